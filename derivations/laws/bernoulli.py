@@ -1,0 +1,38 @@
+"""Bernoulli(p): p^x (1 - p)^(1 - x) on 0 and 1."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sympy import (
+    Expr,
+    S,
+    exp,
+)
+
+from derivations.laws.law import Law, Weights
+from derivations.terms import (
+    PROBABILITY,
+    integers,
+)
+
+
+class Bernoulli(Law):
+    title = "Bernoulli"
+    latex = r"\mathrm{Bernoulli}"
+    spellings = ("bernoulli", "bern", "ber")
+    parameters = {"p": PROBABILITY}
+    support = integers(S.Zero, S.One)
+
+    def density(self, x: Expr) -> Expr:
+        (p,) = self.args
+        return p**x * (1 - p) ** (1 - x)
+
+    @staticmethod
+    def sample(rng: Any, size: Any, *parameters: Any) -> Any:
+        (p,) = parameters
+        return rng.binomial(1, p, size)
+
+    @classmethod
+    def guess(cls, x: Expr, weight: Weights, lower: Expr, upper: Expr) -> Law | None:
+        return cls(1 / (1 + exp(-weight(x))))

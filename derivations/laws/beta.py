@@ -1,0 +1,38 @@
+"""Beta(a, b): Γ(a + b) / (Γ(a) Γ(b)) x^(a - 1) (1 - x)^(b - 1) on (0, 1)."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sympy import (
+    Expr,
+    gamma,
+    log,
+)
+
+from derivations.laws.law import Law, Weights
+from derivations.terms import (
+    OPEN_UNIT,
+    POSITIVE,
+)
+
+
+class Beta(Law):
+    title = "Beta"
+    latex = r"\mathrm{Beta}"
+    spellings = ("beta", "bet", "be")
+    parameters = {"a": POSITIVE, "b": POSITIVE}
+    support = OPEN_UNIT
+
+    def density(self, x: Expr) -> Expr:
+        a, b = self.args
+        return gamma(a + b) / (gamma(a) * gamma(b)) * x ** (a - 1) * (1 - x) ** (b - 1)
+
+    @staticmethod
+    def sample(rng: Any, size: Any, *parameters: Any) -> Any:
+        a, b = parameters
+        return rng.beta(a, b, size)
+
+    @classmethod
+    def guess(cls, x: Expr, weight: Weights, lower: Expr, upper: Expr) -> Law | None:
+        return cls(weight(log(x)) + 1, weight(log(1 - x)) + 1)

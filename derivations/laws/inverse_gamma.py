@@ -1,0 +1,42 @@
+"""InvGamma(shape, scale): scale^shape / Γ(shape) x^(-shape - 1) exp(-scale / x) for x > 0."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sympy import (
+    Expr,
+    exp,
+    gamma,
+    log,
+)
+
+from derivations.laws.law import Law, Weights
+from derivations.terms import (
+    POSITIVE,
+)
+
+
+class InverseGamma(Law):
+    title = "inverse Gamma"
+    latex = r"\mathrm{InvGamma}"
+    spellings = ("invgamma", "inversegamma", "invgam", "ig")
+    parameters = {"shape": POSITIVE, "scale": POSITIVE}
+    support = POSITIVE
+
+    def density(self, x: Expr) -> Expr:
+        shape, scale = self.args
+        return scale**shape / gamma(shape) * x ** (-shape - 1) * exp(-scale / x)
+
+    @staticmethod
+    def sample(rng: Any, size: Any, *parameters: Any) -> Any:
+        shape, scale = parameters
+        return scale / rng.gamma(shape, 1, size)
+
+    @classmethod
+    def guess(cls, x: Expr, weight: Weights, lower: Expr, upper: Expr) -> Law | None:
+        return cls(-weight(log(x)) - 1, -weight(1 / x))
+
+    def conventions(self) -> dict[str, Law]:
+        shape, scale = self.args
+        return {"the second parameter is the inverse of the scale": InverseGamma(shape, 1 / scale)}

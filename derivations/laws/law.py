@@ -1,0 +1,92 @@
+"""What a law must say about itself."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
+
+from sympy import Basic, Expr, S
+from sympy.core.sympify import _sympify as strict_sympify
+
+from derivations.terms import Domain
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+
+class Weights(Protocol):
+    """What can be read off an unnormalised density in x, for a law to guess its parameters from."""
+
+    def __call__(self, statistic: Expr) -> Expr:
+        """The coefficient of a statistic, such as x**2 or log(x), in the logarithm of the kernel."""
+
+    def offset(self, statistic: Expr) -> Expr:
+        """The c for which the kernel holds a power of `c + statistic`."""
+
+    @property
+    def centre(self) -> Expr:
+        """The m for which the kernel holds |x - m|, or a power of a quadratic that is least at m."""
+
+    @property
+    def rising(self) -> Expr:
+        """The r for which the kernel holds Γ(x + r) / x!."""
+
+
+LAWS: list[type[Law]] = []
+
+
+class Law(Basic):
+    """A family of distributions, whose arguments are its parameters. Defining a subclass registers it.
+
+    The rules trust one thing about a law: where `conditions` hold, `density` has total mass 1 on `support`.
+    """
+
+    title: ClassVar[str] = ""
+    latex: ClassVar[str]
+    spellings: ClassVar[tuple[str, ...]] = ()  # as readers meet it, in lower case, without fonts or hyphens
+    parameters: ClassVar[dict[str, Domain]]
+    support: Any  # a `Domain`, or a property that gives one
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if cls.title:
+            LAWS.append(cls)
+
+    def __new__(cls, *parameters: Any) -> Any:
+        if len(parameters) != len(cls.parameters):
+            raise TypeError(f"{cls.__name__} takes the parameters {', '.join(cls.parameters)}")
+        return Basic.__new__(cls, *map(strict_sympify, parameters))
+
+    def conditions(self) -> list[Basic]:
+        """The facts under which these parameters give a distribution."""
+        pairs = zip(self.parameters.values(), self.args, strict=True)
+        return [fact for domain, value in pairs for fact in domain.conditions(value)]
+
+    def density(self, x: Expr) -> Expr:
+        """The density, or the mass if the support is whole numbers, at a point of the support."""
+        raise NotImplementedError
+
+    @staticmethod
+    def sample(rng: Generator, size: Any, *parameters: Any) -> Any:
+        """Draws by NumPy's own samplers, so that a simulation never rests on `density`."""
+        raise NotImplementedError
+
+    @classmethod
+    def guess(cls, x: Expr, weight: Weights, lower: Expr, upper: Expr) -> Law | None:
+        """The member whose density a kernel on `lower..upper` might be a multiple of. A rule checks it."""
+        return None
+
+    def conventions(self) -> dict[str, Law]:
+        """What other books mean by the same notation, by a description of the difference."""
+        return {}
+
+    @property
+    def shape(self) -> tuple[Expr, Expr] | None:
+        """The shape of a draw, or None for a scalar."""
+        if self.support.rank == 0:
+            return None
+        return next(arg.shape[0] for arg in self.args if arg.is_Matrix), S.One
+
+    def _repr_latex_(self) -> str:
+        from derivations.typeset import latex
+
+        return f"${latex(self)}$"

@@ -1,0 +1,44 @@
+"""N(mean, cov) in n dimensions: exp(-(x - mean)ᵀ cov⁻¹ (x - mean) / 2) / sqrt((2π)ⁿ det cov)."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sympy import (
+    Determinant,
+    Expr,
+    Inverse,
+    MatAdd,
+    MatMul,
+    S,
+    Trace,
+    Transpose,
+    exp,
+    pi,
+    sqrt,
+)
+
+from derivations.laws.law import Law
+from derivations.terms import (
+    COVARIANCES,
+    REALS,
+)
+
+
+class MultivariateNormal(Law):
+    title = "multivariate normal"
+    latex = r"\mathcal{N}"
+    spellings = ("n", "normal", "norm", "gaussian", "gauss", "mvn")
+    parameters = {"mean": REALS.vectors(), "cov": COVARIANCES}
+    support = REALS.vectors()
+
+    def density(self, x: Expr) -> Expr:
+        mean, cov = self.args
+        gap = MatAdd(x, -mean)
+        distance = Trace(MatMul(Transpose(gap), Inverse(cov), gap))
+        return exp(-distance / 2) / ((2 * pi) ** (cov.shape[0] / S(2)) * sqrt(Determinant(cov)))
+
+    @staticmethod
+    def sample(rng: Any, size: Any, *parameters: Any) -> Any:
+        mean, cov = parameters
+        return rng.multivariate_normal(mean, cov, size)

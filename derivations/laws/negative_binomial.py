@@ -1,0 +1,45 @@
+"""NegBin(r, p): Γ(x + r) / (Γ(r) x!) p^r (1 - p)^x, the number of failures before the r-th success."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sympy import (
+    Expr,
+    S,
+    exp,
+    factorial,
+    gamma,
+)
+
+from derivations.laws.law import Law, Weights
+from derivations.terms import (
+    COUNTS,
+    POSITIVE,
+    Domain,
+)
+
+
+class NegativeBinomial(Law):
+    title = "negative binomial"
+    latex = r"\mathrm{NegBin}"
+    spellings = ("negbin", "nb", "nbin", "negbinom", "negbinomial", "negativebinomial")
+    parameters = {"r": POSITIVE, "p": Domain(S.Zero, S.One, includes_upper=True)}
+    support = COUNTS
+
+    def density(self, x: Expr) -> Expr:
+        r, p = self.args
+        return gamma(x + r) / (gamma(r) * factorial(x)) * p**r * (1 - p) ** x
+
+    @staticmethod
+    def sample(rng: Any, size: Any, *parameters: Any) -> Any:
+        r, p = parameters
+        return rng.negative_binomial(r, p, size)
+
+    @classmethod
+    def guess(cls, x: Expr, weight: Weights, lower: Expr, upper: Expr) -> Law | None:
+        return cls(weight.rising, 1 - exp(weight(x)))
+
+    def conventions(self) -> dict[str, Law]:
+        r, p = self.args
+        return {"p is the chance of the outcome that is counted": NegativeBinomial(r, 1 - p)}

@@ -1,0 +1,46 @@
+"""N(mean, variance): exp(-(x - mean)² / (2 variance)) / sqrt(2π variance)."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sympy import (
+    Expr,
+    exp,
+    pi,
+    sqrt,
+)
+
+from derivations.laws.law import Law, Weights
+from derivations.terms import (
+    POSITIVE,
+    REALS,
+)
+
+
+class Normal(Law):
+    title = "normal"
+    latex = r"\mathcal{N}"
+    spellings = ("n", "normal", "norm", "gaussian", "gauss")
+    parameters = {"mean": REALS, "variance": POSITIVE}
+    support = REALS
+
+    def density(self, x: Expr) -> Expr:
+        mean, variance = self.args
+        return exp(-((x - mean) ** 2) / (2 * variance)) / sqrt(2 * pi * variance)
+
+    @staticmethod
+    def sample(rng: Any, size: Any, *parameters: Any) -> Any:
+        mean, variance = parameters
+        return rng.normal(mean, variance**0.5, size)
+
+    @classmethod
+    def guess(cls, x: Expr, weight: Weights, lower: Expr, upper: Expr) -> Law | None:
+        return cls(-weight(x) / (2 * weight(x**2)), -1 / (2 * weight(x**2)))
+
+    def conventions(self) -> dict[str, Law]:
+        mean, variance = self.args
+        return {
+            "the second parameter is the standard deviation": Normal(mean, variance**2),
+            "the second parameter is the precision": Normal(mean, 1 / variance),
+        }

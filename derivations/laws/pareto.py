@@ -1,0 +1,45 @@
+"""Pareto(minimum, shape): shape minimum^shape / x^(shape + 1) for x ≥ minimum."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sympy import (
+    Expr,
+    log,
+)
+
+from derivations.laws.law import Law, Weights
+from derivations.terms import (
+    POSITIVE,
+    Domain,
+)
+
+
+class Pareto(Law):
+    title = "Pareto"
+    latex = r"\mathrm{Pareto}"
+    spellings = ("pareto", "par")
+    parameters = {"minimum": POSITIVE, "shape": POSITIVE}
+
+    @property
+    def support(self) -> Domain:
+        minimum, _ = self.args
+        return Domain(minimum, includes_lower=True)
+
+    def density(self, x: Expr) -> Expr:
+        minimum, shape = self.args
+        return shape * minimum**shape / x ** (shape + 1)
+
+    @staticmethod
+    def sample(rng: Any, size: Any, *parameters: Any) -> Any:
+        minimum, shape = parameters
+        return minimum * (1 + rng.pareto(shape, size))
+
+    @classmethod
+    def guess(cls, x: Expr, weight: Weights, lower: Expr, upper: Expr) -> Law | None:
+        return cls(lower, -weight(log(x)) - 1)
+
+    def conventions(self) -> dict[str, Law]:
+        minimum, shape = self.args
+        return {"the shape comes first": Pareto(shape, minimum)}

@@ -1,0 +1,45 @@
+"""Weibull(shape, scale): (shape / scale) (x / scale)^(shape - 1) exp(-(x / scale)^shape) for x > 0."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sympy import (
+    Expr,
+    exp,
+    log,
+)
+
+from derivations.laws.law import Law, Weights
+from derivations.terms import (
+    POSITIVE,
+)
+
+
+class Weibull(Law):
+    title = "Weibull"
+    latex = r"\mathrm{Weibull}"
+    spellings = ("weibull", "wei", "weib")
+    parameters = {"shape": POSITIVE, "scale": POSITIVE}
+    support = POSITIVE
+
+    def density(self, x: Expr) -> Expr:
+        shape, scale = self.args
+        return shape / scale * (x / scale) ** (shape - 1) * exp(-((x / scale) ** shape))
+
+    @staticmethod
+    def sample(rng: Any, size: Any, *parameters: Any) -> Any:
+        shape, scale = parameters
+        return scale * rng.weibull(shape, size)
+
+    @classmethod
+    def guess(cls, x: Expr, weight: Weights, lower: Expr, upper: Expr) -> Law | None:
+        shape = weight(log(x)) + 1
+        return cls(shape, (-weight(x**shape)) ** (-1 / shape))
+
+    def conventions(self) -> dict[str, Law]:
+        shape, scale = self.args
+        return {
+            "the scale comes first": Weibull(scale, shape),
+            "the second parameter is a rate, not a scale": Weibull(shape, 1 / scale),
+        }

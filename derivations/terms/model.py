@@ -1,0 +1,181 @@
+"""Models, which say what is given, and claims, which say what is to be shown."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+from sympy import Basic, MatrixSymbol, S, Symbol
+
+from derivations.terms.binders import Each
+from derivations.terms.domains import SIZES
+from derivations.terms.facts import Every
+from derivations.terms.symbols import Call, Entry, Family
+from derivations.terms.traversal import children, substitute, subterms, with_children
+
+if TYPE_CHECKING:
+    from derivations.laws.law import Law
+
+Relation = Literal["=", "!=", "<", "<=", ">", ">=", "propto"]
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`lhs relation rhs`, for all allowed values at which both sides are defined.
+
+    "propto" is in `variables`: the sides differ by a nonzero factor that does not depend on them.
+    Between square matrices, an inequality is in the positive semidefinite order.
+    """
+
+    lhs: Basic
+    relation: Relation
+    rhs: Basic
+    variables: tuple[Basic, ...] = ()
+
+
+@dataclass(frozen=True)
+class Draw:
+    """`variable ~ law`, independently of all else given the random variables that the law mentions.
+
+    The variable is a symbol, a matrix symbol, an entry, a `Column` of entries, or a written-out or block
+    column of these. `ranges` holds `(index, lower, upper)` for each index of an entry that runs.
+    """
+
+    variable: Basic
+    law: Law
+    ranges: tuple[tuple[Symbol, Any, Any], ...] = ()
+
+    @property
+    def whole(self) -> Basic:
+        """All that is drawn, as a condition would list it: x, or x_1, ..., x_N."""
+        listed = self.variable
+        for index, lower, upper in reversed(self.ranges):
+            listed = Each(listed, index, lower, upper)
+        return listed
+
+    @cached_property
+    def names(self) -> frozenset[Basic]:
+        """The symbols and families that this draw makes random."""
+        return frozenset(_names(self.variable))
+
+    def law_at(self, member: Basic) -> Law:
+        """The law of one member of an indexed draw."""
+        if not self.ranges:
+            return self.law
+        return substitute(self.law, dict(zip(self.variable.indices, member.indices, strict=True)))
+
+
+def _names(variable: Basic) -> list[Basic]:
+    if isinstance(variable, Symbol | MatrixSymbol):
+        return [variable]
+    if isinstance(variable, Entry):
+        return [variable.family]
+    parts = [variable.body] if hasattr(variable, "body") else children(variable)
+    return [name for part in parts for name in _names(part)]
+
+
+@dataclass(frozen=True)
+class Definition:
+    """`name` stands for `value`. It is a symbol or matrix symbol, or `a[i]` or `f(x)` with parameters.
+
+    A name is read as its text: under a derivative or a binder it varies with whatever its value mentions.
+    """
+
+    name: Basic
+    value: Basic
+
+    def value_at(self, term: Basic) -> Basic | None:
+        """What `term` stands for, if it is a use of this name."""
+        name = self.name
+        if isinstance(name, Entry | Call) and isinstance(term, name.head):
+            if term.args[0] != name.args[0] or len(term.args) != len(name.args):
+                return None
+            pairs = list(zip(name.args[1:], term.args[1:], strict=True))
+            if any(mine != theirs for mine, theirs in pairs if not mine.free_symbols):
+                return None
+            return substitute(self.value, {mine: theirs for mine, theirs in pairs if mine.free_symbols})
+        return self.value if term == name else None
+
+
+@dataclass(frozen=True)
+class Model:
+    """The givens. Definitions may use one another, but never in a circle."""
+
+    draws: tuple[Draw, ...] = ()
+    definitions: tuple[Definition, ...] = ()
+    facts: tuple[Basic, ...] = ()
+    arbitrary: tuple[Basic, ...] = ()  # random variables, families of them, and events, with no stated law
+
+    @classmethod
+    def of(cls, *givens: Draw | Definition | Basic | Model) -> Model:
+        """A model from draws, definitions, facts and other models, in any order."""
+        model = cls()
+        for given in givens:
+            match given:
+                case Model():
+                    model += given
+                case Draw():
+                    model += cls(draws=(given,))
+                case Definition():
+                    model += cls(definitions=(given,))
+                case _:
+                    model += cls(facts=(given,))
+        return model
+
+    def __add__(self, other: Model) -> Model:
+        parts = (getattr(self, field.name) + getattr(other, field.name) for field in fields(self))
+        return Model(*(tuple(dict.fromkeys(part)) for part in parts))
+
+    @cached_property
+    def random(self) -> frozenset[Basic]:
+        return frozenset(self.arbitrary).union(*(draw.names for draw in self.draws))
+
+    @cached_property
+    def implied_facts(self) -> tuple[Basic, ...]:
+        """What the draws imply: parameters lie in their domains and values in their supports."""
+        facts = []
+        for draw in self.draws:
+            indices = [index for index, _, _ in draw.ranges]
+            for fact in draw.law.conditions() + draw.law.support.conditions(draw.variable):
+                running = [index for index in indices if index in fact.free_symbols]
+                facts.append(Every(fact, *running) if running else fact)
+            for _, _, upper in draw.ranges:
+                sizes = (each for each in S(upper).free_symbols if each not in indices)
+                facts += [fact for size in sizes for fact in SIZES.conditions(size)]
+        return tuple(dict.fromkeys(facts))
+
+    def draw_of(self, variable: Basic) -> Draw | None:
+        """The draw that gives `variable` its law. An entry's index is not checked against the range."""
+        exact = next((draw for draw in self.draws if draw.variable == variable and not draw.ranges), None)
+        name = variable.family if isinstance(variable, Entry) else variable
+        owners = (
+            draw
+            for draw in self.draws
+            if name in draw.names and (draw.ranges or not isinstance(draw.variable, Entry))
+        )
+        return exact or next(owners, None)
+
+    def meaning(self, term: Basic) -> Basic | None:
+        """What a defined name stands for."""
+        values = (definition.value_at(term) for definition in self.definitions)
+        return next((value for value in values if value is not None), None)
+
+    def unfold(self, term: Basic) -> Any:
+        """`term` with every defined name written out."""
+        if not self.definitions:
+            return term
+        parts = children(term)
+        changed = [self.unfold(part) for part in parts]
+        if any(new is not old for new, old in zip(changed, parts, strict=True)):
+            term = with_children(term, changed)
+        meaning = self.meaning(term)
+        return term if meaning is None else self.unfold(meaning)
+
+    def is_random(self, term: Basic) -> bool:
+        """Whether `term` mentions a random variable, even through a name or inside an expectation."""
+        return not self.random.isdisjoint(self.unfold(term).free_symbols)
+
+
+def families(term: Basic) -> set[Family]:
+    return {each.family for each in subterms(term) if isinstance(each, Entry)}
