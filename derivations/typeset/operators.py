@@ -1,0 +1,209 @@
+"""LaTeX for sums, integrals, derivatives, expectations and laws."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import sympy as sp
+from sympy import Basic
+
+from derivations import terms as t
+from derivations.typeset.arithmetic import Level, Piece, bracketed, fenced, joined
+from derivations.typeset.functions import Functions
+from derivations.typeset.names import parse_name, script
+from derivations.typeset.ordering import size
+
+_BIG = {
+    "SumOver": r"\sum",
+    "ProductOver": r"\prod",
+    "MaxOver": r"\max",
+    "MinOver": r"\min",
+    "Supremum": r"\sup",
+    "Infimum": r"\inf",
+    "ArgMax": r"\operatorname*{arg\,max}",
+    "ArgMin": r"\operatorname*{arg\,min}",
+}
+
+
+class Operators(Functions):
+    # Binders
+
+    def reaching(self, operator: str, body: Basic) -> Piece:
+        """An operator that takes the product to its right."""
+        return Piece(f"{operator} {self.text(body, Level.OPEN)}", Level.OPEN)
+
+    def set_OverIndex(self, term: Any) -> Piece:
+        index, lower, upper = map(self.in_script, term.args[1:])
+        operator, body = _BIG[term.head.__name__], term.body
+        if isinstance(term, t.MaxOver | t.MinOver):
+            return self.reaching(rf"{operator}_{{{lower} \leq {index} \leq {upper}}}", body)
+        start = f"{index}={lower}"
+        neutral = 0 if isinstance(term, t.SumOver) else 1
+        if isinstance(body, sp.Piecewise) and body.args[1:] == ((neutral, True),):
+            body, condition = body.args[0].args
+            if condition.is_Relational and term.variable in condition.args and body != 1:
+                start += rf",\, {self.in_script(condition)}"
+            else:
+                body = term.body
+        return self.reaching(f"{operator}_{{{start}}}^{{{upper}}}", body)
+
+    def set_Each(self, term: Any) -> Piece:
+        first, last = (self.text(t.substitute(term.body, {term.variable: end})) for end in term.outer)
+        if isinstance(term.body, t.Each):
+            first, last = fenced(first), fenced(last)
+        if t.is_infinite(term.upper):
+            return Piece(rf"{first}, {self.text(t.instance(term, term.lower + 1))}, \dots", Level.RELATION)
+        return Piece(rf"{first}, \dots, {last}", Level.RELATION)
+
+    def set_Column(self, term: Any) -> str:
+        return fenced(self.set_Each(term).text)
+
+    def set_OrderStatistic(self, term: Any) -> str:
+        sample, rank = term.sample, f"({self.in_script(term.rank)})"
+        if isinstance(sample, t.Each) and isinstance(sample.body, t.Entry):
+            return parse_name(sample.body.family.name).latex(rank)
+        return f"{fenced(self.text(sample))}_{{{rank}}}"
+
+    def set_IntegralOver(self, term: Any) -> Piece:
+        limits = f"_{{{self.in_script(term.lower)}}}^{{{self.in_script(term.upper)}}}"
+        if t.is_matrix(term.variable) and t.is_infinite(term.lower) and t.is_infinite(term.upper):
+            limits = ""
+        variable = self.text(term.variable, Level.POWER)
+        return Piece(rf"\int{limits} {self.text(term.body, Level.OPEN)} \, d{variable}", Level.OPEN)
+
+    def set_Optimum(self, term: Any) -> Piece:
+        ends = [each if isinstance(each, sp.Tuple) else [each] * len(term.bound) for each in term.outer]
+        ranges = r",\, ".join(self.between(*each) for each in zip(term.bound, *ends, strict=True))
+        return self.reaching(f"{_BIG[term.head.__name__]}_{{{ranges}}}", term.body)
+
+    def between(self, variable: Basic, lower: Basic, upper: Basic) -> str:
+        name, low, high = map(self.in_script, (variable, lower, upper))
+        if t.is_infinite(upper):
+            return name if t.is_infinite(lower) else f"{name} > {low}"
+        return f"{name} < {high}" if t.is_infinite(lower) else f"{low} < {name} < {high}"
+
+    def set_Select(self, term: Any) -> str:
+        if isinstance(term.optimum, t.ArgOptimum):
+            place = self.in_script(term.optimum.bound[int(term.position)])
+            return fenced(self.text(term.optimum), "[", "]") + script("_", place)
+        return self.text(term.optimum, Level.ATOM) + script("_", self.in_script(term.position + 1))
+
+    def set_LimitOf(self, term: Any) -> Piece:
+        side = "" if t.is_infinite(term.point) else {1: "^+", -1: "^-", 0: ""}[int(term.side)]
+        point = type(self)(self.written, small=True).text(term.point, Level.ATOM if side else Level.SUM)
+        return self.reaching(rf"\lim_{{{self.in_script(term.variable)} \to {point}{side}}}", term.body)
+
+    def set_At(self, term: Any) -> Piece:
+        place = f"{self.in_script(term.variable)} = {self.in_script(term.value)}"
+        return Piece(rf"\left.{self.text(term.body, Level.OPEN)}\right|_{{{place}}}", Level.OPEN)
+
+    def set_Formula(self, term: Any) -> Piece:
+        return Piece(rf"{self.text(term.variable)} \mapsto {self.text(term.body)}", Level.RELATION)
+
+    def set_Deriv(self, term: Any) -> Piece:
+        body, order = term.body, 1
+        while isinstance(body, t.Deriv) and body.variable == term.variable and not t.is_matrix(term):
+            body, order = body.body, order + 1
+        alone = body.free_symbols == {term.variable} and not t.is_matrix(term.variable)
+        sign, power = "d" if alone else r"\partial", script("^", str(order) * (order > 1))
+        below = joined(sign, self.text(term.variable, Level.ATOM if power else Level.POWER)) + power
+        piece = self.piece(body)
+        if size(body) == 1:
+            return Piece(rf"\frac{{{joined(sign + power, piece.text)}}}{{{below}}}", Level.PRODUCT)
+        operand = fenced(piece.text, "[", "]") if isinstance(body, sp.Mul) else bracketed(piece, Level.OPEN)
+        return Piece(rf"\frac{{{sign}{power}}}{{{below}}} {operand}", Level.OPEN)
+
+    # Probability
+
+    def conditioned(self, subject: str, given: Iterable[Basic]) -> str:
+        conditions = ", ".join(map(self.event, given))
+        if not conditions:
+            return subject
+        return rf"{subject} \mid {conditions}"
+
+    def event(self, event: Basic) -> str:
+        if isinstance(event, sp.Eq) and self.text(event.lhs) == self.text(event.rhs):
+            return self.text(event.lhs)  # a variable at the value that bears its name
+        return self.text(event)
+
+    def set_Expect(self, term: Any) -> str:
+        return self.applied(r"\mathbb{E}", self.conditioned(self.text(term.body), term.given), "[", "]")
+
+    def set_ExpectUnder(self, term: Any) -> str:
+        under = rf"{self.in_script(term.variable)} \sim {self.in_script(term.law)}"
+        return self.applied(rf"\mathbb{{E}}_{{{under}}}", self.text(term.body), "[", "]")
+
+    def set_Variance(self, term: Any) -> str:
+        name = r"\operatorname{Cov}" if t.is_matrix(term) else r"\operatorname{Var}"
+        return self.applied(name, self.conditioned(self.text(term.body), term.given))
+
+    def set_Covariance(self, term: Any) -> str:
+        return self.applied(r"\operatorname{Cov}", self.conditioned(self.listed(term.args[:2]), term.given))
+
+    def set_Probability(self, term: Any) -> str:
+        return self.applied("P", self.conditioned(self.text(term.body), term.given))
+
+    def set_Density(self, term: Any) -> str:
+        variables, values = self.listed(term.variables), self.listed(term.values)
+        name = (
+            "p" if variables == values else "p" + script("_", ",".join(map(self.in_script, term.variables)))
+        )
+        return self.applied(name, self.conditioned(values, term.given))
+
+    def set_LawOf(self, term: Any) -> str:
+        return self.applied(r"\operatorname{Law}", self.subject(term))
+
+    def subject(self, law: Any) -> str:
+        return self.conditioned(self.text(law.body), law.given)
+
+    def set_Entropy(self, term: Any) -> str:
+        return self.applied("H", self.conditioned(", ".join(map(self.law, term.body)), term.given))
+
+    def set_MutualInformation(self, term: Any) -> str:
+        return self.applied("I", self.conditioned("; ".join(map(self.listed, term.args[:2])), term.given))
+
+    def law(self, law: Basic) -> str:
+        if isinstance(law, t.LawOf):
+            return "p" + script("_", type(self)(self.written, small=True).subject(law))
+        return self.text(law)
+
+    def set_Divergence(self, term: Any) -> str:
+        return self.applied(r"\mathrm{KL}", rf"{self.law(term.p)} \,\|\, {self.law(term.q)}")
+
+    def set_CrossEntropy(self, term: Any) -> str:
+        return self.applied("H", f"{self.law(term.p)}, {self.law(term.q)}")
+
+    def set_Law(self, law: Any) -> str:
+        return self.applied(law.latex, self.parameters(law))
+
+    def parameters(self, law: Any) -> str:
+        if len(law.args) == 1 and isinstance(law.args[0], t.Column):
+            return self.set_Each(law.args[0]).text
+        if len(law.args) == 1 and isinstance(law.args[0], sp.MatrixBase):
+            return self.listed(law.args[0])
+        texts = list(map(self.text, law.args))
+        return (r",\; " if any(" + " in text or " - " in text for text in texts) else ", ").join(texts)
+
+    def set_Written(self, law: Any) -> Piece:
+        formula = law.args[0]
+        return Piece(f"{self.text(formula)}{self.support(law, formula.variable)}", Level.RELATION)
+
+    def support(self, law: Any, variable: Basic) -> str:
+        _, lower, upper, whole = law.args
+        if whole:
+            values = self.set_Each(t.Each(variable, variable, lower, upper)).text
+            where = r"\in \mathbb{Z}" if t.is_infinite(lower) else f"= {values}"
+            return rf", \quad {self.text(variable)} {where}"
+        everywhere = t.is_infinite(lower) and t.is_infinite(upper)
+        return "" if everywhere else rf", \quad {self.between(variable, lower, upper)}"
+
+    def set_DensityOf(self, term: Any) -> Piece | str:
+        if not hasattr(term.law, "latex"):
+            return self.applied(
+                self.text(term.law, Level.OPEN)
+                if term.law.func.__name__ == "Written"
+                else self.law(term.law),
+                self.text(term.point),
+            )
+        return self.applied(term.law.latex, rf"{self.text(term.point)} \mid {self.parameters(term.law)}")
