@@ -1,6 +1,18 @@
 """Terms and derivations, set as a book would set them."""
 
+from derivations.typeset.lines import Line, lines
 from derivations.typeset.printer import latex
+from derivations.typeset.styles import derivation_latex, derivation_markdown, derivation_text
 from derivations.typeset.unicode import plain, plain_math, plain_prose
 
-__all__ = ["latex", "plain", "plain_math", "plain_prose"]
+__all__ = [
+    "Line",
+    "derivation_latex",
+    "derivation_markdown",
+    "derivation_text",
+    "latex",
+    "lines",
+    "plain",
+    "plain_math",
+    "plain_prose",
+]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import accumulate
 from typing import Any
 
 from derivations.typeset.markup import ACCENTS, FONTS, FRACTIONS, WORDS, Node, cells, parse, split_prose
@@ -13,12 +14,18 @@ _COMMANDS = r"""sum Σ prod ∏ int ∫ infty ∞ partial ∂ nabla ∇ leq ≤ 
 approx ≈ in ∈ mid | | ‖ cdot · times × dots … ldots … cdots … to → mapsto ↦ top ⊤ perp ⊥ succ ≻ succeq ⪰ pm ±
 mp ∓ cap ∩ cup ∪ neg ¬ odot ⊙ lfloor ⌊ rfloor ⌋ lceil ⌈ rceil ⌉ prime ′ star * ast * wedge ^ backslash \
 iff ⇔ implies ⇒ Rightarrow ⇒ equiv ≡ forall ∀ lvert | rvert | lVert ‖ rVert ‖ Vert ‖ ll ≪ gg ≫ circ ∘
-langle ⟨ rangle ⟩ subset ⊂ rightarrow →"""
-_SIGNS = (
+langle ⟨ rangle ⟩ subset ⊂ rightarrow → div ÷ Leftrightarrow ⇔ succcurlyeq ≽ preceq ⪯ prec ≺ notin ∉
+subseteq ⊆ setminus ∖ emptyset ∅ otimes ⊗ exists ∃ vdots ⋮ ddots ⋱ iint ∬ colon : vert | parallel ‖
+leftarrow ← simeq ≃ dagger † intercal ⊤ { { } } % % # # & & _ _ $ $"""
+_OPERATORS = """log ln exp det max min sup inf lim arg sin cos tan cot sec csc sinh cosh tanh coth
+arcsin arccos arctan dim Pr"""
+_ENVIRONMENTS = {rf"\begin{{{name}}}" for name in ("pmatrix", "bmatrix", "smallmatrix", "cases")}
+SIGNS = (
     {"\\" + name: sign for name, sign in [*GREEK.items(), *re.findall(r"(\S+)\s(\S+)", _COMMANDS)]}
     | dict.fromkeys([r"\,", r"\;", r"\:", "\\ ", "~", r"\quad", r"\qquad"], " ")
     | dict.fromkeys([r"\!", r"\limits", r"\displaystyle", r"\middle"], "")
     | {rf"\{size}{side}": "" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r")}
+    | {"\\" + name: name for name in _OPERATORS.split()}
     | {"'": "′"}
 )
 _RAISED = dict(zip("0123456789+-()⊤nikNKT*′", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵀⁿⁱᵏᴺᴷᵀ*′", strict=True))
@@ -44,6 +51,25 @@ def plain_prose(prose: str) -> str:
     return "".join(plain_math(part) if is_math else part for part, is_math in split_prose(prose))
 
 
+def is_known_math(tex: str) -> bool:
+    """Whether a formula is only mathematics, and so can be handed to TeX whoever wrote it."""
+    bare = re.sub(r"\\.", "", tex)
+    nested = list(accumulate((sign == "{") - (sign == "}") for sign in bare)) or [0]
+    return tex.isascii() and "^^" not in tex and min(nested) >= 0 == nested[-1] and _known(parse(tex))
+
+
+def _known(nodes: list[Node]) -> bool:
+    return all(
+        all(_known(cell) for row in cells(node.arguments[0]) for cell in row)
+        if node.head in _ENVIRONMENTS
+        else node.head not in ("%", "#", "&")
+        and not node.head.startswith(r"\begin")
+        and (len(node.head) == 1 or node.head in SIGNS or bool(node.arguments))
+        and all(map(_known, node.arguments))
+        for node in nodes
+    )
+
+
 def _text(nodes: list[Node]) -> str:
     text = ""
     for at, node in enumerate(nodes):
@@ -66,7 +92,7 @@ def _runs_on(rest: list[Node]) -> bool:
     following = next((node for node in rest if node.head not in (" ", r"\,")), None)
     if following is None or following.head in _ENDINGS:
         return False
-    return _SIGNS.get(following.head, following.head) not in set("+-=<>≤≥≠∝~|;.≈")
+    return SIGNS.get(following.head, following.head) not in set("+-=<>≤≥≠∝~|;.≈")
 
 
 def _node(node: Node) -> str:
@@ -97,7 +123,7 @@ def _node(node: Node) -> str:
         return parts[0]
     if head in (r"\left", r"\right"):
         return parts[0].strip(".")
-    return _SIGNS.get(head, head.removeprefix("\\"))
+    return SIGNS.get(head, head.removeprefix("\\"))
 
 
 def _grouped(text: str, loose: str) -> str:

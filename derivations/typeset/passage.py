@@ -1,0 +1,60 @@
+"""A derivation as a passage of a book: what is given, the lines, and what they rest on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import sympy as sp
+
+from derivations.terms import Model, Whole
+from derivations.typeset.lines import Line, chains, lines
+from derivations.typeset.printer import latex
+
+if TYPE_CHECKING:
+    from derivations.rules import Derivation
+
+Block = str | list[Line]  # a paragraph of prose with `$math$`, or a display
+
+
+def passage(derivation: Derivation) -> list[Block]:
+    blocks: list[Block] = [
+        sentence("Given", givens(derivation.model)),
+        *chains(lines(derivation)),
+        sentence("This holds if", formulas(derivation.hypotheses)),
+        sentence("It rests on", derivation.theorems),
+    ]
+    return [block for block in blocks if block]
+
+
+def givens(model: Model) -> list[str]:
+    """What a model says, as phrases."""
+    facts = [fact for fact in model.facts if fact not in model.implied_facts]
+    return [f"${latex(each)}$" for each in (*model.draws, *model.definitions)] + formulas(facts)
+
+
+def formulas(facts: Sequence[sp.Basic]) -> list[str]:
+    """Facts as phrases, with those on one variable together: $0 < p < 1$, or a whole $N \\geq 2$."""
+    bounds: dict[sp.Basic, list[sp.Basic]] = {}
+    for fact in dict.fromkeys(facts):
+        is_bound = isinstance(fact, sp.Lt | sp.Le | sp.Gt | sp.Ge)
+        bounds.setdefault(fact.args[0] if is_bound or isinstance(fact, Whole) else fact, []).append(fact)
+    phrases = []
+    for subject, group in bounds.items():
+        limits = [fact for fact in group if fact != Whole(subject)]
+        lower = [fact for fact in limits if isinstance(fact, sp.Gt | sp.Ge) and fact.rhs.is_Rational]
+        tightest = max(lower, key=lambda fact: (fact.rhs, isinstance(fact, sp.Gt)), default=None)
+        limits = [fact for fact in limits if fact not in lower or fact == tightest]
+        is_range = len(limits) == 2 and sum(isinstance(fact, sp.Gt | sp.Ge) for fact in limits) == 1
+        texts = [latex(sp.Basic.__new__(sp.And, *limits))] if is_range else list(map(latex, limits))
+        first, *rest = (f"${text}$" for text in texts or [latex(subject)])
+        phrases += [f"an integer {first}" if Whole(subject) in group else first, *rest]
+    return phrases
+
+
+def sentence(opening: str, phrases: Iterable[str]) -> str:
+    """The opening and then a list in words, or nothing if the list is empty."""
+    *others, last = list(phrases) or [""]
+    if not last:
+        return ""
+    return f"{opening} {', '.join(others)} and {last}." if others else f"{opening} {last}."
