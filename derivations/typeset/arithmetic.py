@@ -247,7 +247,7 @@ def _gap(before: str, after: str) -> str:
         return r"\,"
     if before.endswith("!") or before == "d":
         return r"\,"
-    return "" if before.isdigit() or before.startswith(r"\frac") else " " * (before[-1] not in ")]")
+    return " " * bool(after[0].isalpha() and re.search(r"(\\[A-Za-z]+|[_^].)$", before))
 
 
 def _over_and_under(factors: Sequence[Basic]) -> tuple[bool, list[Basic], list[Basic]]:

@@ -73,7 +73,7 @@ def _own_width(node: Node, small: bool) -> float:
             1 + max(row[at] for row in rows if at < len(row)) for at in range(max(map(len, rows)))
         )
     if head in WORDS:
-        return 0.2 + 0.55 * len(arguments[0])
+        return 0.2 + sum(0.5 if each.head.islower() or each.head == " " else 0.85 for each in arguments[0])
     if arguments:
         padding = 0.3 if head in FRACTIONS else 0 if head in ACCENTS or head in FONTS or head == "{" else 1.2
         return max(_width(argument, small) for argument in arguments) + padding

@@ -9,7 +9,7 @@ import sympy as sp
 from sympy import Basic, S
 
 from derivations import terms as t
-from derivations.typeset.arithmetic import Arithmetic, Level, Piece, fenced, is_tall
+from derivations.typeset.arithmetic import Arithmetic, Level, Piece, fenced, is_tall, joined
 from derivations.typeset.names import parse_name, script, upright
 from derivations.typeset.ordering import ordered_terms, size
 
@@ -105,7 +105,7 @@ class Functions(Arithmetic):
         applied = isinstance(argument, t.Density | t.Call | sp.gamma | sp.beta | sp.Abs | sp.Determinant)
         letter = size(base) == 1 and piece.level >= Level.POWER
         if letter or applied or isinstance(argument, t.SumOver | t.ProductOver):
-            return Piece(f"{name} {piece.text}", Level.OPEN)
+            return Piece(joined(name, piece.text), Level.OPEN)
         if piece.text.startswith(r"\frac") and piece.level == Level.PRODUCT and _is_one_group(piece.text):
             return Piece(name + piece.text, Level.OPEN)
         return Piece(self.applied(name, piece.text), Level.PRODUCT)

@@ -32,8 +32,12 @@ _RAISED = dict(zip("0123456789+-()⊤nikNKT*′", "⁰¹²³⁴⁵⁶⁷⁸⁹�
 _LOWERED = dict(zip("0123456789+-=()aehijklmnoprstuvx*", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ*", strict=True))
 _BLACKBOARD = {"R": "ℝ", "Z": "ℤ", "N": "ℕ"}
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}")
-_LOOSE_ABOVE = r".[+-]|/|[Σ∏∫].* |log |det "
-_LOOSE_BELOW = r"[-+/ ·]|^[0-9]+[^0-9.]|.[(].*[(]|^[^Γ-Φa-zA-Z√].*[(]"
+# What needs no brackets on either side of a slash, once the insides of its own brackets are taken out.
+_SCRIPTS = rf"(?:[\u0300-\u036f{''.join(_RAISED.values())}{''.join(_LOWERED.values())}!]|[_^](?:\(\)|.))*"
+_TIGHT_ABOVE = re.compile(r"(?!.*(?:.[+-]|/|[Σ∏∫].* |log |det )).*")
+_TIGHT_BELOW = re.compile(
+    rf"[0-9]+|(?:[√∂d]?[^()]|(?:[√ΓΦBpPE]|[A-Za-z]{{3,}})?{_SCRIPTS}\(\)|\|[^|]*\|){_SCRIPTS}"
+)
 _ENDINGS = {" ", ",", "&", r"\right", ")", "]", r"\,", r"\}", "|"}
 
 
@@ -106,7 +110,7 @@ def _node(node: Node) -> str:
         return "".join(map(_node, arguments[0]))
     parts = [_text(argument) for argument in arguments]
     if head in FRACTIONS:
-        return f"{_grouped(parts[0], _LOOSE_ABOVE)}/{_grouped(parts[1], _LOOSE_BELOW)}"
+        return f"{_grouped(parts[0], _TIGHT_ABOVE)}/{_grouped(parts[1], _TIGHT_BELOW)}"
     if head == r"\binom":
         return f"C({parts[0]}, {parts[1]})"
     if head in (r"\overset", r"\stackrel"):
@@ -126,12 +130,11 @@ def _node(node: Node) -> str:
     return SIGNS.get(head, head.removeprefix("\\"))
 
 
-def _grouped(text: str, loose: str) -> str:
-    """In brackets, if the pattern `loose` is found outside the brackets that it has."""
+def _grouped(text: str, tight: re.Pattern[str]) -> str:
     outside, count = text, 1
     while count:
         outside, count = _BRACKETED.subn("\0", outside)
-    return f"({text})" if re.search(loose, outside.replace("\0", "()")) else text
+    return text if tight.fullmatch(outside.replace("\0", "()")) else f"({text})"
 
 
 def _script(sign: str, text: str) -> str:
