@@ -1,0 +1,29 @@
+"""Fast, accurate functions of probability, compiled from derived formulas, and `lambdify` for your own."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from numeric.codegen.compile import lambdify
+    from numeric.codegen.names import CompileError
+    from numeric.runtime.threads import get_num_threads, set_num_threads
+
+__all__ = ["CompileError", "get_num_threads", "lambdify", "set_num_threads"]
+
+# Each module is imported on first use, so that a call loads only what it needs.
+_MODULES = {
+    "codegen.compile": "lambdify",
+    "codegen.names": "CompileError",
+    "runtime.threads": "get_num_threads set_num_threads",
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _MODULES.items():
+        if name in names.split():
+            return globals().setdefault(name, getattr(import_module(f"{__name__}.{module}"), name))
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

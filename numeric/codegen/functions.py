@@ -1,0 +1,189 @@
+"""How each SymPy function reaches the runtime: by name, through a library, or in terms of others."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import Any
+
+import sympy as sp
+from sympy.codegen import cfunctions
+from sympy.core.symbol import Str
+
+from derivations.terms import Operator, Whole
+from numeric.codegen.terms import Expm1, Log1p
+
+
+class _Counted(Operator):
+    """A value, followed by arguments that make it whole if they are whole."""
+
+
+class _Larger(Operator):
+    pass
+
+
+class _Smaller(Operator):
+    pass
+
+
+class _Gamma(Operator):
+    """Γ, as the runtime has it."""
+
+
+class _Scipy(Operator):
+    """`_Scipy(Str(name), *args)`: a function of scipy.special that SymPy has under no one name."""
+
+
+_NATIVE = {
+    sp.exp: "exp",
+    sp.log: "log",
+    sp.sin: "sin",
+    sp.cos: "cos",
+    sp.tanh: "tanh",
+    sp.erf: "erf",
+    sp.erfc: "erfc",
+    sp.floor: "floor",
+    sp.Abs: "abs",
+    sp.loggamma: "loggamma",
+    Log1p: "log1p",
+    Expm1: "expm1",
+    cfunctions.log1p: "log1p",
+    cfunctions.expm1: "expm1",
+    _Counted: "counted",
+    _Larger: "maximum",
+    _Smaller: "minimum",
+    _Gamma: "gamma",
+}
+_LIBC = {
+    function: function.__name__ for function in (sp.asin, sp.acos, sp.atan, sp.atan2, sp.asinh, sp.acosh)
+}
+
+
+_SCIPY = {
+    sp.besselj: "jv",
+    sp.bessely: "yv",
+    sp.besseli: "iv",
+    sp.besselk: "kv",
+    sp.erfinv: "erfinv",
+    sp.erfcinv: "erfcinv",
+    sp.erfi: "erfi",
+    sp.Ei: "expi",
+    sp.elliptic_k: "ellipk",
+    sp.legendre: "eval_legendre",
+    sp.chebyshevt: "eval_chebyt",
+    sp.chebyshevu: "eval_chebyu",
+    sp.laguerre: "eval_laguerre",
+    sp.assoc_laguerre: "eval_genlaguerre",
+    sp.gegenbauer: "eval_gegenbauer",
+    sp.jacobi: "eval_jacobi",
+}
+_COMPOSED = (
+    "gammainc",
+    "gammaincc",
+    "betainc",
+    "betaincc",
+    "zetac",
+    "hyp0f1",
+    "hyp1f1",
+    "hyp2f1",
+    "expn",
+    "ellipe",
+)
+FOREIGN_NAMES = (*_LIBC.values(), *_SCIPY.values(), *_COMPOSED)
+
+
+def call_of(term: Any) -> tuple[str, Sequence[sp.Expr], str] | None:
+    """The name to call, its arguments, and the line that declares it, if it needs one."""
+    if term.func in _NATIVE:
+        return _NATIVE[term.func], term.args, ""
+    if isinstance(term, sp.polygamma) and term.args[0].is_Integer and 0 <= term.args[0] <= 8:
+        return "polygamma", term.args, ""
+    if name := _LIBC.get(term.func):
+        return name, term.args, f'{name} = c_function("{name}")'
+    name, args = (
+        (term.args[0].name, term.args[1:]) if isinstance(term, _Scipy) else (_SCIPY.get(term.func), term.args)
+    )
+    return name and (name, args, f'{name} = scipy_function("{name}", {len(args)})')
+
+
+def _scipy(name: str, *args: sp.Expr) -> sp.Expr:
+    return _Scipy(Str(name), *args)
+
+
+def _choose(n: sp.Expr, k: sp.Expr) -> sp.Expr:
+    def ordinary(top: sp.Expr) -> sp.Expr:
+        return _Gamma(top + 1) / (_Gamma(k + 1) * _Gamma(top - k + 1))
+
+    if n.is_nonnegative:
+        return _Counted(ordinary(n), n, k)
+    # At a negative whole n the poles of Γ cancel, which negating the upper index makes plain.
+    pole = (n < 0) & Whole(n)
+    sign = sp.Piecewise((sp.Piecewise((0, k < 0), ((-1) ** k, True)), pole), (1, True))
+    return _Counted(sign * ordinary(sp.Piecewise((abs(k) - n - 1, pole), (n, True))), n, k)
+
+
+def _incomplete_beta(a: sp.Expr, b: sp.Expr, lower: sp.Expr, upper: sp.Expr) -> sp.Expr:
+    if upper == 1:
+        return _scipy("betaincc", a, b, lower)
+    return _scipy("betainc", a, b, upper) - (0 if lower == 0 else _scipy("betainc", a, b, lower))
+
+
+def _hypergeometric(above: sp.Tuple, below: sp.Tuple, z: sp.Expr) -> sp.Expr | None:
+    name = f"hyp{len(above)}f{len(below)}"
+    return _scipy(name, *above, *below, z) if name in _COMPOSED else None
+
+
+_SPELLINGS: dict[Any, Callable[..., Any]] = {
+    sp.tan: lambda x: sp.sin(x) / sp.cos(x),
+    sp.cot: lambda x: sp.cos(x) / sp.sin(x),
+    sp.sec: lambda x: 1 / sp.cos(x),
+    sp.csc: lambda x: 1 / sp.sin(x),
+    sp.sinc: lambda x: sp.Piecewise((1, sp.Eq(x, 0)), (sp.sin(x) / x, True)),
+    sp.sinh: lambda x: (Expm1(x) - Expm1(-x)) / 2,
+    sp.cosh: lambda x: (sp.exp(x) + sp.exp(-x)) / 2,
+    sp.coth: lambda x: 1 / sp.tanh(x),
+    sp.sech: lambda x: 1 / sp.cosh(x),
+    sp.csch: lambda x: 1 / sp.sinh(x),
+    sp.atanh: lambda x: (Log1p(x) - Log1p(-x)) / 2,
+    sp.acot: lambda x: sp.atan(1 / x),
+    sp.asec: lambda x: sp.acos(1 / x),
+    sp.acsc: lambda x: sp.asin(1 / x),
+    sp.acoth: lambda x: sp.atanh(1 / x),
+    sp.asech: lambda x: sp.acosh(1 / x),
+    sp.acsch: lambda x: sp.asinh(1 / x),
+    sp.re: lambda x: x,
+    sp.conjugate: lambda x: x,
+    sp.im: lambda x: 0 * x,
+    sp.ceiling: lambda x: -sp.floor(-x, evaluate=False),
+    sp.frac: lambda x: x - sp.floor(x),
+    sp.Mod: lambda a, b: a - b * sp.floor(a / b),
+    sp.sign: lambda x: sp.Piecewise((1, x > 0), (-1, x < 0), (0, True)),
+    sp.Heaviside: lambda x, middle=sp.S.Half: sp.Piecewise((1, x > 0), (0, x < 0), (middle, True)),
+    sp.KroneckerDelta: lambda i, j, *_: sp.Piecewise((1, sp.Eq(i, j)), (0, True)),
+    sp.Max: lambda *args: reduce(_Larger, args),
+    sp.Min: lambda *args: reduce(_Smaller, args),
+    sp.gamma: lambda x: _Counted(_Gamma(x), x),
+    sp.factorial: lambda n: _Counted(_Gamma(n + 1), n),
+    sp.binomial: _choose,
+    sp.beta: lambda a, b: _Gamma(a) * _Gamma(b) / _Gamma(a + b),
+    sp.RisingFactorial: lambda x, k: sp.binomial(x + k - 1, k) * sp.factorial(k),
+    sp.FallingFactorial: lambda x, k: sp.binomial(x, k) * sp.factorial(k),
+    sp.harmonic: lambda n, order=1: sp.polygamma(0, n + 1) + sp.EulerGamma if order == 1 else None,
+    sp.lowergamma: lambda a, x: _Gamma(a) * _scipy("gammainc", a, x),
+    sp.uppergamma: lambda a, x: _Gamma(a) * _scipy("gammaincc", a, x),
+    sp.betainc_regularized: _incomplete_beta,
+    sp.betainc: lambda a, b, lower, upper: sp.beta(a, b) * _incomplete_beta(a, b, lower, upper),
+    sp.zeta: lambda s, shift=1: 1 + _scipy("zetac", s) if shift == 1 else None,
+    sp.expint: lambda n, x: _scipy("expn", n, x) if n.is_integer else None,
+    sp.elliptic_e: lambda *args: _scipy("ellipe", *args) if len(args) == 1 else None,
+    sp.hyper: _hypergeometric,
+    cfunctions.log2: lambda x: sp.log(x) / sp.log(2),
+    cfunctions.log10: lambda x: sp.log(x) / sp.log(10),
+}
+
+
+def spelled_out(term: Any) -> sp.Expr | None:
+    """The same value in functions that are nearer to the runtime's, or None."""
+    spelling = _SPELLINGS.get(term.func)
+    value = spelling and spelling(*term.args)
+    return None if value is None else sp.S(value)

@@ -1,0 +1,235 @@
+"""Assemble generated functions into the source of a module."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import sympy as sp
+from sympy.logic.boolalg import Boolean
+
+from derivations.terms import Column, is_matrix
+from numeric.codegen.kernels import KERNEL_NAMES, Formula, Support
+from numeric.codegen.matrices import Body
+from numeric.codegen.terms import Requirement, Variable, size_solved
+from numeric.codegen.translate import Translator
+from numeric.runtime import vocabulary
+
+_NESTS = (dict, tuple, list, sp.Tuple)
+_IMPORTS = {
+    "Any": "from typing import Any",
+    "np": "import numpy as np",
+    "ArrayLike": "from numpy.typing import ArrayLike",
+    "la": "from numeric.runtime import linalg as la",
+    "Floats": "from numeric.runtime.arrays import Floats",
+    "Values": "from numeric.runtime.arrays import Values",
+    "kernel": "from numeric.runtime.kernel import kernel",
+}
+
+GLOBAL_NAMES = frozenset([*_IMPORTS, *KERNEL_NAMES])
+
+
+@dataclass(frozen=True)
+class Function:
+    """What to generate. `result` is an expression, or tuples, lists and dicts of them."""
+
+    name: str
+    args: Sequence[Any]
+    result: Any
+    doc: str
+    requirements: Sequence[Requirement] = ()
+    support: Support | None = None
+    covariances: Mapping[Any, str] = field(default_factory=dict)  # matrices that must be positive definite
+    floor: float = 0  # errors are measured against max(floor, |value|)
+    takes_columns: bool = False  # whether a vector may also be passed as a matrix with one column
+
+
+def module_source(doc: str, functions: Sequence[Function]) -> str:
+    bodies = [_Definition(function) for function in functions]
+    declarations = "\n".join(sorted(set().union(*(each.body.declarations for each in bodies))))
+    kernels = [kernel for each in bodies for kernel in each.body.kernels]
+    code = "\n\n\n".join(
+        filter(None, [declarations, *(part for each in bodies for part in (*each.body.kernels, each.source))])
+    )
+    words = sorted(_global_names("\n".join([declarations, *kernels])) & set(vars(vocabulary)))
+    imports = [line for name, line in _IMPORTS.items() if name in _global_names(code)]
+    if words:
+        imports.append(f"from numeric.runtime.vocabulary import {', '.join(words)}")
+    return "\n".join([_docstring(doc, ""), "", *imports, "", "", code, ""])
+
+
+def _global_names(source: str) -> set[str]:
+    return {node.id for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name)}
+
+
+def _docstring(text: str, indent: str) -> str:
+    escaped = "".join(c if c == "\n" or (c.isprintable() and c != "\\") else ascii(c)[1:-1] for c in text)
+    lines = escaped.replace('"', '\\"').split("\n")
+    closing = [indent] if len(lines) > 1 else []
+    return (
+        f'{indent}"""'
+        + "\n".join([lines[0], *(line and indent + line for line in lines[1:]), *closing])
+        + '"""'
+    )
+
+
+def leaves(nest: Any) -> list[Any]:
+    if isinstance(nest, _NESTS):
+        return [leaf for part in (nest.values() if isinstance(nest, dict) else nest) for leaf in leaves(part)]
+    return [nest]
+
+
+def _nested(nest: Any, codes: Iterator[str]) -> str:
+    """Code with the structure of `nest`, and the next of `codes` for each leaf."""
+    if isinstance(nest, dict):
+        return f"{{{', '.join(f'{str(key)!r}: {_nested(part, codes)}' for key, part in nest.items())}}}"
+    if not isinstance(nest, _NESTS):
+        return next(codes)
+    parts = ", ".join(_nested(part, codes) for part in nest)
+    return f"[{parts}]" if isinstance(nest, list) else f"({parts}{',' * (len(nest) == 1)})"
+
+
+def _annotation(nest: Any) -> str:
+    if isinstance(nest, dict | list):
+        return "dict[str, Any]" if isinstance(nest, dict) else "list[Any]"
+    if isinstance(nest, _NESTS):
+        return f"tuple[{', '.join(map(_annotation, nest)) or '()'}]"
+    return "Floats" if is_matrix(nest) and nest.shape != (1, 1) else "Any" if _is_truth(nest) else "Values"
+
+
+def _is_truth(term: Any) -> bool:
+    return isinstance(term, Boolean) and not isinstance(term, sp.Expr)
+
+
+class _Definition:
+    """One function and the kernels that it calls."""
+
+    def __init__(self, function: Function) -> None:
+        self.function = function
+        facts = [requirement.fact for requirement in function.requirements]
+        expressions = [sp.sympify(leaf, strict=True) for leaf in leaves(function.result)]
+        translate = Translator(leaves(function.args), [*expressions, *facts, *(function.support or ())])
+        results = list(map(translate, expressions))
+        self.formula = Formula(
+            [],
+            [Requirement(translate(fact), message) for fact, message in function.requirements],
+            function.support and Support(*map(translate, function.support)),
+            function.floor,
+        )
+        covariances = {translate(matrix): name for matrix, name in function.covariances.items()}
+        self.arguments = translate.variables()
+        self.body = Body(function.name, self.arguments, covariances, translate.namer.taken)
+        self.columns = [
+            variable for variable in self.arguments if variable.flat_axes and function.takes_columns
+        ]
+        self.as_columns = self.body.namer("as_columns")
+
+        ending = self._ending(results)
+        parameters, opening = self._parameters()
+        if self.body.lines or self.columns:
+            opening += self._checks()
+        self.source = "\n".join(
+            [
+                f"def {function.name}({', '.join(parameters)}) -> {_annotation(function.result)}:",
+                _docstring(function.doc, "    "),
+                *(f"    {line}" for line in (*opening, *self.body.lines, *ending)),
+            ]
+        )
+
+    def _parameters(self) -> tuple[list[str], list[str]]:
+        """The parameters, and the lines that unpack those that are groups of arguments."""
+        names = (variable.name for variable in self.arguments)
+        parameters, unpacking = [], []
+        for arg in self.function.args:
+            name = _nested(arg, names)
+            if isinstance(arg, _NESTS):
+                targets, name = name, self.body.namer("group")
+                unpacking.append(f"{targets} = {name}")
+            parameters.append(f"{name}: {'Any' if isinstance(arg, _NESTS) else 'ArrayLike'}")
+        return parameters, unpacking
+
+    def _ending(self, results: list[Any]) -> list[str]:
+        """The last lines. All the scalars come from one kernel, which also checks the requirements."""
+        body, nest = self.body, self.function.result
+        if isinstance(nest, Column) and self.formula.requirements:
+            (column,) = results
+            axes = [(column.variable, column.shape[0])]
+            return [f"return {body.kernel_call(self.formula._replace(results=[column.body], axes=axes))}"]
+
+        scalars = [result for result in results if not is_matrix(result)]
+        # Even a constant takes the shape of the arguments.
+        everything = [v.symbol for v in self.arguments if not v.sizes or len(scalars) == len(results)]
+        call = ""
+        if scalars or self.formula.requirements:
+            call = body.kernel_call(self.formula._replace(results=scalars or [sp.S.Zero]), everything)
+        if call and not scalars:
+            body.lines.append(call)
+        plain = len(scalars) == len(results) and not any(map(_is_truth, results))
+        flat = (
+            isinstance(nest, tuple) and len(nest) > 1 and not any(isinstance(part, _NESTS) for part in nest)
+        )
+        if plain and (flat or not isinstance(nest, _NESTS)):
+            return [f"return {call}"]
+        names = [body.namer("result") for _ in scalars]
+        unused = iter(names)
+        codes = [self._matrix(r, everything) if is_matrix(r) else next(unused) for r in results]
+        codes = [
+            f"np.equal({code}, 1)" if _is_truth(r) else code for code, r in zip(codes, results, strict=True)
+        ]
+        return [f"{', '.join(names)} = {call}"] * bool(scalars) + [f"return {_nested(nest, iter(codes))}"]
+
+    def _matrix(self, result: Any, everything: list[sp.Symbol]) -> str:
+        if isinstance(result, sp.MatrixBase):
+            entries = self.body.kernel_call(Formula(list(result)), everything)
+            return f"la.stacked({entries if len(result) > 1 else f'[{entries}]'}, {result.shape})"
+        value = self.body.matrix(result)
+        if any(value == variable.name for variable in self.arguments) or isinstance(
+            result, sp.Transpose | sp.MatrixSlice
+        ):
+            value += ".copy()"  # or it would be a view of the caller's array
+        axes = tuple(axis for axis, length in enumerate(result.shape, -2) if length == 1)
+        return (
+            f"np.expand_dims({value}, {axes}) if {self.as_columns} else {value}"
+            if axes and self.columns
+            else value
+        )
+
+    def _checks(self) -> list[str]:
+        """Lines that turn the arguments into arrays of the right shapes, and read the sizes from them."""
+        lines = []
+        if self.columns:
+            names = ", ".join(variable.name for variable in self.columns)
+            specs = ", ".join(f"({v.name}, {v.name!r}, {len(v.sizes)}, {v.flat_axes})" for v in self.columns)
+            lines.append(f"{self.as_columns}, {names} = la.flattened({specs})")
+        batch = ", batch=False" * self.body.uses_leading_axes
+        sizes = [size for variable in self.arguments for size in variable.sizes if size is not None]
+        unknown = sp.Tuple(*sizes).free_symbols - {variable.symbol for variable in self.arguments}
+        rechecks = []
+
+        def check(variable: Variable) -> str:
+            lengths = [
+                s if s is not None and s.is_polynomial() and not s.free_symbols & unknown else None
+                for s in variable.sizes
+            ]
+            return (
+                f"{variable.name} = la.argument({variable.name}, {variable.name!r}, {tuple(lengths)}{batch})"
+            )
+
+        for variable in sorted(self.arguments, key=lambda variable: len(variable.sizes)):
+            lines.append(check(variable))
+            unread = [
+                (axis, s)
+                for axis, s in enumerate(variable.sizes, -len(variable.sizes))
+                if s and s.free_symbols & unknown
+            ]
+            for axis, size in unread:
+                if found := size_solved(size, unknown):
+                    unknown.remove(found[0])
+                    lines.append(
+                        f"{found[0]} = {variable.name}.shape[{axis}]{f' - {found[1]}' if found[1] else ''}"
+                    )
+                else:
+                    rechecks.append(variable)
+        return lines + [check(variable) for variable in dict.fromkeys(rechecks)]

@@ -1,0 +1,337 @@
+"""Turn a graph into LLVM: hoist, fuse and vectorise its loops.
+
+A node is placed in the outermost loop that binds all its indices. One loop of each nest runs across
+SIMD lanes, and what depends on its index is a vector. Tails are masked, so a loop body exists once.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
+
+from numeric.runtime import graph
+from numeric.runtime.graph import Node
+from numeric.runtime.simd import (
+    BIT,
+    DOUBLE,
+    INT32,
+    INT64,
+    SCALAR_TYPES,
+    Builder,
+    element_type,
+    lane_numbers,
+    shaped,
+    width_of,
+)
+
+LANES = 8
+_INSTRUCTIONS = {
+    "fadd",
+    "fsub",
+    "fmul",
+    "fdiv",
+    "fneg",
+    "and_",
+    "or_",
+    "not_",
+    "select",
+    "add",
+    "sub",
+    "shl",
+    "lshr",
+}
+_INTRINSICS = {"fabs", "fma", "sqrt", "floor", "rint", "copysign"}
+
+
+class Memory(NamedTuple):
+    """An array argument."""
+
+    address: ir.Value
+    shape: Sequence[ir.Value]
+    strides: Sequence[ir.Value]
+    dtype: np.dtype[Any]
+    dense: bool  # whether the last axis has no gaps
+
+
+@dataclass
+class _Scope:
+    """The function's body, a loop's body, or a branch. Its builder waits while inner scopes are open."""
+
+    builder: Builder
+    index: Node | None = None
+    counter: ir.Value = None
+    width: int = 1
+    values: dict[Node, Any] = field(default_factory=dict)
+
+
+class Emitter:
+    def __init__(
+        self,
+        block: ir.Block,
+        arguments: Sequence[Any],
+        roots: Sequence[Node],
+        throw: Callable[[Builder, type[Exception], tuple[str]], None] | None = None,
+    ) -> None:
+        self.scopes = [_Scope(Builder(block))]
+        self.arguments = arguments
+        self.throw = throw
+        self.folds = [node for node in graph.reachable(roots) if node.op == "fold"]
+
+    @property
+    def builder(self) -> Builder:
+        return self.scopes[-1].builder
+
+    def value(self, node: Node) -> Any:
+        for scope in reversed(self.scopes):
+            if node in scope.values:
+                return scope.values[node]
+        home = max((n for n, scope in enumerate(self.scopes) if scope.index in node.free), default=0)
+        while home + 1 < len(self.scopes) and self.scopes[home + 1].index is None:
+            home += 1
+        everything, self.scopes = self.scopes, self.scopes[: home + 1]
+        result = self.scopes[-1].values[node] = self._compute(node)
+        self.scopes = everything
+        return result
+
+    def _compute(self, node: Node) -> Any:
+        if node.op in _INSTRUCTIONS:
+            return getattr(self.builder, node.op)(*self._aligned(node.args))
+        if node.op in _INTRINSICS:
+            args = self._aligned(node.args)
+            return self.builder.intrinsic(node.op, args[0].type, args, [args[0].type])
+        return getattr(self, f"_{node.op}")(node)
+
+    def _aligned(self, nodes: Sequence[Node], width: int = 1) -> list[ir.Value]:
+        values = list(map(self.value, nodes))
+        width = max(width, *map(width_of, values))
+        return [self.builder.spread(value, width) for value in values]
+
+    def _lanes_of(self, node: Node) -> _Scope | None:
+        return next((s for s in self.scopes if s.width > 1 and s.index in node.free), None)
+
+    def _in_active_lanes(self, mask: Node, node: Node) -> Node:
+        lanes = self._lanes_of(node)
+        return mask & Node("active", lanes.index, kind="mask") if lanes and lanes.index is not None else mask
+
+    @contextmanager
+    def _inside(self, scope: _Scope) -> Iterator[Builder]:
+        self.scopes.append(scope)
+        yield scope.builder
+        self.scopes.pop()
+
+    # One method for each operation that is more than an instruction.
+
+    def _constant(self, node: Node) -> ir.Value:
+        return DOUBLE(node.known)
+
+    def _literal(self, node: Node) -> ir.Value:
+        return SCALAR_TYPES[node.kind](node.tag)
+
+    def _argument(self, node: Node) -> ir.Value:
+        return self.arguments[node.tag]
+
+    def _length(self, node: Node) -> ir.Value:
+        return self.builder.sitofp(self._whole(node), DOUBLE)
+
+    def _item(self, node: Node) -> ir.Value:
+        return self.value(node.args[0])[node.tag]
+
+    def _compare(self, node: Node) -> ir.Value:
+        return self.builder.fcmp_ordered(node.tag, *self._aligned(node.args))
+
+    def _cast(self, node: Node) -> ir.Value:
+        value = self.value(node.args[0])
+        return self.builder.bitcast(value, shaped(SCALAR_TYPES[node.kind], width_of(value)))
+
+    def _foreign(self, node: Node) -> ir.Value:
+        symbol, flags = node.tag
+        return self.builder.lane_by_lane(symbol, self._aligned(node.args), [INT32(0)] * flags)
+
+    def _check(self, node: Node) -> ir.Value:
+        value, fault = node.args
+        error, message = node.tag
+        assert self.throw is not None
+        with self.builder.if_then(self.builder.any(self.value(self._in_active_lanes(fault, fault))), False):
+            self.throw(self.builder, error, (message,))
+        return self.value(value)
+
+    def _call(self, node: Node) -> list[ir.Value]:
+        args = self._aligned(node.args)
+        kind, module = args[0].type, self.builder.module
+        name = f"{node.tag.__qualname__}.{id(node.tag)}.{width_of(args[0])}"
+        if name not in module.globals:
+            results = node.tag(*(Node("argument", tag=place) for place in range(len(args))))
+            signature = ir.FunctionType(ir.ArrayType(kind, len(results)), [kind] * len(args))
+            routine = ir.Function(module, signature, name)
+            routine.linkage = "internal"
+            routine.attributes.add("noinline")
+            body = Emitter(routine.append_basic_block(), routine.args, results)
+            body.scopes[0].width = width_of(args[0])
+            values = body._aligned(results, width_of(args[0]))
+            body.builder.ret(cgutils.pack_array(body.builder, values))
+        return cgutils.unpack_tuple(self.builder, self.builder.call(module.globals[name], args))
+
+    def _branch(self, node: Node) -> list[ir.Value]:
+        count = len(node.args) // 2
+        mask, yes, no = node.args[0], node.args[1 : 1 + count], node.args[1 + count :]
+        width = (self._lanes_of(node) or self.scopes[0]).width
+        outer = self.builder
+        needed = outer.any(self.value(self._in_active_lanes(mask, mask)))
+        skipped = self._aligned(no, width)
+        taken, after = outer.append_basic_block(), outer.append_basic_block()
+        with self._inside(_Scope(Builder(taken))) as inner:
+            chosen = self._aligned([graph.select(mask, a, b) for a, b in zip(yes, no, strict=True)], width)
+            inner.branch(after)
+        before = outer.block
+        outer.cbranch(needed, taken, after)
+        outer.position_at_end(after)
+        return [_join(outer, (a, inner.block), (b, before)) for a, b in zip(chosen, skipped, strict=True)]
+
+    # Loops.
+
+    def _whole(self, node: Node) -> ir.Value:
+        """A node that holds a whole number, as an integer."""
+        if node.op == "length":
+            position, axis = node.tag
+            return self.arguments[position].shape[axis]
+        if node.op == "index":
+            scope = next(scope for scope in self.scopes if scope.index is node)
+            counter = self.builder.spread(scope.counter, scope.width)
+            return (
+                counter if scope.width == 1 else self.builder.add(counter, lane_numbers(INT64, scope.width))
+            )
+        value = self.value(node)
+        return self.builder.fptosi(value, shaped(INT64, width_of(value)))
+
+    def _index(self, node: Node) -> ir.Value:
+        counter = self._whole(node)
+        return self.builder.sitofp(counter, shaped(DOUBLE, width_of(counter)))
+
+    def _active(self, node: Node) -> ir.Value:
+        scope, counter = self._lanes_of(node), node.args[0]
+        if scope is None or scope.index is not counter:
+            return BIT(1)
+        left = self.builder.sub(self._whole(counter.args[1]), scope.counter)
+        return self.builder.icmp_signed(
+            "<", lane_numbers(INT64, scope.width), self.builder.spread(left, scope.width)
+        )
+
+    def _loop_width(self, node: Node) -> int:
+        counter = node.args[0]
+        inner = [other for other in self.folds if counter in other.free]
+        ragged = any(counter in other.args[0].free for other in inner)
+        _, prefers_lanes = counter.tag
+        return 1 if self._lanes_of(node) or ragged or (inner and not prefers_lanes) else LANES
+
+    def _fold(self, node: Node) -> list[ir.Value]:
+        """Emit one loop for this fold and for all that can run beside it."""
+        counter, outer, home = node.args[0], self.builder, self.scopes[-1]
+        fused = [
+            other
+            for other in self.folds
+            if (other.args[0], other.free, other.generation) == (counter, node.free, node.generation)
+            and not any(other in scope.values for scope in self.scopes)
+        ] or [node]
+        width, around = self._loop_width(node), self._lanes_of(node)
+        state_width = around.width if around else width
+        start, stop = map(self._whole, counter.args)
+        initial = {fold: self._aligned(fold.tag.neutral, state_width) for fold in fused}
+
+        head, body, after = (outer.append_basic_block() for _ in range(3))
+        top = Builder(head)
+        position = top.phi(INT64)
+        states = {fold: [top.phi(value.type) for value in initial[fold]] for fold in fused}
+        top.cbranch(top.icmp_signed("<", position, stop), body, after)
+        with self._inside(_Scope(Builder(body), counter, position, width)) as inner:
+            updated = {
+                fold: self._aligned(
+                    fold.tag.combine(self._held(fold, states[fold]), fold.args[1:]), state_width
+                )
+                for fold in fused
+            }
+            position.add_incoming(inner.add(position, INT64(width)), inner.block)
+            inner.branch(head)
+        # Only now is the code before the loop complete: the body has hoisted work into it.
+        position.add_incoming(start, outer.block)
+        for fold in fused:
+            for state, first, following in zip(states[fold], initial[fold], updated[fold], strict=True):
+                state.add_incoming(first, outer.block)
+                state.add_incoming(following, inner.block)
+        outer.branch(head)
+        outer.position_at_end(after)
+        for fold in fused:
+            home.values[fold] = self._across_lanes(fold, states[fold]) if width > 1 else states[fold]
+        return home.values[node]
+
+    def _held(self, fold: Node, values: Sequence[ir.Value]) -> tuple[Node, ...]:
+        """Nodes that stand for LLVM values of the innermost scope."""
+        scope = self.scopes[-1]
+        assert scope.index is not None
+        nodes = tuple(Node("held", scope.index, tag=object(), kind=part.kind) for part in fold.tag.neutral)
+        scope.values.update(zip(nodes, values, strict=True))
+        return nodes
+
+    def _across_lanes(self, fold: Node, state: list[ir.Value]) -> list[ir.Value]:
+        width = width_of(state[0])
+        with self._inside(_Scope(self.builder, fold.args[0], width=width)) as builder:
+            for step in range(1, width.bit_length()):
+                swapped = [builder.swap_lanes(value, width >> step) for value in state]
+                state = self._aligned(
+                    fold.tag.combine(self._held(fold, state), self._held(fold, swapped)), width
+                )
+        return [builder.extract_element(value, INT32(0)) for value in state]
+
+    # Memory.
+
+    def _address(self, memory: Memory, subscripts: Sequence[Node]) -> ir.Value:
+        """One address if the lanes lie side by side, and otherwise one for each lane."""
+        builder, address = self.builder, memory.address
+        for axis, subscript in enumerate(subscripts):
+            dense = memory.dense and axis == len(subscripts) - 1
+            offset = self._whole(subscript)
+            if (
+                dense
+                and width_of(address) == 1 < width_of(offset)
+                and _counts_up(subscript, self._lanes_of(subscript))
+            ):
+                offset = builder.extract_element(offset, INT32(0))
+            stride = INT64(memory.dtype.itemsize) if dense else memory.strides[axis]
+            offset = builder.mul(offset, builder.spread(stride, width_of(offset)))
+            width = max(width_of(address), width_of(offset))
+            address = builder.add(builder.spread(address, width), builder.spread(offset, width))
+        return address
+
+    def _load(self, node: Node) -> ir.Value:
+        inside, *subscripts = node.args
+        memory = self.arguments[node.tag]
+        mask = self.value(self._in_active_lanes(inside, node))
+        value = self.builder.read(self._address(memory, subscripts), element_type(memory.dtype), mask)
+        return self.builder.to_double(value, memory.dtype)
+
+    def _store(self, node: Node) -> ir.Value:
+        """Write under a mask. The node's own value is false, so that it can join a fold."""
+        value, mask, *subscripts = node.args
+        lanes = self._lanes_of(node)
+        data, where = self._aligned([value, self._in_active_lanes(mask, node)], lanes.width if lanes else 1)
+        self.builder.write(self._address(self.arguments[node.tag], subscripts), data, where)
+        return BIT(0)
+
+
+def _counts_up(subscript: Node, lanes: _Scope | None) -> bool:
+    """Whether the subscript is the lanes' own index, give or take a constant."""
+    if subscript.op in ("fadd", "fsub") and subscript.args[1].known is not None:
+        return _counts_up(subscript.args[0], lanes)
+    return lanes is not None and subscript is lanes.index
+
+
+def _join(builder: Builder, *incoming: tuple[ir.Value, ir.Block]) -> ir.Value:
+    phi = builder.phi(incoming[0][0].type)
+    for value, block in incoming:
+        phi.add_incoming(value, block)
+    return phi

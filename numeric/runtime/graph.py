@@ -1,0 +1,230 @@
+"""The graph of machine operations that tracing a formula builds.
+
+Equal nodes are one object, so common subexpressions are computed once. Each node knows the loop
+indices that it depends on, which is all that hoisting and vectorising need.
+"""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias
+from weakref import WeakValueDictionary
+
+Kind: TypeAlias = Literal["real", "mask", "bits"]
+Operand: TypeAlias = "Node | float"
+Nodes: TypeAlias = "tuple[Node, ...]"
+
+_interned: WeakValueDictionary[Hashable, Node] = WeakValueDictionary()
+
+
+class Node:
+    """One operation on doubles (`real`), truth values (`mask`) or 64-bit integers (`bits`)."""
+
+    __slots__ = ("__weakref__", "args", "free", "generation", "kind", "op", "tag")
+    op: str
+    args: Nodes
+    tag: Any
+    kind: Kind
+    free: frozenset[Node]  # the loop indices on which the value depends
+    generation: int  # the longest chain of loops that must finish before it is known
+
+    def __new__(cls, op: str, *args: Node, tag: Hashable = None, kind: Kind = "real") -> Node:
+        key = (op, args, tag, kind)
+        if (self := _interned.get(key)) is None:
+            self = _interned[key] = super().__new__(cls)
+            self.op, self.args, self.tag, self.kind = key
+            self.free = frozenset().union(*(arg.free for arg in args))
+            self.generation = max((arg.generation for arg in args), default=0)
+            if op == "index":
+                self.free |= {self}
+            elif op == "fold":
+                self.free -= {args[0]}
+                self.generation += 1
+        return self
+
+    @property
+    def known(self) -> float | None:
+        """The value, if this is a constant."""
+        return float.fromhex(str(self.tag)) if self.op == "constant" else None
+
+    def __add__(self, other: Operand) -> Node:
+        other = real(other)
+        return other if self is ZERO else self if other is ZERO else _arithmetic("fadd", self, other)
+
+    def __sub__(self, other: Operand) -> Node:
+        other = real(other)
+        return self if other is ZERO else _arithmetic("fsub", self, other)
+
+    def __rsub__(self, other: Operand) -> Node:
+        return real(other) - self
+
+    def __mul__(self, other: Operand) -> Node:
+        other = real(other)
+        return other if self is ONE else self if other is ONE else _arithmetic("fmul", self, other)
+
+    def __truediv__(self, other: Operand) -> Node:
+        return Node("fdiv", self, real(other))
+
+    def __rtruediv__(self, other: Operand) -> Node:
+        return real(other) / self
+
+    def __neg__(self) -> Node:
+        return Node("fneg", self) if self.known is None else real(-self.known + 0.0)
+
+    def __abs__(self) -> Node:
+        if self.op in ("fneg", "fabs"):
+            return abs(self.args[0])
+        return Node("fabs", self) if self.known is None else real(abs(self.known))
+
+    def __lt__(self, other: Operand) -> Node:
+        return _comparison("<", self, real(other))
+
+    def __le__(self, other: Operand) -> Node:
+        return _comparison("<=", self, real(other))
+
+    def __gt__(self, other: Operand) -> Node:
+        return real(other) < self
+
+    def __ge__(self, other: Operand) -> Node:
+        return real(other) <= self
+
+    def equals(self, other: Operand) -> Node:
+        return _comparison("==", self, real(other))
+
+    def __and__(self, other: Node) -> Node:
+        if self is FALSE or other is TRUE or self is other:
+            return self
+        return other if self is TRUE or other is FALSE else Node("and_", self, other, kind=self.kind)
+
+    def __or__(self, other: Node) -> Node:
+        if self is TRUE or other is FALSE or self is other:
+            return self
+        return other if self is FALSE or other is TRUE else Node("or_", self, other, kind=self.kind)
+
+    def __invert__(self) -> Node:
+        return FALSE if self is TRUE else TRUE if self is FALSE else Node("not_", self, kind="mask")
+
+    def __bool__(self) -> bool:
+        raise TypeError("a traced value has no truth value; use select")
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+
+def real(value: Operand) -> Node:
+    return value if isinstance(value, Node) else Node("constant", tag=float(value).hex())
+
+
+def integer(value: int) -> Node:
+    return Node("literal", tag=value, kind="bits")
+
+
+ZERO, ONE = real(0), real(1)
+TRUE, FALSE = Node("literal", tag=1, kind="mask"), Node("literal", tag=0, kind="mask")
+_FOLDED = {
+    "fadd": operator.add,
+    "fsub": operator.sub,
+    "fmul": operator.mul,
+    "<": operator.lt,
+    "<=": operator.le,
+    "==": operator.eq,
+}
+
+
+def _arithmetic(op: str, a: Node, b: Node) -> Node:
+    if a.known is None or b.known is None:
+        return Node(op, a, b)
+    return real(_FOLDED[op](a.known, b.known))
+
+
+def _comparison(op: str, a: Node, b: Node) -> Node:
+    if a.known is None or b.known is None:
+        return Node("compare", a, b, tag=op, kind="mask")
+    return TRUE if _FOLDED[op](a.known, b.known) else FALSE
+
+
+def fma(a: Operand, b: Operand, c: Operand) -> Node:
+    """a·b + c, rounded once."""
+    return Node("fma", real(a), real(b), real(c))
+
+
+def select(mask: Node, yes: Operand, no: Operand) -> Node:
+    yes, no = real(yes), real(no)
+    if mask is TRUE or yes is no:
+        return yes
+    return no if mask is FALSE else Node("select", mask, yes, no, kind=yes.kind)
+
+
+def clamp(x: Node, low: float, high: float) -> Node:
+    """NaN passes through."""
+    x = select(x < low, low, x)
+    return select(x > high, high, x)
+
+
+def is_nan(x: Node) -> Node:
+    return ~x.equals(x)
+
+
+def is_finite(x: Node) -> Node:
+    return abs(x) < math.inf
+
+
+def is_whole(x: Node) -> Node:
+    return (x - Node("floor", x)).equals(0)
+
+
+def _items(node: Node, like: Sequence[Node]) -> Nodes:
+    return tuple(Node("item", node, tag=place, kind=part.kind) for place, part in enumerate(like))
+
+
+def select_lazily(mask: Node, yes: Sequence[Node], no: Sequence[Node]) -> Nodes:
+    """Like `select`, but skips the work of `yes` unless some lane needs it."""
+    computed = _items(Node("branch", mask, *yes, *no), no)
+    return tuple(
+        select(mask, a, b) if a is b or mask in (TRUE, FALSE) else value
+        for a, b, value in zip(yes, no, computed, strict=True)
+    )
+
+
+def index(start: Node, stop: Node, depth: int, *, lanes: bool = False) -> Node:
+    """A loop counter. With `lanes` it is vectorised even if other loops run inside it."""
+    return Node("index", start, stop, tag=(depth, lanes))
+
+
+class Monoid(NamedTuple):
+    """How a loop accumulates. Lanes accumulate apart, so `combine` must not mind the order."""
+
+    neutral: Nodes
+    combine: Callable[[Nodes, Nodes], Nodes]
+
+
+ANY = Monoid((FALSE,), lambda a, b: (a[0] | b[0],))
+
+
+def fold(counter: Node, terms: Sequence[Node], monoid: Monoid) -> Nodes:
+    active = Node("active", counter, kind="mask")
+    terms = [select(active, term, neutral) for term, neutral in zip(terms, monoid.neutral, strict=True)]
+    return _items(Node("fold", counter, *terms, tag=monoid), terms)
+
+
+def call(routine: Callable[..., Nodes], args: Sequence[Node], results: int) -> Nodes:
+    """`routine(*args)` as a function of its own, so that a long routine is compiled only once."""
+    return _items(Node("call", *args, tag=routine), [ZERO] * results)
+
+
+def checked(value: Node, fault: Node, error: type[Exception], message: str) -> Node:
+    """`value`, after raising `error(message)` if `fault` holds."""
+    return value if fault is FALSE else Node("check", value, fault, tag=(error, message), kind=value.kind)
+
+
+def reachable(roots: Iterable[Node]) -> list[Node]:
+    seen = dict.fromkeys(roots)
+    pending = list(seen)
+    while pending:
+        for arg in pending.pop().args:
+            if arg not in seen:
+                seen[arg] = None
+                pending.append(arg)
+    return list(seen)

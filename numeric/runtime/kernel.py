@@ -1,0 +1,220 @@
+"""Call a formula on scalars or broadcast arrays, at the least cost for each call."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from operator import attrgetter
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from numeric.runtime import native, threads
+from numeric.runtime.arrays import READ_IN_PLACE, as_real_array
+from numeric.runtime.native import Formula, Layout, Storage
+
+Call: TypeAlias = Callable[[tuple[Any, ...]], Any]
+
+_SCALARS = (float, int, np.floating, np.integer)
+_SHORT_SUM = 12  # up to this length, lanes are better spent across the batch
+_MOST_PLANS = 256
+_geometry = attrgetter("dtype", "shape", "strides")
+
+
+class Kernel(dict[Any, Call]):
+    """A compiled formula. `kernel[types of the arguments](arguments)` calls it.
+
+    Looking up by types is the cheapest dispatch that Python has, and generated code spells it out.
+    """
+
+    def __init__(self, formula: Formula) -> None:
+        self.formula = formula
+        self._code: dict[tuple[Layout, bool], Call] = {}
+
+    def __call__(self, *args: Any) -> Any:
+        return self[tuple(map(type, args))](args)
+
+    def __missing__(self, kinds: tuple[type, ...]) -> Call:
+        arrays = [position for position, kind in enumerate(kinds) if kind is np.ndarray]
+        if not all(kind is np.ndarray or issubclass(kind, _SCALARS) for kind in kinds):
+            call = self._converted
+        elif arrays:
+            call = self._by_geometry(arrays)
+        else:
+            call = self._plan([0.0] * len(kinds))
+        self[kinds] = call
+        return call
+
+    def _converted(self, args: Sequence[Any]) -> Any:
+        return self(
+            *[
+                arg if isinstance(arg, _SCALARS) else as_real_array(arg, name)
+                for arg, name in zip(args, self.formula.names, strict=True)
+            ]
+        )
+
+    def _by_geometry(self, arrays: list[int]) -> Call:
+        plans: dict[Any, Call] = {}
+        first, alone = arrays[0], len(arrays) == 1
+
+        def call(args: tuple[Any, ...]) -> Any:
+            key = _geometry(args[first]) if alone else tuple([_geometry(args[n]) for n in arrays])
+            plan = plans.get(key)
+            if plan is None:
+                if len(plans) >= _MOST_PLANS:
+                    plans.clear()
+                plan = plans[key] = self._plan(args)
+            return plan(args)
+
+        return call
+
+    def _compiled(self, layout: Layout, careful: bool = False) -> Call:
+        if (code := self._code.get((layout, careful))) is None:
+            code = self._code[layout, careful] = native.compiled(self.formula, layout, careful)
+        return code
+
+    def _plan(self, args: Sequence[Any]) -> Call:
+        """How to run on any arguments with the types, shapes and strides of these."""
+        if any(isinstance(arg, np.ndarray) and arg.dtype not in READ_IN_PLACE for arg in args):
+            return self._converted
+        shapes = [getattr(arg, "shape", ()) for arg in args]
+        batches, lengths = self._batch_shapes(shapes)
+        shape = self._broadcast(batches)
+        extents, varying = _loops(args, batches, shape)
+        reshapes: dict[int, tuple[int, ...]] = {}
+        storages: list[Storage | None] = []
+        for position, (arg, varies) in enumerate(zip(args, varying, strict=True)):
+            own = shapes[position][len(batches[position]) :]
+            needed = tuple(extent for extent, used in zip(extents, varies, strict=True) if used) + own
+            if needed != shapes[position]:
+                arg = arg.reshape(reshapes.setdefault(position, needed))
+            dense = bool(needed) and (arg.strides[-1] == arg.itemsize or needed[-1] < 2)
+            storages.append(Storage(arg.dtype.char, dense, varies) if needed else None)
+
+        own_shape = tuple(lengths[size] for size in self.formula.output_sizes)
+        extents, shape = extents + own_shape, shape + own_shape
+        longest_sum = max(
+            (n for size, n in lengths.items() if size not in self.formula.output_sizes), default=0
+        )
+        across = bool(extents) and (longest_sum == 0 or longest_sum <= min(_SHORT_SUM, extents[-1]))
+        layout = Layout(tuple(storages), len(extents), across)
+        run = self._batched(layout, extents, max(longest_sum, 1)) if extents else self._single(layout)
+        if not reshapes and extents == shape:
+            return run
+
+        def reshaping(args: tuple[Any, ...]) -> Any:
+            result = run(
+                tuple([arg.reshape(reshapes[n]) if n in reshapes else arg for n, arg in enumerate(args)])
+            )
+            if isinstance(result, tuple):
+                return tuple(np.asarray(part).reshape(shape) for part in result)
+            return np.asarray(result).reshape(shape)
+
+        return reshaping
+
+    def _batch_shapes(
+        self, shapes: Sequence[tuple[int, ...]]
+    ) -> tuple[list[tuple[int, ...]], dict[str, int]]:
+        """Each shape without the argument's own axes, and the lengths of those axes."""
+        batches = []
+        seen: dict[str, tuple[str, int]] = {}
+        for name, sizes, shape in zip(self.formula.names, self.formula.sizes, shapes, strict=True):
+            split = len(shape) - len(sizes)
+            if split < 0:
+                raise ValueError(
+                    f"{name} must be an array of {len(sizes)} or more dimensions, not of shape {shape}"
+                )
+            batches.append(shape[:split])
+            for size, length in zip(sizes, shape[split:], strict=True):
+                other, expected = seen.setdefault(size, (name, length))
+                if length != expected:
+                    raise ValueError(f"{name} has length {length} where {other} has length {expected}")
+        return batches, {size: length for size, (_, length) in seen.items()}
+
+    def _broadcast(self, batches: Sequence[tuple[int, ...]]) -> tuple[int, ...]:
+        if len(distinct := set(batches) - {()}) < 2:
+            return distinct.pop() if distinct else ()
+        try:
+            return np.broadcast_shapes(*distinct)
+        except ValueError:
+            listed = ", ".join(
+                f"{name} {batch}" for name, batch in zip(self.formula.names, batches, strict=True) if batch
+            )
+            raise ValueError(f"these shapes do not broadcast together: {listed}") from None
+
+    def _single(self, layout: Layout) -> Call:
+        fast = self._compiled(layout)
+
+        def one(args: tuple[Any, ...]) -> Any:
+            result = fast(args)
+            return result if result == result else self._compiled(layout, True)(args)
+
+        def several(args: tuple[Any, ...]) -> Any:
+            results = fast(args)
+            return results if results[0] == results[0] else self._compiled(layout, True)(args)
+
+        return one if self.formula.outputs == 1 else several
+
+    def _batched(self, layout: Layout, extents: tuple[int, ...], item_size: int) -> Call:
+        fast, count, empty = self._compiled(layout), self.formula.outputs, np.empty
+        rows, row_size = float(extents[0]), math.prod(extents[1:]) * item_size
+        threaded = rows * row_size >= threads.THREADED_FROM
+
+        def fill(args: tuple[Any, ...]) -> None:
+            if fast(args):
+                self._compiled(layout, True)(args)
+
+        def small(args: tuple[Any, ...]) -> Any:
+            out = empty(extents)
+            args += (out, 0.0, rows)
+            if fast(args):
+                self._compiled(layout, True)(args)
+            return out
+
+        def general(args: tuple[Any, ...]) -> Any:
+            outs = tuple([empty(extents) for _ in range(count)])
+            threads.share(lambda start, stop: fill((*args, *outs, start, stop)), extents[0], row_size)
+            return outs if count > 1 else outs[0]
+
+        return general if threaded or count > 1 else small
+
+
+def _loops(
+    args: Sequence[Any], batches: Sequence[tuple[int, ...]], shape: tuple[int, ...]
+) -> tuple[tuple[int, ...], list[tuple[bool, ...]]]:
+    """The extents of the loops that cover `shape`, and along which of them each argument varies.
+
+    Axes of length 1 are dropped, and neighbours are merged if no array need be copied for that.
+    """
+    extents: list[int] = []
+    patterns: list[list[bool]] = []
+    mergeable = len(shape) > 1 and all(arg.flags.c_contiguous for arg in args if isinstance(arg, np.ndarray))
+    for axis, extent in enumerate(shape, -len(shape)):
+        if extent == 1:
+            continue
+        pattern = [len(batch) >= -axis and batch[axis] != 1 for batch in batches]
+        if mergeable and patterns and pattern == patterns[-1]:
+            extents[-1] *= extent
+        else:
+            extents.append(extent)
+            patterns.append(pattern)
+    return tuple(extents), list(zip(*patterns, strict=True)) or [()] * len(args)
+
+
+def kernel(signature: str, *, floor: float = 0.0) -> Callable[[Callable[..., Any]], Kernel]:
+    """Declare a formula, with the axes of its arguments and results as for a NumPy gufunc: "(K),()->()".
+
+    If the results have axes, the formula takes an index into each after its arguments.
+    Results are accurate to 1e-11 of max(floor, |value|).
+    """
+    sizes, results = (
+        tuple(tuple(re.findall(r"\w+", axes)) for axes in re.findall(r"\((.*?)\)", side))
+        for side in signature.split("->")
+    )
+
+    def declare(function: Callable[..., Any]) -> Kernel:
+        names = function.__code__.co_varnames[: len(sizes)]
+        return Kernel(Formula(function, names, sizes, len(results), results[0], floor))
+
+    return declare

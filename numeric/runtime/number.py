@@ -1,0 +1,175 @@
+"""What the two arithmetics share: Python's operators, conditions and constants."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import ClassVar, NamedTuple, Self, TypeAlias
+
+from numeric.runtime import graph
+from numeric.runtime.graph import FALSE, Node, Nodes
+
+Constant: TypeAlias = int | float | Fraction
+
+
+class Condition(NamedTuple):
+    """A truth value that neither holds nor fails where it compares a NaN."""
+
+    holds: Node
+    fails: Node
+    doubt: Node = FALSE  # rounding may have decided it
+
+    def __and__(self, other: Condition) -> Condition:
+        return Condition(self.holds & other.holds, self.fails | other.fails, self.doubt | other.doubt)
+
+    def __or__(self, other: Condition) -> Condition:
+        return ~(~self & ~other)
+
+    def __invert__(self) -> Condition:
+        return Condition(self.fails, self.holds, self.doubt)
+
+
+class Number(ABC):
+    """A traced real number."""
+
+    DIGITS: ClassVar[int]  # series are cut where their terms fall below 10**-DIGITS
+
+    @classmethod
+    @abstractmethod
+    def exact(cls, node: Node) -> Self: ...
+
+    @classmethod
+    @abstractmethod
+    def fraction(cls, value: Fraction) -> Self:
+        """A constant that no double holds."""
+
+    @classmethod
+    def of(cls, value: Self | Constant) -> Self:
+        if not isinstance(value, Constant):
+            return value
+        if isinstance(value, float) or (abs(value) < 2**1023 and float(value) == value):
+            return cls.exact(graph.real(float(value)))
+        return cls.fraction(Fraction(value))
+
+    @property
+    @abstractmethod
+    def double(self) -> Node: ...
+
+    @abstractmethod
+    def plus(self, other: Self) -> Self: ...
+
+    @abstractmethod
+    def times(self, other: Self) -> Self: ...
+
+    @abstractmethod
+    def over(self, other: Self) -> Self: ...
+
+    @abstractmethod
+    def __neg__(self) -> Self: ...
+
+    @abstractmethod
+    def __abs__(self) -> Self: ...
+
+    @abstractmethod
+    def sqrt(self) -> Self: ...
+
+    @abstractmethod
+    def exp(self) -> Self: ...
+
+    @abstractmethod
+    def expm1(self) -> Self: ...
+
+    @abstractmethod
+    def log(self) -> Self: ...
+
+    @abstractmethod
+    def log1p(self) -> Self: ...
+
+    @abstractmethod
+    def floor(self) -> Self: ...
+
+    @abstractmethod
+    def quarter_turns(self) -> tuple[Node, Self]:
+        """The whole k and the r within ±π/4 for which this is kπ/2 + r."""
+
+    @abstractmethod
+    def series(self, coefficients: Sequence[Fraction]) -> Self:
+        """A polynomial whose terms do not cancel here and whose logarithm has a slope below 4."""
+
+    @classmethod
+    @abstractmethod
+    def through(cls, function: Callable[..., Node], args: Sequence[Self], condition: float) -> Self:
+        """A function known only in double precision, which magnifies relative errors by `condition`."""
+
+    @abstractmethod
+    def comparable(self, other: Self) -> tuple[Node, Node, Node]:
+        """Two doubles in the same order as these numbers, and where that order is in doubt."""
+
+    @classmethod
+    @abstractmethod
+    def select(cls, mask: Node, yes: Self, no: Self, *, lazily: bool = False) -> Self: ...
+
+    @abstractmethod
+    def doubted(self, mask: Node) -> Self:
+        """This number, not to be trusted under the mask."""
+
+    @abstractmethod
+    def total(self, counter: Node) -> Self: ...
+
+    @abstractmethod
+    def product(self, counter: Node) -> Self: ...
+
+    @abstractmethod
+    def outlined(self, function: Callable[[Self], Self]) -> Self:
+        """`function(self)`, for a long function that a formula may use several times."""
+
+    def __add__(self, other: Self | Constant) -> Self:
+        return self.plus(self.of(other))
+
+    def __sub__(self, other: Self | Constant) -> Self:
+        return self.plus(-self.of(other))
+
+    def __rsub__(self, other: Constant) -> Self:
+        return self.of(other).plus(-self)
+
+    def __mul__(self, other: Self | Constant) -> Self:
+        return self.times(self.of(other))
+
+    def __truediv__(self, other: Self | Constant) -> Self:
+        return self.over(self.of(other))
+
+    def __rtruediv__(self, other: Constant) -> Self:
+        return self.of(other).over(self)
+
+    def __pow__(self, exponent: int) -> Self:
+        if exponent == 1:
+            return self
+        root = self ** (exponent // 2)
+        return root * root * self if exponent % 2 else root * root
+
+    def __lt__(self, other: Self | Constant) -> Condition:
+        a, b, doubt = self.comparable(self.of(other))
+        return Condition(a < b, a >= b, doubt)
+
+    def __gt__(self, other: Self | Constant) -> Condition:
+        return self.of(other) < self
+
+    def __le__(self, other: Self | Constant) -> Condition:
+        return ~(self > other)
+
+    def __ge__(self, other: Self | Constant) -> Condition:
+        return ~(self < other)
+
+    def equals(self, other: Self | Constant) -> Condition:
+        a, b, doubt = self.comparable(self.of(other))
+        return Condition(a.equals(b), (a < b) | (a > b), doubt)
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+
+def select_parts(mask: Node, yes: Sequence[Node], no: Sequence[Node], lazily: bool) -> Nodes:
+    if lazily:
+        return graph.select_lazily(mask, yes, no)
+    return tuple(graph.select(mask, a, b) for a, b in zip(yes, no, strict=True))

@@ -1,0 +1,243 @@
+"""The names that generated formulas use. Each works in whichever arithmetic is being traced."""
+
+from __future__ import annotations
+
+import ctypes
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import reduce, wraps
+from typing import Any, TypeAlias
+
+from numeric.runtime import graph, special
+from numeric.runtime.graph import FALSE, TRUE, ZERO, Monoid, Node
+from numeric.runtime.number import Condition, Number
+
+Real: TypeAlias = Any  # a `Number`, or a Python constant
+inf, nan = math.inf, math.nan
+_MOST_TERMS = 2.0**40
+_PIVOT_SAMPLE = 32
+
+
+@dataclass
+class Trace:
+    """The state of one run of a formula."""
+
+    arithmetic: type[Number]
+    depth: int  # of the loops around the code being traced
+    checks: list[Node] = field(default_factory=list)  # each is true where its condition is in doubt
+
+
+_trace: ContextVar[Trace] = ContextVar("trace")
+
+
+@contextmanager
+def tracing(trace: Trace) -> Iterator[None]:
+    token = _trace.set(trace)
+    try:
+        yield
+    finally:
+        _trace.reset(token)
+
+
+def number(value: Any) -> Any:
+    return _trace.get().arithmetic.of(value)
+
+
+def _exact(node: Node) -> Any:
+    return _trace.get().arithmetic.exact(node)
+
+
+def _on_numbers(function: Callable[..., Any]) -> Callable[..., Any]:
+    return wraps(function)(lambda *args: function(*map(number, args)))
+
+
+def ratio(numerator: int, denominator: int) -> Any:
+    return number(Fraction(numerator, denominator))
+
+
+def pi() -> Any:
+    return number(special.PI)
+
+
+sqrt = _on_numbers(lambda x: x.sqrt())
+exp = _on_numbers(lambda x: x.exp())
+expm1 = _on_numbers(lambda x: x.expm1())
+log = _on_numbers(lambda x: x.log())
+log1p = _on_numbers(lambda x: x.log1p())
+floor = _on_numbers(lambda x: x.floor())
+sin = _on_numbers(lambda x: x.outlined(special.sin))
+cos = _on_numbers(lambda x: x.outlined(special.cos))
+tanh = _on_numbers(special.tanh)
+erf = _on_numbers(special.erf)
+erfc = _on_numbers(special.erfc)
+gamma = _on_numbers(special.gamma)
+loggamma = _on_numbers(special.loggamma)
+power = _on_numbers(special.power)
+weighted = _on_numbers(special.weighted)
+equal = _on_numbers(lambda a, b: a.equals(b))
+
+
+def polygamma(order: int, x: Any) -> Any:
+    return special.polygamma(order, number(x))
+
+
+@_on_numbers
+def whole(x: Number) -> Condition:
+    holds = graph.is_whole(x.double)
+    return Condition(holds, ~holds & ~graph.is_nan(x.double), x.equals(x.floor()).doubt)
+
+
+@_on_numbers
+def counted(value: Number, *args: Number) -> Number:
+    """A value known to be whole if `args` are, such as 5!, cleared of its rounding error."""
+    mask = reduce(Node.__and__, (graph.is_whole(arg.double) for arg in args), abs(value.double) < 1e11)
+    rounded = value + (_exact(Node("rint", value.double)) - _exact(value.double))
+    return value.select(mask, rounded, value)
+
+
+def where(condition: Condition, yes: Any, no: Any) -> Any:
+    """NaN if the condition compares a NaN. The branch not taken has no effect."""
+    select = _trace.get().arithmetic.select
+    chosen = select(condition.holds, number(yes), select(condition.fails, number(no), number(nan)))
+    return chosen.doubted(condition.doubt)
+
+
+def maximum(a: Any, b: Any) -> Any:
+    return where((number(a) > b)._replace(doubt=FALSE), a, b)
+
+
+def minimum(a: Any, b: Any) -> Any:
+    return -maximum(-a, -b)
+
+
+def c_function(name: str) -> Callable[..., Any]:
+    """A function of the C maths library."""
+    return _foreign(name, flags=0)
+
+
+def scipy_function(name: str, arity: int) -> Callable[..., Any]:
+    """The function of doubles that `scipy.special.cython_special` has under this name."""
+    from llvmlite.binding import add_symbol
+    from numba.extending import get_cython_function_address
+    from scipy.special import cython_special
+
+    # Cython appends a flag to the arguments, and numbers the variants of an overloaded function.
+    signature = f"double ({'double, ' * arity}int __pyx_skip_dispatch)".encode()
+    has_signature = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.py_object, ctypes.c_char_p)(
+        ("PyCapsule_IsValid", ctypes.pythonapi)
+    )
+    variant = next(
+        exported
+        for exported, capsule in cython_special.__pyx_capi__.items()
+        if exported.removeprefix("__pyx_fuse_").lstrip("0123456789_") == name
+        and has_signature(capsule, signature)
+    )
+    add_symbol(f"scipy_special_{name}", get_cython_function_address(cython_special.__name__, variant))
+    return _foreign(f"scipy_special_{name}", flags=1)
+
+
+def _foreign(symbol: str, flags: int) -> Callable[..., Any]:
+    def call(*doubles: Node) -> Node:
+        return Node("foreign", *doubles, tag=(symbol, flags))
+
+    # Nothing is known of its conditioning, so only well-determined arguments are trusted.
+    return _on_numbers(lambda *args: args[0].through(call, args, condition=100))
+
+
+def require(condition: Condition, message: str) -> None:
+    """Raise ValueError unless the condition holds."""
+    fault = ~condition.holds & ~condition.doubt
+    _trace.get().checks.append(graph.checked(condition.doubt, fault, ValueError, message))
+
+
+def finite(x: Any) -> Condition:
+    return abs(number(x)) < inf
+
+
+def unless_missing(condition: Condition) -> Condition:
+    """The condition, taken to hold where it compares a NaN."""
+    return condition._replace(holds=~condition.fails)
+
+
+def _limit(value: Any) -> Node:
+    node = number(value).double
+    if node.op in ("length", "index"):
+        return node
+    sound = graph.is_whole(node) & (abs(node) <= _MOST_TERMS) if node.known is None else TRUE
+    return graph.checked(
+        node, ~sound, ValueError, "the limits of a sum or product must be whole numbers up to 2**40"
+    )
+
+
+def _loop(start: Any, stop: Any, body: Callable[[Any], Any]) -> tuple[Node, Any]:
+    trace = _trace.get()
+    counter = graph.index(_limit(start), _limit(stop), trace.depth)
+    trace.depth += 1
+    term = body(_exact(counter))
+    trace.depth -= 1
+    return counter, term
+
+
+def total(start: Any, stop: Any, term: Callable[[Any], Any]) -> Any:
+    """The sum of term(i) for start <= i < stop."""
+    counter, value = _loop(start, stop, term)
+    return number(value).total(counter)
+
+
+def product(start: Any, stop: Any, factor: Callable[[Any], Any]) -> Any:
+    counter, value = _loop(start, stop, factor)
+    return number(value).product(counter)
+
+
+_ALL = Monoid((TRUE, FALSE, FALSE), lambda a, b: tuple(Condition(*a) & Condition(*b)))
+
+
+def every(start: Any, stop: Any, condition: Callable[[Any], Condition]) -> Condition:
+    return Condition(*graph.fold(*_loop(start, stop, condition), _ALL))
+
+
+def pivot(start: Any, stop: Any, term: Callable[[Any], Any]) -> Any:
+    """A double amid the first few terms, about which sums of powers can be centred in one pass."""
+    first, last = number(start).double, number(stop).double
+    last = graph.select(last < first + _PIVOT_SAMPLE, last, first + _PIVOT_SAMPLE)
+    mean = total(start, _exact(last), term).double / (last - first)
+    return _exact(graph.select(graph.is_finite(mean), mean, 0))
+
+
+@dataclass(frozen=True)
+class Array:
+    """One item of a batch of arrays, with subscripts from 0."""
+
+    name: str
+    position: int
+    batch: tuple[Node, ...]
+    lengths: tuple[Node, ...]
+
+    def size(self, axis: int = 0) -> Any:
+        return _exact(self.lengths[axis])
+
+    def __getitem__(self, subscripts: Any) -> Any:
+        value, inside = self._load(subscripts if isinstance(subscripts, tuple) else (subscripts,))
+        return _exact(
+            graph.checked(value, ~inside, IndexError, f"a subscript of {self.name} is out of range")
+        )
+
+    def get(self, *subscripts: Any) -> Any:
+        """NaN if a subscript is out of range, for use in a branch that may not be taken."""
+        value, inside = self._load(subscripts)
+        return _exact(graph.select(inside, value, nan))
+
+    def _load(self, subscripts: tuple[Any, ...]) -> tuple[Node, Node]:
+        inside, places = TRUE, []
+        for subscript, length in zip(subscripts, self.lengths, strict=True):
+            place = number(subscript).double
+            if place.op != "index" or place.args != (ZERO, length):
+                inside &= (
+                    (place >= 0) & (place < length) & (TRUE if place.op == "index" else graph.is_whole(place))
+                )
+            places.append(place)
+        return Node("load", inside, *self.batch, *places, tag=self.position), inside
