@@ -1,0 +1,290 @@
+"""What is known at one place in a term, and the questions that rules ask of it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from typing import Any
+
+import sympy as sp
+from sympy.core.relational import Relational
+from sympy.matrices.expressions.matexpr import MatrixElement
+
+from derivations.algebra import matrices
+from derivations.algebra.forms import Base, Form, Indicator, NoForm, from_base
+from derivations.algebra.normal import to_form, to_normal
+from derivations.algebra.scope import concealed, facts_inside, instances
+from derivations.algebra.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, Signs, SignSet
+from derivations.terms import (
+    Binder,
+    Call,
+    Deriv,
+    Entry,
+    Every,
+    Model,
+    PositiveDefinite,
+    PositiveSemidefinite,
+    SumOver,
+    Whole,
+    evaluated,
+    fresh,
+    is_matrix,
+    substitute,
+    subterms,
+    symbol,
+)
+
+_ALLOWED = {sp.Gt: POSITIVE, sp.Ge: NONNEGATIVE, sp.Lt: NEGATIVE, sp.Le: NONPOSITIVE, sp.Ne: NONZERO}
+
+
+class Unmet(Exception):
+    """A side condition does not follow from what is known."""
+
+    def __init__(self, fact: sp.Basic) -> None:
+        super().__init__(fact)
+        self.fact = fact
+
+
+class Context:
+    """A model and the facts in scope. It never changes; the caches inside it only grow."""
+
+    def __init__(self, model: Model, facts: tuple[sp.Basic, ...], parent: Context | None = None) -> None:
+        self.model = model
+        self.facts = facts
+        self.parent = parent
+        self.depth: int = parent.depth + 1 if parent else 0
+        self._log: list[list[sp.Basic]] = parent._log if parent else []
+        self._children: dict[tuple[sp.Basic, ...], Context] = {}
+        self._forms: dict[sp.Basic, Form] = {}
+        self._whole: set[Form] = set()
+        self._solved: dict[sp.Basic, Form] = {}
+        self._noticed: set[sp.Basic] = set()
+        self._signs: Signs | None = None
+        self._instantiating = False
+
+    @classmethod
+    def of(cls, model: Model) -> Context:
+        return cls(model, _flat(*model.facts, *model.implied_facts))
+
+    def assuming(self, *facts: sp.Basic) -> Context:
+        return self.with_facts(self.facts + _flat(*facts))
+
+    def with_facts(self, facts: tuple[sp.Basic, ...]) -> Context:
+        facts = tuple(dict.fromkeys(facts))
+        if facts == self.facts:
+            return self
+        if self.parent and not set(self.facts) <= set(facts):
+            return self.parent.with_facts(facts)
+        if facts not in self._children:
+            self._children[facts] = Context(self.model, facts, self)
+        return self._children[facts]
+
+    def inside(self, term: sp.Basic, position: int) -> Context:
+        """The context of one of a term's children."""
+        kept, added = facts_inside(term, position, self)
+        return self.with_facts(kept + _flat(*added))
+
+    # Questions
+
+    def form(self, term: sp.Basic) -> Form:
+        """The normal form of a scalar. Raises `NoForm`."""
+        self.signs  # noqa: B018  (reads the facts first)
+        if term not in self._forms:
+            self._forms[term] = to_form(term, self)
+        return self._forms[term]
+
+    def normal(self, term: sp.Basic) -> Any:
+        return to_normal(term, self)
+
+    def equal(self, left: Any, right: Any) -> bool:
+        """Whether two terms of any kind are shown equal wherever both are defined."""
+        if left == right:
+            return True
+        try:
+            if is_matrix(left) or is_matrix(right):
+                return matrices.equal(left, right, self)
+            if isinstance(left, sp.Expr) and isinstance(right, sp.Expr):
+                return not self.form(left) - self.form(right)
+        except NoForm:
+            return False
+        if type(left) is type(right) and 0 < len(left.args) == len(right.args):
+            return all(map(self.equal, left.args, right.args))
+        return False
+
+    def sign(self, term: sp.Basic) -> SignSet:
+        return self.signs.of(term)
+
+    def is_whole(self, form: Form) -> bool:
+        return form in self._whole or (
+            not form.below
+            and all(
+                isinstance(c, int)
+                and all(isinstance(n, int) and n > 0 and self._is_whole(b) for b, n in monomial)
+                for monomial, c in form.terms.items()
+            )
+        )
+
+    def _is_whole(self, base: Base) -> bool:
+        if isinstance(base, SumOver):
+            return self.inside(base, 0).holds(Whole(base.body))
+        return isinstance(base, Indicator | sp.floor | sp.ceiling) or from_base(base) in self._whole
+
+    def holds(self, fact: Any) -> bool:
+        if fact is sp.true or fact in self.facts:
+            return True
+        if isinstance(fact, sp.And | sp.Or):
+            return (all if isinstance(fact, sp.And) else any)(map(self.holds, fact.args))
+        if isinstance(fact, Every):
+            names = {index: self.fresh(index, fact) for index in fact.indices}
+            return self.assuming(*map(Whole, names.values())).holds(substitute(fact.subject, names))
+        if isinstance(fact, PositiveDefinite | PositiveSemidefinite):
+            return matrices.is_definite(fact.subject, self, strictly=isinstance(fact, PositiveDefinite))
+        if isinstance(fact, sp.Eq):
+            return self.equal(*fact.args)
+        if type(fact) in _ALLOWED and not any(map(is_matrix, fact.args)):
+            return self.sign(fact.lhs - fact.rhs) <= _ALLOWED[type(fact)]
+        with suppress(NoForm):
+            return isinstance(fact, Whole) and self.is_whole(self.form(fact.subject))
+        return False
+
+    def require(self, *facts: sp.Basic) -> None:
+        """A rule's side conditions. Raises `Unmet` at the first that cannot be shown."""
+        for fact in facts:
+            if not self.holds(fact):
+                raise Unmet(fact)
+            if self._log and fact is not sp.true and fact.free_symbols and fact not in self._log[-1]:
+                self._log[-1].append(fact)
+
+    @contextmanager
+    def recording(self) -> Iterator[list[sp.Basic]]:
+        """Collects what is required meanwhile, here or in any context inside this one."""
+        self._log.append([])
+        try:
+            yield self._log[-1]
+        finally:
+            self._log.pop()
+
+    def depends(self, term: sp.Basic, *variables: sp.Basic) -> bool:
+        """Whether `term` varies with any of the variables, even through a name or a law's parameter."""
+        names = {each.family if isinstance(each, Entry) else each for each in variables}
+        return not names.isdisjoint(self.model.unfold(term).free_symbols | concealed(term, self.model))
+
+    def conceals(self, term: sp.Basic) -> bool:
+        """Whether a binder's or a derivative's body varies with its variable out of sight."""
+        if not isinstance(term, Binder | Deriv):
+            return False
+        variable = term.variable
+        names = {variable.family} if isinstance(variable, Entry) else variable.free_symbols
+        return not names.isdisjoint(concealed(term.body, self.model))
+
+    @cached_property
+    def variables(self) -> frozenset[sp.Basic]:
+        model = self.model
+        terms = [*self.facts, *model.arbitrary]
+        running = {index for draw in model.draws for index, _, _ in draw.ranges}
+        named = [(each.value.free_symbols - each.name.free_symbols) for each in model.definitions]
+        named += [{each.name} for each in model.definitions if not each.name.args]
+        drawn = (part.free_symbols - running for draw in model.draws for part in (draw.whole, draw.law))
+        return frozenset().union(*(term.free_symbols for term in terms), *drawn, *named)
+
+    def fresh(self, like: str | sp.Basic, *avoid: sp.Basic, spare: str = "") -> Any:
+        """A variable that is new to the model, the facts and `avoid`."""
+        return fresh(symbol(like) if isinstance(like, str) else like, *self.variables, *avoid, spare=spare)
+
+    # Reading the facts
+
+    @property
+    def signs(self) -> Signs:
+        if self._signs is None:
+            self._signs, unread = Signs(self), list(self.facts)
+            if (parent := self.parent) and set(parent.facts) <= set(self.facts):
+                self._signs.inherit(parent.signs)
+                self._whole, self._solved = set(parent._whole), dict(parent._solved)
+                unread = [fact for fact in unread if fact not in parent.facts]
+            # A plain fact can settle the normal form of an involved one, so it goes first.
+            for fact in sorted(unread, key=_reading_order):
+                self._absorb(fact)
+                self._forms.clear()
+                self._children.clear()
+        return self._signs
+
+    def atom(self, term: sp.Basic) -> Form:
+        """The form of a term that has no simpler one, after the facts about it."""
+        if not self._instantiating and term not in self._noticed:
+            self._noticed.add(term)
+            self._instantiating = True
+            try:
+                for entry in subterms(term):
+                    if isinstance(entry, Entry | MatrixElement):
+                        for fact in instances(entry, term, self.facts):
+                            self._absorb(fact)
+            finally:
+                self._instantiating = False
+        return self._solved.get(term, from_base(term))
+
+    def _absorb(self, fact: Any) -> None:
+        with suppress(NoForm):
+            if isinstance(fact, Whole):
+                self._whole.add(self.form(fact.subject))
+            elif isinstance(fact, Relational) and not any(map(is_matrix, fact.args)):
+                gap = self.form(fact.lhs) - self.form(fact.rhs)
+                if isinstance(fact, sp.Eq):
+                    self._solve(gap)
+                else:
+                    self.signs.add(gap, _ALLOWED[type(fact)])
+
+    def _solve(self, gap: Form) -> None:
+        """Use an equation to remove one atom from every later form, a sum if it has one."""
+        linear = {
+            base: each for each in gap.terms for base, n in each if n == 1 and isinstance(base, sp.Basic)
+        }
+        for atom in sorted(
+            linear, key=lambda each: (len(list(subterms(each))), each.sort_key()), reverse=True
+        ):
+            slope = Form({linear[atom] - {(atom, 1)}: gap.terms[linear[atom]]})
+            if atom.is_number or 0 in self.signs.of_form(slope):
+                continue
+            value = from_base(atom) - Form(gap.terms) / slope
+            if not value.expr.has(atom):
+                if self.is_whole(from_base(atom)):
+                    self._whole.add(value)
+                known = self.signs.of_base(atom)
+                self._solved[atom] = value
+                self._forms.clear()
+                self._solved = {old: self.form(new.expr) for old, new in self._solved.items()}
+                if value.number is None:
+                    self.signs.add(value, known)
+                return
+
+
+def _reading_order(fact: sp.Basic) -> tuple[bool, bool, int]:
+    size = len(list(subterms(fact)))
+    return not isinstance(fact, Whole), not isinstance(fact, sp.Eq), size
+
+
+def _flat(*facts: Any) -> tuple[sp.Basic, ...]:
+    """Facts with conjunctions split, and with the plainer facts that some of them imply."""
+    found: list[sp.Basic] = []
+    for fact in facts:
+        if isinstance(fact, sp.And):
+            found += _flat(*fact.args)
+        elif isinstance(fact, Every):
+            found += [Every(each, *fact.indices) for each in _flat(fact.subject)]
+            found += _flat(fact.subject) if fact.has(Call) else ()
+        elif isinstance(fact, sp.Lt | sp.Le | sp.Gt | sp.Ge) and not any(map(is_matrix, fact.args)):
+            found += [fact, *_consequences(evaluated(fact.lts), evaluated(fact.gts), "=" in fact.rel_op)]
+        elif fact is not sp.true:
+            found.append(fact)
+    return tuple(dict.fromkeys(found))
+
+
+def _consequences(small: sp.Expr, large: sp.Expr, weak: bool) -> list[sp.Basic]:
+    below = sp.Le if weak else sp.Lt
+    if small.is_Pow and small.exp == 2 and large.is_number:
+        small, large = sp.Abs(small.base, evaluate=False), sp.sqrt(abs(large))
+    if isinstance(small, sp.Abs):
+        return [below(sense * small.args[0], large, evaluate=False) for sense in (1, -1)]
+    if small.has(sp.log) or large.has(sp.log):
+        return [below(sp.exp(small - large), 1, evaluate=False)]
+    return []

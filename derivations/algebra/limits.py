@@ -1,0 +1,145 @@
+"""Limits, by comparing rates of growth."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import sympy as sp
+from sympy import log, oo
+
+from derivations.algebra.context import Context
+from derivations.algebra.derivatives import is_smooth
+from derivations.algebra.forms import ONE, NoForm
+from derivations.algebra.signs import NEGATIVE, NONZERO, POSITIVE
+from derivations.algebra.sums import separated
+from derivations.terms import NormalCdf, is_infinite, substitute
+
+_AT_INFINITY = {sp.atan: (-sp.pi / 2, sp.pi / 2), NormalCdf: (sp.S.Zero, sp.S.One)}
+_CONTINUOUS = (sp.sin, sp.cos, sp.atan, sp.Abs, NormalCdf)
+
+
+def limit(term: sp.Expr, x: sp.Symbol, point: sp.Expr, side: int, context: Context) -> sp.Expr:
+    """The limit from above (`side` 1) or below (-1), perhaps infinite. Raises `NoForm` if not found."""
+    term = context.model.unfold(term)
+    if not context.depends(term, x):
+        return term
+    if isinstance(term, sp.tan) and term.args[0] == x and point == -side * sp.pi / 2:
+        return -side * oo
+    t = context.fresh("t", term, point)
+    there = context.assuming(sp.Eq(t, point, evaluate=False))
+    if not is_infinite(point) and is_smooth(substitute(term, {x: t}), t, there):
+        return substitute(term, {x: point})
+    near = t * sp.sign(point) if is_infinite(point) else point + side / t
+    return _Growth(t, context.assuming(t > 3)).limit(substitute(term, {x: near}))
+
+
+class _Growth:
+    """Terms as t grows. `leading` gives (c, s) for a term that behaves as c exp(s), with c not zero."""
+
+    def __init__(self, t: sp.Symbol, context: Context) -> None:
+        self.t, self.context = t, context
+
+    def limit(self, term: sp.Expr) -> sp.Expr:
+        form = self.context.form(term)
+        parts = [(c.expr, self._of_product(each.expr)) for c, each in separated(form, self.t)]
+        if not any(is_infinite(value) for _, value in parts):
+            return sp.Add(*(c * value for c, value in parts))
+        return self._of_product(form.expr)
+
+    def _of_product(self, term: sp.Expr) -> sp.Expr:
+        if self.t not in term.free_symbols:
+            return term
+        if isinstance(term, _CONTINUOUS):
+            inner = self.limit(term.args[0])
+            if not is_infinite(inner):
+                return term.func(inner)
+            if term.func in _AT_INFINITY:
+                return _AT_INFINITY[term.func][inner is oo]
+        c, scale = self.leading(term)
+        trend = self._trend(scale, wish=-1)
+        return c if trend == 0 else sp.S.Zero if trend < 0 else self._sign(c) * oo
+
+    def _sign(self, term: sp.Expr, wish: int = 0) -> int:
+        signs = self.context.sign(term)
+        if signs not in (POSITIVE, NEGATIVE):
+            if not wish:
+                raise NoForm("a sign that decides a limit is not known")
+            self.context.require((sp.Gt if wish > 0 else sp.Lt)(term, 0, evaluate=False))
+        return min(signs) if len(signs) == 1 else wish
+
+    def _trend(self, scale: sp.Expr, wish: int = 0) -> int:
+        """Whether a sum of powers and logarithms of t is zero, or tends to plus or minus infinity."""
+        parts = [(c.expr, each.expr) for c, each in separated(self.context.form(scale), self.t)]
+        if not parts:
+            return 0
+        slow = [log(log(self.t)), log(self.t)]
+        powers = [part for part in parts if part[1] not in slow]
+        if not powers:
+            return self._sign(max(parts, key=lambda part: slow.index(part[1]))[0], wish)
+        for c, growth in powers:
+            others = [each for _, each in parts if each != growth and each not in slow]
+            base, power = growth.as_base_exp()
+            if base != self.t or self.context.sign(power) != POSITIVE:
+                break
+            if all(self._trend(self.leading(each / growth)[1]) < 0 for each in others):
+                return self._sign(c, wish)
+        raise NoForm("rates of growth that are not compared")
+
+    def leading(self, term: Any) -> tuple[sp.Expr, sp.Expr]:
+        t, zero = self.t, sp.S.Zero
+        if t not in term.free_symbols:
+            return term, zero
+        if term in (t, log(t)):
+            return sp.S.One, log(term)
+        if term.is_Mul:
+            parts = [self.leading(each) for each in term.args]
+            return sp.Mul(*(c for c, _ in parts)), sp.Add(*(scale for _, scale in parts))
+        if term.is_Add:
+            return self._dominant([self.leading(each) for each in term.args])
+        if term.is_Pow and t not in term.exp.free_symbols:
+            c, scale = self.leading(term.base)
+            return c**term.exp, scale * term.exp
+        if term.is_Pow or isinstance(term, sp.exp):
+            base, power = term.as_base_exp()
+            if self.context.sign(base) != POSITIVE:
+                raise NoForm("a power whose base may not be positive")
+            return self._of_exponential(power, base)
+        if isinstance(term, sp.log):
+            c, scale = self.leading(term.args[0])
+            if self._trend(scale):
+                return self.leading(self.context.normal(scale))
+            if self.context.equal(c, sp.S.One):
+                return self.leading(self.context.normal(term.args[0] - 1))
+            return self._nonzero(log(c)), zero
+        if isinstance(term, _CONTINUOUS) and (
+            term.func in _AT_INFINITY or not is_infinite(self.limit(term.args[0]))
+        ):
+            return self._nonzero(self._of_product(term)), zero
+        raise NoForm(f"the growth of {term} is not known")
+
+    def _nonzero(self, c: sp.Expr) -> sp.Expr:
+        if not self.context.sign(c) <= NONZERO:
+            raise NoForm("the leading terms may cancel")
+        return c
+
+    def _of_exponential(self, power: sp.Expr, base: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
+        if self.t in base.free_symbols:  # such as (1 + x/t)^t, whose logarithm must not be taken apart
+            c, scale = self.leading(sp.Mul(power, log(base, evaluate=False), evaluate=False))
+            if self._trend(scale) > 0:
+                raise NoForm("a varying base under a growing power")
+            return sp.exp(0 if self._trend(scale) else c), sp.S.Zero
+        constant, scale = sp.S.Zero, sp.S.Zero
+        for c, each in separated(self.context.form(power * log(base)), self.t):
+            value = sp.S.One if each == ONE else self._of_product(each.expr)
+            if is_infinite(value):
+                scale += c.expr * each.expr
+            else:
+                constant += c.expr * value
+        return sp.exp(constant), scale
+
+    def _dominant(self, parts: list[tuple[sp.Expr, sp.Expr]]) -> tuple[sp.Expr, sp.Expr]:
+        c, scale = parts[0]
+        for other, other_scale in parts[1:]:
+            trend = self._trend(other_scale - scale)
+            c, scale = (other, other_scale) if trend > 0 else (c if trend else c + other, scale)
+        return self._nonzero(c), scale

@@ -1,0 +1,127 @@
+"""Which facts survive on the way into a term, and what a term depends on out of sight."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import sympy as sp
+from sympy.matrices.expressions.matexpr import MatrixElement
+
+from derivations.terms import (
+    Binder,
+    Conditional,
+    Deriv,
+    Domain,
+    Draw,
+    Entry,
+    Every,
+    ExpectUnder,
+    IntegralOver,
+    LimitOf,
+    Model,
+    Optimum,
+    OverIndex,
+    Whole,
+    integers,
+    is_matrix,
+    substitute,
+    subterms,
+)
+
+if TYPE_CHECKING:
+    from derivations.algebra.context import Context
+
+Facts = tuple[sp.Basic, ...]
+
+
+def facts_inside(term: Any, position: int, context: Context) -> tuple[Facts, list[sp.Basic]]:
+    """The facts that still hold in one child of `term`, and those that begin to."""
+    facts, model = context.facts, context.model
+
+    def without(names: set[sp.Basic], keep: Any) -> Facts:
+        return tuple(
+            fact for fact in facts if keep(fact) or names.isdisjoint(model.unfold(fact).free_symbols)
+        )
+
+    if isinstance(term, Conditional):  # a fact about an observed value says nothing of the other outcomes
+        drawn = set(model.random) - set(model.arbitrary)
+        return without(drawn, lambda fact: fact in model.implied_facts), []
+    if isinstance(term, Deriv):  # the variable must be free to move a little
+        variable = term.variable
+        names = {variable.family} if isinstance(variable, Entry) else variable.free_symbols
+        return without(names, _is_open), []
+    if isinstance(term, Binder) and position == 0:
+        # A parameter of the model stays in its domain for as long as the body speaks of that model.
+        implied = model.implied_facts if context.conceals(term) else ()
+        ranges = (
+            [] if any(set(term.bound) & each.free_symbols for each in term.outer) else _ranges(term, context)
+        )
+        return without(set(term.bound), lambda fact: fact in implied), ranges
+    return facts, []
+
+
+def _is_open(fact: sp.Basic) -> bool:
+    return _is_open(fact.subject) if isinstance(fact, Every) else not fact.has(sp.Eq, Whole)
+
+
+def _ranges(term: Any, context: Context) -> list[sp.Basic]:
+    if isinstance(term, OverIndex):
+        return integers(term.lower, term.upper).conditions(term.variable)
+    if isinstance(term, LimitOf) and term.point is sp.oo:  # a whole number grows through whole numbers
+        return [term.variable > 1, *filter(context.holds, [Whole(term.variable)])]
+    if isinstance(term, ExpectUnder) and hasattr(term.law, "support"):
+        return term.law.support.conditions(term.variable)
+    if isinstance(term, IntegralOver) and not context.holds(sp.Le(term.lower, term.upper, evaluate=False)):
+        return []
+    if isinstance(term, IntegralOver | Optimum):
+        ends = term.outer if isinstance(term.variable, sp.Tuple) else [[each] for each in term.outer]
+        triples = zip(term.bound, *ends, strict=True)
+        return [fact for x, *bounds in triples if not is_matrix(x) for fact in Domain(*bounds).conditions(x)]
+    return []
+
+
+def ancestry(term: sp.Basic, model: Model) -> list[Draw]:
+    """The draws that `term` rests on, each after its parents."""
+    found: list[Draw] = []
+
+    def visit(names: set[sp.Basic], path: tuple[Draw, ...]) -> None:
+        for draw in model.draws:
+            if not draw.names.isdisjoint(names) and draw not in found and draw not in path:
+                visit(model.unfold(draw.law).free_symbols, (*path, draw))
+                found.append(draw)
+
+    visit(model.unfold(term).free_symbols, ())
+    return found
+
+
+def concealed(term: sp.Basic, model: Model) -> set[sp.Basic]:
+    """What `term` varies with through defined names and through the laws of its random variables."""
+    found: set[sp.Basic] = set()
+    for part in subterms(term):
+        if model.definitions and model.meaning(part) is not None:
+            own = (each.name for each in model.definitions if each.value_at(part) is not None)
+            name = next(own)
+            written = model.unfold(name)
+            found |= (written.free_symbols - name.free_symbols) | concealed(written, model)
+        elif isinstance(part, Conditional):
+            for draw in ancestry(part, model):
+                running = {index for index, _, _ in draw.ranges}
+                found |= model.unfold(draw.law).free_symbols - running - model.random
+    return found
+
+
+def instances(entry: Any, atom: sp.Basic, facts: Facts) -> Iterator[sp.Basic]:
+    """What the facts about every index say of an entry that occurs in `atom`."""
+    for fact in facts:
+        if not isinstance(fact, Every):
+            continue
+        for pattern in subterms(fact.subject):
+            if isinstance(pattern, Entry | MatrixElement) and pattern.args[0] == entry.args[0]:
+                values = {}
+                for mine, theirs in zip(pattern.args[1:], entry.args[1:], strict=False):
+                    shift, index = mine.as_coeff_Add()
+                    if index in fact.indices and theirs.free_symbols <= atom.free_symbols:
+                        values[index] = theirs - shift
+                if len(values) == len(fact.indices):
+                    yield substitute(fact.subject, values)

@@ -1,0 +1,315 @@
+"""Which signs a term can take, given inequalities. A sign is never ruled out without a proof."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import reduce
+from typing import TYPE_CHECKING, Any
+
+import sympy as sp
+
+from derivations.algebra.forms import (
+    UNIT,
+    Base,
+    Exponent,
+    Form,
+    Indicator,
+    Logarithm,
+    Monomial,
+    NoForm,
+    Radical,
+    add,
+    as_form,
+    from_base,
+    from_powers,
+    order,
+)
+from derivations.terms import (
+    Density,
+    DensityOf,
+    Expect,
+    IntegralOver,
+    MaxOver,
+    MinOver,
+    Norm,
+    NormalCdf,
+    OrderStatistic,
+    Probability,
+    ProductOver,
+    SumOver,
+    Variance,
+    is_matrix,
+)
+
+if TYPE_CHECKING:
+    from derivations.algebra.context import Context
+
+SignSet = frozenset[int]
+ANY, NONZERO = frozenset({-1, 0, 1}), frozenset({-1, 1})
+POSITIVE, NONNEGATIVE = frozenset({1}), frozenset({0, 1})
+NEGATIVE, NONPOSITIVE = frozenset({-1}), frozenset({-1, 0})
+MOST_CANDIDATES = 120
+
+
+def _times(sets: Iterable[SignSet]) -> SignSet:
+    return reduce(lambda a, b: frozenset(x * y for x in a for y in b), sets, POSITIVE)
+
+
+def _plus(sets: Iterable[SignSet]) -> SignSet:
+    def pair(a: SignSet, b: SignSet) -> SignSet:
+        return frozenset().union(*(ANY if x * y < 0 else {x or y} for x in a for y in b))
+
+    return reduce(pair, sets)
+
+
+def _of_number(number: Any) -> SignSet:
+    return frozenset({bool(number > 0) - bool(number < 0)})
+
+
+def _raised(signs: SignSet, power: Exponent) -> SignSet:
+    if isinstance(power, Form):
+        return (signs | POSITIVE) if signs <= NONNEGATIVE else (signs | NONZERO)
+    if isinstance(power, Fraction) or power % 2 == 0:
+        signs = frozenset(map(abs, signs))
+    return (signs - {0} or ANY) if power < 0 else signs
+
+
+class Signs:
+    """The inequalities of one context, each stored as a sum that is at least zero."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.bounds: dict[Form, bool] = {}  # true if the sum is strictly above zero
+        self.nonzero: set[Base] = set()
+        self._known: dict[Base, SignSet] = {}
+        self._learned: set[sp.Basic] = set()
+
+    def inherit(self, outer: Signs) -> None:
+        self.bounds, self.nonzero, self._known = dict(outer.bounds), set(outer.nonzero), outer._known
+        self._forget()
+
+    def add(self, form: Form, signs: SignSet) -> None:
+        """Record that `form` takes only these signs."""
+        scale, powers = form.factored()
+        if 0 not in signs:
+            self.nonzero.update(base for base, power in powers.items() if not isinstance(power, Form))
+            self._forget()
+        if signs >= NONZERO:
+            return
+        # Keep only the factors whose sign is still open.
+        rest = as_form(1 if (scale > 0) == (1 in signs) else -1)
+        for base, power in powers.items():
+            known = _raised(self.of_base(base), power)
+            if known == NEGATIVE or (known == NONPOSITIVE and 0 not in signs):
+                rest = -rest
+            elif known != POSITIVE:
+                rest *= from_powers({base: abs(power) if isinstance(power, int) else power})
+        if rest.number is None and not rest.below:
+            self.bounds[rest] = self.bounds.get(rest, False) or 0 not in signs
+            if 0 not in signs and self.context.is_whole(rest):
+                self.bounds.setdefault(rest - 1, False)
+            self._forget()
+
+    def _forget(self) -> None:
+        self._known = {base: signs for base, signs in self._known.items() if len(signs) == 1}
+
+    def learn(self, term: sp.Basic) -> None:
+        """Keep a sign that is plain from how a sum is written and that expanding it would hide."""
+        if term in self._learned or not (
+            term.is_Add or term.is_Mul or term.is_Pow or isinstance(term, SumOver)
+        ):
+            return
+        self._learned.add(term)
+        for part in () if isinstance(term, SumOver) else term.args:
+            self.learn(part)
+        if (term.is_Add or isinstance(term, SumOver)) and not (signs := self._as_written(term)) >= NONZERO:
+            form = self.context.form(term)
+            if len(form.terms) > 1 and signs != {0} and not self._evident(form) <= signs:
+                self.add(form, signs)
+
+    def of(self, term: sp.Basic) -> SignSet:
+        """The signs that `term` can take where it is defined."""
+        if term.is_Number:
+            return ANY if term is sp.nan else _of_number(term)
+        try:
+            if len(signs := self._as_written(term)) == 1:
+                return signs
+            self.learn(term)
+            return signs & self.of_form(self.context.form(term))
+        except NoForm:
+            return ANY
+
+    def _as_written(self, term: Any) -> SignSet:
+        if term.is_Add:
+            return _plus(map(self.of, term.args))
+        if term.is_Mul:
+            return _times(map(self.of, term.args))
+        if term.is_Pow:
+            return _raised(self.of(term.base), self.context.form(term.exp).exponent)
+        return self._of_kind(term)
+
+    def _of_kind(self, term: Any) -> SignSet:
+        context = self.context
+        if is_matrix(term):
+            return ANY
+        match term:
+            case sp.exp() | sp.NumberSymbol() | NormalCdf():
+                return POSITIVE
+            case sp.Abs():
+                return _raised(self.of(term.args[0]), 2)
+            case sp.gamma() | sp.factorial() if (
+                self.of(term.args[0] + int(isinstance(term, sp.factorial))) <= POSITIVE
+            ):
+                return POSITIVE
+            case sp.polygamma() if term.args[0] == 1 and self.of(term.args[1]) <= POSITIVE:
+                return POSITIVE
+            case sp.sin() | sp.cos():
+                angle = term.args[0] + (sp.pi / 2 if isinstance(term, sp.cos) else 0)
+                return POSITIVE if self.of(angle) == self.of(sp.pi - angle) == POSITIVE else ANY
+            case sp.atan() | sp.sign():
+                return self.of(term.args[0])
+            case sp.Max() | sp.Min():
+                sets, pick = [self.of(each) for each in term.args], max if isinstance(term, sp.Max) else min
+                return reduce(lambda a, b: frozenset(pick(x, y) for x in a for y in b), sets)
+            case Variance() | Probability() | Density() | DensityOf() | Norm():
+                return NONNEGATIVE
+            case OrderStatistic():
+                return context.inside(term.sample, 0).sign(term.sample.body)
+            case Expect() | MaxOver() | MinOver():
+                return _plus([context.inside(term, 0).sign(term.body)] * 2)
+            case SumOver() | IntegralOver():
+                signs = _plus([context.inside(term, 0).sign(term.body)] * 2)
+                if signs == ANY:
+                    return ANY
+                span = self.of(term.upper - term.lower + int(isinstance(term, SumOver)))
+                return _times(
+                    [signs, span if isinstance(term, IntegralOver) or span <= POSITIVE else NONNEGATIVE]
+                )
+            case ProductOver():
+                signs = context.inside(term, 0).sign(term.body)
+                return _times([signs, signs]) | signs | POSITIVE if term.upper.is_finite else ANY
+            case sp.Trace() | sp.Determinant():
+                from derivations.algebra.matrices import scalar_signs
+
+                return scalar_signs(term, context)
+        return ANY
+
+    def of_form(self, form: Form) -> SignSet:
+        if len(signs := self._evident(form)) == 1:
+            return signs
+        scale, powers = form.factored()
+        signs &= _times([_of_number(scale), self._of_monomial(frozenset(powers.items()))])
+        if signs >= NONZERO and len(powers) > 1 and len(form.terms) > 1:
+            below = _times(_raised(self.of_base(base), -power) for base, power in form.below.items())
+            signs &= _times([self._by_search(Form(form.terms)), below])
+        return signs
+
+    def _of_monomial(self, monomial: Monomial) -> SignSet:
+        return _times(_raised(self.of_base(base), power) for base, power in monomial)
+
+    def _evident(self, form: Form) -> SignSet:
+        """Signs that follow from those of the monomials alone."""
+        if not form:
+            return frozenset({0})
+        top = _plus(_times([_of_number(c), self._of_monomial(each)]) for each, c in form.terms.items())
+        return _times([top, *(_raised(self.of_base(base), -power) for base, power in form.below.items())])
+
+    def of_base(self, base: Base) -> SignSet:
+        if isinstance(base, int):
+            return _of_number(base)
+        if base not in self._known:
+            self._known[base] = ANY  # what a question about itself, asked on the way, is told
+            signs = self._intrinsic(base) - ({0} if base in self.nonzero else set())
+            self._known[base] = signs
+            if len(signs) > 1:
+                signs &= self._by_search(from_base(base))
+            self._known[base] = signs
+            return signs
+        return self._known[base]
+
+    def _intrinsic(self, base: Base) -> SignSet:
+        match base:
+            case Indicator():
+                return NONNEGATIVE
+            case Logarithm():
+                return self.of_form(from_base(base.of) - 1)
+            case Radical():
+                return self._of_kind(base.expr) & self._of_constant(base.expr)
+            case Form():
+                return self._evident(base) & self._of_constant(base.expr) & self._of_power_minus_one(base)
+        return self._of_kind(base) & self._of_constant(base)
+
+    @staticmethod
+    def _of_constant(expr: sp.Expr) -> SignSet:
+        if not expr.is_number:
+            return ANY
+        return POSITIVE if expr.is_positive else NEGATIVE if expr.is_negative else ANY
+
+    def _of_power_minus_one(self, form: Form) -> SignSet:
+        """A difference of two positive monomials has the sign of the difference of their logarithms."""
+        if len(form.terms) != 2 or form.below or self._evident(form) != ANY:
+            return ANY
+        plus, minus = sorted(form.summands(), key=lambda each: -min(each.terms.values()))
+        is_power = any(
+            not isinstance(n, int) or abs(n) > 1 or base is sp.E for each in form.terms for base, n in each
+        )
+        if not is_power or self._evident(plus) != POSITIVE or self._evident(minus) != NEGATIVE:
+            return ANY
+        return self.of(sp.log(plus.expr, evaluate=False) - sp.log((-minus).expr, evaluate=False))
+
+    def _by_search(self, form: Form) -> SignSet:
+        if form.below:
+            return ANY
+        for sense in (1, -1):
+            if (strict := self._least(form * sense)) is not None:
+                return frozenset({sense} if strict else {0, sense})
+        return self._of_quadratic(form)
+
+    def _least(self, goal: Form) -> bool | None:
+        """Take away multiples of the bounds until what is left is evidently at least zero.
+
+        True if `goal` is positive, False if only nonnegative, None if neither is shown.
+        """
+        queue, seen, found = deque([(goal, False)]), {goal}, None
+        while queue and len(seen) < MOST_CANDIDATES:
+            form, strict = queue.popleft()
+            if (signs := self._evident(form)) <= NONNEGATIVE:
+                if strict or signs == POSITIVE:
+                    return True
+                found = False
+            for scale, bound in self._multiples(form):
+                if (rest := form - scale * bound) not in seen and not rest.below:
+                    seen.add(rest)
+                    queue.append((rest, strict or (self.bounds[bound] and self._evident(scale) == POSITIVE)))
+        return found
+
+    def _multiples(self, form: Form) -> Iterable[tuple[Form, Form]]:
+        """Each nonnegative monomial multiple of a bound that cancels a term of `form`."""
+        for monomial in sorted(form.terms.keys() - {UNIT}, key=order):
+            powers = dict(monomial)
+            for bound in list(self.bounds):
+                for part, c in bound.terms.items():
+                    if part and all(base in powers for base, _ in part):
+                        left = powers | {base: add(powers[base], -power) for base, power in part}
+                        scale = from_powers(left) * (Fraction(form.terms[monomial]) / c)
+                        if self._is_multiplier(scale, left, powers):
+                            yield scale, bound
+
+    def _is_multiplier(self, scale: Form, left: dict[Base, Exponent], powers: dict[Base, Exponent]) -> bool:
+        divides = all(isinstance(n, Form) or n >= 0 or n == powers[base] for base, n in left.items())
+        return divides and self._evident(scale) <= NONNEGATIVE
+
+    def _of_quadratic(self, form: Form) -> SignSet:
+        """a x² + b x + c has the sign of a when the discriminant is not positive."""
+        squared = {base for each in form.terms for base, n in each if n == 2 and isinstance(base, sp.Basic)}
+        for x in sorted(squared, key=sp.default_sort_key):
+            parts: dict[Exponent, Form] = dict.fromkeys(range(3), as_form(0))
+            for monomial, c in form.terms.items():
+                power = dict(monomial).get(x, 0)
+                parts[power] = parts.get(power, as_form(0)) + Form({monomial - {(x, power)}: c})
+            if len(parts) == 3 and parts[1] and len(lead := self.of_form(parts[2])) == 1:
+                room = self.of_form(parts[2] * parts[0] * 4 - parts[1] ** 2)
+                return _times([lead, room]) | lead if room <= NONNEGATIVE else ANY
+        return ANY

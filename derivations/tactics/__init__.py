@@ -1,0 +1,34 @@
+"""Untrusted search. Tactics propose steps, and only what the rules accept ends up in a derivation."""
+
+from importlib import import_module
+
+from derivations.tactics.asking import iid, likelihood, mle, posterior, sample_mean
+from derivations.tactics.chain import Chain
+from derivations.tactics.questions import NoClosedForm, prove, solve, solve_for
+
+# A module registers its tactics when it is imported, and they are tried in this order.
+_MODULES = [
+    "expectation",
+    "density",
+    "jacobians",
+    "pushforward",
+    "integration",
+    "optimise",
+    "calculus",
+    "written_matrices",
+]
+for name in _MODULES:
+    import_module(f"{__name__}.{name}")
+
+__all__ = [
+    "Chain",
+    "NoClosedForm",
+    "iid",
+    "likelihood",
+    "mle",
+    "posterior",
+    "prove",
+    "sample_mean",
+    "solve",
+    "solve_for",
+]

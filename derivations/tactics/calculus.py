@@ -1,0 +1,80 @@
+"""Derivatives, limits, and entropies and divergences of named laws."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import sympy as sp
+
+from derivations.algebra import Context, Unmet
+from derivations.algebra.limits import limit
+from derivations.rules import calculus, extrema, information
+from derivations.tactics.chain import Chain
+from derivations.tactics.engine import open_parts, rewrites, solved, solves
+from derivations.tactics.tidy import tidy
+from derivations.terms import (
+    At,
+    CrossEntropy,
+    Deriv,
+    Divergence,
+    Entropy,
+    LawOf,
+    LimitOf,
+    Select,
+    is_matrix,
+    symbol,
+    value_of,
+)
+
+
+@rewrites(Deriv)
+def take_derivative(chain: Chain, term: Any, context: Context) -> bool:
+    return not open_parts(term.body, context) and chain.apply(calculus.differentiate, at=term)
+
+
+@solves(Deriv)
+def take_derivative_anyway(chain: Chain) -> bool:
+    return chain.apply(calculus.differentiate)
+
+
+@rewrites(At)
+def put_in_value(chain: Chain, term: Any, context: Context) -> bool:
+    return chain.apply(calculus.evaluate_at, at=term)
+
+
+@rewrites(Select)
+def pick_value(chain: Chain, term: Any, context: Context) -> bool:
+    return chain.apply(extrema.select, at=term)
+
+
+@solves(LimitOf)
+def by_growth(chain: Chain) -> bool:
+    term = chain.term
+    while not is_matrix(term):
+        try:
+            value = limit(term.body, term.variable, term.point, int(term.side) or 1, chain.context)
+        except Unmet as unmet:
+            if chain.assume(unmet.fact):
+                continue
+            break
+        return chain.apply(calculus.take_limit, tidy(value, chain.context))
+    return False
+
+
+@solves(Entropy)
+def entropy_of_variable(chain: Chain) -> bool:
+    term = chain.term
+    if len(term.body) != 1 or not isinstance(term.body[0], sp.Expr):
+        return False
+    law = solved(chain, LawOf(term.body[0], term.given))
+    return law is not None and chain.apply(information.entropy_by_law, law)
+
+
+@solves(Entropy | Divergence | CrossEntropy)
+def as_mean_of_logarithm(chain: Chain) -> bool:
+    term = chain.term
+    shape = getattr(term.body[0] if isinstance(term, Entropy) else term.p, "shape", None)
+    x = chain.context.fresh(
+        value_of(sp.MatrixSymbol("x", *shape) if shape else symbol("x")), term, spare="u@ v@"
+    )
+    return chain.apply(information.information_as_mean, x)

@@ -1,0 +1,138 @@
+"""A derivation under construction."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import sympy as sp
+from sympy.core.sympify import _sympify as strict_sympify
+
+from derivations.algebra import Context, NoForm, Unmet
+from derivations.rules import Derivation, ReplayError, Rule, Step, take_step
+from derivations.rules.algebraic import arithmetic, simplify
+from derivations.rules.lemmas import by_lemma
+from derivations.tactics.tidy import tidy, tidy_fact
+from derivations.terms import Model, evaluated
+
+MOST_ATTEMPTS = 4000
+
+
+class OutOfEffort(Exception):
+    """The search has tried as many rules as it may, or its time is up."""
+
+
+@dataclass
+class Search:
+    """What all the chains of one question share."""
+
+    may_assume: frozenset[sp.Basic] = frozenset()  # a side condition on these variables becomes a hypothesis
+    deadline: float | None = None  # on time.monotonic()
+    polishes: bool = True  # whether results are spelled with care, which a mere proof can do without
+    attempts: int = 0
+    open_goals: list[sp.Basic] = field(default_factory=list)
+    solved: dict[Any, Derivation | None] = field(default_factory=dict)
+
+    def spend(self) -> None:
+        self.attempts += 1
+        if self.attempts > MOST_ATTEMPTS or (self.deadline is not None and time.monotonic() > self.deadline):
+            raise OutOfEffort
+
+
+class Chain:
+    """Tactics propose steps to a chain, and it keeps those that the rules accept."""
+
+    def __init__(self, start: sp.Basic, context: Context, search: Search) -> None:
+        self.start, self.search, self._outer = start, search, context
+        self.steps: list[Step] = []
+        self.hypotheses: list[sp.Basic] = []
+
+    @classmethod
+    def begin(cls, start: sp.Basic, model: Model, assumes: bool = True, **options: Any) -> Chain:
+        """A chain about a model. If it `assumes`, a side condition that is not given becomes a hypothesis."""
+        context = Context.of(model)
+        variables = context.variables | start.free_symbols if assumes else frozenset()
+        chain = cls(start, context, Search(variables, **options))
+        if evaluated(start) != start:
+            chain.apply(arithmetic)
+        return chain
+
+    @property
+    def term(self) -> Any:
+        return self.steps[-1].after if self.steps else self.start
+
+    @property
+    def context(self) -> Context:
+        return self._outer.assuming(*self.hypotheses)
+
+    def derivation(self) -> Derivation:
+        return Derivation(self._outer.model, self.start, tuple(self.steps), tuple(self.hypotheses))
+
+    def lemma(self, start: sp.Basic, context: Context | None = None) -> Chain:
+        """A side chain, in the context of the place where it will be used."""
+        return Chain(start, context or self.context, self.search)
+
+    def apply(self, rule: Rule, *witness: Any, at: sp.Basic | None = None, assume: bool = True) -> bool:
+        """Try a rule on the whole term, or wherever `at` occurs. Nothing changes if it fails."""
+        witness = tuple(map(_as_witness, witness))
+
+        def attempt() -> bool:
+            while True:
+                self.search.spend()
+                try:
+                    step = take_step(rule, self.term, self.term if at is None else at, witness, self.context)
+                except Unmet as unmet:
+                    if assume and self.assume(unmet.fact):
+                        continue
+                    return False
+                except ReplayError:  # a lemma that does not hold in this place
+                    return False
+                if step is not None and step.after != step.before:
+                    self.steps.append(step)
+                return step is not None
+
+        return self.attempt(attempt)
+
+    def attempt(self, action: Callable[..., Any], *arguments: Any) -> bool:
+        """Run an action, and undo all that it did unless it reports success."""
+        steps, hypotheses = len(self.steps), len(self.hypotheses)
+        try:
+            if action(*arguments):
+                return True
+        except (NoForm, Unmet):
+            pass
+        del self.steps[steps:], self.hypotheses[hypotheses:]
+        return False
+
+    def assume(self, fact: sp.Basic) -> bool:
+        context, allowed = self.context, self.search.may_assume
+        if not fact.free_symbols or not fact.free_symbols <= allowed or context.holds(fact):
+            return False
+        if isinstance(fact, sp.Eq) or (
+            fact.is_Relational and not fact.lhs.is_Matrix and context.holds(fact.negated)
+        ):
+            return False
+        neat = tidy_fact(fact, context)
+        if neat in self.hypotheses:
+            return False
+        self.hypotheses.append(neat)
+        return True
+
+    def cite(self, lemma: Derivation) -> bool:
+        """Use a finished derivation wherever its start occurs."""
+        return self.apply(by_lemma, lemma, at=lemma.start)
+
+    def tidy(self, rule: Rule = simplify) -> bool:
+        """Respell the term, giving the reader this rule's reason."""
+        self.attempt(lambda: self.apply(rule, tidy(self.term, self.context, without=[self.start])))
+        return True
+
+
+def _as_witness(value: Any) -> Any:
+    if isinstance(value, Chain):
+        return value.derivation()
+    if isinstance(value, tuple | list):
+        return sp.Tuple(*map(_as_witness, value))
+    return value if isinstance(value, Derivation) else strict_sympify(value)

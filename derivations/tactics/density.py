@@ -1,0 +1,112 @@
+"""Densities of drawn variables: likelihoods, marginals and posteriors."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import sympy as sp
+
+from derivations.algebra import Context
+from derivations.algebra.dependence import is_drawn, is_informed, parents, unknowns
+from derivations.rules import densities as rules
+from derivations.rules.algebraic import drop_constant
+from derivations.rules.expectations import use_condition
+from derivations.tactics.chain import Chain
+from derivations.tactics.engine import rewrites, solved, solves, work_out
+from derivations.tactics.expectation import value_for
+from derivations.tactics.kernels import recognise
+from derivations.tactics.pretty import varying_part
+from derivations.tactics.tidy import speller, tidy
+from derivations.terms import Density, DensityOf, Each, LawOf
+
+
+@rewrites(DensityOf)
+def write_density(chain: Chain, term: Any, context: Context) -> bool:
+    return (
+        (
+            chain.apply(rules.density_formula, at=term, assume=False)
+            or (not term.law.support.integer and chain.apply(rules.density_cases, at=term))
+            or chain.apply(rules.density_formula, at=term)
+            or chain.apply(rules.density_cases, at=term)
+        )
+        if hasattr(term.law, "support")
+        else False
+    )
+
+
+@rewrites(LawOf)
+def read_law(chain: Chain, term: Any, context: Context) -> bool:
+    return chain.apply(rules.model_law, at=term) or chain.apply(use_condition, at=term)
+
+
+@rewrites(Density)
+def factorise_density(chain: Chain, term: Any, context: Context) -> bool:
+    if not is_drawn(term, context.model):
+        return False
+    if len(term.variables) == 1:
+        return chain.apply(rules.model_density, at=term) or chain.apply(rules.independent_draws, at=term)
+    for position, variable in enumerate(term.variables):
+        others = [each for each in term.variables if each != variable]
+        if not is_informed(unknowns(variable, (), context), others, context):
+            return chain.apply(rules.product_rule, position, at=term)
+    return False
+
+
+def data_about(variable: sp.Basic, given: sp.Tuple, context: Context) -> list[sp.Basic]:
+    """The conditions that descend from a variable."""
+    return [each for each in given if is_informed(unknowns(variable, (), context), [each], context)]
+
+
+@solves(LawOf)
+def by_kernel(chain: Chain) -> bool:
+    """A posterior: multiply likelihood and prior, drop the constants, and recognise what is left."""
+    term, context = chain.term, chain.context
+    draw = next((each for each in context.model.draws if context.equal(each.variable, term.body)), None)
+    if draw is None or not (data := data_about(term.body, term.given, context)):
+        return False
+    x = value_for(term.body, context, term)
+    density, inside = rules.density_at(term, draw.law, x, context)
+    side = chain.lemma(density, inside)
+    if not side.apply(rules.bayes, data):
+        return False
+    joint = sp.Mul(*(each for each in side.term.args if each.has(x)))
+    if not (side.apply(drop_constant, joint, [x]) and work_out(side)):
+        return False
+    form = varying_part(side.context.form(side.term), side.context, x)
+    side.apply(drop_constant, tidy(speller(term, side.context).form(form), side.context), [x])
+    laws = (tidy(law, side.context) for law, _ in recognise(form, x, draw.law.support, side.context))
+    prior_first = sorted(laws, key=lambda law: type(law) is not type(draw.law))
+    return any(chain.apply(rules.same_kernel, x, side, law) for law in prior_first)
+
+
+@solves(Density)
+def by_posterior(chain: Chain) -> bool:
+    term, context = chain.term, chain.context
+    if len(term.variables) != 1 or not (data := data_about(term.variables[0], term.given, context)):
+        return False
+    if parents(term.variables[0], term.given, context) and context.model.draw_of(term.variables[0]) in map(
+        context.model.draw_of, data
+    ):
+        return False
+    law = solved(chain, LawOf(term.variables[0], term.given))
+    return chain.apply(rules.bayes, data) if law is None else chain.apply(rules.density_by_law, law)
+
+
+@solves(Density)
+def by_marginalising(chain: Chain) -> bool:
+    term, context = chain.term, chain.context
+    sources = unknowns(term.variables, term.given, context)
+    hidden = [
+        each for source in sources for each in parents(source, term.given, context) if each not in sources
+    ]
+    return any(chain.attempt(sum_out, chain, each) for each in dict.fromkeys(hidden))
+
+
+def sum_out(chain: Chain, variable: sp.Basic) -> bool:
+    """Average the density over the values of another variable."""
+    term, context = chain.term, chain.context
+    if isinstance(variable, Each):
+        variable = context.model.draw_of(variable.body).variable
+    law = solved(chain, LawOf(variable, term.given))
+    x = value_for(variable, context, term)
+    return law is not None and chain.apply(rules.marginalise, variable, x, law) and work_out(chain)

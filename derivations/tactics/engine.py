@@ -1,0 +1,162 @@
+"""The loop that works a term out, from the inside, with whichever tactics are registered for its parts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import sympy as sp
+
+from derivations.algebra import Context
+from derivations.algebra.dependence import is_drawn
+from derivations.rules import Derivation
+from derivations.rules.algebraic import definition
+from derivations.rules.lemmas import may_diverge
+from derivations.tactics.chain import Chain
+from derivations.terms import (
+    At,
+    Call,
+    Conditional,
+    CrossEntropy,
+    DensityOf,
+    Deriv,
+    Divergence,
+    LimitOf,
+    Optimum,
+    children,
+    subterms,
+)
+
+Rewrite = Callable[[Chain, Any, Context], bool]
+Solver = Callable[[Chain], bool]
+
+REWRITES: list[tuple[Any, Rewrite]] = []
+SOLVERS: list[tuple[Any, Solver]] = []
+DEEPEST = 14
+MOST_ROUNDS = 200
+
+
+def rewrites(kind: Any) -> Callable[[Any], Any]:
+    """Register `tactic(chain, subterm, its context)`: a step that always helps, taken in place."""
+    return partial(_register, REWRITES, kind)
+
+
+def solves(kind: Any) -> Callable[[Any], Any]:
+    """Register `tactic(chain)`: an attack on the chain's whole term, kept only if a closed form follows."""
+    return partial(_register, SOLVERS, kind)
+
+
+def _register(tactics: list[Any], kind: Any, tactic: Any) -> Any:
+    tactics.append((kind, tactic))
+    return tactic
+
+
+def sites(term: sp.Basic, context: Context) -> Iterator[tuple[Any, Context]]:
+    """Every subterm with its context, innermost first."""
+    for position, part in enumerate(children(term)):
+        if children(part) or context.model.definitions:
+            yield from sites(part, context.inside(term, position))
+    yield term, context
+
+
+def is_open(term: Any, context: Context) -> bool:
+    """Whether a term still asks a question. One about arbitrary variables or functions does not."""
+    if isinstance(term, Conditional):
+        return is_drawn(term, context.model)
+    if isinstance(term, Deriv | At) or may_diverge(term):
+        return not any(isinstance(each, Call) and not context.model.meaning(each) for each in subterms(term))
+    return isinstance(term, LimitOf | Optimum | DensityOf | Divergence | CrossEntropy)
+
+
+def open_parts(term: sp.Basic, context: Context) -> list[sp.Basic]:
+    return [each for each in subterms(context.model.unfold(term)) if is_open(each, context)]
+
+
+def work_out(chain: Chain) -> bool:
+    """Apply tactics until none helps. True if nothing is left open."""
+    stuck: set[sp.Basic] = set()
+    for _ in range(MOST_ROUNDS):
+        if not (_rewrite(chain) or _solve(chain, stuck)):
+            break
+    return not open_parts(chain.term, chain.context)
+
+
+def _rewrite(chain: Chain) -> bool:
+    before = chain.term
+    for term, context in sites(before, chain.context):
+        if _must_unfold(term, context) or context.conceals(term):
+            names = (each for each in subterms(term) if context.model.meaning(each) is not None)
+            if isinstance(term, Deriv) or hasattr(term, "bound"):
+                moving = getattr(term, "bound", (term.variable,))
+                names = (each for each in names if context.depends(context.model.meaning(each), *moving))
+            if any(chain.apply(definition, at=each) for each in names):
+                return True
+        for kind, tactic in REWRITES:
+            if (
+                isinstance(term, kind)
+                and chain.attempt(tactic, chain, term, context)
+                and chain.term != before
+            ):
+                return True
+    return False
+
+
+def _must_unfold(term: sp.Basic, context: Context) -> bool:
+    return context.model.meaning(term) is not None and bool(open_parts(term, context))
+
+
+def _solve(chain: Chain, stuck: set[sp.Basic]) -> bool:
+    """Solve all the innermost goals before citing any, so that none vanishes unexamined beside a zero."""
+    goals: dict[sp.Basic, Context] = {}
+    for term, context in sites(chain.term, chain.context):
+        is_goal = term not in stuck and any(isinstance(term, kind) for kind, _ in SOLVERS)
+        if is_goal and not any(part in goals for part in subterms(term)):
+            goals[term] = context
+    if list(goals) == [chain.term]:
+        return solve_here(chain) and chain.tidy() or _give_up(chain.term, stuck)
+    lemmas = {term: solved(chain, term, context) for term, context in goals.items()}
+    failed = [term for term, lemma in lemmas.items() if lemma is None]
+    stuck.update(failed)
+    doubtful = [term for term in failed if may_diverge(term) and is_open(term, goals[term])]
+
+    def cite_all() -> bool:
+        for term, lemma in lemmas.items():
+            if lemma is not None and not chain.cite(lemma):
+                stuck.add(term)
+        return all(term in subterms(chain.term) for term in doubtful)
+
+    if not chain.attempt(cite_all):
+        stuck.update(goals)
+    return bool(goals)
+
+
+def _give_up(term: sp.Basic, stuck: set[sp.Basic]) -> bool:
+    stuck.add(term)
+    return False
+
+
+def solve_here(chain: Chain) -> bool:
+    """Try each solver on the chain's whole term."""
+    goal, pending = chain.term, chain.search.open_goals
+    if goal in pending or len(pending) >= DEEPEST:
+        return False
+
+    def closes(tactic: Solver) -> bool:
+        return tactic(chain) and chain.term != goal and work_out(chain)
+
+    pending.append(goal)
+    try:
+        return any(chain.attempt(closes, tactic) for kind, tactic in SOLVERS if isinstance(goal, kind))
+    finally:
+        pending.pop()
+
+
+def solved(chain: Chain, term: sp.Basic, context: Context | None = None) -> Derivation | None:
+    """A lemma that takes `term` to a closed form, if one is found."""
+    side = chain.lemma(term, context)
+    key, known = (term, side.context.facts), chain.search.solved
+    if key not in known:
+        is_done = work_out(side) and side.steps and side.tidy()
+        known[key] = side.derivation() if is_done else None
+    return known[key]

@@ -1,0 +1,102 @@
+"""Recognising a law from a multiple of its density."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+
+import sympy as sp
+from sympy.matrices.expressions.matexpr import MatrixElement
+
+from derivations.algebra import Context, Form, NoForm
+from derivations.algebra.derivatives import derivative
+from derivations.algebra.forms import ONE, ZERO, Radical
+from derivations.algebra.sums import separated
+from derivations.laws import LAWS, Law
+from derivations.tactics.pretty import varying_part
+from derivations.terms import Column, Domain
+
+
+class Kernel:
+    """An unnormalised density in x, read as the `Weights` that a law guesses its parameters from."""
+
+    def __init__(self, form: Form, x: sp.Basic, context: Context) -> None:
+        self.x, self.context = x, context
+        self.form = varying_part(form, context, x)
+
+    @cached_property
+    def _logarithm(self) -> Form:
+        return self.context.form(sp.log(self.form.expr, evaluate=False))
+
+    def __call__(self, statistic: sp.Expr) -> sp.Expr:
+        context, x = self.context, self.x
+        if x.is_Matrix:  # a statistic of one component: differentiate by that component
+            if len(elements := statistic.atoms(MatrixElement)) != 1:
+                raise NoForm("not a statistic of one component")
+            (element,) = elements
+            index = next(iter(element.i.free_symbols), None)
+            inside = context.inside(Column(element, index, 1, x.shape[0]), 0) if index else context
+            rates = (derivative(each, element, inside) for each in (self._logarithm.expr, statistic))
+            return inside.normal(next(rates) / next(rates))
+        parts = [part for part in separated(context.form(statistic), x) if part[1] != ONE]
+        if len(parts) != 1:
+            raise NoForm("not a statistic")
+        weights = {each: c for c, each in separated(self._logarithm, x)}
+        return (weights.get(parts[0][1], ZERO) / parts[0][0]).expr
+
+    @cached_property
+    def _inner_sum(self) -> Form:
+        for base in self.form.factored()[1]:
+            if isinstance(base, Form) and base.expr.has(self.x):
+                return base
+        radicals = [base for each in self._logarithm.terms for base, _ in each if isinstance(base, Radical)]
+        if not radicals:
+            raise NoForm("no sum in the kernel")
+        return radicals[0].square
+
+    def offset(self, statistic: sp.Expr) -> sp.Expr:
+        rates = (derivative(each, self.x, self.context) for each in (statistic, self._inner_sum.expr))
+        return self.context.normal(self._inner_sum.expr * next(rates) / next(rates) - statistic)
+
+    @property
+    def centre(self) -> sp.Expr:
+        slope = derivative(self._inner_sum.expr, self.x, self.context)
+        return self.context.normal(self.x - slope / derivative(slope, self.x, self.context))
+
+    @property
+    def rising(self) -> sp.Expr:
+        # Successive terms are in the ratio c (x + r) / (x + 1).
+        form, x = self.context.form, self.x
+        ratio = form(self.form.expr.xreplace({x: x + 1})) / self.form * form(x + 1)
+        return self.context.normal(ratio.expr / derivative(ratio.expr, x, self.context) - x)
+
+
+def recognise(form: Form, x: sp.Basic, support: Domain, context: Context) -> Iterator[tuple[Law, sp.Expr]]:
+    """Each law on `support` whose density `form` is a constant multiple of, with that constant."""
+    kernel = Kernel(form, x, context)
+    for family in sorted(LAWS, key=lambda each: len(each.parameters)):
+        if isinstance(family.support, Domain) and not _is_same(family.support, support, context):
+            continue
+        with suppress(NoForm):
+            law = family.guess(x, kernel, support.lower, support.upper)
+            if (
+                law is None
+                or law.has(sp.nan, sp.zoo, sp.oo, -sp.oo)
+                or context.depends(law := context.normal(law), x)
+            ):
+                continue
+            is_refuted = (each.is_Relational and context.holds(each.negated) for each in law.conditions())
+            if not _is_same(law.support, support, context) or any(is_refuted):
+                continue
+            inside = context.assuming(*law.conditions())
+            constant = (inside.form(form.expr) / inside.form(law.density(x))).expr
+            if not context.depends(constant, x):
+                yield law, constant
+
+
+def _is_same(first: Domain, second: Domain, context: Context) -> bool:
+    ends = [(sp.S(first.lower), sp.S(second.lower)), (sp.S(first.upper), sp.S(second.upper))]
+    return (first.integer, first.rank) == (second.integer, second.rank) and all(
+        context.equal(*pair) for pair in ends
+    )

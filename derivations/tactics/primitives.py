@@ -1,0 +1,109 @@
+"""Guesses for integrals and sums: antiderivatives, antidifferences and substitutions. Rules check them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import sympy as sp
+from sympy.concrete.gosper import gosper_term
+
+from derivations.algebra import Context, Form, NoForm
+from derivations.algebra.derivatives import derivative
+from derivations.algebra.forms import ONE, Logarithm, as_form, base_expr
+from derivations.algebra.sums import separated
+from derivations.tactics.kernels import Kernel
+from derivations.tactics.tidy import tidy
+from derivations.terms import IntegralOver, NormalCdf, Operator, contains, is_infinite, substitute
+
+MOST_PARTS = 6
+
+
+def antiderivatives(form: Form, x: sp.Symbol, context: Context, parts: int = MOST_PARTS) -> Iterator[sp.Expr]:
+    """Each shape whose derivative is a constant times `form`, and then integration by parts."""
+    for shape in _shapes(form, x, context):
+        with suppress(NoForm):
+            scale = (form / context.form(derivative(shape, x, context))).expr
+            if not context.depends(scale, x) and not _may_vanish_below(scale, context):
+                yield tidy(scale * shape, context)
+                return
+    for base, n in form.factored()[1].items():
+        is_lowered = base == x or (isinstance(base, Logarithm) and base_expr(base).has(x))
+        if parts and is_lowered and isinstance(n, int) and n > 0:
+            first = base_expr(base) ** n
+            for second in antiderivatives(form / context.form(first), x, context, 0):
+                pieces = separated(context.form(derivative(first, x, context) * second), x)
+                rests = [next(antiderivatives(c * each, x, context, parts - 1), None) for c, each in pieces]
+                if None not in rests:
+                    yield first * second - sp.Add(*rests)
+                    return
+
+
+def _may_vanish_below(scale: sp.Expr, context: Context) -> bool:
+    return False if scale.is_number else context.sign(1 / scale) == {0}
+
+
+def _shapes(form: Form, x: sp.Symbol, context: Context) -> Iterator[sp.Expr]:
+    yield from (form.expr * x, form.expr)
+    powers = form.factored()[1]
+    for base, n in powers.items():
+        whole, power = base_expr(base), as_form(n).expr
+        if power.has(x):
+            yield whole**power
+        elif whole.has(x):
+            sense = -1 if context.sign(whole) == {-1} else 1
+            yield sp.log(sense * whole) if n == -1 else whole ** (power + 1)
+    kernel = Kernel(form, x, context)
+    with suppress(NoForm):
+        if sp.E in powers and (curvature := kernel(x**2)) != 0:
+            yield NormalCdf((x + kernel(x) / (2 * curvature)) * sp.sqrt(-2 * curvature))
+    with suppress(NoForm):
+        if not (centre := kernel.centre).has(x, sp.nan, sp.zoo):
+            yield sp.atan((x - centre) / sp.sqrt(kernel.offset((x - centre) ** 2)))
+    for wave in form.expr.atoms(sp.sin, sp.cos):
+        yield from (sp.sin(wave.args[0]), sp.cos(wave.args[0]))
+
+
+def antidifferences(form: Form, k: sp.Symbol, context: Context) -> Iterator[sp.Expr]:
+    """For a geometric term, and by Gosper's algorithm for one whose successive ratio is rational."""
+    ratio = context.form(substitute(form.expr, {k: k + 1})) / form
+    if not context.depends(ratio.expr, k):
+        if ratio != ONE:
+            yield tidy(form.expr, context) / tidy((ratio - 1).expr, context)
+    elif not contains(form.expr, Operator, sp.Piecewise) and ratio.expr.is_rational_function(k):
+        with suppress(sp.PolynomialError, ValueError, NotImplementedError):
+            if (multiple := gosper_term(tidy(form.expr, context), k)) is not None:
+                yield tidy(multiple * form.expr, context)
+
+
+def substitutions(term: Any, form: Form, u: sp.Symbol, context: Context) -> Iterator[IntegralOver]:
+    """Changes x = h(u) that may bring an integrand to a Gamma or a Beta kernel."""
+    x, lower, upper, oo = term.variable, term.lower, term.upper, sp.oo
+    if lower is -oo and upper is oo:
+        yield IntegralOver(sp.log(u), u, 0, oo)
+    elif lower is -oo:
+        yield IntegralOver(upper - u, u, 0, oo)
+    elif not is_infinite(upper):
+        if (lower, upper) != (0, 1):
+            yield IntegralOver(lower + (upper - lower) * u, u, 0, 1)
+        elif form.expr.has(sp.log(x)):
+            yield IntegralOver(sp.exp(-u), u, 0, oo)
+    elif lower != 0:
+        yield IntegralOver(lower + u, u, 0, oo)
+    if lower != 0:
+        return
+    for base, n in form.factored()[1].items():
+        inner = as_form(n) if base is sp.E else base
+        parts = separated(inner, x) if isinstance(inner, Form) else []
+        moving = [(c.expr, each.expr) for c, each in parts if each != ONE]
+        if len(moving) != 1:
+            continue
+        (slope, shape), level = moving[0], sum(c.expr for c, each in parts if each == ONE)
+        root, power = shape.as_base_exp()
+        if root == x and power != 1 and upper in (1, oo):
+            yield IntegralOver(u ** (1 / power), u, 0, upper)
+        elif shape == x and level != 0 and base is not sp.E and upper is oo:
+            yield IntegralOver(level / slope * u / (1 - u), u, 0, 1)
+        elif root is sp.E and upper is oo and not context.depends(rate := context.normal(power / x), x):
+            yield IntegralOver(-sp.log(u) / sp.Abs(rate), u, 0, 1)

@@ -1,0 +1,104 @@
+"""The density, and then the name, of the law of a function of random variables."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+import sympy as sp
+
+from derivations.algebra import Context
+from derivations.algebra.dependence import stated_law, unknowns, with_observed
+from derivations.algebra.derivatives import derivative
+from derivations.rules import densities, transforms
+from derivations.rules.integrals import ordered
+from derivations.tactics.chain import Chain
+from derivations.tactics.density import sum_out
+from derivations.tactics.engine import solved, solves
+from derivations.tactics.equations import roots_of
+from derivations.tactics.expectation import value_for
+from derivations.tactics.kernels import recognise
+from derivations.tactics.tidy import tidy
+from derivations.terms import (
+    COUNTS,
+    Density,
+    Domain,
+    Formula,
+    IntegralOver,
+    LawOf,
+    is_matrix,
+    substitute,
+    subterms,
+)
+
+
+@solves(Density)
+def by_change_of_variable(chain: Chain) -> bool:
+    term, context = chain.term, chain.context
+    if len(term.variables) != 1 or is_matrix(term.variables[0]):
+        return False
+    subject = with_observed(term.variables[0], term.given, context)
+    sources = unknowns(subject, term.given, context)
+    if len(sources) > 1:
+        return any(chain.attempt(sum_out, chain, each) for each in reversed(sources))
+    if not sources or sources == [subject] or (law := stated_law(sources[0], term.given, context)) is None:
+        return False
+    x, y = context.fresh("x", term, spare="u v"), context.fresh("y", term, spare="z w")
+    function, support = Formula(substitute(subject, {sources[0]: x}), x), law.support
+    inside = context.inside(IntegralOver(0, x, support.lower, support.upper), 0)
+    turns = roots_of(derivative(function.body, x, inside), x, inside)
+    turns += [root for each in function.body.atoms(sp.Abs) for root in roots_of(each.args[0], x, inside)]
+    turns += [
+        root
+        for each in function.body.atoms(sp.Pow)
+        if each.exp.is_negative
+        for root in roots_of(each.base, x, inside)
+    ]
+    cuts = [
+        each
+        for each in dict.fromkeys(turns)
+        if all(map(context.holds, Domain(support.lower, support.upper).conditions(each)))
+    ]
+    cuts.sort(key=lambda cut: sum(context.holds(ordered(other, cut)) for other in turns))
+    candidates, inverses = roots_of(function.body - y, x, context), []
+    for lower, upper in pairwise([support.lower, *cuts, support.upper]):
+        piece = context.inside(IntegralOver(0, x, lower, upper), 0)
+        fitting = (each for each in candidates if piece.equal(substitute(each, {y: function.body}), x))
+        if (inverse := next(fitting, None)) is None:
+            return False
+        inverses.append(Formula(tidy(inverse, context), y))
+    return chain.apply(transforms.change_of_variable, sources[0], function, cuts, inverses)
+
+
+def support_of(density: sp.Expr, y: sp.Symbol, context: Context) -> list[Domain]:
+    """Intervals between the points at which a density's cases switch, widest first."""
+    gaps = (each.lhs - each.rhs for each in subterms(density) if each.is_Relational and each.has(y))
+    points = list(dict.fromkeys(root for gap in gaps for root in roots_of(gap, y, context)))
+    points.sort(key=lambda point: sum(context.holds(ordered(other, point)) for other in tuple(points)))
+    return [Domain(lower, upper) for lower, upper in pairwise([-sp.oo, *points, sp.oo])]
+
+
+@solves(LawOf)
+def by_density(chain: Chain) -> bool:
+    """Find the density, and see whether it has a name."""
+    term, context = chain.term, chain.context
+    if is_matrix(term.body):
+        return False
+    y = value_for(term.body, context, term)
+    density = Density(term.body, y, term.given)
+    if densities.is_discrete(term.body, context):
+        supports = [COUNTS, *(draw.law.support for draw in context.model.draws if draw.law.support.integer)]
+    else:
+        found = solved(chain, density)
+        supports = (
+            [Domain(sp.S.Zero), Domain(sp.S.Zero, sp.S.One)]
+            if found is None
+            else support_of(found.result, y, context)
+        )
+    for support in dict.fromkeys(supports):
+        inside = context.assuming(*support.conditions(y))
+        if (lemma := solved(chain, density, inside)) is None or not (form := inside.form(lemma.result)):
+            continue
+        for law, _ in recognise(form, y, support, inside):
+            if chain.apply(densities.same_density, y, lemma, tidy(law, context)):
+                return True
+    return False

@@ -1,0 +1,110 @@
+"""The two things that are asked of the engine: to find what a term is, and to prove a claim."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+import sympy as sp
+
+from derivations.algebra import Context
+from derivations.rules import Derivation, ReplayError, replay
+from derivations.rules.algebraic import COMPARISONS, arithmetic, definition, drop_constant, simplify
+from derivations.rules.lemmas import backwards, may_diverge, solve_equation
+from derivations.tactics.chain import Chain, OutOfEffort
+from derivations.tactics.engine import is_open, open_parts, solved, work_out
+from derivations.tactics.equations import roots_of
+from derivations.tactics.tidy import tidy
+from derivations.terms import Claim, Model, children, evaluated, is_matrix, subterms
+
+
+class NoClosedForm(Exception):
+    """The search ended with something still open. `partial` shows how far it got."""
+
+    def __init__(self, partial: Derivation, open_parts: list[sp.Basic]) -> None:
+        super().__init__("no closed form was found")
+        self.partial, self.open_parts = partial, open_parts
+
+
+def solve(term: sp.Basic, model: Model, deadline: float | None = None) -> Derivation:
+    """Derive a closed form. A side condition that the model does not give is listed as a hypothesis."""
+    chain = Chain.begin(term, model, deadline=deadline)
+    with suppress(OutOfEffort):
+        chain.apply(definition)
+        if work_out(chain) and _is_settled(chain):
+            chain.tidy()
+            return chain.derivation()
+    raise NoClosedForm(chain.derivation(), open_parts(chain.term, chain.context))
+
+
+def solve_for(unknown: sp.Symbol, equation: sp.Eq, model: Model) -> Derivation:
+    """Derive the one value of `unknown` at which an equation holds. Its left side is worked out first."""
+    chain = Chain.begin(unknown, model + Model.of(equation))
+    if (side := solved(chain, equation.lhs)) is not None:
+        for root in roots_of(side.result - equation.rhs, unknown, Context.of(model)):
+            if chain.apply(solve_equation, equation, side, tidy(root, Context.of(model))):
+                return chain.derivation()
+    raise NoClosedForm(chain.derivation(), [equation])
+
+
+def prove(claim: Claim, model: Model, deadline: float | None = None) -> Derivation | None:
+    """A derivation that shows the claim and has been replayed, or None. It assumes nothing that is not given,
+    except that the logarithms and roots in the claim are defined.
+    """
+    with suppress(OutOfEffort, ReplayError):
+        left = Chain.begin(claim.lhs, model, assumes=False, deadline=deadline)
+        left.hypotheses += [fact for fact in _where_defined(claim) if not left.context.holds(fact)]
+        right = left.lemma(claim.rhs)
+        right.apply(arithmetic)
+        for side in (left, right):
+            work_out(side)
+        if _is_settled(left) and _is_settled(right) and join(left, right, claim):
+            derivation = left.derivation()
+            replay(derivation)
+            return derivation if derivation.shows(claim) else None
+    return None
+
+
+def join(left: Chain, right: Chain, claim: Claim) -> bool:
+    """Carry the left chain across to where the right one ends, and back along it."""
+    if claim.relation == "=":
+        is_joined = left.apply(simplify, right.term)
+    elif claim.relation == "propto":
+        is_joined = left.apply(drop_constant, right.term, claim.variables)
+    else:
+        is_joined = left.apply(COMPARISONS[claim.relation], right.term)
+    return is_joined and (not right.steps or left.apply(backwards, right))
+
+
+def _exists(chain: Chain, term: sp.Basic, context: Context) -> bool:
+    """Whether each outermost mean and integral has a closed form, so that none cancelled unseen."""
+    if may_diverge(term) and is_open(term, context):
+        return solved(chain, evaluated(term), context) is not None
+    parts = [(at, part) for at, part in enumerate(children(term)) if any(map(may_diverge, subterms(part)))]
+    return all(_exists(chain, part, context.inside(term, at)) for at, part in parts)
+
+
+def _is_settled(chain: Chain) -> bool:
+    """Whether the question that a worked-out chain began with is known to have a value."""
+    if may_diverge(chain.start):
+        return not open_parts(chain.term, chain.context)
+    return _exists(chain, chain.context.model.unfold(chain.start), chain.context)
+
+
+def _where_defined(claim: Claim) -> list[sp.Basic]:
+    """What the claim takes for granted by writing a logarithm or a root outside every binder."""
+    facts = []
+    stack = [claim.lhs, claim.rhs]
+    while stack:
+        term = stack.pop()
+        if isinstance(term, sp.log):
+            facts.append(sp.Gt(evaluated(term.args[0]), 0, evaluate=False))
+        elif (
+            term.is_Pow
+            and not is_matrix(term)
+            and evaluated(term.exp).is_Rational
+            and not evaluated(term.exp).is_Integer
+        ):
+            facts.append(sp.Ge(evaluated(term.base), 0, evaluate=False))
+        if isinstance(term, sp.Add | sp.Mul | sp.Pow | sp.exp | sp.log):
+            stack += term.args
+    return [fact for fact in facts if fact.free_symbols and not any(map(may_diverge, subterms(fact)))]

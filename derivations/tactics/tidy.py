@@ -1,0 +1,162 @@
+"""Choosing the plainest of several equal spellings. A rule checks the choice."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Any
+
+import sympy as sp
+
+from derivations.algebra import Context, NoForm
+from derivations.tactics.pretty import Pretty, cost
+from derivations.terms import (
+    Binder,
+    Conditional,
+    Entry,
+    Optimum,
+    OverIndex,
+    SumOver,
+    children,
+    contains,
+    is_matrix,
+    substitute,
+    subterms,
+    symbol,
+    with_children,
+)
+
+LARGEST_KEPT = 150  # above this cost, only the normal form is worth spelling
+
+
+def speller(term: sp.Basic, context: Context) -> Pretty:
+    """Spells with the index names that the model and the term already use."""
+    indices = {upper: index for draw in context.model.draws for index, _, upper in draw.ranges}
+    written = [
+        term,
+        *(draw.variable for draw in context.model.draws),
+        *(draw.law for draw in context.model.draws),
+    ]
+    for each in (part for whole in written for part in subterms(whole) if isinstance(part, OverIndex)):
+        if not each.variable.name.startswith("_"):
+            indices.setdefault(each.upper, each.variable)
+    return Pretty(context, indices)
+
+
+def names_in(context: Context) -> list[sp.Basic]:
+    """The defined names that stand for statistics, such as a sample mean."""
+    scalars = (each.name for each in context.model.definitions if each.name.is_Symbol)
+    values = ((name, context.model.unfold(name)) for name in scalars)
+    return [
+        name
+        for name, value in values
+        if contains(value, SumOver) and not contains(value, Conditional, Optimum)
+    ]
+
+
+def in_terms_of(term: sp.Expr, wholes: Iterable[sp.Expr], context: Context, spell: Callable[..., Any]) -> Any:
+    """What `spell(term, context)` gives when each of the wholes is kept in one piece."""
+    stand_ins = {symbol(f"~{number}"): whole for number, whole in enumerate(wholes)}
+    inside = context.assuming(*(sp.Eq(name, whole, evaluate=False) for name, whole in stand_ins.items()))
+    return substitute(spell(term, inside, tuple(stand_ins)), stand_ins)
+
+
+def tidy(term: Any, context: Context, without: Iterable[sp.Basic] = ()) -> Any:
+    """The plainest spelling found. It uses the model's names, except those `without`."""
+    names = [name for name in names_in(context) if name not in without]
+    return _tidy(term, context, names, speller(term, context).indices)
+
+
+def _tidy(term: Any, context: Context, names: list[sp.Basic], indices: dict[Any, Any]) -> Any:
+    parts = children(term)
+    if not parts or isinstance(term, Entry | Conditional):
+        return term
+    options = []
+    if cost(term) < LARGEST_KEPT or is_matrix(term) or not isinstance(term, sp.Expr):
+        # A name stays out of a binder whose variable it depends on.
+        usable = [
+            name for name in names if not (isinstance(term, Binder) and context.depends(name, *term.bound))
+        ]
+        changed = [_tidy(part, context.inside(term, at), usable, indices) for at, part in enumerate(parts)]
+        options.append(with_children(term, changed))
+    if isinstance(term, sp.Expr) and not is_matrix(term):
+        with suppress(NoForm):
+            options += _spellings(options[0] if options else term, context, names, indices)
+    elif is_matrix(term) and (normal := context.normal(term)) != term:
+        options.append(Pretty(context, indices).parts(normal))
+    return min([*options, term], key=cost)
+
+
+def _spellings(
+    term: sp.Expr, context: Context, names: list[sp.Basic], indices: dict[Any, Any]
+) -> list[sp.Expr]:
+    def spell(term: sp.Expr, here: Context, stand_ins: tuple[sp.Symbol, ...] = ()) -> sp.Expr:
+        return Pretty(here, indices).term(term)
+
+    form = context.form(term)
+    options = [spell(term, context)]
+    sums = [each for each in subterms(form.expr) if isinstance(each, SumOver)]
+    if not sums:
+        return options
+    names = [name for name in names if not context.form(name).expr.atoms(SumOver).isdisjoint(sums)]
+    written = [
+        each
+        for each in subterms(term)
+        if isinstance(each, SumOver) and each.free_symbols <= term.free_symbols
+    ]
+    written = [each for each in dict.fromkeys(written) if len(context.form(each).terms) > 1]
+    choices = [names, written, names + written]
+    choices += [
+        [*names, each] for each in _centred(sums, names, term, indices, context) if each not in written
+    ]
+    return options + [
+        in_terms_of(term, wholes, context, spell) for wholes in dict.fromkeys(map(tuple, choices)) if wholes
+    ]
+
+
+def _centred(
+    sums: list[Any], names: list[Any], term: sp.Expr, indices: Any, context: Context
+) -> list[sp.Expr]:
+    """Sums of squares about a mean or a parameter, which expanding has taken apart."""
+    found = []
+    for each in dict.fromkeys(sums):
+        if each.body.is_Pow and each.body.exp == 2 and isinstance(entry := each.body.base, Entry):
+            if (plain := each.with_body(entry)) in sums:
+                index = context.fresh(indices.get(each.upper, "i"), *each.free_symbols, spare="j k")
+                other = context.fresh("j", index, *each.free_symbols, spare="k l")
+                mean = SumOver(substitute(entry, {each.variable: other}), other, *each.outer) / (
+                    each.upper - each.lower + 1
+                )
+                scalars = sorted((x for x in term.free_symbols - plain.free_symbols if x.is_Symbol), key=str)
+                centres = [*(names or [mean]), *scalars[:3]]
+                entry = substitute(entry, {each.variable: index})
+                found += [SumOver((entry - centre) ** 2, index, *each.outer) for centre in centres]
+    return found
+
+
+def tidy_fact(fact: Any, context: Context) -> sp.Basic:
+    """An inequality as one would state it: no needless factors, and the negative terms on the other side."""
+    if not isinstance(fact, sp.Lt | sp.Le | sp.Gt | sp.Ge | sp.Ne) or any(map(is_matrix, fact.args)):
+        return fact
+    kind, gap = (
+        (sp.Ne, fact.lhs - fact.rhs)
+        if isinstance(fact, sp.Ne)
+        else (sp.Ge if "=" in fact.rel_op else sp.Gt, fact.gts - fact.lts)
+    )
+    factors = sp.Mul.make_args(sp.factor_terms(tidy(gap, context)))
+    gap = sp.Mul(
+        *(
+            each.base if each.is_Pow and each.exp == -1 else each
+            for each in factors
+            if context.sign(each) != {1}
+        )
+    )
+    small = -sp.Add(*(each for each in sp.Add.make_args(gap) if each.could_extract_minus_sign()))
+    large = gap + small
+    neat = kind(large, small, evaluate=False)
+    neat = neat.reversed if large.is_number and not small.is_number else neat
+    return (
+        neat
+        if isinstance(neat, sp.Rel) and neat.free_symbols and context.assuming(neat).holds(fact)
+        else fact
+    )

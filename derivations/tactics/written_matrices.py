@@ -1,0 +1,50 @@
+"""Determinants, inverses and quadratic forms of matrices that are written out, a step at a time."""
+
+from __future__ import annotations
+
+import sympy as sp
+
+from derivations.algebra import Context
+from derivations.rules import written_matrices as rules
+from derivations.rules.algebraic import definition, factorise
+from derivations.tactics.chain import Chain
+from derivations.tactics.engine import solves
+
+
+def _is_written(matrix: sp.Basic, context: Context) -> bool:
+    written = context.model.unfold(matrix)
+    return isinstance(written, sp.MatrixBase) and written.rows <= 3
+
+
+@solves(sp.Determinant)
+def by_cofactors(chain: Chain) -> bool:
+    if not _is_written(matrix := chain.term.arg, chain.context):
+        return False
+    chain.apply(definition, at=matrix)
+    return chain.apply(rules.cofactor_expansion) and chain.tidy(factorise)
+
+
+@solves(sp.Inverse)
+def by_adjugate(chain: Chain) -> bool:
+    return _is_written(chain.term.arg, chain.context) and chain.apply(rules.adjugate)
+
+
+@solves(sp.Trace)
+def by_multiplying_out(chain: Chain) -> bool:
+    """Multiply with each entry kept whole, so that a quadratic form stays in its differences."""
+    term, context = chain.term, chain.context
+    product = context.model.unfold(term.arg)
+    if not isinstance(product, sp.MatMul) or product.atoms(sp.MatrixSymbol) or product.shape != (1, 1):
+        return False
+    scale, factors = product.as_coeff_matrices()
+    written = [context.normal(each) for each in factors]
+    if not all(isinstance(each, sp.MatrixBase) for each in written):
+        return False
+    wholes = {entry: sp.Dummy() for each in written for entry in each if entry.is_Add}
+    value = sp.expand(sp.prod(each.applyfunc(lambda entry: wholes.get(entry, entry)) for each in written)[0])
+    # The denominator that all terms share stays outside, and the rest goes back into them.
+    shared = sp.Mul(*(each for each in sp.Mul.make_args(scale) if each.as_base_exp()[0].is_Add))
+    inner = sp.Add(*(each * scale / shared for each in sp.Add.make_args(value)))
+    return chain.apply(
+        rules.multiply_out, shared * inner.xreplace({dummy: entry for entry, dummy in wholes.items()})
+    )
