@@ -1,0 +1,248 @@
+"""Made-up laws for arbitrary random variables and events, and made-up smooth functions.
+
+The joint law is a random Bayesian network, as dense as the stated independences allow. Its numbers are
+cells of the point, so a given such as E[X] = 0 can be solved for them.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from itertools import combinations, product
+from typing import TYPE_CHECKING, Any
+
+import sympy as sp
+from flint import arb, fmpq
+
+from derivations import terms as t
+from numeric.evidence import graph as g
+from numeric.evidence.distributions import Site
+from numeric.evidence.elimination import Axis
+from numeric.evidence.graph import Value, add, apply, mul, power
+from numeric.evidence.matrices import Matrix, entries_of, shaped_like
+from numeric.evidence.points import Point
+from numeric.evidence.scalars import HALF, ONE, ZERO
+from numeric.evidence.scope import Cell, Scope, Shape
+from numeric.evidence.work import Unevaluable, work
+
+if TYPE_CHECKING:
+    from numeric.evidence.space import Space
+
+Statement = tuple[set[Cell], set[Cell], set[Cell]]
+Network = dict[Cell, list[Cell]]
+
+
+def _cells_in(term: sp.Basic, scope: Scope) -> set[Cell]:
+    if isinstance(term, t.OverIndex):
+        inner = (scope.bind({term.variable: fmpq(k)}) for k in scope.run(term.lower, term.upper))
+        return set().union(*(_cells_in(term.body, each) for each in inner))
+    if (named := scope.setting.model.meaning(term)) is not None:
+        return _cells_in(named, scope)
+    if isinstance(term, sp.Symbol | sp.MatrixSymbol | t.Entry):
+        cell = scope.cell(term)
+        return {cell} if cell.name in scope.setting.random else set()
+    return set().union(*(_cells_in(part, scope) for part in t.children(term)))
+
+
+def _statements(point: Point) -> list[Statement]:
+    scope, setting = Scope(point), point.setting
+    sizes = [
+        name for name, traits in list(setting.traits.items()) if traits.size and name not in setting.summed
+    ]
+    reach = max([2, *(g.integer(g.apply("floor", scope.scalar(name))) for name in sizes)]) + 1
+    statements = []
+    for fact in setting.independences:
+        indices = fact.indices if isinstance(fact, t.Every) else ()
+        for chosen in product(range(1, reach + 1), repeat=len(indices)):
+            inner = scope.bind(dict(zip(indices, map(fmpq, chosen), strict=True)))
+            groups = (fact.subject if indices else fact).args
+            first, second, *given = (_cells_in(group, inner) for group in groups)
+            if not first & second:
+                statements.append((first, second, set().union(*given)))
+    return statements
+
+
+def _are_separated(network: Network, first: set[Cell], second: set[Cell], given: set[Cell]) -> bool:
+    """Lauritzen's test: no path in the moral graph of their ancestors avoids `given`."""
+    ancestors, stack = set(), [*first, *second, *given]
+    while stack:
+        if (cell := stack.pop()) not in ancestors:
+            ancestors.add(cell)
+            stack += network[cell]
+    families = [{cell, *network[cell]} - given for cell in ancestors]
+    work.spend(3 * len(families))
+    reached = first - given
+    while more := set().union(*(family for family in families if family & reached)) - reached:
+        reached |= more
+    return not reached & second
+
+
+def _order(cell: Cell) -> tuple[Any, ...]:
+    return cell.indices, cell.name.name
+
+
+def _can_be_parent(cell: Cell, point: Point) -> bool:
+    setting = point.setting
+    if cell.name in setting.arbitrary:
+        return True
+    laws = (draw.law for draw in setting.draws[cell.name])
+    return not cell.indices and not any(setting.mentions(law) & setting.random for law in laws)
+
+
+def _parents(point: Point, cell: Cell) -> list[Cell]:
+    network = point.parents
+    if not network:
+        statements = _statements(point)
+        named = {Cell(name) for name in point.setting.draws if isinstance(name, sp.Symbol)}
+        cells = sorted(named.union(*(group for statement in statements for group in statement)), key=_order)
+        given = set().union(*(statement[2] for statement in statements))
+        point.rng.shuffle(cells)
+        cells.sort(
+            key=lambda c: (c.name in point.setting.arbitrary, c.indices, point.seed % 3 and c not in given)
+        )
+        network.update({each: [] for each in cells})
+        pairs = [pair for pair in combinations(cells, 2) if pair[1].name in point.setting.arbitrary]
+        for parent, child in sorted(pairs, key=lambda pair: cells.index(pair[1]) - cells.index(pair[0])):
+            if len(network[child]) < 3 and _can_be_parent(parent, point):
+                network[child].append(parent)
+                if not all(_are_separated(network, *statement) for statement in statements):
+                    network[child].pop()
+    if cell not in network:  # no statement mentions it, so as a last child it can break none
+        known = [each for each in network if _can_be_parent(each, point)]
+        network[cell] = known[-2:] if cell.indices and len(known) > 3 else known[-3:]
+    return network[cell]
+
+
+def _state_count(point: Point, cell: Cell, shape: Shape) -> int:
+    if cell.name in point.setting.events:
+        return 2
+    if shape:
+        return min(shape[0] * shape[1], 4) + 2
+    interval = point.interval(cell)
+    if point.is_whole(cell) and None not in interval[:2]:
+        return max(1, min(3, g.integer(apply("floor", interval.upper - interval.lower)) + 1))
+    return 2 if point.seed % 4 == 3 else 3
+
+
+def _support(point: Point, cell: Cell, shape: Shape) -> list[Any]:
+    if cell.name in point.setting.events:
+        return [ZERO, ONE]
+    values: list[Any] = []
+    for state in range(_state_count(point, cell, shape)):
+        key = cell._replace(part=("value", state))
+        for _ in range(1 if key in point.cells else 30):
+            value = point.value(key, shape)
+            if all(
+                list(map(g.identity, entries_of(value))) != list(map(g.identity, entries_of(v)))
+                for v in values
+            ):
+                break
+            del point.cells[key]
+        else:
+            raise Unevaluable("a made-up law repeats a value")
+        values.append(value)
+    return values
+
+
+def observed_value(point: Point, cell: Cell, shape: Shape) -> Value | Matrix:
+    if cell.name in point.setting.continuous:
+        return point.value(cell, shape)
+    values = _support(point, cell, shape)
+    return values[point.state(cell, len(values))]
+
+
+def _shape(cell: Cell, scope: Scope) -> Shape:
+    return scope.shape(cell.name[cell.indices] if cell.indices else cell.name)
+
+
+def made_up_site(space: Space, cell: Cell, shape: Shape) -> Site:
+    point = space.scope.point
+    work.methods.add("made-up laws")
+    parents = _parents(point, cell)
+    values = [space.value(parent, _shape(parent, space.scope)) for parent in parents]
+    if cell.name in point.setting.continuous:
+        return _continuous_site(point, cell, shape, [x for value in values for x in entries_of(value)])
+    states: list[tuple[Value, int]] = []
+    for parent, value in zip(parents, values, strict=True):
+        axis = space.site_of[parent].axes[0]
+        if parent.name in point.setting.arbitrary and axis.whole:
+            states.append((axis.variable, g.integer(axis.upper) + 1))
+        else:
+            states.append((g.choose(g.less(HALF, entries_of(value)[0]), ONE), 2))
+    support = _support(point, cell, shape)
+    own = g.variable()
+
+    def table(chosen: tuple[int, ...]) -> Value:
+        if len(chosen) < len(states):
+            state, count = states[len(chosen)]
+            return g.select(state, *(table((*chosen, k)) for k in range(count)))
+        weights = [point.value(cell._replace(part=("weight", *chosen, k))) for k in range(len(support))]
+        scale = power(add(*weights), -1)
+        return g.select(own, *(mul(weight, scale) for weight in weights))
+
+    entries = [g.select(own, *column) for column in zip(*map(entries_of, support), strict=True)]
+    return Site(shaped_like(support[0], entries), [Axis(own, ZERO, fmpq(len(support) - 1), True)], table(()))
+
+
+def _details(point: Point, cell: Cell, label: Any) -> Iterable[Value]:
+    return (point.value(cell._replace(part=("detail", label, k))) for k in range(10**6))
+
+
+def _mixed(details: Iterable[Value], values: Sequence[Value]) -> Value:
+    return add(*(mul(x, detail) for x, detail in zip([ONE, *values], details, strict=False)))
+
+
+def _continuous_site(point: Point, cell: Cell, shape: Shape, parents: list[Value]) -> Site:
+    """Each component leans on the parents and on those before it. On the whole line, every other one is skew."""
+    lower, upper = point.interval(cell)[:2]
+    axes, densities = [], []
+    for k in range(shape[0] * shape[1] if shape else 1):
+        x = g.variable()
+        centre = _mixed(_details(point, cell, k), [*parents, *(axis.variable for axis in axes)])
+        if lower is None and upper is None:
+            rate = apply("abs", next(iter(_details(point, cell, ("rate", k)))))
+            z = mul(rate, g.sub(x, centre))
+            skew = mul(HALF, add(ONE, z, power(z, 2))) if point.seed % 2 else ONE
+            densities.append(mul(rate, skew, (2 * arb.pi()).rsqrt(), apply("exp", mul(-HALF, power(z, 2)))))
+        elif lower is None or upper is None:
+            rate, gap = add(ONE, power(centre, 2)), g.sub(x, lower) if upper is None else g.sub(upper, x)
+            densities.append(mul(power(rate, 2), gap, apply("exp", g.neg(mul(rate, gap)))))
+        else:
+            tilt, share = apply("tanh", centre), g.div(g.sub(x, lower), upper - lower)
+            densities.append(g.div(add(ONE, mul(tilt, add(share, share, -ONE))), upper - lower))
+        axes.append(Axis(x, -math.inf if lower is None else lower, math.inf if upper is None else upper))
+    entries = [axis.variable for axis in axes]
+    return Site(Matrix(*shape, entries) if shape else entries[0], axes, mul(*densities))
+
+
+def made_up_function(point: Point, name: Any, arguments: list[Value]) -> Value:
+    """By turns: a polynomial, a positive bump that can be integrated, one that waves, and a convex one."""
+    if float in map(type, arguments):
+        raise Unevaluable("an arbitrary function is taken at infinity")
+    work.methods.add("made-up functions")
+    cell = Cell(name, (len(arguments),))
+    u, v, w = (_mixed(_details(point, cell, label), arguments) for label in "uvw")
+    scale, kind = next(iter(_details(point, cell, "scale"))), point.seed % 4
+    if kind == 0:
+        return mul(scale, add(mul(u, v, w), mul(u, u), v))
+    if kind == 1:
+        bell = apply("exp", mul(-HALF, add(*(power(x, 2) for x in arguments), u)))
+        return mul(apply("abs", scale), add(ONE, power(v, 2)), bell)
+    if kind == 2:
+        return mul(scale, add(apply("sin", u), mul(v, w)))
+    return mul(apply("abs", scale), add(apply("exp", mul(HALF, u)), power(v, 2)))
+
+
+def describe(point: Point) -> list[str]:
+    """What a reader needs to know of the made-up parts of a counterexample."""
+    notes, cells = [], [cell for cell in point.cells if cell.part]
+    for name in dict.fromkeys(cell.name for cell in cells):
+        own = [cell for cell in cells if cell.name == name and cell.part[0] == "value"]
+        values = [point.cells[cell] for cell in own if cell.indices == own[0].indices]
+        if name not in point.setting.arbitrary:
+            notes.append(f"{name.name} is a made-up smooth function")
+        elif values and all(type(value) is fmpq for value in values):
+            notes.append(f"{name.name} has a made-up law on {{{', '.join(map(str, sorted(values)))}}}")
+        else:
+            notes.append(f"{name.name} has a made-up law")
+    return notes

@@ -1,0 +1,263 @@
+"""The meaning of sums, products, integrals, derivatives, limits and optima."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any
+
+import sympy as sp
+from flint import fmpq
+from sympy.matrices.expressions.matexpr import MatrixElement
+
+from derivations import terms as t
+from numeric.evidence import graph as g
+from numeric.evidence.arithmetic import Members, product, total
+from numeric.evidence.derivatives import gradients
+from numeric.evidence.elimination import Axis, Measure, eliminate
+from numeric.evidence.gaussian import gaussian_variables
+from numeric.evidence.graph import Node, Routine, Value
+from numeric.evidence.kernels import Integral, Series, summed
+from numeric.evidence.limits import limit
+from numeric.evidence.matrices import Matrix, as_scalar, entries_of, shaped_like
+from numeric.evidence.optima import maximum
+from numeric.evidence.polynomials import factors_of
+from numeric.evidence.scalars import ONE, ZERO, Number, rational, whole
+from numeric.evidence.scope import Meaning, Scope, meaning
+from numeric.evidence.setting import free_in
+from numeric.evidence.work import Divergent, NeedsNumber, Unevaluable
+
+
+class Deferred(Routine):
+    """A term that can only be evaluated afresh for each value of some bound variables."""
+
+    depth = 1.0
+
+    def __init__(self, function: Callable[[dict[Any, Number]], Value], names: Sequence[Any]) -> None:
+        self.function, self.names = function, names
+
+    def evaluate(self, arguments: Sequence[Number]) -> Number:
+        exact = [rational(x) if whole(x) is not None else x for x in arguments]
+        return g.number(as_scalar(self.function(dict(zip(self.names, exact, strict=True)))))
+
+
+def deferrable(function: Meaning) -> Meaning:
+    @wraps(function)
+    def evaluate(term: sp.Basic, scope: Scope) -> Any:
+        try:
+            return function(term, scope)
+        except NeedsNumber:
+            mentioned = scope.setting.mentions(term)
+            names = [name for name, x in scope.names.items() if g.mask_of(x) and name in mentioned]
+            if not names or term.is_Matrix:
+                raise
+            routine = Deferred(lambda values: function(term, scope.bind(values)), names)
+            return g.call(routine, *(scope.names[name] for name in names))
+
+    return evaluate
+
+
+def _listed(term: t.OverIndex, scope: Scope) -> list[Any]:
+    return [scope.bind({term.variable: fmpq(k)}).value(term.body) for k in scope.run(term.lower, term.upper)]
+
+
+def _mapped(value: Value | Matrix, function: Callable[[Value], Value]) -> Value | Matrix:
+    return shaped_like(value, [function(x) for x in entries_of(value)])
+
+
+def _symbolic(term: t.Binder, scope: Scope, x: Node) -> Value | Matrix:
+    """The body as a formula in `x`."""
+    return deferrable(lambda body, inner: inner.value(body))(term.body, scope.bind({term.variable: x}))
+
+
+@meaning(t.SumOver, remember=True)
+@deferrable
+def _sum(term: t.SumOver, scope: Scope) -> Value | Matrix:
+    ends = scope.bound(term.lower), scope.bound(term.upper)
+    if float not in map(type, ends) and not g.joint_mask(ends):
+        values = _listed(term, scope)
+        if not values and term.is_Matrix:
+            return Matrix.of(*scope.shape(term), lambda i, j: ZERO)  # type: ignore[misc, call-arg]
+        return total(values)
+    k = g.variable()
+    body = (
+        scope.bind({term.variable: k}).value(term.body) if g.joint_mask(ends) else _symbolic(term, scope, k)
+    )
+    return _mapped(body, lambda x: summed(x, k, *ends))
+
+
+@meaning(t.ProductOver, remember=True)
+@deferrable
+def _product(term: t.ProductOver, scope: Scope) -> Value | Matrix:
+    if type(upper := scope.bound(term.upper)) is not float:
+        values = _listed(term, scope)
+        return g.weighted(*values) if Matrix not in map(type, values) else product(values)
+    k = g.variable()
+    logarithm = g.apply("log", as_scalar(_symbolic(term, scope, k)))
+    result = g.apply("exp", Series.over(k, scope.bound(term.lower), upper, logarithm))
+    return (
+        g.failure(Unevaluable("an infinite product could not be evaluated")) if g.failed(result) else result
+    )
+
+
+@meaning(t.MaxOver, t.MinOver, remember=True)
+@deferrable
+def _extreme(term: t.OverIndex, scope: Scope) -> Value:
+    values = list(map(as_scalar, _listed(term, scope)))
+    return g.apply("order", fmpq(len(values) if isinstance(term, t.MaxOver) else 1), *values)
+
+
+@meaning(t.Each, t.Column)
+def _column(term: t.OverIndex, scope: Scope) -> Matrix:
+    return Matrix.column([x for value in _listed(term, scope) for x in entries_of(value)])
+
+
+@meaning(t.OrderStatistic)
+def _order_statistic(term: t.OrderStatistic, scope: Scope) -> Value:
+    return g.apply("order", scope.scalar(term.rank), *scope.matrix(term.sample).entries)
+
+
+def unknown_like(variable: sp.Basic, scope: Scope) -> Value | Matrix:
+    shape = scope.shape(variable)
+    return Matrix.of(*shape, lambda i, j: g.variable()) if shape else g.variable()
+
+
+@meaning(t.IntegralOver, remember=True)
+@deferrable
+def _integral(term: t.IntegralOver, scope: Scope) -> Value | Matrix:
+    lower, upper = scope.bound(term.lower), scope.bound(term.upper)
+    if term.variable.is_Matrix:
+        x = unknown_like(term.variable, scope)
+        measure = Measure([Axis(each, lower, upper) for each in x.entries])
+        return _mapped(scope.bind({term.variable: x}).value(term.body), measure.total)
+    x = g.variable(positive=type(lower) is fmpq and lower >= 0 and upper == math.inf)
+    is_line = type(lower) is type(upper) is float and lower < upper
+
+    def integrated(body: Value) -> Value:
+        factors = [factor for factor in factors_of(body, x.mask) if g.mask_of(factor) & x.mask]
+        has_steps = any(node.op == "floor" for node in g.walk([body], x.mask))
+        if (is_line and gaussian_variables(factors, [x])) or (has_steps and g.less(lower, upper) is True):
+            return eliminate([body], [Axis(x, lower, upper)])
+        return Integral.over(x, lower, upper, body)
+
+    return _mapped(_symbolic(term, scope, x), integrated)
+
+
+def _with_value(variable: sp.Basic, value: Value | Matrix, scope: Scope) -> Scope:
+    if not isinstance(variable, t.Entry):
+        return scope.bind({variable: value})
+    cell = scope.cell(variable)
+    return scope.bind({cell.name: Members({**scope.names.get(cell.name, {}), cell.indices: value})})
+
+
+def _jacobian(body: sp.Basic, variable: sp.Basic, scope: Scope) -> tuple[Any, Any, list[list[Value]]]:
+    place = scope.value(variable)
+    unknown = _mapped(place, lambda _: g.variable())
+    at = dict(zip(entries_of(unknown), entries_of(place), strict=True))
+    value = deferrable(lambda term, inner: inner.value(term))(body, _with_value(variable, unknown, scope))
+    return value, place, gradients(entries_of(value), entries_of(unknown), at)
+
+
+@meaning(t.Deriv, remember=True)
+def _derivative(term: t.Deriv, scope: Scope) -> Value | Matrix:
+    body, variable = term.args
+    if isinstance(variable, MatrixElement):
+        value, place, rows = _jacobian(body, variable.parent, scope)
+        k = scope.integer(variable.i) * place.columns + scope.integer(variable.j)
+        return shaped_like(value, [g.select(fmpq(k), *row) for row in rows])
+    if not isinstance(variable, sp.Symbol | sp.MatrixSymbol | t.Entry):
+        if len(free_in(variable)) != 1 or not isinstance(inner := min(free_in(variable)), sp.Symbol):
+            raise Unevaluable("a derivative is taken by something that is not a variable")
+        rate = scope.scalar(t.Deriv(variable, inner))  # as in a derivative by a variance, written σ²
+        return _mapped(scope.value(t.Deriv(body, inner)), lambda x: g.div(x, rate))
+    value, place, rows = _jacobian(body, variable, scope)
+    if type(place) is not Matrix:
+        return shaped_like(value, [row[0] for row in rows])
+    if type(value) is not Matrix or (value.shape == (1, 1) and place.columns > 1):
+        return shaped_like(place, rows[0])
+    if 1 not in value.shape or 1 not in place.shape:
+        raise Unevaluable("the derivative of a matrix by a matrix has no agreed layout")
+    return Matrix(len(rows), len(rows[0]), [x for row in rows for x in row])
+
+
+@meaning(t.At)
+def _at(term: t.At, scope: Scope) -> Value | Matrix:
+    value = scope.bound(term.value)
+    if type(value) is float:
+        return limit(lambda x: scope.bind({term.variable: x}).value(term.body), value, 0)
+    return _with_value(term.variable, value, scope).value(term.body)
+
+
+@meaning(t.LimitOf, remember=True)
+@deferrable
+def _limit(term: t.LimitOf, scope: Scope) -> Value | Matrix:
+    point = scope.bound(term.point)
+    if type(point) is Matrix:
+        raise Unevaluable("a limit is taken in several variables")
+    return limit(lambda x: scope.bind({term.variable: x}).value(term.body), g.number(point), int(term.side))
+
+
+def _domain(term: t.Optimum, scope: Scope) -> Value:
+    """What the givens say about a variable that occurs nowhere but in the optimum."""
+    setting, tests = scope.setting, []
+    loose = set(term.bound) - set().union(*map(free_in, setting.subjects))
+    for fact in setting.model.facts:
+        if loose.isdisjoint(free_in(fact)) or isinstance(fact, t.PositiveDefinite):
+            continue
+        if isinstance(fact, sp.Eq) and not any(setting.traits[name].symmetric for name in loose):
+            raise Unevaluable("an optimum is subject to an equation")
+        tests.append(scope.truth(fact))
+    if any(setting.traits[name].whole for name in term.bound):
+        raise Unevaluable("an optimum is sought over whole numbers")
+    return g.require(g.every(*tests))
+
+
+def _search(term: t.Optimum, scope: Scope) -> tuple[Value, list[Value | Matrix] | None]:
+    several = isinstance(term.variable, sp.Tuple)
+    ends = zip(term.lower, term.upper, strict=True) if several else [(term.lower, term.upper)]
+    unknowns, axes, start = [], {}, {}
+    for variable, (lower, upper) in zip(term.bound, ends, strict=True):
+        unknown = unknown_like(variable, scope)
+        if type(unknown) is Matrix and scope.setting.traits[variable].symmetric:
+            unknown = Matrix.of(*unknown.shape, lambda i, j, full=unknown: full[min(i, j), max(i, j)])
+        low, high = g.number(scope.bound(lower)), g.number(scope.bound(upper))
+        for k, x in enumerate(entries_of(unknown)):
+            x.data = type(low) is fmpq and low >= 0  # positive
+            axes[x] = Axis(x, low, high)
+            start[x] = ZERO if type(unknown) is Matrix and k % (unknown.columns + 1) else ONE
+        unknowns.append(unknown)
+    inner = scope.bind(dict(zip(term.bound, unknowns, strict=True)))
+    body = as_scalar(deferrable(lambda body, each: each.value(body))(term.body, inner))
+    body = g.mul(fmpq(term.sense), body, _domain(term, inner))
+    try:
+        best = maximum(body, list(axes.values()), list(start.values()))
+    except Divergent as error:
+        raise Divergent(str(error), 0 if isinstance(term, t.ArgOptimum) else term.sense) from None
+    found = dict(zip(axes, best.place, strict=True)) if best.place else None
+    return term.sense * best.value, found and [_mapped(each, found.__getitem__) for each in unknowns]
+
+
+def _places(term: t.Optimum, scope: Scope) -> list[Value | Matrix]:
+    places = scope.recall(sp.Tuple(term, term), lambda *_: _search(term, scope))[1]
+    if not places:
+        raise Unevaluable("an optimum is not attained at one single place")
+    return places
+
+
+@meaning(t.Optimum, remember=True)
+@deferrable
+def _optimum(term: t.Optimum, scope: Scope) -> Value | Matrix:
+    if not isinstance(term, t.ArgOptimum):
+        return _search(term, scope)[0]
+    places = _places(term, scope)
+    return places[0] if len(places) == 1 else Matrix.column([x for each in places for x in entries_of(each)])
+
+
+@meaning(t.Select)
+@deferrable
+def _select(term: t.Select, scope: Scope) -> Value | Matrix:
+    optimum, position = term.optimum, int(term.position)
+    if isinstance(optimum, t.ArgOptimum):
+        return _places(optimum, scope)[position]
+    return scope.value(optimum[position])

@@ -1,0 +1,55 @@
+"""Numbers on their way from SymPy and Python to the judge, and back."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+from typing import Any
+
+import sympy as sp
+from flint import arb, fmpq
+
+from numeric.evidence.matrices import Matrix
+from numeric.evidence.points import Point
+from numeric.evidence.scalars import rational
+from numeric.evidence.scope import Cell
+
+
+def to_sympy(value: Any, digits: int = 15) -> Any:
+    """With no more digits than are known. A tight ball about a simple fraction is shown as that."""
+    if type(value) is Matrix:
+        return sp.ImmutableMatrix(*value.shape, [to_sympy(x, digits) for x in value.entries])
+    if type(value) is float:
+        return sp.oo if value > 0 else -sp.oo
+    if type(value) is fmpq and value.height_bits() <= 4 * digits:
+        return sp.Rational(int(value.p), int(value.q))
+    ball = arb(value)
+    if ball.rad() < 1e-18 and abs(ball) < 1e9 and (abs(ball) > 1e-9 or ball.contains(0)):
+        middle = rational(ball) if not ball.contains(0) else fmpq(0)
+        simple = Fraction(int(middle.p), int(middle.q)).limit_denominator(10_000)
+        if ball.overlaps(arb(fmpq(simple.numerator, simple.denominator))):
+            return sp.Rational(simple.numerator, simple.denominator)
+    known = max(2, min(digits, int(min(ball.rel_accuracy_bits(), 10_000) * math.log10(2)) + 1))
+    return sp.Float(tuple(map(int, ball.mid().man_exp())), known)
+
+
+def from_python(value: Any) -> Any:
+    if isinstance(value, sp.MatrixBase):
+        return Matrix(*value.shape, [from_python(x) for x in value])
+    if hasattr(value, "tolist"):
+        return from_python(value.tolist())
+    if isinstance(value, list | tuple):
+        rows = [row if isinstance(row, list | tuple) else [row] for row in value]
+        return Matrix(len(rows), len(rows[0]), [from_python(x) for row in rows for x in row])
+    if isinstance(value, float | sp.Float):
+        return rational(float(value))
+    return fmpq(int(value.numerator), int(value.denominator))
+
+
+def shown(point: Point, cells: list[Cell]) -> dict[Any, Any]:
+    """The values of the variables among `cells`, sizes first."""
+    plain = [cell for cell in cells if not cell.part and cell in point.cells]
+    plain.sort(key=lambda cell: (point.setting.rank(cell.name), cell.indices))
+    return {
+        cell.name[cell.indices] if cell.indices else cell.name: to_sympy(point.cells[cell]) for cell in plain
+    }

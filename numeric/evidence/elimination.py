@@ -1,0 +1,296 @@
+"""Sums and integrals over several variables, taken apart into as few dimensions as possible."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from flint import fmpq
+
+from numeric.evidence import graph as g
+from numeric.evidence.derivatives import derivative
+from numeric.evidence.gaussian import gaussian_integral, gaussian_variables
+from numeric.evidence.graph import Node, Value, add, apply, mask_of, mul, sub
+from numeric.evidence.kernels import Crossings, Integral, summed
+from numeric.evidence.polynomials import (
+    assembled,
+    degree,
+    degrees,
+    expanded,
+    factors_of,
+    is_indicator,
+    with_logs_split,
+)
+from numeric.evidence.roots import solutions
+from numeric.evidence.scalars import ONE, ZERO
+from numeric.evidence.work import Undefined, Unevaluable, work
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """A variable to integrate out, or to sum over if `whole`. Its bounds involve no other axis."""
+
+    variable: Node
+    lower: Value = -math.inf
+    upper: Value = math.inf
+    whole: bool = False
+
+    @property
+    def is_line(self) -> bool:
+        return not self.whole and type(self.lower) is float and type(self.upper) is float
+
+    def contains(self, x: Value) -> Value:
+        inside = g.every(g.less(self.lower, x, strict=False), g.less(x, self.upper, strict=False))
+        return g.every(inside, g.equal(x, apply("floor", x))) if self.whole else inside
+
+
+def _mask(axes: Iterable[Axis]) -> int:
+    return g.joint_mask(axis.variable for axis in axes)
+
+
+def _has_several(mask: int) -> bool:
+    return bool(mask & (mask - 1))
+
+
+class Measure:
+    """Axes, with the densities that weight them. An axis that nothing depends on has total weight one."""
+
+    def __init__(self, axes: Sequence[Axis], densities: Sequence[tuple[int, Value]] = ()) -> None:
+        """Each density comes with the mask of the axes that it is a density of, parents first."""
+        self.axes, self.mask = axes, _mask(axes)
+        self.densities = densities
+        self.unweighted = self.mask & ~sum(own for own, _ in densities)
+        self._reaches: dict[int, int] = {}
+        self._groups: dict[tuple[Node, ...], Value] = {}
+
+    def _reach(self, mask: int) -> int:
+        """The axes in `mask`, with their ancestors."""
+        if mask not in self._reaches:
+            reach = mask & self.mask
+            for own, density in reversed(self.densities):
+                if own & reach:
+                    reach |= own | (mask_of(density) & self.mask)
+            self._reaches[mask] = reach
+        return self._reaches[mask]
+
+    def total(self, body: Value, weights: Sequence[Value] = ()) -> Value:
+        """The integral of `body` times the weights. Only the body is multiplied out."""
+        shared = [factor for weight in weights for factor in factors_of(weight, self.mask)]
+        body = with_logs_split(body, self.mask)
+        terms = expanded(body, self.mask, self._stays_whole)
+        result = add(*(g.weighted(self._term([*monomial, *shared]), c) for monomial, c in terms.items()))
+        if g.failed(result) and isinstance(result.data, Undefined) and len(terms) > 1:
+            return self._term([body, *shared])  # the terms may diverge where their sum does not
+        return result
+
+    def _stays_whole(self, node: Node) -> bool:
+        return node.op in ("add", "pow") and not _has_several(node.mask & self.mask)
+
+    def _term(self, factors: Sequence[Value]) -> Value:
+        moving = [factor for factor in factors if mask_of(factor) & self.mask]
+        results = [factor for factor in factors if not mask_of(factor) & self.mask]
+        parts = [part for factor in moving for part in self._parts(factor)]
+        results += [part for part in parts if not mask_of(part) & self.mask]
+        parts = [part for part in parts if mask_of(part) & self.mask]
+        work.spend(4 + 2 * len(parts))
+        groups = _connected(parts, [self._reach(part.mask) for part in parts], self.unweighted)
+        for reach, group in groups:
+            key = tuple(group)
+            if key not in self._groups or not key:
+                densities = [density for own, density in self.densities if own & reach]
+                axes = [axis for axis in self.axes if axis.variable.mask & reach]
+                self._groups[key] = eliminate([*group, *densities], axes)
+            results.append(self._groups[key])
+        return next(filter(g.failed, results), None) or g.weighted(*results)
+
+    def _parts(self, factor: Node) -> list[Value]:
+        return [factor] if factor.op == "variable" else factors_of(factor, self.mask)
+
+
+def _connected(factors: Sequence[Node], masks: Sequence[int], lone: int = 0) -> list[tuple[int, list[Node]]]:
+    """Groups of factors that share no axis, with an empty group for each axis in `lone` that none has."""
+    groups: list[tuple[int, list[Node]]] = []
+    for factor, mask in zip(factors, masks, strict=True):
+        joined = [group for group in groups if group[0] & mask]
+        groups = [group for group in groups if not group[0] & mask]
+        members = [member for _, each in joined for member in each]
+        groups.append((mask | sum(each for each, _ in joined), [*members, factor]))
+    lone &= ~sum(mask for mask, _ in groups)
+    return groups + [(1 << bit, []) for bit in range(lone.bit_length()) if lone >> bit & 1]
+
+
+def eliminate(product: Sequence[Value], axes: Sequence[Axis]) -> Value:
+    """The product of some values, integrated over all the axes."""
+    mask = _mask(axes)
+    parts = [part for value in product for part in factors_of(value, mask)]
+    results = [part for part in parts if not mask_of(part) & mask]
+    if any(map(g.is_zero, results)):
+        return ZERO
+    if broken := next(filter(g.failed, results), None):
+        return broken
+    factors = [part for part in parts if mask_of(part) & mask]
+    work.spend(10 + 3 * len(parts))
+    totals = [
+        _eliminate_connected(group, [axis for axis in axes if axis.variable.mask & reach])
+        for reach, group in _connected(factors, [factor.mask & mask for factor in factors], mask)
+    ]
+    if any(g.failed(total) for total in totals) and not any(map(g.is_zero, totals)):
+        return _signed_failure([*results, *totals])
+    return g.weighted(assembled(results), *totals)
+
+
+def _signed_failure(factors: Sequence[Value]) -> Value:
+    broken, *more = filter(g.failed, factors)
+    if getattr(broken.data, "sign", 0) and (
+        more or not all(f is broken or g.is_positive(f) for f in factors)
+    ):
+        return g.failure(Undefined(str(broken.data)))  # which way it runs off is no longer known
+    return broken
+
+
+def _eliminate_connected(factors: list[Node], axes: list[Axis]) -> Value:
+    for method in (_by_rank, _by_steps, _by_delta, _by_gaussian, _by_linear_form):
+        if (result := method(factors, axes)) is not None:
+            return result
+    mask = _mask(axes)
+
+    def cost(axis: Axis) -> tuple[float, ...]:
+        neighbours = g.joint_mask(f for f in factors if f.mask & axis.variable.mask) & mask
+        finite = axis.whole and type(axis.lower) is not float and type(axis.upper) is not float
+        return not finite, neighbours.bit_count(), -axis.variable.serial
+
+    axis = min(axes, key=cost)
+    inside = [factor for factor in factors if factor.mask & axis.variable.mask]
+    outside = [factor for factor in factors if not factor.mask & axis.variable.mask]
+    return eliminate([_along(axis, inside), *outside], [other for other in axes if other is not axis])
+
+
+def _along(axis: Axis, factors: Sequence[Node]) -> Value:
+    """Over one axis, whose range shrinks to what the linear conditions among the factors allow."""
+    x, kept = axis.variable, []
+    lowers, uppers = ([] if type(end) is float else [end] for end in (axis.lower, axis.upper))
+    for factor in factors:
+        condition = factor.args[0] if is_indicator(factor) else None
+        if condition and condition.op in g.CONDITIONS and degree(condition.args[0], x.mask) == 1:
+            line = expanded(condition.args[0], x.mask)
+            slope = line.get((x,), ZERO)
+            rising, falling = g.is_positive(slope), g.is_positive(g.neg(slope))
+            if rising or falling:
+                root = g.neg(g.div(line.get((), ZERO), slope))
+                if axis.whole and condition.op == "negative":
+                    root = _next_whole(root, -1 if rising else 1)
+                lowers += [root] if falling or condition.op == "zero" else []
+                uppers += [root] if rising or condition.op == "zero" else []
+                continue
+        kept.append(factor)
+    lower = g.largest(*lowers) if lowers else axis.lower
+    upper = g.smallest(*uppers) if uppers else axis.upper
+    if axis.whole:
+        return summed(assembled(kept), x, lower, upper)
+    if lowers and uppers and len(kept) < len(factors):
+        upper = g.largest(lower, upper)
+    if lowers and uppers and not kept:
+        return sub(upper, lower)
+    return Integral.over(x, lower, upper, assembled(kept))
+
+
+def _next_whole(x: Value, step: int) -> Value:
+    """The first integer strictly above `x`, or strictly below."""
+    return mul(fmpq(step), add(apply("floor", mul(fmpq(step), x)), ONE))
+
+
+def _by_rank(factors: list[Node], axes: list[Axis]) -> Value | None:
+    """Split by which argument a maximum, minimum or order statistic picks, and which lie below it."""
+    mask = _mask(axes)
+    for node in g.walk(factors, mask):
+        if node.op != "order" or type(node.args[0]) is not fmpq:
+            continue
+        in_delta = any(f.op == "delta" and node in g.walk([f], node.mask) for f in factors)
+        if not in_delta and (sum(bool(mask_of(a) & mask) for a in node.args) < 2 or len(axes) < 2):
+            continue
+        rank, values, cases = g.integer(node.args[0]), node.args[1:], []
+        for i, value in enumerate(values):
+            picked = g.replaced_all(factors, {node: value})
+            others = [j for j in range(len(values)) if j != i]
+            for below in combinations(others, rank - 1):
+                # Ties go to the earlier argument.
+                tests = [(g.less(values[j], value, strict=j > i), j in below) for j in others]
+                gates = [g.choose(test if wanted else g.negation(test), ONE) for test, wanted in tests]
+                cases.append(eliminate([*picked, *gates], axes))
+        return add(*cases)
+    return None
+
+
+def _by_steps(factors: list[Node], axes: list[Axis]) -> Value | None:
+    """Make the floor of a continuous quantity an axis of its own."""
+    continuous = _mask(axis for axis in axes if not axis.whole)
+    node = next((node for node in g.walk(factors, continuous) if node.op == "floor"), None)
+    if node is None:
+        return None
+    step = Axis(g.variable(), whole=True)
+    k, x = step.variable, node.args[0]
+    within = g.choose(g.every(g.less(k, x, strict=False), g.less(x, add(k, ONE))), ONE)
+    inner = eliminate([*g.replaced_all(factors, {node: k}), within], axes)
+    return eliminate([inner], [step])
+
+
+def _by_delta(factors: list[Node], axes: list[Axis]) -> Value | None:
+    mask = _mask(axes)
+    deltas = [factor for factor in factors if factor.op == "delta"]
+    if not deltas:
+        return None
+    chosen = min(deltas, key=lambda factor: (factor.mask & mask).bit_count())
+    equation, rest = chosen.args[0], [factor for factor in factors if factor is not chosen]
+    options = [axis for axis in reversed(axes) if not axis.whole and axis.variable.mask & chosen.mask]
+    if not options or len(rest) < len(factors) - 1:
+        raise Unevaluable("the variables have no joint density")
+    options.sort(key=lambda axis: degree(equation, axis.variable.mask) != 1)
+    for axis in options:
+        x, others = axis.variable, [other for other in axes if other is not axis]
+        if (roots := solutions(equation, x)) is not None:
+            stretch = g.power(apply("abs", derivative(equation, x)), -1)
+            cases = []
+            for root in roots:
+                exists = True if degree(root, mask_of(root)) < math.inf else g.defined(root)
+                gate = g.choose(g.every(exists, axis.contains(root)), ONE)
+                if not g.is_zero(gate):
+                    cases.append(eliminate([gate, *g.replaced_all([stretch, *rest], {x: root})], others))
+            return add(*cases)
+    axis = options[0]
+    inside = assembled([factor for factor in rest if factor.mask & axis.variable.mask])
+    outside = [factor for factor in rest if not factor.mask & axis.variable.mask]
+    total = Crossings.over(axis.variable, axis.lower, axis.upper, inside, equation)
+    return eliminate([total, *outside], [other for other in axes if other is not axis])
+
+
+def _by_gaussian(factors: list[Node], axes: list[Axis]) -> Value | None:
+    variables = gaussian_variables(factors, [axis.variable for axis in axes if axis.is_line])
+    if not variables:
+        return None
+    mask = g.joint_mask(variables)
+    total = gaussian_integral([factor for factor in factors if factor.mask & mask], variables)
+    outside = [factor for factor in factors if not factor.mask & mask]
+    return eliminate([total, *outside], [axis for axis in axes if not axis.variable.mask & mask])
+
+
+def _by_linear_form(factors: list[Node], axes: list[Axis]) -> Value | None:
+    """Where Gaussian axes are awkward only through a few linear forms, make one of those an axis."""
+    lines = [axis.variable for axis in axes if axis.is_line]
+    if len(lines) < 2:
+        return None
+    found = degrees(factors, g.joint_mask(lines))
+    awkward = [f for f in factors if found.get(f.args[0] if f.op == "exp" else f, 0) == math.inf]
+    plain = gaussian_variables([factor for factor in factors if factor not in awkward], lines)
+    mask = g.joint_mask(plain)
+    found = degrees(awkward, mask)
+    inner = (arg for node, order in found.items() if order > 1 for arg in node.args if type(arg) is Node)
+    forms = list(dict.fromkeys(arg for arg in inner if found.get(arg) == 1))
+    form = next((each for each in forms if _has_several(each.mask & mask)), None)
+    if form is None or len(forms) >= (g.joint_mask(forms) & mask).bit_count():
+        return None
+    new = Axis(g.variable())
+    kept = [factor for factor in factors if factor not in awkward]
+    changed = g.replaced_all(awkward, {form: new.variable})
+    return eliminate([*kept, *changed, g.delta(sub(form, new.variable))], [new, *axes])

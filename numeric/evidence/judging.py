@@ -1,0 +1,75 @@
+"""The judge's two entry points."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from sympy import Basic
+
+from derivations.terms import Claim, Entry, Family, Model
+from numeric.evidence import probability  # noqa: F401  (importing it gives every term its meaning)
+from numeric.evidence.conversion import from_python, to_sympy
+from numeric.evidence.points import Point, Style
+from numeric.evidence.questions import checked, question_for
+from numeric.evidence.scope import Cell, Scope
+from numeric.evidence.search import Plan, Search
+from numeric.evidence.setting import Setting
+from numeric.evidence.verdict import Effort, Evidence
+from numeric.evidence.work import OutOfWork, ShapeClash, Undefined, Unevaluable, work
+
+_PLANS = {
+    Effort.QUICK: Plan(
+        least_points=3, most_points=9, cheap=4000, patient=30_000, budget=60_000, per_point=60_000
+    ),
+    Effort.FULL: Plan(
+        least_points=11, most_points=42, cheap=15_000, patient=400_000, budget=1_500_000, per_point=700_000
+    ),
+}
+_NOTHING_GIVEN = Model()
+
+
+def judge(
+    claim: Claim,
+    model: Model = _NOTHING_GIVEN,
+    *,
+    effort: Effort = Effort.FULL,
+    deadline: float | None = None,
+) -> Evidence:
+    """Look for a point at which the givens hold and the claim does not.
+
+    The same input gives the same evidence, unless `time.monotonic()` passes `deadline` first.
+    """
+    plan = _PLANS[effort]
+    try:
+        with work.session(plan.budget + 6 * plan.per_point, deadline):
+            return Search(question_for(claim, model), plan).run()
+    except Unevaluable as error:
+        return Evidence("undecided", str(error), "unevaluable")
+    except RecursionError:
+        return Evidence("undecided", "the claim is nested too deeply, or defined in a circle", "unevaluable")
+
+
+def evaluate(term: Basic, point: Mapping[Any, Any], model: Model = _NOTHING_GIVEN, digits: int = 30) -> Any:
+    """A term's value as a SymPy number or matrix, with at most `digits` digits and only those that are known.
+
+    A `Family` takes a list of its members. Raises `Undefined` or `Unevaluable`.
+    """
+    steps = _PLANS[Effort.FULL].budget
+    with work.session(2 * steps):
+        work.may_simulate, work.exact_steps = True, steps
+        place = Point(Setting(model, [term]), Style((1,)), 0)
+        place.fixed = True
+        for variable, value in point.items():
+            if isinstance(variable, Family):
+                place.cells |= {Cell(variable, (k,)): from_python(x) for k, x in enumerate(value, 1)}
+            elif isinstance(variable, Entry):
+                place.cells[Cell(variable.family, tuple(map(int, variable.indices)))] = from_python(value)
+            else:
+                place.cells[Cell(variable)] = from_python(value)
+        try:
+            return to_sympy(checked(Scope(place).bound(term)), digits)
+        except ShapeClash as clash:
+            raise Undefined(str(clash)) from None
+        except OutOfWork:
+            raise Unevaluable("the term takes too long to evaluate") from None

@@ -1,0 +1,88 @@
+"""Limits, from values very close to the point or, failing that, by extrapolation from nearer ones."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from flint import arb, ctx, fmpq
+
+from numeric.evidence import graph as g
+from numeric.evidence.graph import Value
+from numeric.evidence.matrices import Matrix, entries_of, shaped_like
+from numeric.evidence.scalars import Number, blurred
+from numeric.evidence.work import Divergent, NoValue, OutOfWork, Undefined, Unevaluable, work
+
+Function = Callable[[Number], Value | Matrix]
+
+
+def limit(function: Function, point: Number | float, side: int) -> Value | Matrix:
+    """At infinity only whole numbers are tried, of both parities."""
+    work.methods.add("limits")
+    if type(point) is float:
+        return _as_n_grows(lambda n: function(n if point > 0 else -n))
+    if side:
+        return _as_n_grows(lambda n: function(point + side / n))
+    sides: list[Value | Matrix | NoValue] = []
+    for each in (1, -1):
+        try:
+            sides.append(limit(function, point, each))
+        except Undefined as error:
+            sides.append(error)
+    found = [each for each in sides if not isinstance(each, NoValue)]
+    signs = [each.sign for each in sides if isinstance(each, Divergent)]
+    if signs:
+        agree = not found and len(set(signs)) == 1
+        raise Divergent("a limit is infinite" if agree else "a limit does not exist", signs[0] * agree)
+    if not found:
+        raise Undefined("the body of a limit has no value near the point")
+    if not all(a.overlaps(b) for a, b in zip(entries_of(found[0]), entries_of(found[-1]), strict=True)):
+        raise Undefined("a limit differs from the two sides")
+    return found[0]
+
+
+def _as_n_grows(function: Function) -> Value | Matrix:
+    with suppress(Unevaluable, OutOfWork), work.allowance(60_000), ctx.workprec(12 * ctx.prec):
+        powers = (90, 180, 360) if work.careful else (60, 120, 240)
+        far = [fmpq(7 * 2**power + k) for k, power in enumerate(powers)]
+        return _entrywise(function, far, _settled)
+    near = [fmpq(n + (5 if work.careful else 0)) for n in range(8, 30)]
+    work.methods.add("extrapolation")
+    return _entrywise(function, near, lambda values: _extrapolated(near, values))
+
+
+def _entrywise(function: Function, places: Sequence[fmpq], finish: Callable[[list[arb]], arb]) -> Value:
+    values = [function(n) for n in places]
+    rows = [[arb(g.number(x)) for x in entries_of(value)] for value in values]
+    if len(set(map(len, rows))) > 1:
+        raise Unevaluable("a matrix changes its shape on the way to a limit")
+    return shaped_like(values[0], [finish(list(column)) for column in zip(*rows, strict=True)])
+
+
+def _settled(values: list[arb]) -> arb:
+    first, second, third = values
+    if not all(value.is_finite() for value in values):
+        raise Unevaluable("a limit could not be approached")
+    early, late = abs(second - first), abs(third - second)
+    if late < 1e-6 * early or (late.contains(0) and late < 1e-20 * (1 + abs(third))):
+        return blurred(third, 2 * late)
+    if late > 1.5 * early and (0 < first < second < third or 0 > first > second > third):
+        raise Divergent("a limit is infinite", 1 if third > 0 else -1)
+    raise Unevaluable("a limit is approached too slowly, or not at all")
+
+
+def _extrapolated(places: Sequence[fmpq], values: list[arb]) -> arb:
+    """Richardson's, from polynomials in 1/n through different runs of the values."""
+
+    def at_infinity(ns: Sequence[fmpq], ys: Sequence[arb]) -> arb:
+        weights = (math.prod(n / (n - m) for m in ns if m != n) for n in ns)
+        return sum((y * weight for y, weight in zip(ys, weights, strict=True)), arb(0))
+
+    size = max(abs(value).abs_upper() for value in values)
+    runs = [slice(-13, None), slice(-10, None), slice(0, 12), slice(0, None, 2)]
+    best, *others = (at_infinity(places[run], values[run]) for run in runs)
+    error = 10 * sum((abs(best - other) for other in others), arb(0))
+    if not error <= 1e-6 * size:
+        raise Unevaluable("a limit is approached too slowly, or not at all")
+    return blurred(best, error)

@@ -1,0 +1,177 @@
+"""The largest value of a formula, and where it is taken."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from flint import arb, arb_mat, fmpq
+
+from numeric.evidence import graph as g
+from numeric.evidence.derivatives import derivative, gradients
+from numeric.evidence.elimination import Axis
+from numeric.evidence.graph import Node, Value
+from numeric.evidence.matrices import Matrix, entries_of
+from numeric.evidence.polynomials import degree, with_logs_split
+from numeric.evidence.quadrature import Chart
+from numeric.evidence.roots import scan, solutions, switches
+from numeric.evidence.scalars import ZERO, Number, blurred
+from numeric.evidence.tape import Tape
+from numeric.evidence.work import Divergent, Unevaluable, work
+
+
+@dataclass
+class Best:
+    value: Number
+    place: list[Number] | None  # None if the value is taken in several places, or only approached
+
+
+def maximum(body: Value, axes: Sequence[Axis], start: Sequence[Number]) -> Best:
+    variables = [axis.variable for axis in axes]
+    mask = g.joint_mask(variables)
+    if g.mask_of(body) & ~mask or not g.mask_of(body):
+        return Best(g.number(body), None)
+    work.methods.add("optimisation")
+    if all(axis.is_line for axis in axes) and degree(body, mask) == 2:
+        return _of_quadratic(body, variables)
+    return _on_interval(body, axes[0]) if len(axes) == 1 else _by_newton(body, axes, start)
+
+
+def _of_quadratic(body: Value, variables: Sequence[Node]) -> Best:
+    n, origin = len(variables), dict.fromkeys(variables, ZERO)
+    (slopes,) = gradients([body], variables)
+    curvature = Matrix(n, n, [g.neg(x) for row in gradients(slopes, variables, origin) for x in row])
+    if g.number(curvature.is_definite()) is not True:
+        if any(sign < 0 for sign in curvature.eigenvalue_signs()):
+            raise Divergent("an objective is unbounded", 1)
+        raise Unevaluable("an objective has no single optimum")
+    place = (curvature.inverse() @ Matrix.column(g.replaced_all(slopes, origin))).entries
+    return Best(g.number(g.replaced(body, dict(zip(variables, place, strict=True)))), place)
+
+
+def _runner(outputs: Sequence[Value], variables: Sequence[Node]) -> Any:
+    tape = Tape(outputs, variables)
+
+    def run(*place: arb) -> tuple[arb, ...]:
+        work.spend(tape.steps)
+        return tape.run(*place)
+
+    return run
+
+
+def _ball(end: Number | float) -> Any:
+    return end if type(end) is float else arb(g.number(end))
+
+
+def _on_interval(body: Value, axis: Axis) -> Best:
+    """Compare the ends, the corners and every stationary point, then check the rest on a grid."""
+    x, lower, upper = axis.variable, _ball(axis.lower), _ball(axis.upper)
+    corners = [end for end in (axis.lower, axis.upper) if type(end) is not float]
+    for switch in switches(body, x.mask):
+        roots = solutions(switch, x)
+        if roots is None:
+            roots = scan(_runner([switch, derivative(switch, x)], [x]), lower, upper)
+        corners += [root for root in roots if type(root) is not Node and lower < root and root < upper]
+    inner = sorted({g.identity(c): arb(c) for c in corners if lower < c and c < upper}.values(), key=arb.mid)
+    slope = derivative(body, x)
+    height, turning = _runner([body], [x]), _runner([slope, derivative(slope, x)], [x])
+    places, seen, edges = list(corners), [], []
+    for a, b in pairwise([lower, *inner, upper]):
+        chart = Chart(a, b)
+        if not a < b or not height(chart.at(0.1)[0])[0].is_finite():
+            continue
+        places += scan(turning, a, b)
+        seen += [height(chart.at(k / 2 + 0.1)[0])[0] for k in range(-16, 16)]
+        for side in (-1, 1):
+            way = [chart.at(side * far)[0] for far in (30, 60, 120)]
+            edges.append((abs(way[-1]) > 1e30, [height(each)[0] for each in way]))
+    seen += [height(arb(guess))[0] for guess in work.guesses if _is_within(guess, lower, upper)]
+    found = [Best(g.replaced(body, {x: place}), [place]) for place in places]
+    best = _highest([each for each in found if type(each.value) is not Node])
+    for is_far, (first, second, third) in edges:
+        if third.is_finite() and (best is None or third > best.value or (is_far and not third < best.value)):
+            if third - second > 1.5 * (second - first) > 0:
+                raise Divergent("an objective is unbounded", 1)
+            best = Best(blurred(third, 2 * abs(third - second)), None)
+    if best is None or any(value > best.value for value in seen):
+        raise Unevaluable("an optimum could not be located")
+    return best
+
+
+def _is_within(guess: Value | Matrix, lower: Any, upper: Any) -> bool:
+    return type(guess) in (arb, fmpq) and lower < arb(guess) and arb(guess) < upper
+
+
+def _highest(found: list[Best]) -> Best | None:
+    if not found:
+        return None
+    best = max(found, key=lambda each: arb(each.value).mid())
+    for other in found:
+        pairs = zip(other.place or (), best.place or (), strict=True)
+        if not other.value < best.value and any(abs(a - b) > 1e-12 * abs(arb(a)) for a, b in pairs):
+            return Best(best.value, None)
+    return best
+
+
+def _by_newton(body: Value, axes: Sequence[Axis], start: Sequence[Number]) -> Best:
+    """From several starts, and only if none that is left unfinished has climbed higher."""
+    variables, rng = [axis.variable for axis in axes], random.Random(work.careful)
+    objective = body
+    if g.is_positive(body) or g.is_op(body, "product"):  # a likelihood, whose logarithm is better behaved
+        objective = with_logs_split(g.apply("log", body), g.joint_mask(variables))
+    (slopes,) = gradients([objective], variables)
+    hessian = [x for row in gradients(slopes, variables) for x in row]
+    climber = _Climber(_runner([objective], variables), _runner([*slopes, *hessian], variables), axes)
+    charts = [Chart(_ball(axis.lower), _ball(axis.upper)) for axis in axes]
+    starts = [[arb(x) for x in start]]
+    starts += [[chart.at(rng.gauss(0, 1.2))[0] for chart in charts] for _ in range(60)]
+    starts = [each for each in starts if climber.height(each).is_finite()][: 12 if work.careful else 4]
+    starts += [list(map(arb, entries_of(x))) for x in work.guesses if len(entries_of(x)) == len(axes)]
+    ends = [climber.climb(each) for each in starts if climber.height(each).is_finite()]
+    values = [g.replaced(body, dict(zip(variables, place, strict=True))) for place, _ in ends]
+    found = [(Best(g.number(value), place), done) for value, (place, done) in zip(values, ends, strict=True)]
+    best = _highest([each for each, done in found if done])
+    if best is None or any(each.value > best.value for each, _ in found):
+        raise Unevaluable("an optimum could not be located")
+    return best
+
+
+class _Climber:
+    def __init__(self, height: Any, shape: Any, axes: Sequence[Axis]) -> None:
+        self._height, self._shape, self.n = height, shape, len(axes)
+        self.bounds = [(_ball(axis.lower), _ball(axis.upper)) for axis in axes]
+
+    def height(self, place: Sequence[arb]) -> arb:
+        inside = all(low < x and x < high for x, (low, high) in zip(place, self.bounds, strict=True))
+        return self._height(*place)[0] if inside else arb.nan()
+
+    def climb(self, place: list[arb]) -> tuple[list[arb], bool]:
+        """Damped Newton steps. Says too whether they ended at a strict local maximum."""
+        n, damping = self.n, 0.0
+        place = [x.mid() for x in place]
+        for _ in range(80):
+            level, numbers = self.height(place), self._shape(*place)
+            if not all(x.is_finite() for x in numbers):
+                break
+            slope, curvature = arb_mat(n, 1, numbers[:n]), -arb_mat(n, n, numbers[n:])
+            ridge = arb_mat(n, n, [int(i == j) for i in range(n) for j in range(n)])
+            while damping < 1e30:
+                work.spend(10 + n**3)
+                damped = curvature + ridge * damping
+                if Matrix(n, n, damped.entries()).is_definite() is True:
+                    step = damped.solve(slope, nonstop=True).entries()
+                    size = sum(map(abs, step), arb(0))
+                    if not damping and size < 1e-40:
+                        return [blurred(x, 10 * size + 1e-40) for x in place], True
+                    moved = [(x + dx).mid() for x, dx in zip(place, step, strict=True)]
+                    if (height := self.height(moved)).is_finite() and not height < level:
+                        break
+                damping = max(8 * damping, 1e-3)
+            else:
+                break
+            place, damping = moved, damping / 16 if damping > 1e-3 and math.isfinite(damping) else 0.0
+        return place, False

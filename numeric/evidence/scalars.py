@@ -1,0 +1,194 @@
+"""Functions of numbers. A number is an exact rational, or a ball that holds the true value."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+from flint import arb, fmpq, fmpz
+
+from numeric.evidence.work import Undefined, Unevaluable
+
+Number = Any  # fmpq or arb
+ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
+NAN = arb.nan()
+EXACT_BITS = 4000  # a rational that would grow past this becomes a ball
+
+
+def whole(x: Any) -> int | None:
+    """The integer that `x` certainly is."""
+    if type(x) is fmpq:
+        return int(x.p) if x.q == 1 else None
+    if type(x) is arb and x.is_integer() and abs(x) < 1e300:
+        return int(x.unique_fmpz())
+    return None
+
+
+def rational(x: Number | float) -> fmpq:
+    """The exact value of a float, or of the middle of a ball."""
+    return x if type(x) is fmpq else arb(x).mid().fmpq()
+
+
+def blurred(x: Number, error: Number | float) -> arb:
+    return arb(x) + arb(0, arb(error).abs_upper())
+
+
+def log_size(x: arb) -> float:
+    """log |x| as a float, which cannot underflow; -inf if `x` may be zero."""
+    size = abs(x)
+    return float(size.log()) if size > 0 else -math.inf
+
+
+def _power(base: arb, exponent: arb) -> arb:
+    value = base**exponent
+    if not value.is_finite() and exponent > 0 and base.is_finite() and base.contains(0):
+        return arb(0, (base.abs_upper() ** exponent).abs_upper()) if exponent.is_integer() else NAN
+    return value
+
+
+def _binomial(n: arb, k: arb) -> arb:
+    count = whole(k)
+    if count is not None and count < 0:
+        return arb(0) if n >= 0 else NAN
+    if count is not None and count < 200:
+        return n.bin(count)
+    return (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma()
+
+
+def _polygamma(order: arb, x: arb) -> arb:
+    n = whole(order)
+    if n is None or n < 0:
+        return NAN
+    return x.digamma() if n == 0 else (-1) ** (n + 1) * order.fac() * (order + 1).zeta(x)
+
+
+def _order(rank: arb, *values: arb) -> arb:
+    k = whole(rank)
+    if k is None or not 1 <= k <= len(values) or not all(value.is_finite() for value in values):
+        return NAN
+    if k in (1, len(values)):
+        return reduce(arb.min if k == 1 else arb.max, values)
+    ends = (sorted(map(end, values))[k - 1] for end in (arb.lower, arb.upper))
+    return arb.union(*ends)
+
+
+def _product(*factors: arb) -> arb:
+    value = math.prod(factors[1:], start=factors[0])
+    return value if value.is_finite() or not any(factor.is_zero() for factor in factors) else arb(0)
+
+
+def _select(index: arb, *values: arb) -> arb:
+    k = whole(index)
+    return values[k] if k is not None and 0 <= k < len(values) else NAN
+
+
+def _between(regularized: int) -> Callable[..., arb]:
+    return lambda a, b, x, y: y.beta_lower(a, b, regularized) - x.beta_lower(a, b, regularized)
+
+
+# Each gives NaN, or None for a condition, where it cannot give an answer.
+ON_BALLS: dict[str, Callable[..., Any]] = {
+    **{
+        name: getattr(arb, name)
+        for name in (
+            *("exp", "log", "sin", "cos", "tan", "cot", "sec", "csc", "asin", "acos", "atan", "floor"),
+            *("sinh", "cosh", "tanh", "coth", "sech", "csch", "asinh", "acosh", "atanh"),
+            *("gamma", "erf", "erfc", "erfinv", "erfcinv", "zeta"),
+        )
+    },
+    "pow": _power,
+    "abs": abs,
+    "sign": arb.sgn,
+    "atan2": arb.atan2,
+    "loggamma": arb.lgamma,
+    "binomial": _binomial,
+    "polygamma": _polygamma,
+    "lowergamma": lambda s, x: x.gamma_lower(s),
+    "uppergamma": lambda s, x: x.gamma_upper(s),
+    "betainc": _between(0),
+    "betainc_regularized": _between(1),
+    "besseli": lambda order, x: x.bessel_i(order),
+    "besselj": lambda order, x: x.bessel_j(order),
+    "besselk": lambda order, x: x.bessel_k(order),
+    "order": _order,
+    "product": _product,
+    "select": _select,
+    "negative": lambda x: True if x < 0 else False if x >= 0 else None,
+    "nonpositive": lambda x: True if x <= 0 else False if x > 0 else None,
+    "zero": lambda x: True if x == 0 else False if x != 0 and x.is_finite() else None,
+    "defined": arb.is_finite,
+    "not": lambda c: None if c is None else not c,
+    "and": lambda *cs: False if False in cs else None if None in cs else True,
+    "choose": lambda c, yes, no: NAN if c is None else yes if c else no,
+    "require": lambda c: NAN if c is False else arb(1),
+}
+
+
+def _exact_power(base: fmpq, exponent: fmpq) -> fmpq | None:
+    if base == 0 and exponent < 0:
+        raise Undefined("division by zero")
+    if exponent.q == 1 and base.height_bits() * abs(exponent.p) <= EXACT_BITS:
+        return base ** int(exponent.p)
+    if exponent.q == 2 and base >= 0 and base.p.is_square() and base.q.is_square():
+        return _exact_power(fmpq(base.p.isqrt(), base.q.isqrt()), fmpq(exponent.p))
+    return None
+
+
+def _exact_binomial(n: fmpq, k: fmpq) -> fmpq | None:
+    if n.q == k.q == 1 and 0 <= n <= EXACT_BITS:
+        return fmpq(math.comb(int(n.p), int(k.p))) if 0 <= k <= n else ZERO
+    return None
+
+
+# Each gives None where the answer is not a rational of modest size.
+_ON_RATIONALS: dict[str, Callable[..., Any]] = {
+    "pow": _exact_power,
+    "abs": abs,
+    "sign": lambda x: fmpq((x > 0) - (x < 0)),
+    "floor": lambda x: fmpq(x.floor()),
+    "exp": lambda x: ONE if x == 0 else None,
+    "log": lambda x: ZERO if x == 1 else None,
+    "gamma": lambda x: fmpq(fmpz.fac_ui(int(x.p) - 1)) if x.q == 1 and 0 < x < 400 else None,
+    "binomial": _exact_binomial,
+    "order": lambda k, *values: sorted(values)[int(k.p) - 1] if k.q == 1 and 0 < k <= len(values) else None,
+    "negative": lambda x: x < 0,
+    "nonpositive": lambda x: x <= 0,
+    "zero": lambda x: x == 0,
+}
+
+
+def _is_pole(x: arb) -> bool:
+    return x <= 0 and x.is_integer()
+
+
+_OUTSIDE_DOMAIN: dict[str, Callable[..., bool]] = {
+    "pow": lambda x, y: (x < 0 and not y.contains_integer()) or (x == 0 and y < 0),
+    "log": lambda x: x <= 0,
+    "loggamma": lambda x: x <= 0,
+    "gamma": _is_pole,
+    "polygamma": lambda _, x: _is_pole(x),
+    "asin": lambda x: abs(x) > 1,
+    "acos": lambda x: abs(x) > 1,
+    "acosh": lambda x: x < 1,
+    "atanh": lambda x: abs(x) >= 1,
+    "erfinv": lambda x: abs(x) >= 1,
+    "order": lambda k, *values: k < 1 or k > len(values),
+}
+
+
+def compute(name: str, arguments: tuple[Number, ...]) -> Any:
+    """A function's value, exact if it can be. Raises where there is none."""
+    exact = _ON_RATIONALS.get(name)
+    if exact and all(type(x) is fmpq for x in arguments) and (value := exact(*arguments)) is not None:
+        return value
+    balls = [arb(x) for x in arguments]
+    value = ON_BALLS[name](*balls)
+    if value is None:
+        raise Unevaluable("two numbers are too close to compare")
+    if type(value) is bool or value.is_finite():
+        return value
+    if name in _OUTSIDE_DOMAIN and _OUTSIDE_DOMAIN[name](*balls):
+        raise Undefined(f"{'a power' if name == 'pow' else name} is taken outside its domain")
+    raise Unevaluable("a number is too large, or too close to a singular point")

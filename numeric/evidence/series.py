@@ -1,0 +1,75 @@
+"""Infinite sums: term by term while the terms fall fast, and by Levin's transform when they do not."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+from flint import arb
+
+from numeric.evidence.quadrature import Hole
+from numeric.evidence.scalars import blurred, log_size
+from numeric.evidence.work import Divergent, Unevaluable, work
+
+MAX_TERMS = 20_000
+_PATIENCE = 64
+
+
+def series(term: Callable[[int], arb], regular_from: int, digits: int, cheap: bool) -> arb:
+    """The sum of term(0), term(1), ..., which has no jump after `regular_from`. A `cheap` term may be
+    asked for far out."""
+    if regular_from > MAX_TERMS:
+        raise Unevaluable("a sum has too many terms")
+    tolerance = arb(10) ** -digits
+    total, size, quiet = arb(0), arb(0), 0
+    for k in range(MAX_TERMS):
+        value = term(k)
+        if not value.is_finite():
+            raise Hole(arb(k))
+        total, size = total + value, (size + abs(value)).abs_upper()
+        quiet = quiet + 1 if value.abs_lower() * (k + 1) <= tolerance * size else 0
+        if k < regular_from:
+            continue
+        if quiet >= (12 if work.careful or size == 0 else 5):
+            ahead = [(k + 1) * 2**n + n for n in range(1, 12 if cheap and work.nesting < 2 else 2)]
+            if not any(term(n).abs_lower() * n > tolerance * size for n in ahead):
+                return blurred(total, 10 * tolerance * size)
+            quiet = -k
+        if k == regular_from + _PATIENCE and cheap and (tail := _slow_tail(term, k + 1, size)) is not None:
+            return total + tail
+    raise Unevaluable("a sum converges too slowly")
+
+
+def _slow_tail(term: Callable[[int], arb], start: int, size: arb) -> arb | None:
+    """The sum from `start` on, unless it is better to go on adding."""
+    places = [start * 4**n for n in (0, 1, 2, 3, 5, 8, 12, 16, 20)]
+    pairs = [(term(k), term(k + 1)) for k in places]
+    if not all(a.is_finite() and b.is_finite() for a, b in pairs):
+        return None
+    sizes = [max(log_size(a), log_size(b)) for a, b in pairs]
+    signs = {bool(value > 0) for pair in pairs[-3:] for value in pair if not value.contains(0)}
+    growth = sizes[-1] - sizes[-2]
+    if len(signs) == 1 and growth + math.log(places[-1] / places[-2]) >= -1e-6:
+        raise Divergent("a sum diverges", 1 if signs.pop() else -1)
+    if growth >= -1e-9:
+        raise Divergent("the terms of a sum do not tend to zero")
+    if sizes[2] < log_size(size) - 70 or sizes != sorted(sizes, reverse=True):
+        return None
+    work.methods.add("extrapolation")
+    order = 36 if work.careful else 26
+    terms = [term(start + k) for k in range(2 * order + 16)]
+    if any(value.contains(0) for value in terms):  # such as a sum over the odd numbers only
+        terms = [a + b for a, b in zip(terms[::2], terms[1::2], strict=True)]
+    first, second = _levin(terms[:order], start), _levin(terms[: order + 7], start)
+    error = 100 * abs(first - second)
+    return blurred(second, error) if error < 1e-9 * size else None
+
+
+def _levin(terms: list[arb], start: int) -> arb:
+    order = len(terms) - 1
+    top, bottom, partial = arb(0), arb(0), arb(0)
+    for k, value in enumerate(terms):
+        partial += value
+        weight = (-1) ** k * math.comb(order, k) * arb(start + k) ** (order - 2) / value
+        top, bottom = top + weight * partial, bottom + weight
+    return top / bottom

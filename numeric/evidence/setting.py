@@ -1,0 +1,247 @@
+"""What the judge works out about a model once, before any point is chosen."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import Any
+
+from sympy import And, Basic, Eq, Identity, MatrixSymbol, Not, Or, Piecewise, Rational, Symbol, Transpose
+from sympy import OneMatrix as Ones
+from sympy import ZeroMatrix as Zeros
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import Boolean
+from sympy.matrices.expressions.matexpr import MatrixElement
+
+from derivations import terms as t
+from derivations.laws import Written
+from derivations.terms import Call, Entry, Every, Family, Model, subterms
+
+
+@lru_cache(maxsize=4096)
+def free_in(term: Basic) -> frozenset[Basic]:
+    return frozenset(term.free_symbols)
+
+
+def name_of(term: Basic) -> Any:
+    """The symbol, family or function name under which a variable's values are kept."""
+    if isinstance(term, MatrixElement):
+        return name_of(term.parent)
+    return term.args[0] if isinstance(term, Entry | Call) else term
+
+
+def _is_variable(term: Basic) -> bool:
+    return isinstance(name_of(term), Symbol | MatrixSymbol | Family)
+
+
+@dataclass(frozen=True)
+class Bound:
+    """A fact that bounds one variable by others that are chosen before it."""
+
+    subject: Basic
+    indices: tuple[Basic, ...]  # those that run
+    limit: Basic
+    above: bool  # whether the variable lies above the limit
+    strict: bool
+
+
+@dataclass
+class Traits:
+    """What is plain from the facts about the values of one name."""
+
+    bounds: list[Bound] = field(default_factory=list)
+    whole: bool = False
+    size: bool = False  # it gives the length of a sum, a sample or a vector
+    symmetric: bool = False
+    definite: bool = False
+    semidefinite: bool = False
+
+
+class Setting:
+    def __init__(self, model: Model, subjects: Sequence[Basic], extra_facts: Sequence[Basic] = ()) -> None:
+        self.model, self.subjects = model, subjects
+        self.definitions: dict[Any, list[t.Definition]] = defaultdict(list)
+        for definition in model.definitions:
+            self.definitions[name_of(definition.name)].append(definition)
+        self.draws: dict[Any, list[t.Draw]] = defaultdict(list)
+        for draw in sorted(model.draws, key=lambda draw: bool(draw.ranges)):
+            for name in draw.names:
+                self.draws[name].append(draw)
+        self.arbitrary = {name_of(each) for each in model.arbitrary} - set(self.draws) - set(self.definitions)
+        self.random = self.arbitrary | set(self.draws)
+        stated = [part for fact in (*model.facts, *extra_facts) for part in _clauses(fact)]
+        self.independences = [fact for fact in stated if isinstance(_core(fact), t.Independent)]
+        stated = [fact for fact in stated if fact not in self.independences]
+        implied = [fact for fact in (*model.implied_facts, *self._total_masses()) if fact not in stated]
+        self.facts = [*stated, *implied]
+        self.traits: dict[Any, Traits] = defaultdict(Traits)
+        self._mentions: dict[Basic, frozenset[Basic]] = {}
+        self.patterns: dict[Basic, list[Any]] = {}  # the indexed terms in each `Every`, once looked for
+        self._find_sizes()
+        for fact in self.facts:
+            self._note_kind(_core(fact))
+        for fact in self.facts:
+            self._note_bound(fact, implied=fact not in stated)
+
+    def _total_masses(self) -> Iterator[Basic]:
+        for draw in self.model.draws:
+            if isinstance(draw.law, Written):
+                formula, lower, upper, whole = draw.law.args
+                total = (t.SumOver if whole else t.IntegralOver)(formula.body, formula.variable, lower, upper)
+                if not any(index in total.free_symbols for index, _, _ in draw.ranges):
+                    yield Eq(total, 1, evaluate=False)
+
+    @cached_property
+    def nodes(self) -> list[Any]:
+        """Every subterm of the claim and of the model."""
+        model = self.model
+        roots = [*self.subjects, *self.facts, *(definition.value for definition in model.definitions)]
+        roots += [part for draw in model.draws for part in (draw.whole, draw.law)]
+        return list(dict.fromkeys(node for root in roots for node in subterms(root)))
+
+    def mentions(self, term: Basic) -> frozenset[Basic]:
+        """The names on which a term's value may depend, through definitions and laws."""
+        if term not in self._mentions:
+            self._mentions[term] = frozenset()  # a law may mention its own family
+            calls = {node.args[0] for node in subterms(term) if isinstance(node, Call)} if self.calls else ()
+            names = set(free_in(term)).union(calls)
+            for name in list(names):
+                parts = [definition.value for definition in self.definitions.get(name, ())]
+                parts += [part for draw in self.draws.get(name, ()) for part in (draw.law, draw.whole)]
+                parts += _shape_of(name)
+                names.update(*map(self.mentions, parts))
+            self._mentions[term] = frozenset(names)
+        return self._mentions[term]
+
+    @cached_property
+    def calls(self) -> set[Any]:
+        return {node.args[0] for node in self.nodes if isinstance(node, Call)}
+
+    @cached_property
+    def summed(self) -> set[Basic]:
+        return {node.variable for node in self.nodes if isinstance(node, t.OverIndex)}
+
+    @cached_property
+    def is_generic(self) -> bool:
+        """Whether laws or functions are made up, so that what fails for them may hold for others."""
+        return bool(self.arbitrary or self.calls - set(self.definitions))
+
+    @cached_property
+    def literals(self) -> list[Rational]:
+        """The unusual numbers that are written down, near which a claim may change its behaviour."""
+        numbers = {abs(node) for node in self.nodes if isinstance(node, Rational)}
+        return sorted(x for x in numbers if max(x.p, x.q) > 4 and max(x.p, x.q).bit_length() < 400)
+
+    @cached_property
+    def events(self) -> set[Any]:
+        found: list[Basic] = []
+        for node in self.nodes:
+            if isinstance(node, And | Or | Not):
+                found += node.args
+            elif isinstance(node, Piecewise):
+                found += [condition for _, condition in node.args]
+            elif isinstance(node, t.Probability):
+                found.append(node.body)
+        only_given = {
+            each for node in self.nodes if isinstance(node, t.Probability) for each in node.given
+        } - {
+            name
+            for node in self.nodes
+            if isinstance(node, Relational | t.Conditional) and not isinstance(node, t.Probability)
+            for name in free_in(node)
+        }
+        names = {name_of(each) for each in found if isinstance(each, Symbol | Entry)}
+        return (names | only_given if names else names) & self.arbitrary
+
+    @cached_property
+    def continuous(self) -> set[Any]:
+        """The arbitrary variables whose densities are integrated or differentiated, so cannot be masses."""
+        moving = {node.variable for node in self.nodes if isinstance(node, t.IntegralOver | t.Deriv)}
+        found = set()
+        for node in self.nodes:
+            pairs = (
+                list(zip(node.variables, node.values, strict=False)) if isinstance(node, t.Density) else []
+            )
+            if isinstance(node, t.Conditional):
+                pairs += [each.args if isinstance(each, Eq) else (each, each) for each in node.given]
+            if isinstance(node, t.Probability) and any(isinstance(each, t.Deriv) for each in self.nodes):
+                pairs.append((node.body, node.body))
+            for subject, value in pairs:
+                if not moving.isdisjoint(free_in(value)):
+                    found |= self.mentions(subject)
+        return (found & self.arbitrary) - self.events
+
+    def _find_sizes(self) -> None:
+        lengths: list[Basic] = []
+        for node in self.nodes:
+            if isinstance(node, t.OverIndex):
+                lengths += [node.lower, node.upper]
+            elif isinstance(node, Identity | Zeros | Ones):
+                lengths += node.shape
+            lengths += _shape_of(node)
+        for name in {name for length in lengths for name in free_in(length)}:
+            if isinstance(name, Symbol):
+                self.traits[name].size = True
+                self.traits[name].whole |= name in lengths
+
+    def _note_kind(self, fact: Basic) -> None:
+        subject = fact.args[0] if fact.args else fact
+        if isinstance(fact, Eq):
+            for one, other in (fact.args, fact.args[::-1]):
+                if isinstance(other, Transpose) and other.arg == one and _is_variable(one):
+                    self.traits[name_of(one)].symmetric = True
+        elif isinstance(fact, t.Fact) and _is_variable(subject):
+            traits = self.traits[name_of(subject)]
+            traits.whole |= isinstance(fact, t.Whole)
+            traits.definite |= isinstance(fact, t.PositiveDefinite)
+            traits.semidefinite |= isinstance(fact, t.PositiveSemidefinite)
+            traits.symmetric |= traits.definite or traits.semidefinite
+
+    def rank(self, name: Any) -> tuple[Any, ...]:
+        """The order in which names are given values."""
+        traits = self.traits[name]
+        return name in self.random, not isinstance(name, Symbol), not traits.size, not traits.whole, name.name
+
+    def _note_bound(self, fact: Basic, implied: bool) -> None:
+        core = _core(fact)
+        if (
+            not isinstance(core, Relational)
+            or core.rel_op in ("==", "!=")
+            or any(map(t.is_matrix, core.args))
+        ):
+            return
+        indices = fact.indices if isinstance(fact, Every) else ()
+        for subject, limit, above in ((core.gts, core.lts, True), (core.lts, core.gts, False)):
+            name = name_of(subject)
+            if not _is_variable(subject) or name in self.definitions:
+                continue
+            others = self.mentions(limit) - set(indices)
+            if all(self.rank(other) < self.rank(name) for other in others):
+                # Nobody means a formula for a binomial law to be tried at n = 0 or at p = 1.
+                degenerate = implied and not (self.traits[name].whole and name in self.random)
+                degenerate &= not (self.traits[name].whole and limit != 0)
+                strict = "=" not in core.rel_op or degenerate
+                self.traits[name].bounds.append(Bound(subject, indices, limit, above, strict))
+
+
+def _shape_of(name: Basic) -> tuple[Basic, ...]:
+    if isinstance(name, Family):
+        return name.member_shape or ()
+    return tuple(name.shape) if isinstance(name, MatrixSymbol) else ()
+
+
+def _core(fact: Basic) -> Any:
+    return _core(fact.subject) if isinstance(fact, Every) else fact
+
+
+def _clauses(fact: Boolean) -> list[Basic]:
+    if isinstance(fact, And):
+        return [clause for part in fact.args for clause in _clauses(part)]
+    if isinstance(fact, Every):
+        return [
+            Every(_core(clause), *fact.indices, *(clause.indices if isinstance(clause, Every) else ()))
+            for clause in _clauses(fact.subject)
+        ]
+    return [fact]
