@@ -19,6 +19,7 @@ from derivations.algebra.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZER
 from derivations.terms import (
     Binder,
     Call,
+    Conditional,
     Deriv,
     Entry,
     Every,
@@ -56,6 +57,7 @@ class Context:
         self.depth: int = parent.depth + 1 if parent else 0
         self._log: list[list[sp.Basic]] = parent._log if parent else []
         self._children: dict[tuple[sp.Basic, ...], Context] = {}
+        self._inside: dict[tuple[sp.Basic, int], Context] = {}
         self._forms: dict[sp.Basic, Form] = {}
         self._whole: set[Form] = set()
         self._solved: dict[sp.Basic, Form] = {}
@@ -82,8 +84,12 @@ class Context:
 
     def inside(self, term: sp.Basic, position: int) -> Context:
         """The context of one of a term's children."""
-        kept, added = facts_inside(term, position, self)
-        return self.with_facts(kept + _flat(*added))
+        if not isinstance(term, Binder | Conditional | Deriv):
+            return self
+        if (term, position) not in self._inside:
+            kept, added = facts_inside(term, position, self)
+            self._inside[term, position] = self.with_facts(kept + _flat(*added))
+        return self._inside[term, position]
 
     # Questions
 
@@ -207,6 +213,7 @@ class Context:
                 self._absorb(fact)
                 self._forms.clear()
                 self._children.clear()
+                self._inside.clear()
         return self._signs
 
     def atom(self, term: sp.Basic) -> Form:

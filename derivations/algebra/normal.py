@@ -17,6 +17,7 @@ from derivations.terms import (
     NormalCdf,
     ProductOver,
     SumOver,
+    Whole,
     children,
     is_infinite,
     is_matrix,
@@ -157,12 +158,31 @@ def event(condition: Any, context: Context) -> Form:
         return ZERO
     if isinstance(condition, sp.Ne | sp.Le | sp.Ge):
         return 1 - event(condition.negated, context)
+    if (plainer := _by_parts(context.model.unfold(condition), context)) is not None:
+        return event(plainer, context)
     if isinstance(condition, sp.Eq | sp.Lt | sp.Gt) and not is_matrix(condition.lhs):
         gap = context.form(condition.lhs) - context.form(condition.rhs)
         is_equality = isinstance(condition, sp.Eq)
         flip = functions.is_negated(gap) if is_equality else isinstance(condition, sp.Lt)
         condition = (sp.Eq if is_equality else sp.Gt)((-gap if flip else gap).expr, 0, evaluate=False)
     return from_base(Indicator(condition))
+
+
+def _by_parts(condition: Any, context: Context) -> Any:
+    """A condition on a largest, a smallest or a rounded value, as one on what that is taken of."""
+    for each in (condition, condition.reversed) if isinstance(condition, sp.Eq | sp.Lt | sp.Gt) else ():
+        subject, bound = each.args
+        if isinstance(subject, sp.Max | sp.Min) and not isinstance(each, sp.Eq):
+            join = sp.Or if isinstance(subject, sp.Max) == isinstance(each, sp.Gt) else sp.And
+            return join(*(each.func(part, bound) for part in subject.args))
+        if (
+            isinstance(subject, sp.floor | sp.ceiling)
+            and isinstance(each, sp.Eq)
+            and context.holds(Whole(bound))
+        ):
+            gap = (subject.args[0] - bound) * (1 if isinstance(subject, sp.floor) else -1)
+            return sp.And(gap >= 0, gap < 1)
+    return None
 
 
 def to_normal(term: Any, context: Context) -> Any:

@@ -53,7 +53,8 @@ def facts_inside(term: Any, position: int, context: Context) -> tuple[Facts, lis
         return without(names, _is_open), []
     if isinstance(term, Binder) and position == 0:
         # A parameter of the model stays in its domain for as long as the body speaks of that model.
-        implied = model.implied_facts if context.conceals(term) else ()
+        # An optimum must state that domain in its bounds, or it would widen once the body is written out.
+        implied = model.implied_facts if context.conceals(term) and not isinstance(term, Optimum) else ()
         ranges = (
             [] if any(set(term.bound) & each.free_symbols for each in term.outer) else _ranges(term, context)
         )

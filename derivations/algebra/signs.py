@@ -76,6 +76,10 @@ def _raised(signs: SignSet, power: Exponent) -> SignSet:
     return (signs - {0} or ANY) if power < 0 else signs
 
 
+def _is_lone(form: Form) -> bool:
+    return list(map(len, form.terms)) == [1]
+
+
 class Signs:
     """The inequalities of one context, each stored as a sum that is at least zero."""
 
@@ -272,6 +276,13 @@ class Signs:
 
         True if `goal` is positive, False if only nonnegative, None if neither is shown.
         """
+        # A bound on one factor alone is already in that factor's sign.
+        bounds = [each for each in self.bounds if len(goal.terms) == 1 or not _is_lone(each)]
+        bounded = {base for each in bounds for monomial in each.terms for base, _ in monomial}
+        for monomial, c in goal.terms.items():
+            is_loose = monomial and bounded.isdisjoint(base for base, _ in monomial)
+            if is_loose and -1 in _times([_of_number(c), self._of_monomial(monomial)]):
+                return None
         queue, seen, found = deque([(goal, False)]), {goal}, None
         while queue and len(seen) < MOST_CANDIDATES:
             form, strict = queue.popleft()
@@ -279,17 +290,17 @@ class Signs:
                 if strict or signs == POSITIVE:
                     return True
                 found = False
-            for scale, bound in self._multiples(form):
+            for scale, bound in self._multiples(form, bounds):
                 if (rest := form - scale * bound) not in seen and not rest.below:
                     seen.add(rest)
                     queue.append((rest, strict or (self.bounds[bound] and self._evident(scale) == POSITIVE)))
         return found
 
-    def _multiples(self, form: Form) -> Iterable[tuple[Form, Form]]:
+    def _multiples(self, form: Form, bounds: list[Form]) -> Iterable[tuple[Form, Form]]:
         """Each nonnegative monomial multiple of a bound that cancels a term of `form`."""
         for monomial in sorted(form.terms.keys() - {UNIT}, key=order):
             powers = dict(monomial)
-            for bound in list(self.bounds):
+            for bound in bounds:
                 for part, c in bound.terms.items():
                     if part and all(base in powers for base, _ in part):
                         left = powers | {base: add(powers[base], -power) for base, power in part}

@@ -12,6 +12,7 @@ from derivations.algebra.forms import (
     ONE,
     UNIT,
     Form,
+    Indicator,
     Logarithm,
     Monomial,
     NoForm,
@@ -177,6 +178,8 @@ def multiplied(term: Any, context: Context) -> Form:
     term = opened(term, context)
     inside = context.inside(term, 0)
     powers, rest = functions.positive_powers(inside.form(term.body), inside)
+    for mask in [base for base in powers if isinstance(base, Indicator)]:  # its zero has no logarithm
+        rest *= from_powers({mask: powers.pop(mask)})
     logs = total((ONE if base is sp.E else from_base(Logarithm(base))) * n for base, n in powers.items())
     result = functions.exponential(context.form(SumOver(logs.expr, *term.args[1:])), context)
     scale, unknown = rest.factored()

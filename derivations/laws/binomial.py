@@ -43,3 +43,7 @@ class Binomial(Law):
     @classmethod
     def guess(cls, x: Expr, weight: Weights, lower: Expr, upper: Expr) -> Law | None:
         return cls(upper, 1 / (1 + exp(-weight(x))))
+
+    @classmethod
+    def with_moments(cls, mean: Expr, variance: Expr) -> Law | None:
+        return cls(mean**2 / (mean - variance), 1 - variance / mean)

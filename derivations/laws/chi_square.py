@@ -36,3 +36,7 @@ class ChiSquare(Law):
     @classmethod
     def guess(cls, x: Expr, weight: Weights, lower: Expr, upper: Expr) -> Law | None:
         return cls(2 * weight(log(x)) + 2)
+
+    @classmethod
+    def with_moments(cls, mean: Expr, variance: Expr) -> Law | None:
+        return cls(mean)

@@ -39,3 +39,7 @@ class Exponential(Law):
     def conventions(self) -> dict[str, Law]:
         (rate,) = self.args
         return {"the parameter is a scale, not a rate": Exponential(1 / rate)}
+
+    @classmethod
+    def with_moments(cls, mean: Expr, variance: Expr) -> Law | None:
+        return cls(1 / mean)

@@ -40,3 +40,7 @@ class Gamma(Law):
     def conventions(self) -> dict[str, Law]:
         shape, rate = self.args
         return {"the second parameter is a scale, not a rate": Gamma(shape, 1 / rate)}
+
+    @classmethod
+    def with_moments(cls, mean: Expr, variance: Expr) -> Law | None:
+        return cls(mean**2 / variance, mean / variance)

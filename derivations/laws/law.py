@@ -75,6 +75,11 @@ class Law(Basic):
         """The member whose density a kernel on `lower..upper` might be a multiple of. A rule checks it."""
         return None
 
+    @classmethod
+    def with_moments(cls, mean: Expr, variance: Expr) -> Law | None:
+        """The member with this mean and variance: a guess at the law of a sum, which a rule checks."""
+        return None
+
     def conventions(self) -> dict[str, Law]:
         """What other books mean by the same notation, by a description of the difference."""
         return {}

@@ -43,3 +43,7 @@ class NegativeBinomial(Law):
     def conventions(self) -> dict[str, Law]:
         r, p = self.args
         return {"p is the chance of the outcome that is counted": NegativeBinomial(r, 1 - p)}
+
+    @classmethod
+    def with_moments(cls, mean: Expr, variance: Expr) -> Law | None:
+        return cls(mean**2 / (variance - mean), mean / variance)

@@ -44,3 +44,7 @@ class Normal(Law):
             "the second parameter is the standard deviation": Normal(mean, variance**2),
             "the second parameter is the precision": Normal(mean, 1 / variance),
         }
+
+    @classmethod
+    def with_moments(cls, mean: Expr, variance: Expr) -> Law | None:
+        return cls(mean, variance)

@@ -36,3 +36,7 @@ class Poisson(Law):
     @classmethod
     def guess(cls, x: Expr, weight: Weights, lower: Expr, upper: Expr) -> Law | None:
         return cls(exp(weight(x)))
+
+    @classmethod
+    def with_moments(cls, mean: Expr, variance: Expr) -> Law | None:
+        return cls(mean)

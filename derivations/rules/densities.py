@@ -29,12 +29,15 @@ from derivations.terms import (
     LawOf,
     Probability,
     ProductOver,
+    indicator,
     instance,
 )
 
 
 def is_discrete(variable: sp.Basic, context: Context) -> bool:
-    """Whether `variable` is made of draws that are all whole numbers."""
+    """Whether `variable` is a whole number, or is made of draws that all are."""
+    if isinstance(context.model.unfold(variable), sp.floor | sp.ceiling):
+        return True
     names = context.model.unfold(variable).free_symbols & context.model.random
     supports = [draw.law.support for draw in context.model.draws if not draw.names.isdisjoint(names)]
     return (
@@ -75,7 +78,7 @@ def density_by_law(term: Any, context: Context, lemma: Derivation) -> Any:
 def density_formula(term: Any, context: Context) -> Any:
     if not isinstance(term, DensityOf) or not isinstance(term.law, Law):
         return None
-    context.require(*term.law.support.conditions(term.point))
+    context.require(*term.law.conditions(), *term.law.support.conditions(term.point))
     return term.law.density(term.point)
 
 
@@ -84,7 +87,7 @@ def density_cases(term: Any, context: Context) -> Any:
     if not isinstance(term, DensityOf) or not isinstance(term.law, Law) or term.law.support.rank:
         return None
     tests = term.law.support.conditions(term.point)
-    context.require(*(each for each in tests if not each.is_Relational))
+    context.require(*term.law.conditions(), *(each for each in tests if not each.is_Relational))
     return sp.Piecewise(
         (term.law.density(term.point), sp.And(*filter(lambda each: each.is_Relational, tests))), (0, True)
     )
@@ -151,6 +154,9 @@ def marginalise(term: Any, context: Context, variable: sp.Basic, value: sp.Basic
     prior = conclusion(law, LawOf(variable, term.given), context)
     if not isinstance(prior, Law):
         return None
+    left = unknowns(term.variables, (variable, *term.given), context)
+    if term.variables.has(variable) and not prior.support.integer and is_discrete(sp.Tuple(*left), context):
+        return None  # the inner term would be a mass and the outer a density
     return ExpectUnder(
         Density(term.variables, term.values, (as_condition(variable, value), *term.given)), value, prior
     )
@@ -207,3 +213,28 @@ def forget_condition(term: Any, context: Context, condition: sp.Basic) -> Any:
     rest = [each for each in term.given if each != condition]
     subject = term.variables if isinstance(term, Density) else sp.Tuple(*term.args[:-1])
     return term.func(*term.args[:-1], rest) if are_independent(subject, condition, rest, context) else None
+
+
+@rule("the mass at a point", r"p_X(x) = \mathbb{E}[\mathbf{1}\{X = x\}]")
+def mass_as_mean(term: Any, context: Context) -> Any:
+    if not isinstance(term, Density) or len(term.variables) != 1 or context.model.is_random(term.values):
+        return None
+    (variable,), (value,) = term.variables, term.values
+    is_scalar = not variable.is_Matrix and not isinstance(variable, Each)
+    return (
+        Expect(indicator(sp.Eq(variable, value)), term.given)
+        if is_scalar and is_discrete(variable, context)
+        else None
+    )
+
+
+@rule("the same density", r"\mathrm{Gamma}(1, \lambda) = \mathrm{Exp}(\lambda)")
+def same_law(term: Any, context: Context, other: Law) -> Any:
+    if not (isinstance(term, Law) and isinstance(other, Law)) or term.shape or other.shape:
+        return None
+    context.require(*term.conditions(), *other.conditions())
+    x = context.fresh("x", term, other)
+    inside = context.assuming(*other.support.conditions(x))
+    inside.require(*term.support.conditions(x))
+    agrees = term.support.integer == other.support.integer and inside.equal(term.density(x), other.density(x))
+    return other if agrees and not isinstance(other, Written) else None

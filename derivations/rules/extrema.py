@@ -8,18 +8,29 @@ import sympy as sp
 
 from derivations.algebra import Context
 from derivations.algebra.derivatives import is_smooth
+from derivations.laws import Law
 from derivations.rules.derivation import Derivation
+from derivations.rules.integrals import ordered
 from derivations.rules.lemmas import conclusion
 from derivations.rules.rule import rule
 from derivations.terms import (
     ArgMax,
     ArgMin,
     ArgOptimum,
+    DensityOf,
     Deriv,
     Domain,
+    Formula,
+    MaxOver,
+    MinOver,
     Optimum,
+    ProductOver,
     Select,
+    SumOver,
+    indicator,
     instance,
+    is_infinite,
+    is_matrix,
     substitute,
 )
 
@@ -100,3 +111,105 @@ def optimal_value(term: Any, context: Context, best: Derivation) -> Any:
         return None
     place = conclusion(best, (ArgMax if term.sense > 0 else ArgMin)(*term.args), context)
     return None if place is None or place.has(ArgOptimum) else instance(term, place)
+
+
+@rule(
+    "the function is monotone",
+    r"f' < 0 \text{ on } [a, b) \implies \arg\max_x f(x) = a",
+    theorem="the mean value theorem",
+)
+def at_the_edge(term: Any, context: Context, slope: Derivation) -> Any:
+    if not isinstance(term, ArgOptimum) or not isinstance(x := term.variable, sp.Symbol):
+        return None
+    inside = context.inside(term, 0)
+    rate = conclusion(slope, Deriv(term.body, x), inside)
+    if rate is None or not is_smooth(term.body, x, inside) or (signs := inside.sign(rate)) not in ({1}, {-1}):
+        return None
+    edge = term.upper if min(signs) == term.sense else term.lower
+    if is_infinite(edge):
+        return None
+    there = context.fresh(x, term)
+    is_reached = is_smooth(instance(term, there), there, context.assuming(sp.Eq(there, edge, evaluate=False)))
+    return edge if is_reached else None
+
+
+def limits_of(objective: Any) -> list[sp.Basic]:
+    """Inequalities without which the objective is undefined, or is a product with a zero factor."""
+    return _needed(objective) + _masks(objective)
+
+
+def _needed(term: Any) -> list[sp.Basic]:
+    own = [sp.Gt(term.args[0], 0, evaluate=False)] if isinstance(term, sp.log) else []
+    if isinstance(term, DensityOf) and isinstance(term.law, Law):
+        own = [fact for fact in term.law.conditions() if isinstance(fact, sp.Gt | sp.Ge | sp.Lt | sp.Le)]
+    if isinstance(term, SumOver | ProductOver) and term.lower == 1:
+        return [fact for fact in _needed(term.body) if term.variable not in fact.free_symbols]
+    is_strict = isinstance(term, sp.Add | sp.Mul | sp.Pow | sp.log | sp.exp)
+    return own + [fact for part in term.args if is_strict for fact in _needed(part)]
+
+
+def _masks(term: Any) -> list[sp.Basic]:
+    found = []
+    for factor in sp.Mul.make_args(term):
+        if isinstance(factor, sp.Piecewise) and len(factor.args) == 2 and factor.args[1].expr == 0:
+            found += [each for each in sp.And.make_args(factor.args[0].cond) if each.is_Relational]
+    return found
+
+
+@rule(
+    "only this range is possible", r"\arg\max_x f(x)\,\mathbf{1}\{x > a\} = \arg\max_{x > a} f(x)", minor=True
+)
+def narrow(term: Any, context: Context, position: sp.Integer, lower: sp.Expr, upper: sp.Expr) -> Any:
+    if not isinstance(term, ArgOptimum):
+        return None
+    is_joint = isinstance(term.variable, sp.Tuple)
+    single = over_one(term, position) if is_joint else term
+    x, outside = single.variable, context.inside(Formula(0, term.variable), 0)
+    if context.depends(sp.Tuple(lower, upper), *term.bound) or is_matrix(x):
+        return None
+    ends = (
+        [
+            [new if at == position else old for at, old in enumerate(olds)]
+            for new, olds in zip((lower, upper), term.outer, strict=True)
+        ]
+        if is_joint
+        else [lower, upper]
+    )
+    narrowed = term.func(term.body, term.variable, *(sp.Tuple(*each) if is_joint else each for each in ends))
+    context.require(ordered(single.lower, lower), ordered(upper, single.upper))
+    cut = [gap for gap in ((single.lower, lower), (upper, single.upper)) if gap[0] != gap[1]]
+    limits = _needed(term.body)
+    if term.sense > 0 and -1 not in context.inside(term, 0).sign(term.body):
+        limits += _masks(
+            term.body
+        )  # a zero is not the largest value of a function that is positive elsewhere
+    is_excluded = (
+        any(outside.assuming(*Domain(*gap).conditions(x)).holds(fact.negated) for fact in limits)
+        for gap in cut
+    )
+    return narrowed if all(is_excluded) else None
+
+
+@rule("all must hold at once", r"\prod_i \mathbf{1}\{x_i \le \theta\} = \mathbf{1}\{\max_i x_i \le \theta\}")
+def all_at_once(term: Any, context: Context) -> Any:
+    if (
+        not isinstance(term, ProductOver)
+        or not (tests := _masks(term.body))
+        or not isinstance(term.body, sp.Piecewise)
+    ):
+        return None
+    if len(tests) != len(sp.And.make_args(term.body.args[0].cond)) or any(
+        isinstance(each, sp.Eq | sp.Ne) for each in tests
+    ):
+        return None
+    context.require(ordered(term.lower, term.upper))
+    inside, joint = context.inside(term, 0), []
+    for test in (each for each in tests if not inside.holds(each)):
+        small, large = (
+            kind(side, *term.args[1:]) if side.has(term.variable) else side
+            for kind, side in ((MaxOver, test.lts), (MinOver, test.gts))
+        )
+        if test.lts.has(term.variable) and test.gts.has(term.variable):
+            return None
+        joint.append((sp.Le if "=" in test.rel_op else sp.Lt)(small, large))
+    return indicator(sp.And(*joint)) * term.with_body(term.body.args[0].expr)

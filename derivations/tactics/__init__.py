@@ -10,6 +10,7 @@ from derivations.tactics.questions import NoClosedForm, prove, solve, solve_for
 _MODULES = [
     "expectation",
     "density",
+    "samples",
     "jacobians",
     "pushforward",
     "integration",

@@ -7,8 +7,11 @@ from typing import Any
 import sympy as sp
 
 from derivations.algebra import Context, Unmet
+from derivations.algebra.forms import ONE
 from derivations.algebra.limits import limit
+from derivations.algebra.normal import event
 from derivations.rules import calculus, extrema, information
+from derivations.rules.algebraic import simplify
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, rewrites, solved, solves
 from derivations.tactics.tidy import tidy
@@ -35,6 +38,17 @@ def take_derivative(chain: Chain, term: Any, context: Context) -> bool:
 @solves(Deriv)
 def take_derivative_anyway(chain: Chain) -> bool:
     return chain.apply(calculus.differentiate)
+
+
+@rewrites(sp.Abs | sp.Piecewise)
+def settle_cases(chain: Chain, term: Any, context: Context) -> bool:
+    if isinstance(term, sp.Abs):
+        signs = context.sign(term.args[0]) - {0}
+        return len(signs) == 1 and chain.apply(simplify, min(signs) * term.args[0], at=term)
+    for value, condition in term.args:
+        if chance := event(condition, context):
+            return chance == ONE and chain.apply(simplify, value, at=term)
+    return False
 
 
 @rewrites(At)

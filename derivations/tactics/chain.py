@@ -30,7 +30,7 @@ class Search:
 
     may_assume: frozenset[sp.Basic] = frozenset()  # a side condition on these variables becomes a hypothesis
     deadline: float | None = None  # on time.monotonic()
-    polishes: bool = True  # whether results are spelled with care, which a mere proof can do without
+    wanted: tuple[Any, ...] = ()  # the laws that a claim names, which are the first to try
     attempts: int = 0
     open_goals: list[sp.Basic] = field(default_factory=list)
     solved: dict[Any, Derivation | None] = field(default_factory=dict)

@@ -8,7 +8,7 @@ import sympy as sp
 
 from derivations.algebra import Context
 from derivations.algebra.dependence import assignments, is_drawn, overlap, parents, roots, unknowns
-from derivations.algebra.forms import as_form, base_expr
+from derivations.algebra.forms import ONE, as_form, base_expr
 from derivations.algebra.sums import separated
 from derivations.rules import expectations as rules
 from derivations.rules.algebraic import definition, expand
@@ -50,8 +50,17 @@ def to_mean(chain: Chain, term: Any, context: Context) -> bool:
 
 @rewrites(Expect)
 def simplify_mean(chain: Chain, term: Any, context: Context) -> bool:
-    steps = (rules.use_condition, rules.linearity, rules.collapse_tower)
-    if any(chain.apply(each, at=term) for each in steps[: 2 if is_drawn(term, context.model) else 3]):
+    if chain.apply(rules.use_condition, at=term):
+        return True
+    # A sum of deviations from a statistic is best expanded before the mean goes inside it.
+    sums = (each for each in subterms(term.body) if isinstance(each, SumOver))
+    if any(each.has(*names_in(context)) for each in sums) and chain.attempt(
+        expand_body, chain, term, context
+    ):
+        return True
+    if chain.apply(rules.linearity, at=term):
+        return True
+    if not is_drawn(term, context.model) and chain.apply(rules.collapse_tower, at=term):
         return True
     return any(chain.apply(forget_condition, each, at=term) for each in term.given)
 
@@ -86,7 +95,7 @@ def expand_body(chain: Chain, term: Any, context: Context) -> bool:
         ):
             return False
         names = []
-    if len(separated(inside.form(term.body), *moving)) == 1 and not names:
+    if [c for c, _ in separated(inside.form(term.body), *moving)] == [ONE] and not names:
         return False
     expanded = Expect(in_terms_of(term.body, names, inside, spell), term.given)
     return chain.apply(expand, expanded, at=term) and chain.apply(rules.linearity, at=expanded)
@@ -126,9 +135,11 @@ def split_independent(chain: Chain, term: Any, context: Context) -> bool:
     for seed in filter(None, sources):
         first = [each for each, own in zip(factors, sources, strict=True) if own & seed]
         second = [each for each in factors if each not in first]
-        if any(own and not own & seed for own in sources):
-            if chain.apply(rules.independence, spell(sp.Mul(*first)), spell(sp.Mul(*second)), at=term):
-                return True
+        is_split = any(own and not own & seed for own in sources)
+        if is_split and chain.apply(
+            rules.independence, spell(sp.Mul(*first)), spell(sp.Mul(*second)), at=term
+        ):
+            return True
     return False
 
 

@@ -86,12 +86,9 @@ def by_cases(chain: Chain) -> bool:
     for gap in _switches(form.expr, term.variable):
         for root in roots_of(gap, term.variable, inside):
             # A sum is cut before the root or after it, whichever settles the condition.
-            for point in [root] if isinstance(term, IntegralOver) else [root, root - 1]:
-                if not any(
-                    chain.context.equal(point, end) for end in term.outer if isinstance(term, IntegralOver)
-                ):
-                    if chain.attempt(_cut, chain, point, gap):
-                        return True
+            points = [root, root - 1] if isinstance(term, SumOver) else {root} - set(term.outer)
+            if any(chain.attempt(_cut, chain, point, gap) for point in points):
+                return True
     return False
 
 

@@ -38,7 +38,8 @@ class Kernel:
             index = next(iter(element.i.free_symbols), None)
             inside = context.inside(Column(element, index, 1, x.shape[0]), 0) if index else context
             rates = (derivative(each, element, inside) for each in (self._logarithm.expr, statistic))
-            return inside.normal(next(rates) / next(rates))
+            weight = inside.normal(next(rates) / next(rates))
+            return weight.xreplace({each: 1 for each in weight.atoms(MatrixElement) if each.parent == x})
         parts = [part for part in separated(context.form(statistic), x) if part[1] != ONE]
         if len(parts) != 1:
             raise NoForm("not a statistic")

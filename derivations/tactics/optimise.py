@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import sympy as sp
@@ -19,6 +20,7 @@ from derivations.terms import (
     ArgMin,
     ArgOptimum,
     Deriv,
+    Formula,
     Infimum,
     ProductOver,
     SumOver,
@@ -41,14 +43,38 @@ def split_logarithm(term: Any) -> sp.Expr:
     return sp.log(term)
 
 
+def spread_sums(term: Any) -> sp.Expr:
+    """Each sum taken term by term, with its constants in front. It is only a proposal."""
+    if term.is_Add:
+        return sp.Add(*map(spread_sums, term.args))
+    if not isinstance(term, SumOver):
+        return term
+    parts = [each.as_independent(term.variable, as_Add=False) for each in sp.Add.make_args(term.body)]
+    return sp.Add(
+        *(c * (term.upper - term.lower + 1 if each == 1 else term.with_body(each)) for c, each in parts)
+    )
+
+
+def _split_in_place(chain: Chain, product: sp.Expr, around: Callable[[sp.Expr], Any]) -> Any:
+    """Turn `around(log(product))` into a sum, and give the subterm that stands there afterwards."""
+    term = around(sp.log(product, evaluate=False))
+    for rule, body in (
+        (logarithms, split_logarithm(product)),
+        (collect, spread_sums(split_logarithm(product))),
+    ):
+        if chain.apply(rule, around(body), at=term):
+            term = around(body)
+    return term
+
+
 def take_logarithms(chain: Chain, optimum: Any) -> Any:
     """Pass to the logarithm of a product, and give the new optimum."""
-    body = optimum.body
-    is_product = isinstance(body, ProductOver | sp.exp) or (body.is_Mul and not body.has(sp.log))
-    if is_product and chain.apply(extrema.take_logarithm, at=optimum, assume=False):
-        optimum = optimum.with_body(sp.log(body, evaluate=False))
-        if chain.apply(logarithms, split := optimum.with_body(split_logarithm(body)), at=optimum):
-            return split
+    factors = sp.Mul.make_args(optimum.body)
+    is_power = (
+        isinstance(each, ProductOver | sp.exp) or (each.is_Pow and not each.exp.is_number) for each in factors
+    )
+    if any(is_power) and chain.apply(extrema.take_logarithm, at=optimum, assume=False):
+        return _split_in_place(chain, optimum.body, optimum.with_body)
     return optimum
 
 
@@ -58,13 +84,28 @@ def split_log_likelihood(chain: Chain, term: Any, context: Context) -> bool:
     return (
         is_product
         and not open_parts(term, context)
-        and chain.apply(logarithms, split_logarithm(term.args[0]), at=term)
+        and _split_in_place(chain, term.args[0], lambda body: body) != term
     )
 
 
 @solves(ArgOptimum)
+def by_narrowing(chain: Chain) -> bool:
+    """Search only where the model allows the variable and the objective is defined and not zero."""
+    term, context = chain.term, chain.context
+    outside = context.inside(Formula(0, term.variable), 0)
+    for position, x in enumerate(term.bound):
+        single = extrema.over_one(term, position) if isinstance(term.variable, sp.Tuple) else term
+        gaps = (fact.lhs - fact.rhs for fact in extrema.limits_of(term.body) if fact.has(x) and x.is_Symbol)
+        for point in dict.fromkeys(root for gap in gaps for root in roots_of(gap, x, outside)):
+            for ends in ((point, single.upper), (single.lower, point)):
+                if point not in single.outer and chain.apply(extrema.narrow, position, *ends, assume=False):
+                    return True
+    return False
+
+
+@solves(ArgOptimum)
 def by_first_derivative(chain: Chain) -> bool:
-    if not isinstance(chain.term.variable, sp.Symbol):
+    if not isinstance(chain.term.variable, sp.Symbol) or open_parts(chain.term.body, chain.context):
         return False
     term = take_logarithms(chain, chain.term)
     x, inside = term.variable, chain.context.inside(term, 0)
@@ -72,6 +113,8 @@ def by_first_derivative(chain: Chain) -> bool:
     if not slope.apply(differentiate):
         return False
     slope.tidy(collect)
+    if chain.apply(extrema.at_the_edge, slope, assume=False):
+        return True
     roots = [tidy(each, chain.context) for each in roots_of(slope.term, x, inside)]
     return any(
         chain.apply(extrema.first_derivative_test, slope, root, assume=assume)

@@ -57,6 +57,8 @@ class Pretty:
 
     def __init__(self, context: Context, indices: dict[sp.Basic, sp.Symbol]) -> None:
         self.context, self.indices = context, indices
+        self._inner = {context: self}
+        self._atoms: dict[sp.Basic, sp.Expr] = {}
         self._spelled: dict[tuple[Form, int], sp.Expr] = {}
 
     def term(self, term: Any) -> Any:
@@ -68,17 +70,24 @@ class Pretty:
         return self.parts(term)
 
     def parts(self, term: Any) -> Any:
-        if isinstance(term, Binder) and term.variable.is_Symbol and term.variable.name.startswith("_"):
-            index = self._index(term)
-            term = term.func(instance(term, index), index, *term.outer)
+        term = self.renamed(term)
         parts = [self.inside(term, at).term(part) for at, part in enumerate(children(term))]
         if isinstance(term, Binder):
             parts[1] = term.variable
         return with_children(term, parts) if parts else term
 
+    def renamed(self, term: Any) -> Any:
+        """A binder with a readable name in place of the one that the normal form gave its variable."""
+        if isinstance(term, Binder) and term.variable.is_Symbol and term.variable.name.startswith("_"):
+            index = self._index(term)
+            return term.func(instance(term, index), index, *term.outer)
+        return term
+
     def inside(self, term: sp.Basic, position: int) -> Pretty:
         context = self.context.inside(term, position)
-        return self if context is self.context else Pretty(context, self.indices)
+        if context not in self._inner:
+            self._inner[context] = Pretty(context, self.indices)
+        return self._inner[context]
 
     def _index(self, binder: Any) -> sp.Symbol:
         usual = self.indices.get(binder.args[-1], "i" if hasattr(binder, "lower") else "u")
@@ -247,8 +256,9 @@ class Pretty:
             return min(self._as_sums(base, depth), key=cost) if len(base.terms) > 1 else self.form(base, 0)
         if isinstance(base, Radical):
             return base.expr.func(self.term(base.expr.args[0]))
-        expr = base_expr(base)
-        return expr if isinstance(expr, sp.Piecewise) else self.parts(expr)
+        if (expr := base_expr(base)) not in self._atoms:
+            self._atoms[expr] = expr if isinstance(expr, sp.Piecewise) else self.parts(expr)
+        return self._atoms[expr]
 
 
 def _is_plain(base: Base, power: Exponent) -> bool:

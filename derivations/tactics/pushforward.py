@@ -94,11 +94,19 @@ def by_density(chain: Chain) -> bool:
             if found is None
             else support_of(found.result, y, context)
         )
-    for support in dict.fromkeys(supports):
+    wanted = [law for law in chain.search.wanted if not law.shape]
+    for support in dict.fromkeys([*(law.support for law in wanted), *supports]):
         inside = context.assuming(*support.conditions(y))
         if (lemma := solved(chain, density, inside)) is None or not (form := inside.form(lemma.result)):
             continue
-        for law, _ in recognise(form, y, support, inside):
+        for law in (*wanted, *(law for law, _ in recognise(form, y, support, inside))):
             if chain.apply(densities.same_density, y, lemma, tidy(law, context)):
                 return True
     return False
+
+
+@solves(Density)
+def by_counting(chain: Chain) -> bool:
+    return chain.context.model.draw_of(chain.term.variables[0]) is None and chain.apply(
+        densities.mass_as_mean
+    )

@@ -7,14 +7,28 @@ from contextlib import suppress
 import sympy as sp
 
 from derivations.algebra import Context
+from derivations.laws import Law
 from derivations.rules import Derivation, ReplayError, replay
 from derivations.rules.algebraic import COMPARISONS, arithmetic, definition, drop_constant, simplify
+from derivations.rules.densities import same_law
 from derivations.rules.lemmas import backwards, may_diverge, solve_equation
 from derivations.tactics.chain import Chain, OutOfEffort
 from derivations.tactics.engine import is_open, open_parts, solved, work_out
 from derivations.tactics.equations import roots_of
 from derivations.tactics.tidy import tidy
-from derivations.terms import Claim, Model, children, evaluated, is_matrix, subterms
+from derivations.terms import (
+    Claim,
+    CrossEntropy,
+    Density,
+    DensityOf,
+    Divergence,
+    Model,
+    Probability,
+    children,
+    evaluated,
+    is_matrix,
+    subterms,
+)
 
 
 class NoClosedForm(Exception):
@@ -50,8 +64,9 @@ def prove(claim: Claim, model: Model, deadline: float | None = None) -> Derivati
     """A derivation that shows the claim and has been replayed, or None. It assumes nothing that is not given,
     except that the logarithms and roots in the claim are defined.
     """
+    wanted = tuple(evaluated(each) for each in (claim.lhs, claim.rhs) if isinstance(each, Law))
     with suppress(OutOfEffort, ReplayError):
-        left = Chain.begin(claim.lhs, model, assumes=False, deadline=deadline)
+        left = Chain.begin(claim.lhs, model, assumes=False, deadline=deadline, wanted=wanted)
         left.hypotheses += [fact for fact in _where_defined(claim) if not left.context.holds(fact)]
         right = left.lemma(claim.rhs)
         right.apply(arithmetic)
@@ -67,7 +82,7 @@ def prove(claim: Claim, model: Model, deadline: float | None = None) -> Derivati
 def join(left: Chain, right: Chain, claim: Claim) -> bool:
     """Carry the left chain across to where the right one ends, and back along it."""
     if claim.relation == "=":
-        is_joined = left.apply(simplify, right.term)
+        is_joined = left.apply(simplify, right.term) or left.apply(same_law, right.term)
     elif claim.relation == "propto":
         is_joined = left.apply(drop_constant, right.term, claim.variables)
     else:
@@ -77,6 +92,8 @@ def join(left: Chain, right: Chain, claim: Claim) -> bool:
 
 def _exists(chain: Chain, term: sp.Basic, context: Context) -> bool:
     """Whether each outermost mean and integral has a closed form, so that none cancelled unseen."""
+    if isinstance(term, Density | Probability):
+        return True
     if may_diverge(term) and is_open(term, context):
         return solved(chain, evaluated(term), context) is not None
     parts = [(at, part) for at, part in enumerate(children(term)) if any(map(may_diverge, subterms(part)))]
@@ -91,12 +108,14 @@ def _is_settled(chain: Chain) -> bool:
 
 
 def _where_defined(claim: Claim) -> list[sp.Basic]:
-    """What the claim takes for granted by writing a logarithm or a root outside every binder."""
+    """What the claim takes for granted by writing a law, a logarithm or a root outside every binder."""
     facts = []
     stack = [claim.lhs, claim.rhs]
     while stack:
         term = stack.pop()
-        if isinstance(term, sp.log):
+        if isinstance(term, Law):
+            facts += evaluated(term).conditions()
+        elif isinstance(term, sp.log):
             facts.append(sp.Gt(evaluated(term.args[0]), 0, evaluate=False))
         elif (
             term.is_Pow
@@ -105,6 +124,8 @@ def _where_defined(claim: Claim) -> list[sp.Basic]:
             and not evaluated(term.exp).is_Integer
         ):
             facts.append(sp.Ge(evaluated(term.base), 0, evaluate=False))
-        if isinstance(term, sp.Add | sp.Mul | sp.Pow | sp.exp | sp.log):
+        if isinstance(
+            term, sp.Add | sp.Mul | sp.Pow | sp.exp | sp.log | DensityOf | Divergence | CrossEntropy
+        ):
             stack += term.args
     return [fact for fact in facts if fact.free_symbols and not any(map(may_diverge, subterms(fact)))]

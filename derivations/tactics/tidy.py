@@ -68,6 +68,7 @@ def tidy(term: Any, context: Context, without: Iterable[sp.Basic] = ()) -> Any:
 
 
 def _tidy(term: Any, context: Context, names: list[sp.Basic], indices: dict[Any, Any]) -> Any:
+    term = Pretty(context, indices).renamed(term)
     parts = children(term)
     if not parts or isinstance(term, Entry | Conditional):
         return term
@@ -96,7 +97,7 @@ def _spellings(
     form = context.form(term)
     options = [spell(term, context)]
     sums = [each for each in subterms(form.expr) if isinstance(each, SumOver)]
-    if not sums:
+    if not sums or cost(options[0]) < 8 and not names:
         return options
     names = [name for name in names if not context.form(name).expr.atoms(SumOver).isdisjoint(sums)]
     written = [
@@ -120,17 +121,17 @@ def _centred(
     """Sums of squares about a mean or a parameter, which expanding has taken apart."""
     found = []
     for each in dict.fromkeys(sums):
-        if each.body.is_Pow and each.body.exp == 2 and isinstance(entry := each.body.base, Entry):
-            if (plain := each.with_body(entry)) in sums:
-                index = context.fresh(indices.get(each.upper, "i"), *each.free_symbols, spare="j k")
-                other = context.fresh("j", index, *each.free_symbols, spare="k l")
-                mean = SumOver(substitute(entry, {each.variable: other}), other, *each.outer) / (
-                    each.upper - each.lower + 1
-                )
-                scalars = sorted((x for x in term.free_symbols - plain.free_symbols if x.is_Symbol), key=str)
-                centres = [*(names or [mean]), *scalars[:3]]
-                entry = substitute(entry, {each.variable: index})
-                found += [SumOver((entry - centre) ** 2, index, *each.outer) for centre in centres]
+        entry, power = each.body.as_base_exp()
+        if power == 2 and isinstance(entry, Entry) and (plain := each.with_body(entry)) in sums:
+            index = context.fresh(indices.get(each.upper, "i"), *each.free_symbols, spare="j k")
+            other = context.fresh("j", index, *each.free_symbols, spare="k l")
+            mean = SumOver(substitute(entry, {each.variable: other}), other, *each.outer) / (
+                each.upper - each.lower + 1
+            )
+            scalars = sorted((x for x in term.free_symbols - plain.free_symbols if x.is_Symbol), key=str)
+            centres = [*(names or [mean]), *scalars[:3]]
+            entry = substitute(entry, {each.variable: index})
+            found += [SumOver((entry - centre) ** 2, index, *each.outer) for centre in centres]
     return found
 
 
@@ -146,7 +147,7 @@ def tidy_fact(fact: Any, context: Context) -> sp.Basic:
     factors = sp.Mul.make_args(sp.factor_terms(tidy(gap, context)))
     gap = sp.Mul(
         *(
-            each.base if each.is_Pow and each.exp == -1 else each
+            each.base if each.is_Pow and each.exp in (-1, sp.S.Half) else each
             for each in factors
             if context.sign(each) != {1}
         )

@@ -165,9 +165,18 @@ class Model:
         """`term` with every defined name written out."""
         if not self.definitions:
             return term
+        if term not in self._unfolded:
+            self._unfolded[term] = self._unfold(term)
+        return self._unfolded[term]
+
+    @cached_property
+    def _unfolded(self) -> dict[Basic, Basic]:
+        return {}
+
+    def _unfold(self, term: Basic) -> Basic:
         parts = children(term)
         changed = [self.unfold(part) for part in parts]
-        if any(new is not old for new, old in zip(changed, parts, strict=True)):
+        if changed != list(parts):
             term = with_children(term, changed)
         meaning = self.meaning(term)
         return term if meaning is None else self.unfold(meaning)
