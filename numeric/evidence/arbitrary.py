@@ -148,6 +148,7 @@ def observed_value(point: Point, cell: Cell, shape: Shape) -> Value | Matrix:
     if cell.name in point.setting.continuous:
         return point.value(cell, shape)
     values = _support(point, cell, shape)
+    point.read[cell._replace(part=("state",))] = None
     return values[point.state(cell, len(values))]
 
 
@@ -193,7 +194,7 @@ def _mixed(details: Iterable[Value], values: Sequence[Value]) -> Value:
 
 
 def _continuous_site(point: Point, cell: Cell, shape: Shape, parents: list[Value]) -> Site:
-    """Each component leans on the parents and on those before it. On the whole line, every other one is skew."""
+    """Each component leans on the parents and on those before it. Every other unbounded one is skew."""
     lower, upper = point.interval(cell)[:2]
     axes, densities = [], []
     for k in range(shape[0] * shape[1] if shape else 1):

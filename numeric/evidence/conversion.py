@@ -48,8 +48,12 @@ def from_python(value: Any) -> Any:
 
 def shown(point: Point, cells: list[Cell]) -> dict[Any, Any]:
     """The values of the variables among `cells`, sizes first."""
-    plain = [cell for cell in cells if not cell.part and cell in point.cells]
-    plain.sort(key=lambda cell: (point.setting.rank(cell.name), cell.indices))
+    values = {cell: point.cells[cell] for cell in cells if not cell.part and cell in point.cells}
+    for cell in cells:
+        if cell.part == ("state",):  # which of its values a made-up variable takes
+            state = int(point.cells[cell])
+            values[cell] = point.cells.get(cell._replace(part=("value", state)), point.cells[cell])
+    ordered = sorted(values, key=lambda cell: (point.setting.rank(cell.name), cell.indices))
     return {
-        cell.name[cell.indices] if cell.indices else cell.name: to_sympy(point.cells[cell]) for cell in plain
+        cell.name[cell.indices] if cell.indices else cell.name: to_sympy(values[cell]) for cell in ordered
     }

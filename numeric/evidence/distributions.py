@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from flint import arb
 from sympy import Basic, Eq, MatrixSymbol
 
 from derivations.laws import Law, Written
@@ -100,8 +101,8 @@ class Distribution:
         x = self._parameter(point, self.support.rank)
         entries = x.entries if self.length else [x]
         tests = [] if inside else list(map(self._inside, entries))
-        if self.total is not None and not inside and not g.joint_mask(entries):
-            tests.append(not g.add(*entries) != self.total)
+        if self.total is not None and not inside and not g.joint_mask([*entries, self.total]):
+            tests.append(arb(g.add(*entries)).overlaps(arb(self.total)))
         test = g.every(*tests)
         return g.mul(self.valid, ZERO if test is False else g.choose(test, self._formula_at(x)))
 

@@ -178,10 +178,9 @@ class _Repair:
             inside = all(interval.holds(entry) for each in entries.values() for entry in each)
             if point.is_whole(cell) and not (type(value) is fmpq and value.q == 1):
                 continue
-            if inside and (test := g.replaced(formula, {x: value})) is not None and not g.failed(test):
-                if given.accepts([test]):
-                    point.cells.update({each: shaped_like(moved[each], new) for each, new in entries.items()})
-                    return True
+            if inside and not g.failed(test := g.replaced(formula, {x: value})) and given.accepts([test]):
+                point.cells.update({each: shaped_like(moved[each], new) for each, new in entries.items()})
+                return True
         return False
 
     def _around(self, roots: list[Number], cell: Cell) -> list[Number]:

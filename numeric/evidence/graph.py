@@ -354,7 +354,7 @@ def replaced(root: Value, values: Mapping[Node, Value]) -> Value:
 
 
 def is_positive(value: Value) -> bool:
-    """Whether the form of a value shows that it is positive wherever it is defined, but for isolated zeros."""
+    """Whether a value's form shows that, but for isolated zeros, it is positive wherever it is defined."""
     if type(value) is not Node:
         return bool(value > 0)
     if value.op == "variable":

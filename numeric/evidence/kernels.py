@@ -4,23 +4,25 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any
 
 from flint import arb, fmpq
 
 from numeric.evidence import graph as g
+from numeric.evidence.antiderivatives import special_integral
 from numeric.evidence.derivatives import derivative
 from numeric.evidence.graph import Node, Routine, Value, mask_of
+from numeric.evidence.polynomials import degree
 from numeric.evidence.quadrature import Chart, Hole, Quadrature
 from numeric.evidence.roots import peaks, scan, solutions, switches
 from numeric.evidence.scalars import ZERO, Number, whole
-from numeric.evidence.series import MAX_TERMS, series
+from numeric.evidence.series import MAX_TERMS, oscillating, series
 from numeric.evidence.tape import Tape
 from numeric.evidence.work import Divergent, Unevaluable, work
 
-MAX_DEPTH = 2.5
+MAX_DEPTH = 2.55
 
 
 class TooManyDimensions(Unevaluable):
@@ -102,10 +104,15 @@ class Kernel(Routine):
 
     def evaluate(self, arguments: Sequence[Number]) -> Number:
         lower, upper, *parameters = (x if type(x) is float else arb(x) for x in arguments)
-        function = self._bound(self.tape, parameters)
+
+        def function(x: arb) -> arb:
+            tape = self.tape
+            work.spend(tape.steps + 2)
+            return tape.run(x, *parameters)[0]
+
         work.nesting += 1
         try:
-            return self.total(lambda x: function(x)[0], lower, upper, parameters)
+            return self.total(function, lower, upper, parameters)
         except Hole as hole:
             if work.nesting == 1:  # evaluating there with care raises the true reason
                 g.number(self.opened(arguments, hole.place, [self.body])[0])
@@ -181,6 +188,16 @@ def _added(parts: Sequence[Callable[[], arb]]) -> arb:
 class Integral(Kernel):
     """Signed, and split wherever the integrand is not smooth or may hide a peak."""
 
+    def __init__(self, bodies: Sequence[Value], slots: Sequence[Node]) -> None:
+        self.special = special_integral(bodies[0], slots)
+        self.weight = 0.1 if self.special else 1.0
+        super().__init__(bodies, slots)
+
+    @cached_property
+    def _frequencies(self) -> Tape:
+        waves = [node.args[0] for node in g.walk([self.body], self.x.mask) if node.op in ("sin", "cos")]
+        return Tape([derivative(w, self.x) for w in waves if degree(w, self.x.mask) == 1], self.slots[1:])
+
     @cached_property
     def _peaks(self) -> Tape:
         return Tape(peaks(self.body, self.x), self.slots[1:])
@@ -192,6 +209,11 @@ class Integral(Kernel):
             return arb(0) if upper == lower else arb(0, (function(lower) * (upper - lower)).abs_upper())
         if any(node.op == "floor" for node in g.walk([self.body], self.x.mask)):
             raise Unevaluable("an integrand has too many jumps")
+        if self.special and not (work.careful and work.nesting == 1):  # a second opinion uses quadrature
+            value = self.special(lower, upper, parameters)
+            if value.is_finite() and (value.rel_accuracy_bits() > 40 or work.nesting > 1):
+                work.methods.add("special functions")
+                return value
         work.methods.add("quadrature")
         thorough = work.nesting == 1 and self.inner_depth < 0.5
         cuts = self.breaks(lower, upper, parameters)
@@ -203,7 +225,20 @@ class Integral(Kernel):
             if ends[-1] < cut:
                 ends.append(cut)
         pieces = [Chart(a, b) for a, b in pairwise([*ends, upper])]
-        return _added([Quadrature(function, chart, self.digits, thorough).integral for chart in pieces])
+        waves = [abs(x) for x in self._frequencies.run(*parameters) if x != 0]
+
+        def piece(chart: Chart) -> arb:
+            is_tail = bool(waves) and chart.length is None and thorough
+            try:
+                value = Quadrature(function, chart, self.digits, thorough and not is_tail).integral()
+                if not is_tail or value.rel_accuracy_bits() > 40:
+                    return value
+            except Unevaluable:
+                if not is_tail:
+                    raise
+            return oscillating(function, chart, arb.pi() / min(waves, key=arb.mid))
+
+        return _added([partial(piece, chart) for chart in pieces])
 
     def partial(self, arguments: Sequence[Value], position: int) -> Value | None:
         if position >= 2:

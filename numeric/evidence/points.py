@@ -202,9 +202,9 @@ class Point:
     def state(self, cell: Cell, count: int) -> int:
         """Which of its values a made-up variable is observed to take."""
         key = cell._replace(part=("state",))
-        if key not in self.cells:
+        if key not in self.cells or self.cells[key] >= count:
             self.cells[key] = fmpq(self.rng.randrange(count))
-        return g.integer(self.cells[key]) % count
+        return g.integer(self.cells[key])
 
 
 def _tidy(end: Number, offset: fmpq) -> fmpq:

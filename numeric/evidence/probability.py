@@ -16,10 +16,10 @@ from numeric.evidence.distributions import Distribution
 from numeric.evidence.graph import Value
 from numeric.evidence.matrices import Matrix, as_matrix, entries_of, shaped_like
 from numeric.evidence.scalars import ONE, ZERO
-from numeric.evidence.scope import Scope, meaning
+from numeric.evidence.scope import Meaning, Scope, meaning
 from numeric.evidence.setting import name_of
 from numeric.evidence.space import Space
-from numeric.evidence.work import ShapeClash, Undefined, Unevaluable
+from numeric.evidence.work import NeedsNumber, ShapeClash, Undefined, Unevaluable
 
 Pairs = list[tuple[Value, Value]]
 
@@ -40,7 +40,11 @@ def _is_event(term: sp.Basic, scope: Scope) -> bool:
 def _conditioned(given: Iterable[sp.Basic], outer: Scope) -> Space:
     space = Space(outer)
     pairs: Pairs = []
+    counts = {}
     for item in (part for each in given for part in (each.args if isinstance(each, sp.And) else [each])):
+        name, written = item.args if isinstance(item, sp.Eq) else (item, item)
+        if name in outer.setting.random_sizes:
+            counts[name] = outer.value(written)
         if isinstance(item, sp.Eq):
             left, right = space.scope.value(item.lhs), space.scope.value(item.rhs)
             for a, b in _paired(left, right):
@@ -51,7 +55,31 @@ def _conditioned(given: Iterable[sp.Basic], outer: Scope) -> Space:
         else:
             pairs += _paired(space.scope.value(item), outer.value(item))
     space.observe([(quantity, value) for quantity, value in pairs if g.mask_of(quantity) & space.mask])
+    space.scope = space.scope.bind(counts)  # a random length, once observed, is a number
     return space
+
+
+def _by_random_size(function: Meaning) -> Meaning:
+    """If a sum's length is random, average over that length."""
+
+    def evaluate(term: t.Conditional, scope: Scope) -> Any:
+        observed = {each.lhs if isinstance(each, sp.Eq) else each for each in term.given}
+        sizes = (scope.setting.random_sizes & scope.setting.mentions(term)) - observed
+        if not sizes:
+            return function(term, scope)
+        try:
+            return function(term, scope)
+        except NeedsNumber:
+            size, given = min(sizes, key=str), term.given
+        if isinstance(term, t.Variance | t.Covariance):
+            x, y = term.args[0], term.args[-2]
+            both, first, second = (scope.scalar(t.Expect(each, given=given)) for each in (x * y, x, y))
+            return g.sub(both, g.mul(first, second))
+        k = t.value_of(size)
+        inner = term.func(*term.args[:-1], given=(*given, sp.Eq(size, k, evaluate=False)))
+        return scope.value(t.SumOver(t.Density(size, k, given=given) * inner, k, 0, sp.oo))
+
+    return evaluate
 
 
 def _mean(space: Space, value: Value | Matrix) -> Value | Matrix:
@@ -60,6 +88,7 @@ def _mean(space: Space, value: Value | Matrix) -> Value | Matrix:
 
 @meaning(t.Expect, remember=True)
 @deferrable
+@_by_random_size
 def _expectation(term: t.Expect, scope: Scope) -> Value | Matrix:
     space = _conditioned(term.given, scope)
     return _mean(space, space.scope.value(term.body))
@@ -67,6 +96,7 @@ def _expectation(term: t.Expect, scope: Scope) -> Value | Matrix:
 
 @meaning(t.Variance, t.Covariance, remember=True)
 @deferrable
+@_by_random_size
 def _covariance(term: t.Conditional, scope: Scope) -> Value | Matrix:
     space = _conditioned(term.given, scope)
     sides = [space.scope.value(arg) for arg in term.args[:-1]]
@@ -78,6 +108,7 @@ def _covariance(term: t.Conditional, scope: Scope) -> Value | Matrix:
 
 @meaning(t.Probability, remember=True)
 @deferrable
+@_by_random_size
 def _probability(term: t.Probability, scope: Scope) -> Value:
     space = _conditioned(term.given, scope)
     return space.mean(g.choose(space.scope.truth(term.body), ONE))

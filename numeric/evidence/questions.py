@@ -6,6 +6,7 @@ from functools import reduce
 from typing import Any
 
 import sympy as sp
+from flint import arb
 
 from derivations import terms as t
 from derivations.laws import Law, MultivariateNormal, Normal
@@ -91,7 +92,7 @@ class Proportionality(Question):
 
     def _ratio(self, point: Point) -> Any:
         lhs, rhs = map(as_matrix, self.sides(Scope(point)))
-        if any(not x != 0 for x in (*lhs.entries, *rhs.entries)):
+        if any(arb(x).contains(0) for x in (*lhs.entries, *rhs.entries)):
             raise Unevaluable("a side of a proportionality is zero")
         ratios = lhs.zip(rhs, g.div)
         return ratios.entries[0] if ratios.shape == (1, 1) else ratios

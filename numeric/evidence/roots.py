@@ -84,7 +84,11 @@ def switches(value: Value, mask: int) -> list[Node]:
     """Formulas at whose zeros `value` may jump, bend or blow up."""
     found: list[Value] = []
     for node in g.walk([value], mask):
-        if node.op in (*g.CONDITIONS, "abs", "sign", "log") or node.op == "pow" and (whole(node.args[1]) or -1) < 0:
+        if (
+            node.op in (*g.CONDITIONS, "abs", "sign", "log")
+            or node.op == "pow"
+            and (whole(node.args[1]) or -1) < 0
+        ):
             found.append(node.args[0])
         elif node.op == "order":
             found += [sub(a, b) for a, b in combinations(node.args[1:], 2)]

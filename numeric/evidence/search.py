@@ -174,7 +174,7 @@ class Search:
         self.missed.append(trial)
 
     def _confirmed(self, trial: Trial) -> Trial | None:
-        """The same failure with more bits, other grids and other seeds. Else `trial` takes the better result."""
+        """The same failure with more bits, other grids and other seeds. Else `trial` is corrected."""
         assert trial.comparison
         first = trial.comparison
         guesses = [side for side in (first.lhs, first.rhs) if type(side) is not float]

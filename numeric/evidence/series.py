@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from itertools import accumulate, pairwise
 
 from flint import arb
 
-from numeric.evidence.quadrature import Hole
+from numeric.evidence.quadrature import Chart, Hole, Quadrature
 from numeric.evidence.scalars import blurred, log_size
 from numeric.evidence.work import Divergent, Unevaluable, work
 
@@ -63,6 +64,29 @@ def _slow_tail(term: Callable[[int], arb], start: int, size: arb) -> arb | None:
     first, second = _levin(terms[:order], start), _levin(terms[: order + 7], start)
     error = 100 * abs(first - second)
     return blurred(second, error) if error < 1e-9 * size else None
+
+
+def oscillating(function: Callable[[arb], arb], chart: Chart, half_period: arb) -> arb:
+    """An integral out to infinity, as an alternating sum over half periods, by repeated averaging."""
+    if chart.open_below and chart.open_above:
+        halves = Chart(-math.inf, arb(0)), Chart(arb(0), math.inf)
+        return sum((oscillating(function, half, half_period) for half in halves), arb(0))
+    start, step = (chart.upper, -half_period) if chart.open_below else (chart.lower, half_period)
+
+    def lobe(k: int) -> arb:
+        ends = sorted((start + k * step, start + (k + 1) * step), key=arb.mid)
+        return Quadrature(function, Chart(*ends), 14, thorough=False).integral()
+
+    lobes = [lobe(k) for k in range(36 if work.careful else 28)]
+    size = max(abs(each).abs_upper() for each in lobes)
+    far = [lobe(k) for k in (10**4, 10**4 + 1, 10**8)]
+    if not (abs(far[2]) < 0.01 * size and abs(far[0] + far[1]) <= 0.01 * abs(far[0]) + 1e-14 * size):
+        raise Unevaluable("an oscillating integral does not settle")
+    sums = list(accumulate(lobes))[8:]
+    while len(sums) > 2:
+        sums = [(a + b) / 2 for a, b in pairwise(sums)]
+    work.methods.add("extrapolation")
+    return blurred(sums[1], 20 * abs(sums[1] - sums[0]))
 
 
 def _levin(terms: list[arb], start: int) -> arb:

@@ -120,6 +120,10 @@ class Setting:
         return {node.args[0] for node in self.nodes if isinstance(node, Call)}
 
     @cached_property
+    def random_sizes(self) -> set[Basic]:
+        return {name for name in self.random if self.traits[name].size}
+
+    @cached_property
     def summed(self) -> set[Basic]:
         return {node.variable for node in self.nodes if isinstance(node, t.OverIndex)}
 

@@ -14,7 +14,7 @@ class Effort(Enum):
 
 @dataclass(frozen=True)
 class Counterexample:
-    """SymPy values. A side is None where shapes clash. The note may say that the sides stand for something else."""
+    """SymPy values, or None where shapes clash. The note says if the two stand for something else."""
 
     point: dict[Any, Any]
     lhs: Any
