@@ -1,0 +1,60 @@
+"""One test for every law, against SciPy."""
+
+import numpy as np
+import pytest
+import sympy as sp
+from scipy import stats
+
+from derivations.laws import LAWS
+from derivations.terms import to_sympy
+
+COV = [[2.0, 0.5], [0.5, 1.0]]
+ORACLES = {
+    "Normal": ((0.5, 2.25), stats.norm(0.5, 1.5)),
+    "LogNormal": ((0.5, 2.25), stats.lognorm(1.5, scale=np.exp(0.5))),
+    "Beta": ((2.5, 1.5), stats.beta(2.5, 1.5)),
+    "Gamma": ((2.5, 4), stats.gamma(2.5, scale=0.25)),
+    "InverseGamma": ((2.5, 4), stats.invgamma(2.5, scale=4)),
+    "Exponential": ((4,), stats.expon(scale=0.25)),
+    "ChiSquare": ((3,), stats.chi2(3)),
+    "StudentT": ((3,), stats.t(3)),
+    "FisherF": ((3, 7), stats.f(3, 7)),
+    "Cauchy": ((0.5, 2), stats.cauchy(0.5, 2)),
+    "Laplace": ((0.5, 2), stats.laplace(0.5, 2)),
+    "Uniform": ((0.5, 2), stats.uniform(0.5, 1.5)),
+    "Pareto": ((2, 3), stats.pareto(3, scale=2)),
+    "Weibull": ((1.5, 2), stats.weibull_min(1.5, scale=2)),
+    "Bernoulli": ((0.25,), stats.bernoulli(0.25)),
+    "Binomial": ((7, 0.25), stats.binom(7, 0.25)),
+    "Geometric": ((0.25,), stats.geom(0.25)),
+    "NegativeBinomial": ((2.5, 0.25), stats.nbinom(2.5, 0.25)),
+    "Poisson": ((2.5,), stats.poisson(2.5)),
+    "Categorical": (([0.25, 0.125, 0.625],), stats.rv_discrete(values=([1, 2, 3], [0.25, 0.125, 0.625]))),
+    "Multinomial": ((7, [0.25, 0.125, 0.625]), stats.multinomial(7, [0.25, 0.125, 0.625])),
+    "Dirichlet": (([2.5, 1, 4],), stats.dirichlet([2.5, 1, 4])),
+    "MultivariateNormal": (([0.5, -1], COV), stats.multivariate_normal([0.5, -1], COV)),
+}
+FALSE_ALARM = 1e-10  # for each comparison of two samples
+
+
+def term(value):
+    return (
+        sp.ImmutableMatrix(np.asarray(value).tolist()) if np.ndim(value) else sp.S(np.asarray(value).item())
+    )
+
+
+@pytest.mark.parametrize("family", LAWS, ids=lambda family: family.__name__)
+def test_density_and_sampler_agree_with_scipy(family):
+    parameters, oracle = ORACLES[family.__name__]
+    law = family(*map(term, parameters))
+    theirs = oracle.rvs(size=20_000, random_state=1)
+    for point in theirs[:3]:
+        expected = oracle.pmf(point) if law.support.integer else oracle.pdf(point)
+        assert float(to_sympy(law.density(term(point))).doit()) == pytest.approx(expected, rel=1e-9)
+
+    ours = family.sample(np.random.default_rng(2), 20_000, *parameters)
+    ours, theirs = (np.reshape(each, (20_000, -1))[:, -1] for each in (ours, theirs))
+    assert stats.ks_2samp(ours, theirs, method="asymp").pvalue > FALSE_ALARM
+    assert stats.ks_2samp(ours * 1.5 + 0.2, theirs, method="asymp").pvalue < FALSE_ALARM
+    if not law.shape:
+        assert (float(law.support.lower), float(law.support.upper)) == oracle.support()
