@@ -12,7 +12,15 @@ from sympy import Basic, S
 
 from derivations.terms import Binder, Conditional, Deriv, Entry, Operator, contains, is_matrix, subterms
 from derivations.typeset.names import parse_name, script
-from derivations.typeset.ordering import is_canonical, is_negative, ordered_factors, ordered_terms, size
+from derivations.typeset.ordering import (
+    SIZES,
+    is_canonical,
+    is_negative,
+    ordered_factors,
+    ordered_terms,
+    size,
+    term_key,
+)
 
 _TALL = re.compile(r"\\(frac|sum|prod|int|binom|begin|left)(?![a-z])")
 _ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
@@ -106,6 +114,9 @@ class Arithmetic:
     def sum_of(self, terms: Sequence[Basic]) -> Piece:
         text = ""
         for term in terms:
+            if text and isinstance(term, sp.MatrixBase) and all(map(is_negative, term)):
+                text += f" - {self.text(-term)}"
+                continue
             piece = self.piece(term)
             negative = is_negative(term) and piece.text.startswith("-")
             if not text:
@@ -150,13 +161,24 @@ class Arithmetic:
         return _signed(_product(done + run), negative)
 
     def arranged_product(self, factors: Sequence[Basic], matrices: Sequence[Basic] = ()) -> Piece:
+        products = [each for each in factors if isinstance(each, sp.Trace) and _is_scaled_number(each.arg)]
+        if len(products) == 1 and not matrices:
+            scalar, matrices = products[0].arg.as_coeff_matrices()
+            factors = _flat(sp.Mul(scalar, *(each for each in factors if each != products[0])))
         negative, top, bottom = _over_and_under(factors)
+        if negative and (turned := _turned([*top, *bottom])):
+            negative, top, bottom = (
+                False,
+                *([turned.get(each, each) for each in side] for side in (top, bottom)),
+            )
         top, bottom = ordered_factors(top), ordered_factors(bottom)
         if not bottom:
             return _signed(self.product_of([*top, *matrices]), negative)
+        ahead = [each for each in top if isinstance(each, sp.binomial) and len(top) > 1]
+        top = [each for each in top if each not in ahead]
         after = [] if self.small else _after_fraction(top, bottom)
         inside = [each for each in top if each not in after]
-        pieces = [self.fraction(self.product_of(inside), self.product_of(bottom))]
+        pieces = [*map(self.piece, ahead), self.fraction(self.product_of(inside), self.product_of(bottom))]
         return _signed(_product(pieces + self.factors([*after, *matrices])), negative)
 
     def product_of(self, factors: Sequence[Basic]) -> Piece:
@@ -211,6 +233,25 @@ def _decimal(number: sp.Rational) -> str:
     return f"{_digits(whole)}.{part:0{places}}"
 
 
+def _is_scaled_number(matrix: Basic) -> bool:
+    return isinstance(matrix, sp.MatMul) and matrix.shape == (1, 1) and not all(map(is_matrix, matrix.args))
+
+
+def _turned(factors: Sequence[Basic]) -> dict[Basic, Basic]:
+    """A difference that can take up a product's minus sign, with its negative: -(mu - x) is x - mu."""
+    for factor in factors:
+        if factor.is_Add and is_canonical(factor) and sum(map(is_negative, factor.args)) == 1:
+            leader = min(factor.args, key=term_key)
+            backwards = S.NegativeOne in factor.args or is_negative(leader) and S.One not in factor.args
+            if backwards and not _is_count(leader):
+                return {factor: -factor}
+    return {}
+
+
+def _is_count(term: Basic) -> bool:
+    return term.is_Symbol and parse_name(term.name).letter in SIZES
+
+
 def _is_linear(term: Basic) -> bool:
     return all(size(each.as_coeff_Mul()[1]) == 1 for each in term.args)
 
@@ -234,7 +275,12 @@ def _product(pieces: Sequence[Piece]) -> Piece:
 
 
 def _gap(before: str, after: str) -> str:
-    if after[0].isdigit() or before.isdigit() and re.match(r"\\frac\{\d+\}\{\d+\}", after):
+    if (
+        after[0].isdigit()
+        or after.startswith(before + "^")
+        or before.isdigit()
+        and re.match(r"\\frac\{\d+\}\{\d+\}", after)
+    ):
         return r" \cdot "
     if after.startswith(("(", "[", r"\left")):
         like_function = re.fullmatch(r"([fghFGHEPB]|\\(Gamma|Phi|phi|psi|ell))(_.*)?|\\mathrm.*", before)
@@ -286,8 +332,9 @@ def _shared_powers(factors: list[Basic]) -> list[Basic]:
 def _after_fraction(top: list[Basic], bottom: list[Basic]) -> list[Basic]:
     """The factors that read better after the fraction than on top of it."""
     if any(map(_is_bulky, bottom)):
-        if top and isinstance(top[-1], Binder) and contains(sp.Tuple(*top[:-1]), Binder):
-            return top[-1:]
+        binders = [each for each in top if isinstance(each, Binder)]
+        if binders and any(contains(each, Binder) for each in top if each not in binders):
+            return binders
         return [each for each in top if isinstance(each, sp.exp) and not contains(sp.Tuple(*bottom), sp.exp)]
     letters = set().union(*(each.free_symbols for each in bottom))
     light = [each for each in top if not _is_bulky(each)]
@@ -298,6 +345,8 @@ def _after_fraction(top: list[Basic], bottom: list[Basic]) -> list[Basic]:
 
 def _is_bulky(factor: Basic) -> bool:
     base = factor.base if factor.is_Pow else factor
+    if isinstance(base, sp.Abs):
+        return size(base) > 6
     if isinstance(base, sp.Add | sp.Mul):
         fractions = (each.is_Pow and is_negative(each.exp) for each in subterms(base))
         return any(fractions) or contains(base, Binder, Conditional, Deriv, sp.log, sp.exp, sp.Trace)

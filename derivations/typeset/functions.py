@@ -104,7 +104,11 @@ class Functions(Arithmetic):
         base = argument.base if argument.is_Pow and argument.exp.is_Integer and argument.exp > 0 else argument
         applied = isinstance(argument, t.Density | t.Call | sp.gamma | sp.beta | sp.Abs | sp.Determinant)
         letter = size(base) == 1 and piece.level >= Level.POWER
-        if letter or applied or isinstance(argument, t.SumOver | t.ProductOver):
+        if (
+            letter
+            or applied
+            or isinstance(argument, t.SumOver | t.ProductOver | sp.MatrixBase | sp.BlockMatrix)
+        ):
             return Piece(joined(name, piece.text), Level.OPEN)
         if piece.text.startswith(r"\frac") and piece.level == Level.PRODUCT and _is_one_group(piece.text):
             return Piece(name + piece.text, Level.OPEN)

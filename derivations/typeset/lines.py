@@ -1,22 +1,30 @@
-"""Which steps of a derivation a book would show, and with what reasons."""
+"""Which lines of a derivation a book would show, and which lemmas it would set apart, fold in or assume."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from string import ascii_lowercase
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from itertools import takewhile
+from operator import eq
+from typing import TYPE_CHECKING, Any
 
+import sympy as sp
 from sympy import Basic
 
-from derivations.terms import LawOf, children, with_children
+from derivations import terms as t
+from derivations.typeset.moves import MOST_LINES, Move, edited, joined
+from derivations.typeset.ordering import size
 from derivations.typeset.printer import RELATIONS, Printer, latex
 
 if TYPE_CHECKING:
     from derivations.rules import Derivation, Step
 
-MOST_LINES = 12
-_FEWEST_LINES = 3
+_DEPTHS = (5, 3, 2, 1)  # how deep lemmas are shown in full: the first that keeps a derivation short enough
+_MOST_WITH_LEMMAS = MOST_LINES + 3
+_LIGHT_SURROUNDINGS = 9  # a lemma is worked in place if no more than this is copied from line to line
+_WORTH_SKIPPING = 4  # lines that repeat an earlier chain's
+Pattern = tuple[tuple[str, ...], ...]  # the reasons of a chain, line by line
 _REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
@@ -28,22 +36,13 @@ class Line:
     relation: str
     right: str
     reason: str = ""
-    label: str = ""  # on the last line of a chain that a later line cites
-
-
-@dataclass(frozen=True)
-class _Move:
-    """A step as it is shown: where it arrives, and why."""
-
-    term: Basic
-    relation: str
-    reasons: tuple[str, ...]
-    minor: bool
+    label: str = ""  # on the last line of a chain
 
 
 def lines(derivation: Derivation) -> list[Line]:
     """The lemmas that need a chain of their own, and then the derivation."""
-    return Page().lines(derivation)
+    *rest, last = Page().lines(derivation)
+    return [*rest, replace(last, label="")]
 
 
 def lemmas_of(derivation: Derivation) -> list[Derivation]:
@@ -61,75 +60,165 @@ def chains(shown: Iterable[Line]) -> list[list[Line]]:
     return grouped
 
 
+@dataclass
 class Page:
-    """Sets derivations one after another, and shows no lemma twice."""
+    """Sets derivations one after another. It numbers their chains, and shows no lemma twice."""
 
-    def __init__(self) -> None:
-        self.known: list[tuple[Derivation, str]] = []  # what the reader has seen, and the words that cite it
-        self.lemmas: list[Line] = []
+    prefix: str = ""  # of the numbers
+    known: list[tuple[Derivation, str]] = field(default_factory=list)  # with the words that cite each
+    patterns: list[tuple[Pattern, str]] = field(default_factory=list)  # with the label of each chain
 
-    def lines(self, derivation: Derivation, cited: bool = False) -> list[Line]:
-        """If a later derivation cites this one, its last line gets a label."""
-        before = len(self.lemmas)
-        chain = _chain(derivation.start, self.moves(derivation))
-        if cited:
-            self.label(derivation, chain)
-        return self.lemmas[before:] + ([] if cited else chain)
+    def lines(self, derivation: Derivation) -> list[Line]:
+        for depth in _DEPTHS:
+            draft = _Draft(Page(self.prefix, [*self.known], [*self.patterns]), derivation)
+            draft.show(derivation, depth)
+            if len(draft.lines) <= _MOST_WITH_LEMMAS:
+                break
+        self.known, self.patterns = draft.page.known, draft.page.patterns
+        return draft.lines
 
-    def label(self, derivation: Derivation, chain: list[Line]) -> str:
-        number = sum(bool(line.label) for line in self.lemmas)
-        label = f"({ascii_lowercase[number % 26] * (number // 26 + 1)})"
-        self.lemmas += [*chain[:-1], replace(chain[-1], label=label)]
-        self.known.append((derivation, label))
-        return label
+    def next_label(self) -> str:
+        """With no prefix it is a letter, so as not to clash with the numbers of a user's document."""
+        count = len(self.patterns)
+        return (
+            f"({self.prefix}{count + 1})" if self.prefix else f"({chr(97 + count % 26) * (count // 26 + 1)})"
+        )
+
+    def most_like(self, pattern: Pattern) -> tuple[int, str]:
+        """The most opening steps that an earlier chain took for the same reasons, and that chain's label."""
+        shared = ((sum(takewhile(bool, map(eq, pattern, each))), label) for each, label in self.patterns)
+        return max(shared, key=lambda pair: pair[0], default=(0, ""))
 
     def citation(self, lemma: Derivation) -> str | None:
-        ends = (lemma.start, lemma.result)
-        return next((words for each, words in self.known if (each.start, each.result) == ends), None)
+        return next((words for each, words in self.known if _same(each, lemma)), None)
 
-    def moves(self, derivation: Derivation) -> list[_Move]:
-        return [move for step in derivation.steps for move in self.step_moves(step)]
 
-    def step_moves(self, step: Step) -> list[_Move]:
-        if len(step.lemmas) == 1 and (inline := self.inlined(step, step.lemmas[0])) is not None:
-            return inline
-        cited = [words for lemma in step.lemmas if (words := self.cite(lemma))]
-        citations = " and ".join(dict.fromkeys(cited))
-        if cited and _only_cites(step):
-            return [_Move(step.after, step.relation, (f"by {citations}",), False)]
-        reason = f"{step.rule.reason}, by {citations}" if cited else step.rule.reason
-        return [_Move(step.after, step.relation, (reason,), step.rule.minor and not cited)]
+def _same(seen: Derivation, lemma: Derivation) -> bool:
+    if (seen.start, seen.result, seen.relation) != (lemma.start, lemma.result, lemma.relation):
+        return False
+    meant = all(seen.model.unfold(end) == lemma.model.unfold(end) for end in (seen.start, seen.result))
+    return meant and set(seen.model.draws) <= set(lemma.model.draws)
 
-    def inlined(self, step: Step, lemma: Derivation) -> list[_Move] | None:
-        """The lemma's own moves in place of a step that does nothing but cite it, if they read well there."""
-        if not _only_cites(step) or self.citation(lemma):
-            return None
-        backwards = step.target != lemma.start
-        if not backwards and step.target != step.before and _major_steps(lemma) > 2:
-            return None
-        moves = self.moves(lemma)
-        if backwards:
+
+class _Draft:
+    """One attempt at the lines of a derivation."""
+
+    def __init__(self, page: Page, derivation: Derivation) -> None:
+        self.page = page
+        self.lines: list[Line] = []
+        self.uses = [lemma.start for lemma in lemmas_of(derivation)]
+        self.model = derivation.model
+        facts = (*self.model.facts, *self.model.implied_facts, *derivation.hypotheses)
+        self.positive = {fact.lhs for fact in facts if isinstance(fact, sp.Gt | sp.Ge) and fact.rhs == 0}
+
+    def show(self, derivation: Derivation, depth: int, is_lemma: bool = False) -> str:
+        """Set a chain after its lemmas, and give its label."""
+        start, moves = derivation.start, self.moves(derivation, depth)
+        if (optimum := _selected(start)) is not None:  # find the whole optimum, and then take its part
+            inner = [replace(move, term=each) for move in moves if (each := _selected(move.term)) is not None]
+            if inner:
+                label = self.chain(optimum, inner, is_lemma)
+                rest = moves[len(inner) :] or moves[-1:]
+                moves = [replace(rest[0], reasons=(), citations=(label,), minor=False), *rest[1:]]
+        label = self.chain(start, moves, is_lemma, most=MOST_LINES if depth > 0 else 1)
+        self.page.known.append((derivation, label))
+        return label
+
+    def chain(self, start: Basic, moves: list[Move], is_lemma: bool, most: int = MOST_LINES) -> str:
+        start = self.tidied(start)
+        moves = [replace(move, term=self.tidied(move.term)) for move in moves]
+        shown = edited(start, moves, most) or [Move(start)]
+        pattern = tuple(move.reasons for move in shown)
+        shared, like = self.page.most_like(pattern)
+        if shared >= _WORTH_SKIPPING and (is_lemma or shared < len(shown)):
+            skipped = reduce(joined, shown[:shared])
+            shown = [replace(skipped, reasons=(f"as in {like}",)), *shown[shared:]]
+        label = self.page.next_label()
+        self.page.patterns.append((pattern, label))
+        chain = [Line("", RELATIONS[move.relation], latex(move.term), move.reason) for move in shown]
+        chain[0] = replace(chain[0], left=latex(start))
+        if isinstance(start, t.LawOf) and not isinstance(shown[0].term, t.LawOf):
+            chain[0] = replace(chain[0], left=Printer().subject(start), relation=r"\sim")
+        self.lines += [*chain[:-1], replace(chain[-1], label=label)]
+        return label
+
+    def moves(self, derivation: Derivation, depth: int) -> list[Move]:
+        return [move for step in derivation.steps for move in self.step_moves(step, depth)]
+
+    def step_moves(self, step: Step, depth: int) -> list[Move]:
+        if not _only_cites(step):
+            cited = tuple(filter(None, (self.cite(lemma, depth) for lemma in step.lemmas)))
+            return [
+                Move(step.after, step.relation, (step.rule.reason,), cited, step.rule.minor and not cited)
+            ]
+        (lemma,) = step.lemmas
+        if not self.page.citation(lemma):
+            if law := self.moment_of(lemma):
+                return [Move(step.after, step.relation, (f"moments of the {law} law",))]
+            if depth <= 1 or self.reads_well_in_place(step, lemma):
+                return self.in_place(step, lemma, depth)
+        citation = self.cite(lemma, depth)
+        return [Move(step.after, step.relation, (), (citation,) if citation else (), not citation)]
+
+    def moment_of(self, lemma: Derivation) -> str:
+        """The name of the law, if a lemma gives a low moment of one draw, which a book would assume."""
+        if not isinstance(lemma.start, t.Expect | t.Variance) or lemma.start.given:
+            return ""
+        body = lemma.start.body
+        variable = body.base if body.is_Pow and body.exp == 2 and isinstance(lemma.start, t.Expect) else body
+        draw = self.model.draw_of(variable) if size(variable) == 1 else None
+        return draw.law.title if draw and not self.model.is_random(sp.Tuple(*draw.law.args)) else ""
+
+    def reads_well_in_place(self, step: Step, lemma: Derivation) -> bool:
+        if step.target != lemma.start or _major_steps(lemma) <= 1 or step.target == step.before:
+            return True
+        light = size(step.before) - size(step.target) <= _LIGHT_SURROUNDINGS
+        return light and self.uses.count(lemma.start) == 1
+
+    def in_place(self, step: Step, lemma: Derivation, depth: int) -> list[Move]:
+        """The lemma's own moves, where a step does nothing but cite it."""
+        whole = step.target == step.before or step.target != lemma.start
+        moves = self.moves(lemma, depth - (not whole))
+        if step.target != lemma.start:
             origins = [lemma.start, *(move.term for move in moves)]
             moves = [
                 replace(move, term=origin, relation=_REVERSED.get(move.relation, move.relation))
                 for origin, move in zip(origins, moves, strict=False)
             ][::-1]
         placed = [replace(move, term=_put(step.before, step.target, move.term)) for move in moves[:-1]]
-        return placed + [replace(move, term=step.after) for move in moves[-1:]]
+        placed += [replace(move, term=step.after) for move in moves[-1:]]
+        return placed if whole or depth > 1 else edited(step.before, placed, 1)
 
-    def cite(self, lemma: Derivation) -> str:
-        """Show a lemma, unless it has been shown or says too little, and give the words that cite it."""
-        if words := self.citation(lemma):
+    def cite(self, lemma: Derivation, depth: int) -> str:
+        """Show a lemma, unless it has been shown or goes without saying, and give the words that cite it."""
+        if words := self.page.citation(lemma):
             return words
-        if not lemma.steps or latex(lemma.start) == latex(lemma.result):
+        restates = isinstance(lemma.start, t.LawOf) and len(lemma.steps) == 1 and not lemma.steps[0].lemmas
+        if restates or depth <= 0 or self.moment_of(lemma) or latex(lemma.start) == latex(lemma.result):
             return ""
-        return self.label(lemma, _chain(lemma.start, self.moves(lemma)))
+        return self.show(lemma, depth - 1, is_lemma=True)
+
+    def tidied(self, term: Basic, taken: frozenset[Basic] | None = None) -> Any:
+        """With no bars around a positive letter, and no index that hides another of the same name."""
+        taken = frozenset(term.free_symbols) if taken is None else taken
+        if isinstance(term, sp.Abs) and size(term.args[0]) == 1 and term.args[0] in self.positive:
+            return term.args[0]
+        if isinstance(term, t.OverIndex):
+            if term.variable in taken:
+                term = t.rename(term, {term.variable: t.fresh_index(term, *taken)})
+            taken |= {term.variable}
+        parts = t.children(term)
+        return _rebuilt(term, parts, [self.tidied(part, taken) for part in parts])
+
+
+def _selected(term: Basic) -> Basic | None:
+    return next((each.optimum for each in t.subterms(term) if isinstance(each, t.Select)), None)
 
 
 def _only_cites(step: Step) -> bool:
     """Whether all that a step does is to put one end of its lemma for the other."""
     return len(step.lemmas) == 1 and any(
-        step.target == old and latex(_put(step.before, old, new)) == latex(step.after)
+        step.target == old and _put(step.before, old, new) == step.after
         for lemma in step.lemmas
         for old, new in ((lemma.start, lemma.result), (lemma.result, lemma.start))
     )
@@ -141,69 +230,9 @@ def _major_steps(derivation: Derivation) -> int:
 
 def _put(term: Basic, old: Basic, new: Basic) -> Basic:
     """Replace a subterm even under the binders of its variables, as a step does."""
-    if term == old:
-        return new
-    parts = children(term)
-    changed = [_put(part, old, new) for part in parts]
-    return term if changed == list(parts) else with_children(term, changed)
+    parts = t.children(term)
+    return new if term == old else _rebuilt(term, parts, [_put(part, old, new) for part in parts])
 
 
-def _chain(start: Basic, moves: list[_Move]) -> list[Line]:
-    shown = _thinned(start, _merged(_visible(start, moves))) or [_Move(start, "=", (), True)]
-    chain = [Line("", RELATIONS[move.relation], latex(move.term), _reason(move.reasons)) for move in shown]
-    if isinstance(start, LawOf) and len(shown) == 1 and not isinstance(shown[0].term, LawOf):
-        return [replace(chain[0], left=Printer().subject(start), relation=r"\sim")]
-    return [replace(chain[0], left=latex(start)), *chain[1:]]
-
-
-def _visible(start: Basic, moves: list[_Move]) -> list[_Move]:
-    """Without the moves that lead back to something already on the page."""
-    kept: list[_Move] = []
-    texts = [latex(start)]
-    for move in moves:
-        text = latex(move.term)
-        back = texts.index(text) if text in texts else None
-        if back is not None and all(each.relation == "=" for each in [*kept[back:], move]):
-            del kept[back:], texts[back + 1 :]
-        else:
-            kept.append(move)
-            texts.append(text)
-    return kept
-
-
-def _joined(first: _Move, second: _Move) -> _Move:
-    weighty = [move for move in (first, second) if not move.minor] or [first]
-    reasons = tuple(dict.fromkeys(reason for move in weighty for reason in move.reasons))
-    relation = min(first.relation, second.relation, key=lambda each: (each == "=", len(each)))
-    return _Move(second.term, relation, reasons, first.minor and second.minor)
-
-
-def _merged(moves: list[_Move]) -> list[_Move]:
-    """Minor moves, and repeats of one reason, folded into their neighbours."""
-    merged: list[_Move] = []
-    for move in moves:
-        if merged and (move.minor or merged[-1].minor or move.reasons == merged[-1].reasons):
-            merged[-1] = _joined(merged[-1], move)
-        else:
-            merged.append(move)
-    if len(merged) < _FEWEST_LINES and len(moves) > 1 and moves[-1].minor and not all(m.minor for m in moves):
-        last = max(at for at, move in enumerate(moves) if not move.minor)  # there is room to show the tidying
-        return [*_merged(moves[: last + 1]), *_merged(moves[last + 1 :])]
-    return merged
-
-
-def _thinned(start: Basic, moves: list[_Move]) -> list[_Move]:
-    """At most `MOST_LINES` moves. The line that goes is the one most like its neighbours."""
-    moves = list(moves)
-    while len(moves) > MOST_LINES:
-        lengths = [len(latex(term)) for term in (start, *(move.term for move in moves))]
-        at = min(
-            range(len(moves) - 1),
-            key=lambda at: (len({*moves[at].reasons, *moves[at + 1].reasons}), -lengths[at + 1]),
-        )
-        moves[at : at + 2] = [_joined(moves[at], moves[at + 1])]
-    return moves
-
-
-def _reason(reasons: tuple[str, ...]) -> str:
-    return "; ".join(reasons)
+def _rebuilt(term: Basic, parts: tuple[Basic, ...], changed: list[Basic]) -> Basic:
+    return term if changed == list(parts) else t.with_children(term, changed)

@@ -83,10 +83,10 @@ class Operators(Functions):
             return name if t.is_infinite(lower) else f"{name} > {low}"
         return f"{name} < {high}" if t.is_infinite(lower) else f"{low} < {name} < {high}"
 
-    def set_Select(self, term: Any) -> str:
+    def set_Select(self, term: Any) -> Piece | str:
         if isinstance(term.optimum, t.ArgOptimum):
             place = self.in_script(term.optimum.bound[int(term.position)])
-            return fenced(self.text(term.optimum), "[", "]") + script("_", place)
+            return Piece(fenced(self.text(term.optimum), "[", "]") + script("_", place), Level.POWER)
         return self.text(term.optimum, Level.ATOM) + script("_", self.in_script(term.position + 1))
 
     def set_LimitOf(self, term: Any) -> Piece:
@@ -94,14 +94,26 @@ class Operators(Functions):
         point = type(self)(self.written, small=True).text(term.point, Level.ATOM if side else Level.SUM)
         return self.reaching(rf"\lim_{{{self.in_script(term.variable)} \to {point}{side}}}", term.body)
 
-    def set_At(self, term: Any) -> Piece:
+    def set_At(self, term: Any) -> Piece | str:
+        if isinstance(term.body, t.Deriv) and (name := self.primed(term.body, term.variable)):
+            return self.applied(name, self.text(term.value))
         place = f"{self.in_script(term.variable)} = {self.in_script(term.value)}"
         return Piece(rf"\left.{self.text(term.body, Level.OPEN)}\right|_{{{place}}}", Level.OPEN)
 
     def set_Formula(self, term: Any) -> Piece:
         return Piece(rf"{self.text(term.variable)} \mapsto {self.text(term.body)}", Level.RELATION)
 
-    def set_Deriv(self, term: Any) -> Piece:
+    def primed(self, term: Basic, variable: Basic) -> str:
+        """The name g' or g'', if the term is such a derivative of g(variable)."""
+        primes = ""
+        while isinstance(term, t.Deriv) and term.variable == variable:
+            term, primes = term.body, primes + "'"
+        is_call = isinstance(term, t.Call) and term.arguments == (variable,) and not t.is_matrix(variable)
+        return self.named(term.name).text + primes if is_call and not parse_name(term.name).raised else ""
+
+    def set_Deriv(self, term: Any) -> Piece | str:
+        if name := self.primed(term, term.variable):
+            return self.applied(name, self.text(term.variable))
         body, order = term.body, 1
         while isinstance(body, t.Deriv) and body.variable == term.variable and not t.is_matrix(term):
             body, order = body.body, order + 1
@@ -123,9 +135,15 @@ class Operators(Functions):
         return rf"{subject} \mid {conditions}"
 
     def event(self, event: Basic) -> str:
-        if isinstance(event, sp.Eq) and self.text(event.lhs) == self.text(event.rhs):
-            return self.text(event.lhs)  # a variable at the value that bears its name
-        return self.text(event)
+        if isinstance(event, sp.Eq) and self.name_of(event.lhs) == self.name_of(event.rhs):
+            return self.listed(_spread([event.rhs]))  # a variable at the value that bears its name
+        return self.listed(_spread([event]))
+
+    def name_of(self, term: Basic) -> str:
+        """How a term is set, except that the vector (x_1, ..., x_N) goes by the name x."""
+        if isinstance(term, t.Column) and isinstance(term.body, t.Entry) and term.body.indices == term.bound:
+            return self.text(term.body.family)
+        return self.text(term)
 
     def set_Expect(self, term: Any) -> str:
         return self.applied(r"\mathbb{E}", self.conditioned(self.text(term.body), term.given), "[", "]")
@@ -145,11 +163,10 @@ class Operators(Functions):
         return self.applied("P", self.conditioned(self.text(term.body), term.given))
 
     def set_Density(self, term: Any) -> str:
-        variables, values = self.listed(term.variables), self.listed(term.values)
-        name = (
-            "p" if variables == values else "p" + script("_", ",".join(map(self.in_script, term.variables)))
-        )
-        return self.applied(name, self.conditioned(values, term.given))
+        variables, values = (_spread(each) for each in term.args[:2])
+        named = list(map(self.name_of, term.variables)) == list(map(self.name_of, term.values))
+        name = "p" if named else "p" + script("_", ",".join(map(self.in_script, variables)))
+        return self.applied(name, self.conditioned(self.listed(values), term.given))
 
     def set_LawOf(self, term: Any) -> str:
         return self.applied(r"\operatorname{Law}", self.subject(term))
@@ -206,4 +223,13 @@ class Operators(Functions):
                 else self.law(term.law),
                 self.text(term.point),
             )
-        return self.applied(term.law.latex, rf"{self.text(term.point)} \mid {self.parameters(term.law)}")
+        return self.applied(
+            term.law.latex, rf"{self.listed(_spread([term.point]))} \mid {self.parameters(term.law)}"
+        )
+
+
+def _spread(items: Iterable[Basic]) -> list[Basic]:
+    """With the components of a written-out vector in its place."""
+    items = [t.Each(*item.args) if isinstance(item, t.Column) else item for item in items]
+    written = (sp.MatrixBase, sp.BlockMatrix)
+    return [each for item in items for each in (t.children(item) if isinstance(item, written) else [item])]

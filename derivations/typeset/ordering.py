@@ -29,12 +29,12 @@ from derivations.typeset.names import GREEK, parse_name
 
 _LETTERS = (sp.Symbol, sp.MatrixSymbol, Entry, MatrixElement)
 _UNKNOWNS = ["x", "X", "y", "Y", "z", "Z", "u", "U", "v", "V", "w", "W", "t"]
-_SIZES = ["N", "n", "K", "M", "k", "m", "i", "j"]
+SIZES = ["N", "n", "K", "M", "k", "m", "i", "j"]
 _CONSTANTS = ["a", "A", "b", "B", "c", "C", "d", "D"]
 # A sum leads with its unknowns (x - mu) and ends with its counts (beta + N - k).
-_IN_SUMS = [*_UNKNOWNS, *GREEK, *_CONSTANTS, "p", "q", "", *_SIZES]
+_IN_SUMS = [*_UNKNOWNS, *GREEK, *_CONSTANTS, "p", "q", "", *SIZES]
 # A product goes the other way (N mu, a x).
-_IN_PRODUCTS = [*_SIZES, *_CONSTANTS, *GREEK, "p", "q", "", "t", "w", "W", *_UNKNOWNS]
+_IN_PRODUCTS = [*SIZES, *_CONSTANTS, *GREEK, "p", "q", "", "t", "w", "W", *_UNKNOWNS]
 
 Place = tuple[int, str]
 
@@ -131,9 +131,11 @@ def _factor_key(factor: Basic) -> Any:
     base = factor.base if isinstance(factor, sp.Pow) else factor
     is_root = isinstance(factor, sp.Pow) and factor.exp == sp.S.Half
     if isinstance(base, _LETTERS) and not is_root:
-        return 3, _place(base, _IN_PRODUCTS), term_key(factor)
+        return 3, _place(base, _IN_PRODUCTS), (factor.is_Pow, term_key(factor))
     conditions = -len(base.given) if isinstance(base, Conditional) else 0  # p(x | y) p(y)
-    return _factor_rank(base, is_root), (conditions, ""), term_key(base)
+    if isinstance(base, sp.gamma | sp.factorial):
+        conditions = size(base)
+    return _factor_rank(base, is_root), (conditions, ""), (term_key(base), term_key(factor))
 
 
 def _factor_rank(base: Basic, is_root: bool) -> float:

@@ -20,11 +20,17 @@ Block = str | list[Line]  # a paragraph of prose with `$math$`, or a display
 def passage(derivation: Derivation) -> list[Block]:
     blocks: list[Block] = [
         sentence("Given", givens(derivation.model)),
-        *chains(lines(derivation)),
+        *displays(lines(derivation)),
         sentence("This holds if", formulas(derivation.hypotheses)),
         sentence("It rests on", derivation.theorems),
     ]
     return [block for block in blocks if block]
+
+
+def displays(shown: Iterable[Line]) -> list[Block]:
+    """The chains of one derivation, with a word that sets the last apart from its lemmas."""
+    *lemmas, last = chains(shown)
+    return [*lemmas, "Then", last] if lemmas else [last]
 
 
 def givens(model: Model) -> list[str]:

@@ -58,10 +58,9 @@ class Printer(Operators):
         if hasattr(law, "latex"):
             text = rf"{self.text(draw.variable)} \sim {self.text(law)}"
         else:
-            density = t.Density(draw.variable, draw.variable)
-            text = self.related(density, "=", law.density(draw.variable)).text + self.support(
-                law, draw.variable
-            )
+            value = law.args[0].variable
+            text = self.related(t.Density(draw.variable, value), "=", law.args[0].body).text
+            text += self.support(law, value)
         for index, lower, upper in draw.ranges:
             text += rf", \quad {self.text(index)} = {self.text(t.Each(index, index, lower, upper))}"
         return Piece(text, Level.RELATION)

@@ -87,11 +87,11 @@ def _rows(chain: list[Line], limit: float) -> list[tuple[str, Line | None]]:
     """The rows of an alignment no wider than `limit`. The last row of each line comes with the line."""
     left = chain[0].left
     room = limit - width(left) - 1.5
-    beside = (
-        width(left) <= limit / 4
-        or all(width(line.right) <= room for line in chain)
-        and (len(chain) == 1 or width(left) <= limit * 0.4)
-    )
+    extra_rows = [
+        sum(2 * (width(line.right) > each) + (width(line.right) + _note_width(line) > each) for line in chain)
+        for each in (room, limit - 2.5)
+    ]
+    beside = width(left) <= 3 or extra_rows[0] <= extra_rows[1] + 1 and (len(chain) == 1 or room > limit / 2)
     rows: list[tuple[str, Line | None]] = []
     if not beside:
         first, *rest = broken(left, limit - 2)
@@ -107,7 +107,11 @@ def _rows(chain: list[Line], limit: float) -> list[tuple[str, Line | None]]:
     return rows
 
 
-def margin_note(line: Line) -> str:
+def _note_width(line: Line) -> float:
+    return 0.39 * len(_note(line)) + 1
+
+
+def _note(line: Line) -> str:
     return f"{line.reason}{_UNBROKEN * 3}{line.label}".strip(_UNBROKEN)
 
 
@@ -124,11 +128,21 @@ class Latex(Style):
     def heading(self, prose: str) -> str:
         return rf"\subsection*{{{self.prose(prose)}}}"
 
+    def conclusions(self, formulas: list[str]) -> str:
+        """Formulas one under another, as inline mathematics that can go in a box."""
+        rows = [
+            r"&\qquad " + piece if at else "&" + piece
+            for formula in formulas
+            for at, piece in enumerate(broken(formula, self.limit - 1))
+        ]
+        return r"$\begin{aligned}" + " \\\\\n".join(rows) + r"\end{aligned}$"
+
     def display(self, chain: list[Line]) -> str:
         rows = []
         for row, line in _rows(chain, self.limit):
-            note = margin_note(line) if line else ""
-            rows.append(row + (rf" \tag*{{\footnotesize {self.prose(note)}}}" if note else ""))
+            notes = [rf"\textit{{{self.prose(line.reason)}}}" * bool(line.reason), line.label] if line else []
+            note = r"\quad ".join(filter(None, notes))
+            rows.append(row + (rf" \tag*{{\footnotesize {note}}}" if note else ""))
         return "\\begin{align*}\n" + " \\\\\n".join(rows) + "\n\\end{align*}"
 
 
@@ -151,7 +165,7 @@ class Markdown(Style):
     def display(self, chain: list[Line]) -> str:
         rows = []
         for row, line in _rows(chain, 36):
-            parts = split_prose(margin_note(line).replace(_UNBROKEN, " ")) if line else []
+            parts = split_prose(_note(line).replace(_UNBROKEN, " ")) if line else []
             note = "".join(part if is_math else rf"\text{{{part}}}" for part, is_math in parts)
             rows.append(f"{row} && {note}" if note else row)
         return "$$\n\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}\n$$"
@@ -182,7 +196,7 @@ class Terminal(Style):
             *first, last = self.wrapped(formula, opening, indent + "    ")
             rows += [
                 *((row, "") for row in first),
-                (last, self.prose(margin_note(line)).replace(_UNBROKEN, " ")),
+                (last, self.prose(_note(line)).replace(_UNBROKEN, " ")),
             ]
             opening = indent
         widest_note = max(_columns(note) for _, note in rows)

@@ -36,7 +36,7 @@ _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}")
 _SCRIPTS = rf"(?:[\u0300-\u036f{''.join(_RAISED.values())}{''.join(_LOWERED.values())}!]|[_^](?:\(\)|.))*"
 _TIGHT_ABOVE = re.compile(r"(?!.*(?:.[+-]|/|[Σ∏∫].* |log |det )).*")
 _TIGHT_BELOW = re.compile(
-    rf"[0-9]+|(?:[√∂d]?[^()]|(?:[√ΓΦBpPE]|[A-Za-z]{{3,}})?{_SCRIPTS}\(\)|\|[^|]*\|){_SCRIPTS}"
+    rf"[0-9]+|(?:(?:√|∂ ?|d)?[^()]|(?:[√ΓΦBpPE]|[A-Za-z]{{3,}})?{_SCRIPTS}\(\)|\|[^|]*\|){_SCRIPTS}"
 )
 _ENDINGS = {" ", ",", "&", r"\right", ")", "]", r"\,", r"\}", "|"}
 
@@ -81,14 +81,14 @@ def _text(nodes: list[Node]) -> str:
         if node.head in FRACTIONS and _runs_on(nodes[at + 1 :]):
             part = f"({part}) "
         elif node.head in ("^", "_") and part[:1] == node.head and _runs_on(nodes[at + 1 :]):
-            part += " " * (nodes[at + 1].head not in "^_")
+            part += " " * (nodes[at + 1].head not in ("^_" if node.head == "^" else "^_(["))
         is_word = node.head.startswith(r"\operatorname") or node.head[1:] == part and part.isalpha()
         if (is_word or node.head in FRACTIONS or node.head == r"\binom") and text[-1:] not in " ([{-|":
             text += " "
         text += part
         if is_word and at + 1 < len(nodes) and nodes[at + 1].head not in ("(", "[", r"\left", "^", "_"):
             text += " "
-    return re.sub(r" +", " ", text).replace("( ", "(").replace(" )", ")").strip()
+    return re.sub(r" +", " ", text).replace("∂ ", "∂").replace("( ", "(").replace(" )", ")").strip()
 
 
 def _runs_on(rest: list[Node]) -> bool:

@@ -81,7 +81,7 @@ BOOK = [
     # Statements
     (t.Claim(t.LawOf(X, given=Y), "=", laws.Poisson(Y)), r"X \mid Y \sim \mathrm{Poisson}(Y)"),
     (t.Draw(xs[i], laws.Normal(0, 1), ((i, 1, N),)), r"x_1, \dots, x_N \overset{\mathrm{iid}}{\sim} \mathcal{N}(0, 1)"),
-    (t.Draw(X, laws.Written(t.Formula(2 * x, x), 0, 1)), r"p(X) = 2X, \quad 0 < X < 1"),
+    (t.Draw(X, laws.Written(t.Formula(2 * x, x), 0, 1)), r"p_X(x) = 2x, \quad 0 < x < 1"),
     (t.Definition(t.symbol("xbar"), total / N), rf"\bar{{x}} := \frac{{1}}{{N}}{SUM} x_i"),
     (t.Every(xs[i] > 0, i), r"x_i > 0 \text{ for all } i"),
     (t.Independent(Tuple(X), Tuple(Y), Tuple(theta)), r"X \perp Y \mid \theta"),

@@ -1,0 +1,108 @@
+"""Steps as a reader sees them, and how many small ones become a few that are worth a line."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+
+from sympy import Basic
+
+from derivations.terms import ExpectUnder, contains
+from derivations.typeset.printer import latex
+
+MOST_LINES = 12
+_FEWEST_LINES = 3
+_MOST_REASONS = 2
+_UNREADABLE_NUMBER = re.compile(r"\d{12}")
+
+
+@dataclass(frozen=True)
+class Move:
+    """Where a step arrives, and why."""
+
+    term: Basic
+    relation: str = "="
+    reasons: tuple[str, ...] = ()
+    citations: tuple[str, ...] = ()
+    minor: bool = False
+
+    @property
+    def reason(self) -> str:
+        *others, last = self.citations or [""]
+        cited = f"by {', '.join(others)} and {last}" if others else last and f"by {last}"
+        return ", ".join(filter(None, ["; ".join(self.reasons), cited]))
+
+
+def edited(start: Basic, moves: list[Move], most: int = MOST_LINES) -> list[Move]:
+    """The moves that get a line, of which there are at most `most`."""
+    return _thinned(_merged(_without_detours(start, _visible(start, moves))), most)
+
+
+def joined(first: Move, second: Move) -> Move:
+    weighty = [move for move in (first, second) if not move.minor] or [first]
+    reasons = list(dict.fromkeys(reason for move in weighty for reason in move.reasons))
+    telling = sorted(reasons, key=len)[-_MOST_REASONS:]  # the routine reasons are the short ones
+    return Move(
+        second.term,
+        min(first.relation, second.relation, key=lambda each: (each == "=", len(each))),
+        tuple(reason for reason in reasons if reason in telling),
+        tuple(dict.fromkeys(first.citations + second.citations)),
+        first.minor and second.minor,
+    )
+
+
+def _visible(start: Basic, moves: list[Move]) -> list[Move]:
+    """Without the moves that lead back to something already on the page."""
+    kept: list[Move] = []
+    texts = [latex(start)]
+    for move in moves:
+        text = latex(move.term)
+        back = texts.index(text) if text in texts else None
+        if back is not None and all(each.relation == "=" for each in [*kept[back:], move]):
+            del kept[back:], texts[back + 1 :]
+        else:
+            kept.append(move)
+            texts.append(text)
+    return kept
+
+
+def _without_detours(start: Basic, moves: list[Move]) -> list[Move]:
+    """A book goes from a mean straight to its integral, and prints no number of a dozen digits on the way."""
+    kept: list[Move] = []
+    for move in moves:
+        last = kept[-1] if kept else None
+        if last and contains(last.term, ExpectUnder) and not contains(start, ExpectUnder) and not last.minor:
+            kept[-1] = joined(last, replace(move, minor=True))
+        elif last and _UNREADABLE_NUMBER.search(latex(last.term)):
+            kept[-1] = joined(last, move)
+        else:
+            kept.append(move)
+    return kept
+
+
+def _merged(moves: list[Move]) -> list[Move]:
+    """Minor moves, and repeats of one reason, folded into their neighbours."""
+    merged: list[Move] = []
+    for move in moves:
+        if merged and (move.minor or merged[-1].minor or move.reasons == merged[-1].reasons):
+            merged[-1] = joined(merged[-1], move)
+        else:
+            merged.append(move)
+    major = [at for at, move in enumerate(moves) if not move.minor]
+    if len(merged) < _FEWEST_LINES and major and moves[-1].minor:  # there is room to show the tidying
+        return _merged(moves[: major[-1] + 1]) + _merged(moves[major[-1] + 1 :])
+    return merged
+
+
+def _thinned(moves: list[Move], most: int) -> list[Move]:
+    """The line that goes first is the longest of those that the next can explain in the fewest reasons."""
+    moves = list(moves)
+    lengths = [len(latex(move.term)) for move in moves] if len(moves) > most else []
+    while len(moves) > most:
+        at = min(
+            range(len(moves) - 1),
+            key=lambda at: (len({*moves[at].reasons, *moves[at + 1].reasons}), -lengths[at]),
+        )
+        moves[at : at + 2] = [joined(moves[at], moves[at + 1])]
+        del lengths[at]
+    return moves

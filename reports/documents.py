@@ -1,0 +1,90 @@
+"""The report as one LaTeX document and as one web page."""
+
+from __future__ import annotations
+
+from base64 import b64encode
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from derivations.typeset import plain_prose
+from derivations.typeset.passage import sentence
+from derivations.typeset.styles import Latex
+from reports.entry import Entry
+from reports.folder import MARK
+from reports.web import Html
+
+_TEXT_WIDTH = 38  # ems: six inches at 11 pt, less the indent of a display
+_MEANINGS = {
+    "proved": "every step is a rule that was applied by machine and then checked again",
+    "supported": "some part has no closed form, and rests on a numerical computation",
+    "refuted": "the formula, as it is often written, fails at the counterexample shown",
+}
+_ON_SIMULATION = (
+    "Each simulation is a check made apart from the derivation. It confirms a formula when the two differ by "
+    "no more than the tolerance, which is thus the smallest error that it can see. A row with no draws was "
+    "computed by quadrature or exact arithmetic."
+)
+_COLUMNS = ("Quantity", "Formula", "Simulation", "Tolerance", "Draws")
+
+
+@dataclass(frozen=True)
+class Chapter:
+    title: str
+    entries: list[Entry]
+
+
+def tex_document(chapters: Sequence[Chapter]) -> str:
+    brackets = {"block": ("<%", "%>"), "variable": ("<<", ">>"), "comment": ("<#", "#>")}
+    syntax = {
+        f"{kind}_{end}_string": sign
+        for kind, pair in brackets.items()
+        for end, sign in zip(("start", "end"), pair, strict=True)
+    }
+    return _filled("report.tex", chapters, Latex(_TEXT_WIDTH), syntax)
+
+
+def html_document(chapters: Sequence[Chapter]) -> str:
+    return _filled("report.html", chapters, Html(), {})
+
+
+def _filled(template: str, chapters: Sequence[Chapter], style: Latex | Html, syntax: dict[str, Any]) -> str:
+    """Templates escape nothing themselves: all text goes through the `prose` or `passage` of a style."""
+    environment = Environment(
+        loader=PackageLoader("reports"),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        **syntax,
+    )
+    environment.filters |= {
+        "prose": style.prose,
+        "passage": style.passage,
+        "conclusions": style.conclusions,
+        "plain": plain_prose,
+        "base64": lambda data: b64encode(data).decode(),
+    }
+    entries = [entry for chapter in chapters for entry in chapter.entries]
+    counts = Counter(entry.status for entry in entries)
+    alone = len(entries) == 1
+    return environment.get_template(template).render(
+        mark=MARK,
+        title=entries[0].title if alone else "Formulas of probability, derived and checked",
+        alone=alone,
+        chapters=chapters,
+        tally=_tally(counts),
+        meanings={status: meaning for status, meaning in _MEANINGS.items() if status in counts},
+        on_simulation=_ON_SIMULATION,
+        columns=_COLUMNS,
+    )
+
+
+def _tally(counts: Counter[str]) -> str:
+    if len(counts) == 1:
+        return f"All {counts.total()} entries here are {next(iter(counts))}."
+    phrases = (f"{n} {'is' if n == 1 else 'are'} {each}" for each in _MEANINGS if (n := counts[each]))
+    return sentence(f"Of these {counts.total()} entries,", phrases)

@@ -1,0 +1,136 @@
+"""The text of one result, in no particular format: givens, derivations and counterexamples."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from sympy import Basic, Float
+
+from derivations.results import CATALOGUE
+from derivations.results.catalogue import NumericPart, Part, Result, Slip
+from derivations.rules import Derivation
+from derivations.terms import Model
+from derivations.typeset import latex
+from derivations.typeset.lines import Line, Page, chains, lemmas_of
+from derivations.typeset.passage import Block, displays, formulas, givens, sentence
+from derivations.typeset.printer import RELATIONS
+
+_MOST_CONCLUSIONS = 4
+
+
+@dataclass
+class Writeup:
+    given: str = ""
+    conclusions: list[str] = field(default_factory=list)  # in LaTeX: what holds under `given` alone
+    blocks: list[Block] = field(default_factory=list)
+    theorems: tuple[str, ...] = ()
+    counterexamples: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+    @property
+    def trusted(self) -> str:
+        return sentence("The argument takes on trust", self.theorems)
+
+
+def write_up(result: Result, page: Page | None = None, sections: Mapping[str, str] | None = None) -> Writeup:
+    """`page` holds the chapter so far. Other results are cited by their `sections`, or else by id."""
+    parts = result.parts
+    derivations = [part.derivation for part in parts if isinstance(part, Part)]
+    stated = {part.name: givens(_model(part)) for part in parts if not isinstance(part, NumericPart)}
+    shared = [each for each in next(iter(stated.values()), []) if all(each in own for own in stated.values())]
+    theorems = dict.fromkeys(name for each in derivations for name in each.theorems)
+    writeup = Writeup(sentence("Given", shared), theorems=tuple(theorems))
+
+    lemmas = [lemma for each in derivations for lemma in lemmas_of(each)]
+    page = page or Page()
+    page.known += _borrowed(result, lemmas, sections or {})
+    standing: list[str] = []
+    for part in parts:
+        own = [each for each in stated.get(part.name, standing) if each not in shared]
+        added = [each for each in own if each not in standing]
+        kept = set(standing) <= set(own)
+        standing = own
+        writeup.blocks.append(_lead_in(part.text, added if kept else own))
+        if isinstance(part, Part):
+            shown = page.lines(part.derivation)
+            if not own and len(shown) > 1 and len(writeup.conclusions) < _MOST_CONCLUSIONS:
+                writeup.conclusions.append(_conclusion(part.derivation, shown))
+            writeup.blocks += displays(shown)
+            writeup.blocks.append(sentence("This holds if", formulas(part.derivation.hypotheses)))
+        elif isinstance(part, Slip):
+            _refute(part, writeup)
+        else:
+            writeup.blocks[-1] += " This part is numeric: it rests on the computation below, not on a proof."
+    if writeup.counterexamples:  # the wrong formula comes first, and the right one is its answer
+        writeup.conclusions.clear()
+    writeup.blocks = [block for block in writeup.blocks if block]
+    return writeup
+
+
+def _conclusion(derivation: Derivation, shown: list[Line]) -> str:
+    chain = chains(shown)[-1]
+    sign = chain[0].relation if derivation.relation == "=" else RELATIONS[derivation.relation]
+    conditions = r",\ ".join(map(latex, derivation.hypotheses))
+    return f"{chain[0].left} {sign} {chain[-1].right}" + (
+        rf" \quad \text{{if }} {conditions}" * bool(conditions)
+    )
+
+
+def _lead_in(text: str, setting: list[str]) -> str:
+    """A part's text, with those of its givens that are new and that it does not state itself."""
+    unsaid = [phrase for phrase in setting if phrase.replace(":=", "=") not in text]
+    if unsaid and text.endswith(":"):
+        return sentence(f"{text[:-1]}, given", unsaid).removesuffix(".") + ":"
+    return f"{text} {sentence('Here', unsaid)}".strip()
+
+
+def _model(part: Part | Slip) -> Model:
+    return part.derivation.model if isinstance(part, Part) else part.model
+
+
+def _borrowed(
+    result: Result, lemmas: list[Derivation], sections: Mapping[str, str]
+) -> list[tuple[Derivation, str]]:
+    """The lemmas that are derivations of other results, which have therefore run already."""
+    own = {id(part.derivation) for part in result.parts if isinstance(part, Part)}
+    wanted = set(map(id, lemmas)) - own
+    return [
+        (part.derivation, sections.get(other.id, other.id))
+        for other in CATALOGUE.values()
+        for part in vars(other).get("parts", ())
+        if isinstance(part, Part) and id(part.derivation) in wanted
+    ]
+
+
+def _refute(slip: Slip, writeup: Writeup) -> None:
+    from numeric.evidence import judge  # only a slip needs the judge, which is slow to import
+
+    evidence = judge(slip.claim, slip.model)
+    left, right = latex(slip.claim.lhs), latex(slip.claim.rhs)
+    relation = latex(slip.claim).removeprefix(left).removesuffix(right).strip()
+    if latex(slip.claim).startswith(left):
+        writeup.blocks.append([Line(left, relation, right, "false")])
+    else:
+        writeup.blocks.append([Line(latex(slip.claim), "", "", "false")])
+    if evidence.counterexample is None:
+        writeup.problems.append(f"no counterexample to the slip was found: {evidence.reason}")
+        return
+    writeup.counterexamples.append(_counterexample(evidence.counterexample))
+    writeup.blocks.append(writeup.counterexamples[-1])
+
+
+def _counterexample(found: Any) -> str:
+    clauses = [sentence("at", (f"${latex(name)} = {_value(value)}$" for name, value in found.point.items()))]
+    if found.lhs is not None and found.rhs is not None:
+        clauses.append(f"the left side is ${_value(found.lhs)}$ and the right side is ${_value(found.rhs)}$")
+    text = ", ".join(clause.removesuffix(".") for clause in clauses if clause)
+    note = found.note.rstrip(".").replace("$", r"\$")
+    return f"A counterexample: {'; '.join(filter(None, [text, note]))}."
+
+
+def _value(value: Basic) -> str:
+    """Exact where that is short, and otherwise to a few figures."""
+    unwieldy = {each: Float(each) for each in value.atoms() if each.is_Rational and each.q > 1000}
+    return latex(value.xreplace(unwieldy))
