@@ -38,7 +38,7 @@ class Chapter:
 
 
 def tex_document(chapters: Sequence[Chapter]) -> str:
-    brackets = {"block": ("<%", "%>"), "variable": ("<<", ">>"), "comment": ("<#", "#>")}
+    brackets = {"block": ("<%", "%>"), "variable": ("<<", ">>"), "comment": ("<!", "!>")}
     syntax = {
         f"{kind}_{end}_string": sign
         for kind, pair in brackets.items()

@@ -11,8 +11,16 @@ from derivations.typeset.unicode import SIGNS
 _SPACES = {r"\,": 0.17, r"\:": 0.22, r"\;": 0.28, "\\ ": 0.33, "~": 0.33, r"\quad": 1, r"\qquad": 2}
 _OPERATORS = {"-": "−", "*": "∗", r"\sum": "∑", r"\sim": "∼", r"\mid": "∣", r"\cdot": "⋅"}
 _LIMITED = {r"\sum", r"\prod", r"\max", r"\min", r"\sup", r"\inf", r"\lim", r"\operatorname*"}
-_MARKS = {"bar": "¯", "overline": "¯", "hat": "ˆ", "widehat": "ˆ", "tilde": "˜", "vec": "→", "dot": "˙"}
-_MARKS |= {"ddot": "¨", "check": "ˇ", "breve": "˘"}
+_MARKS = {
+    "hat": "ˆ",
+    "widehat": "ˆ",
+    "tilde": "˜",
+    "vec": "→",
+    "dot": "˙",
+    "ddot": "¨",
+    "check": "ˇ",
+    "breve": "˘",
+}
 _STYLES = {
     r"\mathbf": "BOLD",
     r"\boldsymbol": "BOLD ITALIC",
@@ -121,8 +129,10 @@ def _element(node: Node) -> str:
         return f'<mrow><mo>(</mo><mfrac linethickness="0">{parts[0]}{parts[1]}</mfrac><mo>)</mo></mrow>'
     if head in (r"\overset", r"\stackrel"):
         return f"<mrow>{_THICK}<mover>{parts[1]}{parts[0]}</mover>{_THICK}</mrow>"
+    if head in (r"\bar", r"\overline"):  # Chromium sets a macron so low that it merges with the letter
+        return f'<mrow style="border-top:.06em solid;padding-top:.1em">{parts[0]}</mrow>'
     if head in ACCENTS:
-        return f'<mover accent="true">{parts[0]}<mo class="accent" stretchy="false">{_MARKS[head[1:]]}</mo></mover>'
+        return f'<mover accent="true">{parts[0]}<mo stretchy="false">{_MARKS[head[1:]]}</mo></mover>'
     return f"<msqrt>{parts[0]}</msqrt>" if head == r"\sqrt" else parts[0]
 
 

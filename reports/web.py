@@ -37,12 +37,11 @@ class Html(Style):
         rows = [f'<div class="left">{_pieces(left)}</div>']
         for line in chain:
             reason = f'<span class="reason"><i>{self.prose(line.reason)}</i><b>{line.label}</b></span>'
-            right = f'<span class="right">{_pieces(line.right)}</span>'
-            rows.append(
-                f'<div class="line">{mathml("{}" + line.relation + "{}")}<div>{right}{reason}</div></div>'
-            )
+            right = _pieces(line.right, "{}" + line.relation + " ")
+            rows.append(f'<div class="line"><span class="right">{right}</span>{reason}</div>')
         return f'<div class="chain {shape}">{"".join(rows)}</div>'
 
 
-def _pieces(tex: str) -> str:
-    return "".join(mathml(piece, display=True) for piece in broken(tex, _PHONE, flowing=True))
+def _pieces(tex: str, opening: str = "") -> str:
+    first, *rest = broken(tex, _PHONE, flowing=True)
+    return "".join(mathml(piece, display=True) for piece in (opening + first, *rest))

@@ -31,7 +31,7 @@ class Writeup:
 
     @property
     def trusted(self) -> str:
-        return sentence("The argument takes on trust", self.theorems)
+        return sentence("Taken on trust:", self.theorems)
 
 
 def write_up(result: Result, page: Page | None = None, sections: Mapping[str, str] | None = None) -> Writeup:
@@ -62,7 +62,7 @@ def write_up(result: Result, page: Page | None = None, sections: Mapping[str, st
         elif isinstance(part, Slip):
             _refute(part, writeup)
         else:
-            writeup.blocks[-1] += " This part is numeric: it rests on the computation below, not on a proof."
+            writeup.blocks.append("That part is numeric: it rests on the computation below, not on a proof.")
     if writeup.counterexamples:  # the wrong formula comes first, and the right one is its answer
         writeup.conclusions.clear()
     writeup.blocks = [block for block in writeup.blocks if block]

@@ -22,7 +22,7 @@ def passage(derivation: Derivation) -> list[Block]:
         sentence("Given", givens(derivation.model)),
         *displays(lines(derivation)),
         sentence("This holds if", formulas(derivation.hypotheses)),
-        sentence("It rests on", derivation.theorems),
+        sentence("Taken on trust:", derivation.theorems),
     ]
     return [block for block in blocks if block]
 
