@@ -103,7 +103,7 @@ def call_of(term: Any) -> tuple[str, Sequence[sp.Expr], str] | None:
     name, args = (
         (term.args[0].name, term.args[1:]) if isinstance(term, _Scipy) else (_SCIPY.get(term.func), term.args)
     )
-    return name and (name, args, f'{name} = scipy_function("{name}", {len(args)})')
+    return (name, args, f'{name} = scipy_function("{name}", {len(args)})') if name else None
 
 
 def _scipy(name: str, *args: sp.Expr) -> sp.Expr:

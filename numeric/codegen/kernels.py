@@ -73,11 +73,11 @@ def kernel_source(name: str, inputs: Sequence[Variable], formula: Formula) -> tu
         elsewhere = printer.code(formula.support.elsewhere)
         values = [_call("where", inside, printer.named("value", value), elsewhere) for value in values]
 
-    outputs = ",".join([f"({','.join(axis_names[length] for _, length in formula.axes)})"] * len(values))
-    shapes = ",".join(
-        f"({','.join(axis_names[(v.symbol, axis) if size is None else size] for axis, size in enumerate(v.sizes))})"
-        for v in inputs
-    )
+    def axes(keys: Iterable[Any]) -> str:
+        return f"({','.join(axis_names[key] for key in keys)})"
+
+    shapes = ",".join(axes(_axis_keys(variable)) for variable in inputs)
+    outputs = ",".join([axes(length for _, length in formula.axes)] * len(values))
     parameters = [f"{printer.name(v.symbol)}: {'Array' if v.sizes else 'Real'}" for v in inputs]
     parameters += [f"{printer.name(index)}: Real" for index, _ in formula.axes]
     lines = [
@@ -87,6 +87,11 @@ def kernel_source(name: str, inputs: Sequence[Variable], formula: Formula) -> tu
         f"    return {', '.join(value.text for value in values)}",
     ]
     return "\n".join(lines), printer.declarations
+
+
+def _axis_keys(variable: Variable) -> list[Any]:
+    """Axes with the same key must have the same length."""
+    return [(variable.symbol, axis) if size is None else size for axis, size in enumerate(variable.sizes)]
 
 
 def _call(function: str, *args: Code) -> Code:
@@ -135,9 +140,9 @@ class _Printer:
         """Define the sizes that the terms use, check the others, and name every axis."""
         first: dict[Any, str] = {}
         for variable in self.inputs:
-            for axis, size in enumerate(variable.sizes):
+            for axis, key in enumerate(_axis_keys(variable)):
                 reading = f"{self.name(variable.symbol)}.size({axis or ''})"
-                first.setdefault((variable.symbol, axis) if size is None else size, reading)
+                first.setdefault(key, reading)
         sizes = [size for size in first if isinstance(size, sp.Basic)]
         used = sp.Tuple(*terms, *(size for size in sizes if not size.is_Symbol)).free_symbols
         unknown = sp.Tuple(*sizes).free_symbols - set(self._pace)
@@ -166,7 +171,9 @@ class _Printer:
         code = self._number(term)
         if shareable:
             if isinstance(term, SumOver | ProductOver | Pivot):
-                code = self.named({SumOver: "sum", ProductOver: "prod", Pivot: "centre"}[type(term)], code)
+                code = self.named(
+                    {SumOver: "summed", ProductOver: "multiplied", Pivot: "centre"}[type(term)], code
+                )
             elif len(code.text) > (12 if self._uses[term] > 1 else _LONGEST_INLINE) and self._is_inner(term):
                 code = self.named("t", code)
             self._printed[key] = code

@@ -19,7 +19,7 @@ from numeric.codegen.terms import Element, MatrixFunction, Member, Variable, own
 from numeric.codegen.words import as_word, difference, junction, mirrored, transposed
 
 _RANKED = ours.MaxOver | ours.MinOver | ours.OrderStatistic
-_FROM_MATRICES = sp.Trace | sp.Determinant | ours.Norm | _RANKED
+FROM_MATRICES = sp.Trace | sp.Determinant | ours.Norm | _RANKED
 
 
 class Body:
@@ -394,7 +394,7 @@ def _runs_over_matrices(term: ours.OverIndex) -> bool:
             part.parent if isinstance(part, MatrixElement) and not isinstance(part.parent, Member) else part
         )
         if (
-            computed is not part or isinstance(part, _FROM_MATRICES)
+            computed is not part or isinstance(part, FROM_MATRICES)
         ) and term.variable in computed.free_symbols:
             return True
     return False

@@ -10,9 +10,9 @@ from typing import Any
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
-from derivations.terms import Column, is_matrix
+from derivations.terms import Column, contains, is_matrix
 from numeric.codegen.kernels import KERNEL_NAMES, Formula, Support
-from numeric.codegen.matrices import Body
+from numeric.codegen.matrices import FROM_MATRICES, Body
 from numeric.codegen.terms import Requirement, Variable, size_solved
 from numeric.codegen.translate import Translator
 from numeric.runtime import vocabulary
@@ -23,12 +23,9 @@ _IMPORTS = {
     "np": "import numpy as np",
     "ArrayLike": "from numpy.typing import ArrayLike",
     "la": "from numeric.runtime import linalg as la",
-    "Floats": "from numeric.runtime.arrays import Floats",
-    "Values": "from numeric.runtime.arrays import Values",
-    "kernel": "from numeric.runtime.kernel import kernel",
 }
 
-GLOBAL_NAMES = frozenset([*_IMPORTS, *KERNEL_NAMES])
+GLOBAL_NAMES = frozenset([*_IMPORTS, "Floats", "Values", "kernel", *KERNEL_NAMES])
 
 
 @dataclass(frozen=True)
@@ -43,6 +40,7 @@ class Function:
     support: Support | None = None
     covariances: Mapping[Any, str] = field(default_factory=dict)  # matrices that must be positive definite
     floor: float = 0  # errors are measured against max(floor, |value|)
+    defaults: Mapping[Any, float] = field(default_factory=dict)
     takes_columns: bool = False  # whether a vector may also be passed as a matrix with one column
 
 
@@ -53,10 +51,18 @@ def module_source(doc: str, functions: Sequence[Function]) -> str:
     code = "\n\n\n".join(
         filter(None, [declarations, *(part for each in bodies for part in (*each.body.kernels, each.source))])
     )
-    words = sorted(_global_names("\n".join([declarations, *kernels])) & set(vars(vocabulary)))
-    imports = [line for name, line in _IMPORTS.items() if name in _global_names(code)]
-    if words:
-        imports.append(f"from numeric.runtime.vocabulary import {', '.join(words)}")
+    used = _global_names(code)
+    runtime = {
+        "arrays": used & {"Floats", "Values"},
+        "kernel": used & {"kernel"},
+        "vocabulary": _global_names("\n".join([declarations, *kernels])) & set(vars(vocabulary)),
+    }
+    imports = [line for name, line in _IMPORTS.items() if name in used]
+    first_own = len(imports) - ("la" in used)
+    imports += [
+        f"from numeric.runtime.{m} import {', '.join(sorted(names))}" for m, names in runtime.items() if names
+    ]
+    imports.insert(first_own, "")
     return "\n".join([_docstring(doc, ""), "", *imports, "", "", code, ""])
 
 
@@ -147,7 +153,10 @@ class _Definition:
             if isinstance(arg, _NESTS):
                 targets, name = name, self.body.namer("group")
                 unpacking.append(f"{targets} = {name}")
-            parameters.append(f"{name}: {'Any' if isinstance(arg, _NESTS) else 'ArrayLike'}")
+                parameters.append(f"{name}: Any")
+            else:
+                default = self.function.defaults.get(arg)
+                parameters.append(f"{name}: ArrayLike{'' if default is None else f' = {default!r}'}")
         return parameters, unpacking
 
     def _ending(self, results: list[Any]) -> list[str]:
@@ -160,7 +169,8 @@ class _Definition:
 
         scalars = [result for result in results if not is_matrix(result)]
         # Even a constant takes the shape of the arguments.
-        everything = [v.symbol for v in self.arguments if not v.sizes or len(scalars) == len(results)]
+        one_kernel = len(scalars) == len(results) and not contains(sp.Tuple(*results), FROM_MATRICES)
+        everything = [v.symbol for v in self.arguments if one_kernel or not v.sizes]
         call = ""
         if scalars or self.formula.requirements:
             call = body.kernel_call(self.formula._replace(results=scalars or [sp.S.Zero]), everything)

@@ -16,7 +16,7 @@ READ_IN_PLACE = frozenset(map(np.dtype, "dfqlihbQLIHB?"))
 def as_real_array(value: Any, name: str) -> np.ndarray[Any, Any]:
     """An array of a type that compiled code reads. Masked and missing entries become NaN."""
     if isinstance(value, np.ma.MaskedArray):
-        value = value.astype(float).filled(np.nan)
+        value = np.ma.filled(value.astype(float), np.nan)
     try:
         array = np.asarray(value)
         if array.dtype in READ_IN_PLACE:

@@ -19,9 +19,9 @@ _ROUNDER = 1.5 * 2.0**52  # adding it leaves the nearest integer in the low bits
 # fmt: off
 # (exp(r) - 1 - r) / r² for |r| <= log(2) / 2
 _EXP = (
-    0.5, 0.1666666666666667, 0.04166666666666667, 0.008333333333326084, 0.0013888888888883711,
-    0.0001984126987500228, 2.480158732567746e-05, 2.755725517000089e-06, 2.755727347871858e-07,
-    2.5105312729622103e-08, 2.09147553258932e-09,
+    0.5000000000000001, 0.16666666666666669, 0.041666666666623824, 0.008333333333330039,
+    0.0013888888917367081, 0.00019841269863171557, 2.4801521057868204e-05, 2.7557268276905696e-06,
+    2.7620201591031547e-07, 2.5100472505694996e-08,
 )
 # (2 atanh(s) / s - 2) / s² as a function of s², for |s| <= 3 - 2√2
 _LOG = (
@@ -54,7 +54,7 @@ def polynomial(x: Node, coefficients: Sequence[float]) -> Node:
     def horner(point: Node, part: Sequence[float]) -> Node:
         return fma(horner(point, part[1:]), point, part[0]) if len(part) > 1 else real(part[0])
 
-    if len(coefficients) < 6:
+    if len(coefficients) < 8:
         return horner(x, coefficients)
     return fma(horner(x * x, coefficients[1::2]), x, horner(x * x, coefficients[::2]))
 
@@ -76,37 +76,38 @@ def binary_exponent(x: Node, least: float = 1.0) -> Node:
     return Node("cast", _on_bits("lshr", shifted, 52) | _bits(2.0**52)) - (2.0**52 + 1023)
 
 
-def _exp_parts(x: Node) -> tuple[Node, Node]:
-    """k and p such that exp(x) = 2**k (1 + p)."""
-    k = Node("rint", x * (1 / LN2[0]))
+def _exp_parts(x: Node, lift: int) -> tuple[Node, Node]:
+    """2**(k + lift) and p, where exp(x) = 2**k (1 + p)."""
+    biased = fma(x, 1 / LN2[0], _ROUNDER + 1023 + lift)
+    k = biased - (_ROUNDER + 1023 + lift)
     r = fma(k, -LN2[1], fma(k, -LN2[0], x))
-    return k, fma(r * r, polynomial(r, _EXP), r)
+    return Node("cast", _on_bits("shl", _bits(biased), 52)), fma(r * r, polynomial(r, _EXP), r)
 
 
 def exp(x: Node) -> Node:
-    k, p = _exp_parts(clamp(x, -746, 710))
-    return ldexp(p + 1, k)
+    """Not finite from 670.6 on: the top of the range is traded for one-step scaling into the subnormals."""
+    scale, p = _exp_parts(clamp(x, -746, 671), lift=56)
+    return fma(scale, p, scale) * 2.0**-56
 
 
 def expm1(x: Node) -> Node:
     """Not finite from 709.4 on, a little before the true value overflows."""
-    k, p = _exp_parts(clamp(x, -60, 710))
-    return fma(power_of_two(k), p, power_of_two(k) - 1)
+    scale, p = _exp_parts(clamp(x, -60, 710), lift=0)
+    return fma(scale, p, scale - 1)
 
 
 def _log_parts(k: Node, f: Node) -> Node:
     """log(2**k (1 + f)), where 1 + f lies between √½ and √2."""
     s = f / (f + 2)
     # log(1 + f) = 2s + s³P(s²) and 2s = f - sf, so the exact f leads and rounding touches only the rest.
-    correction = fma(s, fma(s * s, polynomial(s * s, _LOG), -f), k * LN2[1])
-    return fma(k, LN2[0], f + correction)
+    return fma(k, LN2[0], fma(s, fma(s * s, polynomial(s * s, _LOG), -f), f))
 
 
 def log(x: Node) -> Node:
     """For TINY <= x < inf only."""
-    k = binary_exponent(x, math.sqrt(0.5))
-    mantissa = _on_bits("sub", _bits(x), _on_bits("shl", _bits(k + _ROUNDER), 52))
-    return _log_parts(k, Node("cast", mantissa) - 1)
+    excess = _on_bits("sub", _bits(x), _bits(math.sqrt(0.5))) & integer(-(2**52))
+    mantissa = Node("cast", _on_bits("sub", _bits(x), excess))
+    return _log_parts(binary_exponent(x, math.sqrt(0.5)), mantissa - 1)
 
 
 def log1p(x: Node) -> Node:

@@ -1,7 +1,7 @@
 """Turn a graph into LLVM: hoist, fuse and vectorise its loops.
 
 A node is placed in the outermost loop that binds all its indices. One loop of each nest runs across
-SIMD lanes, and what depends on its index is a vector. Tails are masked, so a loop body exists once.
+SIMD lanes, and what depends on its index is a vector. Its last, partial vector is masked.
 """
 
 from __future__ import annotations
@@ -17,6 +17,7 @@ from numba.core import cgutils
 
 from numeric.runtime import graph
 from numeric.runtime.graph import Node
+from numeric.runtime.program import Program
 from numeric.runtime.simd import (
     BIT,
     DOUBLE,
@@ -31,22 +32,20 @@ from numeric.runtime.simd import (
 )
 
 LANES = 8
-_INSTRUCTIONS = {
-    "fadd",
-    "fsub",
-    "fmul",
-    "fdiv",
-    "fneg",
+CAREFUL_LANES = 32  # wide arithmetic is long chains, whose latency only independent vectors can hide
+_INSTRUCTIONS = {"fadd", "fsub", "fmul", "fdiv", "fneg", "select"} | {
     "and_",
     "or_",
     "not_",
-    "select",
     "add",
     "sub",
     "shl",
     "lshr",
 }
-_INTRINSICS = {"fabs", "fma", "sqrt", "floor", "rint", "copysign"}
+_INTRINSICS = {"fabs", "fma", "sqrt", "floor", "rint"}
+
+
+_States = dict[Node, list[ir.Value]]
 
 
 class Memory(NamedTuple):
@@ -67,6 +66,7 @@ class _Scope:
     index: Node | None = None
     counter: ir.Value = None
     width: int = 1
+    stop: ir.Value = None  # of the counter, if some lanes may be past it
     values: dict[Node, Any] = field(default_factory=dict)
 
 
@@ -75,12 +75,16 @@ class Emitter:
         self,
         block: ir.Block,
         arguments: Sequence[Any],
-        roots: Sequence[Node],
+        program: Program,
         throw: Callable[[Builder, type[Exception], tuple[str]], None] | None = None,
+        careful: bool = False,
     ) -> None:
         self.scopes = [_Scope(Builder(block))]
         self.arguments = arguments
         self.throw = throw
+        self.careful = careful
+        self.limits, self.aliases = program.limits, program.aliases
+        roots = [*program.checks, *program.results, *program.aliases.values()]
         self.folds = [node for node in graph.reachable(roots) if node.op == "fold"]
 
     @property
@@ -88,6 +92,7 @@ class Emitter:
         return self.scopes[-1].builder
 
     def value(self, node: Node) -> Any:
+        node = self.aliases.get(node, node)
         for scope in reversed(self.scopes):
             if node in scope.values:
                 return scope.values[node]
@@ -171,7 +176,7 @@ class Emitter:
             routine = ir.Function(module, signature, name)
             routine.linkage = "internal"
             routine.attributes.add("noinline")
-            body = Emitter(routine.append_basic_block(), routine.args, results)
+            body = Emitter(routine.append_basic_block(), routine.args, Program([], results))
             body.scopes[0].width = width_of(args[0])
             values = body._aligned(results, width_of(args[0]))
             body.builder.ret(cgutils.pack_array(body.builder, values))
@@ -217,7 +222,9 @@ class Emitter:
         scope, counter = self._lanes_of(node), node.args[0]
         if scope is None or scope.index is not counter:
             return BIT(1)
-        left = self.builder.sub(self._whole(counter.args[1]), scope.counter)
+        if scope.stop is None:
+            return self.builder.spread(BIT(1), scope.width)
+        left = self.builder.sub(scope.stop, scope.counter)
         return self.builder.icmp_signed(
             "<", lane_numbers(INT64, scope.width), self.builder.spread(left, scope.width)
         )
@@ -226,48 +233,63 @@ class Emitter:
         counter = node.args[0]
         inner = [other for other in self.folds if counter in other.free]
         ragged = any(counter in other.args[0].free for other in inner)
-        _, prefers_lanes = counter.tag
-        return 1 if self._lanes_of(node) or ragged or (inner and not prefers_lanes) else LANES
+        if self._lanes_of(node) or ragged:
+            return 1
+        if counter.tag.role == "lanes":
+            return CAREFUL_LANES if self.careful else LANES
+        return 1 if inner else LANES
 
     def _fold(self, node: Node) -> list[ir.Value]:
         """Emit one loop for this fold and for all that can run beside it."""
-        counter, outer, home = node.args[0], self.builder, self.scopes[-1]
-        fused = [
+        counter, home = node.args[0], self.scopes[-1]
+        fused = [node] + [
             other
             for other in self.folds
             if (other.args[0], other.free, other.generation) == (counter, node.free, node.generation)
+            and other is not node
+            and other not in self.aliases
             and not any(other in scope.values for scope in self.scopes)
-        ] or [node]
+        ]
         width, around = self._loop_width(node), self._lanes_of(node)
-        state_width = around.width if around else width
-        start, stop = map(self._whole, counter.args)
-        initial = {fold: self._aligned(fold.tag.neutral, state_width) for fold in fused}
+        start, stop = map(self._whole, self.limits.get(counter, counter.args))
+        states = {fold: self._aligned(fold.tag.neutral, around.width if around else width) for fold in fused}
+        if width > 1 and not self.careful:  # for a long body, a second copy costs more than masks do
+            start, states = self._loop(
+                counter, width, start, self.builder.sub(stop, INT64(width - 1)), None, states
+            )
+        _, states = self._loop(counter, width, start, stop, stop, states)
+        for fold, state in states.items():
+            home.values[fold] = self._across_lanes(fold, state) if width > 1 else state
+        return home.values[node]
 
+    def _loop(
+        self, counter: Node, width: int, start: ir.Value, below: ir.Value, stop: ir.Value, initial: _States
+    ) -> tuple[ir.Value, _States]:
+        """Step by `width` while below `below`, masking lanes from `stop` on. Returns where it ended."""
+        outer = self.builder
         head, body, after = (outer.append_basic_block() for _ in range(3))
         top = Builder(head)
         position = top.phi(INT64)
-        states = {fold: [top.phi(value.type) for value in initial[fold]] for fold in fused}
-        top.cbranch(top.icmp_signed("<", position, stop), body, after)
-        with self._inside(_Scope(Builder(body), counter, position, width)) as inner:
+        states = {fold: [top.phi(value.type) for value in values] for fold, values in initial.items()}
+        top.cbranch(top.icmp_signed("<", position, below), body, after)
+        with self._inside(_Scope(Builder(body), counter, position, width, stop)) as inner:
             updated = {
                 fold: self._aligned(
-                    fold.tag.combine(self._held(fold, states[fold]), fold.args[1:]), state_width
+                    fold.tag.combine(self._held(fold, state), fold.args[1:]), width_of(state[0])
                 )
-                for fold in fused
+                for fold, state in states.items()
             }
             position.add_incoming(inner.add(position, INT64(width)), inner.block)
             inner.branch(head)
         # Only now is the code before the loop complete: the body has hoisted work into it.
         position.add_incoming(start, outer.block)
-        for fold in fused:
-            for state, first, following in zip(states[fold], initial[fold], updated[fold], strict=True):
-                state.add_incoming(first, outer.block)
-                state.add_incoming(following, inner.block)
+        for fold, state in states.items():
+            for part, first, following in zip(state, initial[fold], updated[fold], strict=True):
+                part.add_incoming(first, outer.block)
+                part.add_incoming(following, inner.block)
         outer.branch(head)
         outer.position_at_end(after)
-        for fold in fused:
-            home.values[fold] = self._across_lanes(fold, states[fold]) if width > 1 else states[fold]
-        return home.values[node]
+        return position, states
 
     def _held(self, fold: Node, values: Sequence[ir.Value]) -> tuple[Node, ...]:
         """Nodes that stand for LLVM values of the innermost scope."""

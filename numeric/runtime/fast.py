@@ -16,23 +16,19 @@ from fractions import Fraction
 from numeric.runtime import elementary, graph
 from numeric.runtime.elementary import HALF_PI, TINY
 from numeric.runtime.graph import FALSE, ONE, TRUE, ZERO, Monoid, Node, Nodes, fma, real
-from numeric.runtime.number import Number, select_parts
+from numeric.runtime.number import Condition, Number, select_parts, significant
 
+SHORT_SUM = 12  # the most terms that are added without compensation
 TOLERANCE = 2.0**16  # in units of 2**-53, which makes 7.3e-12
+_MODEST_ERROR = 32
 _UNIT = 2.0**-53
 _HARMLESS_FACTOR = 2.0**8  # an underflow scaled by this much is still far inside the tolerance
 
 
-def _scaled(error: Node, factor: Node, plus: Node = ZERO) -> Node:
-    if error is ZERO:
-        return plus
-    if plus is ZERO or error is ONE or factor.known is not None:
-        return error * abs(factor) + plus
-    return fma(error, abs(factor), plus)
-
-
-def _is_power_of_two(node: Node) -> bool:
-    return node.known is not None and abs(math.frexp(node.known)[0]) == 0.5
+def _scaled(error: Node, size: Node, plus: Node = ZERO) -> Node:
+    return (
+        plus if error is ZERO else graph.add_fused(plus, error * size) if plus is not ZERO else error * size
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,18 +39,18 @@ class Fast(Number):
     relative: Node = ZERO
     absolute: Node = ZERO
     doubt: Node = FALSE
-    given: Node = FALSE  # where the value was given and not computed, so that infinity is no overflow
     fragile: bool = False  # whether it may have underflowed
     nonnegative: bool = False
     counting: bool = False  # whether it is a small whole number, such as an index, and so adds exactly
     # The same number as c·exp(u). Products then take one exp in all, and logarithms none.
     factored: tuple[Fast, Fast] | None = None
+    branches: tuple[Node, Fast, Fast] | None = None  # of which it is a choice
 
     @classmethod
     def exact(cls, node: Node) -> Fast:
         positive = node.op == "length" or (node.known is not None and node.known >= 0)
         counting = node.op in ("length", "index") or node.known in range(-1000, 1000)
-        return cls(node, given=TRUE, nonnegative=positive, counting=counting)
+        return cls(node, nonnegative=positive, counting=counting)
 
     @classmethod
     def fraction(cls, value: Fraction) -> Fast:
@@ -67,49 +63,73 @@ class Fast(Number):
         return self.value
 
     @property
-    def error(self) -> Node:
-        return _scaled(self.relative, self.value, self.absolute)
+    def _is_exact(self) -> bool:
+        return self.relative is ZERO and self.absolute is ZERO and self.doubt is FALSE
+
+    @property
+    def _size(self) -> Node:
+        return self.value if self.nonnegative else abs(self.value)
+
+    @property
+    def _error(self) -> Node:
+        return _scaled(self.relative, self._size, self.absolute)
 
     @property
     def _relative_error(self) -> Node:
-        return _scaled(self.absolute, 1 / self.value, self.relative)
+        return _scaled(self.absolute, abs(1 / self.value), self.relative)
 
     @property
     def _underflowed(self) -> Node:
-        return abs(self.value) < TINY if self.fragile else FALSE
+        return ~(self._size >= TINY) if self.fragile else FALSE
+
+    def finished(self) -> Fast:
+        """As a result, with a last division done as one, so that 49 / 49 is 1."""
+        match self.value:
+            case Node(op="fmul", args=(top, Node(op="fdiv", args=(one, bottom)))) if one is ONE:
+                return replace(self, value=top / bottom)
+        return self
 
     def untrusted(self, floor: float) -> Node:
         """Where the error may exceed the tolerance of max(floor, |value|)."""
-        size = abs(self.value)
-        if floor:
-            size = graph.select(size < floor, floor, size)
-        within = fma(self.relative - TOLERANCE, size, self.absolute) <= 0
-        return self.doubt | ~(self.given | (within & graph.is_finite(self.value))) | self._missing
+        return self.doubt | ~self._accurate(floor)
 
-    @property
-    def _missing(self) -> Node:
-        return FALSE if self.given is FALSE else graph.is_nan(self.value)
+    def _accurate(self, floor: float) -> Node:
+        if self.branches:
+            mask, yes, no = self.branches
+            return graph.select(mask, yes._accurate(floor), no._accurate(floor))
+        if self.relative is ZERO and self.absolute is ZERO:  # even an infinity, which is then no overflow
+            return TRUE
+        finite = self._size < math.inf
+        if self.absolute is ZERO:
+            return finite & (self.relative <= TOLERANCE)
+        if self.relative.known is None or self.relative.known >= TOLERANCE:
+            return finite & (self._error <= graph.select(self._size < floor, floor, self._size) * TOLERANCE)
+        least = self.absolute * (1 / (TOLERANCE - self.relative.known))
+        return finite & (self._size >= (graph.select(least <= floor, 0, least) if floor else least))
 
     def plus(self, other: Fast) -> Fast:
         if ZERO in (self.value, other.value):
             return other if self.value is ZERO else self
-        same_sign = self.nonnegative and other.nonnegative
+        doubt = self.doubt | other.doubt
         if self.counting and other.counting:
-            return Fast(self.value + other.value, doubt=self.doubt | other.doubt, counting=True)
-        mine, theirs = self.relative.known, other.relative.known
-        if same_sign and mine is not None and theirs is not None:
-            relative, absolute = real(max(mine, theirs) + 1), self.absolute + other.absolute
+            return Fast(self.value + other.value, doubt=doubt, counting=True)
+        first, last = (self, other) if other.relative is not ZERO else (other, self)
+        same_sign = self.nonnegative and other.nonnegative
+        absolute = self.absolute + other.absolute
+        if same_sign:
+            mine, theirs = self.relative.known, other.relative.known
+            relative = (
+                self.relative + other.relative if mine is None or theirs is None else real(max(mine, theirs))
+            )
+        elif last.relative.known is not None and last.relative.known < _MODEST_ERROR:
+            # |last| <= |first| + |sum|, and `first`, in the order that formulas are printed, is often hoisted.
+            relative, absolute = last.relative, _scaled(first.relative + last.relative, first._size, absolute)
         else:
-            relative = ONE
-            absolute = _scaled(other.relative, other.value, self.error + other.absolute)
+            relative, absolute = ZERO, self._error + other._error
         anchored = bool(self.value.known or other.value.known)
+        fragile = (self.fragile or other.fragile) and not anchored
         return Fast(
-            self.value + other.value,
-            relative,
-            absolute,
-            self.doubt | other.doubt,
-            fragile=(self.fragile or other.fragile) and not anchored,
-            nonnegative=same_sign,
+            graph.add_fused(self.value, other.value), relative + 1, absolute, doubt, fragile, same_sign
         )
 
     def times(self, other: Fast) -> Fast:
@@ -128,56 +148,44 @@ class Fast(Number):
     def _as_factored(self) -> tuple[Fast, Fast]:
         return self.factored or (self, Fast.of(0))
 
-    def _magnified(self, factor: Node) -> Node:
+    def _magnified(self, factor: Fast) -> Node:
         """Where multiplying by `factor` would bring bits lost in underflow back into view."""
-        return self._underflowed & (abs(factor) > _HARMLESS_FACTOR)
+        if not self.fragile or (
+            factor.value.known is not None and abs(factor.value.known) <= _HARMLESS_FACTOR
+        ):
+            return FALSE
+        return ~(self._size >= graph.select(factor._size <= _HARMLESS_FACTOR, 0, TINY))
 
     def _times(self, other: Fast) -> Fast:
-        if self.value is ONE and self.given is TRUE:
-            return other
-        if other.value is ONE and other.given is TRUE:
-            return self
-        rounding = 0 if _is_power_of_two(self.value) or _is_power_of_two(other.value) else 1
-        # The second-order term matters when both factors have cancelled to nothing.
-        reach = other.value if other.absolute is ZERO else fma(other.absolute, _UNIT, abs(other.value))
+        if ONE in (self.value, other.value) and (unit := self if self.value is ONE else other)._is_exact:
+            return other if unit is self else self
         doubt = self.doubt | other.doubt
         if self is not other:
-            doubt |= self._magnified(other.value) | other._magnified(self.value)
+            doubt |= self._magnified(other) | other._magnified(self)
+        # The second-order term matters when both factors have cancelled to nothing.
+        reach = other._size if other.absolute is ZERO else fma(other.absolute, _UNIT, other._size)
         return Fast(
             self.value * other.value,
-            self.relative + other.relative + rounding,
-            _scaled(self.absolute, reach, _scaled(other.absolute, self.value)),
+            self.relative + other.relative + 1,
+            _scaled(self.absolute, reach, _scaled(other.absolute, self._size)),
             doubt,
-            fragile=self.fragile or other.fragile or not (rounding == 0 or self._is_large or other._is_large),
+            fragile=self.fragile or other.fragile or not (self._is_moderate or other._is_moderate),
             nonnegative=self is other or (self.nonnegative and other.nonnegative),
         )
 
     @property
-    def _is_large(self) -> bool:
-        return self.value.known is not None and abs(self.value.known) >= 1
+    def _is_moderate(self) -> bool:
+        return self.value.known is not None and abs(self.value.known) >= 1 / _HARMLESS_FACTOR
 
     def _over(self, other: Fast) -> Fast:
-        if _is_power_of_two(other.value) and other.given is TRUE:
-            return self._times(Fast.of(1 / (other.value.known or 1)))
-        inverse = 1 / other.value
-        if other.value.free < self.value.free:
-            # The reciprocal is hoisted, and one Newton step gives the correctly rounded quotient.
-            estimate = self.value * inverse
-            quotient = fma(fma(-estimate, other.value, self.value), inverse, estimate)
-        else:
-            quotient = self.value / other.value
-        doubt = self.doubt | other.doubt | other._underflowed
-        if self.fragile:
-            doubt |= self._underflowed & (abs(other.value) < 1 / _HARMLESS_FACTOR)
-        if other.given is not TRUE:
-            doubt |= ~graph.is_finite(other.value)
-        return Fast(
-            quotient,
-            self.relative + other._relative_error + 1,
-            _scaled(self.absolute, inverse),
-            doubt,
-            fragile=self.fragile or not self._is_large,
-            nonnegative=self.nonnegative and other.nonnegative,
+        """By the reciprocal, which is often hoisted."""
+        if other._is_exact and other.value.known and abs(math.frexp(other.value.known)[0]) == 0.5:
+            return self._times(Fast.of(1 / other.value.known))
+        doubt = (
+            other.doubt if other._is_exact else other.doubt | other._underflowed | ~(other._size < math.inf)
+        )
+        return self._times(
+            Fast(1 / other.value, other._relative_error + 1, ZERO, doubt, False, other.nonnegative)
         )
 
     def __neg__(self) -> Fast:
@@ -186,7 +194,7 @@ class Fast(Number):
 
     def __abs__(self) -> Fast:
         factored = self.factored and (abs(self.factored[0]), self.factored[1])
-        return replace(self, value=abs(self.value), nonnegative=True, factored=factored)
+        return replace(self, value=self._size, nonnegative=True, factored=factored)
 
     def sqrt(self) -> Fast:
         relative = self._relative_error * 0.5 + 1
@@ -197,7 +205,7 @@ class Fast(Number):
     def exp(self) -> Fast:
         return Fast(
             elementary.exp(self.value),
-            self.error + 2,
+            self._error + 2,
             doubt=self.doubt,
             fragile=True,
             nonnegative=True,
@@ -206,12 +214,12 @@ class Fast(Number):
 
     def expm1(self) -> Fast:
         value = elementary.expm1(self.value)
-        return Fast(value, real(4), _scaled(self.error, value + 1), self.doubt, fragile=self.fragile)
+        return Fast(value, real(4), _scaled(self._error, value + 1), self.doubt, fragile=self.fragile)
 
     def log(self) -> Fast:
         if self.factored:
             return self.factored[0].log() + self.factored[1]
-        if self.value is ONE and self.given is TRUE:
+        if self.value is ONE and self._is_exact:
             return Fast.of(0)
         ordinary = (self.value >= TINY) & (self.value < math.inf)
         return Fast(elementary.log(self.value), real(2), self._relative_error, self.doubt | ~ordinary)
@@ -221,11 +229,9 @@ class Fast(Number):
         if self.nonnegative:  # log1p of a positive number does not magnify a relative error
             relative, absolute = self.relative + 3, self.absolute
         else:
-            relative, absolute = real(3), _scaled(self.error, 1 / (self.value + 1))
+            relative, absolute = real(3), _scaled(self._error, 1 / (self.value + 1))
         doubt = self.doubt | ~ordinary
-        return Fast(
-            elementary.log1p(self.value), relative, absolute, doubt, FALSE, self.fragile, self.nonnegative
-        )
+        return Fast(elementary.log1p(self.value), relative, absolute, doubt, self.fragile, self.nonnegative)
 
     def floor(self) -> Fast:
         *_, near_a_step = self.comparable(Fast.exact(Node("rint", self.value)))
@@ -236,11 +242,25 @@ class Fast(Number):
         for part in HALF_PI:
             rest = fma(turns, -part, rest)
         doubt = self.doubt | (abs(self.value) > 2.0**40)
-        return turns, Fast(rest, real(2), self.error, doubt, fragile=self.fragile)
+        return turns, Fast(rest, real(2), self._error, doubt, fragile=self.fragile)
 
-    def series(self, coefficients: Sequence[Fraction]) -> Fast:
-        value = elementary.polynomial(self.value, list(map(float, coefficients)))
-        return Fast(value, self.error * 4 + len(coefficients), doubt=self.doubt)
+    def series(self, coefficients: Sequence[Fraction], reach: float) -> Fast:
+        terms = list(map(float, coefficients[: significant(coefficients, reach, self.DIGITS)]))
+        return Fast(elementary.polynomial(self.value, terms), self._error * 4 + len(terms), doubt=self.doubt)
+
+    def conditioned(self, function: Callable[[Fast], Fast], error: float, condition: float) -> Fast:
+        value = function(Fast.exact(self.value)).value
+        relative = self._relative_error * condition + error
+        return Fast(value, relative, doubt=self.doubt | self._underflowed, fragile=self.fragile)
+
+    def unless(self, mask: Node, exceptional: Callable[[], Fast]) -> Fast:
+        return self.doubted(mask)
+
+    def weighted(self, logarithm: Fast, inputs: Sequence[Fast]) -> Fast:
+        # Zeros that come together, as in p log p, are common enough to be kept on this path.
+        if self.value.free and self.value.free >= logarithm.value.free:
+            return super().weighted(logarithm, inputs)
+        return self * logarithm
 
     @classmethod
     def through(cls, function: Callable[..., Node], args: Sequence[Fast], condition: float) -> Fast:
@@ -256,32 +276,46 @@ class Fast(Number):
             error = self.absolute + other.absolute
             doubt |= self._underflowed | other._underflowed
         else:
-            error = self.error + other.error
+            error = self._error + other._error
         if error is not ZERO:
-            doubt |= ~(abs(self.value - other.value) >= error * _UNIT)
+            doubt |= ~(abs(self.value - other.value) > error * _UNIT)
         return self.value, other.value, doubt
 
     @classmethod
     def select(cls, mask: Node, yes: Fast, no: Fast, *, lazily: bool = False) -> Fast:
         if mask in (TRUE, FALSE):
             return yes if mask is TRUE else no
+        branches = None if lazily else (mask, yes, no)
         mine, theirs = yes.relative.known, no.relative.known
         if mine is not None and theirs is not None:
             yes, no = (replace(side, relative=real(max(mine, theirs))) for side in (yes, no))
-        a, b = ((side.value, side.relative, side.absolute, side.doubt, side.given) for side in (yes, no))
-        value, relative, absolute, doubt, given = select_parts(mask, a, b, lazily)
+        a, b = ((side.value, side.relative, side.absolute, ~side.doubt) for side in (yes, no))
+        value, relative, absolute, sound = select_parts(mask, a, b, lazily)
         fragile, nonnegative = yes.fragile or no.fragile, yes.nonnegative and no.nonnegative
-        return Fast(value, relative, absolute, doubt, given, fragile, nonnegative)
+        return Fast(value, relative, absolute, ~sound, fragile, nonnegative, branches=branches)
+
+    @classmethod
+    def branch(cls, condition: Condition, yes: Fast, no: Fast) -> Fast:
+        return cls.select(condition.holds, yes, no).doubted(condition.doubt | ~condition.ordered)
 
     def doubted(self, mask: Node) -> Fast:
-        return self if mask is FALSE else replace(self, doubt=self.doubt | mask, factored=None)
+        factored = self.factored and (self.factored[0].doubted(mask), self.factored[1])
+        return self if mask is FALSE else replace(self, doubt=self.doubt | mask, factored=factored)
 
     def total(self, counter: Node) -> Fast:
-        shared = self.relative if self.nonnegative and self.relative.known is not None else ZERO
-        error = self.absolute if shared is self.relative else self.error
-        high, low, absolute, doubt = graph.fold(counter, (self.value, ZERO, error, self.doubt), _SUM)
-        absolute, doubt = ZERO if error is ZERO else absolute, FALSE if self.doubt is FALSE else doubt
-        return Fast(high + low, shared + 1, absolute, doubt, FALSE, self.fragile, self.nonnegative)
+        term = self
+        if counter.tag.role == "short":
+            (value,) = graph.fold(counter, [self.value], graph.SUM)
+            term = replace(self, relative=self.relative + SHORT_SUM)
+        else:
+            high, low = graph.fold(counter, [self.value, ZERO], _COMPENSATED_SUM)
+            value = high + low
+        shared = term.relative if term.nonnegative and term.relative.known is not None else ZERO
+        (absolute,) = graph.fold(
+            counter, [term.absolute if shared is term.relative else term._error], graph.SUM
+        )
+        (sound,) = graph.fold(counter, [~self.doubt], graph.ALL)
+        return Fast(value, shared + 1, absolute, ~sound, self.fragile, self.nonnegative)
 
     def product(self, counter: Node) -> Fast:
         if self.factored:
@@ -300,7 +334,7 @@ def _exponential(coefficient: Fast, exponent: Fast) -> Fast:
 
 def _compensated_sum(a: Nodes, b: Nodes) -> Nodes:
     high, lost = elementary.two_sum(a[0], b[0])
-    return high, a[1] + (b[1] + lost), a[2] + b[2], a[3] | b[3]
+    return high, a[1] + (b[1] + lost)
 
 
 def _guarded_product(a: Nodes, b: Nodes) -> Nodes:
@@ -308,5 +342,5 @@ def _guarded_product(a: Nodes, b: Nodes) -> Nodes:
     return value, a[1] + b[1], a[2] | b[2] | (abs(value) < TINY)
 
 
-_SUM = Monoid((ZERO, ZERO, ZERO, FALSE), _compensated_sum)
+_COMPENSATED_SUM = Monoid((ZERO, ZERO), _compensated_sum)
 _PRODUCT = Monoid((ONE, ZERO, FALSE), _guarded_product)

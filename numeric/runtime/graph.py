@@ -30,7 +30,7 @@ class Node:
     free: frozenset[Node]  # the loop indices on which the value depends
     generation: int  # the longest chain of loops that must finish before it is known
 
-    def __new__(cls, op: str, *args: Node, tag: Hashable = None, kind: Kind = "real") -> Node:
+    def __new__(cls, op: str, *args: Node, tag: Any = None, kind: Kind = "real") -> Node:
         key = (op, args, tag, kind)
         if (self := _interned.get(key)) is None:
             self = _interned[key] = super().__new__(cls)
@@ -41,7 +41,7 @@ class Node:
                 self.free |= {self}
             elif op == "fold":
                 self.free -= {args[0]}
-                self.generation += 1
+                self.generation += args[0].tag.role != "sample"
         return self
 
     @property
@@ -71,6 +71,8 @@ class Node:
         return real(other) / self
 
     def __neg__(self) -> Node:
+        if self.op == "fneg":
+            return self.args[0]
         return Node("fneg", self) if self.known is None else real(-self.known + 0.0)
 
     def __abs__(self) -> Node:
@@ -101,9 +103,15 @@ class Node:
     def __or__(self, other: Node) -> Node:
         if self is TRUE or other is FALSE or self is other:
             return self
-        return other if self is FALSE or other is TRUE else Node("or_", self, other, kind=self.kind)
+        if self is FALSE or other is TRUE:
+            return other
+        if "not_" in (self.op, other.op):  # a masked comparison does its "and" for nothing
+            return ~(~self & ~other)
+        return Node("or_", self, other, kind=self.kind)
 
     def __invert__(self) -> Node:
+        if self.op == "not_":
+            return self.args[0]
         return FALSE if self is TRUE else TRUE if self is FALSE else Node("not_", self, kind="mask")
 
     def __bool__(self) -> bool:
@@ -175,22 +183,28 @@ def is_whole(x: Node) -> Node:
     return (x - Node("floor", x)).equals(0)
 
 
-def _items(node: Node, like: Sequence[Node]) -> Nodes:
+def items(node: Node, like: Sequence[Node]) -> Nodes:
     return tuple(Node("item", node, tag=place, kind=part.kind) for place, part in enumerate(like))
 
 
 def select_lazily(mask: Node, yes: Sequence[Node], no: Sequence[Node]) -> Nodes:
     """Like `select`, but skips the work of `yes` unless some lane needs it."""
-    computed = _items(Node("branch", mask, *yes, *no), no)
+    computed = items(Node("branch", mask, *yes, *no), no)
     return tuple(
         select(mask, a, b) if a is b or mask in (TRUE, FALSE) else value
         for a, b, value in zip(yes, no, computed, strict=True)
     )
 
 
-def index(start: Node, stop: Node, depth: int, *, lanes: bool = False) -> Node:
-    """A loop counter. With `lanes` it is vectorised even if other loops run inside it."""
-    return Node("index", start, stop, tag=(depth, lanes))
+class Loop(NamedTuple):
+    depth: int
+    # "lanes" is vectorised even if loops run inside it; "short" has a few terms and runs inside such a
+    # loop; "sample" looks at a few terms beforehand, and so does not count as a pass over the data.
+    role: Literal["plain", "lanes", "short", "sample"] = "plain"
+
+
+def index(start: Node, stop: Node, loop: Loop) -> Node:
+    return Node("index", start, stop, tag=loop)
 
 
 class Monoid(NamedTuple):
@@ -201,22 +215,36 @@ class Monoid(NamedTuple):
 
 
 ANY = Monoid((FALSE,), lambda a, b: (a[0] | b[0],))
+ALL = Monoid((TRUE,), lambda a, b: (a[0] & b[0],))
+SUM = Monoid((ZERO,), lambda a, b: (add_fused(a[0], b[0]),))
 
 
 def fold(counter: Node, terms: Sequence[Node], monoid: Monoid) -> Nodes:
+    if all(map(operator.is_, terms, monoid.neutral)):
+        return monoid.neutral
     active = Node("active", counter, kind="mask")
     terms = [select(active, term, neutral) for term, neutral in zip(terms, monoid.neutral, strict=True)]
-    return _items(Node("fold", counter, *terms, tag=monoid), terms)
+    return items(Node("fold", counter, *terms, tag=monoid), terms)
 
 
 def call(routine: Callable[..., Nodes], args: Sequence[Node], results: int) -> Nodes:
     """`routine(*args)` as a function of its own, so that a long routine is compiled only once."""
-    return _items(Node("call", *args, tag=routine), [ZERO] * results)
+    return items(Node("call", *args, tag=routine), [ZERO] * results)
 
 
 def checked(value: Node, fault: Node, error: type[Exception], message: str) -> Node:
     """`value`, after raising `error(message)` if `fault` holds."""
     return value if fault is FALSE else Node("check", value, fault, tag=(error, message), kind=value.kind)
+
+
+def add_fused(a: Node, b: Node) -> Node:
+    """a + b, in one instruction if either is a product."""
+    for term, other in ((b, a), (a, b)):
+        if term.op == "fmul":
+            return fma(*term.args, other)
+        if term.op == "fneg" and term.args[0].op == "fmul":
+            return fma(-term.args[0].args[0], term.args[0].args[1], other)
+    return a + b
 
 
 def reachable(roots: Iterable[Node]) -> list[Node]:

@@ -12,12 +12,13 @@ import numpy as np
 
 from numeric.runtime import native, threads
 from numeric.runtime.arrays import READ_IN_PLACE, as_real_array
-from numeric.runtime.native import Formula, Layout, Storage
+from numeric.runtime.fast import SHORT_SUM
+from numeric.runtime.program import MOST_PARTIAL_SUMS, Formula, Layout, Pass, Storage
 
 Call: TypeAlias = Callable[[tuple[Any, ...]], Any]
 
 _SCALARS = (float, int, np.floating, np.integer)
-_SHORT_SUM = 12  # up to this length, lanes are better spent across the batch
+_SHARE = 2**16  # terms
 _MOST_PLANS = 256
 _geometry = attrgetter("dtype", "shape", "strides")
 
@@ -30,7 +31,7 @@ class Kernel(dict[Any, Call]):
 
     def __init__(self, formula: Formula) -> None:
         self.formula = formula
-        self._code: dict[tuple[Layout, bool], Call] = {}
+        self._code: dict[tuple[Layout, Pass], Call] = {}
 
     def __call__(self, *args: Any) -> Any:
         return self[tuple(map(type, args))](args)
@@ -38,7 +39,7 @@ class Kernel(dict[Any, Call]):
     def __missing__(self, kinds: tuple[type, ...]) -> Call:
         arrays = [position for position, kind in enumerate(kinds) if kind is np.ndarray]
         if not all(kind is np.ndarray or issubclass(kind, _SCALARS) for kind in kinds):
-            call = self._converted
+            call: Call = self._converted
         elif arrays:
             call = self._by_geometry(arrays)
         else:
@@ -46,7 +47,7 @@ class Kernel(dict[Any, Call]):
         self[kinds] = call
         return call
 
-    def _converted(self, args: Sequence[Any]) -> Any:
+    def _converted(self, args: tuple[Any, ...]) -> Any:
         return self(
             *[
                 arg if isinstance(arg, _SCALARS) else as_real_array(arg, name)
@@ -69,9 +70,9 @@ class Kernel(dict[Any, Call]):
 
         return call
 
-    def _compiled(self, layout: Layout, careful: bool = False) -> Call:
-        if (code := self._code.get((layout, careful))) is None:
-            code = self._code[layout, careful] = native.compiled(self.formula, layout, careful)
+    def _compiled(self, layout: Layout, kind: Pass = Pass.FAST) -> Call:
+        if (code := self._code.get((layout, kind))) is None:
+            code = self._code[layout, kind] = native.compiled(self.formula, layout, kind)
         return code
 
     def _plan(self, args: Sequence[Any]) -> Call:
@@ -97,9 +98,13 @@ class Kernel(dict[Any, Call]):
         longest_sum = max(
             (n for size, n in lengths.items() if size not in self.formula.output_sizes), default=0
         )
-        across = bool(extents) and (longest_sum == 0 or longest_sum <= min(_SHORT_SUM, extents[-1]))
+        item_size = max(
+            [1, *(math.prod(whole[len(batch) :]) for whole, batch in zip(shapes, batches, strict=True))]
+        )
+        item_size = max(longest_sum, 1) if own_shape else item_size
+        across = bool(extents) and (longest_sum == 0 or longest_sum <= min(SHORT_SUM, extents[-1]))
         layout = Layout(tuple(storages), len(extents), across)
-        run = self._batched(layout, extents, max(longest_sum, 1)) if extents else self._single(layout)
+        run = self._batched(layout, extents, item_size) if extents else self._single(layout, item_size)
         if not reshapes and extents == shape:
             return run
 
@@ -143,16 +148,32 @@ class Kernel(dict[Any, Call]):
             )
             raise ValueError(f"these shapes do not broadcast together: {listed}") from None
 
-    def _single(self, layout: Layout) -> Call:
-        fast = self._compiled(layout)
+    def _in_shares(self, layout: Layout, size: int) -> Call:
+        """Long sums, on several threads. The shares depend on the size alone, and so does the result."""
+        partial, merged = self._compiled(layout, Pass.PARTIAL), self._compiled(layout, Pass.MERGED)
+        shares = min(size // _SHARE, 256)
+
+        def run(args: tuple[Any, ...]) -> Any:
+            args += (np.empty((shares, MOST_PARTIAL_SUMS)),)
+            threads.share(
+                lambda start, stop: [partial((*args, row)) for row in range(start, stop)],
+                shares,
+                size // shares,
+            )
+            return merged(args)
+
+        return run
+
+    def _single(self, layout: Layout, size: int) -> Call:
+        fast = self._in_shares(layout, size) if size >= 4 * _SHARE else self._compiled(layout)
 
         def one(args: tuple[Any, ...]) -> Any:
             result = fast(args)
-            return result if result == result else self._compiled(layout, True)(args)
+            return result if result == result else self._compiled(layout, Pass.CAREFUL)(args)
 
         def several(args: tuple[Any, ...]) -> Any:
             results = fast(args)
-            return results if results[0] == results[0] else self._compiled(layout, True)(args)
+            return results if results[0] == results[0] else self._compiled(layout, Pass.CAREFUL)(args)
 
         return one if self.formula.outputs == 1 else several
 
@@ -163,13 +184,13 @@ class Kernel(dict[Any, Call]):
 
         def fill(args: tuple[Any, ...]) -> None:
             if fast(args):
-                self._compiled(layout, True)(args)
+                self._compiled(layout, Pass.CAREFUL)(args)
 
         def small(args: tuple[Any, ...]) -> Any:
             out = empty(extents)
             args += (out, 0.0, rows)
             if fast(args):
-                self._compiled(layout, True)(args)
+                self._compiled(layout, Pass.CAREFUL)(args)
             return out
 
         def general(args: tuple[Any, ...]) -> Any:

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import hashlib
-import math
 import os
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cache, reduce
-from itertools import compress
+from functools import cache
 from pathlib import Path
 from types import CodeType, FunctionType
-from typing import Any, NamedTuple
+from typing import Any
 
 import numba
 import numpy as np
@@ -20,13 +18,9 @@ from numba.core import cgutils, types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic
 
-from numeric.runtime import graph
 from numeric.runtime.emit import Emitter, Memory
-from numeric.runtime.fast import Fast
-from numeric.runtime.graph import FALSE, TRUE, ZERO, Node
+from numeric.runtime.program import Formula, Layout, Pass, program
 from numeric.runtime.simd import INT64
-from numeric.runtime.vocabulary import Array, Trace, tracing
-from numeric.runtime.wide import Wide
 
 _TRACE_DEPTH = 20_000  # emitting recurses along the longest chain of operations
 
@@ -39,38 +33,8 @@ if hasattr(os, "register_at_fork"):
     )
 
 
-class Formula(NamedTuple):
-    function: Callable[..., Any]
-    names: tuple[str, ...]
-    sizes: tuple[tuple[str, ...], ...]  # the names of each argument's own axes
-    outputs: int
-    output_sizes: tuple[str, ...]  # the results' own axes; the function takes an index for each
-    floor: float  # errors are measured against max(floor, |value|)
-
-
-class Storage(NamedTuple):
-    """How an array argument lies in memory."""
-
-    dtype: str
-    dense: bool
-    varies: tuple[bool, ...]  # along which axes of the batch
-
-
-class Layout(NamedTuple):
-    """All that compiled code assumes of the arguments. None stands for a scalar."""
-
-    arguments: tuple[Storage | None, ...]
-    batch_axes: int = 0
-    across: bool = True  # whether lanes run across the batch, not along each item's sums
-
-
-def compiled(formula: Formula, layout: Layout, careful: bool) -> Callable[[tuple[Any, ...]], Any]:
-    """The machine code, which takes one tuple and does not check its types.
-
-    Without a batch it takes the arguments and returns the results. With one, the tuple goes on with
-    the output arrays and a range of the first axis, and it returns whether a point is in doubt.
-    Points in doubt are NaN, and careful code computes only those.
-    """
+def compiled(formula: Formula, layout: Layout, kind: Pass) -> Callable[[tuple[Any, ...]], Any]:
+    """The machine code, which takes its arguments as one tuple and does not check their types."""
     inputs = [
         types.float64 if storage is None else _array(storage.dtype, sum(storage.varies) + len(sizes))
         for storage, sizes in zip(layout.arguments, formula.sizes, strict=True)
@@ -82,6 +46,10 @@ def compiled(formula: Formula, layout: Layout, careful: bool) -> Callable[[tuple
     if layout.batch_axes:
         inputs += [_array("d", layout.batch_axes)] * formula.outputs + [types.float64] * 2
         result = types.boolean
+    elif kind is Pass.PARTIAL:
+        inputs, result = [*inputs, _array("d", 2), types.float64], types.boolean
+    elif kind is Pass.MERGED:
+        inputs.append(_array("d", 2))
     signature = result(types.Tuple(inputs))
 
     def lower(context: Any, builder: Any, _: Any, args: Sequence[Any]) -> Any:
@@ -89,17 +57,19 @@ def compiled(formula: Formula, layout: Layout, careful: bool) -> Callable[[tuple
         arguments = [
             _unpacked(context, builder, *entry) for entry in zip(inputs, values, dense, strict=False)
         ]
-        checks, roots = _traced(formula, layout, careful)
-        emitter = Emitter(builder.block, arguments, [*checks, *roots], context.call_conv.return_user_exc)
-        for check in checks:
+        traced = program(formula, layout, kind)
+        emitter = Emitter(
+            builder.block, arguments, traced, context.call_conv.return_user_exc, kind is Pass.CAREFUL
+        )
+        for check in traced.checks:
             emitter.value(check)
-        results = list(map(emitter.value, roots))
+        results = list(map(emitter.value, traced.results))
         builder.position_at_end(emitter.builder.block)
         return results[0] if len(results) == 1 else context.make_tuple(builder, result, results)
 
     # Numba names a cache file after the function. One name for each variant keeps processes that
     # compile different variants at once from writing to the same file.
-    key = repr((_runtime_digest(), _fingerprint(formula.function.__code__), formula[1:], layout, careful))
+    key = repr((_runtime_digest(), _fingerprint(formula.function.__code__), formula[1:], layout, kind))
     entry = FunctionType(
         _entry.__code__, {"__name__": __name__, "_body": intrinsic(lambda _, args: (signature, lower))}
     )
@@ -108,7 +78,7 @@ def compiled(formula: Formula, layout: Layout, careful: bool) -> Callable[[tuple
         limit = sys.getrecursionlimit()
         sys.setrecursionlimit(max(limit, _TRACE_DEPTH))
         try:
-            dispatcher = jitted(entry, signature, nogil=any(layout.arguments))
+            dispatcher = jitted(entry, signature, nogil=any(layout.arguments), _nrt=False)
         finally:
             sys.setrecursionlimit(limit)
     _alive.append(dispatcher)
@@ -154,61 +124,3 @@ def _runtime_digest() -> str:
 def _fingerprint(code: CodeType) -> tuple[Any, ...]:
     constants = [_fingerprint(value) if isinstance(value, CodeType) else value for value in code.co_consts]
     return code.co_code, code.co_names, constants
-
-
-def _traced(formula: Formula, layout: Layout, careful: bool) -> tuple[list[Node], list[Node]]:
-    """The checks that do not depend on the batch, and the values that the compiled function returns."""
-    first_output = len(layout.arguments)
-    limits = [(ZERO, Node("length", tag=(first_output, axis))) for axis in range(layout.batch_axes)]
-    if limits:
-        limits[0] = (
-            Node("argument", tag=first_output + formula.outputs),
-            Node("argument", tag=first_output + formula.outputs + 1),
-        )
-    batch = [
-        graph.index(start, stop, depth, lanes=layout.across and depth == len(limits) - 1)
-        for depth, (start, stop) in enumerate(limits)
-    ]
-    trace = Trace(Wide if careful else Fast, len(batch))
-    with tracing(trace):
-        returned = formula.function(*_arguments(formula, layout, batch, trace))
-    results = [trace.arithmetic.of(value) for value in (returned if formula.outputs > 1 else [returned])]
-
-    doubts = [result.untrusted(formula.floor) for result in results if isinstance(result, Fast)]
-    doubt = reduce(Node.__or__, [*trace.checks, *doubts], FALSE)
-    values = [graph.select(doubt, math.nan, results[0].double), *(result.double for result in results[1:])]
-    checks = [check for check in trace.checks if not check.free]
-    if not batch:
-        return checks, values
-
-    wanted = graph.is_nan(Node("load", TRUE, *batch, tag=first_output)) if careful else TRUE
-    stores = [
-        Node("store", value, wanted, *batch, tag=first_output + n, kind="mask")
-        for n, value in enumerate(values)
-    ]
-    step = reduce(Node.__or__, stores, doubt)
-    if careful:
-        (step,) = graph.select_lazily(wanted, [step], [FALSE])
-    for counter in reversed(batch):
-        (step,) = graph.fold(counter, [step], graph.ANY)
-    return checks, [step]
-
-
-def _arguments(formula: Formula, layout: Layout, batch: Sequence[Node], trace: Trace) -> list[Any]:
-    lengths: dict[str, Node] = {}  # axes of one name share a node, so that their loops fuse
-    arguments: list[Any] = []
-    for position, (name, sizes, storage) in enumerate(
-        zip(formula.names, formula.sizes, layout.arguments, strict=True)
-    ):
-        if storage is None:
-            arguments.append(trace.arithmetic.exact(Node("argument", tag=position)))
-            continue
-        outer = tuple(compress(batch, storage.varies))
-        own = tuple(
-            lengths.setdefault(size, Node("length", tag=(position, axis)))
-            for axis, size in enumerate(sizes, len(outer))
-        )
-        load = Node("load", TRUE, *outer, tag=position)
-        arguments.append(Array(name, position, outer, own) if sizes else trace.arithmetic.exact(load))
-    own_indices = batch[len(batch) - len(formula.output_sizes) :]
-    return arguments + list(map(trace.arithmetic.exact, own_indices))

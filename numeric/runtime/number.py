@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import ClassVar, NamedTuple, Self, TypeAlias
 
 from numeric.runtime import graph
-from numeric.runtime.graph import FALSE, Node, Nodes
+from numeric.runtime.graph import FALSE, TRUE, Node, Nodes
 
 Constant: TypeAlias = int | float | Fraction
 
@@ -19,15 +20,17 @@ class Condition(NamedTuple):
     holds: Node
     fails: Node
     doubt: Node = FALSE  # rounding may have decided it
+    ordered: Node = TRUE  # it compares no NaN, so it surely holds or fails
 
     def __and__(self, other: Condition) -> Condition:
-        return Condition(self.holds & other.holds, self.fails | other.fails, self.doubt | other.doubt)
+        holds, fails = self.holds & other.holds, self.fails | other.fails
+        return Condition(holds, fails, self.doubt | other.doubt, self.ordered & other.ordered)
 
     def __or__(self, other: Condition) -> Condition:
         return ~(~self & ~other)
 
     def __invert__(self) -> Condition:
-        return Condition(self.fails, self.holds, self.doubt)
+        return self._replace(holds=self.fails, fails=self.holds)
 
 
 class Number(ABC):
@@ -48,7 +51,7 @@ class Number(ABC):
     def of(cls, value: Self | Constant) -> Self:
         if not isinstance(value, Constant):
             return value
-        if isinstance(value, float) or (abs(value) < 2**1023 and float(value) == value):
+        if isinstance(value, float) or (-(2**1023) < value < 2**1023 and float(value) == value):
             return cls.exact(graph.real(float(value)))
         return cls.fraction(Fraction(value))
 
@@ -94,8 +97,16 @@ class Number(ABC):
         """The whole k and the r within ±π/4 for which this is kπ/2 + r."""
 
     @abstractmethod
-    def series(self, coefficients: Sequence[Fraction]) -> Self:
-        """A polynomial whose terms do not cancel here and whose logarithm has a slope below 4."""
+    def series(self, coefficients: Sequence[Fraction], reach: float) -> Self:
+        """A polynomial whose terms do not cancel, and whose logarithm has a slope below 4, up to ±reach."""
+
+    @abstractmethod
+    def conditioned(self, function: Callable[[Self], Self], error: float, condition: float) -> Self:
+        """`function(self)`, whose own relative error and condition number are known to be at most these."""
+
+    @abstractmethod
+    def unless(self, mask: Node, exceptional: Callable[[], Self]) -> Self:
+        """This number, or the exceptional one under the mask, which is left to the wide arithmetic."""
 
     @classmethod
     @abstractmethod
@@ -124,8 +135,28 @@ class Number(ABC):
     def outlined(self, function: Callable[[Self], Self]) -> Self:
         """`function(self)`, for a long function that a formula may use several times."""
 
+    def weighted(self, logarithm: Self, inputs: Sequence[Self]) -> Self:
+        """This times the logarithm, taken to be 0 where this is 0, unless one of `inputs` is NaN."""
+        vanishes = self.equals(0)
+        mask = vanishes.holds
+        for value in inputs:
+            mask &= value.double.equals(value.double)
+        return self.select(mask, self.of(0).doubted(vanishes.doubt), self * logarithm)
+
+    @classmethod
+    def branch(cls, condition: Condition, yes: Self, no: Self) -> Self:
+        """NaN where the condition neither holds nor fails."""
+        undecided = ~(condition.holds | condition.fails)
+        return cls.select(condition.holds, yes, cls.select(undecided, cls.of(math.nan), no))
+
     def __add__(self, other: Self | Constant) -> Self:
         return self.plus(self.of(other))
+
+    def __radd__(self, other: Constant) -> Self:
+        return self + other
+
+    def __rmul__(self, other: Constant) -> Self:
+        return self * other
 
     def __sub__(self, other: Self | Constant) -> Self:
         return self.plus(-self.of(other))
@@ -150,7 +181,7 @@ class Number(ABC):
 
     def __lt__(self, other: Self | Constant) -> Condition:
         a, b, doubt = self.comparable(self.of(other))
-        return Condition(a < b, a >= b, doubt)
+        return Condition(a < b, a >= b, doubt, a.equals(a) & b.equals(b))
 
     def __gt__(self, other: Self | Constant) -> Condition:
         return self.of(other) < self
@@ -163,10 +194,13 @@ class Number(ABC):
 
     def equals(self, other: Self | Constant) -> Condition:
         a, b, doubt = self.comparable(self.of(other))
-        return Condition(a.equals(b), (a < b) | (a > b), doubt)
+        return Condition(a.equals(b), (a < b) | (a > b), doubt, a.equals(a) & b.equals(b))
 
-    __radd__ = __add__
-    __rmul__ = __mul__
+
+def significant(coefficients: Sequence[Fraction], reach: float, digits: int) -> int:
+    """How many terms of a series matter to so many digits, for arguments up to ±reach."""
+    least = abs(coefficients[0]) * 10.0**-digits
+    return 1 + max(n for n, coefficient in enumerate(coefficients) if abs(coefficient) * reach**n > least)
 
 
 def select_parts(mask: Node, yes: Sequence[Node], no: Sequence[Node], lazily: bool) -> Nodes:

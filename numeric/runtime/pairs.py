@@ -9,6 +9,9 @@ from typing import NamedTuple
 
 from numeric.runtime import elementary
 from numeric.runtime.graph import ZERO, Node, fma, real
+from numeric.runtime.number import significant
+
+DIGITS = 27  # to which series are summed
 
 
 class Pair(NamedTuple):
@@ -55,18 +58,20 @@ def sqrt(a: Pair) -> Pair:
     return _renormalised(root, (fma(-root, root, a.high) + a.low) / (root + root))
 
 
-def polynomial(x: Pair, coefficients: Sequence[Fraction], careful: int | None = None) -> Pair:
-    """Lowest degree first. Terms from degree `careful` on are small enough for plain doubles."""
-    careful = len(coefficients) - 1 if careful is None else careful
-    tail = coefficients[careful:]
-    high, low = (
-        constant(tail[0]) if len(tail) == 1 else (elementary.polynomial(x.high, list(map(float, tail))), ZERO)
-    )
+def polynomial(x: Pair, coefficients: Sequence[Fraction], reach: float) -> Pair:
+    """Lowest degree first, for |x| <= reach. Terms that are small enough are summed in plain doubles."""
+    terms = coefficients[: significant(coefficients, reach, DIGITS)]
+    careful = significant(terms, reach, DIGITS - 16)
+    high, low = elementary.polynomial(x.high, [*map(float, terms[careful:])] or [0]), ZERO
     # Compensated Horner: the losses of each step form a second polynomial, evaluated alongside.
-    for term in map(constant, reversed(coefficients[:careful])):
-        product = high * x.high
-        lost = fma(high, x.low, fma(high, x.high, -product))
-        high, rounding = elementary.two_sum(product, term.high)
+    for degree in reversed(range(careful)):
+        term, product = constant(terms[degree]), high * x.high
+        lost = fma(high, x.high, -product)
+        lost = lost if x.low is ZERO else fma(high, x.low, lost)
+        leads = abs(terms[degree]) > sum(abs(c) * reach**n for n, c in enumerate(terms[degree + 1 :], 1))
+        high, rounding = (
+            _renormalised(term.high, product) if leads else elementary.two_sum(term.high, product)
+        )
         low = fma(low, x.high, lost + (rounding + term.low))
     return _renormalised(high, low)
 
@@ -80,10 +85,11 @@ def reduce(x: Pair, period: Sequence[float]) -> tuple[Node, Pair]:
 
 def expm1(r: Pair) -> Pair:
     """For |r| <= log(2) / 2."""
-    return multiply(r, polynomial(r, [Fraction(1, math.factorial(n + 1)) for n in range(22)], careful=12))
+    return multiply(r, polynomial(r, [Fraction(1, math.factorial(n + 1)) for n in range(22)], reach=0.35))
 
 
 def log(mantissa: Pair) -> Pair:
     """For a mantissa between √½ and √2, by the series of 2 atanh((m - 1) / (m + 1))."""
-    s = divide(add(mantissa, Pair(real(-1))), add(mantissa, Pair(real(1))))
-    return multiply(s, polynomial(multiply(s, s), [Fraction(2, 2 * n + 1) for n in range(20)], careful=9))
+    total, lost = _renormalised(real(1), mantissa.high)
+    s = divide(_renormalised(mantissa.high - 1, mantissa.low), Pair(total, lost + mantissa.low))
+    return multiply(s, polynomial(multiply(s, s), [Fraction(2, 2 * n + 1) for n in range(20)], reach=0.03))

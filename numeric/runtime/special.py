@@ -32,15 +32,10 @@ def _asymptotic_from(x: Number) -> int:
     return 8 if x.DIGITS < 20 else 16
 
 
-def _taylor(x: N, coefficients: list[Fraction], reach: float) -> N:
-    """A series, cut where its terms are negligible for |x| <= reach."""
-    return x.series([c for n, c in enumerate(coefficients) if abs(c) * reach**n > 10.0**-x.DIGITS])
-
-
 def _turned_sine(turns: Node, r: N) -> N:
     """sin(turns·π/2 + r)."""
     sine, cosine = (
-        _taylor(r * r, [Fraction((-1) ** n, math.factorial(2 * n + odd)) for n in range(16)], 0.62)
+        (r * r).series([Fraction((-1) ** n, math.factorial(2 * n + odd)) for n in range(16)], 0.62)
         for odd in (1, 0)
     )
     value = r.select(elementary.is_odd(turns), cosine, r * sine)
@@ -61,30 +56,41 @@ def _past_nearest_whole(x: N) -> N:
     return (x - x.exact(Node("rint", x.double))) * PI
 
 
-def _stirling(x: N) -> N:
-    """log Γ(x) for x >= 0. At the roots 1 and 2 it is an exact 0 that keeps the error of x."""
-    start = _asymptotic_from(x)
-    rising = [Fraction(1)]  # the coefficients of (x + 1)(x + 2)...(x + start - 1)
-    for k in range(1, start):
-        rising = [k * a + b for a, b in zip([*rising, Fraction(0)], [Fraction(0), *rising], strict=True)]
-    x = abs(x)
-    small = x.double < start
-    y = x.select(small, x + start, x)
-    tail = [_bernoulli(2 * n) / (2 * n * (2 * n - 1)) for n in range(1, start + 1)]
-    inverse = 1 / y
-    value = (y - 0.5) * (y.log() - 1) + (
-        (inverse * inverse).series(tail) * inverse + (_LOG_SQRT_TWO_PI - Fraction(1, 2))
+def _stirling(y: N) -> N:
+    """log Γ(y), for y from `_asymptotic_from` on."""
+    start, inverse = _asymptotic_from(y), 1 / y
+    tail = (inverse * inverse).series(
+        [_bernoulli(2 * n) / (2 * n * (2 * n - 1)) for n in range(1, start)], start**-2
     )
-    value = x.select(small, value - (x * x.series(rising)).log(), value, lazily=True)
-    value = x.select(x.double.equals(math.inf), x, value)
-    return x.select((x - 1).double.equals(0) | (x - 2).double.equals(0), x - x.exact(x.double), value)
+    return (tail * inverse + (_LOG_SQRT_TWO_PI - Fraction(1, 2))) + (y - 0.5) * (y.log() - 1)
+
+
+def _rising(x: N) -> N:
+    """x (x + 1) (x + 2) ..., up to where Stirling's series takes over."""
+    coefficients = [Fraction(1)]
+    for k in range(1, _asymptotic_from(x)):
+        coefficients = [k * a + b for a, b in zip([*coefficients, 0], [0, *coefficients], strict=True)]
+    return x * x.series(coefficients, _asymptotic_from(x))
+
+
+def _loggamma_of_positive(x: N) -> N:
+    start = _asymptotic_from(x)
+    small = x.double < start
+    large = (abs(x) + abs(x.exact(graph.select(small, start, 0)))).conditioned(_stirling, 8, 2)
+    shifted = large - x.conditioned(_rising, 2 * start, start).log()
+    # At the roots 1 and 2, an exact 0 that keeps the error of x.
+    root = (x - 1).double.equals(0) | (x - 2).double.equals(0)
+    value = x.select(small, x.select(root, x - x.exact(x.double), shifted), large, lazily=True)
+    return value.unless(x.double.equals(math.inf), lambda: x)
 
 
 def _loggamma(x: N) -> N:
-    negative = x.double < 0
-    value = x.select(negative, 1 - x, x).outlined(_stirling)
-    reflected = (PI / abs(_past_nearest_whole(x).outlined(sin))).log() - value
-    return x.select(negative, reflected, value, lazily=True)
+    def reflected() -> N:
+        return (PI / abs(_past_nearest_whole(x).outlined(sin))).log() - (1 - x).outlined(
+            _loggamma_of_positive
+        )
+
+    return x.outlined(_loggamma_of_positive).unless(x.double < 0, reflected)
 
 
 def loggamma(x: N) -> N:
@@ -93,42 +99,43 @@ def loggamma(x: N) -> N:
 
 
 def gamma(x: N) -> N:
-    negative = (x.double < 0) & elementary.is_odd(Node("floor", x.double))
-    return x.exact(elementary.sign_if(negative)) * loggamma(x).exp()
+    size = loggamma(x).exp()
+    return size.unless((x.double < 0) & elementary.is_odd(Node("floor", x.double)), lambda: -size)
+
+
+def _polygamma_of_positive(order: int, x: N) -> N:
+    start, factorial = _asymptotic_from(x) + 2 * order, math.factorial(order)
+    small = x.double < start
+    y = abs(x) + abs(x.exact(graph.select(small, start, 0)))
+    inverse = 1 / y
+    terms = [
+        _bernoulli(2 * n) * Fraction(math.factorial(2 * n + order - 1), math.factorial(2 * n))
+        for n in range(1, _asymptotic_from(x) + 1)
+    ]
+    tail = (inverse * inverse).series(terms, start**-2) * inverse + Fraction(factorial, 2)
+    value = inverse ** (order + 1) * tail + (
+        inverse**order * math.factorial(order - 1) if order else -y.log()
+    )
+    skipped = sum(((1 / (abs(x) + k)) ** (order + 1) for k in range(start)), x.of(0))
+    return x.select(small, value + skipped * factorial, value, lazily=True) * (-1) ** (order + 1)
 
 
 def polygamma(order: int, x: N) -> N:
     """The derivative of log Γ of order `order` + 1."""
-    negative = x.double < 0
-    z = x.select(negative, 1 - x, x)
-    start = _asymptotic_from(x) + 2 * order
-    small = z.double < start
-    y = z.select(small, z + start, z)
-    inverse, factorial = 1 / y, math.factorial(order)
-    tail = [
-        _bernoulli(2 * n) * Fraction(math.factorial(2 * n + order - 1), math.factorial(2 * n))
-        for n in range(1, _asymptotic_from(x) + 1)
-    ]
-    leading = inverse**order * math.factorial(order - 1) if order else -y.log()
-    value = leading + inverse ** (order + 1) * (
-        (inverse * inverse).series(tail) * inverse + Fraction(factorial, 2)
-    )
-    skipped = sum(((1 / (z + k)) ** (order + 1) for k in range(start)), x.of(0))
-    value = x.select(small, value + skipped * factorial, value, lazily=True)
 
-    # Each derivative of the cotangent is a polynomial in it: cot' = -(1 + cot²).
-    powers = {1: 1}
-    for _ in range(order):
-        powers = {
-            n: -(n + 1) * powers.get(n + 1, 0) - (n - 1) * powers.get(n - 1, 0)
-            for n in range(max(powers) + 2)
-        }
-    angle = _past_nearest_whole(x)
-    cotangent = angle.outlined(cos) / angle.outlined(sin)
-    derivative = sum((cotangent**n * c for n, c in powers.items() if n and c), x.of(powers.get(0, 0)))
-    return x.select(
-        negative, -value - derivative * PI ** (order + 1), value * (-1) ** (order + 1), lazily=True
-    )
+    def reflected() -> N:
+        powers = {1: 1}  # each derivative of the cotangent is a polynomial in it: cot' = -(1 + cot²)
+        for _ in range(order):
+            powers = {
+                n: -(n + 1) * powers.get(n + 1, 0) - (n - 1) * powers.get(n - 1, 0)
+                for n in range(max(powers) + 2)
+            }
+        angle = _past_nearest_whole(x)
+        cotangent = angle.outlined(cos) / angle.outlined(sin)
+        derivative = sum((cotangent**n * c for n, c in powers.items() if n and c), x.of(powers.get(0, 0)))
+        return _polygamma_of_positive(order, 1 - x) * (-1) ** order - derivative * PI ** (order + 1)
+
+    return _polygamma_of_positive(order, x).unless(x.double < 0, reflected)
 
 
 def _upper_tail(x: N) -> N:
@@ -143,7 +150,7 @@ def erfc(x: N) -> N:
 def erf(x: N) -> N:
     terms = [_TWO_OVER_SQRT_PI * Fraction((-1) ** n, math.factorial(n) * (2 * n + 1)) for n in range(24)]
     far = (1 - _upper_tail(x)) * x.exact(elementary.sign_if(x.double < 0))
-    return x.select(abs(x.double) < 0.5, x * _taylor(x * x, terms, 0.25), far)
+    return x.select(abs(x.double) < 0.5, x * (x * x).series(terms, 0.25), far)
 
 
 def tanh(x: N) -> N:
@@ -152,16 +159,7 @@ def tanh(x: N) -> N:
 
 
 def power(base: N, exponent: N) -> N:
-    whole = exponent.equals(exponent.exact(Node("rint", exponent.double)))
-    parity = graph.select(whole.holds, elementary.sign_if(elementary.is_odd(exponent.double)), math.nan)
-    sign = base.select((base < 0).holds, base.exact(parity).doubted(whole.doubt), base.of(1))
-    return sign * weighted(exponent, abs(base).log()).exp()
-
-
-def weighted(weight: N, logarithm: N, *inputs: N) -> N:
-    """weight·logarithm, taken to be 0 where the weight is 0, unless one of `inputs` is NaN."""
-    vanishes = weight.equals(0)
-    mask = vanishes.holds
-    for value in inputs:
-        mask &= ~graph.is_nan(value.double)
-    return weight.select(mask, weight.of(0).doubted(vanishes.doubt), weight * logarithm)
+    size = exponent.weighted(abs(base).log(), [base]).exp()
+    parity = elementary.sign_if(elementary.is_odd(exponent.double))
+    sign = graph.select(graph.is_whole(exponent.double), parity, math.nan)
+    return size.unless((base < 0).holds, lambda: size * base.exact(sign))

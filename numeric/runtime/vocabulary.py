@@ -13,7 +13,7 @@ from functools import reduce, wraps
 from typing import Any, TypeAlias
 
 from numeric.runtime import graph, special
-from numeric.runtime.graph import FALSE, TRUE, ZERO, Monoid, Node
+from numeric.runtime.graph import TRUE, ZERO, Loop, Node
 from numeric.runtime.number import Condition, Number
 
 Real: TypeAlias = Any  # a `Number`, or a Python constant
@@ -28,6 +28,7 @@ class Trace:
 
     arithmetic: type[Number]
     depth: int  # of the loops around the code being traced
+    short: set[Node] = field(default_factory=set)  # lengths known to be at most `fast.SHORT_SUM`
     checks: list[Node] = field(default_factory=list)  # each is true where its condition is in doubt
 
 
@@ -77,7 +78,7 @@ erfc = _on_numbers(special.erfc)
 gamma = _on_numbers(special.gamma)
 loggamma = _on_numbers(special.loggamma)
 power = _on_numbers(special.power)
-weighted = _on_numbers(special.weighted)
+weighted = _on_numbers(lambda weight, logarithm, *inputs: weight.weighted(logarithm, inputs))
 equal = _on_numbers(lambda a, b: a.equals(b))
 
 
@@ -88,7 +89,9 @@ def polygamma(order: int, x: Any) -> Any:
 @_on_numbers
 def whole(x: Number) -> Condition:
     holds = graph.is_whole(x.double)
-    return Condition(holds, ~holds & ~graph.is_nan(x.double), x.equals(x.floor()).doubt)
+    return Condition(
+        holds, ~holds & ~graph.is_nan(x.double), x.floor().equals(x).doubt, x.double.equals(x.double)
+    )
 
 
 @_on_numbers
@@ -101,13 +104,11 @@ def counted(value: Number, *args: Number) -> Number:
 
 def where(condition: Condition, yes: Any, no: Any) -> Any:
     """NaN if the condition compares a NaN. The branch not taken has no effect."""
-    select = _trace.get().arithmetic.select
-    chosen = select(condition.holds, number(yes), select(condition.fails, number(no), number(nan)))
-    return chosen.doubted(condition.doubt)
+    return _trace.get().arithmetic.branch(condition, number(yes), number(no))
 
 
 def maximum(a: Any, b: Any) -> Any:
-    return where((number(a) > b)._replace(doubt=FALSE), a, b)
+    return where(number(a) > b, a, b)
 
 
 def minimum(a: Any, b: Any) -> Any:
@@ -173,9 +174,11 @@ def _limit(value: Any) -> Node:
     )
 
 
-def _loop(start: Any, stop: Any, body: Callable[[Any], Any]) -> tuple[Node, Any]:
+def _loop(start: Any, stop: Any, body: Callable[[Any], Any], role: Any = None) -> tuple[Node, Any]:
     trace = _trace.get()
-    counter = graph.index(_limit(start), _limit(stop), trace.depth)
+    start, stop = _limit(start), _limit(stop)
+    role = role or ("short" if start is ZERO and stop in trace.short else "plain")
+    counter = graph.index(start, stop, Loop(trace.depth, role))
     trace.depth += 1
     term = body(_exact(counter))
     trace.depth -= 1
@@ -193,18 +196,19 @@ def product(start: Any, stop: Any, factor: Callable[[Any], Any]) -> Any:
     return number(value).product(counter)
 
 
-_ALL = Monoid((TRUE, FALSE, FALSE), lambda a, b: tuple(Condition(*a) & Condition(*b)))
-
-
 def every(start: Any, stop: Any, condition: Callable[[Any], Condition]) -> Condition:
-    return Condition(*graph.fold(*_loop(start, stop, condition), _ALL))
+    counter, term = _loop(start, stop, condition)
+    # Apart, so that a part which nothing reads is not computed.
+    parts = zip(term, (graph.ALL, graph.ANY, graph.ANY, graph.ALL), strict=True)
+    return Condition(*(graph.fold(counter, [part], monoid)[0] for part, monoid in parts))
 
 
 def pivot(start: Any, stop: Any, term: Callable[[Any], Any]) -> Any:
     """A double amid the first few terms, about which sums of powers can be centred in one pass."""
     first, last = number(start).double, number(stop).double
     last = graph.select(last < first + _PIVOT_SAMPLE, last, first + _PIVOT_SAMPLE)
-    mean = total(start, _exact(last), term).double / (last - first)
+    counter, value = _loop(start, _exact(last), term, "sample")
+    mean = number(value).total(counter).double / (last - first)
     return _exact(graph.select(graph.is_finite(mean), mean, 0))
 
 

@@ -26,7 +26,7 @@ _EXACT_REDUCTION = 2.0**50  # beyond it, counting periods in a double is no long
 class Wide(Number):
     """(high + low)·2**exponent, with `high` near 1. The exponent of 0 is -inf, and that of ±inf is inf."""
 
-    DIGITS = 30
+    DIGITS = pairs.DIGITS
 
     high: Node
     low: Node
@@ -103,7 +103,7 @@ class Wide(Number):
         return self.outlined(_exp)
 
     def expm1(self) -> Wide:
-        small = self * self.series([Fraction(1, math.factorial(n + 1)) for n in range(12)])
+        small = self * self.series([Fraction(1, math.factorial(n + 1)) for n in range(13)], 0.02)
         return Wide.select(abs(self.double) < 0.02, small, self.exp() - 1)
 
     def log(self) -> Wide:
@@ -111,8 +111,8 @@ class Wide(Number):
 
     def log1p(self) -> Wide:
         # Adding 1 would cost a tiny number the bits of its low part.
-        small = self * self.series([Fraction((-1) ** n, n + 1) for n in range(4)])
-        return Wide.select(self.exponent < -27, small, (self + 1).log(), lazily=True)
+        small = self * self.series([Fraction((-1) ** n, n + 1) for n in range(4)], 2.0**-27)
+        return (self + 1).log().unless(self.exponent < -27, lambda: small)
 
     def floor(self) -> Wide:
         underflowed = (self.exponent < _NEGLIGIBLE) & (self.high < 0)
@@ -128,8 +128,14 @@ class Wide(Number):
         turns, *parts = graph.select_lazily(huge, (far_turns, *far_rest), (turns, *rest))
         return turns, Wide.select(self.exponent < -2, self, _normalised(Pair(*parts)))
 
-    def series(self, coefficients: Sequence[Fraction]) -> Wide:
-        return _normalised(pairs.polynomial(self._pair, coefficients))
+    def series(self, coefficients: Sequence[Fraction], reach: float) -> Wide:
+        return _normalised(pairs.polynomial(self._pair, coefficients, reach))
+
+    def conditioned(self, function: Callable[[Wide], Wide], error: float, condition: float) -> Wide:
+        return function(self)
+
+    def unless(self, mask: Node, exceptional: Callable[[], Wide]) -> Wide:
+        return Wide.select(mask, exceptional(), self, lazily=True)
 
     @classmethod
     def through(cls, function: Callable[..., Node], args: Sequence[Wide], condition: float) -> Wide:

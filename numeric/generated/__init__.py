@@ -1,0 +1,1 @@
+"""The output of `python -m numeric.codegen`: the public functions, compiled from their derived formulas."""

@@ -1,0 +1,157 @@
+"""Trace a formula into the program for one layout of its arguments."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from enum import Enum
+from functools import reduce
+from itertools import compress, count
+from typing import Any, NamedTuple
+
+from numeric.runtime import graph
+from numeric.runtime.fast import Fast
+from numeric.runtime.graph import FALSE, TRUE, ZERO, Loop, Node
+from numeric.runtime.vocabulary import Array, Trace, tracing
+from numeric.runtime.wide import Wide
+
+MOST_PARTIAL_SUMS = 64
+
+
+class Formula(NamedTuple):
+    function: Callable[..., Any]
+    names: tuple[str, ...]
+    sizes: tuple[tuple[str, ...], ...]  # the names of each argument's own axes
+    outputs: int
+    output_sizes: tuple[str, ...]  # the results' own axes; the function takes an index for each
+    floor: float  # errors are measured against max(floor, |value|)
+
+
+class Storage(NamedTuple):
+    """How an array argument lies in memory."""
+
+    dtype: str
+    dense: bool
+    varies: tuple[bool, ...]  # along which axes of the batch
+
+
+class Layout(NamedTuple):
+    """All that compiled code assumes of the arguments. None stands for a scalar."""
+
+    arguments: tuple[Storage | None, ...]
+    batch_axes: int = 0
+    across: bool = True  # whether lanes run across the batch, not along each item's sums
+
+
+class Pass(Enum):
+    """The programs that a formula has. Each takes the formula's arguments, and then what is said here.
+
+    With a batch, FAST and CAREFUL take the output arrays and a range of their first axis, and return
+    whether a point is in doubt. Without, they return the results. A point in doubt is NaN, and
+    CAREFUL computes only those.
+
+    Threads share long sums: PARTIAL takes a table and a row, and stores there the sums over that row's
+    share of the terms. MERGED takes the full table, and returns what FAST would.
+    """
+
+    FAST, CAREFUL, PARTIAL, MERGED = range(4)
+
+
+class Program(NamedTuple):
+    checks: Sequence[Node]
+    results: Sequence[Node]
+    limits: Mapping[Node, tuple[Node, Node]] = {}  # for indices that run over only a part of their range
+    aliases: Mapping[Node, Node] = {}  # for nodes whose value is found another way
+
+
+def program(formula: Formula, layout: Layout, kind: Pass) -> Program:
+    first_extra = len(layout.arguments)
+    limits = [(ZERO, Node("length", tag=(first_extra, axis))) for axis in range(layout.batch_axes)]
+    if limits:
+        start, stop = (Node("argument", tag=first_extra + formula.outputs + n) for n in (0, 1))
+        limits[0] = (start, stop)
+    batch = [
+        graph.index(
+            start, stop, Loop(depth, "lanes" if layout.across and depth == len(limits) - 1 else "plain")
+        )
+        for depth, (start, stop) in enumerate(limits)
+    ]
+    trace = Trace(Wide if kind is Pass.CAREFUL else Fast, len(batch))
+    with tracing(trace):
+        returned = formula.function(*_arguments(formula, layout, batch, trace))
+    results = [trace.arithmetic.of(value) for value in (returned if formula.outputs > 1 else [returned])]
+    results = [result.finished() if isinstance(result, Fast) else result for result in results]
+
+    doubts = [result.untrusted(formula.floor) for result in results if isinstance(result, Fast)]
+    doubt = reduce(Node.__or__, [*trace.checks, *doubts], FALSE)
+    values = [graph.select(doubt, math.nan, results[0].double), *(result.double for result in results[1:])]
+    # Checks of what the whole batch shares come first, and are made even if it is empty.
+    whole = Program([check for check in trace.checks if not check.free], values)
+    if kind in (Pass.PARTIAL, Pass.MERGED):
+        return _shared(whole, first_extra, kind)
+    if not batch:
+        return whole
+
+    wanted = graph.is_nan(Node("load", TRUE, *batch, tag=first_extra)) if kind is Pass.CAREFUL else TRUE
+    stores = [
+        Node("store", value, wanted, *batch, tag=first_extra + n, kind="mask")
+        for n, value in enumerate(values)
+    ]
+    (sound,) = graph.select_lazily(wanted, [~reduce(Node.__or__, stores, doubt)], [TRUE])
+    for counter in reversed(batch):
+        (sound,) = graph.fold(counter, [sound], graph.ALL)
+    return whole._replace(results=[~sound])
+
+
+def _shared(whole: Program, table: int, kind: Pass) -> Program:
+    """One of the two halves of a program whose first passes over the data are split among threads."""
+    folds = [
+        node
+        for node in graph.reachable([*whole.checks, *whole.results])
+        if node.op == "fold" and not node.free and node.args[0].tag.role != "sample"
+    ]
+    passes = set(folds)
+    folds = [fold for fold in folds if passes.isdisjoint(graph.reachable(fold.args))]
+    folds = folds[: MOST_PARTIAL_SUMS // 3]  # no fold has more than three parts
+    rows, columns = Node("length", tag=(table, 0)), map(graph.real, count())
+    if kind is Pass.MERGED:
+        row, aliases = graph.index(ZERO, rows, Loop(-1)), {}
+        for fold in folds:
+            cells = [Node("load", TRUE, row, next(columns), tag=table) for _ in fold.tag.neutral]
+            parts = [c > 0 if n.kind == "mask" else c for c, n in zip(cells, fold.tag.neutral, strict=True)]
+            aliases[fold] = graph.fold(row, parts, fold.tag)[0].args[0]
+        return whole._replace(aliases=aliases)
+
+    row, stores, limits = Node("argument", tag=table + 1), [], {}
+    for fold in folds:
+        start, stop = fold.args[0].args
+        first, last = (start + Node("floor", (stop - start) * n / rows) for n in (row, row + 1))
+        limits[fold.args[0]] = (first, last)
+        for part in graph.items(fold, fold.tag.neutral):
+            cell = graph.select(part, 1, 0) if part.kind == "mask" else part
+            stores.append(Node("store", cell, TRUE, row, next(columns), tag=table, kind="mask"))
+    return Program([], [reduce(Node.__or__, stores, FALSE)], limits)
+
+
+def _arguments(formula: Formula, layout: Layout, batch: Sequence[Node], trace: Trace) -> list[Any]:
+    lengths: dict[str, Node] = {}  # axes of one name share a node, so that their loops fuse
+    arguments: list[Any] = []
+    for position, (name, sizes, storage) in enumerate(
+        zip(formula.names, formula.sizes, layout.arguments, strict=True)
+    ):
+        if storage is None:
+            arguments.append(trace.arithmetic.exact(Node("argument", tag=position)))
+            continue
+        outer = tuple(compress(batch, storage.varies))
+        own = tuple(
+            lengths.setdefault(size, Node("length", tag=(position, axis)))
+            for axis, size in enumerate(sizes, len(outer))
+        )
+        if layout.across:
+            trace.short.update(
+                length for size, length in zip(sizes, own, strict=True) if size not in formula.output_sizes
+            )
+        load = Node("load", TRUE, *outer, tag=position)
+        arguments.append(Array(name, position, outer, own) if sizes else trace.arithmetic.exact(load))
+    own_indices = batch[len(batch) - len(formula.output_sizes) :]
+    return arguments + list(map(trace.arithmetic.exact, own_indices))
