@@ -180,10 +180,16 @@ def _penalty(units: list[_Unit], at: int) -> float | None:
     inside = 8.0 * unit.depth
     if unit.head in _SIGNS | _RELATIONS | {r"\div"}:
         opens = before.head in _SIGNS | _RELATIONS | {"(", "[", ",", r"\left"}
-        return None if opens else inside
+        return None if opens else inside - 2 * (unit.head in _RELATIONS)
+    if unit.head == r"\quad":
+        return inside - 4
     if before.head == "," and unit.head not in (" ", r"\,", r"\;"):
         return inside - 3
-    return inside + 4 if _multiplies(units, at) else None
+    return (
+        inside + (7 if before.head == r"\frac" and unit.head != r"\exp" else 4)
+        if _multiplies(units, at)
+        else None
+    )
 
 
 def _best_cuts(units: list[_Unit], limit: float) -> list[int]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import reduce
@@ -114,15 +115,29 @@ class _Draft:
     def show(self, derivation: Derivation, depth: int, is_lemma: bool = False) -> str:
         """Set a chain after its lemmas, and give its label."""
         start, moves = derivation.start, self.moves(derivation, depth)
-        if (optimum := _selected(start)) is not None:  # find the whole optimum, and then take its part
-            inner = [replace(move, term=each) for move in moves if (each := _selected(move.term)) is not None]
-            if inner:
-                label = self.chain(optimum, inner, is_lemma)
-                rest = moves[len(inner) :] or moves[-1:]
-                moves = [replace(rest[0], reasons=(), citations=(label,), minor=False), *rest[1:]]
+        if (optimum := _selected(start)) is not None:
+            start, moves = self.after_optimum(optimum, start, moves, is_lemma)
         label = self.chain(start, moves, is_lemma, most=MOST_LINES if depth > 0 else 1)
         self.page.known.append((derivation, label))
         return label
+
+    def after_optimum(
+        self, optimum: Any, start: Basic, moves: list[Move], is_lemma: bool
+    ) -> tuple[Basic, list[Move]]:
+        """Give a joint optimum a chain of its own. What is left is to take its parts, which wear hats."""
+        inner = [replace(move, term=each) for move in moves if (each := _selected(move.term)) is not None]
+        if not inner or not isinstance(optimum, t.ArgOptimum):
+            return start, moves
+        label = self.chain(optimum, inner, is_lemma)
+        hats = list(map(_hatted, optimum.bound))
+        if not any(each.has(*hats) for each in (start, *(each.name for each in self.model.definitions))):
+            first = max(at for at, line in enumerate(self.lines) if line.left)
+            named = f"{latex(sp.Tuple(*hats))} := {self.lines[first].left}"
+            self.lines[first] = replace(self.lines[first], left=named)
+            for position, hat in enumerate(hats):
+                start = _put(start, t.Select(optimum, position), hat)
+        rest = moves[len(inner) :] or moves[-1:]
+        return start, [replace(rest[0], reasons=(), citations=(label,), minor=False), *rest[1:]]
 
     def chain(self, start: Basic, moves: list[Move], is_lemma: bool, most: int = MOST_LINES) -> str:
         start = self.tidied(start)
@@ -213,6 +228,12 @@ class _Draft:
 
 def _selected(term: Basic) -> Basic | None:
     return next((each.optimum for each in t.subterms(term) if isinstance(each, t.Select)), None)
+
+
+def _hatted(variable: Basic) -> Basic:
+    letter, mark, rest = re.split(r"([_^@]|$)", variable.name, maxsplit=1)
+    name = f"{letter}hat{mark}{rest}"
+    return sp.MatrixSymbol(name, *variable.shape) if t.is_matrix(variable) else t.symbol(name)
 
 
 def _only_cites(step: Step) -> bool:
