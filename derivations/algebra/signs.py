@@ -130,8 +130,21 @@ class Signs:
             self.learn(part)
         if (term.is_Add or isinstance(term, SumOver)) and not (signs := self._as_written(term)) >= NONZERO:
             form = self.context.form(term)
-            if len(form.terms) > 1 and signs != {0} and not self._evident(form) <= signs:
+            is_new = len(form.terms) > 1 and signs != {0} and not self._evident(form) <= signs
+            if is_new and self._is_total(term):
                 self.add(form, signs)
+
+    def _is_total(self, term: Any) -> bool:
+        """Whether `term` is defined wherever the facts hold. If not, its sign is no fact about them."""
+        if isinstance(term, SumOver):
+            return self.context.inside(term, 0).signs._is_total(term.body)
+        if term.is_Pow and not (term.exp.is_Integer and term.exp > 0):
+            is_allowed = self.of(term.base) <= (NONZERO if term.exp.is_Integer else POSITIVE)
+        elif isinstance(term, sp.log | sp.gamma):
+            is_allowed = self.of(term.args[0]) <= POSITIVE
+        else:
+            is_allowed = not term.is_Function or isinstance(term, sp.exp | sp.Abs)
+        return is_allowed and (is_matrix(term) or all(map(self._is_total, term.args)))
 
     def of(self, term: sp.Basic) -> SignSet:
         """The signs that `term` can take where it is defined."""
