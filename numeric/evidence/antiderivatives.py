@@ -23,7 +23,9 @@ def special_integral(body: Value, slots: Sequence[Node]) -> Callable[[End, End, 
     The function that is returned gives NaN where it does not apply, as when the integral diverges.
     """
     x = slots[0]
-    rest, exponent, powers = [], [], {x: [], g.sub(ONE, x): []}  # type: ignore[var-annotated]
+    rest, exponent = [], []
+    powers: dict[Node, list[Value]] = {x: [], g.sub(ONE, x): []}
+    rule: Callable[..., list[arb]]
     for factor in factors_of(body, x.mask):
         base, power = factor.args if g.is_op(factor, "pow") else (factor, ONE)
         if not g.mask_of(factor) & x.mask:

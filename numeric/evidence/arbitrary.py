@@ -118,9 +118,9 @@ def _state_count(point: Point, cell: Cell, shape: Shape) -> int:
         return 2
     if shape:
         return min(shape[0] * shape[1], 4) + 2
-    interval = point.interval(cell)
-    if point.is_whole(cell) and None not in interval[:2]:
-        return max(1, min(3, g.integer(apply("floor", interval.upper - interval.lower)) + 1))
+    lower, upper = point.interval(cell)[:2]
+    if point.is_whole(cell) and lower is not None and upper is not None:
+        return max(1, min(3, g.integer(apply("floor", upper - lower)) + 1))
     return 2 if point.seed % 4 == 3 else 3
 
 
@@ -196,7 +196,8 @@ def _mixed(details: Iterable[Value], values: Sequence[Value]) -> Value:
 def _continuous_site(point: Point, cell: Cell, shape: Shape, parents: list[Value]) -> Site:
     """Each component leans on the parents and on those before it. Every other unbounded one is skew."""
     lower, upper = point.interval(cell)[:2]
-    axes, densities = [], []
+    axes: list[Axis] = []
+    densities = []
     for k in range(shape[0] * shape[1] if shape else 1):
         x = g.variable()
         centre = _mixed(_details(point, cell, k), [*parents, *(axis.variable for axis in axes)])

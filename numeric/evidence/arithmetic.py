@@ -219,7 +219,7 @@ def _piecewise(term: sp.Piecewise, scope: Scope) -> Value | Matrix:
 
 @meaning(sp.MatrixBase, sp.ImmutableMatrix)
 def _written_matrix(term: sp.MatrixBase, scope: Scope) -> Matrix:
-    return Matrix(*term.shape, [scope.scalar(entry) for entry in term.flat()])
+    return Matrix(term.rows, term.cols, [scope.scalar(entry) for entry in term.flat()])
 
 
 @meaning(sp.BlockMatrix)

@@ -220,7 +220,7 @@ def _search(term: t.Optimum, scope: Scope) -> tuple[Value, list[Value | Matrix] 
     for variable, (lower, upper) in zip(term.bound, ends, strict=True):
         unknown = unknown_like(variable, scope)
         if type(unknown) is Matrix and scope.setting.traits[variable].symmetric:
-            unknown = Matrix.of(*unknown.shape, lambda i, j, full=unknown: full[min(i, j), max(i, j)])
+            unknown = unknown.mirrored()
         low, high = g.number(scope.bound(lower)), g.number(scope.bound(upper))
         for k, x in enumerate(entries_of(unknown)):
             x.data = type(low) is fmpq and low >= 0  # positive
@@ -235,7 +235,7 @@ def _search(term: t.Optimum, scope: Scope) -> tuple[Value, list[Value | Matrix] 
     except Divergent as error:
         raise Divergent(str(error), 0 if isinstance(term, t.ArgOptimum) else term.sense) from None
     found = dict(zip(axes, best.place, strict=True)) if best.place else None
-    return term.sense * best.value, found and [_mapped(each, found.__getitem__) for each in unknowns]
+    return term.sense * best.value, [_mapped(each, found.__getitem__) for each in unknowns] if found else None
 
 
 def _places(term: t.Optimum, scope: Scope) -> list[Value | Matrix]:

@@ -35,7 +35,7 @@ def to_sympy(value: Any, digits: int = 15) -> Any:
 
 def from_python(value: Any) -> Any:
     if isinstance(value, sp.MatrixBase):
-        return Matrix(*value.shape, [from_python(x) for x in value])
+        return Matrix(value.rows, value.cols, [from_python(x) for x in value])
     if hasattr(value, "tolist"):
         return from_python(value.tolist())
     if isinstance(value, list | tuple):

@@ -33,7 +33,7 @@ class _Template:
 
 
 @cache
-def _template(kind: type[Law]) -> _Template:
+def _template(kind: Any) -> _Template:
     def placeholder(name: str, rank: int) -> Basic:
         return MatrixSymbol(f"#{name}", _LENGTH, _LENGTH if rank == 2 else 1) if rank else symbol(f"#{name}")
 
@@ -59,7 +59,8 @@ class Site:
 
 class Distribution:
     def __init__(self, law: Law, scope: Scope) -> None:
-        self.kind, self.length, self.parameters = type(law), 0, []
+        self.kind: Any = type(law)
+        self.length, self.parameters = 0, []
         if isinstance(law, Written):
             formula = law.args[0]
             self.scope, self.formula, self.point, support = scope, formula.body, formula.variable, law.support

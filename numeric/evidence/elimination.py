@@ -170,6 +170,8 @@ def _eliminate_connected(factors: list[Node], axes: list[Axis]) -> Value:
 def _along(axis: Axis, factors: Sequence[Node]) -> Value:
     """Over one axis, whose range shrinks to what the linear conditions among the factors allow."""
     x, kept = axis.variable, []
+    if axis.whole and type(axis.lower) is type(axis.upper) is fmpq and axis.upper - axis.lower <= 12:
+        return summed(assembled(factors), x, axis.lower, axis.upper)
     lowers, uppers = ([] if type(end) is float else [end] for end in (axis.lower, axis.upper))
     for factor in factors:
         condition = factor.args[0] if is_indicator(factor) else None
@@ -253,7 +255,8 @@ def _by_delta(factors: list[Node], axes: list[Axis]) -> Value | None:
             stretch = g.power(apply("abs", derivative(equation, x)), -1)
             cases = []
             for root in roots:
-                exists = True if degree(root, mask_of(root)) < math.inf else g.defined(root)
+                is_polynomial = mask_of(root) and degree(root, root.mask) < math.inf
+                exists = True if is_polynomial else g.defined(root)
                 gate = g.choose(g.every(exists, axis.contains(root)), ONE)
                 if not g.is_zero(gate):
                     cases.append(eliminate([gate, *g.replaced_all([stretch, *rest], {x: root})], others))

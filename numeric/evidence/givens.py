@@ -16,7 +16,7 @@ from numeric.evidence.arithmetic import difference
 from numeric.evidence.derivatives import gradients
 from numeric.evidence.graph import Node, Value
 from numeric.evidence.instances import instances
-from numeric.evidence.matrices import Matrix, entries_of, shaped_like
+from numeric.evidence.matrices import Matrix, as_matrix, entries_of, shaped_like
 from numeric.evidence.points import Point
 from numeric.evidence.roots import solutions, switches
 from numeric.evidence.scalars import ONE, Number, blurred, rational
@@ -203,12 +203,13 @@ class _Repair:
         """Gauss and Newton's method on all the equations at once, by the shortest steps."""
         point = self.point
         cells = [cell for each in self.equations for cell in each.cells if cell not in self.frozen]
-        traced, start = {}, {}
+        traced: dict[Cell, Value] = {}
+        start: dict[Node, tuple[arb, bool]] = {}
         for cell in dict.fromkeys(each for each in cells if each in point.cells and not point.is_whole(each)):
             value = point.cells[cell]
             unknown = shaped_like(value, [g.variable() for _ in entries_of(value)])
             if type(value) is Matrix and point.setting.traits[cell.name].symmetric:
-                unknown = Matrix.of(*value.shape, lambda i, j, full=unknown: full[min(i, j), max(i, j)])
+                unknown = as_matrix(unknown).mirrored()
             traced[cell] = unknown
             positive = point.interval(cell).lower == 0
             start |= {

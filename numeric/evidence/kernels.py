@@ -114,7 +114,7 @@ class Kernel(Routine):
         try:
             return self.total(function, lower, upper, parameters)
         except Hole as hole:
-            if work.nesting == 1:  # evaluating there with care raises the true reason
+            if work.nesting == 1 and abs(hole.place) < 1e6:  # evaluating there raises the true reason
                 g.number(self.opened(arguments, hole.place, [self.body])[0])
             raise Unevaluable("an integrand or summand could not be evaluated") from None
         finally:
@@ -132,8 +132,10 @@ class Kernel(Routine):
     def kinks(self, arguments: Sequence[Value]) -> list[Value]:
         others = g.joint_mask(self.slots[1:])
         inner = [each for each in switches(self.body, others) if not each.mask & self.x.mask]
-        for _, roots in self._switches:
-            inner += [each for root in roots or () for each in switches(root, others)]
+        for k, (_, roots) in enumerate(self._switches):
+            later = [each for each, _ in self._switches[:k] + self._switches[k + 1 :]]
+            for root in roots or ():  # where it appears or vanishes, and where it meets another
+                inner += switches(root, others) + g.replaced_all(later, {self.x: root})
         found = self.opened(arguments, ZERO, inner)
         for end in arguments[:2]:
             if type(end) is not float:
@@ -248,13 +250,13 @@ class Integral(Kernel):
 
 
 class Sum(Kernel):
-    """Over the integers between the bounds, which need not be whole themselves."""
+    """Over the integers between two whole bounds."""
 
     weight = 0.25
 
     def total(self, function: Callable[[arb], arb], lower: Any, upper: Any, parameters: list[arb]) -> arb:
-        first = None if type(lower) is float else whole(lower.ceil())
-        last = None if type(upper) is float else whole(upper.floor())
+        first = None if type(lower) is float else whole(lower)
+        last = None if type(upper) is float else whole(upper)
         if (first is None and lower != -math.inf) or (last is None and upper != math.inf):
             raise Unevaluable("a bound of a sum is too close to a whole number")
         if first is not None and last is not None:
@@ -317,9 +319,11 @@ class Crossings(Kernel):
 
 def summed(body: Value, x: Node, lower: Value, upper: Value) -> Value:
     """A sum, written out term by term if it is short so that it stays exact."""
+    lower = lower if type(lower) is float else g.neg(g.apply("floor", g.neg(lower)))
+    upper = upper if type(upper) is float else g.apply("floor", upper)
     if type(lower) is float or type(upper) is float:
         return Series.over(x, lower, upper, body)
     if type(lower) is fmpq and type(upper) is fmpq and upper - lower <= 40:
-        values = range(int(lower.ceil()), int(upper.floor()) + 1)
+        values = range(int(lower), int(upper) + 1)
         return g.add(*(g.replaced(body, {x: fmpq(k)}) for k in values))
     return Sum.over(x, lower, upper, body)

@@ -68,6 +68,10 @@ class Matrix:
     def transposed(self) -> Matrix:
         return Matrix.of(self.columns, self.rows, lambda i, j: self[j, i])
 
+    def mirrored(self) -> Matrix:
+        """The symmetric matrix with the same upper triangle."""
+        return Matrix.of(self.size, self.size, lambda i, j: self[min(i, j), max(i, j)])
+
     def _native(self, exact: bool = True) -> Any:
         """FLINT's form of a matrix of numbers, or None."""
         kinds = set(map(type, self.entries))

@@ -75,8 +75,10 @@ def _on_interval(body: Value, axis: Axis) -> Best:
         roots = solutions(switch, x)
         if roots is None:
             roots = scan(_runner([switch, derivative(switch, x)], [x]), lower, upper)
-        corners += [root for root in roots if type(root) is not Node and lower < root and root < upper]
-    inner = sorted({g.identity(c): arb(c) for c in corners if lower < c and c < upper}.values(), key=arb.mid)
+        corners += [root for root in roots if _is_within(root, lower, upper)]
+    inner = sorted(
+        {g.identity(c): arb(c) for c in corners if _is_within(c, lower, upper)}.values(), key=arb.mid
+    )
     slope = derivative(body, x)
     height, turning = _runner([body], [x]), _runner([slope, derivative(slope, x)], [x])
     places, seen, edges = list(corners), [], []
@@ -102,8 +104,8 @@ def _on_interval(body: Value, axis: Axis) -> Best:
     return best
 
 
-def _is_within(guess: Value | Matrix, lower: Any, upper: Any) -> bool:
-    return type(guess) in (arb, fmpq) and lower < arb(guess) and arb(guess) < upper
+def _is_within(x: Value | Matrix, lower: Any, upper: Any) -> bool:
+    return type(x) in (arb, fmpq) and lower < arb(x) and arb(x) < upper
 
 
 def _highest(found: list[Best]) -> Best | None:

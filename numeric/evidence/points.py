@@ -44,7 +44,7 @@ class Point:
     def __init__(self, setting: Setting, style: Style, seed: int) -> None:
         self.setting, self.style, self.seed = setting, style, seed
         self.rng = random.Random(seed)
-        self.cells: dict[Cell, Value | Matrix] = {}
+        self.cells: dict[Cell, Value] = {}  # or a matrix of values
         self.members: dict[Any, dict[tuple[int, ...], None]] = {}  # the indices at which each family is used
         self.read: dict[Cell, None] = {}
         self.parents: dict[Cell, list[Cell]] = {}  # the graph of the made-up joint law
@@ -118,7 +118,7 @@ class Point:
         if traits.symmetric and shape[0] == shape[1]:
             if traits.definite or traits.semidefinite:
                 return self._covariance(shape[0], singular=not traits.definite and self.seed % 3 == 2)
-            return Matrix.of(*shape, lambda i, j: matrix[min(i, j), max(i, j)])
+            return matrix.mirrored()
         return matrix
 
     def _detail(self, kind: str) -> fmpq:

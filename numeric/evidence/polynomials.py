@@ -41,7 +41,7 @@ def times(left: Polynomial, right: Polynomial) -> Polynomial:
 
 
 def _product(polynomials: Sequence[Polynomial]) -> Polynomial:
-    result = polynomials[0] if polynomials else {(): ONE}
+    result: Polynomial = polynomials[0] if polynomials else {(): ONE}
     for polynomial in polynomials[1:]:
         result = times(result, polynomial)
     return result

@@ -75,6 +75,9 @@ class Quadrature:
 
     def integral(self) -> arb:
         if max(self._probe(place) for place in (0.0, -1.0, 1.0)) == -math.inf:
+            if work.nesting == 1 or work.careful:  # in case a jump went unnoticed
+                for k in range(-11, 12):
+                    self._probe(k * abs(k) / 12)
             if all(value.is_zero() for value in self.samples.values()):
                 return arb(0)
             if not any(value.is_finite() for value in self.samples.values()):

@@ -271,8 +271,8 @@ class Search:
     def _conclusion(self) -> Evidence:
         clash = next((each for each in self.missed if isinstance(each.problem, ShapeClash)), None)
         if clash:
-            sizes = [cell for cell in clash.cells if self.setting.traits[cell.name].size]
-            example = Counterexample(shown(clash.point, sizes), None, None, str(clash.problem))
+            cells = [cell for cell in clash.cells if self.setting.traits[cell.name].size]
+            example = Counterexample(shown(clash.point, cells), None, None, str(clash.problem))
             return Evidence("refuted", f"the shapes cannot match: {clash.problem}", counterexample=example)
         if not self.held:
             return self._obstacle()

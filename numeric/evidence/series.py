@@ -13,7 +13,7 @@ from numeric.evidence.scalars import blurred, log_size
 from numeric.evidence.work import Divergent, Unevaluable, work
 
 MAX_TERMS = 20_000
-_PATIENCE = 64
+_PAUSES = (64, 256, 1024, 4096)  # where to ask whether the rest can be extrapolated
 
 
 def series(term: Callable[[int], arb], regular_from: int, digits: int, cheap: bool) -> arb:
@@ -36,14 +36,14 @@ def series(term: Callable[[int], arb], regular_from: int, digits: int, cheap: bo
             if not any(term(n).abs_lower() * n > tolerance * size for n in ahead):
                 return blurred(total, 10 * tolerance * size)
             quiet = -k
-        if k == regular_from + _PATIENCE and cheap and (tail := _slow_tail(term, k + 1, size)) is not None:
+        if k - regular_from in _PAUSES and cheap and (tail := _slow_tail(term, k + 1, size)) is not None:
             return total + tail
     raise Unevaluable("a sum converges too slowly")
 
 
 def _slow_tail(term: Callable[[int], arb], start: int, size: arb) -> arb | None:
     """The sum from `start` on, unless it is better to go on adding."""
-    places = [start * 4**n for n in (0, 1, 2, 3, 5, 8, 12, 16, 20)]
+    places = [start * 4**n for n in (0, 1, 2, 3, 5, 8, 16, 28, 40)]
     pairs = [(term(k), term(k + 1)) for k in places]
     if not all(a.is_finite() and b.is_finite() for a, b in pairs):
         return None
@@ -61,9 +61,11 @@ def _slow_tail(term: Callable[[int], arb], start: int, size: arb) -> arb | None:
     terms = [term(start + k) for k in range(2 * order + 16)]
     if any(value.contains(0) for value in terms):  # such as a sum over the odd numbers only
         terms = [a + b for a, b in zip(terms[::2], terms[1::2], strict=True)]
-    first, second = _levin(terms[:order], start), _levin(terms[: order + 7], start)
-    error = 100 * abs(first - second)
-    return blurred(second, error) if error < 1e-9 * size else None
+    estimates = []
+    for count in (order, 6):  # a high order cancels too much if the terms change very slowly
+        first, second = _levin(terms[:count], start), _levin(terms[: count + 5], start)
+        estimates.append(blurred(second, 100 * abs(first - second)))
+    return min((x for x in estimates if x.is_finite() and x.rad() < 1e-12 * size), key=arb.rad, default=None)
 
 
 def oscillating(function: Callable[[arb], arb], chart: Chart, half_period: arb) -> arb:

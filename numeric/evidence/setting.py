@@ -163,7 +163,7 @@ class Setting:
     def continuous(self) -> set[Any]:
         """The arbitrary variables whose densities are integrated or differentiated, so cannot be masses."""
         moving = {node.variable for node in self.nodes if isinstance(node, t.IntegralOver | t.Deriv)}
-        found = set()
+        found: set[Basic] = set()
         for node in self.nodes:
             pairs = (
                 list(zip(node.variables, node.values, strict=False)) if isinstance(node, t.Density) else []

@@ -80,13 +80,11 @@ def _batch(body: Value, sites: Sequence[Site], known: Mapping[Node, Value], rng:
         if site.source is None:
             raise Unevaluable("a made-up law is not simulated")
         parameters = []
-        for value in site.source.parameters:
+        for value, domain in zip(site.source.parameters, site.source.kind.parameters.values(), strict=False):
             if type(value) is Matrix:
                 entries = np.array([float(g.number(x)) for x in value.entries])
-                is_square = list(site.source.kind.parameters.values())[len(parameters)].rank == 2
-                parameters.append(entries.reshape(value.shape) if is_square else entries)
+                parameters.append(entries.reshape(value.shape) if domain.rank == 2 else entries)
             else:
-                domain = list(site.source.kind.parameters.values())[len(parameters)]
                 numbers = _evaluated(value, arrays)
                 parameters.append(np.rint(numbers).astype(int) if domain.integer else numbers)
         work.spend(len(site.axes) * BATCH // 50)
