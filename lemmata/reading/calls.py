@@ -1,0 +1,310 @@
+"""A name before a bracket: a call or a product, and which function it calls."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import sympy as sp
+from sympy import S
+
+from derivations import terms as t
+from derivations.laws import Normal
+from lemmata.reading import arithmetic as a
+from lemmata.reading import clauses as c
+from lemmata.reading import conditions, laws, probability, variables
+from lemmata.reading.calculus_syntax import restemmed
+from lemmata.reading.ellipses import expanded
+from lemmata.reading.scope import Scope
+from lemmata.reading.survey import is_transposition, key_of, spelling
+from lemmata.reading.syntax import Node, factors, gathered, items, joined, label, stem, ungrouped
+from lemmata.reading.vocabulary import spelled, words
+
+INDICATORS = words("1 1bold I Ibb Ibold chi")
+_ELEMENTARY = {name: getattr(sp, name) for name in words("log exp sin cos tan cot sec csc sinh cosh tanh coth erf erfc")}
+_ELEMENTARY |= {
+    name: getattr(sp, meaning)
+    for name, meaning in spelled(
+        {
+            "log": "ln",
+            "asin": "arcsin",
+            "acos": "arccos",
+            "atan": "arctan",
+            "atanh": "artanh arctanh atanh",
+            "sign": "sgn sign",
+            "Abs": "abs",
+            "gamma": "Gamma",
+            "zeta": "zeta",
+            "floor": "floor",
+            "ceiling": "ceil",
+        }
+    ).items()
+} | {"Phi": t.NormalCdf}
+_TWO_PLACE = {"B": sp.beta, "beta": sp.beta, "Bcal": sp.beta, "Gamma": sp.uppergamma, "gamma": sp.lowergamma}
+_TWO_PLACE |= {"C": sp.binomial, "delta": sp.KroneckerDelta}
+_SPECIAL_LETTERS = words("Gamma Phi psi Psi phi zeta sigma")
+_FUNCTION_LETTERS = words("f g h F G L ell Lcal phi psi Psi q")
+_MATRIX_WORDS = words("det tr Tr trace diag")
+
+
+def number(scope: Scope, node: Node) -> Any:
+    return a.scalar(scope, node, scope.read(node))
+
+
+def factors_of(scope: Scope, node: Node) -> list[Node]:
+    """The factors of a product, with p(1-p) taken apart and E X put together."""
+    parts: list[Node] = []
+    for part in factors(node):
+        inner = stem(part)
+        if inner.kind == "apply" and not is_call(scope, inner):
+            group = replace(restemmed(part, inner.args[1]), start=inner.args[1].start)
+            parts += [inner.args[0], group]
+        else:
+            parts.append(part)
+    for at in reversed(range(len(parts) - 1)):
+        if probability.takes_bare_operand(scope, parts[at]):
+            count = next((n for n, each in enumerate(parts[at + 1 :]) if n and each.kind == "apply"), len(parts))
+            operand = gathered("product", parts[at + 1 : at + 1 + count])
+            parts[at : at + 1 + count] = [joined("apply", [parts[at], joined("group", [operand], "[]")])]
+    return parts
+
+
+def _without_marks(head: Node) -> tuple[Node, list[Node]]:
+    """A function's name without its primes and powers, and the nodes that held them."""
+    marks = []
+    while head.kind in ("sup", "postfix") and not (head.kind == "sup" and head.args[1].kind in ("label", "word")):
+        marks.append(head)
+        head = head.args[0]
+    return head, marks
+
+
+def is_call(scope: Scope, node: Node) -> bool:
+    head, group = node.args
+    survey, inner = scope.survey, group.args[0]
+    name, marks = _without_marks(head)
+    key = key_of(name)
+    if key in survey.functions or key_of(head) in survey.functions or survey.indexed_function(name):
+        return True
+    if any(mark.kind == "sup" and is_transposition(mark.args[1]) for mark in marks):
+        return False
+    if name.kind == "number":
+        return conditions.is_event(inner)
+    if probability.operator(scope, node) or laws.is_law(scope, node) or conditions.is_event(inner):
+        return True
+    if stem(name).text in INDICATORS and name.kind == "sub" and name.args[1].kind == "group":
+        return True
+    if survey.is_given(survey.key(name)) or key in scope.bound:
+        return inner.kind == "list" and not scope.shapes.get(key)
+    if stem(name).kind == "word" or inner.kind == "list" and "bold" not in key:
+        return True
+    if key == "Gamma" and key not in survey.matrix_like:
+        return True
+    if key in survey.bare or group.text != "()" or "bold" in key:
+        return False
+    if marks and marks[0].kind == "sup" and not marks[0].args[1].has("group", "()"):
+        return key in _FUNCTION_LETTERS or key in _SPECIAL_LETTERS - {"sigma"}
+    if key == "sigma" and inner.kind == "sum":
+        return scope.prefers(node, "the logistic function", "a product")
+    if stem(name).text in _FUNCTION_LETTERS or key in _SPECIAL_LETTERS or marks:
+        return not (key in ("q", "h", "L") and inner.kind == "sum" and inner.args[0].kind == "number")
+    return (c.is_variable(inner) or inner.kind == "number") and key not in ("e", "I")
+
+
+def call(scope: Scope, node: Node) -> Any:
+    head, group = node.args
+    name, marks = _without_marks(head)
+    if key_of(head) in scope.survey.functions and c.is_variable(head):
+        name, marks = head, []
+    if marks:
+        return _marked(scope, node, name, marks)
+    if key_of(name) in scope.survey.functions or scope.survey.indexed_function(name):
+        return _defined(scope, node)
+    if reader := probability.operator(scope, node):
+        return probability.read(scope, node, reader)
+    if laws.is_law(scope, node):
+        law, point = laws.law_and_point(scope, node)
+        if point is None:
+            raise node.unreadable(r"a point for the density, as in N(x \mid m, v)")
+        return t.DensityOf(law, point)
+    if stem(name).text in INDICATORS and (found := _indicator(scope, node)) is not None:
+        return found
+    if (found := _known(scope, node)) is not None:
+        return found
+    if stem(name).kind == "word":
+        raise head.unreadable("a known function, or one that a given defines")
+    scope.guesses.append(f"{name.written} is an arbitrary function")
+    return t.Call(scope.survey.function_name(name), *_arguments(scope, node))
+
+
+def _arguments(scope: Scope, node: Node) -> list[Any]:
+    spelled = spelling(node.args[0])
+    indices = spelled.indices if scope.survey.is_member(spelled) else ()
+    return [*(variables.index(scope, each) for each in indices), *expanded(scope, c.parameters_of(node), t.Each)]
+
+
+def _defined(scope: Scope, node: Node) -> Any:
+    term = t.Call(scope.survey.function_name(node.args[0]), *_arguments(scope, node))
+    for definition in scope.definitions:
+        if isinstance(definition.name, t.Call) and definition.name.name == term.name:
+            extra = definition.name.arguments[len(term.arguments) :]
+            if len(term.arguments) > len(definition.name.arguments):
+                raise node.unreadable(f"{len(definition.name.arguments)} arguments, as in the definition")
+            term = t.Call(term.name, *term.arguments, *extra)
+            for parameter, argument in zip(definition.name.arguments, term.arguments, strict=True):
+                if t.is_matrix(argument) and not t.is_matrix(parameter):
+                    a.widened(scope, parameter, argument.shape)
+                a.alike(scope, node, "pass for one another", [parameter, argument])
+            if t.is_matrix(definition.value):
+                return definition.value_at(term)
+    return term
+
+
+def _marked(scope: Scope, node: Node, name: Node, marks: list[Node]) -> Any:
+    """f'(x), f^{(n)}(x) and f^2(x)."""
+    plain = node.with_args(name, node.args[1])
+    script = marks[0].args[1] if marks[0].kind == "sup" else None
+    if script is not None and not script.has("group", "()"):
+        if label(script) == "-1" and name.text in ("sin", "cos", "tan", "tanh"):
+            return call(scope, node.with_args(replace(name, text="arc" + name.text), node.args[1]))
+        if label(script) == "-1" or len(marks) > 1:
+            raise script.unreadable("a power of a function; inverse functions are not known")
+        return a.power(scope, node, call(scope, plain), scope.read(script))
+    order = number(scope, script) if script else S(len(marks))
+    first, *others = c.parameters_of(node)
+    point = number(scope, first)
+    if name.text in ("psi", "Psi") and name.text not in scope.survey.functions:
+        return sp.polygamma(order, point, evaluate=False)
+    if not order.is_Integer or not 0 <= order <= 12:
+        raise node.unreadable("a derivative whose order is a small whole number")
+    x = t.fresh(t.symbol("x"), *map(t.symbol, scope.survey.mentioned), point, spare="u v t s")
+    stand_in = replace(first, kind="name", text=x.name, args=())
+    with scope.binding({x.name: x}):
+        body = call(scope, plain.with_args(name, node.args[1].with_args(gathered("list", [stand_in, *others], ","))))
+    for _ in range(order):
+        body = t.Deriv(body, x)
+    is_free = isinstance(point, sp.Symbol) and not scope.model.unfold(body).has(point)
+    return t.rename(body, {x: point}) if is_free and scope.model.meaning(point) is None else t.At(body, x, point)
+
+
+def _indicator(scope: Scope, node: Node) -> Any:
+    head, group = node.args
+    if conditions.is_event(group):
+        return t.indicator(conditions.event(scope, group))
+    if head.kind == "sub" and head.args[1].kind == "group" and group.args[0].kind != "list":
+        return t.indicator(sp.And(*conditions.values(scope, head.args[1]).conditions(scope.read(group))))
+    return None
+
+
+def _known(scope: Scope, node: Node) -> Any:
+    head, group = node.args
+    name, nodes = stem(head).text, c.parameters_of(node)
+    if name in ("max", "min"):
+        return _extreme(scope, name, nodes)
+    if name in _MATRIX_WORDS:
+        return _of_matrix(scope, node, name, nodes)
+    if head.kind == "sub":
+        return _subscripted(scope, node, name, nodes)
+    if len(nodes) == 2 and name in _TWO_PLACE:
+        return _TWO_PLACE[name](*(number(scope, each) for each in nodes), evaluate=False)
+    if name == "B" and any(each.kind == "dots" for each in nodes) or name == "B" and len(nodes) > 2:
+        vector = scope.read(group)
+        return a.divided(scope, node, t.product_of(sp.gamma, vector), sp.gamma(t.total_of(vector)))
+    if name == "phi" and len(nodes) == 3:
+        return t.DensityOf(Normal(*(number(scope, each) for each in nodes[1:])), number(scope, nodes[0]))
+    if len(nodes) != 1:
+        return None
+    if name in _ELEMENTARY:
+        return _ELEMENTARY[name](number(scope, nodes[0]), evaluate=False)
+    if name in _COMPOSED:
+        meaning, formula = _COMPOSED[name]
+        scope.conventions += [f"{head.written} is {meaning}"] * bool(meaning)
+        return formula(number(scope, nodes[0]))
+    return None
+
+
+def _logistic(x: Any) -> Any:
+    return a.raised(sp.Add(1, a.raised(S.Exp1, a.negated(x)), evaluate=False), -1)
+
+
+_COMPOSED = {
+    "psi": ("the digamma function", lambda x: sp.polygamma(0, x, evaluate=False)),
+    "Psi": ("the digamma function", lambda x: sp.polygamma(0, x, evaluate=False)),
+    "phi": ("the standard normal density", lambda x: t.DensityOf(Normal(0, 1), x)),
+    "sigma": ("the logistic function", _logistic),
+    "sigmoid": ("", _logistic),
+    "sigm": ("", _logistic),
+    "expit": ("", _logistic),
+    "logistic": ("", _logistic),
+    "logit": ("", lambda p: sp.log(a.times(p, a.raised(a.minus(S.One, p), -1)), evaluate=False)),
+    "softplus": ("", lambda x: sp.log(sp.Add(1, a.raised(S.Exp1, x), evaluate=False), evaluate=False)),
+    "ReLU": ("", lambda x: sp.Max(x, 0, evaluate=False)),
+    "relu": ("", lambda x: sp.Max(x, 0, evaluate=False)),
+}
+
+
+def _subscripted(scope: Scope, node: Node, name: str, nodes: list[Node]) -> Any:
+    script = node.args[0].args[1]
+    if name == "log" and len(nodes) == 1:
+        above, below = (sp.log(number(scope, each), evaluate=False) for each in (nodes[0], script))
+        return a.divided(scope, node, above, below)
+    if name == "psi" and len(nodes) == 1 and script.kind == "number":
+        return sp.polygamma(number(scope, script), number(scope, nodes[0]), evaluate=False)
+    if name in ("I", "B") and len(nodes) == 2:
+        incomplete = sp.betainc_regularized if name == "I" else sp.betainc
+        return incomplete(*(number(scope, each) for each in nodes), 0, number(scope, script))
+    return None
+
+
+def _extreme(scope: Scope, name: str, nodes: list[Node]) -> Any:
+    over, of = (t.MaxOver, sp.Max) if name == "max" else (t.MinOver, sp.Min)
+    terms = [a.scalar(scope, nodes[0], each) for each in expanded(scope, nodes, over)]
+    if len(nodes) == 1:
+        return scope.read(joined("big", [Node("empty"), Node("empty"), nodes[0]], name))
+    return terms[0] if len(terms) == 1 else of(*terms, evaluate=False)
+
+
+def _of_matrix(scope: Scope, node: Node, name: str, nodes: list[Node]) -> Any:
+    matrix = scope.read(node.args[1])
+    if name == "diag":
+        if isinstance(matrix, sp.MatrixBase) and 1 in matrix.shape:
+            return sp.ImmutableMatrix(sp.diag(*matrix))
+        if t.is_matrix(matrix) and 1 in matrix.shape and not isinstance(matrix, sp.BlockMatrix):
+            return sp.DiagMatrix(matrix)
+        raise node.unreadable("a vector or a list of numbers for the diagonal")
+    if not t.is_matrix(matrix):
+        return matrix
+    if name == "det":
+        return sp.Determinant(a.square(scope, node, matrix, "take the determinant of"))
+    return sp.Trace(a.square(scope, node, matrix, "take the trace of"))
+
+
+def prefixed(scope: Scope, node: Node) -> Any:
+    """A function with no brackets, which takes the product after it: log 2 pi sigma^2."""
+    head, argument = node.args
+    first, *rest = factors_of(scope, argument)
+    is_whole = all(stem(each).kind in ("name", "number") for each in (first, *rest))
+    if rest and not is_whole:
+        readings = "a function of the whole product", "of its first factor alone"
+        is_usual = stem(first).kind not in ("group", "table") and head.text != "det"
+        if scope.prefers(node, *(readings if is_usual else readings[::-1])) != is_usual:
+            return scope.read(joined("product", [node.with_args(head, first), *rest]))
+    return call(scope, joined("apply", [head, joined("group", [argument], "()")]))
+
+
+def with_power_inside(scope: Scope, node: Node) -> Node | None:
+    """E(X - m)^2 and log(1 - p)^n, read with the power inside the function, where that is the custom."""
+    applied, script = node.args
+    head, group = applied.args
+    name, inner = stem(head).text, ungrouped(group)
+    if group.text != "()" or inner.kind == "list" or key_of(head) in scope.survey.functions:
+        return None
+    if name in ("E", "Ebb") and inner.kind == "sum" and not is_transposition(script):
+        is_usual = True
+    elif name in ("log", "ln"):
+        is_usual = not script.has("number", "2") or inner.kind == "sum"
+    else:
+        return None
+    readings = "having its power inside", "outside"
+    if scope.prefers(node, *(readings if is_usual else ("having its power outside", "inside"))) != is_usual:
+        return None
+    return applied.with_args(head, group.with_args(node.with_args(group, script)))

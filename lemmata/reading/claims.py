@@ -1,0 +1,177 @@
+"""From a stated chain to its claims, and from a query to its term."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sympy as sp
+
+from derivations import terms as t
+from derivations.laws import Law
+from lemmata.reading import arithmetic as a
+from lemmata.reading import clauses as c
+from lemmata.reading import conditions, givens, laws, probability
+from lemmata.reading.scope import Scope
+from lemmata.reading.syntax import Node, items
+
+_SIGNS: dict[str, Any] = {"=": "=", ":=": "=", "=:": "=", "propto": "propto"} | {each: each for each in c.ORDERS}
+_SIGNS |= conditions.DEFINITE
+
+
+@dataclass(frozen=True)
+class Link:
+    """One relation of a chain, and where its sign stands in the text."""
+
+    claim: t.Claim
+    position: int
+
+
+def split_premises(tree: Node) -> tuple[list[Node], list[Node]]:
+    """The statements that a formula asserts, and those that it assumes."""
+    stated: list[Node] = []
+    premises: list[Node] = []
+    assuming = False
+    for sign, statement in c.introduced(tree):
+        if sign == "iff":
+            raise statement.unreadable("one direction of the equivalence at a time")
+        if sign == "implies":
+            if assuming or premises:
+                raise statement.unreadable("at most one implication")
+            premises, stated = stated, []
+        assuming = assuming or sign == "where"
+        (premises if assuming else stated).append(statement)
+    premises += [each for statement in stated for each in c.qualifiers(statement) if c.signs(each)]
+    return [c.core(each) for each in stated], [each for premise in premises for each in c.simple_givens(premise)]
+
+
+def query(scope: Scope, statement: Node) -> list[Any]:
+    scope.statement = statement
+    if statement.kind == "relation":
+        raise statement.args[1].unreadable("an expression with no relation in it")
+    return [_law_of(scope, statement) if statement.has("list", "|") else scope.read(statement)]
+
+
+def links(scope: Scope, statement: Node) -> list[Link]:
+    scope.statement = statement
+    if statement.kind != "relation":
+        end = Node("empty", start=statement.end, source=statement.source)
+        raise end.unreadable(r"a relation such as =, \le, \propto or \sim")
+    found: list[Link] = []
+    for link in c.links(statement):
+        left, sign, right = link.args
+        if not left:
+            raise sign.unreadable("a left side")
+        found += [Link(claim, sign.start) for claim in _claims(scope, statement, left, sign, right)]
+    return found
+
+
+def _claims(scope: Scope, statement: Node, left: Node, sign: Node, right: Node) -> list[t.Claim]:
+    if sign.text == "~":
+        givens.exact(sign)
+        subject = _law_of(scope, left)
+        law = givens.named_law(scope, right, t.shape_of(subject.body))
+        laws.fitted(scope, sign, subject.body, law)
+        return [t.Claim(subject, "=", law)]
+    if sign.text == "in":
+        return _memberships(scope, sign, scope.read(left), right)
+    if sign.text not in _SIGNS:
+        raise sign.unreadable(r"=, an inequality, \propto or \sim: nothing else can be judged")
+    if sign.args and sign.args[0].text in ("d", "D", "Dcal"):
+        return [t.Claim(_law_of(scope, left), "=", _law_of(scope, right))]
+    lhs, rhs = _side(scope, left), _side(scope, right)
+    if isinstance(lhs, Law) or isinstance(rhs, Law):
+        lhs, rhs = _at_same_point(scope, sign, lhs, rhs), _at_same_point(scope, sign, rhs, lhs)
+        return [t.Claim(lhs, _SIGNS[sign.text], rhs, _varying(scope, statement) if sign.text == "propto" else ())]
+    lhs, rhs = conditions.sides(scope, sign, sign.text, lhs, rhs)
+    if t.is_matrix(lhs) and _SIGNS[sign.text][0] in "<>" and lhs.shape[0] != lhs.shape[1]:
+        raise sign.unreadable("scalars or square matrices around an inequality")
+    return [t.Claim(lhs, _SIGNS[sign.text], rhs, _varying(scope, statement) if sign.text == "propto" else ())]
+
+
+def _side(scope: Scope, node: Node) -> Any:
+    if laws.is_law(scope, node) and not node.args[1].args[0].has("list", "|", ";"):
+        return laws.law(scope, node)
+    term = scope.read(node)
+    if isinstance(term, t.ArgOptimum) and isinstance(term.variable, sp.Tuple):
+        return sp.ImmutableMatrix([t.Select(term, at) for at in range(len(term.variable))])
+    return term
+
+
+def _at_same_point(scope: Scope, sign: Node, side: Any, other: Any) -> Any:
+    """In p(x) = N(m, v), the law stands for its density at x."""
+    if not isinstance(side, Law) or isinstance(other, Law):
+        return side
+    points = _points(other)
+    if len(points) != 1:
+        raise sign.unreadable("a density on the other side of a law")
+    return t.DensityOf(side, laws.fitted(scope, sign, points[0], side))
+
+
+def _law_of(scope: Scope, node: Node) -> t.LawOf:
+    subject, *condition = items(node, "|")
+    if subject.kind == "list":
+        subject = Node("group", "()", (subject,), subject.start, subject.end, subject.source)
+    body = scope.read(subject)
+    if isinstance(body, t.Density) and len(body.variables) == 1:
+        return t.LawOf(body.variables[0], given=body.given)
+    held, settings = probability.given(scope, condition[0]) if condition else ([], [])
+    if settings or len(condition) > 1:
+        raise condition[-1].unreadable("random variables or events after one bar")
+    return t.LawOf(body, given=held)
+
+
+def _memberships(scope: Scope, sign: Node, value: Any, allowed: Node) -> list[t.Claim]:
+    facts = conditions.values(scope, allowed).conditions(value)
+    if not facts or not all(isinstance(each, sp.Rel) for each in facts):
+        raise sign.unreadable("membership of an interval; no other can be judged")
+    return [t.Claim(each.lhs, each.rel_op.replace("==", "="), each.rhs) for each in facts]
+
+
+def _points(term: Any) -> list[Any]:
+    if isinstance(term, t.Density):
+        return list(term.values)
+    if isinstance(term, t.Probability) and isinstance(term.body, sp.Eq):
+        return [term.body.rhs]
+    return [term.point] if isinstance(term, t.DensityOf) else list(term.arguments) if isinstance(term, t.Call) else []
+
+
+def _varying(scope: Scope, statement: Node) -> tuple[Any, ...]:
+    """The variables of a proportionality: those left of the bar, or a function's arguments."""
+    nodes = statement.args[::2]
+    sides = [_side(scope, each) for each in nodes]
+    for node, side in zip(nodes, sides, strict=True):
+        if isinstance(side, t.Call) and node.kind == "apply" and node.args[1].args[0].has("list", "|", ";"):
+            return _symbols(side.arguments[: len(items(items(node.args[1].args[0].args[0], ";")[0]))])
+        if _points(side) and (found := _symbols(_points(side))):
+            return found
+    densities = [each for side in sides for each in t.subterms(side) if _points(each)]
+    candidates = _symbols([point for each in densities for point in _points(each)])
+    shared = [each for each in candidates if all(each in density.free_symbols for density in densities)]
+    if len(shared) == 1:
+        return tuple(shared)
+    common = set.intersection(*(side.free_symbols for side in sides))
+    usual = [each for name in ("theta", "x", "xbold") for each in common if each.name == name]
+    if len(common) != 1 and not usual:
+        raise statement.args[1].unreadable("a density or f(x) on one side, to show which variable is meant")
+    (variable, *_) = usual or common
+    scope.guesses.append(f"the proportionality is in {variable}")
+    return (variable,)
+
+
+def _symbols(terms: Sequence[Any]) -> tuple[Any, ...]:
+    bodies = [each.body.family if isinstance(each, t.Each) else each for each in terms]
+    return tuple(dict.fromkeys(x for each in bodies for x in sorted(each.free_symbols, key=str)))
+
+
+def possible_matrices(scope: Scope, terms: Sequence[Any]) -> list[str]:
+    """A note on undeclared capitals that are multiplied or inverted, and so may be meant as matrices."""
+    found = set()
+    for each in (part for term in terms for part in t.subterms(term)):
+        parts = each.args if isinstance(each, sp.Mul) else ()
+        keys = [a.key_of_term(part.base if part.is_Pow and part.exp == -1 else part) for part in parts]
+        capitals = [key for key in keys if a.is_capital(key) and a.is_open(scope, key) and key[0] not in "XYZN"]
+        capitals = [key for key in capitals if key not in scope.survey.drawn]
+        found |= set(capitals if len(capitals) > 1 else ())
+    return [f"undeclared {key.removesuffix('[]')} is read as a scalar" for key in sorted(found)]

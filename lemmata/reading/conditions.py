@@ -1,0 +1,217 @@
+"""Relations, sets and events, as facts."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import sympy as sp
+from sympy import S
+
+from derivations.terms import (
+    Domain,
+    Each,
+    Every,
+    PositiveDefinite,
+    PositiveSemidefinite,
+    component,
+    fresh_index,
+    integers,
+    is_matrix,
+)
+from lemmata.reading import arithmetic as a
+from lemmata.reading import clauses as c
+from lemmata.reading import variables
+from lemmata.reading.ellipses import expanded
+from lemmata.reading.scope import Scope, tidy
+from lemmata.reading.syntax import Node, items, label, stem, ungrouped
+
+RELATIONS = {"=": sp.Eq, ":=": sp.Eq, "=:": sp.Eq, "!=": sp.Ne, "<": sp.Lt, "<=": sp.Le, ">": sp.Gt, ">=": sp.Ge}
+DEFINITE = {"succ": ">", "succeq": ">=", "prec": "<", "preceq": "<="}
+_POSITIVE_MARKS = ("+", "++", ">0", "*", "+*")
+
+
+@dataclass(frozen=True)
+class Values:
+    """A set that a variable may be in: an interval or a few `members`, for each entry of `shape`."""
+
+    domain: Domain = Domain()
+    members: tuple[Any, ...] = ()
+    shape: tuple[Any, Any] | None = None
+    definite: Any = None
+
+    def conditions(self, value: Any) -> list[Any]:
+        if self.definite:
+            return [self.definite(value)]
+        if is_matrix(value):
+            return [_entrywise(value, self.conditions)] if self.members or self.domain != Domain() else []
+        if self.members:
+            return [sp.Or(*(sp.Eq(value, each, evaluate=False) for each in self.members))]
+        return self.domain.conditions(value)
+
+
+def _entrywise(matrix: Any, conditions: Any) -> Any:
+    i = fresh_index(matrix)
+    j = fresh_index(matrix, i)
+    if 1 in matrix.shape:
+        return Every(sp.And(*conditions(component(matrix, i))), i)
+    return Every(sp.And(*conditions(sp.matrices.expressions.matexpr.MatrixElement(matrix, i - 1, j - 1))), i, j)
+
+
+def values(scope: Scope, node: Node) -> Values:
+    """The set that a tree names."""
+    base = stem(node)
+    if base.kind == "name" and base.text in ("Rbb", "R", "Rbold", "Rcal", "Nbb", "N", "Zbb", "Z", "Sbb", "S"):
+        return _number_set(scope, node)
+    if node.kind == "sup":
+        entries = values(scope, node.args[0])
+        return Values(entries.domain, entries.members, _shape(scope, node.args[1]))
+    inner = node.args[0] if node.kind == "group" else node
+    if node.has("group", "{}") or node.kind == "list":
+        return _listed(scope, inner)
+    if node.has("group", "()", "[]", "(]", "[)") and len(items(inner)) == 2:
+        lower, upper = (tidy(a.scalar(scope, each, scope.read(each))) for each in inner.args)
+        return Values(Domain(lower, upper, node.text[0] == "[", node.text[1] == "]"))
+    if node.has("group", "[]") and inner.kind == "name":
+        return Values(integers(S.One, scope.read(inner)))
+    raise node.unreadable(r"a set such as \mathbb{R}^n, (0, 1) or \{1, \dots, n\}")
+
+
+def _shape(scope: Scope, script: Node) -> tuple[Any, Any]:
+    sides = script.args if script.has("binary", "times") else (script,)
+    rows, columns = [*(variables.index(scope, each) for each in sides), S.One][:2]
+    if any(each.is_number and not (each.is_Integer and each > 0) for each in (rows, columns)):
+        raise script.unreadable("a dimension that is a positive whole number")
+    return rows, columns
+
+
+def _number_set(scope: Scope, node: Node) -> Values:
+    letter, shape, mark = stem(node).text[0], None, ""
+    while node.kind in ("sub", "sup"):
+        node, script = node.args[0], node.args[1]
+        if script.kind == "label" or script.has("number", "0"):
+            mark += label(script)
+        else:
+            shape = _shape(scope, script)
+    if letter == "S" and shape and mark in ("+", "++"):
+        return Values(shape=(shape[0], shape[0]), definite=PositiveSemidefinite if mark == "+" else PositiveDefinite)
+    whole, from_zero = letter != "R", mark in ("0", ">=0", "+0", "0+")
+    if letter == "S" or mark and not from_zero and mark not in _POSITIVE_MARKS:
+        raise node.unreadable(r"a set such as \mathbb{R}_{>0}, \mathbb{N}_0 or \mathbb{S}^n_{++}")
+    if letter == "N" and not mark or mark == "+":
+        scope.conventions.append(f"{node.written}{'^+' * bool(mark)} does not hold 0")
+    if letter != "N" and not mark:
+        return Values(Domain(integer=whole), shape=shape)
+    if whole:
+        return Values(integers(S.Zero if from_zero else S.One), shape=shape)
+    return Values(Domain(S.Zero, includes_lower=from_zero), shape=shape)
+
+
+def _listed(scope: Scope, node: Node) -> Values:
+    if node.has("list", ":") and len(node.args) == 2:
+        return Values(integers(*(variables.index(scope, each) for each in node.args)))
+    members = expanded(scope, items(node), Each)
+    if len(members) == 1 and isinstance(run := members[0], Each) and run.body == run.variable:
+        return Values(integers(run.lower, run.upper))
+    if len(members) == 1 and isinstance(run, Each) and (offset := tidy(run.body - run.variable)).free_symbols:
+        if not offset.has(run.variable):
+            return Values(integers(run.lower + offset, run.upper + offset))
+    if any(isinstance(each, Each) or is_matrix(each) for each in members):
+        raise node.unreadable("consecutive whole numbers, or a list of numbers")
+    if all(each.is_Integer for each in members) and len(set(members)) == max(members) - min(members) + 1:
+        return Values(integers(min(members), max(members)))
+    return Values(members=tuple(members))
+
+
+def sides(scope: Scope, node: Node, sign: str, left: Any, right: Any) -> tuple[Any, Any]:
+    """The two sides of a relation, brought to one shape."""
+    if sign in DEFINITE:
+        for side in (left, right):
+            length = scope.shapes.unknown(node.source, node.start)
+            a.widened(scope, side, (length, length)) if side != 0 else None
+    left, right = a.alike(scope, node, "compare", [left, right])
+    if sign in DEFINITE and is_matrix(left):
+        a.square(scope, node, left, "order")
+    return left, right
+
+
+def compared(scope: Scope, sign: Node, left: Any, right: Any) -> Any:
+    kind = DEFINITE.get(sign.text, sign.text)
+    if kind not in RELATIONS:
+        raise sign.unreadable(r"=, an inequality, \in, \sim or \perp")
+    if isinstance(left, Each):
+        return Every(compared(scope, sign, left.body, right), left.variable)
+    if is_matrix(left) and 1 in left.shape and not is_matrix(right) and right.is_number and kind[0] in "<>":
+        return _entrywise(left, lambda entry: [RELATIONS[kind](entry, right, evaluate=False)])
+    left, right = sides(scope, sign, sign.text, left, right)
+    if not is_matrix(left) or kind[0] not in "<>":
+        return RELATIONS[kind](left, right, evaluate=False)
+    larger, smaller = (left, right) if kind[0] == ">" else (right, left)
+    gap = larger if smaller.is_ZeroMatrix else a.minus(larger, smaller)
+    if 1 in gap.shape:
+        return _entrywise(gap, lambda entry: [(sp.Ge if "=" in kind else sp.Gt)(entry, 0, evaluate=False)])
+    return (PositiveSemidefinite if "=" in kind else PositiveDefinite)(a.square(scope, sign, gap, "order"))
+
+
+def facts(scope: Scope, statement: Node) -> list[Any]:
+    """What a chain of relations says. A side may be a list, as in a, b > 0."""
+    found = []
+    for link in c.links(statement):
+        left, sign, right = link.args
+        subjects = expanded(scope, items(left), Each)
+        if sign.text in ("in", "notin") or c.is_range(link):
+            allowed = values(scope, right)
+            for subject in subjects:
+                body = subject.body if isinstance(subject, Each) else subject
+                held = allowed.conditions(body)
+                held = [sp.Not(sp.And(*held))] if sign.text == "notin" else held
+                found += [Every(each, subject.variable) if subject is not body else each for each in held]
+        else:
+            others = expanded(scope, items(right), Each)
+            found += [compared(scope, sign, one, other) for one in subjects for other in others]
+    return found
+
+
+def is_event(node: Node) -> bool:
+    node = ungrouped(node)
+    if node.has("list", ",") or node.has("binary", "cap", "cup"):
+        return any(map(is_event, node.args))
+    return node.kind == "relation"
+
+
+def event(scope: Scope, node: Node) -> Any:
+    """A condition, or an event made of relations and named events."""
+    node = ungrouped(node)
+    if node.has("list", ","):
+        return sp.And(*events(scope, node))
+    if node.kind == "relation":
+        return sp.And(*facts(scope, node))
+    if node.has("binary", "cap", "cup", "setminus"):
+        left, right = (event(scope, each) for each in node.args)
+        return sp.Or(left, right) if node.text == "cup" else sp.And(left, right if node.text == "cap" else ~right)
+    if node.kind == "product":
+        return sp.And(*(event(scope, each) for each in node.args))
+    if node.has("unary", "not", "bar") or node.kind == "sup" and label(node.args[1]) in ("c", "C"):
+        return sp.Not(event(scope, node.args[0]))
+    if node.has("postfix", "'"):
+        return sp.Not(event(scope, node.args[0]))
+    if node.has("name", "Omega", "emptyset"):
+        return S.true if node.text == "Omega" else S.false
+    if node.kind == "name" and node.text.endswith("bar"):
+        return sp.Not(event(scope, Node("name", node.text.removesuffix("bar"), source=node.source)))
+    if c.is_variable(node) and isinstance(named := variables.named(scope, node), sp.Symbol):
+        scope.random.append(named)
+        return named
+    raise node.unreadable("an event, such as X > 0 or A")
+
+
+def events(scope: Scope, node: Node) -> list[Any]:
+    """The events of a list. Dots between relations, as in X_1 > t, ..., X_n > t, are not known."""
+    parts = items(node)
+    if all(each.kind == "relation" or each.kind == "dots" for each in parts[1:]) and not is_event(parts[0]):
+        return [event(scope, each) for each in c.conditions(node)]
+    if any(each.kind == "dots" for each in parts) and not is_event(parts[-1]):
+        return [event(scope, each) for each in c.conditions(node)]
+    if any(each.kind == "number" for each in parts):
+        return [event(scope, each) for each in c.conditions(node)]
+    return [event(scope, each) for each in parts]

@@ -1,0 +1,313 @@
+"""From the tree of an expression to its term."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+import sympy as sp
+from sympy import S
+
+from derivations.terms import Column, Each, Expect, Norm, ProductOver, SumOver, indicator, is_matrix
+from lemmata.reading import arithmetic as a
+from lemmata.reading import binders, calls, conditions, variables
+from lemmata.reading import clauses as c
+from lemmata.reading.calculus_syntax import restemmed
+from lemmata.reading.ellipses import expanded
+from lemmata.reading.scope import Scope
+from lemmata.reading.survey import is_transposition
+from lemmata.reading.syntax import Node, factors, gathered, items, joined, label, stem, ungrouped
+
+_LONGEST_NUMBER = 1000
+
+
+def expression(scope: Scope, node: Node) -> Any:
+    if len(parts := calls.factors_of(scope, node)) > 1:
+        return _product(scope, node, parts)
+    node = parts[0]
+    for special in (_transposed_list, _indicator_or_transpose):
+        if (term := special(scope, node)) is not None:
+            return term
+    if c.is_variable(node):
+        return variables.variable(scope, node)
+    if node.kind not in _READERS:
+        raise node.unreadable("a number, a vector or a matrix here")
+    return _READERS[node.kind](scope, node)
+
+
+def _indicator_or_transpose(scope: Scope, node: Node) -> Any:
+    if node.kind == "sub" and node.args[0].text in calls.INDICATORS and conditions.is_event(node.args[1]):
+        return indicator(conditions.event(scope, node.args[1]))
+    if node.has("postfix", "'") and not scope.survey.is_given(scope.survey.key(node)):
+        base = scope.read(node.args[0])
+        return a.transposed(base) if is_matrix(base) else None
+    return None
+
+
+def _number(scope: Scope, node: Node) -> Any:
+    if len(node.text) > _LONGEST_NUMBER:
+        raise node.unreadable(f"a number of at most {_LONGEST_NUMBER} digits")
+    value = Fraction(node.text)
+    return sp.Rational(value.numerator, value.denominator)
+
+
+def _infinity(scope: Scope, node: Node) -> Any:
+    if node.text != "infty":
+        raise node.unreadable("a variable or a number")
+    return S.Infinity
+
+
+def _sum(scope: Scope, node: Node) -> Any:
+    terms = [each.args[0] if each.kind == "unary" and each.args[0].kind == "dots" else each for each in node.args]
+    return a.added(scope, node, expanded(scope, terms, SumOver))
+
+
+def _product(scope: Scope, node: Node, parts: list[Node]) -> Any:
+    terms = expanded(scope, parts, ProductOver)
+    return terms[0] if len(terms) == 1 else a.multiplied(scope, node, terms)
+
+
+def _unary(scope: Scope, node: Node) -> Any:
+    if node.text != "-":
+        raise node.unreadable("one value: a plain sign, or an accent on a single letter")
+    return a.negated(scope.read(node.args[0]))
+
+
+def _binary(scope: Scope, node: Node) -> Any:
+    left, right = node.args
+    if node.text == "/":
+        return _slash(scope, node)
+    if node.text in ("cdot", "times", "*", "bullet"):
+        parts = _dotted_factors(node)
+        terms = expanded(scope, parts, ProductOver)
+        if len(terms) == 2 and node.text == "cdot" and all(is_matrix(x) and x.shape[1] == 1 for x in terms):
+            terms[0] = a.transposed(terms[0])
+        return terms[0] if len(terms) == 1 else a.multiplied(scope, node, terms)
+    if node.text in ("odot", "otimes"):
+        terms = [scope.read(left), scope.read(right)]
+        if all(map(is_matrix, terms)) and node.text == "odot":
+            return sp.HadamardProduct(*a.alike(scope, node, "multiply entry by entry", terms))
+        if all(map(is_matrix, terms)):
+            return sp.KroneckerProduct(*terms)
+    raise node.unreadable("an operation on numbers, or on matrices of stated shape")
+
+
+def _dotted_factors(node: Node) -> list[Node]:
+    if node.has("binary", "cdot", "times", "*", "bullet"):
+        return [*_dotted_factors(node.args[0]), *_dotted_factors(node.args[1])]
+    if node.kind == "product" and any(each.kind == "dots" for each in node.args):
+        return list(node.args)
+    return [node]
+
+
+def _slash(scope: Scope, node: Node) -> Any:
+    """a/2b is by custom a/(2b), but a function, a sum or a matrix after the first factor is not below."""
+    left, right = node.args
+    if left.kind == "prefix" and not scope.prefers(node, "a function that is divided", "one of the quotient"):
+        return scope.read(left.with_args(left.args[0], node.with_args(left.args[1], right)))
+    if (leibniz := binders.slashed_derivative(node)) is not None:
+        return scope.read(leibniz)
+    first, *rest = calls.factors_of(scope, right)
+    above = scope.read(left)
+    simple = [each for each in rest if stem(each).kind in ("name", "group", "root") and stem(each).text != "e"]
+    if rest and not any(is_matrix(scope.read(each)) for each in rest):
+        readings = "a division by the whole product", "by its first factor alone"
+        is_usual = simple == rest and not (left.kind == first.kind == "number" and stem(rest[0]).kind == "group")
+        if scope.prefers(node, *(readings if is_usual else readings[::-1])) == is_usual:
+            first, rest = right, []
+    quotient = a.divided(scope, node, above, scope.read(first))
+    return a.multiplied(scope, node, [quotient, *map(scope.read, rest)]) if rest else quotient
+
+
+def _fraction(scope: Scope, node: Node) -> Any:
+    return a.divided(scope, node, *map(scope.read, node.args))
+
+
+def _binomial(scope: Scope, node: Node) -> Any:
+    above, below = node.args
+    total = calls.number(scope, above)
+    if not below.has("list", ","):
+        return sp.binomial(total, calls.number(scope, below), evaluate=False)
+    parts = [joined("postfix", [each], "!") if each.kind != "dots" else each for each in below.args]
+    return a.divided(scope, node, sp.factorial(total, evaluate=False), _product(scope, node, parts))
+
+
+def _root(scope: Scope, node: Node) -> Any:
+    body, degree = node.args
+    exponent = a.divided(scope, node, S.One, calls.number(scope, degree)) if degree else S.Half
+    if degree and exponent.is_Rational and exponent.q % 2:
+        value = calls.number(scope, body)  # an odd root is real on both sides of zero
+        return a.times(sp.sign(value, evaluate=False), a.raised(sp.Abs(value, evaluate=False), exponent))
+    return a.power(scope, node, scope.read(body), exponent)
+
+
+def _postfix(scope: Scope, node: Node) -> Any:
+    if node.text == "'":
+        raise node.unreadable("a function or a matrix before the prime")
+    value = calls.number(scope, node.args[0])
+    if node.text == "%":
+        return a.divided(scope, node, value, S(100))
+    return (sp.factorial if node.text == "!" else sp.factorial2)(value, evaluate=False)
+
+
+def _superscript(scope: Scope, node: Node) -> Any:
+    base, script = node.args
+    if base.kind == "sub" and base.args[0].has("group", "[]") and not script.has("number", "2"):
+        return binders.between_limits(scope, node, base.args[0], base.args[1], script)
+    if c.is_variable(base) and scope.survey.key(base) in scope.survey.squares and not is_transposition(script):
+        square, exponent = variables.named(scope, base), calls.number(scope, script)
+        half = exponent / 2 if exponent.is_Rational else a.divided(scope, node, exponent, S(2))
+        return square if half == 1 else a.raised(square, half)
+    if base.kind == "apply" and (moved := calls.with_power_inside(scope, node)) is not None:
+        return scope.read(moved)
+    if not is_transposition(script):
+        return a.power(scope, node, scope.read(base), scope.read(script))
+    term = variables.constant_matrix(scope, base) if base.has("number", "1") else scope.read(base)
+    is_power = "T" in scope.survey.bare and label(script).endswith("T")
+    if is_power and is_matrix(term):
+        could_be = term.shape[0] == term.shape[1] and "T" in scope.survey.sizes
+        is_power = could_be and not scope.prefers(node, "a transpose", "a power")
+    if is_power or base.has("name", "e") and term is S.Exp1:
+        return a.power(scope, node, term, scope.read(script))
+    return a.transposed(a.power(scope, node, term, S.NegativeOne) if script.kind == "unary" else term)
+
+
+def _subscript(scope: Scope, node: Node) -> Any:
+    base, script = node.args
+    if base.has("number", "0", "1"):
+        return variables.constant_matrix(scope, node)
+    if base.has("group", "‖‖"):
+        return _norm(scope, base, script)
+    if base.has("group", "⟨⟩"):
+        return scope.read(joined("apply", [node.with_args(Node("name", "Ebb"), script), replace(base, text="[]")]))
+    if script.has("label", "+") and base.kind == "group":
+        return sp.Max(calls.number(scope, base), 0, evaluate=False)
+    if base.has("group", "[]") and script.kind == "relation":
+        return binders.between_limits(scope, node, base, script, Node("empty"))
+    places = items(script) if script.kind == "list" else factors(script)
+    return variables.element(scope, node, scope.read(base), places)
+
+
+def _norm(scope: Scope, group: Node, script: Node | None = None) -> Any:
+    body, name = scope.read(group.args[0]), label(script) if script else "2"
+    if not is_matrix(body):
+        return sp.Abs(body, evaluate=False)
+    if 1 not in body.shape and name not in ("F", "Fro", "Fcal") and not scope.agree(body.shape[1], S.One):
+        raise group.unreadable(r"the Frobenius norm \|A\|_F, the only norm of a matrix that is known")
+    orders = {"1": S.One, "2": S(2), "F": S(2), "Fro": S(2), "Fcal": S(2), "infty": S.Infinity}
+    if name in orders:
+        return Norm(body, orders[name])
+    weight = scope.read(script) if script else S.One
+    if not is_matrix(weight):
+        raise group.unreadable("a norm of order 1, 2 or infinity")
+    return a.raised(a.multiplied(scope, group, [a.transposed(body), weight, body]), S.Half)
+
+
+def _group(scope: Scope, node: Node) -> Any:
+    (inner,) = node.args
+    match node.text:
+        case "‖‖":
+            return _norm(scope, node)
+        case "||":
+            return _bars(scope, node, scope.read(inner))
+        case "⌊⌋" | "⌈⌉":
+            return (sp.floor if node.text == "⌊⌋" else sp.ceiling)(calls.number(scope, inner), evaluate=False)
+        case "⟨⟩" if len(items(inner)) == 2:
+            return _inner_product(scope, node)
+        case "⟨⟩":
+            return Expect(scope.read(inner))
+        case "[]" if conditions.is_event(inner):
+            return indicator(conditions.event(scope, inner))
+        case "()" | "[]" if inner.has("list", ","):
+            return stacked(scope, node, inner.args)
+        case "()" | "[]" | "{}":
+            return scope.read(inner)
+    raise node.unreadable("a value here, not an interval")
+
+
+def _bars(scope: Scope, node: Node, body: Any) -> Any:
+    if not is_matrix(body):
+        if a.key_of_term(body).startswith(("Sigma", "Lambda")) and a.is_open(scope, a.key_of_term(body)):
+            a.guess_shape(scope, a.key_of_term(body))
+        return sp.Abs(body, evaluate=False)
+    if 1 in body.shape:
+        scope.conventions.append(f"{node.written} is a Euclidean length")
+        return Norm(body, 2)
+    return sp.Determinant(a.square(scope, node, body, "take the determinant of"))
+
+
+def _inner_product(scope: Scope, node: Node) -> Any:
+    left, right = a.alike(scope, node, "take the inner product of", list(map(scope.read, node.args[0].args)))
+    product = a.multiplied(scope, node, [a.transposed(left), right])
+    return sp.Trace(product) if is_matrix(product) else product
+
+
+def stacked(scope: Scope, node: Node, members: tuple[Node, ...]) -> Any:
+    """The column vector of these members."""
+    terms = expanded(scope, members, Each)
+    if any(isinstance(each, Each) and is_matrix(each.body) for each in terms):
+        raise node.unreadable("scalars on both sides of the dots")
+    terms = [Column(*each.args) if isinstance(each, Each) else each for each in terms]
+    if all(is_matrix(each) and each.shape[0] == 1 for each in terms):
+        return a.assembled(scope, node, [terms])
+    return terms[0] if len(terms) == 1 else a.assembled(scope, node, [[each] for each in terms])
+
+
+def _transposed_list(scope: Scope, node: Node) -> Any:
+    """(a, b)^T is the column that (a, b) is too: books add the sign only to say so."""
+    base = node.args[0] if node.args else node
+    marks = node.has("postfix", "'") or node.kind == "sup" and node.args[1].has("name", "T", "top")
+    if marks and base.has("group", "()", "[]") and base.args[0].has("list", ","):
+        term = scope.read(base)
+        return term if term.shape[1] == 1 else a.transposed(term)
+    return None
+
+
+def _table(scope: Scope, node: Node) -> Any:
+    if node.text in ("cases", "dcases"):
+        return _cases(scope, node)
+    cells = [cell for row in node.args for cell in row.args]
+    if any(cell.kind == "dots" for cell in cells):
+        if len(cells) != len(node.args) and len(node.args) != 1:
+            raise node.unreadable("a matrix written out in full, or dots in one row or column")
+        vector = stacked(scope, node, tuple(cells))
+        return a.transposed(vector) if len(node.args) == 1 else vector
+    rows = [[scope.read(cell) if cell else S.Zero for cell in row.args] for row in node.args]
+    matrix = a.assembled(scope, node, rows)
+    return _bars(scope, node, matrix) if node.text == "vmatrix" else matrix
+
+
+def _cases(scope: Scope, node: Node) -> Any:
+    pieces = []
+    for row in node.args:
+        value, *rest = [part for cell in row.args for part in items(cell)]
+        if not rest:
+            raise row.unreadable("a value and then its condition")
+        is_last = rest[0].has("label", "otherwise")
+        condition = S.true if is_last else conditions.event(scope, gathered("list", rest, ","))
+        pieces.append((calls.number(scope, value), condition))
+    return sp.Piecewise(*pieces, evaluate=False)
+
+
+_READERS = {
+    "number": _number,
+    "name": _infinity,
+    "sum": _sum,
+    "unary": _unary,
+    "binary": _binary,
+    "frac": _fraction,
+    "binom": _binomial,
+    "root": _root,
+    "postfix": _postfix,
+    "sup": _superscript,
+    "sub": _subscript,
+    "group": _group,
+    "table": _table,
+    "apply": calls.call,
+    "prefix": calls.prefixed,
+    "big": binders.big,
+    "integral": binders.integral,
+    "derivative": binders.derivative,
+    "at": lambda scope, node: binders.between_limits(scope, node, *node.args),
+}

@@ -1,0 +1,179 @@
+"""Named laws in their many notations."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import sympy as sp
+from sympy import S
+
+from derivations.laws import LAWS, Law, MultivariateNormal, Normal, Written
+from derivations.terms import Column, Each, Formula, Shape, fresh_index, is_matrix, shape_of, subterms
+from lemmata.reading import arithmetic as a
+from lemmata.reading import clauses as c
+from lemmata.reading import conditions, variables
+from lemmata.reading.ellipses import expanded
+from lemmata.reading.scope import Scope
+from lemmata.reading.syntax import EMPTY, Node, items, stem, ungrouped
+
+_SCRIPT_LETTERS = {"Pcal": "poisson", "Ecal": "exp", "Gcal": "gamma", "Ccal": "cauchy"}
+_RECIPROCALS = {"rate": ("scale", "mean"), "scale": ("rate",), "variance": ("precision",)}
+
+
+def _candidates(head: Node) -> list[type[Law]]:
+    base = stem(head)
+    name = _SCRIPT_LETTERS.get(base.text) or base.text.removesuffix("cal").removesuffix("bold").lower()
+    if base.text == "chi" and head.kind == "sup" and head.args[1].has("number", "2"):
+        name = "chi2"
+    elif base.text == "Gamma" and head.kind == "sup" and head.args[1].written.strip("{}") == "-1":
+        name = "invgamma"
+    elif head.kind not in ("name", "word", "sub"):
+        return []
+    return [law for law in LAWS if name in law.spellings]
+
+
+def is_law(scope: Scope, node: Node) -> bool:
+    """Whether a tree is surely a law or its density, even where a value could stand."""
+    head, group = node.args if node.kind == "apply" else (node, EMPTY)
+    base = stem(head)
+    if not _candidates(head) or scope.survey.key(head) in scope.survey.functions or base.text in ("exp", "ln"):
+        return False
+    if not group or scope.survey.is_given(scope.survey.key(head)):
+        return False
+    has_point = group.args[0].has("list", "|", ";")
+    if base.text in ("Beta", "Gamma", "Exp") and base.kind == "word":
+        return has_point or base.text != "Gamma" or group.args[0].kind == "list"
+    if base.kind == "word" or base.text.endswith("cal") and base.text not in _SCRIPT_LETTERS:
+        return base.text != "norm"
+    return base.text == "N" and group.args[0].kind == "list" or has_point and base.text in ("U", "t", "chi", "Gamma")
+
+
+def law_and_point(scope: Scope, node: Node) -> tuple[Law, Any]:
+    """N(x; m, v) as the law and x. The point is None if there is none."""
+    head, group = node.args
+    inner = group.args[0]
+    if not inner.has("list", "|", ";"):
+        return law(scope, node), None
+    point = scope.read(c.leaves(inner)[0] if len(items(inner.args[0])) == 1 else _bracketed(inner.args[0]))
+    parameters = [leaf for part in inner.args[1:] for leaf in c.leaves(part)]
+    found = _built(scope, node, head, parameters, shape_of(point))
+    return found, fitted(scope, node, point, found)
+
+
+def _bracketed(node: Node) -> Node:
+    return Node("group", "()", (node,), node.start, node.end, node.source)
+
+
+def fitted(scope: Scope, node: Node, value: Any, found: Law) -> Any:
+    """A value of the law, which must have its shape."""
+    value = a.widened(scope, value, found.shape, guess=False) if found.shape else value
+    if not scope.same_shape(shape_of(value), found.shape):
+        raise scope.mismatch(node, "match a value and a law of the shapes", shape_of(value), found.shape)
+    return value
+
+
+def law(scope: Scope, node: Node, shape: Shape | None = None) -> Law:
+    """The law that stands where one must. `shape` is that of a draw, if it is known."""
+    node = ungrouped(node)
+    if node.kind == "prefix" and node.args[0].text in ("ln", "log") and node.args[1].kind == "apply":
+        if stem(node.args[1].args[0]).text in ("N", "Ncal"):
+            return _built(scope, node, Node("word", "lognormal"), c.parameters_of(node.args[1]), shape)
+    head, group = node.args if node.kind == "apply" else (node, EMPTY)
+    if group.has("group", "{}") and stem(head).text[0] == "U":
+        return _discrete_uniform(scope, group)
+    parameters = c.leaves(group.args[0]) if group else []
+    return _built(scope, node, head, parameters, shape)
+
+
+def _discrete_uniform(scope: Scope, group: Node) -> Law:
+    allowed = conditions.values(scope, group)
+    if not allowed.domain.integer:
+        raise group.unreadable("consecutive whole numbers")
+    lower, upper = allowed.domain.lower, allowed.domain.upper
+    return Written(Formula(1 / (upper - lower + 1), fresh_index(lower, upper)), lower, upper, True)
+
+
+def _built(scope: Scope, node: Node, head: Node, parameters: Sequence[Node], shape: Shape | None) -> Law:
+    candidates = _candidates(head)
+    if not candidates:
+        raise node.unreadable("a known law, such as N(m, v), Beta(a, b) or Poisson(r)")
+    scripted = head.args[0] if head.kind == "sup" else head
+    if scripted.kind == "sub" and Normal in candidates:
+        shape = shape or (variables.index(scope, scripted.args[1]), S.One)
+    elif scripted.kind == "sub" and not is_vector_law(candidates[0]):
+        parameters = [*items(ungrouped(scripted.args[1])), *parameters]
+    kind = candidates[0] if len(candidates) == 1 else Normal
+    values = _parameters(scope, node, kind, parameters)
+    if kind is Normal and (shape or any(map(is_matrix, values))) and shape != (1, 1):
+        return _multivariate_normal(scope, node, values, shape)
+    for domain, value in zip(kind.parameters.values(), values, strict=True):
+        a.column(scope, node, value) if domain.rank else a.scalar(scope, node, value)
+    found = kind(*values)
+    _note_conventions(scope, found)
+    return found
+
+
+def is_vector_law(kind: type[Law]) -> bool:
+    return any(domain.rank for domain in kind.parameters.values())
+
+
+def _parameters(scope: Scope, node: Node, kind: type[Law], nodes: Sequence[Node]) -> list[Any]:
+    names = list(kind.parameters)
+    if is_vector_law(kind) and len(nodes) >= len(names):
+        scalars, members = nodes[: len(names) - 1], tuple(nodes[len(names) - 1 :])
+        listed = Node("list", ",", members, members[0].start, members[-1].end, node.source)
+        vector = scope.read(_bracketed(listed) if len(members) > 1 else members[0])
+        if not is_matrix(vector):
+            a.widened(scope, vector, (scope.shapes.unknown(node.source, node.start), S.One), guess=False)
+            raise members[0].unreadable("a vector of parameters")
+        return [*map(scope.read, scalars), vector]
+    if len(nodes) != len(names):
+        raise node.unreadable(f"the {kind.title} law with its parameters: {', '.join(names)}")
+    return [_parameter(scope, name, each) for name, each in zip(names, nodes, strict=True)]
+
+
+def _parameter(scope: Scope, name: str, node: Node) -> Any:
+    if c.signs(node) != ["="]:
+        return scope.read(node)
+    keyword, _, value = node.args
+    if keyword.text in _RECIPROCALS.get(name, ()):
+        return a.divided(scope, node, S.One, scope.read(value))
+    if keyword.text == "sd" and name == "variance":
+        return a.raised(scope.read(value), S(2))
+    if keyword.text != name:
+        raise keyword.unreadable(f"the parameter {name}")
+    return scope.read(value)
+
+
+def _multivariate_normal(scope: Scope, node: Node, values: list[Any], shape: Shape | None) -> Law:
+    mean, covariance = values
+    length = next(each[0] for each in (shape_of(mean), shape_of(covariance), shape) if each)
+    mean = a.widened(scope, mean, (length, S.One), guess=False)
+    covariance = a.widened(scope, covariance, (length, length), guess=False)
+    fits = scope.same_shape(shape_of(mean), (length, S.One))
+    if not fits or not scope.same_shape(shape_of(covariance), (length, length)):
+        raise scope.mismatch(node, "form a normal law from", shape_of(mean), shape_of(covariance))
+    if shape:
+        scope.agree(shape[0], length)
+    _assume_positive_roots(scope, covariance)
+    return MultivariateNormal(mean, covariance)
+
+
+def _note_conventions(scope: Scope, found: Law) -> None:
+    if found.conventions():
+        scope.conventions.append(f"the {found.title} law takes {' and '.join(found.parameters)}")
+    if "variance" in found.parameters:
+        _assume_positive_roots(scope, found.args[1])
+
+
+def _assume_positive_roots(scope: Scope, variance: Any) -> None:
+    """In N(m, s^2) the letter s is a standard deviation."""
+    parts = variance.args if isinstance(variance, sp.MatMul | sp.Mul) else [variance]
+    if isinstance(variance, sp.MatrixBase):
+        parts = list(variance.diagonal())
+    for part in parts:
+        key = a.key_of_term(part.base) if part.is_Pow and part.exp == 2 else ""
+        is_deviation = part is variance or key.startswith(("sigma", "tau", "s_")) or key == "s"
+        if key and is_deviation and key not in scope.survey.drawn | scope.survey.defined:
+            scope.assume(sp.Gt(part.base, 0, evaluate=False), f"{key.removesuffix('[]')} > 0")

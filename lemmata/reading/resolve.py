@@ -1,0 +1,203 @@
+"""Resolving parsed formulas against their givens, into claims and a model."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from sympy import Basic
+from sympy.matrices.exceptions import MatrixError
+
+from derivations.terms import Claim, Model, symbol
+from lemmata.reading import assumptions, claims, givens
+from lemmata.reading import clauses as c
+from lemmata.reading.claims import Link
+from lemmata.reading.errors import MAX_DEPTH, ReadingError, ShapeMismatch
+from lemmata.reading.expressions import expression
+from lemmata.reading.parser import parse
+from lemmata.reading.scope import Scope, Shapes, is_unknown
+from lemmata.reading.survey import Survey
+from lemmata.reading.syntax import Node
+
+__all__ = ["Link", "Reading", "read_claim", "read_givens", "read_query"]
+
+MAX_GIVENS = 200
+_MOST_PASSES = 12
+# What SymPy raises when it is handed something that makes no term, such as an event to add.
+_REFUSALS = (TypeError, ValueError, AttributeError, LookupError, ArithmeticError, NotImplementedError, MatrixError)
+
+Formula = str | Node
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a claim or query was understood.
+
+    `conventions` are customs that the notation follows. `guesses` fill in what the text left unsaid.
+    Each of `ambiguities` could be read another way, which `rivals` does.
+    """
+
+    model: Model
+    links: tuple[Link, ...] = ()
+    term: Basic | None = None
+    conventions: tuple[str, ...] = ()
+    guesses: tuple[str, ...] = ()
+    ambiguities: tuple[str, ...] = ()
+    reread: Callable[[frozenset[str]], Reading] | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def claims(self) -> tuple[Claim, ...]:
+        return tuple(link.claim for link in self.links)
+
+    def rivals(self) -> Iterator[Reading]:
+        """The other readings that make sense: each ambiguity taken the other way, and then all of them."""
+        flips = [frozenset([each]) for each in self.ambiguities] + [frozenset(self.ambiguities)]
+        for flipped in dict.fromkeys(filter(None, flips)):
+            try:
+                if self.reread:
+                    yield self.reread(flipped)
+            except ReadingError:
+                continue
+
+
+def read_claim(claim: Formula, givens: Iterable[Formula] = ()) -> Reading:
+    """The links of a claim. Conditions written with it, after "where" or before an arrow, join the givens."""
+    stated, premises = claims.split_premises(_tree(claim))
+    return _Task([*_statements(givens), *premises], stated, is_query=False).read()
+
+
+def read_query(query: Formula, givens: Iterable[Formula] = ()) -> Reading:
+    """An expression to be derived, as the reading's `term`."""
+    stated, premises = claims.split_premises(_tree(query))
+    if len(stated) > 1:
+        raise stated[1].unreadable("one expression")
+    return _Task([*_statements(givens), *premises], stated, is_query=True).read()
+
+
+def read_givens(givens: Iterable[Formula]) -> Reading:
+    return _Task(_statements(givens), [], is_query=False).read()
+
+
+def _tree(formula: Formula) -> Node:
+    return parse(formula) if isinstance(formula, str) else formula
+
+
+def _statements(formulas: Iterable[Formula]) -> list[Node]:
+    found: list[Node] = []
+    for formula in [formulas] if isinstance(formulas, str) else formulas:
+        for sign, statement in c.introduced(_tree(formula)):
+            if sign in ("implies", "iff"):
+                raise statement.unreadable("a given with no implication in it")
+            if len(found) == MAX_GIVENS:
+                raise statement.unreadable(f"at most {MAX_GIVENS} givens")
+            found += c.simple_givens(statement)
+    return list(dict.fromkeys(found))
+
+
+class _Task:
+    def __init__(self, stated: Sequence[Node], asked: Sequence[Node], is_query: bool) -> None:
+        self.asked, self.is_query = asked, is_query
+        self.survey = Survey(stated, asked)
+        self.givens = _in_order_of_use(self.survey, stated)
+
+    def read(self, flipped: frozenset[str] = frozenset()) -> Reading:
+        shapes = Shapes()
+        for _ in range(_MOST_PASSES):
+            shapes.changed = False
+            scope = Scope(self.survey, shapes, flipped, expression)
+            results, errors = self.one_pass(scope)
+            if not shapes.changed and not errors:
+                self.name_unknown_lengths(shapes)
+            if not shapes.changed:
+                break
+        else:
+            errors.append([*self.asked, *self.givens][0].unreadable("shapes that can be worked out"))
+        if errors:
+            raise errors[0]
+        return self.guarded([*self.asked, *self.givens, Node("empty")][0], lambda: self.finish(scope, results))
+
+    def one_pass(self, scope: Scope) -> tuple[list[Any], list[ReadingError]]:
+        """Read everything. An error may go away in the next pass, when more shapes are known."""
+        results: list[Any] = []
+        errors: list[ReadingError] = []
+        for given in self.givens:
+            self.collect(errors, given, lambda given=given: givens.declare_shapes(scope, given))
+        scope.shapes.changed = False
+        for given in self.givens:
+            self.collect(errors, given, lambda given=given: givens.add_given(scope, given))
+        # A given that makes no sense says nothing about the claim.
+        errors = [
+            Node("empty", start=each.position, source=each.text).unreadable(f"shapes that fit: {each.reason}")
+            if isinstance(each, ShapeMismatch)
+            else each
+            for each in errors
+        ]
+        read = claims.query if self.is_query else claims.links
+        for asked in self.asked:
+            self.collect(errors, asked, lambda asked=asked: results.extend(read(scope, asked)))
+        return results, errors
+
+    def collect(self, errors: list[ReadingError], node: Node, action: Callable[..., Any]) -> None:
+        try:
+            self.guarded(node, action)
+        except ReadingError as error:
+            errors.append(error)
+
+    def guarded(self, node: Node, action: Callable[[], Any]) -> Any:
+        try:
+            return action()
+        except ReadingError as error:
+            if error.text:
+                raise
+            raise node.unreadable(error.reason.removeprefix("expected ")) from None
+        except RecursionError:
+            raise node.unreadable(f"a formula nested at most {MAX_DEPTH} deep") from None
+        except _REFUSALS as error:
+            raise node.unreadable("parts that fit together as numbers, matrices, events or laws") from error
+
+    def name_unknown_lengths(self, shapes: Shapes) -> None:
+        """A length that nothing fixes is arbitrary, under a letter that is free."""
+        taken = self.survey.mentioned | self.survey.indices
+        taken |= {each.name for length in shapes.lengths.values() for each in length.free_symbols}
+        spare = (each for each in (*"nmpqdr", *(f"n_{k}" for k in range(1, 10_000))) if each not in taken)
+        for unknown in list(shapes.unknowns.values()):
+            if is_unknown(length := shapes.known(unknown)):
+                shapes.solve(length, symbol(next(spare)))
+
+    def finish(self, scope: Scope, results: list[Any]) -> Reading:
+        terms = results if self.is_query else [side for link in results for side in (link.claim.lhs, link.claim.rhs)]
+        scope.facts += assumptions.whole_numbers(scope, terms)
+        model = replace(scope.model, arbitrary=assumptions.arbitrary(scope, terms))
+        for key in sorted(scope.shapes.guessed):
+            if shape := scope.shapes.get(key):
+                scope.guesses.append(f"{key.removesuffix('[]')} is taken to be {shape[0]} × {shape[1]}")
+        scope.guesses += claims.possible_matrices(scope, terms)
+        notes = (tuple(dict.fromkeys(each)) for each in (scope.conventions, scope.guesses, scope.ambiguities))
+        conventions, guesses, ambiguities = notes
+        links, term = ((), results[0]) if self.is_query else (tuple(results), None)
+        return Reading(model, links, term, conventions, guesses, ambiguities, self.read)
+
+
+def _in_order_of_use(survey: Survey, statements: Sequence[Node]) -> list[Node]:
+    """Plain constraints first, then each law or definition after those that it uses."""
+    introduces = {
+        each: {survey.key(name) for name in c.introduced_variables(each)} | {survey.described_variable(each)}
+        for each in statements
+        if c.classify(each) in ("law", "definition") or survey.described_variable(each)
+    }
+    ordered: dict[Node, None] = {}
+    seen: set[Node] = set()
+
+    def place(statement: Node) -> None:
+        if statement not in seen:
+            seen.add(statement)
+            used = {survey.key(each) for each in c.variables(statement)} - introduces.get(statement, set())
+            for other, names in introduces.items():
+                if names & used:
+                    place(other)
+            ordered[statement] = None
+
+    for statement in sorted(statements, key=lambda each: (c.classify(each) == "independence", each in introduces)):
+        place(statement)
+    return list(ordered)

@@ -1,0 +1,172 @@
+"""The many spellings of each sign and word."""
+
+from __future__ import annotations
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def spelled(table: dict[str, str]) -> dict[str, str]:
+    """From each meaning's spellings to each spelling's meaning."""
+    return {spelling: meaning for meaning, spellings in table.items() for spelling in spellings.split()}
+
+
+_GREEK = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon
+phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell partial"""
+GREEK = words(_GREEK)
+LETTERS = (
+    {"\\" + name: name for name in GREEK}
+    | {"\\var" + name: name for name in GREEK}
+    | dict(zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩℓ∂", _GREEK.split(), strict=True))
+    | spelled({"Rbb": r"\R \Reals", "Nbb": r"\N", "Zbb": r"\Z", "Ebb": r"\E", "Pbb": r"\P", "infty": r"\infty ∞"})
+    | spelled({"top": r"\top \intercal ⊤ ⊺", "emptyset": r"\emptyset \varnothing ∅"})
+)
+
+SIGNS = spelled(
+    {
+        "=": r"= \equiv ≡ ==",
+        ":=": r":= \coloneqq \triangleq \doteq \defeq ≔ ≜ ≝",
+        "=:": r"=: \eqqcolon",
+        "!=": r"\ne \neq ≠",
+        "<": r"< \lt",
+        ">": r"> \gt",
+        "<=": r"<= \le \leq \leqslant \leqq ≤ ⩽ ≦",
+        ">=": r">= \ge \geq \geqslant \geqq ≥ ⩾ ≧",
+        "succ": r"\succ ≻",
+        "succeq": r"\succeq \succcurlyeq ⪰ ≽",
+        "prec": r"\prec ≺",
+        "preceq": r"\preceq \preccurlyeq ⪯ ≼",
+        "~": r"\sim \thicksim \backsim ∼",
+        "propto": r"\propto \varpropto ∝",
+        "approx": r"\approx \simeq \cong \asymp \ll \gg \lesssim \gtrsim ≈ ≃ ≅ ≪ ≫",
+        "in": r"\in ∈",
+        "notin": r"\notin ∉",
+        "subset": r"\subset \subseteq ⊂ ⊆",
+        "perp": r"\perp \bot \indep \Perp \upmodels ⊥ ⟂ ⫫",
+        "to": r"\to \rightarrow \longrightarrow -> →",
+        "down": r"\downarrow \searrow ↓",
+        "up": r"\uparrow \nearrow ↑",
+        "gets": r"\leftarrow \gets \mapsto ← ↦",
+        "implies": r"\Rightarrow \Longrightarrow \implies \therefore ⇒ ⟹",
+        "iff": r"\Leftrightarrow \Longleftrightarrow \iff ⇔ ⟺",
+        "+": "+",
+        "-": "- − – ‐",
+        "pm": r"\pm \mp ±",
+        "cdot": r"\cdot \cdotp \centerdot · ⋅ ∙",
+        "bullet": r"\bullet •",
+        "times": r"\times ×",
+        "*": r"* \ast \star ∗ ⋆",
+        "/": r"/ \div ÷ ∕ ⁄",
+        "odot": r"\odot \circ ⊙ ∘",
+        "otimes": r"\otimes ⊗",
+        "cap": r"\cap \land \wedge \& ∩ ∧",
+        "cup": r"\cup \lor \vee ∪ ∨",
+        "setminus": r"\setminus \backslash ∖",
+        "not": r"\neg \lnot ¬",
+        "dots": r"... \dots \ldots \cdots \dotsc \dotsb \dotsm \hdots \vdots \ddots … ⋯ ⋮ ⋱",
+        "|": r"| \vert \lvert \rvert",
+        "mid": r"\mid ∣",
+        "||": r"\| \Vert \lVert \rVert \parallel ‖ ∥",
+        "(": r"( \lparen",
+        ")": r") \rparen",
+        "[": r"[ \lbrack",
+        "]": r"] \rbrack",
+        r"\{": r"\{ \lbrace",
+        r"\}": r"\} \rbrace",
+        "⟨": r"\langle ⟨ 〈",
+        "⟩": r"\rangle ⟩ 〉",
+        "⌊": r"\lfloor ⌊",
+        "⌋": r"\rfloor ⌋",
+        "⌈": r"\lceil ⌈",
+        "⌉": r"\rceil ⌉",
+        "{": "{",
+        "}": "}",
+        "^": "^",
+        "_": "_",
+        "'": r"' \prime ′ ’",
+        "!": "!",
+        "%": r"\%",
+        ",": ", 、",
+        ";": ";",
+        ":": r": \colon",
+        ".": ". 。",
+        "&": "&",
+        "row": r"\\ \cr \newline",
+        "gap": r"\quad \qquad",
+        "for": r"\forall ∀",
+        "frac": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac",
+        "binom": r"\binom \dbinom \tbinom",
+        "over": r"\over",
+        "choose": r"\choose",
+        "sqrt": r"\sqrt √",
+        "sum": r"\sum ∑",
+        "prod": r"\prod ∏",
+        "bigcup": r"\bigcup ⋃",
+        "bigcap": r"\bigcap ⋂",
+        "int": r"\int \iint \iiint ∫ ∬",
+        "nabla": r"\nabla ∇",
+        "overset": r"\overset \stackrel",
+        "underset": r"\underset",
+        "underbrace": r"\underbrace \overbrace",
+    }
+)
+RELATIONS = words("= := =: != < > <= >= succ succeq prec preceq ~ propto approx in notin subset perp to down up gets")
+BRACKETS = {"(": ")", "[": "]", r"\{": r"\}", "⟨": "⟩", "⌊": "⌋", "⌈": "⌉", "|(": ")|", "||(": ")||", "{": "}"}
+
+ACCENTS = spelled(
+    {
+        "bar": "\\bar \\overline \u0304 \u0305",
+        "hat": "\\hat \\widehat \u0302",
+        "tilde": "\\tilde \\widetilde \u0303",
+        "vec": "\\vec \\overrightarrow \\underline \u20d7",
+        "dot": "\\dot \u0307",
+        "ddot": r"\ddot",
+        "check": r"\check",
+        "breve": r"\breve",
+    }
+)
+FONTS = spelled(
+    {
+        "bold": r"\mathbf \boldsymbol \bm \pmb \textbf \bold \mathbfit \symbf",
+        "cal": r"\mathcal \mathscr \mathfrak",
+        "bb": r"\mathbb \mathbbm \mathds \Bbb",
+        "upright": r"""\mathrm \text \textrm \operatorname \mathsf \textsf \mathtt \texttt \mbox \hbox \textit
+            \mathit \textnormal \textup \textsc""",
+    }
+)
+FONT_SWITCHES = spelled({"bold": r"\bf", "cal": r"\cal", "upright": r"\rm \sf \it \tt"})
+SPACES = words(r"\, \; \: \> \enspace \thinspace \space") | {"\\ ", "\\\n"}
+LAYOUT = words(
+    r"""\! \limits \nolimits \displaystyle \textstyle \scriptstyle \scriptscriptstyle \nonumber \notag \boxed
+    \mathop \mathrel \mathbin \mathord \mathopen \mathclose \ensuremath \xspace \hfill \hline \allowbreak \strut
+    \big \Big \bigg \Bigg \bigl \Bigl \biggl \Biggl \bigr \Bigr \biggr \Biggr \bigm \Bigm \biggm \Biggm \middle
+    \small \large \Large \substack \mathclap \smash \qedhere \( \) \[ \] $"""
+)
+LAYOUT_WITH_ARGUMENT = words(r"\label \tag \phantom \hphantom \vphantom \hspace \vspace \color \textcolor")
+ALIGNMENTS = words("equation split aligned align alignat alignedat gather gathered eqnarray multline displaymath")
+
+# Functions that may stand before their argument with no brackets.
+PREFIXES = words(
+    """log ln lg exp sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan artanh arctanh det tr Tr trace
+    logit sgn sign rank"""
+)
+EXTREMA = words("max min sup inf argmax argmin lim")
+# Runs of letters that are one word even with no backslash or upright font.
+PLAIN_WORDS = words("Var var Cov cov Corr corr Pr KL MSE Bias bias sd SD tr Tr diag erf erfc abs sqrt arg") | (
+    PREFIXES - {"lg"} | EXTREMA
+)
+COMMAND_WORDS = PLAIN_WORDS | PREFIXES
+CONNECTIVES = spelled(
+    {
+        "for": "for forall forany forevery foreach if when whenever given provided on",
+        "where": "where with suchthat st 其中",
+        "and": "and",
+        "or": "or",
+        "otherwise": "otherwise else elsewhere ow",
+        "implies": "then so hence thus therefore",
+    }
+)
+SAMPLING = words("iid ind indep independent independently areindependent")
+# Short words that label a variable in a script, where other runs of letters are indices.
+TAGS = words("new old obs est pop avg ref opt tot err res reg val pre post true test init map mle ols MLE MAP ML OLS")
