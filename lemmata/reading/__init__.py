@@ -5,9 +5,9 @@ Parsing needs no SymPy, so the calls that resolve a tree are imported when they 
 
 from typing import TYPE_CHECKING, Any
 
+from lemmata.reading.clauses import classify, links, names, relation, statements, subjects
 from lemmata.reading.errors import MAX_DEPTH, MAX_LENGTH, ReadingError, ShapeMismatch, Unreadable
 from lemmata.reading.parser import parse
-from lemmata.reading.clauses import classify, links, names, relation, statements, subjects
 from lemmata.reading.syntax import Node
 
 if TYPE_CHECKING:

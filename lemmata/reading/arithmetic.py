@@ -22,7 +22,9 @@ def key_of_term(term: Any) -> str:
 
 
 def is_capital(key: str) -> bool:
-    return key[:1].isupper() and (not key[1:2].islower() or key.startswith(_MATRIX_CAPITALS) or key[1] in "bhtvp")
+    return key[:1].isupper() and (
+        not key[1:2].islower() or key.startswith(_MATRIX_CAPITALS) or key[1] in "bhtvp"
+    )
 
 
 def is_open(scope: Scope, key: str) -> bool:
@@ -50,12 +52,15 @@ def widened(scope: Scope, term: Any, shape: Shape, guess: bool = True) -> Any:
         if isinstance(part, sp.Add):
             parts += part.args
         elif isinstance(part, sp.Mul):
-            parts += [each for each in part.args if not (each.is_Pow and key_of_term(each.base).islower())][-1:]
+            parts += [each for each in part.args if not (each.is_Pow and key_of_term(each.base).islower())][
+                -1:
+            ]
         elif isinstance(part, sp.Pow) and part.exp == -1:
             parts.append(part.base)
         elif is_open(scope, key := key_of_term(part)):
             scope.shapes.set(key, shape if part is term else (scope.shapes.unknown(key, 0), shape[1]))
             scope.shapes.guessed.update([key] * guess)
+            scope.shapes.stale = True
     return term
 
 
@@ -146,9 +151,12 @@ def _widen_factors(scope: Scope, factors: Sequence[Any]) -> None:
         if is_matrix(factor):
             before = factor
         elif is_open(scope, key) and not marks_matrices and key[0] != "N":
-            follows = before is not None and before.shape[1] != 1 and at == len(factors) - 1 and not factor.is_Pow
+            follows = (
+                before is not None and before.shape[1] != 1 and at == len(factors) - 1 and not factor.is_Pow
+            )
             if is_capital(key) or follows and (before.shape[0] == 1 or bool(scope.shapes.guessed)):
                 guess_shape(scope, key)
+                scope.shapes.stale = True
 
 
 def divided(scope: Scope, node: Node, above: Any, below: Any) -> Any:

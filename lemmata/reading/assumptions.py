@@ -49,14 +49,28 @@ def _subjects(term: Any) -> list[Any]:
     if isinstance(term, t.Independent):
         return [each for group in term.args for each in group]
     subjects = term.args[:1] if isinstance(term, t.Density) else term.args[:-1]
-    return [each for part in (*subjects, term.given) for each in (part if isinstance(part, sp.Tuple) else [part])]
+    return [
+        each for part in (*subjects, term.given) for each in (part if isinstance(part, sp.Tuple) else [part])
+    ]
+
+
+def _unfolded(model: t.Model, term: Any) -> Any:
+    """As `Model.unfold`, but with no arithmetic done, which could take for ever."""
+    if (meaning := model.meaning(term)) is not None:
+        return _unfolded(model, meaning)
+    parts = t.children(term) if model.definitions else ()
+    changed = [_unfolded(model, part) for part in parts]
+    is_same = all(new is old for new, old in zip(changed, parts, strict=True))
+    return term if is_same else t.with_children(term, changed, evaluate=False)
 
 
 def arbitrary(scope: Scope, terms: Sequence[Any]) -> tuple[Any, ...]:
     """The random variables that have no law. In Var(aX + b) that is X, but neither a nor b."""
     model, survey = scope.model, scope.survey
-    terms = [model.unfold(each) for each in (*terms, *model.facts)]
-    operators = [x for term in terms for x in t.subterms(term) if isinstance(x, t.Conditional | t.Independent)]
+    terms = [_unfolded(model, each) for each in (*terms, *model.facts)]
+    operators = [
+        x for term in terms for x in t.subterms(term) if isinstance(x, t.Conditional | t.Independent)
+    ]
     free = set().union(*(each.free_symbols for each in terms))
     outside = {name for term in terms for name in _values(term)}
     parameters = set().union(*(each.law.free_symbols for each in model.draws))
@@ -67,27 +81,44 @@ def arbitrary(scope: Scope, terms: Sequence[Any]) -> tuple[Any, ...]:
         name = _name(subject.lhs if isinstance(subject, sp.Eq) else subject)
         if name is None or name not in free or name in fixed:
             continue
-        is_moment = isinstance(operator, t.Expect | t.Variance | t.Covariance) and subject not in operator.given
+        is_moment = (
+            isinstance(operator, t.Expect | t.Variance | t.Covariance) and subject not in operator.given
+        )
         is_constant = _letter(name) in _CONSTANT_LETTERS or name in parameters and _letter(name).islower()
         is_pair = isinstance(operator, t.Covariance) and all(
-            _name(each) is not None and _letter(_name(each)) in _CONSTANT_LETTERS for each in operator.args[:2]
+            _name(each) is not None and _letter(_name(each)) in _CONSTANT_LETTERS
+            for each in operator.args[:2]
         )
         if not is_moment or not is_constant or is_pair:
             found.add(name)
     for _, subject in subjects:
-        names = {each for each in subject.free_symbols & free if each not in fixed and not each.name.endswith("@")}
+        names = {
+            each for each in subject.free_symbols & free if each not in fixed and not each.name.endswith("@")
+        }
         has_law = bool(subject.free_symbols & model.random)
-        hidden = {each for each in names - outside - parameters if not (has_law and each.name in survey.in_givens)}
+        hidden = {
+            each for each in names - outside - parameters if not (has_law and each.name in survey.in_givens)
+        }
         hidden = {each for each in hidden if not has_law or each.name + "[]" not in survey.in_givens}
         found |= {each for each in hidden if _letter(each)[0] in "UVWXYZ" and not _is_wide(each)}
-        found |= {each for each in hidden if _letter(each) in _NOISE_LETTERS[:4] and not has_law and not _is_value(each, found)}
+        found |= {
+            each
+            for each in hidden
+            if _letter(each) in _NOISE_LETTERS[:4] and not has_law and not _is_value(each, found)
+        }
         if not has_law and not names & found:
             capitals = {each for each in names if a.is_capital(each.name) and not _is_wide(each)}
             likely = {each for each in names if _letter(each) in _NOISE_LETTERS or "hat" in each.name}
-            found |= capitals & hidden or likely & hidden or {x for x in capitals if x.name[0] in "XYZ"} or likely
+            found |= (
+                capitals & hidden or likely & hidden or {x for x in capitals if x.name[0] in "XYZ"} or likely
+            )
     found -= model.random
     names = sorted(found, key=str)
     scope.conventions += [f"{each} is an arbitrary random variable or event" for each in names]
+    estimators = [
+        each for each in names if model.draws and any(mark in each.name for mark in ("hat", "bar", "tilde"))
+    ]
+    scope.guesses += [f"{each} has neither a law nor a definition" for each in estimators]
     return tuple(names)
 
 
@@ -104,13 +135,14 @@ def whole_numbers(scope: Scope, terms: Sequence[Any]) -> list[Any]:
     """That bounds and dimensions are positive integers, and that a free index lies in its range."""
     model = scope.model
     facts: list[Any] = []
+    terms = [*terms, *(_unfolded(model, each) for each in terms)]
     general = [each.value for each in model.definitions] + [each.law for each in model.draws]
     general += [each.whole for each in model.draws] + list(model.facts)
     for term in (*terms, *general):
         free = {each for each in term.free_symbols if isinstance(each, sp.Symbol)} - model.random
         free = {each for each in free if model.meaning(each) is None}
         for each in t.subterms(term):
-            facts += _about_sizes(scope, each, free)
+            facts += _about_sizes(scope, each, free) + _about_counts(scope, each, free)
             if isinstance(each, t.Entry | MatrixElement | t.OrderStatistic) and any(term is x for x in terms):
                 facts += _about_indices(scope, each, free)
     return facts
@@ -123,7 +155,9 @@ def _about_sizes(scope: Scope, term: Any, free: set[Any]) -> list[Any]:
         sizes, wholes = term.upper.free_symbols & free, term.lower.free_symbols & free
         if t.contains(term.upper, sp.floor, sp.ceiling):
             sizes = set()
-    elif isinstance(term, sp.MatrixSymbol | sp.Identity | sp.ZeroMatrix | sp.OneMatrix | t.Entry) and t.is_matrix(term):
+    elif isinstance(
+        term, sp.MatrixSymbol | sp.Identity | sp.ZeroMatrix | sp.OneMatrix | t.Entry
+    ) and t.is_matrix(term):
         sizes = sp.Tuple(*term.shape).free_symbols - scope.model.random
     elif isinstance(term, sp.MatPow) and term.exp.is_Symbol:
         wholes = {term.exp} & free
@@ -134,6 +168,26 @@ def _about_sizes(scope: Scope, term: Any, free: set[Any]) -> list[Any]:
         is_from_zero = sp.Ge(size, 0, evaluate=False) in scope.facts and t.Whole(size) in scope.facts
         facts += [] if is_from_zero or scope.model.meaning(size) is not None else t.SIZES.conditions(size)
     return facts
+
+
+def _about_counts(scope: Scope, term: Any, free: set[Any]) -> list[Any]:
+    """In P(X = k), a k of which nothing is said is one of the values that X can take."""
+    if isinstance(term, t.Probability) and isinstance(term.body, sp.Eq):
+        variable, value = term.body.args
+    elif isinstance(term, t.Density) and len(term.values) == 1:
+        variable, value = term.variables[0], term.values[0]
+    else:
+        return []
+    draw = next((each for each in scope.draws if each.variable == variable), None)
+    if (
+        draw is None
+        or value not in free
+        or value.name in scope.survey.in_givens
+        or not draw.law.support.integer
+    ):
+        return []
+    scope.conventions.append(f"{value} is a value that {variable} can take")
+    return [each for each in draw.law.support.conditions(value) if not scope.model.is_random(each)]
 
 
 def _about_indices(scope: Scope, term: Any, free: set[Any]) -> list[Any]:
@@ -151,7 +205,11 @@ def _about_indices(scope: Scope, term: Any, free: set[Any]) -> list[Any]:
         for smaller, larger in ((lower, index), (index, upper)):
             gap = sp.S(larger - smaller)
             if gap.free_symbols and gap.free_symbols <= free | upper.free_symbols and not gap.has(sp.oo):
-                facts.append(sp.Le(smaller, larger, evaluate=False) if smaller.free_symbols else sp.Ge(larger, smaller, evaluate=False))
+                facts.append(
+                    sp.Le(smaller, larger, evaluate=False)
+                    if smaller.free_symbols
+                    else sp.Ge(larger, smaller, evaluate=False)
+                )
     return facts
 
 

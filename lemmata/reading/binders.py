@@ -1,4 +1,4 @@
-"""Sums, products, integrals, limits, extrema and derivatives."""
+"""Sums, products, integrals, limits and extrema."""
 
 from __future__ import annotations
 
@@ -13,10 +13,10 @@ from derivations import terms as t
 from lemmata.reading import arithmetic as a
 from lemmata.reading import calls, conditions, variables
 from lemmata.reading import clauses as c
-from lemmata.reading.calculus_syntax import as_derivative
+from lemmata.reading.differentiation import gradient
 from lemmata.reading.scope import Scope, tidy
 from lemmata.reading.survey import INDEX_LETTERS, bound_names, key_of, spelling, twin
-from lemmata.reading.syntax import Node, factors, items, joined, label, stem, ungrouped, walk
+from lemmata.reading.syntax import Node, factors, items, label, ungrouped, walk
 
 _OVER_INDEX = {"sum": t.SumOver, "prod": t.ProductOver, "max": t.MaxOver, "min": t.MinOver}
 _OPTIMA = {"max": t.Supremum, "sup": t.Supremum, "min": t.Infimum, "inf": t.Infimum}
@@ -57,7 +57,7 @@ def big(scope: Scope, node: Node) -> Any:
     if node.text == "lim":
         return _limit(scope, node)
     if node.text == "nabla":
-        return _gradient(scope, node)
+        return gradient(scope, node)
     if node.text not in _OVER_INDEX and node.text not in _OPTIMA:
         raise node.unreadable("a sum, a product or an extremum")
     names = _names_to_bind(scope, node)
@@ -87,7 +87,9 @@ def _names_to_bind(scope: Scope, node: Node) -> list[Node]:
         sides = [each for each in below.args[::2] if each.kind == "name" and each.text not in scope.bound]
         survey = scope.survey
         is_pair = len(sides) == 2 and sides[1].text in "ijkl" and sides[1].text not in survey.sizes
-        is_pair = is_pair and not survey.is_given(sides[1].text) and not scope.is_free_in_statement(sides[1], node)
+        is_pair = (
+            is_pair and not survey.is_given(sides[1].text) and not scope.is_free_in_statement(sides[1], node)
+        )
         names = sides if is_pair else sides[:1] or names
     if not names:
         used = [index for each in c.variables(body) for index in spelling(each).indices]
@@ -110,7 +112,9 @@ def _restrict(scope: Scope, node: Node, ranges: list[_Range], outer: dict[str, A
     below, above, _ = node.args
     by_node = {each.node: each for each in ranges}
     for condition in c.conditions(below):
-        if condition.kind != "relation" and not all(each in by_node for x in items(ungrouped(condition)) for each in factors(x)):
+        if condition.kind != "relation" and not all(
+            each in by_node for x in items(ungrouped(condition)) for each in factors(x)
+        ):
             if not above or len(ranges) != 1:
                 raise condition.unreadable("a variable or a condition on one")
             ranges[0].lower = variables.index(scope, condition)
@@ -124,12 +128,16 @@ def _restrict(scope: Scope, node: Node, ranges: list[_Range], outer: dict[str, A
             each.lower = S.One if each.lower is None else each.lower
 
 
-def _apply_link(scope: Scope, link: Node, ranges: list[_Range], by_node: dict[Node, _Range], topped: bool) -> None:
+def _apply_link(
+    scope: Scope, link: Node, ranges: list[_Range], by_node: dict[Node, _Range], topped: bool
+) -> None:
     left, sign, right = link.args
     kind = sign.text
     mine, theirs = ([by_node[each] for each in items(side) if each in by_node] for side in (left, right))
     if kind in _FLIPPED and theirs and (not mine or ranges.index(theirs[0]) > ranges.index(mine[0])):
         mine, kind, right = theirs, _FLIPPED[kind], left
+    if mine and kind == "in" and _is_whole_space(right):
+        return
     if mine and (kind == "in" or c.is_range(link)):
         allowed = conditions.values(scope, right)
         if allowed.members or allowed.definite or allowed.domain.integer != mine[0].whole:
@@ -151,11 +159,17 @@ def _apply_link(scope: Scope, link: Node, ranges: list[_Range], by_node: dict[No
         ranges[-1].restrictions += conditions.facts(scope, link)
 
 
+def _is_whole_space(node: Node) -> bool:
+    """Whether a set is one of those that stand for all the values of a variable."""
+    return node.has("name", "Xcal", "Ycal", "Zcal", "Omega", "Theta")
+
+
 def _over_indices(scope: Scope, node: Node, ranges: list[_Range], term: Any) -> Any:
     body = term
-    for at, each in reversed(list(enumerate(ranges))):
-        if each.upper is None and at + 1 < len(ranges) and ranges[at + 1].upper is not None:
-            each.upper = ranges[at + 1].upper
+    for each, inner in reversed(list(zip(ranges, ranges[1:], strict=False))):
+        if each.upper is None and inner.lower is not None and inner.lower.has(each.variable):
+            each.upper = inner.upper  # as in 1 <= i < j <= n
+    for each in reversed(ranges):
         if each.lower is None or each.upper is None:
             lower, upper = _implied_range(scope, node, each, body)
             each.lower = lower if each.lower is None else each.lower
@@ -251,7 +265,7 @@ def integral(scope: Scope, node: Node) -> Any:
         lower, upper = calls.number(scope, below), calls.number(scope, above)
     elif above:
         raise above.unreadable("both limits and one differential")
-    elif below and not (c.is_variable(below) and label(below).removesuffix("cal").lower() in map(label, names)):
+    elif below and not _is_whole_space(below) and label(below).lower() not in map(label, names):
         allowed = conditions.values(scope, below.args[2] if c.signs(below) == ["in"] else below)
         lower, upper = allowed.domain.lower, allowed.domain.upper
         if allowed.shape and len(names) == 1:
@@ -279,101 +293,17 @@ def _implied_ends(scope: Scope, node: Node, name: Node, body: Any, variable: Any
     return S.NegativeInfinity, S.Infinity
 
 
-def _differentiated(scope: Scope, node: Node, body: Any, name: Node) -> Any:
-    name = ungrouped(name)
-    is_row = name.kind == "sup" and name.args[1].has("name", "T", "top")
-    name = name.args[0] if is_row else name
-    variable = variables.named(scope, name) if c.is_variable(c.unsquared(name)) else None
-    if not isinstance(variable, sp.Symbol | sp.MatrixSymbol | t.Entry | MatrixElement):
-        raise name.unreadable("a variable to differentiate by")
-    if scope.survey.key(name) in scope.survey.defined and key_of(name) not in scope.bound:
-        scope.guesses.append(f"{name.written} varies freely under the derivative, though it is defined")
-    if t.is_matrix(body) and t.is_matrix(variable):
-        if body.shape[1] != 1 or variable.shape[1] != 1:
-            raise node.unreadable("a scalar to differentiate by a matrix, or a column by a column")
-        jacobian = t.Deriv(body, variable)
-        if is_row or isinstance(body, t.Deriv) or scope.prefers(node, "a Jacobian", "its transpose"):
-            return jacobian
-        return sp.Transpose(jacobian)
-    return a.transposed(t.Deriv(body, variable)) if is_row else t.Deriv(body, variable)
-
-
-def _operand(scope: Scope, node: Node, body: Node, differentiate: Any) -> Any:
-    """A derivative takes the product after it, unless that opens with a closed bracket of its own."""
-    first, *rest = calls.factors_of(scope, body)
-    if rest and body.start > node.start and body.end == node.end and stem(first).kind in ("group", "apply"):
-        is_usual = not first.has("group", "[]", "{}") and not (node.kind == "big" and stem(first).kind == "apply")
-        readings = "a derivative of the whole product", "of its first factor alone"
-        if scope.prefers(node, *(readings if is_usual else readings[::-1])) != is_usual:
-            return a.multiplied(scope, node, [_of_factor(scope, first, differentiate), *map(scope.read, rest)])
-    return _of_factor(scope, body, differentiate)
-
-
-def _of_factor(scope: Scope, body: Node, differentiate: Any) -> Any:
-    if body.kind == "sup" and body.args[1].has("name", "T", "top") and body.args[0].kind == "apply":
-        return a.transposed(_of_factor(scope, body.args[0], differentiate))
-    if c.is_variable(body) and (given := scope.survey.functions.get(key_of(body))):
-        body = c.core(given).args[0]  # df/dx, where f(x) is defined
-    return differentiate(scope.read(body))
-
-
-def derivative(scope: Scope, node: Node) -> Any:
-    body, *pairs = node.args
-    steps: list[Node] = []
-    for name, order in zip(pairs[::2], pairs[1::2], strict=True):
-        if not order.text.isdigit():
-            raise order.unreadable("a derivative whose order is a number")
-        steps += [name] * int(order.text)
-    if not any(each.kind == "sup" and each.args[1].has("name", "T", "top") for each in steps[1:]):
-        steps.reverse()
-
-    def differentiate(term: Any) -> Any:
-        if c.is_variable(body) and isinstance(term, sp.Symbol | sp.MatrixSymbol | t.Entry):
-            key = scope.survey.key(body)
-            if key not in scope.survey.defined and key not in map(scope.survey.key, steps):
-                raise body.unreadable("a given that says how this depends on the variable")
-        for name in steps:
-            term = _differentiated(scope, node, term, name)
-        return term
-
-    return _operand(scope, node, body, differentiate)
-
-
-def slashed_derivative(node: Node) -> Node | None:
-    """dy/dx written on one line."""
-    if all(len(factors(side)) > 1 and stem(factors(side)[0]).has("name", "d", "partial") for side in node.args):
-        return as_derivative(node)
-    return None
-
-
-def _gradient(scope: Scope, node: Node) -> Any:
-    below, above, body = node.args
-    if above and not above.has("number", "2"):
-        raise above.unreadable("a gradient or a Hessian")
-    if not below:
-        call = next((each for each in walk(body) if each.kind == "apply" and calls.is_call(scope, each)), None)
-        given = scope.survey.functions.get(key_of(body)) if c.is_variable(body) else None
-        call = c.core(given).args[0] if given else call
-        if call is None or len(c.parameters_of(call)) != 1 or stem(call.args[0]).kind != "name":
-            raise node.unreadable(r"the variable of the gradient, as in \nabla_x")
-        (below,) = c.parameters_of(call)
-    names = list(factors(below)) if not above or below.kind == "product" else [below, below]
-
-    def differentiate(term: Any) -> Any:
-        for name in names:
-            term = _differentiated(scope, node, term, name)
-        return term
-
-    return _operand(scope, node, body, differentiate)
-
-
 def between_limits(scope: Scope, node: Node, body: Node, below: Node, above: Node) -> Any:
     """f|_{x = a}, and the difference f|_a^b."""
     settings = c.conditions(below)
     if not above and settings and all(c.signs(each) == ["="] for each in settings):
         term = scope.read(body)
         for setting in settings:
-            variable = variables.named(scope, setting.args[0]) if c.is_variable(c.unsquared(setting.args[0])) else None
+            variable = (
+                variables.named(scope, setting.args[0])
+                if c.is_variable(c.unsquared(setting.args[0]))
+                else None
+            )
             if not isinstance(variable, sp.Symbol | sp.MatrixSymbol):
                 raise setting.unreadable("a variable and its value")
             term = t.At(term, *a.alike(scope, setting, "compare", [variable, scope.read(setting.args[2])]))
@@ -385,14 +315,24 @@ def between_limits(scope: Scope, node: Node, body: Node, below: Node, above: Nod
     with scope.binding({key_of(name): variable}):
         term = scope.read(body)
     ends = [calls.number(scope, each.args[2] if c.signs(each) == ["="] else each) for each in (above, below)]
-    at_ends = [t.LimitOf(term, variable, end, 0) if t.is_infinite(end) else t.At(term, variable, end) for end in ends]
+    at_ends = [
+        t.LimitOf(term, variable, end, 0) if t.is_infinite(end) else t.At(term, variable, end) for end in ends
+    ]
     return a.minus(*at_ends)
 
 
 def _variable_of_antiderivative(scope: Scope, node: Node, body: Node) -> Node:
-    inside = [each for each in dict.fromkeys(c.variables(body)) if each.text not in ("e", "pi") and each.kind != "word"]
+    inside = [
+        each
+        for each in dict.fromkeys(c.variables(body))
+        if each.text not in ("e", "pi") and each.kind != "word"
+    ]
     integrated = [each for part in walk(scope.statement) if part.kind == "integral" for each in part.args[3:]]
-    for candidates in ([each for each in inside if each in integrated], inside, [x for x in inside if x.text == "x"]):
+    for candidates in (
+        [each for each in inside if each in integrated],
+        inside,
+        [x for x in inside if x.text == "x"],
+    ):
         if len(candidates) == 1:
             return candidates[0]
     raise node.unreadable("the variable with its lower limit, as in |_{x = 0}^{1}")

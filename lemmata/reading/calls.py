@@ -17,11 +17,13 @@ from lemmata.reading.calculus_syntax import restemmed
 from lemmata.reading.ellipses import expanded
 from lemmata.reading.scope import Scope
 from lemmata.reading.survey import is_transposition, key_of, spelling
-from lemmata.reading.syntax import Node, factors, gathered, items, joined, label, stem, ungrouped
+from lemmata.reading.syntax import Node, factors, gathered, joined, label, stem, ungrouped
 from lemmata.reading.vocabulary import spelled, words
 
 INDICATORS = words("1 1bold I Ibb Ibold chi")
-_ELEMENTARY = {name: getattr(sp, name) for name in words("log exp sin cos tan cot sec csc sinh cosh tanh coth erf erfc")}
+_ELEMENTARY = {
+    name: getattr(sp, name) for name in words("log exp sin cos tan cot sec csc sinh cosh tanh coth erf erfc")
+}
 _ELEMENTARY |= {
     name: getattr(sp, meaning)
     for name, meaning in spelled(
@@ -63,7 +65,9 @@ def factors_of(scope: Scope, node: Node) -> list[Node]:
             parts.append(part)
     for at in reversed(range(len(parts) - 1)):
         if probability.takes_bare_operand(scope, parts[at]):
-            count = next((n for n, each in enumerate(parts[at + 1 :]) if n and each.kind == "apply"), len(parts))
+            count = next(
+                (n for n, each in enumerate(parts[at + 1 :]) if n and each.kind == "apply"), len(parts)
+            )
             operand = gathered("product", parts[at + 1 : at + 1 + count])
             parts[at : at + 1 + count] = [joined("apply", [parts[at], joined("group", [operand], "[]")])]
     return parts
@@ -72,7 +76,9 @@ def factors_of(scope: Scope, node: Node) -> list[Node]:
 def _without_marks(head: Node) -> tuple[Node, list[Node]]:
     """A function's name without its primes and powers, and the nodes that held them."""
     marks = []
-    while head.kind in ("sup", "postfix") and not (head.kind == "sup" and head.args[1].kind in ("label", "word")):
+    while head.kind in ("sup", "postfix") and not (
+        head.kind == "sup" and head.args[1].kind in ("label", "word")
+    ):
         marks.append(head)
         head = head.args[0]
     return head, marks
@@ -139,7 +145,10 @@ def call(scope: Scope, node: Node) -> Any:
 def _arguments(scope: Scope, node: Node) -> list[Any]:
     spelled = spelling(node.args[0])
     indices = spelled.indices if scope.survey.is_member(spelled) else ()
-    return [*(variables.index(scope, each) for each in indices), *expanded(scope, c.parameters_of(node), t.Each)]
+    return [
+        *(variables.index(scope, each) for each in indices),
+        *expanded(scope, c.parameters_of(node), t.Each),
+    ]
 
 
 def _defined(scope: Scope, node: Node) -> Any:
@@ -179,11 +188,15 @@ def _marked(scope: Scope, node: Node, name: Node, marks: list[Node]) -> Any:
     x = t.fresh(t.symbol("x"), *map(t.symbol, scope.survey.mentioned), point, spare="u v t s")
     stand_in = replace(first, kind="name", text=x.name, args=())
     with scope.binding({x.name: x}):
-        body = call(scope, plain.with_args(name, node.args[1].with_args(gathered("list", [stand_in, *others], ","))))
+        body = call(
+            scope, plain.with_args(name, node.args[1].with_args(gathered("list", [stand_in, *others], ",")))
+        )
     for _ in range(order):
         body = t.Deriv(body, x)
     is_free = isinstance(point, sp.Symbol) and not scope.model.unfold(body).has(point)
-    return t.rename(body, {x: point}) if is_free and scope.model.meaning(point) is None else t.At(body, x, point)
+    return (
+        t.rename(body, {x: point}) if is_free and scope.model.meaning(point) is None else t.At(body, x, point)
+    )
 
 
 def _indicator(scope: Scope, node: Node) -> Any:

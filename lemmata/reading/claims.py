@@ -12,11 +12,13 @@ from derivations import terms as t
 from derivations.laws import Law
 from lemmata.reading import arithmetic as a
 from lemmata.reading import clauses as c
-from lemmata.reading import conditions, givens, laws, probability
+from lemmata.reading import conditioning, conditions, draws, laws
 from lemmata.reading.scope import Scope
 from lemmata.reading.syntax import Node, items
 
-_SIGNS: dict[str, Any] = {"=": "=", ":=": "=", "=:": "=", "propto": "propto"} | {each: each for each in c.ORDERS}
+_SIGNS: dict[str, Any] = {"=": "=", ":=": "=", "=:": "=", "propto": "propto"} | {
+    each: each for each in c.ORDERS
+}
 _SIGNS |= conditions.DEFINITE
 
 
@@ -43,7 +45,9 @@ def split_premises(tree: Node) -> tuple[list[Node], list[Node]]:
         assuming = assuming or sign == "where"
         (premises if assuming else stated).append(statement)
     premises += [each for statement in stated for each in c.qualifiers(statement) if c.signs(each)]
-    return [c.core(each) for each in stated], [each for premise in premises for each in c.simple_givens(premise)]
+    return [c.core(each) for each in stated], [
+        each for premise in premises for each in c.simple_givens(premise)
+    ]
 
 
 def query(scope: Scope, statement: Node) -> list[Any]:
@@ -69,9 +73,9 @@ def links(scope: Scope, statement: Node) -> list[Link]:
 
 def _claims(scope: Scope, statement: Node, left: Node, sign: Node, right: Node) -> list[t.Claim]:
     if sign.text == "~":
-        givens.exact(sign)
+        draws.exact(sign)
         subject = _law_of(scope, left)
-        law = givens.named_law(scope, right, t.shape_of(subject.body))
+        law = draws.named_law(scope, right, t.shape_of(subject.body))
         laws.fitted(scope, sign, subject.body, law)
         return [t.Claim(subject, "=", law)]
     if sign.text == "in":
@@ -83,7 +87,9 @@ def _claims(scope: Scope, statement: Node, left: Node, sign: Node, right: Node) 
     lhs, rhs = _side(scope, left), _side(scope, right)
     if isinstance(lhs, Law) or isinstance(rhs, Law):
         lhs, rhs = _at_same_point(scope, sign, lhs, rhs), _at_same_point(scope, sign, rhs, lhs)
-        return [t.Claim(lhs, _SIGNS[sign.text], rhs, _varying(scope, statement) if sign.text == "propto" else ())]
+        return [
+            t.Claim(lhs, _SIGNS[sign.text], rhs, _varying(scope, statement) if sign.text == "propto" else ())
+        ]
     lhs, rhs = conditions.sides(scope, sign, sign.text, lhs, rhs)
     if t.is_matrix(lhs) and _SIGNS[sign.text][0] in "<>" and lhs.shape[0] != lhs.shape[1]:
         raise sign.unreadable("scalars or square matrices around an inequality")
@@ -116,7 +122,7 @@ def _law_of(scope: Scope, node: Node) -> t.LawOf:
     body = scope.read(subject)
     if isinstance(body, t.Density) and len(body.variables) == 1:
         return t.LawOf(body.variables[0], given=body.given)
-    held, settings = probability.given(scope, condition[0]) if condition else ([], [])
+    held, settings = conditioning.given(scope, condition[0]) if condition else ([], [])
     if settings or len(condition) > 1:
         raise condition[-1].unreadable("random variables or events after one bar")
     return t.LawOf(body, given=held)
@@ -134,7 +140,13 @@ def _points(term: Any) -> list[Any]:
         return list(term.values)
     if isinstance(term, t.Probability) and isinstance(term.body, sp.Eq):
         return [term.body.rhs]
-    return [term.point] if isinstance(term, t.DensityOf) else list(term.arguments) if isinstance(term, t.Call) else []
+    return (
+        [term.point]
+        if isinstance(term, t.DensityOf)
+        else list(term.arguments)
+        if isinstance(term, t.Call)
+        else []
+    )
 
 
 def _varying(scope: Scope, statement: Node) -> tuple[Any, ...]:
@@ -171,7 +183,9 @@ def possible_matrices(scope: Scope, terms: Sequence[Any]) -> list[str]:
     for each in (part for term in terms for part in t.subterms(term)):
         parts = each.args if isinstance(each, sp.Mul) else ()
         keys = [a.key_of_term(part.base if part.is_Pow and part.exp == -1 else part) for part in parts]
-        capitals = [key for key in keys if a.is_capital(key) and a.is_open(scope, key) and key[0] not in "XYZN"]
+        capitals = [
+            key for key in keys if a.is_capital(key) and a.is_open(scope, key) and key[0] not in "XYZN"
+        ]
         capitals = [key for key in capitals if key not in scope.survey.drawn]
         found |= set(capitals if len(capitals) > 1 else ())
     return [f"undeclared {key.removesuffix('[]')} is read as a scalar" for key in sorted(found)]

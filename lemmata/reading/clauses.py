@@ -140,7 +140,9 @@ def _qualifies(sign: str, clause: Node, before: Node) -> bool:
     if is_range(clause):
         return True
     restricts = bool(signs(clause)) and set(signs(clause)) <= {*ORDERS, "in"}
-    bounded = any(is_variable(each) or each.has("group", "||") for side in clause.args[::2] for each in items(side))
+    bounded = any(
+        is_variable(each) or each.has("group", "||") for side in clause.args[::2] for each in items(side)
+    )
     if before.kind == "qualified" or not set(signs(before)) <= {*ORDERS, "in", "succ"}:
         return restricts and bounded
     indices = {each for node in walk(before) if node.kind == "sub" for each in names(node.args[1])}
@@ -190,6 +192,14 @@ def defined_side(statement: Node) -> Node | None:
     return side if is_variable(unsquared(side)) else None
 
 
+def names_optimum(statement: Node) -> bool:
+    """Whether it reads (a, b) = argmax ..."""
+    if signs(statement) not in (["="], [":="]) or not statement.args[2].has("big", "argmax", "argmin"):
+        return False
+    parts = items(ungrouped(statement.args[0]))
+    return len(parts) > 1 and all(is_variable(unsquared(each)) for each in parts)
+
+
 def unsquared(node: Node) -> Node:
     return node.args[0] if node.kind == "sup" and node.args[1].has("number", "2") else node
 
@@ -215,6 +225,8 @@ def classify(statement: Node) -> Kind:
     if found == ["in"] or is_range(core(statement)):
         return "domain"
     side = defined_side(statement)
+    if names_optimum(core(statement)):
+        return "definition"
     if side is None or side.has("apply") and stem(side.args[0]).text in _OPERATORS:
         return "constraint"
     own = side.args[0] if side.kind == "apply" else unsquared(side)

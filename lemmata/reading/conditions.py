@@ -12,10 +12,14 @@ from derivations.terms import (
     Domain,
     Each,
     Every,
+    MaxOver,
+    MinOver,
     PositiveDefinite,
     PositiveSemidefinite,
+    ProductOver,
     component,
     fresh_index,
+    indicator,
     integers,
     is_matrix,
 )
@@ -26,7 +30,16 @@ from lemmata.reading.ellipses import expanded
 from lemmata.reading.scope import Scope, tidy
 from lemmata.reading.syntax import Node, items, label, stem, ungrouped
 
-RELATIONS = {"=": sp.Eq, ":=": sp.Eq, "=:": sp.Eq, "!=": sp.Ne, "<": sp.Lt, "<=": sp.Le, ">": sp.Gt, ">=": sp.Ge}
+RELATIONS = {
+    "=": sp.Eq,
+    ":=": sp.Eq,
+    "=:": sp.Eq,
+    "!=": sp.Ne,
+    "<": sp.Lt,
+    "<=": sp.Le,
+    ">": sp.Gt,
+    ">=": sp.Ge,
+}
 DEFINITE = {"succ": ">", "succeq": ">=", "prec": "<", "preceq": "<="}
 _POSITIVE_MARKS = ("+", "++", ">0", "*", "+*")
 
@@ -55,7 +68,9 @@ def _entrywise(matrix: Any, conditions: Any) -> Any:
     j = fresh_index(matrix, i)
     if 1 in matrix.shape:
         return Every(sp.And(*conditions(component(matrix, i))), i)
-    return Every(sp.And(*conditions(sp.matrices.expressions.matexpr.MatrixElement(matrix, i - 1, j - 1))), i, j)
+    return Every(
+        sp.And(*conditions(sp.matrices.expressions.matexpr.MatrixElement(matrix, i - 1, j - 1))), i, j
+    )
 
 
 def values(scope: Scope, node: Node) -> Values:
@@ -94,7 +109,9 @@ def _number_set(scope: Scope, node: Node) -> Values:
         else:
             shape = _shape(scope, script)
     if letter == "S" and shape and mark in ("+", "++"):
-        return Values(shape=(shape[0], shape[0]), definite=PositiveSemidefinite if mark == "+" else PositiveDefinite)
+        return Values(
+            shape=(shape[0], shape[0]), definite=PositiveSemidefinite if mark == "+" else PositiveDefinite
+        )
     whole, from_zero = letter != "R", mark in ("0", ">=0", "+0", "0+")
     if letter == "S" or mark and not from_zero and mark not in _POSITIVE_MARKS:
         raise node.unreadable(r"a set such as \mathbb{R}_{>0}, \mathbb{N}_0 or \mathbb{S}^n_{++}")
@@ -188,7 +205,11 @@ def event(scope: Scope, node: Node) -> Any:
         return sp.And(*facts(scope, node))
     if node.has("binary", "cap", "cup", "setminus"):
         left, right = (event(scope, each) for each in node.args)
-        return sp.Or(left, right) if node.text == "cup" else sp.And(left, right if node.text == "cap" else ~right)
+        return (
+            sp.Or(left, right)
+            if node.text == "cup"
+            else sp.And(left, right if node.text == "cap" else ~right)
+        )
     if node.kind == "product":
         return sp.And(*(event(scope, each) for each in node.args))
     if node.has("unary", "not", "bar") or node.kind == "sup" and label(node.args[1]) in ("c", "C"):
@@ -199,19 +220,29 @@ def event(scope: Scope, node: Node) -> Any:
         return S.true if node.text == "Omega" else S.false
     if node.kind == "name" and node.text.endswith("bar"):
         return sp.Not(event(scope, Node("name", node.text.removesuffix("bar"), source=node.source)))
-    if c.is_variable(node) and isinstance(named := variables.named(scope, node), sp.Symbol):
+    is_letter = (
+        c.is_variable(node) and stem(node).kind == "name" and scope.survey.key(node) not in scope.survey.drawn
+    )
+    if is_letter and isinstance(named := variables.named(scope, node), sp.Symbol):
         scope.random.append(named)
         return named
     raise node.unreadable("an event, such as X > 0 or A")
 
 
 def events(scope: Scope, node: Node) -> list[Any]:
-    """The events of a list. Dots between relations, as in X_1 > t, ..., X_n > t, are not known."""
     parts = items(node)
-    if all(each.kind == "relation" or each.kind == "dots" for each in parts[1:]) and not is_event(parts[0]):
+    if is_event(node) and not all(
+        is_event(each) or each.kind == "dots" or label(each)[0] in "ABCDEF" for each in parts
+    ):
         return [event(scope, each) for each in c.conditions(node)]
-    if any(each.kind == "dots" for each in parts) and not is_event(parts[-1]):
-        return [event(scope, each) for each in c.conditions(node)]
-    if any(each.kind == "number" for each in parts):
-        return [event(scope, each) for each in c.conditions(node)]
-    return [event(scope, each) for each in parts]
+    found = expanded(scope, parts, Each, lambda each: event(scope, each))
+    return [_throughout(each) if isinstance(each, Each) else each for each in found]
+
+
+def _throughout(run: Each) -> Any:
+    """The event that every one of a run of events happens."""
+    relation = run.body
+    if isinstance(relation, sp.Lt | sp.Le | sp.Gt | sp.Ge) and not relation.rhs.has(run.variable):
+        extreme = MaxOver if relation.lts == relation.lhs else MinOver
+        return relation.func(extreme(relation.lhs, *run.args[1:]), relation.rhs, evaluate=False)
+    return sp.Eq(ProductOver(indicator(relation), *run.args[1:]), 1, evaluate=False)

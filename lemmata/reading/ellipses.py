@@ -48,7 +48,9 @@ def _run(before: list[Any], after: list[Any], binder: Any) -> list[Any] | None:
     first, last = (before[-1], after[0]) if after else before[-2:]
     pairs: list[tuple[Any, Any]] = []
     _merged(first, last, lambda a, b: pairs.append((tidy(a), tidy(b))))
-    if not pairs or not all(isinstance(each, sp.Expr) and not each.is_Matrix for pair in pairs for each in pair):
+    if not pairs or not all(
+        isinstance(each, sp.Expr) and not each.is_Matrix for pair in pairs for each in pair
+    ):
         return None
     lower, upper = pairs[0]
     if any((b - a - upper + lower).expand() != 0 for a, b in pairs) or any(a.has(Entry) for a, _ in pairs):
@@ -68,6 +70,8 @@ def _run(before: list[Any], after: list[Any], binder: Any) -> list[Any] | None:
         before, lower = before[:-1], lower - 1
     while after and _is_member(after[0], body, k, upper + 1):
         after, upper = after[1:], upper + 1
+    if lower.is_negative and not _indexes(body, k):
+        body, lower, upper = tidy(substitute(body, {k: k + lower}, evaluate=False)), S.Zero, upper - lower
     return [*before, binder(body, k, lower, upper), *after]
 
 

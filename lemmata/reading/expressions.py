@@ -11,13 +11,12 @@ from sympy import S
 
 from derivations.terms import Column, Each, Expect, Norm, ProductOver, SumOver, indicator, is_matrix
 from lemmata.reading import arithmetic as a
-from lemmata.reading import binders, calls, conditions, variables
+from lemmata.reading import binders, calls, conditions, differentiation, variables
 from lemmata.reading import clauses as c
-from lemmata.reading.calculus_syntax import restemmed
 from lemmata.reading.ellipses import expanded
 from lemmata.reading.scope import Scope
 from lemmata.reading.survey import is_transposition
-from lemmata.reading.syntax import Node, factors, gathered, items, joined, label, stem, ungrouped
+from lemmata.reading.syntax import Node, factors, gathered, items, joined, label, stem
 
 _LONGEST_NUMBER = 1000
 
@@ -59,7 +58,9 @@ def _infinity(scope: Scope, node: Node) -> Any:
 
 
 def _sum(scope: Scope, node: Node) -> Any:
-    terms = [each.args[0] if each.kind == "unary" and each.args[0].kind == "dots" else each for each in node.args]
+    terms = [
+        each.args[0] if each.kind == "unary" and each.args[0].kind == "dots" else each for each in node.args
+    ]
     return a.added(scope, node, expanded(scope, terms, SumOver))
 
 
@@ -106,14 +107,18 @@ def _slash(scope: Scope, node: Node) -> Any:
     left, right = node.args
     if left.kind == "prefix" and not scope.prefers(node, "a function that is divided", "one of the quotient"):
         return scope.read(left.with_args(left.args[0], node.with_args(left.args[1], right)))
-    if (leibniz := binders.slashed_derivative(node)) is not None:
+    if (leibniz := differentiation.slashed_derivative(node)) is not None:
         return scope.read(leibniz)
     first, *rest = calls.factors_of(scope, right)
     above = scope.read(left)
-    simple = [each for each in rest if stem(each).kind in ("name", "group", "root") and stem(each).text != "e"]
+    simple = [
+        each for each in rest if stem(each).kind in ("name", "group", "root") and stem(each).text != "e"
+    ]
     if rest and not any(is_matrix(scope.read(each)) for each in rest):
         readings = "a division by the whole product", "by its first factor alone"
-        is_usual = simple == rest and not (left.kind == first.kind == "number" and stem(rest[0]).kind == "group")
+        is_usual = simple == rest and not (
+            left.kind == first.kind == "number" and stem(rest[0]).kind == "group"
+        )
         if scope.prefers(node, *(readings if is_usual else readings[::-1])) == is_usual:
             first, rest = right, []
     quotient = a.divided(scope, node, above, scope.read(first))
@@ -155,12 +160,18 @@ def _superscript(scope: Scope, node: Node) -> Any:
     base, script = node.args
     if base.kind == "sub" and base.args[0].has("group", "[]") and not script.has("number", "2"):
         return binders.between_limits(scope, node, base.args[0], base.args[1], script)
-    if c.is_variable(base) and scope.survey.key(base) in scope.survey.squares and not is_transposition(script):
+    if (
+        c.is_variable(base)
+        and scope.survey.key(base) in scope.survey.squares
+        and not is_transposition(script)
+    ):
         square, exponent = variables.named(scope, base), calls.number(scope, script)
         half = exponent / 2 if exponent.is_Rational else a.divided(scope, node, exponent, S(2))
         return square if half == 1 else a.raised(square, half)
     if base.kind == "apply" and (moved := calls.with_power_inside(scope, node)) is not None:
         return scope.read(moved)
+    if script.has("label", "+"):
+        return sp.Max(calls.number(scope, base), 0, evaluate=False)
     if not is_transposition(script):
         return a.power(scope, node, scope.read(base), scope.read(script))
     term = variables.constant_matrix(scope, base) if base.has("number", "1") else scope.read(base)
@@ -180,7 +191,9 @@ def _subscript(scope: Scope, node: Node) -> Any:
     if base.has("group", "‖‖"):
         return _norm(scope, base, script)
     if base.has("group", "⟨⟩"):
-        return scope.read(joined("apply", [node.with_args(Node("name", "Ebb"), script), replace(base, text="[]")]))
+        return scope.read(
+            joined("apply", [node.with_args(Node("name", "Ebb"), script), replace(base, text="[]")])
+        )
     if script.has("label", "+") and base.kind == "group":
         return sp.Max(calls.number(scope, base), 0, evaluate=False)
     if base.has("group", "[]") and script.kind == "relation":
@@ -308,6 +321,6 @@ _READERS = {
     "prefix": calls.prefixed,
     "big": binders.big,
     "integral": binders.integral,
-    "derivative": binders.derivative,
+    "derivative": differentiation.derivative,
     "at": lambda scope, node: binders.between_limits(scope, node, *node.args),
 }

@@ -9,11 +9,10 @@ import sympy as sp
 from sympy import S
 
 from derivations.laws import LAWS, Law, MultivariateNormal, Normal, Written
-from derivations.terms import Column, Each, Formula, Shape, fresh_index, is_matrix, shape_of, subterms
+from derivations.terms import Formula, Shape, fresh_index, is_matrix, shape_of
 from lemmata.reading import arithmetic as a
 from lemmata.reading import clauses as c
 from lemmata.reading import conditions, variables
-from lemmata.reading.ellipses import expanded
 from lemmata.reading.scope import Scope
 from lemmata.reading.syntax import EMPTY, Node, items, stem, ungrouped
 
@@ -37,7 +36,11 @@ def is_law(scope: Scope, node: Node) -> bool:
     """Whether a tree is surely a law or its density, even where a value could stand."""
     head, group = node.args if node.kind == "apply" else (node, EMPTY)
     base = stem(head)
-    if not _candidates(head) or scope.survey.key(head) in scope.survey.functions or base.text in ("exp", "ln"):
+    if (
+        not _candidates(head)
+        or scope.survey.key(head) in scope.survey.functions
+        or base.text in ("exp", "ln")
+    ):
         return False
     if not group or scope.survey.is_given(scope.survey.key(head)):
         return False
@@ -46,7 +49,12 @@ def is_law(scope: Scope, node: Node) -> bool:
         return has_point or base.text != "Gamma" or group.args[0].kind == "list"
     if base.kind == "word" or base.text.endswith("cal") and base.text not in _SCRIPT_LETTERS:
         return base.text != "norm"
-    return base.text == "N" and group.args[0].kind == "list" or has_point and base.text in ("U", "t", "chi", "Gamma")
+    return (
+        base.text == "N"
+        and group.args[0].kind == "list"
+        or has_point
+        and base.text in ("U", "t", "chi", "Gamma")
+    )
 
 
 def law_and_point(scope: Scope, node: Node) -> tuple[Law, Any]:
@@ -100,7 +108,10 @@ def _built(scope: Scope, node: Node, head: Node, parameters: Sequence[Node], sha
         raise node.unreadable("a known law, such as N(m, v), Beta(a, b) or Poisson(r)")
     scripted = head.args[0] if head.kind == "sup" else head
     if scripted.kind == "sub" and Normal in candidates:
-        shape = shape or (variables.index(scope, scripted.args[1]), S.One)
+        length = variables.index(scope, scripted.args[1])
+        if shape:
+            scope.agree(shape[0], length)
+        shape = length, S.One
     elif scripted.kind == "sub" and not is_vector_law(candidates[0]):
         parameters = [*items(ungrouped(scripted.args[1])), *parameters]
     kind = candidates[0] if len(candidates) == 1 else Normal

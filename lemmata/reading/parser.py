@@ -19,7 +19,17 @@ _CLOSERS = frozenset(v.BRACKETS.values())
 _CLAUSE_SIGNS = v.words(", ; . gap for where and implies iff")
 _MULTIPLYING = v.words("cdot times * / odot otimes bullet")
 _ENDS_BARS = v.RELATIONS | v.words(", ; mid stop & row end")
-_MARKS = {"cdot": ".", "bullet": ".", ".": ".", "*": "*", "+": "+", "-": "-", "'": "'", "odot": "o", "perp": "perp"}
+_MARKS = {
+    "cdot": ".",
+    "bullet": ".",
+    ".": ".",
+    "*": "*",
+    "+": "+",
+    "-": "-",
+    "'": "'",
+    "odot": "o",
+    "perp": "perp",
+}
 _TALLEST = 4 * MAX_DEPTH
 
 
@@ -360,7 +370,13 @@ class _Parser:
     def ends_argument(self) -> bool:
         token = self.peek()
         is_function = token.kind == "word" and token.text in v.PREFIXES | v.EXTREMA
-        return token.spaced or is_function or token.kind in _BIG or token.kind in ("int", "dots") or self.at_derivative()
+        return (
+            token.spaced
+            or is_function
+            or token.kind in _BIG
+            or token.kind in ("int", "dots")
+            or self.at_derivative()
+        )
 
     def derivative(self, fraction: Node) -> Node:
         node = as_derivative(fraction)
@@ -422,7 +438,11 @@ class _Parser:
         start = self.peek().start
         if self.kind == "digit":
             return self.number()
-        if self.kind == "-" and self.peek(1).kind in ("digit", "name") and self.peek(1).start == self.peek().end:
+        if (
+            self.kind == "-"
+            and self.peek(1).kind in ("digit", "name")
+            and self.peek(1).start == self.peek().end
+        ):
             self.advance()
             return self.node("unary", "-", start, self.script())
         if self.kind in _MARKS:
@@ -495,7 +515,9 @@ class _Parser:
                 degree = self.atom().args[0] if self.kind == "[" else EMPTY
                 return self.node("root", "", token.start, self.argument(), degree)
             case "accent":
-                return replace(_accented(self.argument(), token.text), start=token.start, end=self.peek(-1).end)
+                return replace(
+                    _accented(self.argument(), token.text), start=token.start, end=self.peek(-1).end
+                )
             case "underbrace":
                 body = self.argument()
                 if self.accept("_", "^"):
@@ -575,7 +597,9 @@ def _nested(parts: list[Node], signs: list[str], separators: tuple[str, ...]) ->
     if not signs:
         return parts[0]
     cuts = [0, *(at + 1 for at, sign in enumerate(signs) if sign == separators[0]), len(parts)]
-    pieces = [_nested(parts[a:b], signs[a : b - 1], separators[1:]) for a, b in zip(cuts, cuts[1:], strict=False)]
+    pieces = [
+        _nested(parts[a:b], signs[a : b - 1], separators[1:]) for a, b in zip(cuts, cuts[1:], strict=False)
+    ]
     return gathered("list", pieces, separators[0])
 
 
@@ -599,5 +623,7 @@ def _accented(node: Node, accent: str) -> Node:
     if node.kind == "sub" or node.kind == "sup" and accent != "bar":
         return node.with_args(_accented(node.args[0], accent), node.args[1])
     if all(stem(part).kind == "name" for part in factors(node)):
-        return replace(node, kind="name", text=f"({label(node).replace('^', '').replace('_', '')}){accent}", args=())
+        return replace(
+            node, kind="name", text=f"({label(node).replace('^', '').replace('_', '')}){accent}", args=()
+        )
     return joined("unary", [node], accent)

@@ -23,9 +23,17 @@ from lemmata.reading.syntax import Node
 __all__ = ["Link", "Reading", "read_claim", "read_givens", "read_query"]
 
 MAX_GIVENS = 200
-_MOST_PASSES = 12
+_MOST_PASSES = 20
 # What SymPy raises when it is handed something that makes no term, such as an event to add.
-_REFUSALS = (TypeError, ValueError, AttributeError, LookupError, ArithmeticError, NotImplementedError, MatrixError)
+_REFUSALS = (
+    TypeError,
+    ValueError,
+    AttributeError,
+    LookupError,
+    ArithmeticError,
+    NotImplementedError,
+    MatrixError,
+)
 
 Formula = str | Node
 
@@ -104,7 +112,7 @@ class _Task:
     def read(self, flipped: frozenset[str] = frozenset()) -> Reading:
         shapes = Shapes()
         for _ in range(_MOST_PASSES):
-            shapes.changed = False
+            shapes.changed = shapes.stale = False
             scope = Scope(self.survey, shapes, flipped, expression)
             results, errors = self.one_pass(scope)
             if not shapes.changed and not errors:
@@ -115,7 +123,9 @@ class _Task:
             errors.append([*self.asked, *self.givens][0].unreadable("shapes that can be worked out"))
         if errors:
             raise errors[0]
-        return self.guarded([*self.asked, *self.givens, Node("empty")][0], lambda: self.finish(scope, results))
+        return self.guarded(
+            [*self.asked, *self.givens, Node("empty")][0], lambda: self.finish(scope, results)
+        )
 
     def one_pass(self, scope: Scope) -> tuple[list[Any], list[ReadingError]]:
         """Read everything. An error may go away in the next pass, when more shapes are known."""
@@ -166,7 +176,11 @@ class _Task:
                 shapes.solve(length, symbol(next(spare)))
 
     def finish(self, scope: Scope, results: list[Any]) -> Reading:
-        terms = results if self.is_query else [side for link in results for side in (link.claim.lhs, link.claim.rhs)]
+        terms = (
+            results
+            if self.is_query
+            else [side for link in results for side in (link.claim.lhs, link.claim.rhs)]
+        )
         scope.facts += assumptions.whole_numbers(scope, terms)
         model = replace(scope.model, arbitrary=assumptions.arbitrary(scope, terms))
         for key in sorted(scope.shapes.guessed):
@@ -198,6 +212,8 @@ def _in_order_of_use(survey: Survey, statements: Sequence[Node]) -> list[Node]:
                     place(other)
             ordered[statement] = None
 
-    for statement in sorted(statements, key=lambda each: (c.classify(each) == "independence", each in introduces)):
+    for statement in sorted(
+        statements, key=lambda each: (c.classify(each) == "independence", each in introduces)
+    ):
         place(statement)
     return list(ordered)

@@ -28,6 +28,7 @@ class Shapes:
     unknowns: dict[Any, Symbol] = field(default_factory=dict)
     guessed: set[str] = field(default_factory=set)
     changed: bool = False
+    stale: bool = False  # whether this pass has read as a scalar a name that turned out to be none
 
     def unknown(self, *owner: Any) -> Any:
         return self.known(self.unknowns.setdefault(owner, symbol(f"?{len(self.unknowns)}")))
@@ -52,7 +53,9 @@ class Shapes:
         gap = (self.known(first) - self.known(second)).expand()
         for each in sorted(filter(is_unknown, gap.free_symbols), key=str, reverse=True):
             if (slope := gap.coeff(each)) in (1, -1):
-                self.lengths[each], self.changed = each - gap * slope, True
+                if not (self.stale and each - gap * slope == 1):
+                    self.lengths[each] = each - gap * slope
+                self.changed = True
                 return True
         return gap == 0
 
@@ -111,7 +114,11 @@ class Scope:
 
     def assume(self, fact: Any, convention: str) -> None:
         """Add a fact that the notation implies. About a family's member, it holds for them all."""
-        if any(str(each) in self.bound or str(each).endswith("@") for each in fact.atoms(Symbol) if each == fact.lhs):
+        if any(
+            str(each) in self.bound or str(each).endswith("@")
+            for each in fact.atoms(Symbol)
+            if each == fact.lhs
+        ):
             return
         indices = [each for each in fact.lhs.indices if each.is_Symbol] if isinstance(fact.lhs, Entry) else []
         self.facts.append(Every(fact, *indices) if indices else fact)
@@ -163,5 +170,5 @@ class Scope:
     def mismatch(self, node: Node, action: str, *shapes: Shape | None) -> ReadingError:
         sizes = " and ".join(f"{each[0]} × {each[1]}" if each else "a scalar" for each in shapes)
         if self.shapes.guessed or "?" in sizes:
-            return node.unreadable(f"shapes that fit: state them, as in A \\in \\mathbb{{R}}^{{m \\times n}}")
+            return node.unreadable("shapes that fit: state them, as in A \\in \\mathbb{R}^{m \\times n}")
         return ShapeMismatch(node.source, node.start, f"cannot {action} {sizes}", shapes)

@@ -52,7 +52,9 @@ def spelling(node: Node) -> Spelling:
 
 def _subscript_parts(script: Node) -> list[Node]:
     if script.kind == "label" and "." in script.text:
-        kinds = (("name" if each.isalpha() else "number" if each.isdigit() else "label") for each in script.text)
+        kinds = (
+            ("name" if each.isalpha() else "number" if each.isdigit() else "label") for each in script.text
+        )
         return [Node(kind, each, source=script.source) for kind, each in zip(kinds, script.text, strict=True)]
     if script.has("list", ","):
         return list(script.args)
@@ -109,6 +111,7 @@ class Survey:
         self.defined: set[str] = set()
         self.drawn: set[str] = set()
         self.declared: set[str] = set()
+        self.built_from: set[tuple[str, str]] = set()  # a defined name, and a letter in its definition
         self.generic: set[str] = set()  # arguments of densities that no law describes
         self._subscripts: dict[str, set[tuple[Node, ...]]] = defaultdict(set)
         self._free: list[list[Spelling]] = []
@@ -139,7 +142,9 @@ class Survey:
     def is_member(self, spelled: Spelling) -> bool:
         if spelled.family not in self.families or not spelled.indices:
             return False
-        return spelled.family in self.from_zero or not all(each.has("number", "0") for each in spelled.indices)
+        return spelled.family in self.from_zero or not all(
+            each.has("number", "0") for each in spelled.indices
+        )
 
     def is_given(self, key: str) -> bool:
         return key in self.defined or key in self.drawn or key in self.declared
@@ -162,6 +167,9 @@ class Survey:
     def averages(self, function: str) -> bool:
         """Whether a function is applied to a variable that has a law, as in E[f(X)]."""
         return any(self.key(each) in self.drawn for each in self._arguments[function])
+
+    def is_applied_to(self, function: str, key: str) -> bool:
+        return any(self.key(each) == key for each in self._arguments[function])
 
     def indexed_function(self, head: Node) -> bool:
         return head.kind == "sub" and self.function_name(head) in self._indexed_functions
@@ -241,9 +249,11 @@ class Survey:
             self._hint([group])
         if head.text in DENSITY_LETTERS or head.text in ("f", "pi") and group.args[0].has("list", "|"):
             self._densities.append(node)
+        if stem(head).text in ("I", "Ical", "L", "ell"):
+            self._squared([each for each in c.leaves(group.args[0]) if stem(each).text in _SQUARED_LETTERS])
         self._arguments[head.text] += c.variables(group)
         if not c.is_variable(head):
-            if c.is_variable(head.args[0]) if head.args else False:
+            if head.args and c.is_variable(head.args[0]):
                 self._variable(head.args[0], bound, called=not is_transposition(head.args[-1]))
                 if head.kind == "sup" and is_transposition(head.args[1]):
                     return node.args
@@ -283,7 +293,9 @@ class Survey:
                 subject, span = condition.args[2], (condition.args[0], condition.args[4])
             elif signs in (["="], ["in"]):
                 subject, listed = condition.args[0], c.leaves(ungrouped(condition.args[2]))
-                dotted = any(each.kind == "dots" for each in listed[:-1]) or condition.args[2].has("list", ":")
+                dotted = any(each.kind == "dots" for each in listed[:-1]) or condition.args[2].has(
+                    "list", ":"
+                )
                 span = (listed[0], listed[-1]) if dotted else None
             else:
                 subject = EMPTY if signs else condition
@@ -343,7 +355,9 @@ class Survey:
             before = len(self.families)
             for used in self._free:
                 running = {index for each in used if each.family in self.families for index in each.indices}
-                running = {index for index in running if index.kind == "name" and index.text not in self.sizes}
+                running = {
+                    index for index in running if index.kind == "name" and index.text not in self.sizes
+                }
                 self.families |= {each.family for each in used if running.intersection(each.indices)}
             if len(self.families) == before:
                 return
@@ -360,8 +374,12 @@ class Survey:
                 self._varying |= {each.text for each in c.leaves(group.args[0])}
         if drawn := self.described_variable(given):
             self.drawn.add(drawn)
+        elif c.names_optimum(statement):
+            self.defined |= {self.key(each) for each in items(ungrouped(side))}
+            self._squared(items(ungrouped(side)))
         elif kind == "definition" and side.kind == "apply":
             self.functions.setdefault(key_of(side.args[0]), given)
+            self._squared(c.parameters_of(side))
             if self.is_member(spelling(side.args[0])):
                 self._indexed_functions.add(self.function_name(side.args[0]))
         elif kind == "definition" and not self.defines_square(side):
@@ -370,7 +388,9 @@ class Survey:
             found = {self.key(each) for each in c.introduced_variables(given)}
             {"law": self.drawn, "definition": self.defined, "domain": self.declared}[kind].update(found)
             if kind == "definition":
-                self._uses[self.key(side)] = {self.key(each) for each in c.variables(statement.args[2])}
+                used = c.variables(statement.args[2])
+                self._uses[self.key(side)] = {self.key(each) for each in used}
+                self.built_from |= {(self.key(side), spelling(each).family) for each in used}
             if kind != "domain":
                 self._squared(items(items(side, "|")[0]))
 
@@ -396,7 +416,9 @@ class Survey:
         rivals = {each.args[1] for each in self._densities if each.args[0] == head}
         heads_of_laws = ("Ncal", "N")
         value = statement.args[2]
-        is_law = value.kind == "apply" and (value.args[0].kind == "word" or value.args[0].text in heads_of_laws)
+        is_law = value.kind == "apply" and (
+            value.args[0].kind == "word" or value.args[0].text in heads_of_laws
+        )
         is_law = is_law and value.args[0].text not in ("exp", "log", "ln")
         if head.text in DENSITY_LETTERS and is_law and (len(rivals) > 1 or c.signs(statement) == ["~"]):
             self._squared([point])

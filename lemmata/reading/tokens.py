@@ -178,7 +178,9 @@ class _Scanner:
 
     def tilde(self) -> None:
         """In TeX a tie, but typed in a terminal it means "has the law"."""
-        typed = re.match(r"\s*(?:iid\s*)?\\?[A-Za-z{}χ^²_\d]+\s*(?:\\left)?\(|\s*(?:t|\\chi|χ)[_^²]", self.text[self.at :])
+        typed = re.match(
+            r"\s*(?:iid\s*)?\\?[A-Za-z{}χ^²_\d]+\s*(?:\\left)?\(|\s*(?:t|\\chi|χ)[_^²]", self.text[self.at :]
+        )
         clause = re.split(r"[,;]", self.text[: self.start])[-1]
         if typed and "\\sim" not in self.text and clause.strip() and ("=" not in clause or "|" in clause):
             self.emit("~")
@@ -305,9 +307,12 @@ def _without_idle_breaks(tokens: list[Token]) -> list[Token]:
     tokens = [each for each in tokens if each.kind != "blank"]
     kept: list[Token] = []
     for at, token in enumerate(tokens):
-        if token.kind != "gap":
-            kept.append(token)
-        elif kept and kept[-1].kind not in _CONTINUING and _starts_statement(tokens, at + 1):
+        if (
+            token.kind != "gap"
+            or kept
+            and kept[-1].kind not in _CONTINUING
+            and _starts_statement(tokens, at + 1)
+        ):
             kept.append(token)
         elif kept and kept[-1].kind == "," and tokens[at + 1].kind in v.RELATIONS:
             kept.pop()

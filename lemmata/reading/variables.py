@@ -9,7 +9,18 @@ import sympy as sp
 from sympy import S
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from derivations.terms import Column, Each, Family, OrderStatistic, Shape, fresh_index, is_matrix, symbol
+from derivations.terms import (
+    Column,
+    Definition,
+    Each,
+    Family,
+    OrderStatistic,
+    Shape,
+    SumOver,
+    fresh_index,
+    is_matrix,
+    symbol,
+)
 from lemmata.reading import arithmetic as a
 from lemmata.reading import clauses as c
 from lemmata.reading.scope import Scope, is_unknown, tidy
@@ -35,7 +46,7 @@ def named(scope: Scope, node: Node) -> Any:
     if stem(node).text in _SETS:
         raise node.unreadable("a variable here, not a set or an operator without its argument")
     if not survey.is_given(spelled.plain) and not survey.is_given(spelled.family + "[]"):
-        for reading in (_constant, _by_rank_or_span, _component):
+        for reading in (_constant, _by_rank_or_span, _sample_mean, _component):
             if (term := reading(scope, node, spelled)) is not None:
                 return term
     elif spelled.indices and survey.key(node) not in survey.defined | survey.drawn:
@@ -140,6 +151,22 @@ def _by_rank_or_span(scope: Scope, node: Node, spelled: Spelling) -> Any:
     return None
 
 
+def _sample_mean(scope: Scope, node: Node, spelled: Spelling) -> Any:
+    """A bar over the letter of a sample, which no given defines."""
+    name = spelled.family.removesuffix("bar")
+    if name == spelled.family or (name, 0) not in scope.survey.ranges or (name, 1) in scope.survey.ranges:
+        return None
+    members = sample(scope, name)
+    if spelled.indices and [index(scope, each) for each in spelled.indices] != [members.upper]:
+        return None
+    value = a.divided(scope, node, SumOver(*members.args), members.upper - members.lower + 1)
+    mean = sp.MatrixSymbol(spelled.plain, *value.shape) if is_matrix(value) else symbol(spelled.plain)
+    if scope.model.meaning(mean) is None:
+        scope.definitions.append(Definition(mean, value))
+        scope.guesses.append(f"{node.written} is the mean of its sample")
+    return mean
+
+
 def _component(scope: Scope, node: Node, spelled: Spelling) -> Any:
     """x_i or A_{ij}, where the letter is a vector or matrix in this or another font."""
     survey = scope.survey
@@ -154,7 +181,9 @@ def _component(scope: Scope, node: Node, spelled: Spelling) -> Any:
         return MatrixElement(family(scope, name)[tuple(member)], last - 1, 0)
     bold = name + "bold"
     for owner in (name, bold, name + "vec", name[0].upper() + name[1:], bold[0].upper() + bold[1:]):
-        if owner not in survey.bare or not (shape := _shape(scope, owner)):
+        if owner not in survey.bare or (owner, name) in survey.built_from:
+            continue
+        if not (shape := _shape(scope, owner)):
             continue
         if "bold" in name and (not letters or owner in scope.shapes.guessed):
             return None

@@ -19,7 +19,9 @@ LETTERS = (
     {"\\" + name: name for name in GREEK}
     | {"\\var" + name: name for name in GREEK}
     | dict(zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩℓ∂", _GREEK.split(), strict=True))
-    | spelled({"Rbb": r"\R \Reals", "Nbb": r"\N", "Zbb": r"\Z", "Ebb": r"\E", "Pbb": r"\P", "infty": r"\infty ∞"})
+    | spelled(
+        {"Rbb": r"\R \Reals", "Nbb": r"\N", "Zbb": r"\Z", "Ebb": r"\E", "Pbb": r"\P", "infty": r"\infty ∞"}
+    )
     | spelled({"top": r"\top \intercal ⊤ ⊺", "emptyset": r"\emptyset \varnothing ∅"})
 )
 
@@ -111,8 +113,20 @@ SIGNS = spelled(
         "underbrace": r"\underbrace \overbrace",
     }
 )
-RELATIONS = words("= := =: != < > <= >= succ succeq prec preceq ~ propto approx in notin subset perp to down up gets")
-BRACKETS = {"(": ")", "[": "]", r"\{": r"\}", "⟨": "⟩", "⌊": "⌋", "⌈": "⌉", "|(": ")|", "||(": ")||", "{": "}"}
+RELATIONS = words(
+    "= := =: != < > <= >= succ succeq prec preceq ~ propto approx in notin subset perp to down up gets"
+)
+BRACKETS = {
+    "(": ")",
+    "[": "]",
+    r"\{": r"\}",
+    "⟨": "⟩",
+    "⌊": "⌋",
+    "⌈": "⌉",
+    "|(": ")|",
+    "||(": ")||",
+    "{": "}",
+}
 
 ACCENTS = spelled(
     {
@@ -144,7 +158,9 @@ LAYOUT = words(
     \small \large \Large \substack \mathclap \smash \qedhere \( \) \[ \] $"""
 )
 LAYOUT_WITH_ARGUMENT = words(r"\label \tag \phantom \hphantom \vphantom \hspace \vspace \color \textcolor")
-ALIGNMENTS = words("equation split aligned align alignat alignedat gather gathered eqnarray multline displaymath")
+ALIGNMENTS = words(
+    "equation split aligned align alignat alignedat gather gathered eqnarray multline displaymath"
+)
 
 # Functions that may stand before their argument with no brackets.
 PREFIXES = words(
@@ -153,9 +169,9 @@ PREFIXES = words(
 )
 EXTREMA = words("max min sup inf argmax argmin lim")
 # Runs of letters that are one word even with no backslash or upright font.
-PLAIN_WORDS = words("Var var Cov cov Corr corr Pr KL MSE Bias bias sd SD tr Tr diag erf erfc abs sqrt arg") | (
-    PREFIXES - {"lg"} | EXTREMA
-)
+PLAIN_WORDS = words(
+    "Var var Cov cov Corr corr Pr KL MSE Bias bias sd SD tr Tr diag erf erfc abs sqrt arg"
+) | (PREFIXES - {"lg"} | EXTREMA)
 COMMAND_WORDS = PLAIN_WORDS | PREFIXES
 CONNECTIVES = spelled(
     {
@@ -169,4 +185,6 @@ CONNECTIVES = spelled(
 )
 SAMPLING = words("iid ind indep independent independently areindependent")
 # Short words that label a variable in a script, where other runs of letters are indices.
-TAGS = words("new old obs est pop avg ref opt tot err res reg val pre post true test init map mle ols MLE MAP ML OLS")
+TAGS = words(
+    "new old obs est pop avg ref opt tot err res reg val pre post true test init map mle ols MLE MAP ML OLS"
+)

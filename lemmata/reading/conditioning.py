@@ -1,0 +1,132 @@
+"""What stands after the bar of an expectation or a density, and which variable an argument names."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import sympy as sp
+
+from derivations import terms as t
+from lemmata.reading import arithmetic as a
+from lemmata.reading import clauses as c
+from lemmata.reading import conditions, variables
+from lemmata.reading.ellipses import expanded
+from lemmata.reading.scope import Scope
+from lemmata.reading.survey import key_of, twin
+from lemmata.reading.syntax import EMPTY, Node, items, label
+
+Reader = Callable[[Scope, Node], Any]
+
+
+def split_at_bar(node: Node) -> tuple[Node, Node]:
+    """What stands before the bar of a call, and after it. Parameters after a semicolon count as after."""
+    first, *rest = items(node.args[1].args[0], "|")
+    if len(rest) > 1:
+        raise rest[1].unreadable("one bar before the conditions")
+    return first, rest[0] if rest else EMPTY
+
+
+def random_and_value(scope: Scope, node: Node) -> tuple[Any, Any]:
+    """The variable that an argument of a density names, and the value that it gives it."""
+    if c.signs(node) == ["="]:
+        return unbound(scope, node.args[0]), scope.read(node.args[2])
+    if not c.is_variable(c.unsquared(node)):
+        return (term := scope.read(node)), term
+    if (sample := variables.sample_named(scope, node)) is not None:
+        return sample, sample
+    survey, key = scope.survey, scope.survey.key(node)
+    averaging, scope.averaging = scope.averaging, 0
+    value = scope.read(node)
+    scope.averaging = averaging
+    other = twin(key)
+    is_known = other in survey.drawn or other in survey.mentioned and not scope.shapes.get(other)
+    if other and is_known and not survey.is_random(key) and key not in survey.defined:
+        return unbound(scope, _renamed(node, other[0])), value
+    return unbound(scope, node), value
+
+
+def _renamed(node: Node, letter: str) -> Node:
+    if node.args:
+        return node.with_args(_renamed(node.args[0], letter), *node.args[1:])
+    return replace(node, text=letter + node.text[1:])
+
+
+def unbound(scope: Scope, node: Node) -> Any:
+    with scope.binding({key: None for key, term in scope.bound.items() if str(term).endswith("@")}):
+        return scope.read(node)
+
+
+def variables_and_values(scope: Scope, nodes: Sequence[Node]) -> list[tuple[Any, Any]]:
+    def read_pair(node: Node) -> Any:
+        return sp.Tuple(*random_and_value(scope, node))
+
+    pairs = []
+    for each in expanded(scope, nodes, t.Each, read_pair):
+        pairs.append(tuple(map(each.with_body, each.body)) if isinstance(each, t.Each) else tuple(each))
+    return pairs
+
+
+def given(scope: Scope, node: Node) -> tuple[list[Any], list[tuple[Any, Any]]]:
+    """The conditions, and apart from them the values given to parameters that have no law."""
+    found, settings = [], []
+    parts = c.leaves(node) if node else []
+    is_event = [
+        conditions.is_event(each) and c.signs(each) != ["="] or _is_event_name(scope, each) for each in parts
+    ]
+    found += [conditions.event(scope, each) for each, flag in zip(parts, is_event, strict=True) if flag]
+    for variable, value in variables_and_values(
+        scope, [each for each, flag in zip(parts, is_event, strict=True) if not flag]
+    ):
+        if _is_fixed(scope, variable):
+            settings += [(variable, value)] * (variable != value)
+        elif variable == value:
+            found.append(variable)
+        elif isinstance(variable, t.Each):
+            found.append(variable.with_body(sp.Eq(variable.body, value.body, evaluate=False)))
+        else:
+            found.append(sp.Eq(*a.alike(scope, node, "compare", [variable, value]), evaluate=False))
+    return found, settings
+
+
+def _is_event_name(scope: Scope, node: Node) -> bool:
+    if node.has("binary", "cap", "cup") or node.has("unary", "not", "bar"):
+        return True
+    return node.kind == "sup" and label(node.args[1]) in ("c", "C") or node.text in ("Abar", "Bbar", "Cbar")
+
+
+def _is_fixed(scope: Scope, term: Any) -> bool:
+    """Whether it is a parameter of the model's laws that has no law of its own."""
+    survey = scope.survey
+    key = a.key_of_term(term.body if isinstance(term, t.Each) else term).removesuffix("^2")
+    if term.is_Pow and term.exp == 2:
+        key = a.key_of_term(term.base)
+    if not survey.drawn or survey.is_random(key) or survey.defines_random(key):
+        return False
+    return key in survey.in_givens and (key[0] not in "UVWXYZN" or t.is_matrix(term))
+
+
+def conditioned(scope: Scope, build: Callable[[list[Any]], Any], condition: Node) -> Any:
+    conditions_, settings = given(scope, condition)
+    term = build(conditions_)
+    for parameter, value in settings:
+        term = t.At(term, parameter, value)
+    return term
+
+
+def is_variable_like(scope: Scope, node: Node) -> bool:
+    survey = scope.survey
+    keys = {survey.key(each) for each in c.variables(node)}
+    return any(survey.is_random(key) or key[0] in "UVWXYZ" or survey.defines_random(key) for key in keys)
+
+
+def names_variable(scope: Scope, script: Node) -> bool:
+    first = c.leaves(script)[0]
+    return is_variable_like(scope, first) or first.kind != "word" and label(first)[:1] in "TSMRQ"
+
+
+def law_of_function(scope: Scope, head: Node) -> tuple[Any, Any]:
+    if (found := scope.named_laws.get(key_of(head))) is None:
+        raise head.unreadable("a function that a given defines as a density")
+    return found

@@ -1,0 +1,138 @@
+"""Probabilities, densities, distribution functions and generating functions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import sympy as sp
+from sympy import S
+
+from derivations import terms as t
+from lemmata.reading import arithmetic as a
+from lemmata.reading import clauses as c
+from lemmata.reading import conditions, variables
+from lemmata.reading.conditioning import (
+    Reader,
+    conditioned,
+    names_variable,
+    split_at_bar,
+    unbound,
+    variables_and_values,
+)
+from lemmata.reading.scope import Scope
+from lemmata.reading.survey import key_of
+from lemmata.reading.syntax import EMPTY, Node, gathered, items, stem
+
+
+def read_probability(scope: Scope, node: Node) -> Any:
+    subject, condition = split_at_bar(node)
+    subject, *parameters = items(subject, ";")
+    if any(each.kind == "dots" for each in items(subject)) and c.signs(items(subject)[0]) == ["="]:
+        return read_density(scope, node)
+    event = conditions.event(scope, subject)
+    condition = gathered("list", [*parameters, *items(condition)], ",") if parameters else condition
+    return conditioned(scope, lambda found: t.Probability(event, given=found), condition)
+
+
+def read_density(scope: Scope, node: Node) -> Any:
+    head = node.args[0]
+    subject, condition = split_at_bar(node)
+    subject, *parameters = items(subject, ";")
+    after = [*(c.leaves(condition) if condition else [])]
+    fixed = [each for part in parameters for each in c.leaves(part)]
+    if condition.has("list", ";"):
+        after, fixed = (
+            list(items(condition.args[0])),
+            [each for x in condition.args[1:] for each in c.leaves(x)],
+        )
+    after += [each for each in fixed if each.kind == "relation" or scope.survey.is_random(key_of(each))]
+    points = list(items(subject))
+    if head.kind == "sub" and names_variable(scope, head.args[1]):
+        points, after = _labelled(head.args[1], points, after)
+    pairs = variables_and_values(scope, points)
+    if any(not variable.free_symbols for variable, _ in pairs):
+        raise subject.unreadable("a variable, as in p(x) or p_X(1)")
+    subjects, values = zip(*pairs, strict=True)
+    condition = gathered("list", after, ",") if after else EMPTY
+    return conditioned(scope, lambda found: t.Density(subjects, values, given=found), condition)
+
+
+def _labelled(script: Node, points: list[Node], after: list[Node]) -> tuple[list[Node], list[Node]]:
+    """The arguments of f_{X|Y}(x|y), as X = x and Y = y."""
+    subjects, *held = items(script, "|")
+    names = list(subjects.args if subjects.kind == "product" and len(points) > 1 else items(subjects))
+    held = list(items(held[0])) if held else []
+    if len(names) != len(points) or after and len(held) not in (0, len(after)):
+        raise script.unreadable("as many variables as the density has arguments")
+
+    def paired(name: Node, value: Node) -> Node:
+        return value if value.kind in ("dots", "relation") else c.relation(name, "=", value)
+
+    return list(map(paired, names, points)), list(
+        map(paired, held, after)
+    ) if held and after else held or after
+
+
+def _of_variable(build: Callable[[Scope, Any, Any, list[Any]], Any]) -> Reader:
+    """The reader of F_X(x), M_X(t) and their like."""
+
+    def reader(scope: Scope, node: Node) -> Any:
+        head = node.args[0]
+        point, condition = split_at_bar(node)
+        if head.kind == "sub":
+            points, after = _labelled(head.args[1], list(items(items(point, ";")[0])), list(items(condition)))
+            pairs = variables_and_values(scope, points)
+        else:
+            (key,) = scope.survey.drawn
+            variable = (
+                variables.family(scope, key[:-2])[1] if key.endswith("[]") else scope.read(Node("name", key))
+            )
+            pairs, after = [(variable, scope.read(items(point, ";")[0]))], list(items(condition))
+            scope.guesses.append(f"{head.written} belongs to {variable}")
+        if len(pairs) != 1 and stem(head).text != "F":
+            raise point.unreadable("one argument")
+        subjects, values = zip(*(a.alike(scope, node, "pair", pair) for pair in pairs), strict=True)
+        condition = gathered("list", after, ",") if after else EMPTY
+        return conditioned(scope, lambda found: build(scope, subjects, values, found), condition)
+
+    return reader
+
+
+def _cdf(scope: Scope, subjects: Any, values: Any, found: list[Any]) -> Any:
+    below = (sp.Le(x, value, evaluate=False) for x, value in zip(subjects, values, strict=True))
+    return t.Probability(sp.And(*below), given=found)
+
+
+def _mgf(scope: Scope, subjects: Any, values: Any, found: list[Any]) -> Any:
+    exponent = a.multiplied(scope, EMPTY, [a.transposed(values[0]), subjects[0]])
+    return t.Expect(a.raised(S.Exp1, exponent), given=found)
+
+
+def read_likelihood(scope: Scope, node: Node) -> Any:
+    """L(theta) and its logarithm, for the one variable or sample whose law mentions theta."""
+    head = node.args[0]
+    nodes = items(items(split_at_bar(node)[0], ";")[0])
+    parameters = [unbound(scope, each) for each in nodes]
+    draws = [each for each in scope.draws if each.law.free_symbols & sp.Tuple(*parameters).free_symbols]
+    if len(draws) != 1:
+        raise head.unreadable("a given that defines this function")
+    scope.guesses.append(f"{head.written} is the {'log-' * (head.text == 'ell')}likelihood")
+    whole = draws[0].whole
+    listed = gathered("list", nodes, ",")
+    term = conditioned(scope, lambda found: t.Density(whole, whole, given=found), listed)
+    return sp.log(term, evaluate=False) if head.text == "ell" else term
+
+
+OF_VARIABLE: dict[str, Reader] = {
+    "f": read_density,
+    "p": read_density,
+    "P": read_density,
+    "F": _of_variable(_cdf),
+    "S": _of_variable(
+        lambda scope, x, at, found: t.Probability(sp.Gt(x[0], at[0], evaluate=False), given=found)
+    ),
+    "M": _of_variable(_mgf),
+    "K": _of_variable(lambda *parts: sp.log(_mgf(*parts), evaluate=False)),
+    "G": _of_variable(lambda scope, x, at, found: t.Expect(a.raised(at[0], x[0]), given=found)),
+}

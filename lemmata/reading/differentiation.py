@@ -1,0 +1,126 @@
+"""Derivatives, gradients and Hessians."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import sympy as sp
+from sympy.matrices.expressions.matexpr import MatrixElement
+
+from derivations import terms as t
+from lemmata.reading import arithmetic as a
+from lemmata.reading import calls, variables
+from lemmata.reading import clauses as c
+from lemmata.reading.calculus_syntax import as_derivative
+from lemmata.reading.scope import Scope
+from lemmata.reading.survey import key_of
+from lemmata.reading.syntax import Node, factors, stem, ungrouped, walk
+
+
+def _differentiated(scope: Scope, node: Node, body: Any, name: Node) -> Any:
+    name = ungrouped(name)
+    is_row = name.kind == "sup" and name.args[1].has("name", "T", "top")
+    name = name.args[0] if is_row else name
+    variable = variables.named(scope, name) if c.is_variable(c.unsquared(name)) else None
+    if not isinstance(variable, sp.Symbol | sp.MatrixSymbol | t.Entry | MatrixElement):
+        raise name.unreadable("a variable to differentiate by")
+    if scope.model.meaning(variable) is not None:
+        return _by_defined_name(scope, node, body, name, variable)
+    if t.is_matrix(body) and t.is_matrix(variable):
+        if body.shape[1] != 1 or variable.shape[1] != 1:
+            raise node.unreadable("a scalar to differentiate by a matrix, or a column by a column")
+        jacobian = t.Deriv(body, variable)
+        if is_row or isinstance(body, t.Deriv) or scope.prefers(node, "a Jacobian", "its transpose"):
+            return jacobian
+        return sp.Transpose(jacobian)
+    return a.transposed(t.Deriv(body, variable)) if is_row else t.Deriv(body, variable)
+
+
+def _by_defined_name(scope: Scope, node: Node, body: Any, name: Node, variable: Any) -> Any:
+    """dL/dz where z = wx + b: z varies freely, and only then takes its value."""
+    if not isinstance(variable, sp.Symbol | sp.MatrixSymbol):
+        raise name.unreadable("a variable that is not defined member by member")
+    others = t.Model(definitions=tuple(each for each in scope.definitions if each.name != variable))
+    free = t.value_of(variable)
+    body = t.substitute(others.unfold(body), {variable: free}, evaluate=False)
+    if free not in body.free_symbols:
+        raise name.unreadable("a variable that the expression is written in")
+    with scope.binding({key_of(name): free}):
+        return t.At(_differentiated(scope, node, body, name), free, variable)
+
+
+def _operand(scope: Scope, node: Node, body: Node, differentiate: Any) -> Any:
+    """A derivative takes the product after it, unless that opens with a closed bracket of its own."""
+    first, *rest = calls.factors_of(scope, body)
+    if rest and body.start > node.start and body.end == node.end and stem(first).kind in ("group", "apply"):
+        is_usual = not first.has("group", "[]", "{}") and not (
+            node.kind == "big" and stem(first).kind == "apply"
+        )
+        readings = "a derivative of the whole product", "of its first factor alone"
+        if scope.prefers(node, *(readings if is_usual else readings[::-1])) != is_usual:
+            return a.multiplied(
+                scope, node, [_of_factor(scope, first, differentiate), *map(scope.read, rest)]
+            )
+    return _of_factor(scope, body, differentiate)
+
+
+def _of_factor(scope: Scope, body: Node, differentiate: Any) -> Any:
+    if body.kind == "sup" and body.args[1].has("name", "T", "top") and body.args[0].kind == "apply":
+        return a.transposed(_of_factor(scope, body.args[0], differentiate))
+    if c.is_variable(body) and (given := scope.survey.functions.get(key_of(body))):
+        body = c.core(given).args[0]  # df/dx, where f(x) is defined
+    return differentiate(scope.read(body))
+
+
+def derivative(scope: Scope, node: Node) -> Any:
+    body, *pairs = node.args
+    steps: list[Node] = []
+    for name, order in zip(pairs[::2], pairs[1::2], strict=True):
+        if not order.text.isdigit():
+            raise order.unreadable("a derivative whose order is a number")
+        steps += [name] * int(order.text)
+    if not any(each.kind == "sup" and each.args[1].has("name", "T", "top") for each in steps[1:]):
+        steps.reverse()
+
+    def differentiate(term: Any) -> Any:
+        if c.is_variable(body) and isinstance(term, sp.Symbol | sp.MatrixSymbol | t.Entry):
+            key = scope.survey.key(body)
+            if key not in scope.survey.defined and key not in map(scope.survey.key, steps):
+                raise body.unreadable("a given that says how this depends on the variable")
+        for name in steps:
+            term = _differentiated(scope, node, term, name)
+        return term
+
+    return _operand(scope, node, body, differentiate)
+
+
+def slashed_derivative(node: Node) -> Node | None:
+    """dy/dx written on one line."""
+    if all(
+        len(factors(side)) > 1 and stem(factors(side)[0]).has("name", "d", "partial") for side in node.args
+    ):
+        return as_derivative(node)
+    return None
+
+
+def gradient(scope: Scope, node: Node) -> Any:
+    below, above, body = node.args
+    if above and not above.has("number", "2"):
+        raise above.unreadable("a gradient or a Hessian")
+    if not below:
+        call = next(
+            (each for each in walk(body) if each.kind == "apply" and calls.is_call(scope, each)), None
+        )
+        given = scope.survey.functions.get(key_of(body)) if c.is_variable(body) else None
+        call = c.core(given).args[0] if given else call
+        if call is None or len(c.parameters_of(call)) != 1 or stem(call.args[0]).kind != "name":
+            raise node.unreadable(r"the variable of the gradient, as in \nabla_x")
+        (below,) = c.parameters_of(call)
+    names = list(factors(below)) if not above or below.kind == "product" else [below, below]
+
+    def differentiate(term: Any) -> Any:
+        for name in names:
+            term = _differentiated(scope, node, term, name)
+        return term
+
+    return _operand(scope, node, body, differentiate)

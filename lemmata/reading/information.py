@@ -1,0 +1,103 @@
+"""Entropy, divergence, mutual information and Fisher information."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import sympy as sp
+from sympy import S
+
+from derivations import terms as t
+from lemmata.reading import arithmetic as a
+from lemmata.reading import clauses as c
+from lemmata.reading import laws, variables
+from lemmata.reading.conditioning import (
+    conditioned,
+    given,
+    is_variable_like,
+    law_of_function,
+    names_variable,
+    split_at_bar,
+)
+from lemmata.reading.densities import read_density
+from lemmata.reading.ellipses import expanded
+from lemmata.reading.scope import Scope
+from lemmata.reading.survey import DENSITY_LETTERS, key_of
+from lemmata.reading.syntax import EMPTY, Node, items, stem, ungrouped
+
+
+def _law_argument(scope: Scope, node: Node) -> Any:
+    """An argument of KL or of a cross-entropy: a law, a density's name, or a variable."""
+    node = ungrouped(node)
+    head = node.args[0] if node.kind == "apply" else node
+    if c.is_variable(head) and key_of(head) in scope.survey.functions:
+        return law_of_function(scope, head)[1]
+    if laws.is_law(scope, node):
+        return laws.law_and_point(scope, node)[0]
+    if node.kind == "apply" and stem(head).text in DENSITY_LETTERS | {"f"}:
+        if isinstance(density := read_density(scope, node), t.Density) and len(density.variables) == 1:
+            return t.LawOf(density.variables[0], given=density.given)
+    if node.kind == "sub" and node.args[0].text in ("p", "P", "f") and names_variable(scope, node.args[1]):
+        subject, *condition = items(node.args[1], "|")
+        return t.LawOf(scope.read(subject), given=given(scope, condition[0] if condition else EMPTY)[0])
+    if c.is_variable(node) and is_variable_like(scope, node):
+        return t.LawOf(scope.read(node))
+    if c.is_variable(node) and key_of(node) in scope.named_laws:
+        return scope.named_laws[key_of(node)][1]
+    if node.kind in ("apply", "sub", "sup") and stem(head).text in ("U", "t", "chi", "F", "Gamma", "exp"):
+        return laws.law(scope, node)
+    raise node.unreadable("a law, or a name that a given ties to one")
+
+
+def read_divergence(scope: Scope, node: Node) -> Any:
+    inner = node.args[1].args[0]
+    if not inner.has("list", "||", ",", "|", ";") or len(inner.args) != 2:
+        raise inner.unreadable(r"two laws, as in KL(p \| q)")
+    return t.Divergence(*(_law_argument(scope, each) for each in inner.args))
+
+
+def _is_law_argument(scope: Scope, node: Node) -> bool:
+    is_density = node.kind == "sub" and node.args[0].text == "p"
+    return is_density or laws.is_law(scope, node) or c.is_variable(node) and key_of(node) in scope.named_laws
+
+
+def read_entropy(scope: Scope, node: Node) -> Any:
+    subject, condition = split_at_bar(node)
+    nodes = items(subject)
+    if node.args[0].kind == "sub":
+        raise node.unreadable("an entropy with no subscript; it is in nats")
+    if all(_is_law_argument(scope, each) for each in nodes) and len(nodes) <= 2 and not condition:
+        found = [_law_argument(scope, each) for each in nodes]
+        return (t.Entropy if len(found) == 1 else t.CrossEntropy)(*found)
+    terms = expanded(scope, nodes, t.Each)
+    return conditioned(scope, lambda x: t.Entropy(terms, given=x), condition)
+
+
+def read_information(scope: Scope, node: Node) -> Any:
+    subject, condition = split_at_bar(node)
+    if subject.kind != "list" and not condition:
+        return _fisher_information(scope, node)
+    groups = subject.args if subject.kind == "list" else ()
+    if len(groups) != 2:
+        raise subject.unreadable("two variables, as in I(X; Y)")
+    left, right = (expanded(scope, items(ungrouped(each)), t.Each) for each in groups)
+    return conditioned(scope, lambda found: t.MutualInformation(left, right, given=found), condition)
+
+
+def _fisher_information(scope: Scope, node: Node) -> Any:
+    head, group = node.args
+    parameter = a.scalar(scope, group, variables.named(scope, group.args[0]))
+    draws = [each for each in scope.draws if parameter in each.law.free_symbols]
+    if len(draws) != 1 or scope.survey.is_random(key_of(group.args[0])):
+        raise group.unreadable("a fixed parameter of exactly one law")
+    (draw,) = draws
+    data = draw.whole
+    if draw.ranges and head.kind == "name":
+        of_one = scope.prefers(node, "the information in one observation", "in the whole sample")
+    else:
+        of_one = bool(draw.ranges) and head.args[1].has("number", "1")
+    if of_one:
+        data = t.substitute(draw.variable, {index: lower for index, lower, _ in draw.ranges})
+    scope.conventions.append(f"{head.written} is the Fisher information")
+    score = t.Deriv(sp.log(t.Density(data, data), evaluate=False), parameter)
+    return t.Expect(a.raised(score, S(2)))

@@ -1,0 +1,168 @@
+"""Expectations, variances, covariances and the errors of estimators."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import sympy as sp
+from sympy import S
+
+from derivations import terms as t
+from lemmata.reading import arithmetic as a
+from lemmata.reading import clauses as c
+from lemmata.reading import laws
+from lemmata.reading.conditioning import (
+    conditioned,
+    given,
+    is_variable_like,
+    law_of_function,
+    random_and_value,
+    split_at_bar,
+    unbound,
+)
+from lemmata.reading.scope import Scope
+from lemmata.reading.survey import DENSITY_LETTERS, key_of, twin
+from lemmata.reading.syntax import EMPTY, Node, items, stem
+
+
+def _averaged(scope: Scope, node: Node, build: Callable[..., Any], count: int) -> Any:
+    """A moment of `count` arguments, under the conditions after its bar and in its subscript."""
+    head = node.args[0]
+    subject, condition = split_at_bar(node)
+    nodes = items(subject) if count > 1 or subject.kind != "list" else [node.args[1].with_args(subject)]
+    if len(nodes) != count:
+        raise subject.unreadable(f"{count} arguments")
+    script = head.args[1] if head.kind == "sub" else EMPTY
+    if (under := _stated_law(scope, script, subject)) is not None:
+        variable, law = under
+        bound = t.value_of(variable) if scope.survey.is_random(variable.name) else variable
+        if build is not t.Expect or condition:
+            raise node.unreadable("a plain expectation under a law in a subscript")
+        with scope.binding({variable.name: bound}):
+            return t.ExpectUnder(scope.read(nodes[0]), bound, law)
+    terms = [scope.read(each) for each in nodes]
+    held = _held_fixed(scope, script, terms) if script else []
+    return conditioned(scope, lambda found: build(*terms, given=list(dict.fromkeys(held + found))), condition)
+
+
+def _stated_law(scope: Scope, script: Node, body: Node) -> tuple[Any, Any] | None:
+    """The variable and law in E_{z ~ N(0, 1)}, E_{z ~ q} or E_{q(z)}."""
+    variable, source = (script.args[0], script.args[2]) if c.signs(script) == ["~"] else (EMPTY, script)
+    head = source.args[0] if source.kind == "apply" else source
+    if c.is_variable(head) and key_of(head) in scope.survey.functions:
+        parameter, law = law_of_function(scope, head)
+        named = variable or (c.parameters_of(source)[0] if source.kind == "apply" else EMPTY)
+        if not named and twin(parameter.name) in c.names(body):
+            return t.symbol(twin(parameter.name)), law
+        return (unbound(scope, named) if named else parameter), law
+    if stem(head).text in ("q", "Q"):
+        raise source.unreadable("a given that says which law this is, as in q(z) = N(z; m, v)")
+    if variable and stem(head).text not in DENSITY_LETTERS:
+        law = laws.law(scope, source, t.shape_of(unbound(scope, variable)))
+        term = laws.fitted(scope, script, unbound(scope, variable), law)
+        if not isinstance(term, sp.Symbol | sp.MatrixSymbol):
+            raise variable.unreadable("a single variable")
+        return term, law
+    return None
+
+
+def _held_fixed(scope: Scope, script: Node, terms: list[Any]) -> list[Any]:
+    """The conditions that a subscript implies: E_X averages over X alone, and E_{X|Y} is given Y."""
+    if c.signs(script) == ["~"]:
+        script = script.args[2] if script.args[2].kind == "apply" else script.args[0]
+    if script.kind == "apply":
+        script = script.args[1].args[0]
+    if script.has("list", "|"):
+        return given(scope, script.args[1])[0]
+    if not all(c.is_variable(c.unsquared(each)) for each in c.leaves(script)):
+        raise script.unreadable("the variables to average over, a parameter, or a law")
+    named = [random_and_value(scope, each)[0] for each in c.leaves(script)]
+    over = [each for each in named if is_variable_like(scope, Node("name", a.key_of_term(each) or "c"))]
+    over += [each for each in named if scope.survey.is_random(a.key_of_term(each))]
+    if not over:
+        return []
+    body = sp.Tuple(*(scope.model.unfold(each) for each in terms))
+    inside = [each for each in _outside_operators(body) if isinstance(each, sp.Symbol | sp.MatrixSymbol)]
+    others = [each for each in inside if each not in over and scope.survey.is_random(each.name)]
+    if not body.has(*over):
+        is_held = scope.prefers(script, "a value that is given", "a variable that is averaged over")
+        return list(dict.fromkeys(over)) if is_held else []
+    return others if others and scope.prefers(script, "all that is averaged over", "a mere reminder") else []
+
+
+def _outside_operators(term: Any) -> list[Any]:
+    if isinstance(term, t.Conditional):
+        return []
+    return [term, *(each for part in t.children(term) for each in _outside_operators(part))]
+
+
+def read_mean(scope: Scope, node: Node) -> Any:
+    return _averaged(scope, node, t.Expect, 1)
+
+
+def read_variance(scope: Scope, node: Node) -> Any:
+    return _averaged(scope, node, lambda x, given: t.Variance(a.column(scope, node, x), given=given), 1)
+
+
+def read_covariance(scope: Scope, node: Node) -> Any:
+    if len(items(split_at_bar(node)[0])) == 1:
+        return read_variance(scope, node)
+
+    def build(x: Any, y: Any, given: list[Any]) -> Any:
+        return t.Covariance(a.column(scope, node, x), a.column(scope, node, y), given=given)
+
+    return _averaged(scope, node, build, 2)
+
+
+def read_deviation(scope: Scope, node: Node) -> Any:
+    return a.raised(a.scalar(scope, node, read_variance(scope, node)), S.Half)
+
+
+def read_correlation(scope: Scope, node: Node) -> Any:
+    def build(x: Any, y: Any, given: list[Any]) -> Any:
+        x, y = a.scalar(scope, node, x), a.scalar(scope, node, y)
+        spread = a.times(t.Variance(x, given=given), t.Variance(y, given=given))
+        return a.divided(scope, node, t.Covariance(x, y, given=given), a.raised(spread, S.Half))
+
+    return _averaged(scope, node, build, 2)
+
+
+def read_skewness(scope: Scope, node: Node) -> Any:
+    def build(x: Any, given: list[Any]) -> Any:
+        third = t.Expect(
+            a.raised(a.minus(a.scalar(scope, node, x), t.Expect(x, given=given)), S(3)), given=given
+        )
+        return a.divided(scope, node, third, a.raised(t.Variance(x, given=given), S(3) / 2))
+
+    return _averaged(scope, node, build, 1)
+
+
+def _estimation_error(scope: Scope, node: Node) -> Any:
+    """An estimator less its target, which is stated or is the estimator's letter without its accent."""
+    estimator, *stated = c.parameters_of(node)
+    head, letter = node.args[0], stem(c.unsquared(estimator))
+    if not stated and head.kind == "sub":
+        stated = [head.args[1]]
+    if not stated and letter.kind == "name" and letter.text.endswith(("hat", "tilde")):
+        target = replace(letter, text=letter.text.removesuffix("hat").removesuffix("tilde"))
+        scripted = c.unsquared(estimator)
+        if (
+            scripted.kind == "sub"
+            and key_of(scripted.with_args(target, scripted.args[1])) in scope.survey.mentioned
+        ):
+            target = scripted.with_args(target, scripted.args[1])
+        stated = [estimator.with_args(target, estimator.args[1]) if scripted is not estimator else target]
+    if len(stated) != 1:
+        raise estimator.unreadable(r"an estimator with a hat, or its target as in Bias(T, \theta)")
+    return a.minus(*a.alike(scope, node, "subtract", [scope.read(estimator), scope.read(stated[0])]))
+
+
+def read_bias(scope: Scope, node: Node) -> Any:
+    return t.Expect(_estimation_error(scope, node))
+
+
+def read_squared_error(scope: Scope, node: Node) -> Any:
+    error = _estimation_error(scope, node)
+    return t.Expect(a.raised(t.Norm(error, 2) if t.is_matrix(error) else error, S(2)))
