@@ -145,7 +145,7 @@ def _with_inner_products(scope: Scope, node: Node, factors: Sequence[Any]) -> li
 def _widen_factors(scope: Scope, factors: Sequence[Any]) -> None:
     """Scalars are written first, so an undeclared letter among or after matrices is no scalar."""
     marks_matrices = any("bold" in key and is_capital(key) for key in scope.shapes.of)
-    before = None
+    before: Any = None
     for at, factor in enumerate(factors):
         key = key_of_term(factor.base if factor.is_Pow and factor.exp == -1 else factor)
         if is_matrix(factor):

@@ -113,13 +113,13 @@ def arbitrary(scope: Scope, terms: Sequence[Any]) -> tuple[Any, ...]:
                 capitals & hidden or likely & hidden or {x for x in capitals if x.name[0] in "XYZ"} or likely
             )
     found -= model.random
-    names = sorted(found, key=str)
-    scope.conventions += [f"{each} is an arbitrary random variable or event" for each in names]
+    ordered = sorted(found, key=str)
+    scope.conventions += [f"{each} is an arbitrary random variable or event" for each in ordered]
     estimators = [
-        each for each in names if model.draws and any(mark in each.name for mark in ("hat", "bar", "tilde"))
+        each for each in ordered if model.draws and any(mark in each.name for mark in ("hat", "bar", "tilde"))
     ]
     scope.guesses += [f"{each} has neither a law nor a definition" for each in estimators]
-    return tuple(names)
+    return tuple(ordered)
 
 
 def _is_wide(name: Any) -> bool:

@@ -297,7 +297,7 @@ def prefixed(scope: Scope, node: Node) -> Any:
     first, *rest = factors_of(scope, argument)
     is_whole = all(stem(each).kind in ("name", "number") for each in (first, *rest))
     if rest and not is_whole:
-        readings = "a function of the whole product", "of its first factor alone"
+        readings = "a function of the whole product", "a function of its first factor alone"
         is_usual = stem(first).kind not in ("group", "table") and head.text != "det"
         if scope.prefers(node, *(readings if is_usual else readings[::-1])) != is_usual:
             return scope.read(joined("product", [node.with_args(head, first), *rest]))

@@ -79,23 +79,25 @@ def _is_stated(node: Node) -> bool:
 
 def regrouped(parts: Sequence[Node]) -> list[list[Node]]:
     """Items between commas, sorted into statements: `a, b > 0` is one, and so is `i = 1, ..., n`."""
+    last_stated = max((at for at, part in enumerate(parts) if _is_stated(part)), default=-1)
+    last_law = max((at for at, part in enumerate(parts) if "~" in _all_signs(part)), default=-1)
     groups: list[list[Node]] = [[]]
+    has_relation = has_open_bar = False
     for at, part in enumerate(parts):
-        group = groups[-1]
-        stated = [each for each in group if _is_stated(each)]
-        later = any(map(_is_stated, parts[at:]))
-        awaits_law = any(each.has("list", "|") for each in group) and "~" not in _all_signs(group)
-        awaits_law = awaits_law and ("~" in _all_signs(parts[at:]) or not _is_stated(part))
-        counting = part.kind in ("dots", "number") or bool(group) and group[-1].kind == "dots"
-        if stated and later and not awaits_law and not (counting and not _is_stated(part)):
-            groups.append([part])
-        else:
-            group.append(part)
+        is_stated = _is_stated(part)
+        is_condition = has_open_bar and (at <= last_law or not is_stated)
+        is_counted = part.kind in ("dots", "number") or at > 0 and parts[at - 1].kind == "dots"
+        if has_relation and at <= last_stated and not is_condition and (is_stated or not is_counted):
+            groups.append([])
+            has_relation = has_open_bar = False
+        groups[-1].append(part)
+        has_relation |= is_stated
+        has_open_bar = (has_open_bar or part.has("list", "|")) and "~" not in _all_signs(part)
     return groups
 
 
-def _all_signs(parts: Sequence[Node]) -> list[str]:
-    return [sign for part in parts for each in items(part, "|") for sign in signs(each)]
+def _all_signs(part: Node) -> list[str]:
+    return [sign for each in items(part, "|") for sign in signs(each)]
 
 
 def _reshaped(parts: Sequence[Node]) -> Node:
@@ -150,9 +152,11 @@ def _qualifies(sign: str, clause: Node, before: Node) -> bool:
 
 
 def simple_givens(statement: Node) -> list[Node]:
-    """A given as one or more that each say one thing: Y = aX ~ N(0, 1), a = b = 1 and ... =: c are unpacked."""
+    """A given as one or more that each say one thing: a = b = 1 is two definitions."""
     chain, extra = core(statement), qualifiers(statement)
     found = signs(chain)
+    if found and not chain.args[0]:
+        raise chain.args[1].unreadable("a left side")
     if found == ["=:"]:
         parts = [relation(chain.args[2], ":=", chain.args[0])]
     elif len(found) > 1 and found[0] in ("=", ":=") and found[-1] == "in":
@@ -255,7 +259,7 @@ def introduced_variables(statement: Node) -> list[Node]:
     kind, statement = classify(statement), core(statement)
     if kind not in ("law", "definition", "domain"):
         return []
-    side = items(statement.args[0], "|")[0]
+    side = (items(statement.args[0], "|") or statement.args)[0]
     if side.kind == "apply":
         return [side.args[0]]
     stack, found = [side], []

@@ -128,9 +128,9 @@ def _listed(scope: Scope, node: Node) -> Values:
     if node.has("list", ":") and len(node.args) == 2:
         return Values(integers(*(variables.index(scope, each) for each in node.args)))
     members = expanded(scope, items(node), Each)
-    if len(members) == 1 and isinstance(run := members[0], Each) and run.body == run.variable:
-        return Values(integers(run.lower, run.upper))
-    if len(members) == 1 and isinstance(run, Each) and (offset := tidy(run.body - run.variable)).free_symbols:
+    run = members[0]
+    if len(members) == 1 and isinstance(run, Each):
+        offset = tidy(run.body - run.variable)
         if not offset.has(run.variable):
             return Values(integers(run.lower + offset, run.upper + offset))
     if any(isinstance(each, Each) or is_matrix(each) for each in members):

@@ -56,7 +56,7 @@ def _operand(scope: Scope, node: Node, body: Node, differentiate: Any) -> Any:
         is_usual = not first.has("group", "[]", "{}") and not (
             node.kind == "big" and stem(first).kind == "apply"
         )
-        readings = "a derivative of the whole product", "of its first factor alone"
+        readings = "a derivative of the whole product", "a derivative of its first factor alone"
         if scope.prefers(node, *(readings if is_usual else readings[::-1])) != is_usual:
             return a.multiplied(
                 scope, node, [_of_factor(scope, first, differentiate), *map(scope.read, rest)]

@@ -17,7 +17,7 @@ from lemmata.reading import conditioning, conditions, laws, variables
 from lemmata.reading.ellipses import expanded
 from lemmata.reading.scope import Scope
 from lemmata.reading.survey import INDEX_LETTERS, key_of
-from lemmata.reading.syntax import Node, items, ungrouped
+from lemmata.reading.syntax import Node, items, joined, ungrouped
 
 _EXACT_LAW_NOTES = (
     "",
@@ -116,17 +116,9 @@ def add_law(scope: Scope, given: Node) -> None:
     if isinstance(first, sp.BlockMatrix) and right.kind == "apply":
         _shape_blocks(scope, first, right)
     law = named_law(scope, right, t.shape_of(first))
-    if (
-        law.shape
-        and len(items(subject)) > 1
-        and not t.is_matrix(first)
-        and not sign.args
-        and laws.is_vector_law(type(law))
-    ):
-        if len(law.args) == 1 or not t.is_matrix(law.args[0]):  # counts or weights listed with no brackets
-            subjects = [
-                scope.read(Node("group", "()", (subject,), subject.start, subject.end, subject.source))
-            ]
+    if law.shape and law.support.total is not None and subject.kind == "list" and not sign.args:
+        is_scalar = not t.is_matrix(first)  # counts or weights, listed with no brackets
+        subjects = [scope.read(joined("group", [subject], "()"))] if is_scalar else subjects
     for each in subjects:
         _add_draw(scope, given, each, law, held)
     indices = {index for draw in scope.draws for index, _, _ in draw.ranges}

@@ -88,7 +88,7 @@ def _step(body: Any, k: Any, lower: Any, upper: Any, earlier: list[Any]) -> Any:
         return shown[0]
     if upper.is_Integer and not lower.is_Integer:
         return S.NegativeOne
-    slopes = {(upper - lower).expand().coeff(each) for each in (upper - lower).free_symbols}
+    slopes = {(upper - lower).expand().coeff(each) for each in (upper - lower).atoms(sp.Symbol)}
     return S.One if slopes <= {1} else S.NegativeOne if slopes == {-1} else None
 
 

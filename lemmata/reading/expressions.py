@@ -110,19 +110,23 @@ def _slash(scope: Scope, node: Node) -> Any:
     if (leibniz := differentiation.slashed_derivative(node)) is not None:
         return scope.read(leibniz)
     first, *rest = calls.factors_of(scope, right)
-    above = scope.read(left)
-    simple = [
-        each for each in rest if stem(each).kind in ("name", "group", "root") and stem(each).text != "e"
-    ]
-    if rest and not any(is_matrix(scope.read(each)) for each in rest):
-        readings = "a division by the whole product", "by its first factor alone"
-        is_usual = simple == rest and not (
-            left.kind == first.kind == "number" and stem(rest[0]).kind == "group"
+    above, below, *others = (
+        map(scope.read, (left, first, *rest)) if _has_no_dots(rest) else map(scope.read, node.args)
+    )
+    if others and not any(map(is_matrix, others)):
+        readings = "a division by the whole product", "a division by its first factor alone"
+        is_usual = all(
+            stem(each).kind in ("name", "group", "root") and stem(each).text != "e" for each in rest
         )
+        is_usual = is_usual and not (left.kind == first.kind == "number" and stem(rest[0]).kind == "group")
         if scope.prefers(node, *(readings if is_usual else readings[::-1])) == is_usual:
-            first, rest = right, []
-    quotient = a.divided(scope, node, above, scope.read(first))
-    return a.multiplied(scope, node, [quotient, *map(scope.read, rest)]) if rest else quotient
+            below, others = a.multiplied(scope, node, [below, *others]), []
+    quotient = a.divided(scope, node, above, below)
+    return a.multiplied(scope, node, [quotient, *others]) if others else quotient
+
+
+def _has_no_dots(parts: list[Node]) -> bool:
+    return all(each.kind != "dots" for each in parts)
 
 
 def _fraction(scope: Scope, node: Node) -> Any:

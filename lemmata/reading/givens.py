@@ -135,14 +135,15 @@ def _add_independence(scope: Scope, given: Node) -> None:
         t.Independent(sp.Tuple(*one), sp.Tuple(*rest), held) for one, rest in zip(groups, rests, strict=False)
     ]
     keys = {a.key_of_term(each) for group in groups for each in group}
-    if (
-        keys <= scope.survey.drawn
-        and not held
-        and not any(each.law.free_symbols & scope.model.random for each in scope.draws)
-    ):
-        if all(isinstance(each.variable, sp.Symbol | sp.MatrixSymbol | t.Entry) for each in scope.draws):
-            return  # separate draws are independent already
-    _add_general(scope, given, found)
+    is_implied = keys <= scope.survey.drawn and all(_stands_alone(scope, each) for each in scope.draws)
+    if held or not is_implied:
+        _add_general(scope, given, found)
+
+
+def _stands_alone(scope: Scope, draw: t.Draw) -> bool:
+    """Whether a draw is of one variable and has no parents, and so is independent of the others."""
+    is_single = isinstance(draw.variable, sp.Symbol | t.Entry) and not t.is_matrix(draw.variable)
+    return is_single and not scope.model.is_random(draw.law)
 
 
 # Definitions
@@ -246,6 +247,6 @@ def _describe_twin(scope: Scope, head: Node, parameters: list[Any]) -> None:
             scope.draws.append(t.Draw(t.symbol(lawless[0]), scope.named_laws[letter][1]))
         return
     named = [each for each in c.names(head.args[1]) if each.isupper()] if head.kind == "sub" else []
-    if letter in ("f", "p", "F", "S", "M", "G") and any(map(scope.survey.has_no_law, named or lawless)):
-        if not any(scope.survey.is_applied_to(letter, each) for each in lawless):
-            raise head.unreadable("a named law or the density of one variable; nothing else gives a law")
+    is_about_law = letter in "fpFSMG" and any(map(scope.survey.has_no_law, named or lawless))
+    if is_about_law and not any(scope.survey.is_applied_to(letter, each) for each in lawless):
+        raise head.unreadable("a named law or the density of one variable; nothing else gives a law")

@@ -34,9 +34,10 @@ def _law_argument(scope: Scope, node: Node) -> Any:
         return law_of_function(scope, head)[1]
     if laws.is_law(scope, node):
         return laws.law_and_point(scope, node)[0]
-    if node.kind == "apply" and stem(head).text in DENSITY_LETTERS | {"f"}:
-        if isinstance(density := read_density(scope, node), t.Density) and len(density.variables) == 1:
-            return t.LawOf(density.variables[0], given=density.given)
+    is_density = node.kind == "apply" and stem(head).text in DENSITY_LETTERS | {"f"}
+    density = read_density(scope, node) if is_density else None
+    if isinstance(density, t.Density) and len(density.variables) == 1:
+        return t.LawOf(density.variables[0], given=density.given)
     if node.kind == "sub" and node.args[0].text in ("p", "P", "f") and names_variable(scope, node.args[1]):
         subject, *condition = items(node.args[1], "|")
         return t.LawOf(scope.read(subject), given=given(scope, condition[0] if condition else EMPTY)[0])

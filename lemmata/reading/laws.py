@@ -84,9 +84,9 @@ def fitted(scope: Scope, node: Node, value: Any, found: Law) -> Any:
 def law(scope: Scope, node: Node, shape: Shape | None = None) -> Law:
     """The law that stands where one must. `shape` is that of a draw, if it is known."""
     node = ungrouped(node)
-    if node.kind == "prefix" and node.args[0].text in ("ln", "log") and node.args[1].kind == "apply":
-        if stem(node.args[1].args[0]).text in ("N", "Ncal"):
-            return _built(scope, node, Node("word", "lognormal"), c.parameters_of(node.args[1]), shape)
+    is_logged = node.kind == "prefix" and node.args[0].text in ("ln", "log") and node.args[1].kind == "apply"
+    if is_logged and stem(node.args[1].args[0]).text in ("N", "Ncal"):
+        return _built(scope, node, Node("word", "lognormal"), c.parameters_of(node.args[1]), shape)
     head, group = node.args if node.kind == "apply" else (node, EMPTY)
     if group.has("group", "{}") and stem(head).text[0] == "U":
         return _discrete_uniform(scope, group)
@@ -163,6 +163,7 @@ def _multivariate_normal(scope: Scope, node: Node, values: list[Any], shape: Sha
     mean = a.widened(scope, mean, (length, S.One), guess=False)
     covariance = a.widened(scope, covariance, (length, length), guess=False)
     fits = scope.same_shape(shape_of(mean), (length, S.One))
+    fits = fits and is_matrix(mean) and is_matrix(covariance)
     if not fits or not scope.same_shape(shape_of(covariance), (length, length)):
         raise scope.mismatch(node, "form a normal law from", shape_of(mean), shape_of(covariance))
     if shape:

@@ -7,29 +7,16 @@ from dataclasses import replace
 from functools import lru_cache
 
 from lemmata.reading import vocabulary as v
+from lemmata.reading.atoms import BIG, OPERANDS, AtomParser
 from lemmata.reading.calculus_syntax import as_derivative, split_differentials
+from lemmata.reading.cursor import TooDeep
 from lemmata.reading.errors import MAX_DEPTH, Unreadable
-from lemmata.reading.syntax import EMPTY, Node, factors, gathered, joined, label, stem
-from lemmata.reading.tokens import Token, tokenize
+from lemmata.reading.syntax import EMPTY, Node, gathered, joined, stem
 
-_BIG = v.words("sum prod bigcup bigcap nabla")
-_OPERANDS = v.words("digit name word accent begin frac binom sqrt int dots underset underbrace") | _BIG
-_OPERANDS |= v.BRACKETS.keys()
 _CLOSERS = frozenset(v.BRACKETS.values())
 _CLAUSE_SIGNS = v.words(", ; . gap for where and implies iff")
 _MULTIPLYING = v.words("cdot times * / odot otimes bullet")
 _ENDS_BARS = v.RELATIONS | v.words(", ; mid stop & row end")
-_MARKS = {
-    "cdot": ".",
-    "bullet": ".",
-    ".": ".",
-    "*": "*",
-    "+": "+",
-    "-": "-",
-    "'": "'",
-    "odot": "o",
-    "perp": "perp",
-}
 _TALLEST = 4 * MAX_DEPTH
 
 
@@ -38,7 +25,7 @@ def parse(text: str) -> Node:
     """The tree of a whole formula. Raises `Unreadable` at the first place that does not fit."""
     try:
         tree = _Parser(text).formula()
-    except (_TooDeep, RecursionError):
+    except (TooDeep, RecursionError):
         raise _too_deep(text) from None
     level = [tree]
     for _ in range(_TALLEST):
@@ -51,66 +38,7 @@ def _too_deep(text: str) -> Unreadable:
     return Unreadable(text, 0, f"a formula nested at most {MAX_DEPTH} deep")
 
 
-class _TooDeep(Exception):
-    """Unlike `Unreadable`, this is never a reason to try another reading."""
-
-
-class _Parser:
-    def __init__(self, text: str) -> None:
-        self.text, self.tokens, self.at = text, tokenize(text), 0
-        self.depth = 0
-        self.bar = ""  # the bar that would close the innermost bracket
-        self.integrals = 0  # how many wait for a differential inside the innermost bracket
-        self.atoms: dict[int, tuple[Node, int] | Unreadable] = {}  # so that a second try costs nothing
-
-    # Tokens
-
-    @property
-    def kind(self) -> str:
-        return self.tokens[self.at].kind
-
-    def peek(self, ahead: int = 0) -> Token:
-        return self.tokens[min(self.at + ahead, len(self.tokens) - 1)]
-
-    def advance(self) -> Token:
-        token = self.tokens[self.at]
-        self.at += token.kind != "stop"
-        return token
-
-    def accept(self, *kinds: str) -> bool:
-        found = self.kind in kinds
-        self.at += found
-        return found
-
-    def fail(self, expected: str) -> Unreadable:
-        return Unreadable(self.text, self.peek().start, expected)
-
-    def expect(self, kind: str) -> None:
-        if not self.accept(kind):
-            raise self.fail(f"a closing {kind.strip(')') or kind}")
-
-    def node(self, kind: str, text: str, start: int, *args: Node) -> Node:
-        return Node(kind, text, args, start, self.tokens[self.at - 1].end, self.text)
-
-    def leaf(self, kind: str) -> Node:
-        token = self.advance()
-        return self.node(kind, token.text, token.start)
-
-    def attempt(self, rule: Callable[[], Node]) -> Node | None:
-        saved = self.at, self.depth, self.bar, self.integrals
-        try:
-            return rule()
-        except Unreadable:
-            self.at, self.depth, self.bar, self.integrals = saved
-            return None
-
-    def inside(self, rule: Callable[[], Node], bar: str = "") -> Node:
-        saved = self.bar, self.integrals
-        self.bar, self.integrals = bar, 0
-        node = rule()
-        self.bar, self.integrals = saved
-        return node
-
+class _Parser(AtomParser):
     # From the loosest level to the tightest
 
     def formula(self) -> Node:
@@ -207,19 +135,6 @@ class _Parser:
         kind = ":=" if sign.text == "=" and note in ("def", "Delta") else sign.text
         return self.node("sign", kind, start, Node("label", note))
 
-    def raw_argument(self) -> str:
-        """The next argument as bare text, for notes and labels that are not formulas."""
-        if not self.accept("{"):
-            return self.advance().text
-        depth, parts = 1, []
-        while depth := depth + (self.kind == "{") - (self.kind == "}"):
-            if self.kind == "stop":
-                raise self.fail("a closing }")
-            token = self.advance()
-            parts.append("" if token.kind in "{}" else _MARKS.get(token.kind, token.text))
-        self.advance()
-        return "".join(parts)
-
     def sum(self) -> Node:
         terms = [self.signed(self.term)]
         while self.kind in ("+", "-", "pm") and self.peek(1).kind != "}":
@@ -265,7 +180,7 @@ class _Parser:
         return gathered("product", parts)
 
     def starts_factor(self) -> bool:
-        if self.kind not in _OPERANDS or self.at_differential() or self.is_braced_sign():
+        if self.kind not in OPERANDS or self.at_differential() or self.is_braced_sign():
             return False
         if self.kind == "word":
             return self.peek().text.lower() not in v.SAMPLING
@@ -298,7 +213,7 @@ class _Parser:
     def factor(self) -> Node:
         self.depth += 1
         if self.depth > MAX_DEPTH:
-            raise _TooDeep
+            raise TooDeep
         node = self.operator() or self.scripted(self.atom())
         if node.kind == "frac":
             node = self.derivative(node)
@@ -318,7 +233,7 @@ class _Parser:
             self.advance()
             below = self.argument()
             name = self.raw_argument()
-            if name not in v.EXTREMA | _BIG:
+            if name not in v.EXTREMA | BIG:
                 raise Unreadable(self.text, token.start, r"an operator such as \max under \underset")
             return self.big(name, token.start, below, EMPTY)
         braced = token.kind == "{" and self.peek(2).kind == "}" and self.peek(1).kind == "word"
@@ -329,7 +244,7 @@ class _Parser:
             return replace(inner, text="arg" + inner.text, start=token.start)
         if token.kind == "int":
             return self.integral()
-        if token.kind not in _BIG and word not in v.EXTREMA and word not in v.PREFIXES:
+        if token.kind not in BIG and word not in v.EXTREMA and word not in v.PREFIXES:
             return None
         self.at += 3 if braced else 1
         if word in v.PREFIXES:
@@ -373,7 +288,7 @@ class _Parser:
         return (
             token.spaced
             or is_function
-            or token.kind in _BIG
+            or token.kind in BIG
             or token.kind in ("int", "dots")
             or self.at_derivative()
         )
@@ -392,7 +307,7 @@ class _Parser:
         variables = self.differentials(1)
         body = self.signed(self.term) if variables and self.starts_factor() else EMPTY
         if not variables:
-            body = self.attempt(self.integrand) or self.signed(self.term)
+            body = self.integrand()
             variables = self.differentials(1 if self.integrals > 1 else MAX_DEPTH)
         self.integrals -= 1
         if not variables:
@@ -402,10 +317,16 @@ class _Parser:
         return self.node("integral", "", start, below, above, body or Node("number", "1"), *variables)
 
     def integrand(self) -> Node:
-        body = self.sum()
+        """A sum if a differential closes it, and else one term, which may hold the differential."""
+        first = self.signed(self.term)
+        rest = self.attempt(self.terms_before_differential) if self.kind in ("+", "-") else None
+        return joined("sum", [first, *(rest.args if rest.kind == "sum" else [rest])]) if rest else first
+
+    def terms_before_differential(self) -> Node:
+        terms = self.sum()
         if not self.at_differential():
             raise self.fail("a differential")
-        return body
+        return terms
 
     def differentials(self, most: int) -> list[Node]:
         variables: list[Node] = []
@@ -413,183 +334,6 @@ class _Parser:
             self.at += 3 if self.kind == "{" else 1
             variables.append(self.scripted(self.atom()))
         return variables
-
-    # Scripts and atoms
-
-    def scripted(self, base: Node) -> Node:
-        while True:
-            if self.accept("_"):
-                base = _with_subscript(base, self.script(), self.tokens[self.at - 1].end)
-            elif self.accept("^"):
-                script = self.script()
-                if script.kind == "label" and set(script.text) == {"'"}:
-                    for _ in script.text:
-                        base = self.node("postfix", "'", base.start, base)
-                else:
-                    base = self.node("sup", "", base.start, base, script)
-            elif self.kind in ("'", "!", "%"):
-                sign = self.advance().kind
-                sign += "!" * (sign == "!" and self.accept("!"))
-                base = self.node("postfix", sign, base.start, base)
-            else:
-                return base
-
-    def script(self) -> Node:
-        start = self.peek().start
-        if self.kind == "digit":
-            return self.number()
-        if (
-            self.kind == "-"
-            and self.peek(1).kind in ("digit", "name")
-            and self.peek(1).start == self.peek().end
-        ):
-            self.advance()
-            return self.node("unary", "-", start, self.script())
-        if self.kind in _MARKS:
-            return self.node("label", _MARKS[self.advance().kind], start)
-        if self.kind == "{" and self.is_label():
-            return self.node("label", self.raw_argument(), start)
-        return self.argument()
-
-    def is_label(self) -> bool:
-        """Whether the braces ahead hold marks and letters that make no formula, as in x_{i.} or k_{**}."""
-        if self.peek(1).kind in v.RELATIONS:
-            return True
-        end = self.at + 1
-        while self.tokens[end].kind in _MARKS or self.tokens[end].kind in ("name", "digit", "word", ","):
-            end += 1
-        if self.tokens[end].kind != "}" or end == self.at + 1:
-            return False
-        first, last = self.tokens[self.at + 1], self.tokens[end - 1]
-        if last.kind == "word" or last.kind == "'" and first.kind != "'":
-            return last.text in v.EXTREMA | v.PREFIXES
-        return last.kind in _MARKS or first.kind in _MARKS and first.kind not in "+-"
-
-    def argument(self) -> Node:
-        """One token, or what a pair of braces holds."""
-        if self.kind == "digit":
-            return self.leaf("number")
-        self.depth += 1
-        if self.depth > MAX_DEPTH:
-            raise _TooDeep
-        node = self.atom()
-        self.depth -= 1
-        return node
-
-    def number(self) -> Node:
-        start, text = self.peek().start, self.advance().text
-        while self.peek().start == self.tokens[self.at - 1].end:
-            if self.kind != "digit" and (self.kind != "." or "." in text or self.peek(1).kind != "digit"):
-                break
-            text += self.advance().text
-        return self.node("number", text, start)
-
-    def atom(self) -> Node:
-        if self.kind in ("name", "word", "dots"):
-            return self.leaf(self.kind)
-        if self.kind == "digit" or self.kind == "." and self.peek(1).kind == "digit":
-            return self.number()
-        at = self.at
-        if at not in self.atoms:
-            try:
-                self.atoms[at] = self.compound(), self.at
-            except Unreadable as error:
-                self.atoms[at] = error
-        known = self.atoms[at]
-        if isinstance(known, Unreadable):
-            raise known
-        node, self.at = known
-        return node
-
-    def compound(self) -> Node:
-        token = self.peek()
-        if token.kind in ("|", "||"):
-            return (self.peek(1).kind == "|" == token.kind and self.attempt(self.typed_norm)) or self.bars()
-        if token.kind not in _OPERANDS or token.kind in _BIG or token.kind in ("int", "underset"):
-            raise self.fail("a number, a symbol or an opening bracket")
-        self.advance()
-        match token.kind:
-            case "frac" | "binom":
-                return self.node(token.kind, "", token.start, self.argument(), self.argument())
-            case "sqrt":
-                degree = self.atom().args[0] if self.kind == "[" else EMPTY
-                return self.node("root", "", token.start, self.argument(), degree)
-            case "accent":
-                return replace(
-                    _accented(self.argument(), token.text), start=token.start, end=self.peek(-1).end
-                )
-            case "underbrace":
-                body = self.argument()
-                if self.accept("_", "^"):
-                    self.raw_argument()
-                return self.node("group", "()", token.start, body)
-            case "begin":
-                return self.inside(lambda: self.table(token))
-            case "{":
-                return self.inside(lambda: self.braces(token))
-        return self.inside(lambda: self.group(token))
-
-    def braces(self, opener: Token) -> Node:
-        body = self.contents()
-        if self.kind in ("over", "choose"):
-            kind = "frac" if self.advance().kind == "over" else "binom"
-            body = joined(kind, [body, self.contents()])
-        self.expect("}")
-        return replace(body, start=opener.start, end=self.peek(-1).end) if body.kind != "product" else body
-
-    def group(self, opener: Token) -> Node:
-        body = self.contents()
-        if self.kind == "choose":
-            self.advance()
-            body = joined("binom", [body, self.contents()])
-        if opener.kind == r"\{" and body.kind == "table" and self.kind != r"\}":
-            return replace(body, text="cases")
-        closer = v.BRACKETS[opener.kind]
-        if body.has("list", ",") and len(body.args) == 2 and opener.kind in "([" and self.kind in (")", "]"):
-            closer = self.kind
-        self.expect(closer)
-        brackets = {"|(": "||", "||(": "‖‖"}.get(opener.kind) or (opener.kind + closer).replace("\\", "")
-        return self.node("group", brackets, opener.start, body)
-
-    def bars(self) -> Node:
-        opener = self.advance()
-        body = self.inside(self.sum, opener.kind)
-        self.expect(opener.kind)
-        return self.node("group", "||" if opener.kind == "|" else "‖‖", opener.start, body)
-
-    def typed_norm(self) -> Node:
-        start = self.peek().start
-        self.at += 2
-        body = self.inside(self.sum, "|")
-        self.expect("|")
-        self.expect("|")
-        return self.node("group", "‖‖", start, body)
-
-    def table(self, opener: Token) -> Node:
-        rows = []
-        while self.kind != "end":
-            cells = [self.cell()]
-            while self.accept("&"):
-                cells.append(self.cell())
-            if any(cells):
-                rows.append(joined("row", cells))
-            if not self.accept("row") and self.kind != "end":
-                raise self.fail(rf"&, \\ or \end{{{opener.text}}}")
-        if self.peek().text != opener.text or not rows:
-            raise self.fail(rf"entries and then \end{{{opener.text}}}")
-        self.advance()
-        return self.node("table", opener.text, opener.start, *rows)
-
-    def cell(self) -> Node:
-        self.accept(",")
-        self.accept("for")
-        if self.kind in ("&", "row", "end"):
-            return EMPTY
-        parts = [self.leaf("label") if self.kind == "otherwise" else self.event()]
-        while self.accept(",", ".", ";", "for") or self.kind == "otherwise":
-            if self.kind not in ("&", "row", "end", "for"):
-                parts.append(self.leaf("label") if self.kind == "otherwise" else self.event())
-        return gathered("list", parts, ",")
 
 
 def _nested(parts: list[Node], signs: list[str], separators: tuple[str, ...]) -> Node:
@@ -608,22 +352,3 @@ def _may_be_called(node: Node) -> bool:
     if base.has("number", "1"):
         return node is base
     return base.kind in ("name", "word") and base.text != "partial" and not node.has("postfix", "!", "!!")
-
-
-def _with_subscript(base: Node, script: Node, end: int) -> Node:
-    """The subscript goes inside a superscript or prime, whichever was typed first."""
-    if base.kind == "sup" or base.has("postfix", "'"):
-        return replace(base, args=(_with_subscript(base.args[0], script, end), *base.args[1:]), end=end)
-    return Node("sub", "", (base, script), base.start, end, base.source)
-
-
-def _accented(node: Node, accent: str) -> Node:
-    if node.kind in ("name", "word"):
-        return replace(node, text=node.text + accent)
-    if node.kind == "sub" or node.kind == "sup" and accent != "bar":
-        return node.with_args(_accented(node.args[0], accent), node.args[1])
-    if all(stem(part).kind == "name" for part in factors(node)):
-        return replace(
-            node, kind="name", text=f"({label(node).replace('^', '').replace('_', '')}){accent}", args=()
-        )
-    return joined("unary", [node], accent)

@@ -106,8 +106,9 @@ def _statements(formulas: Iterable[Formula]) -> list[Node]:
 class _Task:
     def __init__(self, stated: Sequence[Node], asked: Sequence[Node], is_query: bool) -> None:
         self.asked, self.is_query = asked, is_query
-        self.survey = Survey(stated, asked)
-        self.givens = _in_order_of_use(self.survey, stated)
+        self.first = [*asked, *stated, Node("empty")][0]
+        self.survey = self.guarded(self.first, lambda: Survey(stated, asked))
+        self.givens = self.guarded(self.first, lambda: _in_order_of_use(self.survey, stated))
 
     def read(self, flipped: frozenset[str] = frozenset()) -> Reading:
         shapes = Shapes()
@@ -120,12 +121,10 @@ class _Task:
             if not shapes.changed:
                 break
         else:
-            errors.append([*self.asked, *self.givens][0].unreadable("shapes that can be worked out"))
+            errors.append(self.first.unreadable("shapes that can be worked out"))
         if errors:
             raise errors[0]
-        return self.guarded(
-            [*self.asked, *self.givens, Node("empty")][0], lambda: self.finish(scope, results)
-        )
+        return self.guarded(self.first, lambda: self.finish(scope, results))
 
     def one_pass(self, scope: Scope) -> tuple[list[Any], list[ReadingError]]:
         """Read everything. An error may go away in the next pass, when more shapes are known."""

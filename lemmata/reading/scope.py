@@ -15,6 +15,8 @@ from lemmata.reading.errors import ReadingError, ShapeMismatch
 from lemmata.reading.survey import Survey
 from lemmata.reading.syntax import EMPTY, Node
 
+_MOST_READS = 40_000  # some parts are read twice, which nesting would compound
+
 
 @dataclass
 class Shapes:
@@ -87,9 +89,13 @@ class Scope:
         self.guesses: list[str] = []
         self.ambiguities: list[str] = []
         self.statement = EMPTY
+        self.reads = 0
         self.averaging = 0  # how many expectations and probabilities enclose the place being read
 
     def read(self, node: Node) -> Any:
+        self.reads += 1
+        if self.reads > _MOST_READS:
+            raise node.unreadable("a formula with fewer parts that could be read in two ways")
         return self.reader(self, node)
 
     @property
@@ -149,7 +155,7 @@ class Scope:
 
     def bounds_in(self, facts: Iterable[Any], variable: Any, whole: bool = False) -> tuple[Any, Any]:
         ends: dict[bool, Any] = {}
-        for fact in (each for fact in facts for each in And.make_args(fact)):
+        for fact in (each for whole_fact in facts for each in And.make_args(whole_fact)):
             if isinstance(fact, Lt | Le | Gt | Ge) and variable in fact.args:
                 is_upper = fact.lts == variable
                 end = fact.gts if is_upper else fact.lts

@@ -303,16 +303,12 @@ class _Scanner:
 
 
 def _without_idle_breaks(tokens: list[Token]) -> list[Token]:
-    """A wide space or a new row separates statements only if a relation follows it and no operator touches it."""
+    """A wide space or new row ends a statement only if no operator touches it and a relation follows."""
     tokens = [each for each in tokens if each.kind != "blank"]
     kept: list[Token] = []
     for at, token in enumerate(tokens):
-        if (
-            token.kind != "gap"
-            or kept
-            and kept[-1].kind not in _CONTINUING
-            and _starts_statement(tokens, at + 1)
-        ):
+        follows_operand = bool(kept) and kept[-1].kind not in _CONTINUING
+        if token.kind != "gap" or follows_operand and _starts_statement(tokens, at + 1):
             kept.append(token)
         elif kept and kept[-1].kind == "," and tokens[at + 1].kind in v.RELATIONS:
             kept.pop()

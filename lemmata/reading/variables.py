@@ -185,7 +185,9 @@ def _component(scope: Scope, node: Node, spelled: Spelling) -> Any:
             continue
         if not (shape := _shape(scope, owner)):
             continue
-        if "bold" in name and (not letters or owner in scope.shapes.guessed):
+        if "bold" in name and (
+            not letters or owner in scope.shapes.guessed and owner not in survey.in_givens
+        ):
             return None
         nodes = spelled.indices if 1 in shape else _digits(spelled.indices)
         if len(nodes) == 1 and is_unknown(shape[1]) and owner[0] == name[0] and owner in survey.drawn:
@@ -270,8 +272,8 @@ def _whole_family(scope: Scope, name: str) -> Any:
         members = sample(scope, plain)
         scope.agree(shape[0], members.upper - members.lower + 1)
         return Column(*members.args)
-    if scope.averaging and plain + "[]" in survey.drawn and not survey.is_given(name):
-        if name[0].isupper() or plain.upper() + "[]" not in survey.drawn and name not in survey.in_givens:
-            scope.guesses.append(f"{name} with no index is the first of its sample")
-            return family(scope, plain)[span(scope, plain)[0]]
+    is_member = scope.averaging and plain + "[]" in survey.drawn and not survey.is_given(name)
+    if is_member and (name[0].isupper() or name not in survey.in_givens):
+        scope.guesses.append(f"{name} with no index is the first of its sample")
+        return family(scope, plain)[span(scope, plain)[0]]
     return None

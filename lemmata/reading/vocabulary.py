@@ -153,9 +153,9 @@ FONT_SWITCHES = spelled({"bold": r"\bf", "cal": r"\cal", "upright": r"\rm \sf \i
 SPACES = words(r"\, \; \: \> \enspace \thinspace \space") | {"\\ ", "\\\n"}
 LAYOUT = words(
     r"""\! \limits \nolimits \displaystyle \textstyle \scriptstyle \scriptscriptstyle \nonumber \notag \boxed
-    \mathop \mathrel \mathbin \mathord \mathopen \mathclose \ensuremath \xspace \hfill \hline \allowbreak \strut
-    \big \Big \bigg \Bigg \bigl \Bigl \biggl \Biggl \bigr \Bigr \biggr \Biggr \bigm \Bigm \biggm \Biggm \middle
-    \small \large \Large \substack \mathclap \smash \qedhere \( \) \[ \] $"""
+    \mathop \mathrel \mathbin \mathord \mathopen \mathclose \ensuremath \xspace \hfill \hline
+    \big \Big \bigg \Bigg \bigl \Bigl \biggl \Biggl \bigr \Bigr \biggr \Biggr \bigm \Bigm \biggm \Biggm
+    \middle \allowbreak \strut \small \large \Large \substack \mathclap \smash \qedhere \( \) \[ \] $"""
 )
 LAYOUT_WITH_ARGUMENT = words(r"\label \tag \phantom \hphantom \vphantom \hspace \vspace \color \textcolor")
 ALIGNMENTS = words(
@@ -164,8 +164,8 @@ ALIGNMENTS = words(
 
 # Functions that may stand before their argument with no brackets.
 PREFIXES = words(
-    """log ln lg exp sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan artanh arctanh det tr Tr trace
-    logit sgn sign rank"""
+    """log ln lg exp sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan artanh arctanh
+    det tr Tr trace logit sgn sign rank"""
 )
 EXTREMA = words("max min sup inf argmax argmin lim")
 # Runs of letters that are one word even with no backslash or upright font.
