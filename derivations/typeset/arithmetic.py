@@ -24,6 +24,7 @@ from derivations.typeset.ordering import (
 
 _TALL = re.compile(r"\\(frac|sum|prod|int|binom|begin|left)(?![a-z])")
 _ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
+_FUNCTION_NAME = re.compile(r"([fghBEFGHLP]|\\(Gamma|Phi|Psi|phi|psi|ell|zeta))(_.*)?|\\sigma|\\mathrm.*")
 _WORD = re.compile(r"\\(mathrm|operatorname|mathbb|mathcal|Gamma\b|Phi\b)|[A-Za-z](\(|\\left\()")
 
 
@@ -283,7 +284,7 @@ def _gap(before: str, after: str) -> str:
     ):
         return r" \cdot "
     if after.startswith(("(", "[", r"\left")):
-        like_function = re.fullmatch(r"([fghFGHEPB]|\\(Gamma|Phi|phi|psi|ell))(_.*)?|\\mathrm.*", before)
+        like_function = _FUNCTION_NAME.fullmatch(before) or before in ("p", "q") and before not in after
         return r" \cdot " if like_function else ""
     if (
         _WORD.match(after)

@@ -78,12 +78,17 @@ def _text(nodes: list[Node]) -> str:
     text = ""
     for at, node in enumerate(nodes):
         part = _node(node)
+        if node.head in FRACTIONS and at and nodes[at - 1].head[1:] in _OPERATORS.split():
+            text = f"{text.rstrip()}({part})"
+            continue
         if node.head in FRACTIONS and _runs_on(nodes[at + 1 :]):
             part = f"({part}) "
         elif node.head in ("^", "_") and part[:1] == node.head and _runs_on(nodes[at + 1 :]):
             part += " " * (nodes[at + 1].head not in ("^_" if node.head == "^" else "^_(["))
         is_word = node.head.startswith(r"\operatorname") or node.head[1:] == part and part.isalpha()
-        if (is_word or node.head in FRACTIONS or node.head == r"\binom") and text[-1:] not in " ([{-|":
+        if (is_word or node.head in FRACTIONS or node.head in (r"\binom", r"\sum", r"\prod")) and text[
+            -1:
+        ] not in " ([{-|":
             text += " "
         text += part
         if is_word and at + 1 < len(nodes) and nodes[at + 1].head not in ("(", "[", r"\left", "^", "_"):

@@ -34,7 +34,10 @@ BOOK = [
     (1 - rho**2, r"1 - \rho^2"),
     (total / N, rf"\frac{{1}}{{N}}{SUM} x_i"),
     (sqrt(2 * pi), r"\sqrt{2\pi}"),
-    (laws.Normal(mu, variance).density(x), r"\frac{1}{\sqrt{2\pi\sigma^2}}\exp\left(-\frac{(x - \mu)^2}{2\sigma^2}\right)"),
+    (
+        laws.Normal(mu, variance).density(x),
+        r"\frac{1}{\sqrt{2\pi\sigma^2}}\exp\left(-\frac{(x - \mu)^2}{2\sigma^2}\right)",
+    ),
     (laws.Beta(k + alpha, N - k + beta), r"\mathrm{Beta}(\alpha + k,\; \beta + N - k)"),
     (sp.expand((x + y) ** 2), "x^2 + 2xy + y^2"),
     ((n + 1) / 2, r"\frac{n + 1}{2}"),
@@ -68,7 +71,10 @@ BOOK = [
     # Binders and probability
     (t.IntegralOver(x + 1, x, 0, oo), r"\int_{0}^{\infty} (x + 1) \, dx"),
     (t.LimitOf(1 / x, x, 0, 1), r"\lim_{x \to 0^+} \frac{1}{x}"),
-    (t.ArgMax(t.Density(sample, sample), theta, 0, 1), r"\operatorname*{arg\,max}_{0 < \theta < 1} p(x_1, \dots, x_N)"),
+    (
+        t.ArgMax(t.Density(sample, sample), theta, 0, 1),
+        r"\operatorname*{arg\,max}_{0 < \theta < 1} p(x_1, \dots, x_N)",
+    ),
     (t.OrderStatistic(sample, k), "x_{(k)}"),
     (t.Density(Y, x), "p_Y(x)"),
     (t.Density(x, x, given=Eq(theta, t.value_of(theta))), r"p(x \mid \theta)"),
@@ -80,12 +86,15 @@ BOOK = [
     (t.At(t.Deriv(y, x), x, 0), r"\left.\frac{\partial y}{\partial x}\right|_{x = 0}"),
     # Statements
     (t.Claim(t.LawOf(X, given=Y), "=", laws.Poisson(Y)), r"X \mid Y \sim \mathrm{Poisson}(Y)"),
-    (t.Draw(xs[i], laws.Normal(0, 1), ((i, 1, N),)), r"x_1, \dots, x_N \overset{\mathrm{iid}}{\sim} \mathcal{N}(0, 1)"),
+    (
+        t.Draw(xs[i], laws.Normal(0, 1), ((i, 1, N),)),
+        r"x_1, \dots, x_N \overset{\mathrm{iid}}{\sim} \mathcal{N}(0, 1)",
+    ),
     (t.Draw(X, laws.Written(t.Formula(2 * x, x), 0, 1)), r"p_X(x) = 2x, \quad 0 < x < 1"),
     (t.Definition(t.symbol("xbar"), total / N), rf"\bar{{x}} := \frac{{1}}{{N}}{SUM} x_i"),
     (t.Every(xs[i] > 0, i), r"x_i > 0 \text{ for all } i"),
     (t.Independent(Tuple(X), Tuple(Y), Tuple(theta)), r"X \perp Y \mid \theta"),
-]  # fmt: skip
+]
 ODD_NAMES = [
     r"\input{x}",
     "a%b",
@@ -166,6 +175,7 @@ def test_prose_cannot_carry_commands(prose):
 def test_plain_text():
     assert plain(t.SumOver((xs[i] - mu) ** 2, i, 1, N) / N) == "(1/N) Σᵢ₌₁ᴺ (xᵢ - μ)²"
     assert plain(sigma**2 / (2 * N)) == "σ²/(2N)"
+    assert plain(log(b / sp.gamma(a))) == "log(b/Γ(a))"
     assert plain(x / (a * b)) == "x/(ab)"
     assert plain((a + b) / sqrt(2 * pi)) == "(a + b)/√(2π)"
     assert plain_prose(r"if $|\rho| \le 1$ then") == "if |ρ| ≤ 1 then"
