@@ -9,6 +9,7 @@ import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations import terms as t
+from derivations.laws import Law
 from lemmata.reading import arithmetic as a
 from lemmata.reading import variables
 from lemmata.reading.scope import Scope
@@ -145,6 +146,24 @@ def whole_numbers(scope: Scope, terms: Sequence[Any]) -> list[Any]:
             facts += _about_sizes(scope, each, free) + _about_counts(scope, each, free)
             if isinstance(each, t.Entry | MatrixElement | t.OrderStatistic) and any(term is x for x in terms):
                 facts += _about_indices(scope, each, free)
+    return facts
+
+
+def law_domains(scope: Scope, terms: Sequence[Any]) -> list[Any]:
+    """That the parameters of a law named in a density or a divergence lie in their domains."""
+    facts = []
+    for term in terms:
+        free = term.free_symbols - scope.model.random
+        if t.contains(term, sp.Piecewise, t.Deriv, t.LimitOf, t.At):
+            continue  # the law may be needed for only some values, or for other values than these
+        users = (
+            each for each in t.subterms(term) if isinstance(each, t.DensityOf | t.Divergence | t.CrossEntropy)
+        )
+        for law in (part for each in users for part in each.args if isinstance(part, Law)):
+            bare = [
+                each for each in law.args if isinstance(each, sp.Symbol | sp.MatrixSymbol) and each in free
+            ]
+            facts += [each for each in law.conditions() if each.args[0] in bare and each.free_symbols <= free]
     return facts
 
 

@@ -231,11 +231,17 @@ def classify(statement: Node) -> Kind:
     side = defined_side(statement)
     if names_optimum(core(statement)):
         return "definition"
-    if side is None or side.has("apply") and stem(side.args[0]).text in _OPERATORS:
+    if side is None or side.has("apply") and _is_operator(side):
         return "constraint"
     own = side.args[0] if side.kind == "apply" else unsquared(side)
     recurs = own in variables(core(statement).args[2])
     return "constraint" if recurs and side.kind != "apply" else "definition"
+
+
+def _is_operator(call: Node) -> bool:
+    """Whether f(x) = ... states a value, as E(X) = 0 and P(A) = 1/2 do, and defines no function."""
+    name, first = stem(call.args[0]).text, stem(parameters_of(call)[0]).text
+    return name in _OPERATORS or name in ("P", "Pr", "Pbb", "H", "I") and first.isupper()
 
 
 _OPERATORS = ("E", "Ebb", "Var", "var", "Vbb", "Cov", "cov", "Corr", "det", "tr", "log", "ln", "exp")

@@ -237,10 +237,16 @@ def _group(scope: Scope, node: Node) -> Any:
         case "[]" if conditions.is_event(inner):
             return indicator(conditions.event(scope, inner))
         case "()" | "[]" if inner.has("list", ","):
-            return stacked(scope, node, inner.args)
+            scope.has_lists = True
+            vector = stacked(scope, node, inner.args)
+            return _as_row(vector) if scope.shapes.lists_are_rows else vector
         case "()" | "[]" | "{}":
             return scope.read(inner)
     raise node.unreadable("a value here, not an interval")
+
+
+def _as_row(vector: Any) -> Any:
+    return vector.T if isinstance(vector, sp.MatrixBase) else a.transposed(vector)
 
 
 def _bars(scope: Scope, node: Node, body: Any) -> Any:
@@ -276,7 +282,7 @@ def _transposed_list(scope: Scope, node: Node) -> Any:
     base = node.args[0] if node.args else node
     marks = node.has("postfix", "'") or node.kind == "sup" and node.args[1].has("name", "T", "top")
     if marks and base.has("group", "()", "[]") and base.args[0].has("list", ","):
-        term = scope.read(base)
+        term = stacked(scope, base, base.args[0].args)
         return term if term.shape[1] == 1 else a.transposed(term)
     return None
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import combinations
 from typing import Any
 
 import sympy as sp
@@ -58,8 +59,18 @@ def _add_general(scope: Scope, given: Node, facts: list[Any]) -> None:
     for fact in facts:
         indices = free_indices(scope, fact)
         unmet = [sp.Not(each) for each in extra if _narrows(scope, each, indices)]
+        for first, second in combinations(indices, 2):
+            is_stated = frozenset([first.name, second.name]) in scope.survey.unequal
+            if is_stated or _would_be_self_independent(fact, first, second):
+                unmet.append(sp.Eq(first, second, evaluate=False))
         scope.facts.append(t.Every(sp.Or(*unmet, fact), *indices) if indices else fact)
         scope.facts += [each for each in extra if not each.free_symbols & set(indices)]
+
+
+def _would_be_self_independent(fact: Any, first: Any, second: Any) -> bool:
+    """X_i independent of X_j is meant for unequal i and j."""
+    merged = t.substitute(fact, {second: first}) if isinstance(fact, t.Independent) else None
+    return merged is not None and merged.args[0] == merged.args[1]
 
 
 def _narrows(scope: Scope, condition: Any, indices: list[Any]) -> bool:

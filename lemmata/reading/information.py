@@ -54,7 +54,15 @@ def read_divergence(scope: Scope, node: Node) -> Any:
     inner = node.args[1].args[0]
     if not inner.has("list", "||", ",", "|", ";") or len(inner.args) != 2:
         raise inner.unreadable(r"two laws, as in KL(p \| q)")
-    return t.Divergence(*(_law_argument(scope, each) for each in inner.args))
+    return t.Divergence(*_on_one_space(scope, node, inner.args))
+
+
+def _on_one_space(scope: Scope, node: Node, nodes: tuple[Node, ...]) -> list[Any]:
+    found = [_law_argument(scope, each) for each in nodes]
+    shapes = [t.shape_of(each.body) if isinstance(each, t.LawOf) else each.shape for each in found]
+    if not scope.same_shape(shapes[0], shapes[-1]):
+        raise node.unreadable("two laws of variables of one shape")
+    return found
 
 
 def _is_law_argument(scope: Scope, node: Node) -> bool:
@@ -68,7 +76,7 @@ def read_entropy(scope: Scope, node: Node) -> Any:
     if node.args[0].kind == "sub":
         raise node.unreadable("an entropy with no subscript; it is in nats")
     if all(_is_law_argument(scope, each) for each in nodes) and len(nodes) <= 2 and not condition:
-        found = [_law_argument(scope, each) for each in nodes]
+        found = _on_one_space(scope, node, nodes)
         return (t.Entropy if len(found) == 1 else t.CrossEntropy)(*found)
     terms = expanded(scope, nodes, t.Each)
     return conditioned(scope, lambda x: t.Entropy(terms, given=x), condition)

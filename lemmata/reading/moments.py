@@ -129,14 +129,22 @@ def read_correlation(scope: Scope, node: Node) -> Any:
     return _averaged(scope, node, build, 2)
 
 
-def read_skewness(scope: Scope, node: Node) -> Any:
+def _standardised(scope: Scope, node: Node, order: int) -> Any:
     def build(x: Any, given: list[Any]) -> Any:
-        third = t.Expect(
-            a.raised(a.minus(a.scalar(scope, node, x), t.Expect(x, given=given)), S(3)), given=given
-        )
-        return a.divided(scope, node, third, a.raised(t.Variance(x, given=given), S(3) / 2))
+        centred = a.minus(a.scalar(scope, node, x), t.Expect(x, given=given))
+        moment = t.Expect(a.raised(centred, S(order)), given=given)
+        return a.divided(scope, node, moment, a.raised(t.Variance(x, given=given), S(order) / 2))
 
     return _averaged(scope, node, build, 1)
+
+
+def read_skewness(scope: Scope, node: Node) -> Any:
+    return _standardised(scope, node, 3)
+
+
+def read_kurtosis(scope: Scope, node: Node) -> Any:
+    moment = _standardised(scope, node, 4)
+    return moment if scope.prefers(node, "the kurtosis", "its excess over 3") else a.minus(moment, S(3))
 
 
 def _estimation_error(scope: Scope, node: Node) -> Any:

@@ -14,13 +14,14 @@ from lemmata.reading.moments import (
     read_correlation,
     read_covariance,
     read_deviation,
+    read_kurtosis,
     read_mean,
     read_skewness,
     read_squared_error,
     read_variance,
 )
 from lemmata.reading.scope import Scope
-from lemmata.reading.survey import DENSITY_LETTERS, key_of, twin
+from lemmata.reading.survey import DENSITY_LETTERS, INDEX_LETTERS, key_of, twin
 from lemmata.reading.syntax import Node, items, label, stem
 from lemmata.reading.vocabulary import spelled
 
@@ -34,6 +35,7 @@ _NAMES = spelled(
         "bias": "Bias bias",
         "error": "MSE mse",
         "skewness": "Skew skew",
+        "kurtosis": "Kurt kurt",
         "entropy": "H Hbb Hcal h",
         "information": "I Ibb Ical MI",
         "divergence": "KL KLD Dcal DKL",
@@ -59,7 +61,10 @@ def operator(scope: Scope, node: Node) -> Reader | None:
         return _READERS[_NAMES[name]] if name != "D" or head.kind == "name" else read_divergence
     if head.kind == "sub" and name in OF_VARIABLE and names_variable(scope, head.args[1]):
         return OF_VARIABLE[name]
-    if name in DENSITY_LETTERS and (name not in survey.bare or _is_point(inner)):
+    is_one_of_many = head.kind == "sub" and not c.names(head.args[1]) & survey.in_givens - INDEX_LETTERS
+    is_complement = inner.kind == "sum" and inner.args[0].has("number", "1")
+    is_factor = is_complement or key_of(head) in survey.bare and not _is_point(inner)
+    if name in DENSITY_LETTERS and not is_one_of_many and not is_factor:
         return read_probability if name != "p" and _is_named_event(scope, inner) else read_density
     if head.kind == "name" and name not in survey.bare and name in ("f", "pi", "F", "M", "L", "ell"):
         return _unmarked(scope, name, inner)
@@ -152,6 +157,7 @@ _READERS: dict[str, Reader] = {
     "bias": read_bias,
     "error": read_squared_error,
     "skewness": read_skewness,
+    "kurtosis": read_kurtosis,
     "entropy": read_entropy,
     "information": read_information,
     "divergence": read_divergence,

@@ -111,7 +111,18 @@ class _Task:
         self.givens = self.guarded(self.first, lambda: _in_order_of_use(self.survey, stated))
 
     def read(self, flipped: frozenset[str] = frozenset()) -> Reading:
-        shapes = Shapes()
+        scope, results, errors = self.settle(Shapes(), flipped)
+        if errors and scope.has_lists:
+            as_rows = self.settle(Shapes(lists_are_rows=True), flipped)
+            if not as_rows[2]:
+                scope, results, errors = as_rows
+                scope.conventions.append("a vector written (a, b) is a row")
+        if errors:
+            raise errors[0]
+        return self.guarded(self.first, lambda: self.finish(scope, results))
+
+    def settle(self, shapes: Shapes, flipped: frozenset[str]) -> tuple[Scope, list[Any], list[ReadingError]]:
+        """Read again and again until the shapes stay as they are."""
         for _ in range(_MOST_PASSES):
             shapes.changed = shapes.stale = False
             scope = Scope(self.survey, shapes, flipped, expression)
@@ -122,9 +133,7 @@ class _Task:
                 break
         else:
             errors.append(self.first.unreadable("shapes that can be worked out"))
-        if errors:
-            raise errors[0]
-        return self.guarded(self.first, lambda: self.finish(scope, results))
+        return scope, results, errors
 
     def one_pass(self, scope: Scope) -> tuple[list[Any], list[ReadingError]]:
         """Read everything. An error may go away in the next pass, when more shapes are known."""
@@ -180,7 +189,7 @@ class _Task:
             if self.is_query
             else [side for link in results for side in (link.claim.lhs, link.claim.rhs)]
         )
-        scope.facts += assumptions.whole_numbers(scope, terms)
+        scope.facts += assumptions.whole_numbers(scope, terms) + assumptions.law_domains(scope, terms)
         model = replace(scope.model, arbitrary=assumptions.arbitrary(scope, terms))
         for key in sorted(scope.shapes.guessed):
             if shape := scope.shapes.get(key):

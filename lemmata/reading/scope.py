@@ -29,6 +29,7 @@ class Shapes:
     lengths: dict[Symbol, Any] = field(default_factory=dict)
     unknowns: dict[Any, Symbol] = field(default_factory=dict)
     guessed: set[str] = field(default_factory=set)
+    lists_are_rows: bool = False
     changed: bool = False
     stale: bool = False  # whether this pass has read as a scalar a name that turned out to be none
 
@@ -90,6 +91,7 @@ class Scope:
         self.ambiguities: list[str] = []
         self.statement = EMPTY
         self.reads = 0
+        self.has_lists = False  # whether a vector is written (a, b), which could be a row or a column
         self.averaging = 0  # how many expectations and probabilities enclose the place being read
 
     def read(self, node: Node) -> Any:

@@ -111,6 +111,7 @@ class Survey:
         self.defined: set[str] = set()
         self.drawn: set[str] = set()
         self.declared: set[str] = set()
+        self.unequal: set[frozenset[str]] = set()  # pairs of letters that a given says differ
         self.built_from: set[tuple[str, str]] = set()  # a defined name, and a letter in its definition
         self.generic: set[str] = set()  # arguments of densities that no law describes
         self._subscripts: dict[str, set[tuple[Node, ...]]] = defaultdict(set)
@@ -178,6 +179,10 @@ class Survey:
         spelled = spelling(head)
         return spelled.family if self.is_member(spelled) else spelled.plain
 
+    def is_ever_an_index(self, letter: str) -> bool:
+        found = (index for subscripts in self._subscripts.values() for each in subscripts for index in each)
+        return letter in self.indices | self.sizes or any(letter in c.names(each) for each in found)
+
     def varies(self, name: str) -> bool:
         """Whether a letter that is usually a constant, such as pi, is used as a variable here."""
         return name in self._varying
@@ -224,6 +229,8 @@ class Survey:
         self.mentioned.add(spelled.plain)
         if not called:
             self.bare.add(spelled.plain)
+        if node.kind == "sub" and (node.args[1].has("group", "()") or node.args[1].has("list", ":")):
+            self.families.add(spelling(node.args[0]).plain)
         if spelled.indices:
             self._subscripts[spelled.family].add(spelled.indices)
             self._free[-1].append(spelled)
@@ -349,6 +356,8 @@ class Survey:
             lettered = [each for each in usable if any(map(c.names, each))]
             numbered = [each for each in usable if each not in lettered and label(each[0]) != "0"]
             runs = family in sampled or any(label(each[0]) in "ijk" for each in lettered)
+            if family in sampled and not lettered and (family, 0) not in self.ranges:
+                self._list_members(family, [each[0] for each in numbered if len(each) == 1])
             if len(lettered) > 1 or lettered and numbered and runs:
                 self.families.add(family)
         while True:
@@ -362,12 +371,19 @@ class Survey:
             if len(self.families) == before:
                 return
 
+    def _list_members(self, family: str, numbers: list[Node]) -> None:
+        """X_1, X_2, X_3 with no dots are the whole of their sample."""
+        if numbers and {each.text for each in numbers} == {str(k + 1) for k in range(len(numbers))}:
+            self._range(family, 0, (_ONE, max(numbers, key=lambda each: int(each.text))))
+
     def _introduce(self, given: Node) -> None:
         kind, statement = c.classify(given), c.core(given)
         side = statement.args[0] if statement.args else EMPTY
         if kind == "constraint" and set(c.signs(statement)) <= set(c.ORDERS):
             sides = statement.args[::2]
             self._varying |= {each.text for each in (sides[1:-1] if len(sides) > 2 else sides[:1])}
+        if c.signs(statement) == ["!="]:
+            self.unequal.add(frozenset(label(each) for each in statement.args[::2]))
         if kind == "law" and statement.args[-1].kind == "apply":
             head, group = statement.args[-1].args
             if stem(head).text.lower().startswith(("ber", "bin", "geo", "cat", "mult", "neg", "nb")):

@@ -108,6 +108,10 @@ def _constant(scope: Scope, node: Node, spelled: Spelling) -> Any:
         if spelled.plain == "pi" and survey.varies("pi"):
             return None
         return S.Exp1 if spelled.plain == "e" else S.Pi
+    if spelled.plain == "i" and "i" not in survey.in_givens and not survey.is_ever_an_index("i"):
+        raise node.unreadable("real quantities: complex numbers are not known")
+    if spelled.plain == "gamma" and _is_euler_constant(scope, node):
+        return S.EulerGamma
     if spelled.family in ("I", "Ibold", "Ibb") and letter not in survey.sizes:
         if any(each.text in scope.bound for each in spelled.indices):
             return None
@@ -118,6 +122,16 @@ def _constant(scope: Scope, node: Node, spelled: Spelling) -> Any:
         scope.conventions.append(f"{node.written} is the Kronecker delta")
         return sp.KroneckerDelta(*_indices(scope, spelled), evaluate=False)
     return None
+
+
+def _is_euler_constant(scope: Scope, node: Node) -> bool:
+    """A gamma that no given mentions, added to or equal to something that has logarithms."""
+    survey = scope.survey
+    if "gamma" in survey.in_givens or survey.varies("gamma") or not survey.mentioned & {"log", "ln", "psi"}:
+        return False
+    is_usual = bool(survey.drawn) or "psi" in survey.mentioned
+    readings = "Euler's constant", "a variable"
+    return scope.prefers(node, *(readings if is_usual else readings[::-1])) == is_usual
 
 
 def _lengths(scope: Scope, node: Node, count: int) -> list[Any]:

@@ -25,6 +25,11 @@ def term(text, givens=()):
     ("text", "givens", "meaning"),
     [
         ("p(1-p)^2", [], p * (1 - p) ** 2),
+        ("n p_1(1-p_2)", [], n * t.symbol("p_1") * (1 - t.symbol("p_2"))),
+        ("p_1(x) - p_2(x)", [], t.Call("p_1", x) - t.Call("p_2", x)),
+        (r"E[\log X] + \gamma", [r"X \sim Exp(1)"], t.Expect(sp.log(X)) + sp.EulerGamma),
+        (r"P(x_1 > a, \dots, x_n > a)", SAMPLE, t.Probability(sp.Gt(t.MinOver(xs[i], i, 1, n), a))),
+        ("x_{(2)}", [r"x_1, x_2, x_3 \sim U(0, 1)"], t.OrderStatistic(t.Each(xs[i], i, 1, 3), 2)),
         ("p(x)", [], t.Density(x, x)),
         (r"\pi e^x", [], sp.pi * sp.exp(x)),
         ("0.25 x", [], x / 4),
@@ -72,7 +77,7 @@ def term(text, givens=()):
         ("E[a|X| | Y]", [], t.Expect(a * abs(X), given=Y)),
         ("P(X > 1 | |Y| < 2)", [], t.Probability(X > 1, given=abs(Y) < 2)),
         (r"I(X; Y \mid Z)", [], t.MutualInformation(X, Y, given=Z)),
-        ("F_X(x)", [], t.Probability(x >= X)),
+        ("F_X(x)", [], t.Probability(sp.Le(X, x))),
         ("M_X(s)", [], t.Expect(sp.exp(s * X))),
         ("f_{X|Y}(x|y)", [], t.Density(X, x, given=sp.Eq(Y, y))),
         (r"\mathbb{1}\{x > 0\}", [], t.indicator(x > 0)),
@@ -194,6 +199,8 @@ def test_undeclared_matrices_are_guessed_and_do_not_commute():
     ("claim", "givens", "expected"),
     [
         (r"x \approx 1", [], "judged"),
+        ("E[e^{itX}] = 1", [], "complex"),
+        ("a/b(" * 20 + "c" + ")" * 20 + r"= \frac{dy}{dx}", [], "depends"),
         (r"X \overset{a}{\sim} N(0, 1)", [], "exact law"),
         (r"\int x\,dx = x^2/2", [], "limits"),
         (r"2 + \dots + 2n = y", [], "pattern"),
@@ -209,3 +216,27 @@ def test_undeclared_matrices_are_guessed_and_do_not_commute():
 def test_what_cannot_be_read_safely_is_refused(claim, givens, expected):
     with pytest.raises(Unreadable, match=expected):
         read_claim(claim, givens)
+
+
+def test_a_list_is_a_row_where_only_a_row_fits():
+    (claim,) = read_claim(r"\pi A = \pi", [r"\pi = (a, b)", r"A \in \mathbb{R}^{2 \times 2}"]).claims
+    assert claim.lhs.shape == claim.rhs.shape == (1, 2)
+
+
+@pytest.mark.parametrize("givens", [[r"X_i \perp X_j"], ["Cov(X_i, X_j) = 0", r"i \ne j"]])
+def test_a_given_about_pairs_leaves_out_equal_indices(givens):
+    facts = read_claim(r"E[\sum_{i=1}^n X_i] = 0", givens).model.facts
+    (general,) = [each for each in facts if isinstance(each, t.Every)]
+    assert sp.Eq(i, j) in general.subject.args
+
+
+def test_a_derivative_by_a_defined_name_lets_it_vary():
+    z = t.symbol("z")
+    free = t.value_of(z)
+    assert term(r"\frac{dy}{dz}", ["y = z^2", "z = ax"]) == t.At(t.Deriv(free**2, free), free, z)
+
+
+def test_blocks_take_their_sizes_from_the_vector():
+    joint = r"\begin{pmatrix} u \\ v \end{pmatrix}"
+    law = r"N(0, \begin{pmatrix} P & Q \\ Q^T & R \end{pmatrix})"
+    assert term("Q", [r"u \in \mathbb{R}^m", MATRICES[1], rf"{joint} \sim {law}"]).shape == (m, n)
