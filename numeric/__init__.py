@@ -14,8 +14,9 @@ __all__ = ["CompileError", "get_num_threads", "lambdify", "set_num_threads"]
 _MODULES = {
     "codegen.compile": "lambdify",
     "codegen.names": "CompileError",
-    "generated.normal": "normal_pdf normal_logpdf",
-    "generated.bayes": "beta_logpdf binomial_logpmf dirichlet_logpdf multinomial_logpmf",
+    "generated.normal": "normal_pdf normal_logpdf normal_mle normal_variance_bias bivariate_normal_pdf",
+    "generated.bayes": "beta_logpdf binomial_logpmf dirichlet_logpdf multinomial_logpmf"
+    " beta_posterior dirichlet_posterior",
     "generated.multivariate": "mvn_logpdf",
     "runtime.threads": "get_num_threads set_num_threads",
 }

@@ -3,18 +3,48 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import sympy as sp
 
 from derivations.laws import Beta, Binomial, Dirichlet, Law, Multinomial, MultivariateNormal, Normal
-from derivations.terms import POSITIVE, REALS, Domain, symbols, total_of, vector
+from derivations.results import CATALOGUE
+from derivations.terms import (
+    CORRELATION,
+    COUNTS,
+    POSITIVE,
+    REALS,
+    SIZES,
+    Domain,
+    Family,
+    Formula,
+    component,
+    substitute,
+    symbol,
+    symbols,
+    total_of,
+    vector,
+)
 from numeric.codegen.contracts import public, support
 from numeric.codegen.module import Function
 from numeric.codegen.stable import log_of
+from numeric.codegen.terms import Requirement
 
-x, y, mu, k, n, p, K, d = symbols("x y mu k n p K d")
-sigma, a, b = sp.symbols("sigma a b", positive=True)
+x, y, mu, mu1, mu2, rho, k, n, p, K, N, d = symbols("x y mu mu1 mu2 rho k n p K N d")
+sigma, sigma1, sigma2, variance, a, b = sp.symbols("sigma sigma1 sigma2 variance a b", positive=True)
+
+
+def derived(entry: str, part: str, **values: Any) -> Any:
+    """A result of the catalogue, with values for its variables by name. A vector may replace a family."""
+    derivation = CATALOGUE[entry][part]
+    result, place = derivation.model.unfold(derivation.result), symbol("place")
+    variables = {variable.name: variable for variable in result.free_symbols}
+    replacements = {}
+    for name, value in values.items():
+        as_family = isinstance(variables[name], Family) and isinstance(value, sp.MatrixExpr)
+        replacements[variables[name]] = Formula(component(value, place), place) if as_family else value
+    return substitute(result, replacements)
 
 
 def _density(
@@ -22,17 +52,21 @@ def _density(
 ) -> Function:
     """The law's density, or its logarithm if the name says so. Parameters default to the law's own."""
     logarithmic = "_log" in name
-    parameters = parameters or _parameters(law)
     value = log_of(law.density(point), positive=True) if logarithmic else law.density(point)
     where = support({point: law.support}, -sp.oo if logarithmic else sp.S.Zero)
     kind = "probability" if law.support.integer else "density"
     summary = f"The {'log ' * logarithmic}{kind} of {title} at {point.name}"
     summary += f", and {'-inf' if logarithmic else 0} outside its support." if where else "."
-    return public(name, summary, value, {point: None, **parameters}, support=where, floor=int(logarithmic))
+    parameters = {point: None, **(parameters or _parameters(law))}
+    return public(name, summary, value, parameters, support=where, floor=int(logarithmic))
 
 
-def _parameters(law: Law) -> dict[Any, Domain]:
+def _parameters(law: Law) -> dict[Any, Any]:
     return dict(zip(law.args, law.parameters.values(), strict=True))
+
+
+def _has_observations(sample: Any) -> list[Requirement]:
+    return [Requirement(sp.Tuple(*SIZES.conditions(N)), f"{sample.name} must hold at least one observation")]
 
 
 def normal() -> Iterator[Function]:
@@ -40,16 +74,52 @@ def normal() -> Iterator[Function]:
     law, parameters = Normal(mu, sigma**2), {mu: REALS, sigma: POSITIVE}
     yield _density("normal_pdf", "N(mu, sigma²)", law, x, parameters)
     yield _density("normal_logpdf", "N(mu, sigma²)", law, x, parameters)
+    sample = Family("x")
+    yield public(
+        "normal_mle",
+        "The maximum-likelihood mean and variance of a normal sample, which lies along the last axis.",
+        (derived("normal-mle-mean", "mean"), derived("normal-mle-variance", "variance")),
+        {sample: None},
+        further=_has_observations(sample),
+    )
+    yield public(
+        "normal_variance_bias",
+        "The mean of the maximum-likelihood variance of n normal draws, less their true variance.",
+        sp.factor(derived("normal-variance-bias", "variance", N=n, sigma=sp.sqrt(variance)) - variance),
+        {n: SIZES, variance: POSITIVE},
+    )
+    yield public(
+        "bivariate_normal_pdf",
+        "The density at (x, y) of two normals with standard deviations sigma1, sigma2 and correlation rho.",
+        derived("bivariate-density", "density", mu_1=mu1, mu_2=mu2, sigma_1=sigma1, sigma_2=sigma2),
+        {x: None, y: None, mu1: REALS, mu2: REALS, sigma1: POSITIVE, sigma2: POSITIVE, rho: CORRELATION},
+        support=support({x: REALS, y: REALS}, sp.S.Zero),
+    )
 
 
 def bayes() -> Iterator[Function]:
     """Counts, their conjugate priors and their posteriors."""
-    yield _density("beta_logpdf", "Beta(a, b)", Beta(a, b), x)
-    yield _density("binomial_logpmf", "Bin(n, p)", Binomial(n, p), k)
+    prior, count = Beta(a, b), Binomial(n, p)
+    yield _density("beta_logpdf", "Beta(a, b)", prior, x)
+    yield _density("binomial_logpmf", "Bin(n, p)", count, k)
+    yield public(
+        "beta_posterior",
+        "The parameters of the Beta posterior after k successes in n trials, from a Beta(a, b) prior.",
+        derived("beta-posterior", "law", alpha=a, beta=b, N=n).args,
+        {**_parameters(prior), k: count.support, n: COUNTS},
+        data=[k],
+    )
     alpha, m, shares = vector("alpha", K), vector("m", K), vector("p", K)
-    yield _density("dirichlet_logpdf", "Dir(alpha)", Dirichlet(alpha), vector("x", K))
-    law = Multinomial(total_of(m), shares)
-    yield _density("multinomial_logpmf", "Mult(sum(m), p)", law, m, {shares: law.parameters["p"]})
+    prior, count = Dirichlet(alpha), Multinomial(total_of(m), shares)
+    yield _density("dirichlet_logpdf", "Dir(alpha)", prior, vector("x", K))
+    yield _density("multinomial_logpmf", "Mult(sum(m), p)", count, m, {shares: count.parameters["p"]})
+    yield public(
+        "dirichlet_posterior",
+        "The parameter of the Dirichlet posterior after the counts m, from a Dir(alpha) prior.",
+        derived("dirichlet-posterior", "law", alpha=alpha, m=m).args[0],
+        {**_parameters(prior), m: replace(count.support, total=None)},
+        data=[m],
+    )
 
 
 def multivariate() -> Iterator[Function]:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 import sympy as sp
+from sympy.matrices.expressions.matexpr import MatrixElement
 from sympy.printing.str import StrPrinter
 
 from derivations.terms import (
@@ -26,7 +27,7 @@ from derivations.terms import (
 )
 from numeric.codegen.kernels import Support
 from numeric.codegen.module import Function, leaves
-from numeric.codegen.terms import Finite, Requirement, UnlessMissing
+from numeric.codegen.terms import Finite, Requirement, RoughSum, UnlessMissing
 
 _SUM_TOLERANCE = sp.Float(1e-6)  # probabilities that were stored in single precision must pass
 
@@ -44,18 +45,21 @@ def _entries(array: Any) -> tuple[Any, list[tuple[Any, Any, Any]]]:
         return array, []
     if array.shape[1] == 1:
         return component(array, i), [(i, 1, array.shape[0])]
-    return array[i - 1, j - 1], [(j, 1, array.shape[1]), (i, 1, array.shape[0])]
+    return MatrixElement(array, i - 1, j - 1), [(j, 1, array.shape[1]), (i, 1, array.shape[0])]
 
 
-def _facts(value: Any, domain: Domain, *, finite: bool) -> tuple[list[sp.Basic], list[sp.Basic]]:
+def _facts(
+    value: Any, domain: Domain, *, finite: bool, each_row: bool = False
+) -> tuple[list[sp.Basic], list[sp.Basic]]:
     """What must hold of each entry, and of their total."""
     entry, ranges = _entries(value)
     facts, total = _scalar_facts(entry, domain, finite=finite), entry
     for limits in ranges:
-        facts, total = [Each(sp.Tuple(*facts), *limits)] if facts else [], SumOver(total, *limits)
+        facts, total = [Each(sp.Tuple(*facts), *limits)] if facts else [], RoughSum(total, *limits)
     if domain.total is None or (value.shape[1] == 1 and domain.total == total_of(value)):
         return facts, []
-    return facts, [sp.Le(abs(total - domain.total), _SUM_TOLERANCE, evaluate=False)]
+    close = sp.Le(abs((total.body if each_row else total) - domain.total), _SUM_TOLERANCE, evaluate=False)
+    return facts, [Each(close, *ranges[-1]) if each_row else close]
 
 
 def _described(domain: Domain) -> str:
@@ -69,13 +73,20 @@ def _described(domain: Domain) -> str:
     return f"{'a whole number ' * domain.integer}in {opening}{domain.lower}, {domain.upper}{closing}"
 
 
-def requirements(value: Any, domain: Domain, *, data: bool = False) -> list[Requirement]:
+def requirements(
+    value: Any, domain: Domain, *, data: bool = False, each_row: bool = False
+) -> list[Requirement]:
     """The checks that `value` lies in the domain. In `data`, NaN passes, and gives a NaN result."""
     subject = f"every entry of {value.name}" if is_matrix(value) else value.name
-    messages = f"{subject} must be {_described(domain)}", f"{value.name} must sum to {domain.total}"
+    messages = (
+        f"{subject} must be {_described(domain)}",
+        f"{'each row of ' * each_row}{value.name} must sum to {domain.total}",
+    )
     return [
         Requirement(UnlessMissing(sp.Tuple(*facts)) if data else sp.Tuple(*facts), message)
-        for facts, message in zip(_facts(value, domain, finite=True), messages, strict=True)
+        for facts, message in zip(
+            _facts(value, domain, finite=True, each_row=each_row), messages, strict=True
+        )
         if facts
     ]
 

@@ -11,7 +11,7 @@ from sympy.codegen import cfunctions
 from sympy.core.symbol import Str
 
 from derivations.terms import Operator, Whole
-from numeric.codegen.terms import Expm1, Log1p
+from numeric.codegen.terms import Erfc, Expm1, Log1p
 
 
 class _Counted(Operator):
@@ -45,6 +45,7 @@ _NATIVE = {
     sp.floor: "floor",
     sp.Abs: "abs",
     sp.loggamma: "loggamma",
+    Erfc: "erfc",
     Log1p: "log1p",
     Expm1: "expm1",
     cfunctions.log1p: "log1p",

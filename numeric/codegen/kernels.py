@@ -22,6 +22,7 @@ from numeric.codegen.terms import (
     Log1p,
     Pivot,
     Requirement,
+    RoughSum,
     UnlessMissing,
     Variable,
     size_solved,
@@ -30,7 +31,7 @@ from numeric.runtime import vocabulary
 
 KERNEL_NAMES = frozenset([*vars(vocabulary), "abs", *functions.FOREIGN_NAMES])
 _COMPARISON, _SUM, _PRODUCT, _POWER, _ATOM = range(5)
-_LOOPS = {SumOver: "total", ProductOver: "product", Each: "every"}
+_LOOPS = {SumOver: "total", RoughSum: "rough_total", ProductOver: "product", Each: "every"}
 _LONGEST_POWER = 64  # by repeated squaring; a higher one goes through logarithms
 _LONGEST_INLINE = 70  # characters
 
@@ -172,7 +173,10 @@ class _Printer:
         if shareable:
             if isinstance(term, SumOver | ProductOver | Pivot):
                 code = self.named(
-                    {SumOver: "summed", ProductOver: "multiplied", Pivot: "centre"}[type(term)], code
+                    {SumOver: "summed", RoughSum: "mass", ProductOver: "multiplied", Pivot: "centre"}[
+                        type(term)
+                    ],
+                    code,
                 )
             elif len(code.text) > (12 if self._uses[term] > 1 else _LONGEST_INLINE) and self._is_inner(term):
                 code = self.named("t", code)

@@ -16,7 +16,7 @@ from numeric.codegen.kernels import Formula, kernel_source
 from numeric.codegen.names import RESERVED, CompileError, Namer
 from numeric.codegen.stable import stabilised
 from numeric.codegen.terms import Element, MatrixFunction, Member, Variable, own_axes, size_solved
-from numeric.codegen.words import as_word, difference, junction, mirrored, transposed
+from numeric.codegen.words import as_word, difference, is_mean_of, junction, mirrored, transposed
 
 _RANKED = ours.MaxOver | ours.MinOver | ours.OrderStatistic
 FROM_MATRICES = sp.Trace | sp.Determinant | ours.Norm | _RANKED
@@ -224,7 +224,8 @@ class Body:
             if gap and term.variable in gap[1].free_symbols:
                 gap = gap[::-1]
             if gap and term.variable not in gap[1].free_symbols:
-                return f"la.scatter({self._terms(term.with_body(gap[0]))}.T, {self.matrix(gap[1])})"
+                rows, centre = self._terms(term.with_body(gap[0])), self.matrix(gap[1])
+                return f"la.scatter({rows}.T, {centre}{', is_mean=True' * is_mean_of(gap[1], term.with_body(gap[0]))})"
             return f"{self._terms(term.with_body(column))} @ {self._terms(term.with_body(row))}.T"
         if isinstance(term.body, sp.MatAdd) and len(own_axes(term.shape)) == 2:
             return " + ".join(self.matrix(term.with_body(part)) for part in term.body.args)
@@ -293,12 +294,8 @@ class Body:
             return f"np.{'zeros' if isinstance(term, sp.ZeroMatrix) else 'ones'}(({lengths}))"
         if isinstance(term, ours.SumOver):
             return self._total(term)
-        if isinstance(term, ours.Column):
-            return self._table(
-                ours.instance(term, term.variable + term.lower), [(term.variable, term.shape[0])]
-            )
-        if isinstance(term, sp.FunctionMatrix):
-            return self._table(term.lamda.expr, list(zip(term.lamda.variables, term.shape, strict=True)))
+        if isinstance(term, ours.Column | sp.FunctionMatrix):
+            return self._table(*table_of(term))
         if isinstance(term, sp.HadamardProduct):
             return " * ".join(map(self.matrix, term.args))
         if isinstance(term, sp.HadamardPower) and not is_matrix(term.exp):
@@ -359,16 +356,16 @@ class Body:
                 if first.shape[0] == 1
                 else f"la.scaled({right}, {left}, {rank})"
             )
+        middle = len(word) // 2
+        if (
+            len(word) % 2
+            and isinstance(word[middle], sp.Inverse)
+            and mirrored(word[:middle], word[middle + 1 :])
+        ):
+            gap = difference(last) if middle == 1 and not rank else None
+            points = ", ".join(map(self.matrix, gap)) if gap else self._word(word[middle + 1 :])
+            return f"{self.factor(word[middle].arg)}.{'sandwich' if rank else 'distance'}({points})"
         if not rank:
-            middle = len(word) // 2
-            if (
-                len(word) % 2
-                and isinstance(word[middle], sp.Inverse)
-                and mirrored(word[:middle], word[middle + 1 :])
-            ):
-                gap = difference(last) if middle == 1 else None
-                points = ", ".join(map(self.matrix, gap)) if gap else self._word(word[middle + 1 :])
-                return f"{self.factor(word[middle].arg)}.distance({points})"
             return f"la.dot({self._word(word[:1])}, {self._word(word[1:])})"
         if first.shape[0] == 1:
             return self._word(self._transposed(word))
@@ -385,6 +382,13 @@ class Body:
 
     def _transposed(self, word: Sequence[Any]) -> list[Any]:
         return transposed(word, self.covariances)
+
+
+def table_of(term: Any) -> tuple[sp.Expr, list[tuple[sp.Symbol, sp.Expr]]]:
+    """The entry of a `Column` or `FunctionMatrix`, and the index, from 0, and length of each axis."""
+    if isinstance(term, sp.FunctionMatrix):
+        return term.lamda.expr, list(zip(term.lamda.variables, term.shape, strict=True))
+    return ours.instance(term, term.variable + term.lower), [(term.variable, term.shape[0])]
 
 
 def _runs_over_matrices(term: ours.OverIndex) -> bool:

@@ -10,10 +10,10 @@ from typing import Any
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
-from derivations.terms import Column, contains, is_matrix
+from derivations.terms import Binder, Column, Each, contains, is_matrix
 from numeric.codegen.kernels import KERNEL_NAMES, Formula, Support
-from numeric.codegen.matrices import FROM_MATRICES, Body
-from numeric.codegen.terms import Requirement, Variable, size_solved
+from numeric.codegen.matrices import FROM_MATRICES, Body, table_of
+from numeric.codegen.terms import Requirement, UnlessMissing, Variable, size_solved
 from numeric.codegen.translate import Translator
 from numeric.runtime import vocabulary
 
@@ -109,6 +109,19 @@ def _is_truth(term: Any) -> bool:
     return isinstance(term, Boolean) and not isinstance(term, sp.Expr)
 
 
+def _takes_linear_algebra(term: Any) -> bool:
+    return contains(term, FROM_MATRICES, sp.MatMul, sp.MatAdd)
+
+
+def _entrywise(fact: Any, index: sp.Symbol, length: sp.Expr) -> Any:
+    """A check of each entry along an axis that the result runs over anyway needs no loop of its own."""
+    if isinstance(fact, sp.Tuple | UnlessMissing):
+        return fact.func(*(_entrywise(part, index, length) for part in fact.args))
+    if isinstance(fact, Each) and (fact.variable, fact.lower, fact.upper + 1) == (index, 0, length):
+        return fact if contains(fact.body, Binder) else fact.body
+    return fact
+
+
 class _Definition:
     """One function and the kernels that it calls."""
 
@@ -159,24 +172,39 @@ class _Definition:
                 parameters.append(f"{name}: ArrayLike{'' if default is None else f' = {default!r}'}")
         return parameters, unpacking
 
+    def _check_first(self, results: list[Any]) -> None:
+        """Scalars are checked before linear algebra can stumble on them. Arrays wait for the last kernel."""
+        if any(map(_takes_linear_algebra, results)):
+            late = [check for check in self.formula.requirements if contains(check.fact, Binder)]
+            self._check([check for check in self.formula.requirements if check not in late])
+            self.formula = self.formula._replace(requirements=late)
+
+    def _check(self, requirements: Sequence[Requirement]) -> None:
+        if requirements:
+            self.body.lines.append(self.body.kernel_call(Formula([sp.S.Zero], requirements)))
+
+    def _table(self, table: Any) -> str:
+        entry, axes = table_of(table)
+        checks = [
+            check._replace(fact=_entrywise(check.fact, *axes[-1])) for check in self.formula.requirements
+        ]
+        return self.body.kernel_call(self.formula._replace(results=[entry], requirements=checks, axes=axes))
+
     def _ending(self, results: list[Any]) -> list[str]:
         """The last lines. All the scalars come from one kernel, which also checks the requirements."""
         body, nest = self.body, self.function.result
-        if isinstance(nest, Column) and self.formula.requirements:
-            (column,) = results
-            axes = [(column.variable, column.shape[0])]
-            return [f"return {body.kernel_call(self.formula._replace(results=[column.body], axes=axes))}"]
+        self._check_first(results)
+        if isinstance(nest, Column | sp.FunctionMatrix) and self.formula.requirements:
+            return [f"return {self._table(results[0])}"]
 
         scalars = [result for result in results if not is_matrix(result)]
         # Even a constant takes the shape of the arguments.
-        one_kernel = len(scalars) == len(results) and not contains(sp.Tuple(*results), FROM_MATRICES)
+        one_kernel = len(scalars) == len(results) and not any(map(_takes_linear_algebra, results))
         everything = [v.symbol for v in self.arguments if one_kernel or not v.sizes]
-        call = ""
-        if scalars or self.formula.requirements:
-            call = body.kernel_call(self.formula._replace(results=scalars or [sp.S.Zero]), everything)
-        if call and not scalars:
-            body.lines.append(call)
-        plain = len(scalars) == len(results) and not any(map(_is_truth, results))
+        call = body.kernel_call(self.formula._replace(results=scalars), everything) if scalars else ""
+        if not scalars:
+            self._check(self.formula.requirements)
+        plain = scalars and len(scalars) == len(results) and not any(map(_is_truth, results))
         flat = (
             isinstance(nest, tuple) and len(nest) > 1 and not any(isinstance(part, _NESTS) for part in nest)
         )

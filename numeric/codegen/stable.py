@@ -11,7 +11,7 @@ from typing import Any
 import sympy as sp
 
 from derivations.terms import ProductOver, SumOver, bottom_up
-from numeric.codegen.terms import Expm1, Log1p
+from numeric.codegen.terms import Erfc, Expm1, Log1p
 
 
 def stabilised(term: sp.Basic) -> Any:
@@ -73,9 +73,9 @@ def _split(value: sp.Expr, positive: bool) -> tuple[sp.Expr, sp.Expr]:
 
 
 def near_one(term: Any) -> Any:
-    """log(1 + u), exp(u) - 1, 1 - erf(u) and 1 - cos(u), each as one function that is accurate near 0."""
+    """log(1 + u), exp(u) - 1, 1 ± erf(u), 2 - erfc(u) and 1 - cos(u), each as one function that is accurate near 0."""
     if isinstance(term, sp.log):
-        constant, rest = term.args[0].as_coeff_Add()
+        constant, rest = near_one(term.args[0]).as_coeff_Add()
         return Log1p(rest) if constant == 1 and rest != 0 else term
     if not isinstance(term, sp.Add):
         return term
@@ -88,5 +88,7 @@ def near_one(term: Any) -> Any:
             case sp.cos(args=(u,)) if weight == -constant:
                 return rest - part - 2 * weight * sp.sin(u / 2) ** 2
             case sp.erf(args=(u,)) if abs(weight) == abs(constant):
-                return rest - part + constant * sp.erfc(-sp.sign(weight * constant) * u, evaluate=False)
+                return rest - part + constant * Erfc(-sp.sign(weight * constant) * u)
+            case sp.erfc(args=(u,)) if 2 * weight == -constant:
+                return rest - part - weight * Erfc(-u)
     return term

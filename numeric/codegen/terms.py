@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sympy import Basic, Expr, Symbol
 
-from derivations.terms import Fact, Operator, Shape
+from derivations.terms import Fact, Operator, Shape, SumOver
 from derivations.terms.operator import argument
 
 
@@ -59,6 +59,14 @@ class Log1p(Operator):
 
 class Expm1(Operator):
     pass
+
+
+class Erfc(Operator):
+    """SymPy would turn erfc(-u) back into 2 - erfc(u)."""
+
+
+class RoughSum(SumOver):
+    """A sum that is only compared within a tolerance, and so needs no compensation."""
 
 
 class Pivot(Operator):

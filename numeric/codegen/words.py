@@ -7,7 +7,7 @@ from typing import Any
 
 import sympy as sp
 
-from derivations.terms import is_matrix
+from derivations.terms import SumOver, instance, is_matrix
 
 
 def as_word(term: Any) -> tuple[sp.Expr, list[Any]]:
@@ -71,3 +71,11 @@ def difference(term: Any) -> tuple[Any, Any] | None:
         map(as_word, term.args), key=lambda part: part[0].could_extract_minus_sign()
     )
     return sp.MatMul(first, *a), sp.MatMul(-second, *b)
+
+
+def is_mean_of(value: Any, total: SumOver) -> bool:
+    coefficient, (first, *others) = as_word(value)
+    if others or not isinstance(first, SumOver) or first.outer != total.outer:
+        return False
+    same_terms = as_word(instance(first, total.variable)) == as_word(total.body)
+    return same_terms and coefficient * (total.upper - total.lower + 1) == 1

@@ -5,7 +5,7 @@ Written by `python -m numeric.codegen` from the laws and the catalogue. Do not e
 
 from numpy.typing import ArrayLike
 
-from numeric.runtime.arrays import Values
+from numeric.runtime.arrays import Floats, Values
 from numeric.runtime.kernel import kernel
 from numeric.runtime.vocabulary import (
     Array,
@@ -17,7 +17,9 @@ from numeric.runtime.vocabulary import (
     log1p,
     loggamma,
     require,
+    rough_total,
     total,
+    unless_missing,
     weighted,
     where,
     whole,
@@ -78,6 +80,30 @@ def binomial_logpmf(k: ArrayLike, n: ArrayLike, p: ArrayLike) -> Values:
     return _binomial_logpmf[type(k), type(n), type(p)]((k, n, p))
 
 
+@kernel("(),(),(),()->(),()")
+def _beta_posterior(a: Real, b: Real, k: Real, n: Real) -> Real:
+    require((a > 0) & finite(a), "a must be finite and greater than 0")
+    require((b > 0) & finite(b), "b must be finite and greater than 0")
+    require(unless_missing(whole(k) & (k >= 0) & (k <= n)), "k must be a whole number in [0, n]")
+    require(whole(n) & (n >= 0), "n must be a whole number and at least 0")
+    return k + a, n - k + b
+
+
+def beta_posterior(a: ArrayLike, b: ArrayLike, k: ArrayLike, n: ArrayLike) -> tuple[Values, Values]:
+    """The parameters of the Beta posterior after k successes in n trials, from a Beta(a, b) prior.
+
+        a + k
+        b - k + n
+
+    Raises ValueError if one of these fails:
+        a must be finite and greater than 0
+        b must be finite and greater than 0
+        k must be a whole number in [0, n]
+        n must be a whole number and at least 0
+    """
+    return _beta_posterior[type(a), type(b), type(k), type(n)]((a, b, k, n))
+
+
 @kernel("(K),(K)->()", floor=1)
 def _dirichlet_logpdf(x: Array, alpha: Array) -> Real:
     K = x.size()
@@ -88,8 +114,8 @@ def _dirichlet_logpdf(x: Array, alpha: Array) -> Real:
     summed = total(0, K, lambda i: alpha[i])
     summed_2 = total(0, K, lambda i: loggamma(alpha[i]))
     summed_3 = total(0, K, lambda i: weighted(alpha[i] - 1, log(x[i]), x[i]))
-    summed_4 = total(0, K, lambda i: x[i])
-    inside = every(0, K, lambda i: x[i] >= 0) & (abs(summed_4 - 1) <= 1e-06)
+    mass = rough_total(0, K, lambda i: x[i])
+    inside = every(0, K, lambda i: x[i] >= 0) & (abs(mass - 1) <= 1e-06)
     value = loggamma(summed) - summed_2 + summed_3
     return where(inside, value, -inf)
 
@@ -110,13 +136,13 @@ def dirichlet_logpdf(x: ArrayLike, alpha: ArrayLike) -> Values:
 def _multinomial_logpmf(m: Array, p: Array) -> Real:
     K = m.size()
     require(every(0, K, lambda i: p[i] >= 0), "every entry of p must be at least 0")
-    summed = total(0, K, lambda i: p[i])
-    require(abs(summed - 1) <= 1e-06, "p must sum to 1")
-    summed_2 = total(0, K, lambda i: m[i])
-    summed_3 = total(0, K, lambda i: loggamma(1 + m[i]))
-    summed_4 = total(0, K, lambda i: weighted(m[i], log(p[i]), p[i]))
+    mass = rough_total(0, K, lambda i: p[i])
+    require(abs(mass - 1) <= 1e-06, "p must sum to 1")
+    summed = total(0, K, lambda i: m[i])
+    summed_2 = total(0, K, lambda i: loggamma(1 + m[i]))
+    summed_3 = total(0, K, lambda i: weighted(m[i], log(p[i]), p[i]))
     inside = every(0, K, lambda i: whole(m[i]) & (m[i] >= 0))
-    value = loggamma(1 + summed_2) - summed_3 + summed_4
+    value = loggamma(1 + summed) - summed_2 + summed_3
     return where(inside, value, -inf)
 
 
@@ -131,3 +157,24 @@ def multinomial_logpmf(m: ArrayLike, p: ArrayLike) -> Values:
         p must sum to 1
     """
     return _multinomial_logpmf[type(m), type(p)]((m, p))
+
+
+@kernel("(K),(K)->(K)")
+def _dirichlet_posterior(alpha: Array, m: Array, i: Real) -> Real:
+    require((alpha[i] > 0) & finite(alpha[i]), "every entry of alpha must be finite and greater than 0")
+    require(
+        unless_missing(whole(m[i]) & (m[i] >= 0)), "every entry of m must be a whole number and at least 0"
+    )
+    return m[i] + alpha[i]
+
+
+def dirichlet_posterior(alpha: ArrayLike, m: ArrayLike) -> Floats:
+    """The parameter of the Dirichlet posterior after the counts m, from a Dir(alpha) prior.
+
+        [alpha[k] + m[k] for k = 1..K]
+
+    Raises ValueError if one of these fails:
+        every entry of alpha must be finite and greater than 0
+        every entry of m must be a whole number and at least 0
+    """
+    return _dirichlet_posterior[type(alpha), type(m)]((alpha, m))

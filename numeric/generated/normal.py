@@ -7,7 +7,20 @@ from numpy.typing import ArrayLike
 
 from numeric.runtime.arrays import Values
 from numeric.runtime.kernel import kernel
-from numeric.runtime.vocabulary import Real, exp, finite, log, pi, require, sqrt
+from numeric.runtime.vocabulary import (
+    Array,
+    Real,
+    exp,
+    finite,
+    log,
+    pi,
+    pivot,
+    require,
+    sqrt,
+    total,
+    where,
+    whole,
+)
 
 
 @kernel("(),(),()->()")
@@ -46,3 +59,93 @@ def normal_logpdf(x: ArrayLike, mu: ArrayLike, sigma: ArrayLike) -> Values:
         sigma must be finite and greater than 0
     """
     return _normal_logpdf[type(x), type(mu), type(sigma)]((x, mu, sigma))
+
+
+@kernel("(N)->(),()")
+def _normal_mle(x: Array) -> Real:
+    N = x.size()
+    require(whole(N) & (N >= 1), "x must hold at least one observation")
+    summed = total(0, N, lambda i: x[i])
+    centre = pivot(0, N, lambda i: x[i])
+    summed_2 = total(0, N, lambda i: (x[i] - centre) ** 2)
+    summed_3 = total(0, N, lambda i: x[i] - centre)
+    return summed / N, (summed_2 - summed_3**2 / N) / N
+
+
+def normal_mle(x: ArrayLike) -> tuple[Values, Values]:
+    """The maximum-likelihood mean and variance of a normal sample, which lies along the last axis.
+
+        sum(x[i] for i = 1..N)/N
+        sum((x[i] - sum(x[i] for i = 1..N)/N)**2 for i = 1..N)/N
+
+    Raises ValueError if one of these fails:
+        x must hold at least one observation
+    """
+    return _normal_mle[type(x),]((x,))
+
+
+@kernel("(),()->()")
+def _normal_variance_bias(n: Real, variance: Real) -> Real:
+    require(whole(n) & (n >= 1), "n must be a whole number and at least 1")
+    require((variance > 0) & finite(variance), "variance must be finite and greater than 0")
+    return -variance / n
+
+
+def normal_variance_bias(n: ArrayLike, variance: ArrayLike) -> Values:
+    """The mean of the maximum-likelihood variance of n normal draws, less their true variance.
+
+        -variance/n
+
+    Raises ValueError if one of these fails:
+        n must be a whole number and at least 1
+        variance must be finite and greater than 0
+    """
+    return _normal_variance_bias[type(n), type(variance)]((n, variance))
+
+
+@kernel("(),(),(),(),(),(),()->()")
+def _bivariate_normal_pdf(
+    x: Real, y: Real, mu1: Real, mu2: Real, sigma1: Real, sigma2: Real, rho: Real
+) -> Real:
+    require(finite(mu1), "mu1 must be finite")
+    require(finite(mu2), "mu2 must be finite")
+    require((sigma1 > 0) & finite(sigma1), "sigma1 must be finite and greater than 0")
+    require((sigma2 > 0) & finite(sigma2), "sigma2 must be finite and greater than 0")
+    require((rho > -1) & (rho < 1), "rho must be in (-1, 1)")
+    t = exp(
+        -(
+            ((y - mu2) / sigma2) ** 2
+            + ((x - mu1) / sigma1) ** 2
+            - 2 * rho * (y - mu2) * (x - mu1) / (sigma2 * sigma1)
+        )
+        / (2 * (1 - rho**2))
+    )
+    inside = finite(x) & finite(y)
+    value = t / (2 * pi() * sqrt(1 - rho**2) * sigma2 * sigma1)
+    return where(inside, value, 0)
+
+
+def bivariate_normal_pdf(
+    x: ArrayLike,
+    y: ArrayLike,
+    mu1: ArrayLike,
+    mu2: ArrayLike,
+    sigma1: ArrayLike,
+    sigma2: ArrayLike,
+    rho: ArrayLike,
+) -> Values:
+    """The density at (x, y) of two normals with standard deviations sigma1, sigma2 and correlation rho.
+
+        exp(-(-2*rho*(-mu1 + x)*(-mu2 + y)/(sigma1*sigma2) + (-mu2 + y)**2/sigma2**2 + (-mu1 +
+            x)**2/sigma1**2)/(2*(1 - rho**2)))/(2*pi*sigma1*sigma2*sqrt(1 - rho**2))
+
+    Raises ValueError if one of these fails:
+        mu1 must be finite
+        mu2 must be finite
+        sigma1 must be finite and greater than 0
+        sigma2 must be finite and greater than 0
+        rho must be in (-1, 1)
+    """
+    return _bivariate_normal_pdf[
+        type(x), type(y), type(mu1), type(mu2), type(sigma1), type(sigma2), type(rho)
+    ]((x, y, mu1, mu2, sigma1, sigma2, rho))

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +18,6 @@ from numba.core import cgutils
 
 from numeric.runtime import graph
 from numeric.runtime.graph import Node
-from numeric.runtime.program import Program
 from numeric.runtime.simd import (
     BIT,
     DOUBLE,
@@ -55,7 +55,7 @@ class Memory(NamedTuple):
     shape: Sequence[ir.Value]
     strides: Sequence[ir.Value]
     dtype: np.dtype[Any]
-    dense: bool  # whether the last axis has no gaps
+    dense: int | None  # the axis along which entries lie side by side
 
 
 @dataclass
@@ -75,7 +75,7 @@ class Emitter:
         self,
         block: ir.Block,
         arguments: Sequence[Any],
-        program: Program,
+        roots: Sequence[Node],
         throw: Callable[[Builder, type[Exception], tuple[str]], None] | None = None,
         careful: bool = False,
     ) -> None:
@@ -83,8 +83,6 @@ class Emitter:
         self.arguments = arguments
         self.throw = throw
         self.careful = careful
-        self.limits, self.aliases = program.limits, program.aliases
-        roots = [*program.checks, *program.results, *program.aliases.values()]
         self.folds = [node for node in graph.reachable(roots) if node.op == "fold"]
 
     @property
@@ -92,7 +90,6 @@ class Emitter:
         return self.scopes[-1].builder
 
     def value(self, node: Node) -> Any:
-        node = self.aliases.get(node, node)
         for scope in reversed(self.scopes):
             if node in scope.values:
                 return scope.values[node]
@@ -176,7 +173,7 @@ class Emitter:
             routine = ir.Function(module, signature, name)
             routine.linkage = "internal"
             routine.attributes.add("noinline")
-            body = Emitter(routine.append_basic_block(), routine.args, Program([], results))
+            body = Emitter(routine.append_basic_block(), routine.args, results)
             body.scopes[0].width = width_of(args[0])
             values = body._aligned(results, width_of(args[0]))
             body.builder.ret(cgutils.pack_array(body.builder, values))
@@ -247,11 +244,10 @@ class Emitter:
             for other in self.folds
             if (other.args[0], other.free, other.generation) == (counter, node.free, node.generation)
             and other is not node
-            and other not in self.aliases
             and not any(other in scope.values for scope in self.scopes)
         ]
         width, around = self._loop_width(node), self._lanes_of(node)
-        start, stop = map(self._whole, self.limits.get(counter, counter.args))
+        start, stop = map(self._whole, counter.args)
         states = {fold: self._aligned(fold.tag.neutral, around.width if around else width) for fold in fused}
         if width > 1 and not self.careful:  # for a long body, a second copy costs more than masks do
             start, states = self._loop(
@@ -301,6 +297,8 @@ class Emitter:
 
     def _across_lanes(self, fold: Node, state: list[ir.Value]) -> list[ir.Value]:
         width = width_of(state[0])
+        if fold.tag is graph.ANY or fold.tag is graph.ALL:
+            return [self.builder.any(*state) if fold.tag is graph.ANY else self.builder.all(*state)]
         with self._inside(_Scope(self.builder, fold.args[0], width=width)) as builder:
             for step in range(1, width.bit_length()):
                 swapped = [builder.swap_lanes(value, width >> step) for value in state]
@@ -314,16 +312,14 @@ class Emitter:
     def _address(self, memory: Memory, subscripts: Sequence[Node]) -> ir.Value:
         """One address if the lanes lie side by side, and otherwise one for each lane."""
         builder, address = self.builder, memory.address
-        for axis, subscript in enumerate(subscripts):
-            dense = memory.dense and axis == len(subscripts) - 1
-            offset = self._whole(subscript)
-            if (
-                dense
-                and width_of(address) == 1 < width_of(offset)
-                and _counts_up(subscript, self._lanes_of(subscript))
-            ):
-                offset = builder.extract_element(offset, INT32(0))
-            stride = INT64(memory.dtype.itemsize) if dense else memory.strides[axis]
+        offsets = list(map(self._whole, subscripts))
+        in_lanes = [axis for axis, offset in enumerate(offsets) if width_of(offset) > 1]
+        if in_lanes == [memory.dense] and _counts_up(
+            subscripts[in_lanes[0]], self._lanes_of(subscripts[in_lanes[0]])
+        ):
+            offsets[in_lanes[0]] = builder.extract_element(offsets[in_lanes[0]], INT32(0))
+        for axis, offset in enumerate(offsets):
+            stride = INT64(memory.dtype.itemsize) if axis == memory.dense else memory.strides[axis]
             offset = builder.mul(offset, builder.spread(stride, width_of(offset)))
             width = max(width_of(address), width_of(offset))
             address = builder.add(builder.spread(address, width), builder.spread(offset, width))
@@ -333,7 +329,24 @@ class Emitter:
         inside, *subscripts = node.args
         memory = self.arguments[node.tag]
         mask = self.value(self._in_active_lanes(inside, node))
-        value = self.builder.read(self._address(memory, subscripts), element_type(memory.dtype), mask)
+        address, element = self._address(memory, subscripts), element_type(memory.dtype)
+        lanes = self._lanes_of(node)
+        if (
+            lanes
+            and lanes.stop is None
+            and inside is graph.TRUE
+            and all(s.op == "index" for s in subscripts)
+            and width_of(address) > 1
+        ):
+            step = reduce(
+                self.builder.add,
+                [n for n, s in zip(memory.strides, subscripts, strict=True) if s is lanes.index],
+            )
+            value = self.builder.read_spaced(
+                self.builder.extract_element(address, INT32(0)), step, element, lanes.width
+            )
+        else:
+            value = self.builder.read(address, element, mask)
         return self.builder.to_double(value, memory.dtype)
 
     def _store(self, node: Node) -> ir.Value:

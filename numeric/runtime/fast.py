@@ -308,7 +308,9 @@ class Fast(Number):
             (value,) = graph.fold(counter, [self.value], graph.SUM)
             term = replace(self, relative=self.relative + SHORT_SUM)
         else:
-            high, low = graph.fold(counter, [self.value, ZERO], _COMPENSATED_SUM)
+            exact = self.relative is ZERO and self.absolute is ZERO
+            high, low = graph.fold(counter, [self.value, ZERO], _EXACT_SUM if exact else _CLOSE_SUM)
+            term = self if exact else replace(self, relative=self.relative + 4)
             value = high + low
         shared = term.relative if term.nonnegative and term.relative.known is not None else ZERO
         (absolute,) = graph.fold(
@@ -332,9 +334,15 @@ def _exponential(coefficient: Fast, exponent: Fast) -> Fast:
     return replace(coefficient._times(exponent.exp()), factored=(coefficient, exponent))
 
 
-def _compensated_sum(a: Nodes, b: Nodes) -> Nodes:
+def _exact_sum(a: Nodes, b: Nodes) -> Nodes:
     high, lost = elementary.two_sum(a[0], b[0])
     return high, a[1] + (b[1] + lost)
+
+
+def _close_sum(a: Nodes, b: Nodes) -> Nodes:
+    """Three operations cheaper, and wrong by at most a rounding of the second term."""
+    high = a[0] + b[0]
+    return high, a[1] + (b[1] + (b[0] - (high - a[0])))
 
 
 def _guarded_product(a: Nodes, b: Nodes) -> Nodes:
@@ -342,5 +350,6 @@ def _guarded_product(a: Nodes, b: Nodes) -> Nodes:
     return value, a[1] + b[1], a[2] | b[2] | (abs(value) < TINY)
 
 
-_COMPENSATED_SUM = Monoid((ZERO, ZERO), _compensated_sum)
+_EXACT_SUM = Monoid((ZERO, ZERO), _exact_sum)
+_CLOSE_SUM = Monoid((ZERO, ZERO), _close_sum)
 _PRODUCT = Monoid((ONE, ZERO, FALSE), _guarded_product)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 from weakref import WeakValueDictionary
 
@@ -256,3 +256,14 @@ def reachable(roots: Iterable[Node]) -> list[Node]:
                 seen[arg] = None
                 pending.append(arg)
     return list(seen)
+
+
+def substituted(roots: Sequence[Node], replacements: Mapping[Node, Node]) -> Nodes:
+    done = dict(replacements)
+
+    def rebuilt(node: Node) -> Node:
+        if node not in done:
+            done[node] = Node(node.op, *map(rebuilt, node.args), tag=node.tag, kind=node.kind)
+        return done[node]
+
+    return tuple(map(rebuilt, roots))

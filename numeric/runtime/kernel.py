@@ -18,7 +18,9 @@ from numeric.runtime.program import MOST_PARTIAL_SUMS, Formula, Layout, Pass, St
 Call: TypeAlias = Callable[[tuple[Any, ...]], Any]
 
 _SCALARS = (float, int, np.floating, np.integer)
-_SHARE = 2**16  # terms
+_SHARE = 2**15  # terms of a long sum that are added up apart
+_TIMED_FROM = 2**13  # numbers read; below this no formula is worth a thread
+_FIRST_GUESS = 5e-10  # seconds for each number
 _MOST_PLANS = 256
 _geometry = attrgetter("dtype", "shape", "strides")
 
@@ -90,8 +92,7 @@ class Kernel(dict[Any, Call]):
             needed = tuple(extent for extent, used in zip(extents, varies, strict=True) if used) + own
             if needed != shapes[position]:
                 arg = arg.reshape(reshapes.setdefault(position, needed))
-            dense = bool(needed) and (arg.strides[-1] == arg.itemsize or needed[-1] < 2)
-            storages.append(Storage(arg.dtype.char, dense, varies) if needed else None)
+            storages.append(Storage(arg.dtype.char, _dense_axis(arg), varies) if needed else None)
 
         own_shape = tuple(lengths[size] for size in self.formula.output_sizes)
         extents, shape = extents + own_shape, shape + own_shape
@@ -102,8 +103,12 @@ class Kernel(dict[Any, Call]):
             [1, *(math.prod(whole[len(batch) :]) for whole, batch in zip(shapes, batches, strict=True))]
         )
         item_size = max(longest_sum, 1) if own_shape else item_size
-        across = bool(extents) and (longest_sum == 0 or longest_sum <= min(SHORT_SUM, extents[-1]))
-        layout = Layout(tuple(storages), len(extents), across)
+        short = bool(extents) and longest_sum <= SHORT_SUM
+        by_columns = all(s.dense == sum(s.varies) - 1 for s in storages if s and any(s.varies))
+        across = bool(extents) and (
+            longest_sum == 0 or by_columns or longest_sum <= min(SHORT_SUM, extents[-1])
+        )
+        layout = Layout(tuple(storages), len(extents), across, across and short)
         run = self._batched(layout, extents, item_size) if extents else self._single(layout, item_size)
         if not reshapes and extents == shape:
             return run
@@ -152,20 +157,17 @@ class Kernel(dict[Any, Call]):
         """Long sums, on several threads. The shares depend on the size alone, and so does the result."""
         partial, merged = self._compiled(layout, Pass.PARTIAL), self._compiled(layout, Pass.MERGED)
         shares = min(size // _SHARE, 256)
+        sharer = threads.Sharer(_FIRST_GUESS * size / shares)
 
         def run(args: tuple[Any, ...]) -> Any:
             args += (np.empty((shares, MOST_PARTIAL_SUMS)),)
-            threads.share(
-                lambda start, stop: [partial((*args, row)) for row in range(start, stop)],
-                shares,
-                size // shares,
-            )
+            sharer.run(lambda start, stop: partial((*args, start, stop)), shares)
             return merged(args)
 
         return run
 
     def _single(self, layout: Layout, size: int) -> Call:
-        fast = self._in_shares(layout, size) if size >= 4 * _SHARE else self._compiled(layout)
+        fast = self._in_shares(layout, size) if size >= 8 * _SHARE else self._compiled(layout)
 
         def one(args: tuple[Any, ...]) -> Any:
             result = fast(args)
@@ -180,7 +182,7 @@ class Kernel(dict[Any, Call]):
     def _batched(self, layout: Layout, extents: tuple[int, ...], item_size: int) -> Call:
         fast, count, empty = self._compiled(layout), self.formula.outputs, np.empty
         rows, row_size = float(extents[0]), math.prod(extents[1:]) * item_size
-        threaded = rows * row_size >= threads.THREADED_FROM
+        sharer = threads.Sharer(_FIRST_GUESS * row_size)
 
         def fill(args: tuple[Any, ...]) -> None:
             if fast(args):
@@ -193,12 +195,24 @@ class Kernel(dict[Any, Call]):
                 self._compiled(layout, Pass.CAREFUL)(args)
             return out
 
-        def general(args: tuple[Any, ...]) -> Any:
+        def several(args: tuple[Any, ...]) -> Any:
             outs = tuple([empty(extents) for _ in range(count)])
-            threads.share(lambda start, stop: fill((*args, *outs, start, stop)), extents[0], row_size)
+            fill((*args, *outs, 0.0, rows))
+            return outs
+
+        def large(args: tuple[Any, ...]) -> Any:
+            outs = tuple([empty(extents) for _ in range(count)])
+            sharer.run(lambda start, stop: fill((*args, *outs, start, stop)), extents[0])
             return outs if count > 1 else outs[0]
 
-        return general if threaded or count > 1 else small
+        return large if rows * row_size >= _TIMED_FROM else several if count > 1 else small
+
+
+def _dense_axis(array: Any) -> int | None:
+    """An axis of length 1 counts too, so that such arrays need no code of their own."""
+    axes = range(array.ndim - 1, -1, -1)
+    proper = (axis for axis in axes if array.strides[axis] == array.itemsize and array.shape[axis] > 1)
+    return next(proper, array.ndim - 1 if array.shape[-1] < 2 else None)
 
 
 def _loops(

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from scipy.linalg import blas, lapack
@@ -18,29 +18,35 @@ from numeric.runtime.kernel import kernel
 from numeric.runtime.vocabulary import Array, Real, total
 
 _SMALL = 40  # up to this order, plain loops beat a call to LAPACK
+_MODERATE = 128  # and up to this, they beat BLAS at solving for many vectors
 _THIN = 16  # and up to this many columns, they beat BLAS at XᵀX
 _AS_TYPED = 1e-6  # the asymmetry that storing a covariance in single precision can leave
 _AS_ROUNDED = 2.0**-50
-_CACHED_NUMBERS = 2**19  # rows go to BLAS in blocks of this size, so that no large copy is made
+_CACHED_NUMBERS = 2**18  # rows go to BLAS in blocks of this size, so that no large copy is made
+# NumPy and SciPy each bring a BLAS whose idle threads spin and slow the other's. Work that is large
+# enough for threads therefore goes to SciPy's, which does the factorising.
+_THREADED_BLAS = 4096
 _FLOAT = np.dtype(float)
 
 
 def argument(value: Any, name: str, shape: tuple[Any, ...], batch: bool = True) -> Any:
     """`value` as contiguous doubles whose last axes have this shape, in which None is any length."""
-    if not shape and type(value) in (float, int):
-        return value
-    if type(value) is not np.ndarray or value.dtype is not _FLOAT:
+    if type(value) is not np.ndarray:
+        if not shape and type(value) in (float, int):
+            return value
+        value = as_real_array(value, name)
+    elif value.dtype is not _FLOAT:
         value = as_real_array(value, name)
     value = np.asarray(value, _FLOAT, "C")
+    if value.shape == shape or (value.ndim == len(shape) == shape.count(None)):
+        return value
     own = value.shape[value.ndim - len(shape) :] if batch else value.shape
-    if own != shape:
-        fits = len(own) == len(shape)
-        for wanted, length in zip(shape, own):  # noqa: B905
-            fits &= wanted is None or wanted == length
-        if not fits:
-            wanted = ", ".join(["..."] * batch + ["any" if n is None else f"{n:.15g}" for n in shape])
-            raise ValueError(f"{name} must have shape ({wanted}), not {value.shape}")
-    return value
+    if own == shape or (
+        len(own) == len(shape) and all(n in (None, m) for n, m in zip(shape, own, strict=True))
+    ):
+        return value
+    wanted = ", ".join(["..."] * batch + ["any" if n is None else f"{n:.15g}" for n in shape])
+    raise ValueError(f"{name} must have shape ({wanted}), not {value.shape}")
 
 
 def flattened(*arguments: tuple[Any, str, int, tuple[int, ...]]) -> list[Any]:
@@ -80,6 +86,18 @@ class Cholesky:
     def solve_vector(self, b: Any) -> Any:
         return self.solve(b) if b.ndim == 1 else self.solve(_rows(b).T).T.reshape(b.shape)
 
+    def sandwich(self, b: Any) -> Any:
+        """Bᵀ A⁻¹ B, exactly symmetric."""
+        if b.ndim > 2 or not b.size:
+            return b.mT @ self.solve(b)
+        whitened = blas.dtrsm(1.0, self.lower.T, b, trans_a=1)
+        if whitened.size < _THREADED_BLAS:
+            return whitened.T @ whitened
+        upper = blas.dsyrk(1.0, whitened, trans=1)
+        both = upper + upper.T
+        both.flat[:: len(both) + 1] /= 2
+        return both
+
     def distance(self, x: Any, centre: Any = None) -> Any:
         """(x - centre)ᵀ A⁻¹ (x - centre)."""
         lower, n = self.lower, len(self.lower)
@@ -94,7 +112,7 @@ class Cholesky:
 
         def fill(start: int, stop: int) -> None:
             part, result = rows[start:stop], out[start:stop]
-            if n <= _SMALL:
+            if n <= _MODERATE:
                 missing = loops.distances()(lower, part, centre, np.empty((n, loops.BLOCK)), result)
             else:
                 whitened = blas.dtrsm(1.0, lower.T, (part - centre).T, trans_a=1, overwrite_b=1).T
@@ -102,8 +120,8 @@ class Cholesky:
             if missing:  # infinities cancel on the way, though the form is positive definite
                 result[np.isnan(result) & ~np.isnan(part).any(axis=1)] = math.inf
 
-        if n <= _SMALL:
-            threads.share(fill, len(rows), n + n * n // 8)
+        if n <= _MODERATE:
+            _sharer(n).run(fill, len(rows))
         else:
             step = max(_CACHED_NUMBERS // n, 2 * n)
             for start in range(0, len(rows), step):
@@ -136,9 +154,17 @@ class Square:
             return self.solve(_rows(b).T).T.reshape(b.shape)
         return self.solve(b[..., None])[..., 0]
 
+    def sandwich(self, b: Any) -> Any:
+        return b.mT @ self.solve(b)
+
     def distance(self, x: Any, centre: Any = None) -> Any:
         gap = x if centre is None else x - centre
         return np.vecdot(gap, self.solve_vector(gap))
+
+
+def _sharer(n: int, rows: int = 1) -> threads.Sharer:
+    """For a loop that takes each row of length n through a triangle."""
+    return threads.Sharer(rows * (n + n * n / 16) * 4e-10)
 
 
 def _rows(vectors: Any) -> Any:
@@ -172,19 +198,30 @@ def positive_definite(a: Any, name: str) -> Cholesky | Square:
         return Square(a, name)
     result = _cholesky(a, _AS_TYPED)
     if not math.isfinite(result.log_determinant):
-        fault = "not symmetric" if result.log_determinant == loops.ASYMMETRIC else "singular or indefinite"
-        fault = fault if np.isfinite(a).all() else "not finite"
-        raise ValueError(f"{name} must be symmetric and positive definite, and it is {fault}")
+        _refuse(a, name, result.log_determinant)
     return result
+
+
+def require_symmetric(a: Any, name: str) -> None:
+    if outcome := loops.cholesky()(a, np.empty((1, len(a))), _AS_TYPED, False):
+        _refuse(a, name, outcome)
+
+
+def _refuse(a: Any, name: str, outcome: float) -> NoReturn:
+    fault = "not symmetric" if outcome == loops.ASYMMETRIC else "singular or indefinite"
+    fault = fault if np.isfinite(a).all() else "not finite"
+    raise ValueError(f"{name} must be symmetric and positive definite, and it is {fault}")
 
 
 def apply(a: Any, v: Any) -> Any:
     """A v. A batch of vectors makes one matrix product."""
+    if a.size >= _THREADED_BLAS and a.ndim == 2 and v.ndim == 1:
+        return blas.dgemv(1.0, a, v) if a.flags.f_contiguous else blas.dgemv(1.0, a.T, v, trans=1)
     return v @ a.T if a.ndim == 2 else (a @ v[..., None])[..., 0]
 
 
 def dot(u: Any, v: Any) -> Any:
-    return u @ v if v.ndim == 1 else np.vecdot(u, v)
+    return apply(u, v) if u.ndim == 2 and v.ndim == 1 else np.vecdot(u, v)
 
 
 def outer(u: Any, v: Any) -> Any:
@@ -211,6 +248,10 @@ def apply_power(a: Any, exponent: Any, v: Any) -> Any:
     if not isinstance(exponent, int) and np.ndim(exponent) or exponent < 0 or exponent != int(exponent):
         return apply(power(a, exponent), v)
     steps, worthwhile = int(exponent), max(2, a.shape[-1] ** 2 // (4 * v.size + 1))
+    if a.ndim == 2 and v.ndim == 1 and len(v) <= _THIN and steps < 2**63:
+        result = v.copy()
+        loops.apply_power()(a.copy(), steps, result, np.empty(a.shape))
+        return result
     if steps == 0:
         return v * np.ones(a.shape[:-1])
     while steps > worthwhile:
@@ -281,22 +322,25 @@ def ranked(values: Any, rank: Any) -> Any:
     return np.where(np.isnan(values).any(axis=-1), math.nan, chosen)[()]
 
 
-def scatter(x: Any, centre: Any) -> Any:
-    """Σ (row - centre)(row - centre)ᵀ."""
+def scatter(x: Any, centre: Any, is_mean: bool = False) -> Any:
+    """Σ (row - centre)(row - centre)ᵀ. If the centre is the rows' mean, its rounding error is taken out."""
     x, centre, n = np.ascontiguousarray(x), np.ascontiguousarray(centre), len(centre)
-    parts: dict[int, Any] = {}
+    step = max(_CACHED_NUMBERS // max(n, 1), 2 * n)  # fixed, so that no result depends on the threads
+    sums = np.zeros((max(1, -(-len(x) // step)), n + 1, n))
 
     def fill(start: int, stop: int) -> None:
-        parts[start] = np.zeros((n, n))
-        loops.scatter()(x[start:stop], centre, np.empty((n, loops.BLOCK)), parts[start])
+        for block in range(start, stop):
+            rows = x[block * step : (block + 1) * step]
+            if n <= _THIN:
+                loops.scatter()(rows, centre, np.empty((n, loops.BLOCK)), sums[block])
+            else:
+                rows = rows - centre
+                sums[0, :n] += rows.T @ rows
+                sums[0, n] += np.ones(len(rows)) @ rows
 
-    if n <= _THIN:
-        threads.share(fill, len(x), n + n * n // 8)
-        return (
-            parts[0] if len(parts) == 1 else sum((parts[start] for start in sorted(parts)), np.zeros((n, n)))
-        )
-    result, step = np.zeros((n, n)), max(_CACHED_NUMBERS // n, 2 * n)
-    for start in range(0, len(x), step):
-        block = x[start : start + step] - centre
-        result += block.T @ block
-    return result
+    if n <= _THIN and len(sums) > 1:
+        _sharer(n, step).run(fill, len(sums))
+    else:
+        fill(0, len(sums))
+    result = sums[0] if len(sums) == 1 or n > _THIN else sums.sum(axis=0)
+    return result[:n] - np.multiply.outer(result[n], result[n]) / len(x) if is_mean and len(x) else result[:n]

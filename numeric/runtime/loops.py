@@ -99,17 +99,42 @@ def distances(lower: Floats, x: Floats, centre: Floats, z: Floats, out: Floats) 
 
 @on_demand(MATRIX, VECTOR, OUT_MATRIX, OUT_MATRIX)
 def scatter(x: Floats, centre: Floats, z: Floats, out: Floats) -> None:
-    """Add Σ (row - centre)(row - centre)ᵀ to `out`. `z` has a row for each component."""
+    """Add Σ (row - centre)(row - centre)ᵀ to `out`, and Σ (row - centre) to its extra, last row."""
     for first in range(0, len(x), BLOCK):
         count = min(BLOCK, len(x) - first)
         rows = x[first:]
         for j in range(len(centre)):
-            mine, shift = z[j], centre[j]
+            mine, shift, total = z[j], centre[j], 0.0
             for r in range(count):
                 mine[r] = rows[r, j] - shift
+            for r in range(count):
+                total += mine[r]
+            out[-1, j] += total
             for k in range(j + 1):
                 other, total = z[k], 0.0
                 for r in range(count):
                     total += mine[r] * other[r]
                 out[j, k] += total
                 out[k, j] = out[j, k]
+
+
+@on_demand(OUT_MATRIX, types.int64, OUT_VECTOR, OUT_MATRIX)
+def apply_power(a: Floats, steps: int, v: Floats, spare: Floats) -> None:
+    """Replace v by Aⁿ v. Both matrices are overwritten."""
+    n = len(v)
+    while steps:
+        if steps % 2:
+            for i in range(n):
+                spare[0, i] = 0.0
+                for k in range(n):
+                    spare[0, i] += a[i, k] * v[k]
+            for i in range(n):
+                v[i] = spare[0, i]
+        steps //= 2
+        for i in range(n if steps else 0):
+            for j in range(n):
+                total = 0.0
+                for k in range(n):
+                    total += a[i, k] * a[k, j]
+                spare[i, j] = total
+        a, spare = spare, a

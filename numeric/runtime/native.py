@@ -39,15 +39,14 @@ def compiled(formula: Formula, layout: Layout, kind: Pass) -> Callable[[tuple[An
         types.float64 if storage is None else _array(storage.dtype, sum(storage.varies) + len(sizes))
         for storage, sizes in zip(layout.arguments, formula.sizes, strict=True)
     ]
-    dense = [storage is None or storage.dense for storage in layout.arguments] + [True] * (
-        formula.outputs + 2
-    )
+    dense = [storage and storage.dense for storage in layout.arguments]
+    dense += [layout.batch_axes - 1 if layout.batch_axes else None] * (formula.outputs + 2)
     result = types.float64 if formula.outputs == 1 else types.UniTuple(types.float64, formula.outputs)
     if layout.batch_axes:
         inputs += [_array("d", layout.batch_axes)] * formula.outputs + [types.float64] * 2
         result = types.boolean
     elif kind is Pass.PARTIAL:
-        inputs, result = [*inputs, _array("d", 2), types.float64], types.boolean
+        inputs, result = [*inputs, _array("d", 2), types.float64, types.float64], types.boolean
     elif kind is Pass.MERGED:
         inputs.append(_array("d", 2))
     signature = result(types.Tuple(inputs))
@@ -59,7 +58,11 @@ def compiled(formula: Formula, layout: Layout, kind: Pass) -> Callable[[tuple[An
         ]
         traced = program(formula, layout, kind)
         emitter = Emitter(
-            builder.block, arguments, traced, context.call_conv.return_user_exc, kind is Pass.CAREFUL
+            builder.block,
+            arguments,
+            [*traced.checks, *traced.results],
+            context.call_conv.return_user_exc,
+            kind is Pass.CAREFUL,
         )
         for check in traced.checks:
             emitter.value(check)
@@ -107,7 +110,7 @@ def _array(dtype: str, ndim: int) -> Any:
     return types.Array(numba.from_dtype(np.dtype(dtype)), ndim, "A")
 
 
-def _unpacked(context: Any, builder: Any, kind: Any, value: Any, dense: bool) -> Any:
+def _unpacked(context: Any, builder: Any, kind: Any, value: Any, dense: int | None) -> Any:
     if not isinstance(kind, types.Array):
         return value
     array = context.make_array(kind)(context, builder, value)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from enum import Enum
 from functools import reduce
 from itertools import compress, count
@@ -31,7 +31,7 @@ class Storage(NamedTuple):
     """How an array argument lies in memory."""
 
     dtype: str
-    dense: bool
+    dense: int | None  # the axis along which entries lie side by side
     varies: tuple[bool, ...]  # along which axes of the batch
 
 
@@ -41,6 +41,7 @@ class Layout(NamedTuple):
     arguments: tuple[Storage | None, ...]
     batch_axes: int = 0
     across: bool = True  # whether lanes run across the batch, not along each item's sums
+    short: bool = False  # whether every sum has at most `fast.SHORT_SUM` terms
 
 
 class Pass(Enum):
@@ -50,8 +51,8 @@ class Pass(Enum):
     whether a point is in doubt. Without, they return the results. A point in doubt is NaN, and
     CAREFUL computes only those.
 
-    Threads share long sums: PARTIAL takes a table and a row, and stores there the sums over that row's
-    share of the terms. MERGED takes the full table, and returns what FAST would.
+    Threads share long sums: PARTIAL takes a table and a range of its rows, and stores in each the sums
+    over that row's share of the terms. MERGED takes the full table, and returns what FAST would.
     """
 
     FAST, CAREFUL, PARTIAL, MERGED = range(4)
@@ -60,8 +61,6 @@ class Pass(Enum):
 class Program(NamedTuple):
     checks: Sequence[Node]
     results: Sequence[Node]
-    limits: Mapping[Node, tuple[Node, Node]] = {}  # for indices that run over only a part of their range
-    aliases: Mapping[Node, Node] = {}  # for nodes whose value is found another way
 
 
 def program(formula: Formula, layout: Layout, kind: Pass) -> Program:
@@ -115,22 +114,24 @@ def _shared(whole: Program, table: int, kind: Pass) -> Program:
     folds = folds[: MOST_PARTIAL_SUMS // 3]  # no fold has more than three parts
     rows, columns = Node("length", tag=(table, 0)), map(graph.real, count())
     if kind is Pass.MERGED:
-        row, aliases = graph.index(ZERO, rows, Loop(-1)), {}
+        row, merged = graph.index(ZERO, rows, Loop(-1)), {}
         for fold in folds:
             cells = [Node("load", TRUE, row, next(columns), tag=table) for _ in fold.tag.neutral]
             parts = [c > 0 if n.kind == "mask" else c for c, n in zip(cells, fold.tag.neutral, strict=True)]
-            aliases[fold] = graph.fold(row, parts, fold.tag)[0].args[0]
-        return whole._replace(aliases=aliases)
+            merged[fold] = graph.fold(row, parts, fold.tag)[0].args[0]
+        return Program(*(graph.substituted(nodes, merged) for nodes in whole))
 
-    row, stores, limits = Node("argument", tag=table + 1), [], {}
+    row = graph.index(Node("argument", tag=table + 1), Node("argument", tag=table + 2), Loop(-1))
+    stores, shares = [], {}
     for fold in folds:
         start, stop = fold.args[0].args
         first, last = (start + Node("floor", (stop - start) * n / rows) for n in (row, row + 1))
-        limits[fold.args[0]] = (first, last)
+        shares[fold.args[0]] = graph.index(first, last, fold.args[0].tag)
+    for fold in graph.substituted(folds, shares):
         for part in graph.items(fold, fold.tag.neutral):
             cell = graph.select(part, 1, 0) if part.kind == "mask" else part
             stores.append(Node("store", cell, TRUE, row, next(columns), tag=table, kind="mask"))
-    return Program([], [reduce(Node.__or__, stores, FALSE)], limits)
+    return Program([], graph.fold(row, [reduce(Node.__or__, stores, FALSE)], graph.ANY))
 
 
 def _arguments(formula: Formula, layout: Layout, batch: Sequence[Node], trace: Trace) -> list[Any]:
@@ -147,7 +148,7 @@ def _arguments(formula: Formula, layout: Layout, batch: Sequence[Node], trace: T
             lengths.setdefault(size, Node("length", tag=(position, axis)))
             for axis, size in enumerate(sizes, len(outer))
         )
-        if layout.across:
+        if layout.short:
             trace.short.update(
                 length for size, length in zip(sizes, own, strict=True) if size not in formula.output_sizes
             )

@@ -47,6 +47,9 @@ class Builder(ir.IRBuilder):
     def any(self, mask: ir.Value) -> ir.Value:
         return mask if width_of(mask) == 1 else self.intrinsic("vector.reduce.or", BIT, [mask], [mask.type])
 
+    def all(self, mask: ir.Value) -> ir.Value:
+        return self.not_(self.any(self.not_(mask)))
+
     def external(self, name: str, result: ir.Type, args: Sequence[ir.Value]) -> ir.Value:
         signature = ir.FunctionType(result, [arg.type for arg in args])
         return self.call(cgutils.get_or_insert_function(self.module, signature, name), args)
@@ -76,6 +79,14 @@ class Builder(ir.IRBuilder):
         pointer = self.inttoptr(address, shaped(POINTER, width_of(address)))
         name = "masked.load" if width_of(address) == 1 else "masked.gather"
         return self.intrinsic(name, kind, [pointer, INT32(1), mask, kind(None)], [kind, pointer.type])
+
+    def read_spaced(self, first: ir.Value, step: ir.Value, element: ir.Type, width: int) -> ir.Value:
+        """Evenly spaced lanes, one load each: on many processors that beats the gather instruction."""
+        value = shaped(element, width)(ir.Undefined)
+        for lane in range(width):
+            address = self.inttoptr(self.add(first, self.mul(step, INT64(lane))), element.as_pointer())
+            value = self.insert_element(value, self.load(address, align=1), INT32(lane))
+        return value
 
     def write(self, address: ir.Value, value: ir.Value, mask: ir.Value) -> None:
         if width_of(value) == 1:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
+from itertools import pairwise
 
-THREADED_FROM = 2**17  # numbers read; waking a thread costs about as much as the lightest such loop
-_LONGEST_PIECE = 2**20  # short enough to be in cache still if it must be computed again
+_WAKING = 5e-5  # seconds from calling a sleeping thread until it is at work
+_LONGEST_PIECE = 2e-3  # seconds, so that a thread which is held up leaves little undone
 _limit: int | None = None
 
 
@@ -48,25 +50,45 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)  # a child inherits the pool but not its threads
 
 
-def share(task: Callable[[int, int], object], length: int, row_size: int) -> None:
-    """Call task(start, stop) on pieces that cover range(length); a row holds `row_size` numbers."""
-    if length * row_size < THREADED_FROM:
-        task(0, length)
-        return
-    threads = get_num_threads()
-    step = max(1, min(-(-length // threads), _LONGEST_PIECE // max(row_size, 1)))
-    starts = iter(range(0, length, step))
+class Sharer:
+    """Runs a task over a range of rows, on as many threads as the time it took before can justify."""
 
-    def work() -> None:
-        for start in starts:
-            task(start, min(start + step, length))
+    def __init__(self, seconds_per_row: float) -> None:
+        self.seconds_per_row = seconds_per_row
 
-    helpers: list[Future[None]] = []
-    with suppress(RuntimeError):  # no thread can start while the interpreter shuts down
-        helpers.extend(_pool().submit(work) for _ in range(threads - 1))
-    try:
-        work()
-    finally:
-        for helper in helpers:
-            if not helper.cancel():
-                helper.result()
+    def run(self, task: Callable[[int, int], object], length: int) -> None:
+        """Call task(start, stop) on pieces that cover range(length)."""
+        seconds = self.seconds_per_row * length
+        threads = min(int(seconds / (1.5 * _WAKING)), length)
+        threads = min(threads, get_num_threads()) if threads > 1 else 1
+        if threads == 1:
+            self._timed(task, 0, length)
+            return
+        # This thread starts first, and should end last, or it would have to be woken in its turn.
+        lead = int(length * _WAKING / seconds)
+        count = min(threads * int(1 + seconds / (threads * _LONGEST_PIECE)), length - lead)
+        pieces = iter(list(pairwise([0, *(lead + (length - lead) * (n + 1) // count for n in range(count))])))
+        first = next(pieces)
+
+        def work() -> None:
+            for start, stop in pieces:
+                task(start, stop)
+
+        helpers: list[Future[None]] = []
+        with suppress(RuntimeError):  # no thread can start while the interpreter shuts down
+            helpers.extend(_pool().submit(work) for _ in range(threads - 1))
+        try:
+            self._timed(task, *first)
+            work()
+        finally:
+            for helper in helpers:
+                if not helper.cancel():
+                    helper.result()
+
+    def _timed(self, task: Callable[[int, int], object], start: int, stop: int) -> None:
+        began = time.perf_counter()
+        task(start, stop)
+        if stop > start:  # a slow run may only have been interrupted, or compiling
+            self.seconds_per_row = min(
+                (time.perf_counter() - began) / (stop - start), 4 * self.seconds_per_row
+            )

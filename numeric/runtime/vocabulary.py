@@ -191,6 +191,12 @@ def total(start: Any, stop: Any, term: Callable[[Any], Any]) -> Any:
     return number(value).total(counter)
 
 
+def rough_total(start: Any, stop: Any, term: Callable[[Any], Any]) -> Any:
+    """A plain sum of doubles, for a check with a tolerance."""
+    counter, value = _loop(start, stop, term)
+    return _exact(graph.fold(counter, [number(value).double], graph.SUM)[0])
+
+
 def product(start: Any, stop: Any, factor: Callable[[Any], Any]) -> Any:
     counter, value = _loop(start, stop, factor)
     return number(value).product(counter)

@@ -18,7 +18,7 @@ from numeric.runtime.graph import FALSE, ONE, TRUE, ZERO, Monoid, Node, Nodes, r
 from numeric.runtime.number import Number, select_parts
 from numeric.runtime.pairs import Pair
 
-_NEGLIGIBLE = -900  # a term this many binary places below another does not reach its low part
+_NEGLIGIBLE = -1020  # a term this many binary places below another does not reach its low part
 _EXACT_REDUCTION = 2.0**50  # beyond it, counting periods in a double is no longer exact
 
 
@@ -78,16 +78,13 @@ class Wide(Number):
         return shifted(self), shifted(other), top
 
     def plus(self, other: Wide) -> Wide:
-        a, b, exponent = self._aligned(other)
-        return _normalised(pairs.add(a, b), exponent, a.high + b.high)
+        return _called(_plus, self, other)
 
     def times(self, other: Wide) -> Wide:
-        product = pairs.multiply(self._mantissa, other._mantissa)
-        return _normalised(product, self.exponent + other.exponent, self.high * other.high)
+        return _called(_times, self, other)
 
     def over(self, other: Wide) -> Wide:
-        quotient = pairs.divide(self._mantissa, other._mantissa)
-        return _normalised(quotient, self.exponent - other.exponent, self.high / other.high)
+        return _called(_over, self, other)
 
     def __neg__(self) -> Wide:
         return Wide(-self.high, -self.low, self.exponent, None if self.source is None else -self.source)
@@ -167,7 +164,7 @@ class Wide(Number):
         return _from_parts(graph.fold(counter, self.parts, _PRODUCT))
 
     def outlined(self, function: Callable[[Wide], Wide]) -> Wide:
-        return _from_parts(graph.call(_on_parts(function), self.parts, 3))
+        return _called(function, self)
 
 
 def _from_parts(parts: Nodes) -> Wide:
@@ -175,9 +172,14 @@ def _from_parts(parts: Nodes) -> Wide:
     return Wide(high, low, exponent)
 
 
+def _called(function: Callable[..., Wide], *args: Wide) -> Wide:
+    """Each operation is dozens of instructions, so inlining them all would make compiling slow."""
+    return _from_parts(graph.call(_on_parts(function), [part for arg in args for part in arg.parts], 3))
+
+
 @cache
-def _on_parts(function: Callable[[Wide], Wide]) -> Callable[..., Nodes]:
-    return lambda *parts: function(_from_parts(parts)).parts
+def _on_parts(function: Callable[..., Wide]) -> Callable[..., Nodes]:
+    return lambda *parts: function(*(_from_parts(parts[n : n + 3]) for n in range(0, len(parts), 3))).parts
 
 
 def _normalised(pair: Pair, exponent: Node = ZERO, plain: Node | None = None) -> Wide:
@@ -190,6 +192,19 @@ def _normalised(pair: Pair, exponent: Node = ZERO, plain: Node | None = None) ->
     shift = select(shift > 1022, 1022, shift)
     exponent = select(size.equals(0), -math.inf, select(size < math.inf, exponent + shift, math.inf))
     return Wide(*pairs.scale(pair, power_of_two(-shift)), exponent)
+
+
+def _plus(x: Wide, y: Wide) -> Wide:
+    a, b, exponent = x._aligned(y)
+    return _normalised(pairs.add(a, b), exponent, a.high + b.high)
+
+
+def _times(x: Wide, y: Wide) -> Wide:
+    return _normalised(pairs.multiply(x._mantissa, y._mantissa), x.exponent + y.exponent, x.high * y.high)
+
+
+def _over(x: Wide, y: Wide) -> Wide:
+    return _normalised(pairs.divide(x._mantissa, y._mantissa), x.exponent - y.exponent, x.high / y.high)
 
 
 def _exp(x: Wide) -> Wide:
