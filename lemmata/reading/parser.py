@@ -11,7 +11,7 @@ from lemmata.reading.atoms import BIG, OPERANDS, AtomParser
 from lemmata.reading.calculus_syntax import as_derivative, split_differentials
 from lemmata.reading.cursor import TooDeep
 from lemmata.reading.errors import MAX_DEPTH, Unreadable
-from lemmata.reading.syntax import EMPTY, Node, gathered, joined, stem
+from lemmata.reading.syntax import EMPTY, Node, gathered, joined, stem, walk
 
 _CLOSERS = frozenset(v.BRACKETS.values())
 _CLAUSE_SIGNS = v.words(", ; . gap for where and implies iff")
@@ -257,7 +257,33 @@ class _Parser(AtomParser):
 
     def big(self, name: str, start: int, below: Node, above: Node) -> Node:
         body = self.operand() if name == "nabla" else self.signed(self.term)
+        if name in v.EXTREMA and below:
+            terms, letter = [body], next((each.text for each in walk(below) if each.kind == "name"), "")
+            is_open = name.startswith("arg") and body.kind != "group"
+            while self.kind in ("+", "-") and self.is_still_bound("" if is_open else letter):
+                terms.append(self.signed(self.term))
+            body = gathered("sum", terms)
         return self.node("big", name, start, below, above, body)
+
+    def is_still_bound(self, letter: str) -> bool:
+        """Whether the terms ahead use an extremum's variable before any other operator could bind it.
+
+        With no letter, it is enough that the next term is not another extremum.
+        """
+        if not letter:
+            return self.peek(1).text not in v.EXTREMA
+        depth = 0
+        for index in range(self.at, len(self.tokens)):
+            token = self.tokens[index]
+            depth += (token.kind in v.BRACKETS) - (token.kind in _CLOSERS)
+            rebinds = token.text in v.EXTREMA or token.kind in BIG
+            if depth < 0 or depth == 0 and token.kind in _ENDS_BARS:
+                break
+            if rebinds and letter in [each.text for each in self.tokens[index + 2 : index + 8]]:
+                break
+            if token[:2] == ("name", letter):
+                return True
+        return False
 
     def operand(self) -> Node:
         """What a derivative applies to: the product that follows, up to the next derivative."""
