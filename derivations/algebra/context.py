@@ -42,9 +42,9 @@ _ALLOWED = {sp.Gt: POSITIVE, sp.Ge: NONNEGATIVE, sp.Lt: NEGATIVE, sp.Le: NONPOSI
 class Unmet(Exception):
     """A side condition does not follow from what is known."""
 
-    def __init__(self, fact: sp.Basic) -> None:
+    def __init__(self, fact: sp.Basic, context: Context) -> None:
         super().__init__(fact)
-        self.fact = fact
+        self.fact, self.context = fact, context
 
 
 class Context:
@@ -63,7 +63,7 @@ class Context:
         self._solved: dict[sp.Basic, Form] = {}
         self._noticed: set[sp.Basic] = set()
         self._signs: Signs | None = None
-        self._instantiating = False
+        self._noticing: list[sp.Basic] = parent._noticing if parent else []
 
     @classmethod
     def of(cls, model: Model) -> Context:
@@ -71,6 +71,10 @@ class Context:
 
     def assuming(self, *facts: sp.Basic) -> Context:
         return self.with_facts(self.facts + _flat(*facts))
+
+    def granting(self, *facts: sp.Basic) -> Context:
+        """Like `assuming`, but facts that already follow are left out, which keeps the context quick."""
+        return self.assuming(*(fact for fact in facts if not self.holds(fact)))
 
     def with_facts(self, facts: tuple[sp.Basic, ...]) -> Context:
         facts = tuple(dict.fromkeys(facts))
@@ -158,7 +162,7 @@ class Context:
         """A rule's side conditions. Raises `Unmet` at the first that cannot be shown."""
         for fact in facts:
             if not self.holds(fact):
-                raise Unmet(fact)
+                raise Unmet(fact, self)
             if self._log and fact is not sp.true and fact.free_symbols and fact not in self._log[-1]:
                 self._log[-1].append(fact)
 
@@ -218,16 +222,18 @@ class Context:
 
     def atom(self, term: sp.Basic) -> Form:
         """The form of a term that has no simpler one, after the facts about it."""
-        if not self._instantiating and term not in self._noticed:
+        if (
+            len(self._noticing) < 2 and term not in self._noticed
+        ):  # an instance of a fact has atoms of its own
             self._noticed.add(term)
-            self._instantiating = True
+            self._noticing.append(term)
             try:
                 for entry in subterms(term):
                     if isinstance(entry, Entry | MatrixElement):
                         for fact in instances(entry, term, self.facts):
                             self._absorb(fact)
             finally:
-                self._instantiating = False
+                self._noticing.pop()
         return self._solved.get(term, from_base(term))
 
     def _absorb(self, fact: Any) -> None:

@@ -68,7 +68,7 @@ def with_observed(term: sp.Basic, given: Iterable[sp.Basic], context: Context) -
 def unknowns(term: sp.Basic, given: Iterable[sp.Basic], context: Context) -> list[sp.Basic]:
     """The random variables in `term` that the conditions leave open. A sum's entries come as an `Each`."""
     model = context.model
-    known = [model.unfold(each) for each in given if isinstance(each, sp.Expr)]
+    known = [model.unfold(each) for each in given if isinstance(each, sp.Expr) and each not in model.events]
     known += [part for each in known if isinstance(each, sp.MatrixBase) for part in each]
 
     def visit(part: Any, here: Context) -> list[sp.Basic]:

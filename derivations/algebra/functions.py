@@ -120,23 +120,25 @@ def absolute(form: Form, context: Context) -> Form:
     )
 
 
-def _shifted(z: Form) -> tuple[Form, list[Form], int]:
-    """The point w = z - k whose constant part lies in (0, 1], the points between, and the sign of k."""
+def _shifted(z: Form, context: Context) -> tuple[Form, list[Form], int]:
+    """The point z - k whose constant part lies in [0, 1], the points between, and the sign of k."""
     k = ceil(z.offset) - 1
+    if z.offset == k + 1 and context.signs.of_form(z - k - 1) == POSITIVE:  # no pole is in the way
+        k += 1
     if abs(k) > LARGEST_POWER or (z.number is not None and k < 0 and z.number == k + 1):
         raise NoForm("a pole, or too large a factorial")
     return z - k, [min(z, z - k, key=lambda each: each.offset) + j for j in range(abs(k))], 1 if k > 0 else -1
 
 
 def gamma(z: Form, context: Context) -> Form:
-    anchor, between, side = _shifted(z)
+    anchor, between, side = _shifted(z, context)
     value = sp.gamma(anchor.expr)
     start = context.atom(value) if isinstance(value, sp.gamma) else context.form(value)
     return product([start, *(each**side for each in between)])
 
 
 def polygamma(n: int, z: Form, context: Context) -> Form:
-    anchor, between, side = _shifted(z)
+    anchor, between, side = _shifted(z, context)
     value = sp.polygamma(n, anchor.expr)
     start = context.atom(value) if isinstance(value, sp.polygamma) else context.form(value)
     return start + total(each ** (-n - 1) for each in between) * (side * (-1) ** n * int(sp.factorial(n)))

@@ -8,13 +8,14 @@ import sympy as sp
 from sympy import log, oo
 
 from derivations.algebra.context import Context
-from derivations.algebra.derivatives import is_smooth
+from derivations.algebra.derivatives import derivative, is_smooth
 from derivations.algebra.forms import ONE, NoForm
 from derivations.algebra.signs import NEGATIVE, NONZERO, POSITIVE
 from derivations.algebra.sums import separated
 from derivations.terms import NormalCdf, is_infinite, substitute
 
 _AT_INFINITY = {sp.atan: (-sp.pi / 2, sp.pi / 2), NormalCdf: (sp.S.Zero, sp.S.One)}
+MOST_SLOPES = 5
 _CONTINUOUS = (sp.sin, sp.cos, sp.atan, sp.Abs, NormalCdf)
 
 
@@ -29,8 +30,28 @@ def limit(term: sp.Expr, x: sp.Symbol, point: sp.Expr, side: int, context: Conte
     there = context.assuming(sp.Eq(t, point, evaluate=False))
     if not is_infinite(point) and is_smooth(substitute(term, {x: t}), t, there):
         return substitute(term, {x: point})
+    if (
+        not is_infinite(point)
+        and (value := _by_slopes(substitute(term, {x: t}), t, point, context)) is not None
+    ):
+        return value
     near = t * sp.sign(point) if is_infinite(point) else point + side / t
     return _Growth(t, context.assuming(t > 3)).limit(substitute(term, {x: near}))
+
+
+def _by_slopes(term: sp.Expr, t: sp.Symbol, point: sp.Expr, context: Context) -> sp.Expr | None:
+    """L'Hôpital's rule, for a quotient of smooth functions."""
+    pair, there = term.as_numer_denom(), context.assuming(sp.Eq(t, point, evaluate=False))
+    for _ in range(MOST_SLOPES):
+        if not all(is_smooth(each, t, there) for each in pair):
+            return None
+        top, bottom = (substitute(each, {t: point}) for each in pair)
+        if 0 not in context.sign(bottom):
+            return top / bottom
+        if context.form(top) or context.form(bottom):
+            return None
+        pair = tuple(derivative(each, t, context) for each in pair)
+    return None
 
 
 class _Growth:
@@ -40,6 +61,8 @@ class _Growth:
         self.t, self.context = t, context
 
     def limit(self, term: sp.Expr) -> sp.Expr:
+        if any(each.base.has(self.t) and each.exp.has(self.t) for each in term.atoms(sp.Pow)):
+            return self._of_product(term)  # its normal form would take such a power apart
         form = self.context.form(term)
         parts = [(c.expr, self._of_product(each.expr)) for c, each in separated(form, self.t)]
         if not any(is_infinite(value) for _, value in parts):
@@ -55,6 +78,17 @@ class _Growth:
                 return term.func(inner)
             if term.func in _AT_INFINITY:
                 return _AT_INFINITY[term.func][inner is oo]
+        for power in term.atoms(sp.Pow):  # a power of a ratio of either sign, if that is below 1 in size
+            signs = [self.context.sign(each) for each in (power.base, 1 - power.base, 1 + power.base)]
+            if (
+                power.exp.has(self.t)
+                and not power.base.has(self.t)
+                and -1 in signs[0]
+                and signs[1:] == [POSITIVE] * 2
+            ):
+                size = (1 + power.base**2) / 2
+                if power in sp.Mul.make_args(term) and self._of_product(term / power * size**power.exp) == 0:
+                    return sp.S.Zero
         c, scale = self.leading(term)
         trend = self._trend(scale, wish=-1)
         return c if trend == 0 else sp.S.Zero if trend < 0 else self._sign(c) * oo
@@ -101,7 +135,7 @@ class _Growth:
             return c**term.exp, scale * term.exp
         if term.is_Pow or isinstance(term, sp.exp):
             base, power = term.as_base_exp()
-            if self.context.sign(base) != POSITIVE:
+            if self.context.sign(self.leading(base)[0]) != POSITIVE:
                 raise NoForm("a power whose base may not be positive")
             return self._of_exponential(power, base)
         if isinstance(term, sp.log):

@@ -13,6 +13,7 @@ from derivations.algebra import functions, matrices, sums
 from derivations.algebra.forms import ONE, ZERO, Form, Indicator, NoForm, as_form, from_base, product, total
 from derivations.terms import (
     Binder,
+    Conditional,
     Norm,
     NormalCdf,
     ProductOver,
@@ -75,6 +76,11 @@ def to_form(term: Any, context: Context) -> Form:
             return (sums.summed if isinstance(term, SumOver) else sums.multiplied)(term, context)
     if isinstance(term, sp.Trace | sp.Determinant | MatrixElement | Norm):
         return matrices.scalar_form(term, context)
+    if isinstance(term, Conditional) and context.model.arbitrary:
+        from derivations.algebra.generic import generic_form
+
+        if (known := generic_form(term, context)) is not None:
+            return known
     rebuilt = with_normal_parts(term, context)
     if rebuilt.func is not term.func or (rebuilt != term and context.model.meaning(rebuilt) is not None):
         return form(rebuilt)
@@ -154,7 +160,7 @@ def event(condition: Any, context: Context) -> Form:
         return 1 - event(condition.args[0], context)
     if context.holds(condition):
         return ONE
-    if condition is sp.false or (isinstance(condition, Relational) and context.holds(condition.negated)):
+    if context.holds(condition.negated if isinstance(condition, Relational) else sp.Not(condition)):
         return ZERO
     if isinstance(condition, sp.Ne | sp.Le | sp.Ge):
         return 1 - event(condition.negated, context)

@@ -11,18 +11,24 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from derivations.terms import (
     Binder,
     Conditional,
+    Covariance,
     Deriv,
     Domain,
     Draw,
     Entry,
     Every,
+    Expect,
     ExpectUnder,
+    Independent,
     IntegralOver,
     LimitOf,
     Model,
     Optimum,
     OverIndex,
+    Probability,
+    Variance,
     Whole,
+    children,
     integers,
     is_matrix,
     substitute,
@@ -45,8 +51,18 @@ def facts_inside(term: Any, position: int, context: Context) -> tuple[Facts, lis
         )
 
     if isinstance(term, Conditional):  # a fact about an observed value says nothing of the other outcomes
-        drawn = set(model.random) - set(model.arbitrary)
-        return without(drawn, lambda fact: fact in model.implied_facts), []
+        drawn, root = set(model.random) - set(model.arbitrary), context
+        while root.parent:
+            root = root.parent
+
+        def is_always_true(fact: sp.Basic) -> bool:
+            """What the model says of an arbitrary variable holds at every outcome. A passing case does not."""
+            is_stated = fact in root.facts or isinstance(fact, Independent) or _is_about_averages(fact, model)
+            return (
+                fact in model.implied_facts or is_stated and drawn.isdisjoint(model.unfold(fact).free_symbols)
+            )
+
+        return without(set(model.random), is_always_true), []
     if isinstance(term, Deriv):  # the variable must be free to move a little
         variable = term.variable
         names = {variable.family} if isinstance(variable, Entry) else variable.free_symbols
@@ -60,6 +76,13 @@ def facts_inside(term: Any, position: int, context: Context) -> tuple[Facts, lis
         )
         return without(set(term.bound), lambda fact: fact in implied), ranges
     return facts, []
+
+
+def _is_about_averages(term: sp.Basic, model: Model) -> bool:
+    if isinstance(term, Expect | Variance | Covariance | Probability) and not term.given:
+        return True
+    parts = children(term)
+    return all(_is_about_averages(part, model) for part in parts) if parts else not model.is_random(term)
 
 
 def _is_open(fact: sp.Basic) -> bool:

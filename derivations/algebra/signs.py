@@ -185,6 +185,8 @@ class Signs:
             case sp.sin() | sp.cos():
                 angle = term.args[0] + (sp.pi / 2 if isinstance(term, sp.cos) else 0)
                 return POSITIVE if self.of(angle) == self.of(sp.pi - angle) == POSITIVE else ANY
+            case sp.Piecewise():
+                return frozenset().union(*(self.of(value) for value, _ in term.args))
             case sp.atan() | sp.sign():
                 return self.of(term.args[0])
             case sp.Max() | sp.Min():
@@ -255,7 +257,7 @@ class Signs:
             case Radical():
                 return self._of_kind(base.expr) & self._of_constant(base.expr)
             case Form():
-                return self._evident(base) & self._of_constant(base.expr) & self._of_power_minus_one(base)
+                return self._evident(base) & self._of_constant(base.expr) & self._by_logarithms(base)
         return self._of_kind(base) & self._of_constant(base)
 
     @staticmethod
@@ -264,8 +266,10 @@ class Signs:
             return ANY
         return POSITIVE if expr.is_positive else NEGATIVE if expr.is_negative else ANY
 
-    def _of_power_minus_one(self, form: Form) -> SignSet:
+    def _by_logarithms(self, form: Form) -> SignSet:
         """A difference of two positive monomials has the sign of the difference of their logarithms."""
+        if not form.below and all([(type(b), n) for b, n in each] == [(Logarithm, 1)] for each in form.terms):
+            return self.of(sp.exp(form.expr, evaluate=False) - 1)
         if len(form.terms) != 2 or form.below or self._evident(form) != ANY:
             return ANY
         plus, minus = sorted(form.summands(), key=lambda each: -min(each.terms.values()))

@@ -24,6 +24,7 @@ from derivations.algebra.forms import (
     product,
     total,
 )
+from derivations.algebra.signs import NONNEGATIVE
 from derivations.terms import (
     Binder,
     Entry,
@@ -115,12 +116,27 @@ def _of_monomial(term: Any, body: Form, context: Context, may_swap: bool) -> For
         primitive = sp.bernoulli(degree + 1, index) / (degree + 1)  # Faulhaber's formula
         ends = [context.form(substitute(primitive, {index: end.expr})) for end in (upper + 1, lower)]
         return ends[0] - ends[1]
+    if (
+        any(isinstance(base, Indicator) for base in powers)
+        and (exact := _with_exception(term, context)) is not None
+    ):
+        return exact
     if is_proper and (moved := _at_standard_ends(term, body, lower, upper, context)) is not None:
         return moved
     atom = closed(term.func(term.body, index, lower.expr, upper.expr))
+    if is_proper:
+        _add_up_bounds(term, body, context.atom(atom), upper - lower + 1, context)
     inner = [each for each, power in powers.items() if isinstance(each, SumOver) and power == 1]
     swaps = [_swapped(term, each, context) for each in inner if may_swap]
     return min([context.atom(atom), *filter(None, swaps)], key=lambda form: form.expr.sort_key())
+
+
+def _add_up_bounds(term: Any, body: Form, atom: Form, count: Form, context: Context) -> None:
+    """A bound on each term, such as x_i >= 1, bounds their sum."""
+    for bound in list(context.inside(term, 0).signs.bounds):
+        parts = {each: c for c, each in separated(bound, term.variable)}
+        if parts.keys() == {ONE, body}:
+            context.signs.add(parts[body] * atom + parts[ONE] * count, NONNEGATIVE)
 
 
 def _with_exception(term: Any, context: Context) -> Form | None:

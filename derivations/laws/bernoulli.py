@@ -4,17 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import (
-    Expr,
-    S,
-    exp,
-)
+from sympy import Expr, S, exp
 
 from derivations.laws.law import Law, Weights
-from derivations.terms import (
-    PROBABILITY,
-    integers,
-)
+from derivations.terms import PROBABILITY, integers
 
 
 class Bernoulli(Law):
@@ -34,5 +27,5 @@ class Bernoulli(Law):
         return rng.binomial(1, p, size)
 
     @classmethod
-    def guess(cls, x: Expr, weight: Weights, lower: Expr, upper: Expr) -> Law | None:
+    def guess(cls, x: Expr, weight: Weights) -> Law | None:
         return cls(1 / (1 + exp(-weight(x))))

@@ -4,17 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import (
-    Expr,
-    gamma,
-    log,
-)
+from sympy import Expr, gamma, log
 
 from derivations.laws.law import Law, Weights
-from derivations.terms import (
-    OPEN_UNIT,
-    POSITIVE,
-)
+from derivations.terms import OPEN_UNIT, POSITIVE
 
 
 class Beta(Law):
@@ -34,5 +27,5 @@ class Beta(Law):
         return rng.beta(a, b, size)
 
     @classmethod
-    def guess(cls, x: Expr, weight: Weights, lower: Expr, upper: Expr) -> Law | None:
+    def guess(cls, x: Expr, weight: Weights) -> Law | None:
         return cls(weight(log(x)) + 1, weight(log(1 - x)) + 1)

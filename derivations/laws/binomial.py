@@ -4,20 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import (
-    Expr,
-    S,
-    binomial,
-    exp,
-)
+from sympy import Expr, S, binomial, exp
 
 from derivations.laws.law import Law, Weights
-from derivations.terms import (
-    COUNTS,
-    PROBABILITY,
-    Domain,
-    integers,
-)
+from derivations.terms import COUNTS, PROBABILITY, Domain, integers
 
 
 class Binomial(Law):
@@ -41,8 +31,8 @@ class Binomial(Law):
         return rng.binomial(n, p, size)
 
     @classmethod
-    def guess(cls, x: Expr, weight: Weights, lower: Expr, upper: Expr) -> Law | None:
-        return cls(upper, 1 / (1 + exp(-weight(x))))
+    def guess(cls, x: Expr, weight: Weights) -> Law | None:
+        return cls(weight.support.upper, 1 / (1 + exp(-weight(x))))
 
     @classmethod
     def with_moments(cls, mean: Expr, variance: Expr) -> Law | None:

@@ -4,18 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import (
-    Expr,
-    S,
-)
+from sympy import Expr, S
 
 from derivations.laws.law import Law
-from derivations.terms import (
-    NONNEGATIVE,
-    Domain,
-    component,
-    integers,
-)
+from derivations.terms import NONNEGATIVE, Domain, component, integers
 
 
 class Categorical(Law):

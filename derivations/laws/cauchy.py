@@ -4,17 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import (
-    Expr,
-    pi,
-    sqrt,
-)
+from sympy import Expr, pi, sqrt
 
 from derivations.laws.law import Law, Weights
-from derivations.terms import (
-    POSITIVE,
-    REALS,
-)
+from derivations.terms import POSITIVE, REALS
 
 
 class Cauchy(Law):
@@ -34,5 +27,5 @@ class Cauchy(Law):
         return location + scale * rng.standard_cauchy(size)
 
     @classmethod
-    def guess(cls, x: Expr, weight: Weights, lower: Expr, upper: Expr) -> Law | None:
+    def guess(cls, x: Expr, weight: Weights) -> Law | None:
         return cls(weight.centre, sqrt(weight.offset((x - weight.centre) ** 2)))

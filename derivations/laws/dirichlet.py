@@ -4,20 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import (
-    Expr,
-    S,
-    gamma,
-    log,
-)
+from sympy import Expr, S, gamma, log
 
 from derivations.laws.law import Law, Weights
-from derivations.terms import (
-    POSITIVE,
-    product_of,
-    total_of,
-    vector_of,
-)
+from derivations.terms import POSITIVE, product_of, total_of, vector_of
 
 
 class Dirichlet(Law):
@@ -38,5 +28,5 @@ class Dirichlet(Law):
         return rng.dirichlet(alpha, size)
 
     @classmethod
-    def guess(cls, x: Expr, weight: Weights, lower: Expr, upper: Expr) -> Law | None:
+    def guess(cls, x: Expr, weight: Weights) -> Law | None:
         return cls(vector_of(lambda x_k: weight(log(x_k)) + 1, x))

@@ -4,16 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import (
-    Expr,
-    exp,
-)
+from sympy import Expr, exp
 
 from derivations.laws.law import Law, Weights
-from derivations.terms import (
-    NONNEGATIVE,
-    POSITIVE,
-)
+from derivations.terms import NONNEGATIVE, POSITIVE
 
 
 class Exponential(Law):
@@ -33,7 +27,7 @@ class Exponential(Law):
         return rng.exponential(1 / rate, size)
 
     @classmethod
-    def guess(cls, x: Expr, weight: Weights, lower: Expr, upper: Expr) -> Law | None:
+    def guess(cls, x: Expr, weight: Weights) -> Law | None:
         return cls(-weight(x))
 
     def conventions(self) -> dict[str, Law]:

@@ -4,16 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import (
-    Expr,
-    gamma,
-    log,
-)
+from sympy import Expr, gamma, log
 
 from derivations.laws.law import Law, Weights
-from derivations.terms import (
-    POSITIVE,
-)
+from derivations.terms import POSITIVE
 
 
 class FisherF(Law):
@@ -34,6 +28,6 @@ class FisherF(Law):
         return rng.f(d1, d2, size)
 
     @classmethod
-    def guess(cls, x: Expr, weight: Weights, lower: Expr, upper: Expr) -> Law | None:
+    def guess(cls, x: Expr, weight: Weights) -> Law | None:
         d1 = 2 * weight(log(x)) + 2
         return cls(d1, d1 * weight.offset(x))

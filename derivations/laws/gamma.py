@@ -4,17 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import (
-    Expr,
-    exp,
-    gamma,
-    log,
-)
+from sympy import Expr, exp, gamma, log
 
 from derivations.laws.law import Law, Weights
-from derivations.terms import (
-    POSITIVE,
-)
+from derivations.terms import POSITIVE
 
 
 class Gamma(Law):
@@ -34,7 +27,7 @@ class Gamma(Law):
         return rng.gamma(shape, 1 / rate, size)
 
     @classmethod
-    def guess(cls, x: Expr, weight: Weights, lower: Expr, upper: Expr) -> Law | None:
+    def guess(cls, x: Expr, weight: Weights) -> Law | None:
         return cls(weight(log(x)) + 1, -weight(x))
 
     def conventions(self) -> dict[str, Law]:

@@ -4,18 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import (
-    Expr,
-    S,
-    exp,
-)
+from sympy import Expr, S, exp
 
 from derivations.laws.law import Law, Weights
 from derivations.laws.negative_binomial import NegativeBinomial
-from derivations.terms import (
-    SIZES,
-    Domain,
-)
+from derivations.terms import SIZES, Domain
 
 
 class Geometric(Law):
@@ -35,7 +28,7 @@ class Geometric(Law):
         return rng.geometric(p, size)
 
     @classmethod
-    def guess(cls, x: Expr, weight: Weights, lower: Expr, upper: Expr) -> Law | None:
+    def guess(cls, x: Expr, weight: Weights) -> Law | None:
         return cls(1 - exp(weight(x)))
 
     def conventions(self) -> dict[str, Law]:

@@ -4,17 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import (
-    Abs,
-    Expr,
-    exp,
-)
+from sympy import Abs, Expr, exp
 
 from derivations.laws.law import Law, Weights
-from derivations.terms import (
-    POSITIVE,
-    REALS,
-)
+from derivations.terms import POSITIVE, REALS
 
 
 class Laplace(Law):
@@ -34,7 +27,7 @@ class Laplace(Law):
         return rng.laplace(location, scale, size)
 
     @classmethod
-    def guess(cls, x: Expr, weight: Weights, lower: Expr, upper: Expr) -> Law | None:
+    def guess(cls, x: Expr, weight: Weights) -> Law | None:
         return cls(weight.centre, -1 / weight(Abs(x - weight.centre)))
 
     def conventions(self) -> dict[str, Law]:

@@ -23,6 +23,10 @@ class Weights(Protocol):
         """The c for which the kernel holds a power of `c + statistic`."""
 
     @property
+    def support(self) -> Domain:
+        """Where x runs."""
+
+    @property
     def centre(self) -> Expr:
         """The m for which the kernel holds |x - m|, or a power of a quadratic that is least at m."""
 
@@ -71,8 +75,8 @@ class Law(Basic):
         raise NotImplementedError
 
     @classmethod
-    def guess(cls, x: Expr, weight: Weights, lower: Expr, upper: Expr) -> Law | None:
-        """The member whose density a kernel on `lower..upper` might be a multiple of. A rule checks it."""
+    def guess(cls, x: Expr, weight: Weights) -> Law | None:
+        """The member whose density a kernel might be a multiple of. A rule checks it."""
         return None
 
     @classmethod
@@ -90,6 +94,9 @@ class Law(Basic):
         if self.support.rank == 0:
             return None
         return next(arg.shape[0] for arg in self.args if arg.is_Matrix), S.One
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"{type(self).__name__}({', '.join(map(printer._print, self.args))})"
 
     def _repr_latex_(self) -> str:
         from derivations.typeset import latex

@@ -4,19 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import (
-    Expr,
-    exp,
-    log,
-    pi,
-    sqrt,
-)
+from sympy import Expr, exp, log, pi, sqrt
 
 from derivations.laws.law import Law, Weights
-from derivations.terms import (
-    POSITIVE,
-    REALS,
-)
+from derivations.terms import POSITIVE, REALS
 
 
 class LogNormal(Law):
@@ -36,7 +27,7 @@ class LogNormal(Law):
         return rng.lognormal(mean, variance**0.5, size)
 
     @classmethod
-    def guess(cls, x: Expr, weight: Weights, lower: Expr, upper: Expr) -> Law | None:
+    def guess(cls, x: Expr, weight: Weights) -> Law | None:
         variance = -1 / (2 * weight(log(x) ** 2))
         return cls((weight(log(x)) + 1) * variance, variance)
 

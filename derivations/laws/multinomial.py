@@ -4,19 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import (
-    Expr,
-    S,
-    factorial,
-)
+from sympy import Expr, S, exp, factorial
 
-from derivations.laws.law import Law
-from derivations.terms import (
-    COUNTS,
-    NONNEGATIVE,
-    Domain,
-    product_of,
-)
+from derivations.laws.law import Law, Weights
+from derivations.terms import COUNTS, NONNEGATIVE, Domain, product_of, total_of, vector_of
 
 
 class Multinomial(Law):
@@ -38,3 +29,8 @@ class Multinomial(Law):
     def sample(rng: Any, size: Any, *parameters: Any) -> Any:
         n, p = parameters
         return rng.multinomial(n, p, size)
+
+    @classmethod
+    def guess(cls, x: Expr, weight: Weights) -> Law | None:
+        odds = vector_of(lambda x_k: exp(weight(x_k)), x)
+        return cls(weight.support.total, vector_of(lambda each: each / total_of(odds), odds))

@@ -4,25 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import (
-    Determinant,
-    Expr,
-    Inverse,
-    MatAdd,
-    MatMul,
-    S,
-    Trace,
-    Transpose,
-    exp,
-    pi,
-    sqrt,
-)
+from sympy import Determinant, Expr, Inverse, MatAdd, MatMul, S, Trace, Transpose, exp, pi, sqrt
 
 from derivations.laws.law import Law
-from derivations.terms import (
-    COVARIANCES,
-    REALS,
-)
+from derivations.terms import COVARIANCES, REALS
 
 
 class MultivariateNormal(Law):

@@ -4,20 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import (
-    Expr,
-    S,
-    exp,
-    factorial,
-    gamma,
-)
+from sympy import Expr, S, exp, factorial, gamma
 
 from derivations.laws.law import Law, Weights
-from derivations.terms import (
-    COUNTS,
-    POSITIVE,
-    Domain,
-)
+from derivations.terms import COUNTS, POSITIVE, Domain
 
 
 class NegativeBinomial(Law):
@@ -37,7 +27,7 @@ class NegativeBinomial(Law):
         return rng.negative_binomial(r, p, size)
 
     @classmethod
-    def guess(cls, x: Expr, weight: Weights, lower: Expr, upper: Expr) -> Law | None:
+    def guess(cls, x: Expr, weight: Weights) -> Law | None:
         return cls(weight.rising, 1 - exp(weight(x)))
 
     def conventions(self) -> dict[str, Law]:

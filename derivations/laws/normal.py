@@ -4,18 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import (
-    Expr,
-    exp,
-    pi,
-    sqrt,
-)
+from sympy import Expr, exp, pi, sqrt
 
 from derivations.laws.law import Law, Weights
-from derivations.terms import (
-    POSITIVE,
-    REALS,
-)
+from derivations.terms import POSITIVE, REALS
 
 
 class Normal(Law):
@@ -35,7 +27,7 @@ class Normal(Law):
         return rng.normal(mean, variance**0.5, size)
 
     @classmethod
-    def guess(cls, x: Expr, weight: Weights, lower: Expr, upper: Expr) -> Law | None:
+    def guess(cls, x: Expr, weight: Weights) -> Law | None:
         return cls(-weight(x) / (2 * weight(x**2)), -1 / (2 * weight(x**2)))
 
     def conventions(self) -> dict[str, Law]:

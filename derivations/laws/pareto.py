@@ -4,16 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import (
-    Expr,
-    log,
-)
+from sympy import Expr, log
 
 from derivations.laws.law import Law, Weights
-from derivations.terms import (
-    POSITIVE,
-    Domain,
-)
+from derivations.terms import POSITIVE, Domain
 
 
 class Pareto(Law):
@@ -37,8 +31,8 @@ class Pareto(Law):
         return minimum * (1 + rng.pareto(shape, size))
 
     @classmethod
-    def guess(cls, x: Expr, weight: Weights, lower: Expr, upper: Expr) -> Law | None:
-        return cls(lower, -weight(log(x)) - 1)
+    def guess(cls, x: Expr, weight: Weights) -> Law | None:
+        return cls(weight.support.lower, -weight(log(x)) - 1)
 
     def conventions(self) -> dict[str, Law]:
         minimum, shape = self.args

@@ -4,17 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import (
-    Expr,
-    exp,
-    factorial,
-)
+from sympy import Expr, exp, factorial
 
 from derivations.laws.law import Law, Weights
-from derivations.terms import (
-    COUNTS,
-    POSITIVE,
-)
+from derivations.terms import COUNTS, POSITIVE
 
 
 class Poisson(Law):
@@ -34,7 +27,7 @@ class Poisson(Law):
         return rng.poisson(rate, size)
 
     @classmethod
-    def guess(cls, x: Expr, weight: Weights, lower: Expr, upper: Expr) -> Law | None:
+    def guess(cls, x: Expr, weight: Weights) -> Law | None:
         return cls(exp(weight(x)))
 
     @classmethod

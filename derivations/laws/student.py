@@ -4,18 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import (
-    Expr,
-    gamma,
-    pi,
-    sqrt,
-)
+from sympy import Expr, gamma, pi, sqrt
 
 from derivations.laws.law import Law, Weights
-from derivations.terms import (
-    POSITIVE,
-    REALS,
-)
+from derivations.terms import POSITIVE, REALS
 
 
 class StudentT(Law):
@@ -35,5 +27,5 @@ class StudentT(Law):
         return rng.standard_t(nu, size)
 
     @classmethod
-    def guess(cls, x: Expr, weight: Weights, lower: Expr, upper: Expr) -> Law | None:
+    def guess(cls, x: Expr, weight: Weights) -> Law | None:
         return cls(weight.offset(x**2))

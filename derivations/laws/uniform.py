@@ -4,17 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import (
-    Basic,
-    Expr,
-    Lt,
-)
+from sympy import Basic, Expr, Lt
 
 from derivations.laws.law import Law, Weights
-from derivations.terms import (
-    REALS,
-    Domain,
-)
+from derivations.terms import REALS, Domain
 
 
 class Uniform(Law):
@@ -38,8 +31,8 @@ class Uniform(Law):
         return rng.uniform(a, b, size)
 
     @classmethod
-    def guess(cls, x: Expr, weight: Weights, lower: Expr, upper: Expr) -> Law | None:
-        return cls(lower, upper)
+    def guess(cls, x: Expr, weight: Weights) -> Law | None:
+        return cls(weight.support.lower, weight.support.upper)
 
     def conditions(self) -> list[Basic]:
         return [Lt(*self.args, evaluate=False)]

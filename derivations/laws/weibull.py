@@ -4,16 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import (
-    Expr,
-    exp,
-    log,
-)
+from sympy import Expr, exp, log
 
 from derivations.laws.law import Law, Weights
-from derivations.terms import (
-    POSITIVE,
-)
+from derivations.terms import POSITIVE
 
 
 class Weibull(Law):
@@ -33,7 +27,7 @@ class Weibull(Law):
         return scale * rng.weibull(shape, size)
 
     @classmethod
-    def guess(cls, x: Expr, weight: Weights, lower: Expr, upper: Expr) -> Law | None:
+    def guess(cls, x: Expr, weight: Weights) -> Law | None:
         shape = weight(log(x)) + 1
         return cls(shape, (-weight(x**shape)) ** (-1 / shape))
 

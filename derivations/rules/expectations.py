@@ -11,6 +11,7 @@ from sympy.utilities.iterables import multiset_partitions
 
 from derivations.algebra import Context
 from derivations.algebra.dependence import are_independent, are_independent_across, unknowns, with_observed
+from derivations.algebra.generic import is_event
 from derivations.laws import Law
 from derivations.rules.derivation import Derivation
 from derivations.rules.lemmas import conclusion
@@ -188,7 +189,7 @@ def collapse_tower(term: Any, context: Context) -> Any:
         return None
     for inner in sp.Mul.make_args(term.body):
         is_finer = isinstance(inner, Expect) and set(term.given) < set(inner.given)
-        if is_finer and all(isinstance(each, sp.Expr) for each in set(inner.given) - set(term.given)):
+        if is_finer and not any(is_event(each, context) for each in set(inner.given) - set(term.given)):
             rest = term.body / inner
             if not unknowns(rest, inner.given, context.inside(term, 0)):
                 return Expect(rest * inner.body, term.given)

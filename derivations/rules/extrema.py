@@ -13,6 +13,7 @@ from derivations.rules.derivation import Derivation
 from derivations.rules.integrals import ordered
 from derivations.rules.lemmas import conclusion
 from derivations.rules.rule import rule
+from derivations.rules.transforms import direction
 from derivations.terms import (
     ArgMax,
     ArgMin,
@@ -48,27 +49,33 @@ def take_logarithm(term: Any, context: Context) -> Any:
     r"f'(x) = c(x)\,(r - x),\ c > 0 \implies \arg\max_x f(x) = r",
     theorem="the mean value theorem",
 )
-def first_derivative_test(term: Any, context: Context, slope: Derivation, root: sp.Expr) -> Any:
-    if (
-        not isinstance(term, ArgOptimum)
-        or not isinstance(x := term.variable, sp.Symbol)
-        or context.depends(root, x)
+def first_derivative_test(
+    term: Any, context: Context, slope: Derivation, root: sp.Expr, scale: Formula
+) -> Any:
+    """The derivative may be linear in a monotone function of the variable, such as its square: the `scale`."""
+    if (found := _slope(term, slope, context)) is None or context.depends(root, term.variable):
+        return None
+    rate, inside = found
+    if (sense := direction(scale, term.lower, term.upper, context)) is None or context.depends(
+        scale, term.variable
     ):
         return None
-    inside = context.inside(term, 0)
-    rate = conclusion(slope, Deriv(term.body, x), inside)
-    if rate is None or not is_smooth(term.body, x, inside):
+    gap = inside.form(instance(scale, root) - instance(scale, term.variable))
+    factor = term.sense * sense * inside.form(rate) / gap
+    if any(each.expr.has(term.variable) and 0 in inside.signs.of_base(each) for each in factor.below):
         return None
+    inside.require(sp.Gt(factor.expr, 0, evaluate=False))
     context.require(*Domain(term.lower, term.upper).conditions(root))
-    # In place of x itself, an increasing function of it may be what the derivative is linear in.
-    for scale in (lambda u: u, lambda u: u**2, sp.exp, sp.log):
-        if scale(x) in (x**2, sp.log(x)) and not context.holds(sp.Ge(term.lower, 0)):
-            continue
-        factor = term.sense * inside.form(rate) / inside.form(scale(root) - scale(x))
-        if not any(each.expr.has(x) and 0 in inside.signs.of_base(each) for each in factor.below):
-            inside.require(sp.Gt(factor.expr, 0, evaluate=False))
-            return root
-    return None
+    return root
+
+
+def _slope(term: Any, lemma: Derivation, context: Context) -> tuple[sp.Expr, Context] | None:
+    """The derivative of a smooth objective, and the context of its interval."""
+    if not isinstance(term, ArgOptimum) or not isinstance(x := term.variable, sp.Symbol):
+        return None
+    inside = context.inside(term, 0)
+    rate = conclusion(lemma, Deriv(term.body, x), inside)
+    return (rate, inside) if rate is not None and is_smooth(term.body, x, inside) else None
 
 
 def over_one(optimum: Any, position: int) -> Any:
@@ -119,16 +126,15 @@ def optimal_value(term: Any, context: Context, best: Derivation) -> Any:
     theorem="the mean value theorem",
 )
 def at_the_edge(term: Any, context: Context, slope: Derivation) -> Any:
-    if not isinstance(term, ArgOptimum) or not isinstance(x := term.variable, sp.Symbol):
-        return None
-    inside = context.inside(term, 0)
-    rate = conclusion(slope, Deriv(term.body, x), inside)
-    if rate is None or not is_smooth(term.body, x, inside) or (signs := inside.sign(rate)) not in ({1}, {-1}):
+    if (found := _slope(term, slope, context)) is None or (signs := found[1].sign(found[0])) not in (
+        {1},
+        {-1},
+    ):
         return None
     edge = term.upper if min(signs) == term.sense else term.lower
     if is_infinite(edge):
         return None
-    there = context.fresh(x, term)
+    there = context.fresh(term.variable, term)
     is_reached = is_smooth(instance(term, there), there, context.assuming(sp.Eq(there, edge, evaluate=False)))
     return edge if is_reached else None
 

@@ -54,7 +54,7 @@ def integrand(term: Any) -> sp.Expr:
 def _is_multiple(term: Any, kernel: sp.Expr, law: Law, constant: sp.Expr, context: Context) -> bool:
     if not _covers(term, law.support, context) or context.depends(sp.Tuple(law, constant), term.variable):
         return False
-    inside = context.assuming(*law.conditions()).inside(term, 0)
+    inside = context.granting(*law.conditions()).inside(term, 0)
     return inside.equal(kernel, constant * law.density(term.variable))
 
 

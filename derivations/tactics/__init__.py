@@ -13,6 +13,7 @@ _MODULES = [
     "samples",
     "jacobians",
     "pushforward",
+    "cases",
     "integration",
     "optimise",
     "calculus",

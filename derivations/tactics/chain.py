@@ -33,6 +33,8 @@ class Search:
     wanted: tuple[Any, ...] = ()  # the laws that a claim names, which are the first to try
     attempts: int = 0
     open_goals: list[sp.Basic] = field(default_factory=list)
+    slopes: list[Derivation] = field(default_factory=list)  # derivatives whose root was not found
+    tidied: set[Any] = field(default_factory=set)
     solved: dict[Any, Derivation | None] = field(default_factory=dict)
 
     def spend(self) -> None:
@@ -84,7 +86,7 @@ class Chain:
                 try:
                     step = take_step(rule, self.term, self.term if at is None else at, witness, self.context)
                 except Unmet as unmet:
-                    if assume and self.assume(unmet.fact):
+                    if assume and self.assume(tidy_fact(unmet.fact, unmet.context)):
                         continue
                     return False
                 except ReplayError:  # a lemma that does not hold in this place
@@ -126,7 +128,9 @@ class Chain:
 
     def tidy(self, rule: Rule = simplify) -> bool:
         """Respell the term, giving the reader this rule's reason."""
-        self.attempt(lambda: self.apply(rule, tidy(self.term, self.context, without=[self.start])))
+        if (self.term, self.context.facts) not in self.search.tidied:
+            self.attempt(lambda: self.apply(rule, tidy(self.term, self.context, without=[self.start])))
+            self.search.tidied.add((self.term, self.context.facts))
         return True
 
 

@@ -82,11 +82,11 @@ def by_kernel(chain: Chain) -> bool:
 @solves(Density)
 def by_posterior(chain: Chain) -> bool:
     term, context = chain.term, chain.context
-    if len(term.variables) != 1 or not (data := data_about(term.variables[0], term.given, context)):
-        return False
-    if parents(term.variables[0], term.given, context) and context.model.draw_of(term.variables[0]) in map(
-        context.model.draw_of, data
-    ):
+    subject = term.variables[0]
+    is_draw = context.model.draw_of(subject) or any(
+        context.equal(draw.variable, subject) for draw in context.model.draws
+    )
+    if len(term.variables) != 1 or not is_draw or not (data := data_about(subject, term.given, context)):
         return False
     law = solved(chain, LawOf(term.variables[0], term.given))
     return chain.apply(rules.bayes, data) if law is None else chain.apply(rules.density_by_law, law)

@@ -69,6 +69,8 @@ def _peeled(term: sp.Expr, value: sp.Expr, x: sp.Symbol, context: Context) -> It
         return
     moving = [each for each in term.args if x in each.free_symbols]
     if len(moving) != 1:
+        if value != 0 and term.is_rational_function(x):
+            yield from _of_factor(Form(context.form(term - value).terms), x, context)
         return
     (inner,), rest = moving, [each for each in term.args if x not in each.free_symbols]
     if term.is_Add:

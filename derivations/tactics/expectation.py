@@ -222,6 +222,16 @@ def by_independent_factors(chain: Chain) -> bool:
 
 
 @solves(Expect)
+def over_a_sum(chain: Chain) -> bool:
+    """A function of one sum of draws, such as the reciprocal of a mean, is averaged over that sum's law."""
+    term, context = chain.term, chain.context
+    sums = {
+        each for each in subterms(term.body) if isinstance(each, SumOver) and context.model.is_random(each)
+    }
+    return len(sums) == 1 and not is_matrix(total := sums.pop()) and average_over(chain, total)
+
+
+@solves(Expect)
 def by_conditioning(chain: Chain) -> bool:
     """Average over the latest variables first, holding the ones that they may depend on."""
     term = chain.term

@@ -13,26 +13,25 @@ from derivations.rules import integrals
 from derivations.rules.algebraic import simplify
 from derivations.rules.expectations import mean_as_integral
 from derivations.tactics.chain import Chain
-from derivations.tactics.engine import solves, work_out
-from derivations.tactics.equations import roots_of
+from derivations.tactics.engine import open_parts, solves, work_out
 from derivations.tactics.kernels import recognise
 from derivations.tactics.primitives import antiderivatives, antidifferences, substitutions
 from derivations.tactics.tidy import speller, tidy
 from derivations.terms import (
     Domain,
-    Entry,
     ExpectUnder,
     IntegralOver,
     SumOver,
     contains,
     instance,
+    is_data_sum,
     is_infinite,
     is_matrix,
     subterms,
 )
 
 Total = IntegralOver | SumOver | ExpectUnder
-MOST_MOVES = 3  # substitutions and shifts in a row
+MOST_MOVES = 5  # integrals that may wait on one another
 
 
 def _read(chain: Chain) -> tuple[Any, Context, Form] | None:
@@ -40,15 +39,11 @@ def _read(chain: Chain) -> tuple[Any, Context, Form] | None:
     term = chain.term
     if is_matrix(term) or (isinstance(term, ExpectUnder) and not getattr(term.law, "shape", None)):
         return None
-    if isinstance(term, SumOver) and not any(map(is_infinite, term.outer)):
-        # A finite sum of data is an answer already, as is one that the normal form adds up.
-        is_data = any(isinstance(each, Entry) and each.has(term.variable) for each in subterms(term))
-        if (
-            is_data
-            or chain.context.model.unfold(term) != term
-            or not contains(chain.context.normal(term), SumOver)
-        ):
-            return None
+    if is_data_sum(term) or open_parts(term.body, chain.context):
+        return None
+    is_finite = isinstance(term, SumOver) and not any(map(is_infinite, term.outer))
+    if is_finite and (chain.context.conceals(term) or not contains(chain.context.normal(term), SumOver)):
+        return None  # the normal form adds it up
     inside = chain.context.inside(term, 0)
     return term, inside, inside.form(integrals.integrand(term))
 
@@ -73,43 +68,10 @@ def by_total_mass(chain: Chain) -> bool:
     term, inside, form = read
     if not form:
         return chain.apply(integrals.termwise, ())
+    if isinstance(term, IntegralOver) and not inside.depends(form.expr, term.variable):
+        return False  # a uniform law would need its ends to differ
     found = recognise(form, term.variable, _support(term), inside)
     return any(chain.apply(integrals.total_mass, tidy(law, inside), tidy(c, inside)) for law, c in found)
-
-
-@solves(IntegralOver | SumOver)
-def by_cases(chain: Chain) -> bool:
-    """Cut the range where a condition or an absolute value changes."""
-    if (read := _read(chain)) is None:
-        return False
-    term, inside, form = read
-    for gap in _switches(form.expr, term.variable):
-        for root in roots_of(gap, term.variable, inside):
-            # A sum is cut before the root or after it, whichever settles the condition.
-            points = [root, root - 1] if isinstance(term, SumOver) else {root} - set(term.outer)
-            if any(chain.attempt(_cut, chain, point, gap) for point in points):
-                return True
-    return False
-
-
-def _switches(expr: sp.Expr, x: sp.Basic) -> list[sp.Expr]:
-    gaps = [each.lhs - each.rhs for each in subterms(expr) if each.is_Relational]
-    gaps += [each.args[0] for each in subterms(expr) if isinstance(each, sp.Abs | sp.sign)]
-    gaps += [each.args[0] - each.args[1] for each in subterms(expr) if isinstance(each, sp.Max | sp.Min)]
-    return [gap for gap in dict.fromkeys(gaps) if x in gap.free_symbols]
-
-
-def _cut(chain: Chain, point: sp.Expr, gap: sp.Expr) -> bool:
-    x = chain.term.variable
-    if not chain.apply(integrals.split_range, point):
-        return False
-    for piece in sp.Add.make_args(chain.term):
-        inside = chain.context.inside(piece, 0)
-        body = speller(piece, inside).term(piece.body)
-        if gap in _switches(inside.normal(body), x):
-            return False
-        chain.apply(simplify, piece.with_body(body), at=piece)
-    return work_out(chain)
 
 
 @solves(Total)
@@ -121,9 +83,8 @@ def by_normaliser(chain: Chain) -> bool:
     x = term.variable
     powers = {base: n for base, n in form.factored()[1].items() if isinstance(n, int) and n > 0}
     logs = {base: n for base, n in powers.items() if isinstance(base, Logarithm) and base_expr(base).has(x)}
-    for chosen in (logs, logs | {x: powers.get(x, 0)}):
-        if not chosen or not all(chosen.values()):
-            continue
+    plain = {base: n for base, n in powers.items() if base == x or getattr(base, "parent", None) == x}
+    for chosen in filter(None, [logs, logs | plain] if plain else [logs]):
         tilts: list[tuple[sp.Symbol, sp.Expr, int]] = []
         for base in sorted(chosen, key=lambda each: base_expr(each).sort_key()):
             t = inside.fresh("t", term, *(t for t, _, _ in tilts), spare="s r")
@@ -178,14 +139,30 @@ def by_telescoping(chain: Chain) -> bool:
     )
 
 
+@solves(SumOver)
+def with_positive_ratio(chain: Chain) -> bool:
+    """A generating function is found for a positive argument, which then stands as a hypothesis."""
+    if (read := _read(chain)) is None:
+        return False
+    term, inside, form = read
+    bases = (
+        base_expr(base)
+        for base, n in form.factored()[1].items()
+        if isinstance(n, Form) and n.expr.has(term.variable)
+    )
+    assumed = [chain.assume(sp.Gt(base, 0, evaluate=False)) for base in bases if inside.sign(base) >= {-1, 1}]
+    return any(assumed) and by_total_mass(chain)
+
+
 def _moves(chain: Chain) -> int:
-    return sum(isinstance(goal, IntegralOver | SumOver) for goal in chain.search.open_goals)
+    """How many goals of the same kind are open, which bounds a search that could move a variable for ever."""
+    return sum(type(goal) is type(chain.term) for goal in chain.search.open_goals)
 
 
 @solves(SumOver)
 def by_shifting(chain: Chain) -> bool:
     """Shift the index and complete the range, to meet the support of a law."""
-    if (read := _read(chain)) is None or _moves(chain) > 2:
+    if (read := _read(chain)) is None or _moves(chain) > 1:
         return False
     term = read[0]
 
@@ -207,7 +184,7 @@ def by_shifting(chain: Chain) -> bool:
 
 @solves(IntegralOver)
 def by_substitution(chain: Chain) -> bool:
-    if (read := _read(chain)) is None or _moves(chain) > MOST_MOVES + 2 or is_matrix(read[0].variable):
+    if (read := _read(chain)) is None or _moves(chain) > MOST_MOVES or is_matrix(read[0].variable):
         return False
     term, inside, form = read
     if term.outer == (-sp.oo, sp.oo) and not any(base is sp.E for base in form.factored()[1]):

@@ -15,14 +15,14 @@ from derivations.algebra.forms import ONE, ZERO, Radical
 from derivations.algebra.sums import separated
 from derivations.laws import LAWS, Law
 from derivations.tactics.pretty import varying_part
-from derivations.terms import Column, Domain
+from derivations.terms import REALS, Column, Domain, SumOver
 
 
 class Kernel:
     """An unnormalised density in x, read as the `Weights` that a law guesses its parameters from."""
 
-    def __init__(self, form: Form, x: sp.Basic, context: Context) -> None:
-        self.x, self.context = x, context
+    def __init__(self, form: Form, x: sp.Basic, context: Context, support: Domain = REALS) -> None:
+        self.x, self.context, self.support = x, context, support
         self.form = varying_part(form, context, x)
 
     @cached_property
@@ -75,12 +75,19 @@ class Kernel:
 
 def recognise(form: Form, x: sp.Basic, support: Domain, context: Context) -> Iterator[tuple[Law, sp.Expr]]:
     """Each law on `support` whose density `form` is a constant multiple of, with that constant."""
-    kernel = Kernel(form, x, context)
+    kernel = Kernel(form, x, context, support)
+    sums = (base.expr for base in kernel.form.factored()[1] if isinstance(base, Form))
+    if any(part.has(x) for each in sums for part in each.atoms(sp.log, SumOver)):
+        return
     for family in sorted(LAWS, key=lambda each: len(each.parameters)):
         if isinstance(family.support, Domain) and not _is_same(family.support, support, context):
             continue
+        if any(each.rank for each in family.parameters.values()) != bool(support.rank) or (
+            support.rank and support.total is None
+        ):
+            continue
         with suppress(NoForm):
-            law = family.guess(x, kernel, support.lower, support.upper)
+            law = family.guess(x, kernel)
             if (
                 law is None
                 or law.has(sp.nan, sp.zoo, sp.oo, -sp.oo)
@@ -90,7 +97,7 @@ def recognise(form: Form, x: sp.Basic, support: Domain, context: Context) -> Ite
             is_refuted = (each.is_Relational and context.holds(each.negated) for each in law.conditions())
             if not _is_same(law.support, support, context) or any(is_refuted):
                 continue
-            inside = context.assuming(*law.conditions())
+            inside = context.granting(*law.conditions())
             constant = (inside.form(form.expr) / inside.form(law.density(x))).expr
             if not context.depends(constant, x):
                 yield law, constant

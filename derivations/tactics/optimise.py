@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import product
 from typing import Any
 
 import sympy as sp
 
-from derivations.algebra import Context
+from derivations.algebra import Context, Form
+from derivations.algebra.sums import separated
 from derivations.rules import extrema
 from derivations.rules.algebraic import collect, logarithms
 from derivations.rules.calculus import differentiate
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, rewrites, solved, solves
 from derivations.tactics.equations import roots_of
+from derivations.tactics.pretty import cost
 from derivations.tactics.tidy import tidy
 from derivations.terms import (
     ArgMax,
@@ -55,12 +58,12 @@ def spread_sums(term: Any) -> sp.Expr:
     )
 
 
-def _split_in_place(chain: Chain, product: sp.Expr, around: Callable[[sp.Expr], Any]) -> Any:
-    """Turn `around(log(product))` into a sum, and give the subterm that stands there afterwards."""
-    term = around(sp.log(product, evaluate=False))
+def _split_in_place(chain: Chain, factors: sp.Expr, around: Callable[[sp.Expr], Any]) -> Any:
+    """Turn `around(log(factors))` into a sum, and give the subterm that stands there afterwards."""
+    term = around(sp.log(factors, evaluate=False))
     for rule, body in (
-        (logarithms, split_logarithm(product)),
-        (collect, spread_sums(split_logarithm(product))),
+        (logarithms, split_logarithm(factors)),
+        (collect, spread_sums(split_logarithm(factors))),
     ):
         if chain.apply(rule, around(body), at=term):
             term = around(body)
@@ -113,14 +116,26 @@ def by_first_derivative(chain: Chain) -> bool:
     if not slope.apply(differentiate):
         return False
     slope.tidy(collect)
-    if chain.apply(extrema.at_the_edge, slope, assume=False):
-        return True
+    if len(inside.sign(slope.term)) == 1:
+        edge = term.upper if inside.sign(slope.term) == {term.sense} else term.lower
+        is_there = chain.apply(extrema.at_the_edge, slope)
+        return is_there or (chain.assume(sp.Gt(edge, 0)) and chain.apply(extrema.at_the_edge, slope))
     roots = [tidy(each, chain.context) for each in roots_of(slope.term, x, inside)]
-    return any(
-        chain.apply(extrema.first_derivative_test, slope, root, assume=assume)
-        for assume in (False, True)
-        for root in roots
-    )
+    for assume, scale, root in product((False, True), _scales(slope.term, x, inside), roots):
+        if chain.apply(extrema.first_derivative_test, slope, root, scale, assume=assume):
+            return True
+    chain.search.slopes.append(slope.derivation())
+    return False
+
+
+def _scales(slope: sp.Expr, x: sp.Symbol, context: Context) -> list[Formula]:
+    """The variable itself, and each function of it that a factor of the derivative is linear in."""
+    shapes = [x]
+    for base in context.form(slope).factored()[1]:
+        parts = [each.expr for _, each in separated(base, x)] if isinstance(base, Form) else []
+        if len(parts) == 2:
+            shapes += [parts[0] / parts[1], parts[1] / parts[0]]
+    return [Formula(each, x) for each in sorted(dict.fromkeys(shapes), key=cost)]
 
 
 @solves(ArgOptimum)

@@ -34,7 +34,8 @@ from derivations.terms import (
     with_children,
 )
 
-MOST_REGROUPED = 24
+MOST_REGROUPED = 16  # terms in a sum
+MOST_SPELLINGS = 120  # after which no sum is regrouped
 Powers = dict[Base, Exponent]
 
 
@@ -98,7 +99,10 @@ class Pretty:
             return form.expr
         if (form, depth) not in self._spelled:
             options = [self._factored(form, depth)]
-            if len(form.terms) > 1:
+            if len(form.terms) > 1 and all(
+                isinstance(n, int) and not isinstance(base, sp.gamma)
+                for base, n in form.factored()[1].items()
+            ):
                 options += self._as_sums(form, depth)
             self._spelled[form, depth] = min(options, key=cost)
         return self._spelled[form, depth]
@@ -106,9 +110,13 @@ class Pretty:
     def _as_sums(self, form: Form, depth: int) -> list[sp.Expr]:
         options = [sp.Add(*(self._factored(each, 0) for each in form.summands()))]
         if depth and len(form.terms) <= MOST_REGROUPED:
+            is_afforded = len(self._spelled) < MOST_SPELLINGS
             plain = {base for each in form.terms for base, n in each if _is_plain(base, n)}
             keys = [lambda base, n: not _is_plain(base, n)]
-            keys += [lambda base, n, x=x: base == x for x in sorted(plain, key=sp.default_sort_key)[:8]]
+            keys += [
+                lambda base, n, x=x: base == x
+                for x in sorted(plain, key=sp.default_sort_key)[: 6 * is_afforded]
+            ]
             options += filter(None, (self._grouped(form, key, depth - (key is not keys[0])) for key in keys))
         return options
 

@@ -25,9 +25,11 @@ def antiderivatives(form: Form, x: sp.Symbol, context: Context, parts: int = MOS
     for shape in _shapes(form, x, context):
         with suppress(NoForm):
             scale = (form / context.form(derivative(shape, x, context))).expr
-            if not context.depends(scale, x) and not _may_vanish_below(scale, context):
+            if not context.depends(scale, x):
                 yield tidy(scale * shape, context)
                 return
+    if parts and (found := _of_gaussian_moment(form, x, context, parts)) is not None:
+        yield found
     for base, n in form.factored()[1].items():
         is_lowered = base == x or (isinstance(base, Logarithm) and base_expr(base).has(x))
         if parts and is_lowered and isinstance(n, int) and n > 0:
@@ -40,8 +42,17 @@ def antiderivatives(form: Form, x: sp.Symbol, context: Context, parts: int = MOS
                     return
 
 
-def _may_vanish_below(scale: sp.Expr, context: Context) -> bool:
-    return False if scale.is_number else context.sign(1 / scale) == {0}
+def _of_gaussian_moment(form: Form, x: sp.Symbol, context: Context, parts: int) -> sp.Expr | None:
+    """For x^n exp(a x² + b x), what is left of the derivative of x^(n - 1) exp(...) has lower powers."""
+    powers = form.factored()[1]
+    if not isinstance(n := powers.get(x), int) or n < 1 or sp.E not in powers:
+        return None
+    if (curvature := Kernel(form, x, context)(x**2)) == 0:
+        return None
+    first = form.expr / (2 * curvature * x)
+    pieces = separated(context.form(derivative(first, x, context)) - form, x)
+    rests = [next(antiderivatives(c * each, x, context, parts - 1), None) for c, each in pieces]
+    return None if None in rests else first - sp.Add(*rests)
 
 
 def _shapes(form: Form, x: sp.Symbol, context: Context) -> Iterator[sp.Expr]:

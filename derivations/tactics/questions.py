@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import replace
 
 import sympy as sp
 
@@ -12,6 +13,7 @@ from derivations.rules import Derivation, ReplayError, replay
 from derivations.rules.algebraic import COMPARISONS, arithmetic, definition, drop_constant, simplify
 from derivations.rules.densities import same_law
 from derivations.rules.lemmas import backwards, may_diverge, solve_equation
+from derivations.tactics.cases import gather_cases
 from derivations.tactics.chain import Chain, OutOfEffort
 from derivations.tactics.engine import is_open, open_parts, solved, work_out
 from derivations.tactics.equations import roots_of
@@ -32,11 +34,16 @@ from derivations.terms import (
 
 
 class NoClosedForm(Exception):
-    """The search ended with something still open. `partial` shows how far it got."""
+    """The search ended with something still open. `partial` shows how far it got.
 
-    def __init__(self, partial: Derivation, open_parts: list[sp.Basic]) -> None:
+    For an extremum, `slope` works out the derivative that must be zero there.
+    """
+
+    def __init__(
+        self, partial: Derivation, open_parts: list[sp.Basic], slope: Derivation | None = None
+    ) -> None:
         super().__init__("no closed form was found")
-        self.partial, self.open_parts = partial, open_parts
+        self.partial, self.open_parts, self.slope = partial, open_parts, slope
 
 
 def solve(term: sp.Basic, model: Model, deadline: float | None = None) -> Derivation:
@@ -45,9 +52,21 @@ def solve(term: sp.Basic, model: Model, deadline: float | None = None) -> Deriva
     with suppress(OutOfEffort):
         chain.apply(definition)
         if work_out(chain) and _is_settled(chain):
+            gather_cases(chain)
             chain.tidy()
-            return chain.derivation()
-    raise NoClosedForm(chain.derivation(), open_parts(chain.term, chain.context))
+            return _with_fewest_hypotheses(chain.derivation())
+    raise NoClosedForm(chain.derivation(), open_parts(chain.term, chain.context), *chain.search.slopes[:1])
+
+
+def _with_fewest_hypotheses(derivation: Derivation) -> Derivation:
+    context = Context.of(derivation.model)
+    for fact in derivation.hypotheses if len(derivation.hypotheses) > 1 else ():
+        others = tuple(each for each in derivation.hypotheses if each != fact)
+        if context.assuming(*others).holds(fact):
+            with suppress(ReplayError):
+                replay(shorter := replace(derivation, hypotheses=others))
+                derivation = shorter
+    return derivation
 
 
 def solve_for(unknown: sp.Symbol, equation: sp.Eq, model: Model) -> Derivation:

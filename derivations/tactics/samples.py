@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import sympy as sp
@@ -15,7 +17,7 @@ from derivations.algebra.derivatives import derivative
 from derivations.algebra.sums import separated
 from derivations.laws import LAWS, Law
 from derivations.rules import samples as rules
-from derivations.rules.densities import density_by_law
+from derivations.rules.densities import density_by_law, is_discrete
 from derivations.rules.extrema import all_at_once
 from derivations.rules.integrals import split_range
 from derivations.tactics.chain import Chain
@@ -28,6 +30,7 @@ from derivations.terms import (
     Expect,
     ExpectUnder,
     LawOf,
+    Model,
     ProductOver,
     SumOver,
     instance,
@@ -35,6 +38,7 @@ from derivations.terms import (
     is_matrix,
     substitute,
     subterms,
+    symbols,
 )
 
 
@@ -92,8 +96,26 @@ def _candidates(term: Any, generating: sp.Expr, t: sp.Symbol, context: Context) 
     for family in sorted(LAWS, key=lambda each: (each not in used, len(each.parameters))):
         with suppress(NoForm):
             law = family.with_moments(mean, variance)
-            if law is not None and not law.has(sp.nan, sp.zoo):
+            if (
+                law is None
+                or law.has(sp.nan, sp.zoo)
+                or law.support.integer != is_discrete(term.body, context)
+            ):
+                continue
+            known, variables = _generating_function(family)
+            values = dict(zip(variables, (t, *context.normal(law).args), strict=True))
+            if context.assuming(*law.conditions()).equal(generating, substitute(known, values)):
                 yield tidy(law, context)
+
+
+@cache
+def _generating_function(family: Any) -> tuple[sp.Expr, tuple[sp.Symbol, ...]]:
+    """Derived once for a family, to sift guesses before a lemma is spent on one."""
+    x, t, *parameters = symbols(" ".join(["x", "t", *family.parameters]))
+    law = family(*parameters)
+    chain = Chain.begin(ExpectUnder(sp.exp(t * x), x, law), Model.of(*law.conditions()))
+    work_out(chain)
+    return chain.term, (t, *parameters)
 
 
 @solves(LawOf)
@@ -111,7 +133,7 @@ def by_generating_function(chain: Chain) -> bool:
     if (own := solved(near, Expect(sp.exp(t * term.body), term.given))) is None:
         return False
     inside = context.assuming(*own.hypotheses)
-    for law in (*chain.search.wanted, *_candidates(term, own.result, t, inside)):
+    for law in itertools.chain(chain.search.wanted, _candidates(term, own.result, t, inside)):
         is_refuted = any(each.is_Relational and context.holds(each.negated) for each in law.conditions())
         if law.shape or is_refuted:
             continue

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from fractions import Fraction
 from typing import Any
 
 import sympy as sp
 
 from derivations.algebra import Context, NoForm
+from derivations.algebra.forms import from_powers
 from derivations.tactics.pretty import Pretty, cost
 from derivations.terms import (
     Binder,
@@ -64,11 +66,17 @@ def in_terms_of(term: sp.Expr, wholes: Iterable[sp.Expr], context: Context, spel
 def tidy(term: Any, context: Context, without: Iterable[sp.Basic] = ()) -> Any:
     """The plainest spelling found. It uses the model's names, except those `without`."""
     names = [name for name in names_in(context) if name not in without]
-    return _tidy(term, context, names, speller(term, context).indices)
+    pretty = speller(term, context)
+    return _tidy(_readable(term, pretty), context, names, pretty.indices)
+
+
+def _readable(term: Any, pretty: Pretty) -> Any:
+    term = pretty.renamed(term)
+    parts = [_readable(part, pretty) for part in children(term)]
+    return term if parts == list(children(term)) else with_children(term, parts)
 
 
 def _tidy(term: Any, context: Context, names: list[sp.Basic], indices: dict[Any, Any]) -> Any:
-    term = Pretty(context, indices).renamed(term)
     parts = children(term)
     if not parts or isinstance(term, Entry | Conditional):
         return term
@@ -97,7 +105,8 @@ def _spellings(
     form = context.form(term)
     options = [spell(term, context)]
     sums = [each for each in subterms(form.expr) if isinstance(each, SumOver)]
-    if not sums or cost(options[0]) < 8 and not names:
+    is_rational = all(isinstance(n, int) for each in form.terms for _, n in each)
+    if not sums or not is_rational or cost(options[0]) < 8 and not names:
         return options
     names = [name for name in names if not context.form(name).expr.atoms(SumOver).isdisjoint(sums)]
     written = [
@@ -139,25 +148,23 @@ def tidy_fact(fact: Any, context: Context) -> sp.Basic:
     """An inequality as one would state it: no needless factors, and the negative terms on the other side."""
     if not isinstance(fact, sp.Lt | sp.Le | sp.Gt | sp.Ge | sp.Ne) or any(map(is_matrix, fact.args)):
         return fact
-    kind, gap = (
-        (sp.Ne, fact.lhs - fact.rhs)
-        if isinstance(fact, sp.Ne)
-        else (sp.Ge if "=" in fact.rel_op else sp.Gt, fact.gts - fact.lts)
-    )
-    factors = sp.Mul.make_args(sp.factor_terms(tidy(gap, context)))
-    gap = sp.Mul(
-        *(
-            each.base if each.is_Pow and each.exp in (-1, sp.S.Half) else each
-            for each in factors
-            if context.sign(each) != {1}
-        )
-    )
-    small = -sp.Add(*(each for each in sp.Add.make_args(gap) if each.could_extract_minus_sign()))
-    large = gap + small
-    neat = kind(large, small, evaluate=False)
-    neat = neat.reversed if large.is_number and not small.is_number else neat
-    return (
-        neat
-        if isinstance(neat, sp.Rel) and neat.free_symbols and context.assuming(neat).holds(fact)
-        else fact
-    )
+    is_order = not isinstance(fact, sp.Ne)
+    kind = (sp.Ge if "=" in fact.rel_op else sp.Gt) if is_order else sp.Ne
+    written = fact.gts - fact.lts if is_order else fact.lhs - fact.rhs
+    with suppress(NoForm):
+        scale, powers = context.form(written).factored()
+        gap = sp.sign(scale)
+        for base, n in powers.items():
+            signs = context.signs.of_base(base)
+            gap *= (
+                min(signs) ** (abs(n) if isinstance(n, int) else 1)
+                if 0 not in signs and len(signs) == 1
+                else from_powers({base: 1 if n in (-1, Fraction(1, 2)) else n}).expr
+            )
+        gap = tidy(gap, context)
+        small = -sp.Add(*(each for each in sp.Add.make_args(gap) if each.could_extract_minus_sign()))
+        neat = kind(gap + small, small, evaluate=False)
+        neat = neat.reversed if neat.lhs.is_number else neat
+        if neat.free_symbols and context.assuming(neat).holds(fact):
+            return neat
+    return fact

@@ -7,12 +7,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from sympy import Basic, MatrixSymbol, S, Symbol
+from sympy.functions.elementary.piecewise import ExprCondPair
+from sympy.logic.boolalg import BooleanFunction
 
 from derivations.terms.binders import Each
 from derivations.terms.domains import SIZES
 from derivations.terms.facts import Every
+from derivations.terms.probability import Conditional, Probability
 from derivations.terms.symbols import Call, Entry, Family
-from derivations.terms.traversal import children, substitute, subterms, with_children
+from derivations.terms.traversal import children, contains, substitute, subterms, with_children
 
 if TYPE_CHECKING:
     from derivations.laws.law import Law
@@ -106,6 +109,7 @@ class Model:
     definitions: tuple[Definition, ...] = ()
     facts: tuple[Basic, ...] = ()
     arbitrary: tuple[Basic, ...] = ()  # random variables, families of them, and events, with no stated law
+    events: tuple[Basic, ...] = ()  # those of them that are events, if `with_events` has told them apart
 
     @classmethod
     def of(cls, *givens: Draw | Definition | Basic | Model) -> Model:
@@ -126,6 +130,33 @@ class Model:
     def __add__(self, other: Model) -> Model:
         parts = (getattr(self, field.name) + getattr(other, field.name) for field in fields(self))
         return Model(*(tuple(dict.fromkeys(part)) for part in parts))
+
+    def with_events(self, *terms: Basic) -> Model:
+        """With the arbitrary symbols marked as events that these terms, or the facts, use only as such."""
+        parts = [part for term in (*terms, *self.facts) for part in subterms(self.unfold(term))]
+        places = [part.body for part in parts if isinstance(part, Probability)]
+        places += [each for part in parts if isinstance(part, BooleanFunction) for each in part.args]
+        places += [part.cond for part in parts if isinstance(part, ExprCondPair)]
+        if any(each in self.arbitrary for each in places):
+            valued = (
+                part for part in parts if isinstance(part, Conditional) and not isinstance(part, Probability)
+            )
+            tested = (
+                side
+                for part in parts
+                if part.is_Relational
+                for side in part.args
+                if not contains(side, Conditional)
+            )
+            numbers = set().union(*(each.free_symbols for each in (*valued, *tested)))
+            places += [
+                each
+                for part in parts
+                if isinstance(part, Probability)
+                for each in part.given
+                if each not in numbers
+            ]
+        return self + Model(events=tuple(each for each in self.arbitrary if each in places))
 
     @cached_property
     def random(self) -> frozenset[Basic]:

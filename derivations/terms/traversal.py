@@ -12,7 +12,7 @@ from sympy.core.sympify import _sympify as strict_sympify
 from sympy.matrices.expressions import BlockMatrix, MatAdd, MatMul, MatrixSymbol, Transpose
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from derivations.terms.binders import At, Binder, Column, Deriv, Formula
+from derivations.terms.binders import At, Binder, Column, Deriv, Formula, SumOver, is_infinite
 from derivations.terms.facts import Every
 from derivations.terms.operator import is_matrix
 from derivations.terms.symbols import Entry, Family, fresh
@@ -164,3 +164,10 @@ def component(column: Basic, position: Any) -> Any:
     if column.shape[0] == 1 and column.shape[1] != 1:
         return component(Transpose(column).doit(deep=False), position)
     return MatrixElement(column, position - 1, 0)
+
+
+def is_data_sum(term: Any) -> bool:
+    """Whether `term` is a finite sum over the entries of a family or a vector, which has no plainer form."""
+    is_finite = isinstance(term, SumOver) and not any(map(is_infinite, term.outer))
+    entries = (each for each in subterms(term) if isinstance(each, Entry | MatrixElement))
+    return is_finite and any(term.variable in each.free_symbols for each in entries)
