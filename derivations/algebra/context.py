@@ -13,6 +13,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.algebra import matrices
 from derivations.algebra.forms import Base, Form, Indicator, NoForm, from_base
+from derivations.algebra.matrix_words import Algebra
 from derivations.algebra.normal import to_form, to_normal
 from derivations.algebra.scope import concealed, facts_inside, instances
 from derivations.algebra.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, Signs, SignSet
@@ -63,6 +64,7 @@ class Context:
         self._solved: dict[sp.Basic, Form] = {}
         self._noticed: set[sp.Basic] = set()
         self._signs: Signs | None = None
+        self._matrices: Algebra | None = None
         self._noticing: list[sp.Basic] = parent._noticing if parent else []
 
     @classmethod
@@ -115,7 +117,7 @@ class Context:
             if is_matrix(left) or is_matrix(right):
                 return matrices.equal(left, right, self)
             if isinstance(left, sp.Expr) and isinstance(right, sp.Expr):
-                return not self.form(left) - self.form(right)
+                return not self.form(left) - self.form(right) or matrices.equal(left, right, self)
         except NoForm:
             return False
         if type(left) is type(right) and 0 < len(left.args) == len(right.args):
@@ -194,7 +196,7 @@ class Context:
         terms = [*self.facts, *model.arbitrary]
         running = {index for draw in model.draws for index, _, _ in draw.ranges}
         named = [(each.value.free_symbols - each.name.free_symbols) for each in model.definitions]
-        named += [{each.name} for each in model.definitions if not each.name.args]
+        named += [{each.name} for each in model.definitions if each.name.is_symbol]
         drawn = (part.free_symbols - running for draw in model.draws for part in (draw.whole, draw.law))
         return frozenset().union(*(term.free_symbols for term in terms), *drawn, *named)
 
@@ -215,10 +217,21 @@ class Context:
             # A plain fact can settle the normal form of an involved one, so it goes first.
             for fact in sorted(unread, key=_reading_order):
                 self._absorb(fact)
-                self._forms.clear()
-                self._children.clear()
-                self._inside.clear()
+                self.forget()
+                self._matrices = None
         return self._signs
+
+    def forget(self) -> None:
+        """Drop what was worked out before all the facts had been read."""
+        self._forms.clear()
+        self._children.clear()
+        self._inside.clear()
+
+    @property
+    def matrices(self) -> Algebra:
+        self.signs  # noqa: B018  (reads the facts first)
+        self._matrices = self._matrices or Algebra(self)
+        return self._matrices
 
     def atom(self, term: sp.Basic) -> Form:
         """The form of a term that has no simpler one, after the facts about it."""
@@ -240,6 +253,9 @@ class Context:
         with suppress(NoForm):
             if isinstance(fact, Whole):
                 self._whole.add(self.form(fact.subject))
+            elif (plainer := matrices.scalar_facts(fact, self)) is not None:
+                for each in plainer:
+                    self._absorb(each)
             elif isinstance(fact, Relational) and not any(map(is_matrix, fact.args)):
                 gap = self.form(fact.lhs) - self.form(fact.rhs)
                 if isinstance(fact, sp.Eq):

@@ -1,64 +1,218 @@
-"""Normal forms of matrices, and of the scalars made from them."""
+"""What the scalar algebra asks about matrices: normal forms, equality and signs."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from derivations.algebra.explicit import determinant, entries
-from derivations.algebra.forms import Form, total
-from derivations.algebra.signs import ANY, POSITIVE, SignSet
-from derivations.terms import Column, PositiveDefinite, component, fresh_index
+from derivations.algebra import explicit, functions, matrix_scalars, matrix_signs
+from derivations.algebra.forms import Form, NoForm, as_form, total
+from derivations.algebra.matrix_blocks import blocks
+from derivations.algebra.matrix_terms import as_matrix, invertible
+from derivations.algebra.signs import ANY, NONNEGATIVE, NONZERO, POSITIVE, SignSet
+from derivations.algebra.words import Words
+from derivations.terms import (
+    Binder,
+    Column,
+    Conditional,
+    Deriv,
+    Norm,
+    Operator,
+    PositiveDefinite,
+    SumOver,
+    children,
+    contains,
+    integers,
+    is_matrix,
+    subterms,
+    with_children,
+)
 
 if TYPE_CHECKING:
     from derivations.algebra.context import Context
 
+MOST_CASES = 2  # coefficients for which zero and nonzero are tried in turn
+_SIGNS = (ANY, NONNEGATIVE, POSITIVE)
+
 
 def scalar_form(term: Any, context: Context) -> Form:
     """The form of a trace, a determinant, an element or a norm."""
-    matrix = context.model.unfold(term.args[0])
-    if isinstance(term, MatrixElement) and isinstance(matrix, Column):
-        return context.form(component(matrix, term.i + 1))
-    if (rows := entries(matrix, context)) is not None:
-        if isinstance(term, sp.Trace):
-            return total(row[at] for at, row in enumerate(rows))
-        if isinstance(term, sp.Determinant):
-            return determinant(rows)
-        if isinstance(term, MatrixElement) and term.i.is_Integer and term.j.is_Integer:
-            return rows[term.i][term.j]
-    return context.atom(term.func(matrix, *map(context.normal, term.args[1:])))
+    algebra = context.matrices
+    grid = blocks(term.args[0], algebra)
+    if isinstance(term, sp.Determinant):
+        return matrix_scalars.determinant(grid, algebra)
+    if isinstance(term, sp.Trace):
+        diagonal = (
+            [row[at] for at, row in enumerate(grid.rows)] if grid.heights == grid.widths else [grid.whole()]
+        )
+        return total(matrix_scalars.trace(each, algebra) for each in diagonal)
+    if isinstance(term, MatrixElement):
+        i, j = map(context.normal, term.args[1:])
+        if i.is_Integer and j.is_Integer and min(i, j) >= 0 and (rows := grid.scalars) is not None:
+            return rows[i][j]
+        return matrix_scalars.element(grid.whole(), i, j, algebra)
+    if term.order == 2:
+        squares = total(matrix_scalars.trace(algebra.transposed(each) * each, algebra) for each in grid.flat)
+        return functions.power(squares, as_form(1) / 2, context)
+    return context.atom(Norm(grid.expr, term.order))
 
 
 def scalar_signs(term: Any, context: Context) -> SignSet:
     """The signs that a trace or a determinant can take."""
-    return POSITIVE if context.holds(PositiveDefinite(term.args[0])) else ANY
+    algebra, matrix = context.matrices, context.model.unfold(term.arg)
+    with suppress(NoForm):
+        if isinstance(term, sp.Trace):
+            return _SIGNS[matrix_signs.trace_level(matrix, algebra)]
+        signs = _SIGNS[matrix_signs.definiteness(matrix, algebra)]
+        return signs & NONZERO if algebra.is_invertible(algebra.words(matrix)) else signs
+    return ANY
+
+
+def scalar_facts(fact: Any, context: Context) -> list[sp.Basic] | None:
+    """What a fact about a matrix says of scalars, beyond what `scalar_signs` finds. None for other facts."""
+    is_invertible = isinstance(fact, sp.Ne) and isinstance(fact.lhs, sp.Determinant) and fact.rhs == 0
+    if not (is_invertible or isinstance(fact, PositiveDefinite)):
+        return None
+    if not contains(context.model.unfold(fact), sp.MatrixBase, sp.BlockMatrix):
+        return []
+    if is_invertible:
+        return None
+    algebra = context.matrices
+    if (rows := blocks(fact.subject, algebra).scalars) is not None:
+        minors = (
+            explicit.determinant([row[:size] for row in rows[:size]]) for size in range(2, len(rows) + 1)
+        )
+        values = [each.expr for each in (*(row[at] for at, row in enumerate(rows)), *minors)]
+    else:
+        values = [sp.Trace(each) for each, _ in matrix_signs.stated(fact, algebra) if each.rows == 1]
+    return [sp.Gt(each, 0, evaluate=False) for each in values]
 
 
 def normal(matrix: Any, context: Context) -> Any:
-    matrix = context.model.unfold(matrix)
-    rows = entries(matrix, context)
-    return matrix if rows is None else sp.ImmutableMatrix([[each.expr for each in row] for row in rows])
-
-
-def equal(left: Any, right: Any, context: Context) -> bool:
-    if not (left.is_Matrix and right.is_Matrix and all(map(context.equal, left.shape, right.shape))):
-        return False
-    left, right = context.model.unfold(left), context.model.unfold(right)
-    if None not in (both := [entries(left, context), entries(right, context)]):
-        return not any(a - b for rows in zip(*both, strict=True) for a, b in zip(*rows, strict=True))
-    if left.shape[1] == 1:
-        k = context.fresh(fresh_index(left, right))
-        inside = context.inside(Column(k, k, 1, left.shape[0]), 0)
-        return inside.equal(component(left, k), component(right, k))
-    return left == right
+    try:
+        return as_matrix(blocks(matrix, context.matrices).expr)
+    except NoForm:
+        return matrix
 
 
 def is_definite(matrix: Any, context: Context, strictly: bool) -> bool:
-    """Sylvester's criterion, for a matrix that is written out."""
-    rows = entries(context.model.unfold(matrix), context)
-    if rows is None or any(rows[i][j] - rows[j][i] for i in range(len(rows)) for j in range(i)):
+    level = matrix_signs.DEFINITE if strictly else matrix_signs.SEMIDEFINITE
+    return matrix_signs.definiteness(as_matrix(matrix), context.matrices) >= level
+
+
+def where_defined(term: Any) -> Iterator[sp.Basic]:
+    """That the inverses and quotients in a term exist, for those that are sure to be evaluated."""
+    if (
+        isinstance(term, sp.MatPow | sp.Pow)
+        and term.exp.is_Rational
+        and term.exp < 0
+        and term.base.free_symbols
+    ):
+        yield invertible(term.base)
+    if isinstance(term, Norm) or not isinstance(term, Operator | sp.Piecewise):
+        for part in children(term):
+            yield from where_defined(part)
+
+
+def equal(left: Any, right: Any, context: Context) -> bool:
+    """Whether two terms with matrices in them are shown equal wherever both are defined."""
+    if is_matrix(left) != is_matrix(right) or (
+        is_matrix(left) and not all(map(context.equal, left.shape, right.shape))
+    ):
         return False
-    minors = (determinant([row[:size] for row in rows[:size]]) for size in range(1, len(rows) + 1))
-    return all(context.signs.of_form(minor) <= POSITIVE for minor in minors)
+    if is_matrix(left) and _is_same(left, right, context):
+        return True
+    both = context.model.unfold(sp.Tuple(left, right))
+    if not any(map(is_matrix, subterms(both))):
+        return False
+    # With all the inverses of both sides among the facts, the two are rewritten by the same rules.
+    facts = list(where_defined(both))
+    defined = context.assuming(*facts) if any(each.has(sp.Determinant) for each in facts) else context
+    return _in_each_case(*both, defined, MOST_CASES) or _by_entries(*both, defined)
+
+
+def _is_same(left: Any, right: Any, context: Context) -> bool:
+    if not is_matrix(left):
+        return not context.form(left) - context.form(right)
+    algebra = context.matrices
+    gaps = (blocks(left, algebra) - blocks(right, algebra)).each(algebra.reduced).flat
+    return not any(gap and _under_sums(gap, context) for gap in gaps)
+
+
+def _under_sums(gap: Words, context: Context) -> Words:
+    """(Σ x xᵀ) w and Σ (xᵀ w) x only look alike once w is inside the sum."""
+    algebra, result = context.matrices, gap.like({})
+    for word, c in gap.terms.items():
+        summed = matrix_scalars.under_sum(word, algebra)
+        result += gap.like({word: c}) if summed is None else algebra.words(summed) * c
+    return result
+
+
+def _in_each_case(left: Any, right: Any, context: Context, cases: int) -> bool:
+    if _is_same(left, right, context):
+        return True
+    doubtful = context.matrices.rewriter().doubtful
+    if not cases or not doubtful:
+        return False
+    tests = (kind(doubtful[0].expr, 0, evaluate=False) for kind in (sp.Ne, sp.Eq))
+    return all(_in_each_case(left, right, context.assuming(each), cases - 1) for each in tests)
+
+
+def _by_entries(left: Any, right: Any, context: Context) -> bool:
+    """Compare one entry with another, where entries are spoken of or the size is a small number."""
+    parts = list(subterms(sp.Tuple(left, right)))
+    entrywise = (MatrixElement, Column, sp.HadamardProduct, sp.DiagMatrix)
+    if not any(
+        isinstance(each, entrywise) or _is_small(each) or (isinstance(each, Norm) and each.order == 1)
+        for each in parts
+    ):
+        return False
+    left, right = (_spelled_out(each, context) for each in (left, right))
+    if not is_matrix(left):
+        return _is_same(left, right, context)
+    if _is_small(left):
+        return _is_same(_entries(left), _entries(right), context)
+    place = []
+    for name, size in zip("ij", left.shape, strict=True):
+        place.append(sp.S.One if size == 1 else context.fresh(name, left, right, *place))
+        context = context.assuming(*integers(1, size).conditions(place[-1]))
+    return _is_same(*(MatrixElement(each, place[0] - 1, place[1] - 1) for each in (left, right)), context)
+
+
+def _is_small(term: Any) -> bool:
+    return is_matrix(term) and all(sp.S(n).is_Integer and n <= explicit.LARGEST_SIZE for n in term.shape)
+
+
+def _entries(matrix: Any) -> Any:
+    return sp.ImmutableMatrix(*matrix.shape, lambda i, j: MatrixElement(matrix, i, j))
+
+
+def _spelled_out(term: Any, context: Context) -> Any:
+    """The same term, with its traces, norms, determinants and inverses in terms of entries."""
+    if (
+        not children(term)
+        or isinstance(term, Conditional | Deriv)
+        or (isinstance(term, Binder) and context.conceals(term))
+    ):
+        return term
+    term = with_children(term, [_spelled_out(each, context) for each in children(term)])
+    if isinstance(term, sp.Determinant | sp.MatPow) and _is_small(term.args[0]):
+        return term.func(_entries(term.args[0]), *term.args[1:])
+    if isinstance(term, sp.Trace) or (
+        isinstance(term, Norm) and term.order in (1, 2) and is_matrix(term.body)
+    ):
+        matrix, i = term.args[0], context.fresh("i", term)
+        if isinstance(term, sp.Trace):
+            return SumOver(MatrixElement(matrix, i - 1, i - 1), i, 1, matrix.rows)
+        j = context.fresh("j", term, i)
+        size = (
+            sp.Abs(MatrixElement(matrix, i - 1, j - 1), evaluate=False)
+            if term.order == 1
+            else MatrixElement(matrix, i - 1, j - 1) ** 2
+        )
+        return SumOver(SumOver(size, j, 1, matrix.cols), i, 1, matrix.rows) ** (1 / term.order)
+    return term

@@ -25,6 +25,8 @@ from derivations.terms import (
     Model,
     Optimum,
     OverIndex,
+    PositiveDefinite,
+    PositiveSemidefinite,
     Probability,
     Variance,
     Whole,
@@ -66,7 +68,10 @@ def facts_inside(term: Any, position: int, context: Context) -> tuple[Facts, lis
     if isinstance(term, Deriv):  # the variable must be free to move a little
         variable = term.variable
         names = {variable.family} if isinstance(variable, Entry) else variable.free_symbols
-        return without(names, _is_open), []
+        # Symmetry is an equation too, and the entries of a matrix move independently.
+        is_matrix_moved = any(isinstance(each, sp.MatrixSymbol) for each in names) or is_matrix(variable)
+        closed = (PositiveDefinite, PositiveSemidefinite) if is_matrix_moved else ()
+        return without(names, lambda fact: _is_open(fact) and not fact.has(*closed)), []
     if isinstance(term, Binder) and position == 0:
         # A parameter of the model stays in its domain for as long as the body speaks of that model.
         # An optimum must state that domain in its bounds, or it would widen once the body is written out.
@@ -93,7 +98,9 @@ def _ranges(term: Any, context: Context) -> list[sp.Basic]:
     if isinstance(term, OverIndex):
         return integers(term.lower, term.upper).conditions(term.variable)
     if isinstance(term, LimitOf) and term.point is sp.oo:  # a whole number grows through whole numbers
-        return [term.variable > 1, *filter(context.holds, [Whole(term.variable)])]
+        n, powers = term.variable, (each for each in subterms(term.body) if isinstance(each, sp.MatPow))
+        is_whole = context.holds(Whole(n)) or any(each.exp == n for each in powers)
+        return [n > 1, *[Whole(n)] * is_whole]
     if isinstance(term, ExpectUnder) and hasattr(term.law, "support"):
         return term.law.support.conditions(term.variable)
     if isinstance(term, IntegralOver) and not context.holds(sp.Le(term.lower, term.upper, evaluate=False)):
@@ -101,8 +108,15 @@ def _ranges(term: Any, context: Context) -> list[sp.Basic]:
     if isinstance(term, IntegralOver | Optimum):
         ends = term.outer if isinstance(term.variable, sp.Tuple) else [[each] for each in term.outer]
         triples = zip(term.bound, *ends, strict=True)
-        return [fact for x, *bounds in triples if not is_matrix(x) for fact in Domain(*bounds).conditions(x)]
+        return [fact for x, *bounds in triples for fact in _between(x, *bounds)]
     return []
+
+
+def _between(x: Any, lower: sp.Expr, upper: sp.Expr) -> list[sp.Basic]:
+    """A square matrix that is bounded below by 0 is positive definite."""
+    if is_matrix(x):
+        return [PositiveDefinite(x)] if lower == 0 and x.rows == x.cols else []
+    return Domain(lower, upper).conditions(x)
 
 
 def ancestry(term: sp.Basic, model: Model) -> list[Draw]:

@@ -31,6 +31,10 @@ class Weights(Protocol):
         """The m for which the kernel holds |x - m|, or a power of a quadratic that is least at m."""
 
     @property
+    def quadratic(self) -> tuple[Expr, Expr]:
+        """The b and the A for which the kernel of a vector is exp(bᵀx - xᵀAx / 2)."""
+
+    @property
     def rising(self) -> Expr:
         """The r for which the kernel holds Γ(x + r) / x!."""
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from sympy import Determinant, Expr, Inverse, MatAdd, MatMul, S, Trace, Transpose, exp, pi, sqrt
 
-from derivations.laws.law import Law
+from derivations.laws.law import Law, Weights
 from derivations.terms import COVARIANCES, REALS
 
 
@@ -27,3 +27,8 @@ class MultivariateNormal(Law):
     def sample(rng: Any, size: Any, *parameters: Any) -> Any:
         mean, cov = parameters
         return rng.multivariate_normal(mean, cov, size)
+
+    @classmethod
+    def guess(cls, x: Expr, weight: Weights) -> Law | None:
+        slope, precision = weight.quadratic
+        return cls(MatMul(Inverse(precision), slope), Inverse(precision))

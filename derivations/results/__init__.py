@@ -7,7 +7,9 @@ from derivations.results.catalogue import NumericPart, Part, Result, Slip, Topic
 _CHAPTERS = [
     "likelihood",
     "bivariate",
+    "multivariate",
     "conjugate",
+    "processes",
     "transformations",
 ]
 TOPICS: list[Topic] = [import_module(f"{__name__}.{name}").topic for name in _CHAPTERS]

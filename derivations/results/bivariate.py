@@ -6,10 +6,22 @@ from collections.abc import Iterator
 
 import sympy as sp
 
+from derivations.algebra.matrix_terms import times
 from derivations.laws import MultivariateNormal
 from derivations.results.catalogue import Part, Topic
 from derivations.tactics import solve
-from derivations.terms import Definition, Density, Draw, Model, symbols
+from derivations.terms import (
+    Covariance,
+    Definition,
+    Density,
+    Draw,
+    IntegralOver,
+    LawOf,
+    Model,
+    Variance,
+    substitute,
+    symbols,
+)
 
 topic = Topic("The bivariate normal")
 
@@ -45,3 +57,59 @@ def density() -> Iterator[Part]:
         "Start from the density in matrix form:",
         solve(Density(pair.variable, sp.ImmutableMatrix([x, y])), model),
     )
+
+
+def _joint() -> sp.Expr:
+    return density["density"].result
+
+
+@topic.result("bivariate-marginals", "Each coordinate is normal")
+def marginals() -> Iterator[Part]:
+    r"""Integrating out one coordinate leaves a normal density in the other, and $\rho$ drops out of it."""
+    everywhere = (-sp.oo, sp.oo)
+    text = "As a function of $y$ the joint density is a multiple of a normal density:"
+    yield Part("density", text, solve(IntegralOver(_joint(), y, *everywhere), covariance))
+    yield Part(
+        "other density", "Likewise for $x$:", solve(IntegralOver(_joint(), x, *everywhere), covariance)
+    )
+    yield Part(
+        "first",
+        "So the mean and the variance of $X$ are its entries of the joint law:",
+        solve(LawOf(X), model),
+    )
+    yield Part("second", "And so are those of $Y$:", solve(LawOf(Y), model))
+
+
+@topic.result("bivariate-covariance", r"The correlation is $\rho$")
+def correlation() -> Iterator[Part]:
+    """The covariance is the mean product of the two deviations, which is a double integral over the joint density."""
+    u, v = symbols("u v")
+    joint = substitute(_joint(), {x: mu_1 + u, y: mu_2 + v})
+    inner = solve(IntegralOver(v * joint, v, -sp.oo, sp.oo), covariance)
+    yield Part("inner", r"Write $u = x - \mu_1$ and $v = y - \mu_2$, and integrate over $v$ first:", inner)
+    outer = solve(IntegralOver(u * inner.result, u, -sp.oo, sp.oo), covariance)
+    yield Part("covariance", "Multiply by $u$ and integrate over $u$:", outer)
+    ratio = Covariance(X, Y) / sp.sqrt(Variance(X) * Variance(Y))
+    yield Part("correlation", "Divide by the two standard deviations:", solve(ratio, model))
+
+
+@topic.result("bivariate-contours", "The contours are ellipses")
+def contours() -> Iterator[Part]:
+    r"""The density is constant where the quadratic form in its exponent is. The axes of these ellipses are
+    the directions along which the coordinates are uncorrelated.
+    """
+    u, v, sigma, theta = symbols("u v sigma theta")
+    along, across = X * sp.cos(theta) + Y * sp.sin(theta), Y * sp.cos(theta) - X * sp.sin(theta)
+    text = (
+        r"Turn the axes through an angle $\theta$. They are the principal axes when this covariance is zero:"
+    )
+    yield Part("axes", text, solve(Covariance(along, across), model))
+    equal = Model.of(
+        Definition(Sigma, substitute(entries, {sigma_1: sigma, sigma_2: sigma})), sigma > 0, abs(rho) < 1
+    )
+    point = sp.ImmutableMatrix([u - v, u + v]) / sp.sqrt(2)
+    text = (
+        r"If $\sigma_1 = \sigma_2 = \sigma$, they are the diagonals. At a distance $u$ along the rising one and $v$ along the"
+        r" other, the quadratic form shows half-axes in the ratio $\sqrt{1 + \rho} : \sqrt{1 - \rho}$:"
+    )
+    yield Part("ellipse", text, solve(times(sp.Transpose(point), sp.Inverse(Sigma), point), equal))

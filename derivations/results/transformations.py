@@ -6,11 +6,13 @@ from collections.abc import Iterator
 
 import sympy as sp
 
-from derivations.laws import Normal, Uniform, Written
+from derivations.laws import MultivariateNormal, Normal, Uniform, Written
 from derivations.results.catalogue import Part, Topic
 from derivations.tactics import solve
+from derivations.tactics.gaussian import through_affine_map
 from derivations.tactics.jacobians import through_monotone_map
 from derivations.terms import (
+    SIZES,
     Call,
     Definition,
     Density,
@@ -21,7 +23,9 @@ from derivations.terms import (
     Formula,
     IntegralOver,
     Model,
+    symbol,
     symbols,
+    vector,
 )
 
 topic = Topic("Change of variables")
@@ -69,6 +73,15 @@ def one_dimension() -> Iterator[Part]:
 @topic.result("change-of-variables-nd", "Change of variables in several dimensions")
 def several_dimensions() -> Iterator[Part]:
     """The determinant of the Jacobian matrix takes the place of the slope: it is how much the map stretches volume."""
+    n = symbol("n")
+    source, image, point, shift = (vector(name, n) for name in ("Z", "Y", "y", "b"))
+    standard = Draw(source, MultivariateNormal(sp.ZeroMatrix(n, 1), sp.Identity(n)))
+    mapped = Definition(image, sp.MatAdd(sp.MatMul(sp.MatrixSymbol("A", n, n), source), shift))
+    yield Part(
+        "affine",
+        "An affine map stretches every volume by the same factor:",
+        through_affine_map(Density([image], [point]), Model.of(standard, mapped, *SIZES.conditions(n))),
+    )
     plane = Model.of(Draw(X, Normal(0, 1)), Draw(Y, Normal(0, 1)))
     polar = Model.of(
         Definition(R, sp.sqrt(X**2 + Y**2)), Definition(Theta, sp.atan2(Y, X)), r > 0, abs(theta) < sp.pi

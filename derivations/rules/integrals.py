@@ -40,7 +40,7 @@ def _covers(term: Any, support: Domain, context: Context) -> bool:
     own = (
         term.law.support
         if isinstance(term, ExpectUnder)
-        else Domain(*term.outer, integer=isinstance(term, SumOver))
+        else Domain(*term.outer, integer=isinstance(term, SumOver), rank=int(is_matrix(term.variable)))
     )
     pairs = [(own.lower, support.lower), (own.upper, support.upper), (own.total or 0, support.total or 0)]
     same_kind = (own.integer, own.rank) == (support.integer, support.rank)

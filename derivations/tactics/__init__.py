@@ -8,6 +8,9 @@ from derivations.tactics.questions import NoClosedForm, prove, solve, solve_for
 
 # A module registers its tactics when it is imported, and they are tried in this order.
 _MODULES = [
+    "matrix_calculus",
+    "matrix_moments",
+    "gaussian",
     "expectation",
     "density",
     "samples",
@@ -17,6 +20,8 @@ _MODULES = [
     "integration",
     "optimise",
     "calculus",
+    "information",
+    "markov",
     "written_matrices",
 ]
 for name in _MODULES:

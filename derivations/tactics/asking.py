@@ -29,7 +29,8 @@ def likelihood(*data: Draw) -> Density:
 
 def mle(data: Draw, over: dict[sp.Basic, Domain]) -> dict[sp.Basic, sp.Expr]:
     """For each parameter, the term for its value where the likelihood is largest."""
-    columns = [list(over), [each.lower for each in over.values()], [each.upper for each in over.values()]]
+    lowers = [0 if each.rank == 2 else each.lower for each in over.values()]  # above 0 in the definite order
+    columns = [list(over), lowers, [each.upper for each in over.values()]]
     if len(over) == 1:
         return {columns[0][0]: ArgMax(likelihood(data), *(column[0] for column in columns))}
     best = ArgMax(likelihood(data), *(sp.Tuple(*column) for column in columns))

@@ -88,6 +88,8 @@ def expand_body(chain: Chain, term: Any, context: Context) -> bool:
         )
 
     names = [name for name in names_in(inside) if term.body.has(name) and inside.model.is_random(name)]
+    if any(map(is_matrix, names)):
+        return False
     if len(names) != 1 or term.body.as_base_exp()[0] == names[0]:
         if any(
             inside.model.meaning(each) is not None and inside.model.is_random(each)

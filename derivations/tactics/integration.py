@@ -52,7 +52,7 @@ def _support(term: Any) -> Domain:
     return (
         term.law.support
         if isinstance(term, ExpectUnder)
-        else Domain(*term.outer, integer=isinstance(term, SumOver))
+        else Domain(*term.outer, integer=isinstance(term, SumOver), rank=int(is_matrix(term.variable)))
     )
 
 
@@ -154,6 +154,11 @@ def with_positive_ratio(chain: Chain) -> bool:
     return any(assumed) and by_total_mass(chain)
 
 
+def _respell_body(chain: Chain) -> None:
+    term = chain.term
+    chain.apply(simplify, term.with_body(speller(term, chain.context).inside(term, 0).term(term.body)))
+
+
 def _moves(chain: Chain) -> int:
     """How many goals of the same kind are open, which bounds a search that could move a variable for ever."""
     return sum(type(goal) is type(chain.term) for goal in chain.search.open_goals)
@@ -169,6 +174,7 @@ def by_shifting(chain: Chain) -> bool:
     def shifted(shift: sp.Expr) -> bool:
         if shift != 0 and not chain.apply(integrals.shift_index, shift):
             return False
+        _respell_body(chain)
         start = chain.term.lower
         if not start.is_Integer or not 0 <= start <= 3:
             return False
@@ -176,7 +182,7 @@ def by_shifting(chain: Chain) -> bool:
             series = next(each for each in subterms(chain.term) if isinstance(each, SumOver))
             if not chain.apply(integrals.extend_range, at=series):
                 return False
-        return chain.term != term and work_out(chain)
+        return (shift != 0 or start != 0) and work_out(chain)
 
     shifts = dict.fromkeys([term.lower, sp.S.Zero, -sp.S.One, -sp.S(2)])
     return any(chain.attempt(shifted, s) for s in shifts)
@@ -193,10 +199,7 @@ def by_substitution(chain: Chain) -> bool:
     def moved(change: IntegralOver) -> bool:
         if not chain.apply(integrals.substitution, change):
             return False
-        after = chain.term
-        chain.apply(
-            simplify, after.with_body(speller(after, chain.context).inside(after, 0).term(after.body))
-        )
+        _respell_body(chain)
         return work_out(chain)
 
     u = inside.fresh("u", term, spare="v w z")

@@ -14,6 +14,7 @@ from derivations.algebra.derivatives import derivative
 from derivations.algebra.forms import ONE, ZERO, Radical
 from derivations.algebra.sums import separated
 from derivations.laws import LAWS, Law
+from derivations.tactics.matrix_gradients import quadratic_parts
 from derivations.tactics.pretty import varying_part
 from derivations.terms import REALS, Column, Domain, SumOver
 
@@ -66,6 +67,10 @@ class Kernel:
         return self.context.normal(self.x - slope / derivative(slope, self.x, self.context))
 
     @property
+    def quadratic(self) -> tuple[sp.Expr, sp.Expr]:
+        return quadratic_parts(self._logarithm.expr, self.x, self.context, sign=-1)
+
+    @property
     def rising(self) -> sp.Expr:
         # Successive terms are in the ratio c (x + r) / (x + 1).
         form, x = self.context.form, self.x
@@ -83,7 +88,7 @@ def recognise(form: Form, x: sp.Basic, support: Domain, context: Context) -> Ite
         if isinstance(family.support, Domain) and not _is_same(family.support, support, context):
             continue
         if any(each.rank for each in family.parameters.values()) != bool(support.rank) or (
-            support.rank and support.total is None
+            support.rank and (support.total is None) != (family.support == REALS.vectors())
         ):
             continue
         with suppress(NoForm):

@@ -34,7 +34,7 @@ from derivations.terms import (
 def split_logarithm(term: Any) -> sp.Expr:
     """log(term), taken apart as a person would. It is only a proposal: the factors may not be positive."""
     if term.is_number:
-        return -sp.log(term**-2) / 2 if term.has(sp.pi) else sp.log(term)
+        return -sp.log(term**-2) / 2 if term.has(sp.pi) and term < 1 else sp.log(term)
     if term.is_Mul:
         number = sp.Mul(*(each for each in term.args if each.is_number))
         return sp.Add(*map(split_logarithm, [number, *(each for each in term.args if not each.is_number)]))

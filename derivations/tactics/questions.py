@@ -8,18 +8,24 @@ from dataclasses import replace
 import sympy as sp
 
 from derivations.algebra import Context
+from derivations.algebra.matrices import where_defined
 from derivations.laws import Law
 from derivations.rules import Derivation, ReplayError, replay
-from derivations.rules.algebraic import COMPARISONS, arithmetic, definition, drop_constant, simplify
+from derivations.rules.algebraic import arithmetic, definition, drop_constant, simplify
 from derivations.rules.densities import same_law
+from derivations.rules.inequalities import SENSES
 from derivations.rules.lemmas import backwards, may_diverge, solve_equation
 from derivations.tactics.cases import gather_cases
 from derivations.tactics.chain import Chain, OutOfEffort
 from derivations.tactics.engine import is_open, open_parts, solved, work_out
 from derivations.tactics.equations import roots_of
+from derivations.tactics.generic import by_name
+from derivations.tactics.inequalities import compare, in_each_case
+from derivations.tactics.matrix_bounds import by_definiteness
 from derivations.tactics.tidy import tidy
 from derivations.terms import (
     Claim,
+    Conditional,
     CrossEntropy,
     Density,
     DensityOf,
@@ -27,6 +33,7 @@ from derivations.terms import (
     Model,
     Probability,
     children,
+    contains,
     evaluated,
     is_matrix,
     subterms,
@@ -85,27 +92,46 @@ def prove(claim: Claim, model: Model, deadline: float | None = None) -> Derivati
     """
     wanted = tuple(evaluated(each) for each in (claim.lhs, claim.rhs) if isinstance(each, Law))
     with suppress(OutOfEffort, ReplayError):
+        model = model.with_events(claim.lhs, claim.rhs) if model.arbitrary else model
         left = Chain.begin(claim.lhs, model, assumes=False, deadline=deadline, wanted=wanted)
         left.hypotheses += [fact for fact in _where_defined(claim) if not left.context.holds(fact)]
         right = left.lemma(claim.rhs)
         right.apply(arithmetic)
-        for side in (left, right):
-            work_out(side)
-        if _is_settled(left) and _is_settled(right) and join(left, right, claim):
+        if _as_written(left, right, claim) or _worked_out(left, right, claim):
             derivation = left.derivation()
             replay(derivation)
             return derivation if derivation.shows(claim) else None
     return None
 
 
+def _worked_out(left: Chain, right: Chain, claim: Claim) -> bool:
+    for side in (left, right):
+        work_out(side)
+    return _is_settled(left) and _is_settled(right) and join(left, right, claim)
+
+
+def _as_written(left: Chain, right: Chain, claim: Claim) -> bool:
+    """A theorem about a variance or a divergence fits before that is worked out, and often not after."""
+    if claim.relation not in SENSES or not contains(sp.Tuple(left.term, right.term), Conditional, Divergence):
+        return False
+    for side in (left, right):
+        if not contains(side.term, Probability, Divergence) and open_parts(side.term, side.context):
+            work_out(side)
+    exists = all(_exists(side, side.context.model.unfold(side.start), side.context) for side in (left, right))
+    return exists and left.attempt(join, left, right, claim)
+
+
 def join(left: Chain, right: Chain, claim: Claim) -> bool:
     """Carry the left chain across to where the right one ends, and back along it."""
     if claim.relation == "=":
-        is_joined = left.apply(simplify, right.term) or left.apply(same_law, right.term)
+        is_joined = (
+            by_name(left, right) or left.apply(simplify, right.term) or left.apply(same_law, right.term)
+        )
+        is_joined = is_joined or in_each_case(left, right.term, "=")
     elif claim.relation == "propto":
         is_joined = left.apply(drop_constant, right.term, claim.variables)
     else:
-        is_joined = left.apply(COMPARISONS[claim.relation], right.term)
+        is_joined = compare(left, right.term, claim.relation)
     return is_joined and (not right.steps or left.apply(backwards, right))
 
 
@@ -128,7 +154,8 @@ def _is_settled(chain: Chain) -> bool:
 
 def _where_defined(claim: Claim) -> list[sp.Basic]:
     """What the claim takes for granted by writing a law, a logarithm or a root outside every binder."""
-    facts = []
+    sides = evaluated(sp.Tuple(claim.lhs, claim.rhs))
+    facts = [fact for fact in where_defined(sides) if fact.has(sp.Determinant)]
     stack = [claim.lhs, claim.rhs]
     while stack:
         term = stack.pop()

@@ -11,6 +11,7 @@ import sympy as sp
 
 from derivations.algebra import Context, NoForm
 from derivations.algebra.forms import from_powers
+from derivations.tactics.matrix_spelling import matrix_spellings
 from derivations.tactics.pretty import Pretty, cost
 from derivations.terms import (
     Binder,
@@ -47,8 +48,8 @@ def speller(term: sp.Basic, context: Context) -> Pretty:
 
 def names_in(context: Context) -> list[sp.Basic]:
     """The defined names that stand for statistics, such as a sample mean."""
-    scalars = (each.name for each in context.model.definitions if each.name.is_Symbol)
-    values = ((name, context.model.unfold(name)) for name in scalars)
+    plain = (each.name for each in context.model.definitions if not children(each.name))
+    values = ((name, context.model.unfold(name)) for name in plain)
     return [
         name
         for name, value in values
@@ -91,8 +92,8 @@ def _tidy(term: Any, context: Context, names: list[sp.Basic], indices: dict[Any,
     if isinstance(term, sp.Expr) and not is_matrix(term):
         with suppress(NoForm):
             options += _spellings(options[0] if options else term, context, names, indices)
-    elif is_matrix(term) and (normal := context.normal(term)) != term:
-        options.append(Pretty(context, indices).parts(normal))
+    elif is_matrix(term):
+        options = matrix_spellings(options[0], Pretty(context, indices), names) + options
     return min([*options, term], key=cost)
 
 
@@ -102,7 +103,7 @@ def _spellings(
     def spell(term: sp.Expr, here: Context, stand_ins: tuple[sp.Symbol, ...] = ()) -> sp.Expr:
         return Pretty(here, indices).term(term)
 
-    form = context.form(term)
+    form, names = context.form(term), [name for name in names if not is_matrix(name)]
     options = [spell(term, context)]
     sums = [each for each in subterms(form.expr) if isinstance(each, SumOver)]
     is_rational = all(isinstance(n, int) for each in form.terms for _, n in each)

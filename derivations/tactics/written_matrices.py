@@ -9,6 +9,8 @@ from derivations.rules import written_matrices as rules
 from derivations.rules.algebraic import definition, factorise
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import solves
+from derivations.tactics.gaussian import by_moments
+from derivations.terms import LawOf
 
 
 def _is_written(matrix: sp.Basic, context: Context) -> bool:
@@ -48,3 +50,6 @@ def by_multiplying_out(chain: Chain) -> bool:
     return chain.apply(
         rules.multiply_out, shared * inner.xreplace({dummy: entry for entry, dummy in wholes.items()})
     )
+
+
+solves(LawOf)(by_moments)  # the last resort for scalars, whose densities give plainer derivations

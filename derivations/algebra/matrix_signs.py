@@ -1,0 +1,174 @@
+"""Which matrices are shown to be positive definite or semidefinite. Both notions include symmetry."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from itertools import combinations
+from typing import TYPE_CHECKING, Any
+
+import sympy as sp
+
+from derivations.algebra import explicit, matrix_blocks
+from derivations.algebra.forms import NoForm
+from derivations.algebra.matrix_terms import SCALAR, factors_of, is_zero, minus, times
+from derivations.algebra.signs import NONNEGATIVE, POSITIVE, SignSet
+from derivations.algebra.words import Words
+from derivations.terms import PositiveDefinite, PositiveSemidefinite, SumOver, Variance, is_matrix
+
+if TYPE_CHECKING:
+    from derivations.algebra.matrix_words import Algebra
+
+UNKNOWN, SEMIDEFINITE, DEFINITE = 0, 1, 2
+
+
+def _level(signs: SignSet) -> int:
+    return DEFINITE if signs <= POSITIVE else SEMIDEFINITE if signs <= NONNEGATIVE else UNKNOWN
+
+
+def definiteness(matrix: Any, algebra: Algebra) -> int:
+    key = ("definiteness", matrix)
+    if algebra.zeros is not None and key not in algebra.known:
+        algebra.known[key] = level = UNKNOWN  # what a question about itself, asked on the way, is told
+        matrix = algebra.context.model.unfold(matrix)
+        with suppress(NoForm):
+            for test in (_by_facts, _as_written, _by_normal_form):
+                level = level if level == DEFINITE else max(level, test(matrix, algebra))
+            if level == SEMIDEFINITE and algebra.is_stated_invertible(algebra.words(matrix)):
+                level = DEFINITE
+        algebra.known[key] = level
+    return algebra.known[key]
+
+
+def stated(fact: Any, algebra: Algebra) -> list[tuple[Any, int]]:
+    """The matrices that a fact makes definite: its subject, the diagonal blocks and their Schur complements."""
+    if isinstance(fact, sp.Gt | sp.Ge | sp.Lt | sp.Le) and all(map(is_matrix, fact.args)):
+        return [(minus(fact.gts, fact.lts), SEMIDEFINITE if "=" in fact.rel_op else DEFINITE)]
+    if not isinstance(fact, PositiveDefinite | PositiveSemidefinite):
+        return []
+    level = DEFINITE if isinstance(fact, PositiveDefinite) else SEMIDEFINITE
+    found, grid = [fact.subject], matrix_blocks.blocks(fact.subject, algebra)
+    if len(grid.rows) > 1 and grid.heights == grid.widths:
+        found += [row[at].expr for at, row in enumerate(grid.rows)]
+        for k in (0, 1) if len(grid.rows) == 2 and level == DEFINITE else ():
+            rows = grid.rows
+            found.append(
+                algebra.reduced(
+                    rows[k][k] - rows[k][1 - k] * algebra.inverse(rows[1 - k][1 - k]) * rows[1 - k][k]
+                ).expr
+            )
+    return [(each, level) for each in found]
+
+
+def _by_facts(matrix: Any, algebra: Algebra) -> int:
+    grid, level = matrix_blocks.blocks(matrix, algebra), UNKNOWN
+    for fact in algebra.facts_about(matrix):
+        for subject, known in stated(fact, algebra):
+            if subject == matrix:
+                level = max(level, known)
+            elif all(map(algebra.context.equal, subject.shape, matrix.shape)):
+                other = matrix_blocks.blocks(subject, algebra)
+                mine, theirs = grid.flat[0].terms, other.flat[0].terms
+                if theirs and mine.keys() == theirs.keys():
+                    word = other.flat[0].words[0]
+                    ratio = mine[word] / theirs[word]
+                    if algebra.is_nonzero(theirs[word]) or mine[word] == theirs[word]:
+                        if not any((grid - other.each(lambda each, ratio=ratio: each * ratio)).flat):
+                            level = max(level, min(known, _level(algebra.context.signs.of_form(ratio))))
+    return level
+
+
+def _as_written(matrix: Any, algebra: Algebra) -> int:
+    context = algebra.context
+    match matrix:
+        case sp.Identity():
+            return DEFINITE
+        case sp.ZeroMatrix() | Variance():
+            return SEMIDEFINITE
+        case sp.Inverse():  # it is defined, so it is not singular
+            return DEFINITE if definiteness(matrix.arg, algebra) else UNKNOWN
+        case sp.Transpose() | sp.MatPow():
+            return (
+                definiteness(matrix.args[0], algebra)
+                if all(each.is_Rational for each in matrix.args[1:])
+                else UNKNOWN
+            )
+        case sp.MatAdd():
+            levels = [definiteness(each, algebra) for each in matrix.args]
+            return max(levels) if min(levels) else UNKNOWN
+        case SumOver() if not context.conceals(matrix):
+            level = definiteness(matrix.body, context.inside(matrix, 0).matrices)
+            return min(
+                level, DEFINITE if context.sign(matrix.upper - matrix.lower) <= NONNEGATIVE else SEMIDEFINITE
+            )
+        case sp.MatMul():
+            c, factors = factors_of(matrix)
+            return min(_level(context.sign(c)), _of_product(factors, algebra))
+    return UNKNOWN
+
+
+def _of_product(factors: list[Any], algebra: Algebra) -> int:
+    """Bᵀ C B is as definite as C, if the columns of B are independent."""
+    if len(factors) == 1:
+        return definiteness(factors[0], algebra)
+    outer = algebra.words(factors[-1])
+    if algebra.reduced(algebra.transposed(outer)).terms != algebra.words(factors[0]).terms:
+        return UNKNOWN
+    if factors[0].shape != factors[-1].shape[::-1]:
+        return UNKNOWN
+    inner = definiteness(sp.MatMul(*factors[1:-1]), algebra) if factors[1:-1] else DEFINITE
+    return inner if inner < DEFINITE or _has_full_rank(factors[-1], outer, algebra) else SEMIDEFINITE
+
+
+def _has_full_rank(matrix: Any, words: Words, algebra: Algebra) -> bool:
+    if words.cols == 1 and any(
+        isinstance(fact, sp.Ne) and fact.lhs == matrix and is_zero(fact.rhs) for fact in algebra.context.facts
+    ):
+        return True
+    gram = algebra.reduced(algebra.transposed(words) * words)
+    return (
+        algebra.is_invertible(words)
+        or algebra.is_stated_invertible(gram)
+        or _by_facts(gram.expr, algebra) == DEFINITE
+        or (not gram.letters and algebra.is_invertible(gram))
+    )
+
+
+def _by_normal_form(matrix: Any, algebra: Algebra) -> int:
+    grid = matrix_blocks.blocks(matrix, algebra)
+    if any(map(algebra.reduced, (grid - grid.transposed()).flat)):
+        return UNKNOWN
+    if (rows := grid.scalars) is not None:  # Sylvester's criteria
+
+        def least(choices: Any) -> int:
+            minors = (explicit.determinant([[rows[i][j] for j in each] for i in each]) for each in choices)
+            return min(_level(algebra.context.signs.of_form(each)) for each in minors)
+
+        sizes = range(1, len(rows) + 1)
+        if least(map(range, sizes)) == DEFINITE:
+            return DEFINITE
+        return min(
+            SEMIDEFINITE, least(each for size in sizes for each in combinations(range(len(rows)), size))
+        )
+    if len(grid.rows) > 1:
+        if grid.is_triangular:
+            return min(definiteness(row[at].expr, algebra) for at, row in enumerate(grid.rows))
+        if (pivot := grid.pivoted()) is None:
+            return UNKNOWN
+        return min(definiteness(each.expr, algebra) for each in pivot[1:])
+    whole = grid.whole()
+    if whole and not algebra.reduced(whole * whole - whole):  # a symmetric projection
+        return max(SEMIDEFINITE, definiteness(whole.expr, algebra))
+    return definiteness(whole.expr, algebra)
+
+
+def trace_level(matrix: Any, algebra: Algebra) -> int:
+    """Whether a trace is positive, or not negative. Its factors may be turned, and two definite ones suffice."""
+    c, factors = factors_of(matrix)
+    if len(factors) == 1:
+        return definiteness(matrix, algebra) if matrix.shape != SCALAR else _as_written(matrix, algebra)
+    levels = [_of_product(factors[at:] + factors[:at], algebra) for at in range(len(factors))]
+    for at in range(len(factors)):
+        first, *rest = factors[at:] + factors[:at]
+        if first.rows == first.cols != 1 and (level := definiteness(first, algebra)):
+            levels.append(min(level, definiteness(times(*rest), algebra)))
+    return min(_level(algebra.context.sign(c)), max(levels))
