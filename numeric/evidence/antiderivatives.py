@@ -10,7 +10,7 @@ from flint import arb
 from numeric.evidence import graph as g
 from numeric.evidence.graph import Node, Value, add, mul
 from numeric.evidence.polynomials import degree, expanded, factors_of
-from numeric.evidence.scalars import NAN, ONE, ZERO
+from numeric.evidence.scalars import MAX_ORDER, NAN, ONE, ZERO
 from numeric.evidence.tape import Tape
 from numeric.evidence.work import work
 
@@ -70,6 +70,8 @@ def _gamma(lower: End, upper: End, a: arb, slope: arb, count: int) -> list[arb]:
 
     def moment(s: arb) -> arb:
         if not (lower > 0 or (s > 0 and (lower >= 0 or s.is_integer()))):
+            return NAN
+        if s > MAX_ORDER and not (lower == 0 and type(upper) is float):
             return NAN
         if slope == 0:
             return (

@@ -19,11 +19,12 @@ from numeric.evidence import graph as g
 from numeric.evidence.distributions import Site
 from numeric.evidence.elimination import Axis
 from numeric.evidence.graph import Value, add, apply, mul, power
+from numeric.evidence.instances import unguarded
 from numeric.evidence.matrices import Matrix, entries_of, shaped_like
 from numeric.evidence.points import Point
 from numeric.evidence.scalars import HALF, ONE, ZERO
 from numeric.evidence.scope import Cell, Scope, Shape
-from numeric.evidence.work import Unevaluable, work
+from numeric.evidence.work import Undefined, Unevaluable, work
 
 if TYPE_CHECKING:
     from numeric.evidence.space import Space
@@ -55,10 +56,10 @@ def _statements(point: Point) -> list[Statement]:
         indices = fact.indices if isinstance(fact, t.Every) else ()
         for chosen in product(range(1, reach + 1), repeat=len(indices)):
             inner = scope.bind(dict(zip(indices, map(fmpq, chosen), strict=True)))
-            groups = (fact.subject if indices else fact).args
-            first, second, *given = (_cells_in(group, inner) for group in groups)
-            if not first & second:
-                statements.append((first, second, set().union(*given)))
+            for case in unguarded(fact.subject if indices else fact, inner):
+                first, second, *given = (_cells_in(group, inner) for group in case.args)
+                if not first & second:
+                    statements.append((first, second, set().union(*given)))
     return statements
 
 
@@ -124,12 +125,21 @@ def _state_count(point: Point, cell: Cell, shape: Shape) -> int:
     return 2 if point.seed % 4 == 3 else 3
 
 
-def _support(point: Point, cell: Cell, shape: Shape) -> list[Any]:
+def support_of(point: Point, cell: Cell, shape: Shape) -> list[Any]:
     if cell.name in point.setting.events:
         return [ZERO, ONE]
     values: list[Any] = []
     for state in range(_state_count(point, cell, shape)):
         key = cell._replace(part=("value", state))
+        if (
+            key not in point.cells
+            and not shape
+            and (point.seed % 6 == 2 or point.is_whole(key) > point.seed % 2)
+        ):
+            # Two variables should often share a support, and a value should sometimes meet its opposite.
+            order = (1, -1, 2, 0, 3) if point.seed % 6 == 2 else range(5)
+            plain = [k for k in map(fmpq, order) if point.interval(key).holds(k) and k not in values]
+            point.cells |= {key: plain[0]} if plain else {}
         for _ in range(1 if key in point.cells else 30):
             value = point.value(key, shape)
             if all(
@@ -147,7 +157,7 @@ def _support(point: Point, cell: Cell, shape: Shape) -> list[Any]:
 def observed_value(point: Point, cell: Cell, shape: Shape) -> Value | Matrix:
     if cell.name in point.setting.continuous:
         return point.value(cell, shape)
-    values = _support(point, cell, shape)
+    values = support_of(point, cell, shape)
     point.read[cell._replace(part=("state",))] = None
     return values[point.state(cell, len(values))]
 
@@ -170,7 +180,7 @@ def made_up_site(space: Space, cell: Cell, shape: Shape) -> Site:
             states.append((axis.variable, g.integer(axis.upper) + 1))
         else:
             states.append((g.choose(g.less(HALF, entries_of(value)[0]), ONE), 2))
-    support = _support(point, cell, shape)
+    support = support_of(point, cell, shape)
     own = g.variable()
 
     def table(chosen: tuple[int, ...]) -> Value:
@@ -178,6 +188,8 @@ def made_up_site(space: Space, cell: Cell, shape: Shape) -> Site:
             state, count = states[len(chosen)]
             return g.select(state, *(table((*chosen, k)) for k in range(count)))
         weights = [point.value(cell._replace(part=("weight", *chosen, k))) for k in range(len(support))]
+        if any(not g.mask_of(weight) and weight < 0 for weight in weights):
+            raise Undefined("a made-up probability is negative")
         scale = power(add(*weights), -1)
         return g.select(own, *(mul(weight, scale) for weight in weights))
 

@@ -114,6 +114,8 @@ def total(values: list[Any]) -> Value | Matrix:
     if not matrices:
         return add(*map(_finite, values))
     others = [value for value in values if type(value) is not Matrix and not g.is_zero(value)]
+    if others and matrices[0].rows != matrices[0].columns:
+        raise Unevaluable("a number is added to a vector")
     return reduce(lambda a, b: a.zip(b, add), map(as_matrix, matrices + others))
 
 
@@ -131,14 +133,19 @@ def _add(term: sp.Basic, scope: Scope) -> Value | Matrix:
     return total([scope.value(arg) for arg in term.args])
 
 
+def _has_weight(term: sp.Mul) -> bool:
+    """An indicator of zero excuses the other factors, and so does a zero probability, unless it is divided."""
+    if any(isinstance(arg, sp.Piecewise) for arg in term.args):
+        return True
+    is_quotient = any(arg.is_Pow and arg.exp.is_Number and arg.exp < 0 for arg in term.args)
+    return not is_quotient and any(isinstance(arg, t.Probability | t.Density) for arg in term.args)
+
+
 @meaning(sp.Mul, sp.MatMul)
 def _mul(term: sp.Basic, scope: Scope) -> Value | Matrix:
     values = [scope.value(arg) for arg in term.args]
-    gates = [
-        v for arg, v in zip(term.args, values, strict=True) if isinstance(arg, sp.Piecewise | t.Conditional)
-    ]
-    if gates and Matrix not in map(type, values):
-        return g.weighted(*values)  # an indicator or a probability of zero excuses the other factors
+    if Matrix not in map(type, values) and _has_weight(term):
+        return g.weighted(*map(_finite, values))
     return product(values)
 
 
@@ -191,9 +198,15 @@ def _double_factorial(n: int) -> Value:
 @meaning(sp.Function, sp.Max, sp.Min)
 def _function(term: sp.Basic, scope: Scope) -> Value | Matrix:
     name, values = type(term).__name__, [_finite(scope.value(arg)) for arg in term.args]
-    if name == "exp" and type(values[0]) is Matrix and values[0].shape != (1, 1):
-        return values[0].exponential()
-    arguments = list(map(as_scalar, values))
+    if len(values) == 1 and type(values[0]) is Matrix:
+        if 1 in values[0].shape:
+            return values[0].map(lambda x: _apply(name, [x]))
+        if name == "exp":
+            return values[0].exponential()
+    return _apply(name, list(map(as_scalar, values)))
+
+
+def _apply(name: str, arguments: list[Value]) -> Value:
     if name in _FUNCTIONS:
         return _FUNCTIONS[name](*arguments)
     if name not in ON_BALLS:

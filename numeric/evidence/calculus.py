@@ -13,6 +13,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations import terms as t
 from numeric.evidence import graph as g
+from numeric.evidence.arbitrary import support_of
 from numeric.evidence.arithmetic import Members, product, total
 from numeric.evidence.derivatives import gradients
 from numeric.evidence.elimination import Axis, Measure, eliminate
@@ -25,21 +26,25 @@ from numeric.evidence.optima import maximum
 from numeric.evidence.polynomials import factors_of
 from numeric.evidence.scalars import ONE, ZERO, Number, rational, whole
 from numeric.evidence.scope import Meaning, Scope, meaning
-from numeric.evidence.setting import free_in
+from numeric.evidence.setting import free_in, name_of, valued
 from numeric.evidence.work import Divergent, NeedsNumber, Unevaluable
 
 
 class Deferred(Routine):
-    """A term that can only be evaluated afresh for each value of some bound variables."""
+    """An entry of a term that can only be evaluated afresh for each value of some bound variables."""
 
     depth = 1.0
 
-    def __init__(self, function: Callable[[dict[Any, Number]], Value], names: Sequence[Any]) -> None:
-        self.function, self.names = function, names
+    def __init__(
+        self, term: sp.Basic, function: Meaning, scope: Scope, names: Sequence[Any], entry: int
+    ) -> None:
+        self.term, self.function, self.scope, self.names, self.entry = term, function, scope, names, entry
 
     def evaluate(self, arguments: Sequence[Number]) -> Number:
         exact = [rational(x) if whole(x) is not None else x for x in arguments]
-        return g.number(as_scalar(self.function(dict(zip(self.names, exact, strict=True)))))
+        scope = self.scope.bind(dict(zip(self.names, exact, strict=True)))
+        value = scope.recall(self.term, self.function)
+        return g.number(entries_of(value)[self.entry] if self.term.is_Matrix else as_scalar(value))
 
 
 def deferrable(function: Meaning) -> Meaning:
@@ -50,10 +55,13 @@ def deferrable(function: Meaning) -> Meaning:
         except NeedsNumber:
             mentioned = scope.setting.mentions(term)
             names = [name for name, x in scope.names.items() if g.mask_of(x) and name in mentioned]
-            if not names or term.is_Matrix:
+            is_random = scope.space is not None and not scope.setting.random.isdisjoint(mentioned)
+            if not names or (is_random and not isinstance(term, t.Conditional)):
                 raise
-            routine = Deferred(lambda values: function(term, scope.bind(values)), names)
-            return g.call(routine, *(scope.names[name] for name in names))
+        shape, values = scope.shape(term), [scope.names[name] for name in names]
+        count = shape[0] * shape[1] if shape else 1
+        entries = [g.call(Deferred(term, function, scope, names, k), *values) for k in range(count)]
+        return Matrix(*shape, entries) if shape else entries[0]
 
     return evaluate
 
@@ -71,6 +79,18 @@ def _symbolic(term: t.Binder, scope: Scope, x: Node) -> Value | Matrix:
     return deferrable(lambda body, inner: inner.value(body))(term.body, scope.bind({term.variable: x}))
 
 
+def _values_summed_over(term: t.SumOver, scope: Scope) -> list[Value]:
+    """A sum over all x of a term in p(x) runs over the values of that arbitrary variable."""
+    setting, values = scope.setting, {}
+    for node in t.subterms(term.body) if setting.arbitrary else ():
+        for subject, value in valued(node):
+            if term.variable in free_in(value) and not setting.random.isdisjoint(setting.mentions(subject)):
+                if value != term.variable or name_of(subject) not in setting.arbitrary - setting.continuous:
+                    return []
+                values |= {g.identity(x): x for x in support_of(scope.point, scope.cell(subject), None)}
+    return list(values.values())
+
+
 @meaning(t.SumOver, remember=True)
 @deferrable
 def _sum(term: t.SumOver, scope: Scope) -> Value | Matrix:
@@ -80,6 +100,8 @@ def _sum(term: t.SumOver, scope: Scope) -> Value | Matrix:
         if not values and term.is_Matrix:
             return Matrix.of(*scope.shape(term), lambda i, j: ZERO)  # type: ignore[misc, call-arg]
         return total(values)
+    if ends == (-math.inf, math.inf) and (support := _values_summed_over(term, scope)):
+        return total([scope.bind({term.variable: k}).value(term.body) for k in support])
     k = g.variable()
     body = (
         scope.bind({term.variable: k}).value(term.body) if g.joint_mask(ends) else _symbolic(term, scope, k)
@@ -91,8 +113,7 @@ def _sum(term: t.SumOver, scope: Scope) -> Value | Matrix:
 @deferrable
 def _product(term: t.ProductOver, scope: Scope) -> Value | Matrix:
     if type(upper := scope.bound(term.upper)) is not float:
-        values = _listed(term, scope)
-        return g.weighted(*values) if Matrix not in map(type, values) else product(values)
+        return product(_listed(term, scope))
     k = g.variable()
     logarithm = g.apply("log", as_scalar(_symbolic(term, scope, k)))
     result = g.apply("exp", Series.over(k, scope.bound(term.lower), upper, logarithm))

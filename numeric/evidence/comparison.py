@@ -59,6 +59,7 @@ def _order(result: Comparison, gap: Matrix, scale: arb, strict: bool) -> None:
     signs = gap.entries
     if gap.rows == gap.columns > 1:
         signs = gap.zip(gap.transposed(), g.add).map(lambda x: x / 2).eigenvalue_signs()
+        result.margin = float(arb(signs[0]) / scale**gap.rows)
     else:
         result.margin = min(float(arb(x) / scale) for x in signs)
     if any(x <= 0 if strict else x < 0 for x in signs):

@@ -59,7 +59,7 @@ class Site:
 
 class Distribution:
     def __init__(self, law: Law, scope: Scope) -> None:
-        self.kind: Any = type(law)
+        self.kind: Any = law.func
         self.length, self.parameters = 0, []
         if isinstance(law, Written):
             formula = law.args[0]
@@ -74,6 +74,7 @@ class Distribution:
             self.formula, self.point, support = template.density, template.point, template.support
             self.valid = g.require(g.every(*map(self.scope.truth, template.conditions)))
         self.support, self.whole = support, support.integer
+        self.dimension = self.length if support.rank else 0  # of a draw
         self.lower, self.upper = self.scope.bound(support.lower), self.scope.bound(support.upper)
         self.total = None if support.total is None else self.scope.scalar(support.total)
 
@@ -100,7 +101,7 @@ class Distribution:
         if not self.whole:
             work.methods.add("densities")
         x = self._parameter(point, self.support.rank)
-        entries = x.entries if self.length else [x]
+        entries = x.entries if self.dimension else [x]
         tests = [] if inside else list(map(self._inside, entries))
         if self.total is not None and not inside and not g.joint_mask([*entries, self.total]):
             tests.append(arb(g.add(*entries)).overlaps(arb(self.total)))
@@ -117,9 +118,9 @@ class Distribution:
         positive = not self.whole and (
             g.is_zero(lower) or (type(lower) is not float and g.is_positive(lower))
         )
-        axes = [Axis(g.variable(positive), lower, upper, self.whole) for _ in range(self.length or 1)]
+        axes = [Axis(g.variable(positive), lower, upper, self.whole) for _ in range(self.dimension or 1)]
         entries = [axis.variable for axis in axes]
-        value = Matrix.column(entries) if self.length else entries[0]
+        value = Matrix.column(entries) if self.dimension else entries[0]
         tests = [g.less(self.lower, x, strict=False) for x in entries if moving[0]]
         tests += [g.less(x, self.upper, strict=False) for x in entries if moving[1]]
         return Site(value, axes, g.mul(self.valid, g.choose(g.every(*tests), self._formula_at(value))), self)
@@ -127,7 +128,7 @@ class Distribution:
     def _counts(self) -> Site:
         """Whole numbers with a fixed total, of which the last is what the others leave."""
         upper = math.inf if g.mask_of(self.total) else self.total
-        axes = [Axis(g.variable(), ZERO, upper, whole=True) for _ in range(self.length - 1)]
+        axes = [Axis(g.variable(), ZERO, upper, whole=True) for _ in range(self.dimension - 1)]
         entries = [axis.variable for axis in axes]
         last = g.sub(self.total, g.add(*entries))
         value = Matrix.column([*entries, last])
@@ -136,7 +137,7 @@ class Distribution:
 
     def _shares(self) -> Site:
         """A point of the simplex, by breaking a stick, which turns the simplex into a cube."""
-        axes = [Axis(g.variable(positive=True), ZERO, ONE) for _ in range(self.length - 1)]
+        axes = [Axis(g.variable(positive=True), ZERO, ONE) for _ in range(self.dimension - 1)]
         entries, lengths = [], [self.total]
         for axis in axes:
             entries.append(g.mul(lengths[-1], axis.variable))
@@ -146,8 +147,8 @@ class Distribution:
 
     def axis_values(self, draws: Any) -> list[Any]:
         """The values of a site's axes, from an array with a draw in each row."""
-        if not self.length:
+        if not self.dimension:
             return [draws]
         if self.total is None or self.whole:
-            return list(draws.T[: self.length - (self.total is not None)])
+            return list(draws.T[: self.dimension - (self.total is not None)])
         return list((draws / draws[:, ::-1].cumsum(axis=1)[:, ::-1]).T[:-1])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 from flint import fmpq
@@ -16,6 +16,7 @@ from numeric.evidence.graph import Node, Value, add, apply, mask_of, mul, sub
 from numeric.evidence.kernels import Crossings, Integral, summed
 from numeric.evidence.polynomials import (
     assembled,
+    collected,
     degree,
     degrees,
     expanded,
@@ -86,7 +87,10 @@ class Measure:
         return result
 
     def _stays_whole(self, node: Node) -> bool:
-        return node.op in ("add", "pow") and not _has_several(node.mask & self.mask)
+        """A sum in one axis does, unless it holds exponentials, each of which may have a peak of its own."""
+        if node.op not in ("add", "pow") or _has_several(node.mask):
+            return False
+        return not any(each.op == "exp" for each in g.walk([node], self.mask))
 
     def _term(self, factors: Sequence[Value]) -> Value:
         moving = [factor for factor in factors if mask_of(factor) & self.mask]
@@ -151,7 +155,7 @@ def _signed_failure(factors: Sequence[Value]) -> Value:
 
 
 def _eliminate_connected(factors: list[Node], axes: list[Axis]) -> Value:
-    for method in (_by_rank, _by_steps, _by_delta, _by_gaussian, _by_linear_form):
+    for method in (_by_rank, _by_steps, _by_delta, _by_equation, _by_gaussian, _by_linear_form, _by_sign):
         if (result := method(factors, axes)) is not None:
             return result
     mask = _mask(axes)
@@ -164,38 +168,86 @@ def _eliminate_connected(factors: list[Node], axes: list[Axis]) -> Value:
     axis = min(axes, key=cost)
     inside = [factor for factor in factors if factor.mask & axis.variable.mask]
     outside = [factor for factor in factors if not factor.mask & axis.variable.mask]
-    return eliminate([_along(axis, inside), *outside], [other for other in axes if other is not axis])
+    others = [other for other in axes if other is not axis]
+    return eliminate([*_along(axis, inside, others), *outside], others)
 
 
-def _along(axis: Axis, factors: Sequence[Node]) -> Value:
-    """Over one axis, whose range shrinks to what the linear conditions among the factors allow."""
-    x, kept = axis.variable, []
+def _along(axis: Axis, factors: Sequence[Node], others: Sequence[Axis]) -> list[Value]:
+    """Over one axis, whose range shrinks to what the linear conditions among the factors allow.
+
+    With the total come the conditions for that range not to be empty, which may shrink the next range.
+    """
+    x = axis.variable
     if axis.whole and type(axis.lower) is type(axis.upper) is fmpq and axis.upper - axis.lower <= 12:
-        return summed(assembled(factors), x, axis.lower, axis.upper)
-    lowers, uppers = ([] if type(end) is float else [end] for end in (axis.lower, axis.upper))
-    for factor in factors:
-        condition = factor.args[0] if is_indicator(factor) else None
-        if condition and condition.op in g.CONDITIONS and degree(condition.args[0], x.mask) == 1:
-            line = expanded(condition.args[0], x.mask)
-            slope = line.get((x,), ZERO)
-            rising, falling = g.is_positive(slope), g.is_positive(g.neg(slope))
-            if rising or falling:
-                root = g.neg(g.div(line.get((), ZERO), slope))
-                if axis.whole and condition.op == "negative":
-                    root = _next_whole(root, -1 if rising else 1)
-                lowers += [root] if falling or condition.op == "zero" else []
-                uppers += [root] if rising or condition.op == "zero" else []
-                continue
-        kept.append(factor)
-    lower = g.largest(*lowers) if lowers else axis.lower
-    upper = g.smallest(*uppers) if uppers else axis.upper
+        return [summed(assembled(factors), x, axis.lower, axis.upper)]
+    lowers, uppers, kept = _linear_bounds(axis, factors)
+    for other in others:  # an end that another axis can never pass adds nothing
+        if any(each is other.variable for each in lowers) and g.less(axis.lower, other.lower, False) is True:
+            axis = replace(axis, lower=-math.inf)
+        if any(each is other.variable for each in uppers) and g.less(other.upper, axis.upper, False) is True:
+            axis = replace(axis, upper=math.inf)
+    lowers += [] if type(axis.lower) is float else [axis.lower]
+    uppers += [] if type(axis.upper) is float else [axis.upper]
+    gate = g.choose(g.every(*(_at_most(a, b) for a in lowers for b in uppers)), ONE)
+    lower, upper = g.largest(*lowers) if lowers else -math.inf, g.smallest(*uppers) if uppers else math.inf
+    body = assembled(kept)
+    if g.is_zero(gate):
+        return [gate]
     if axis.whole:
-        return summed(assembled(kept), x, lower, upper)
-    if lowers and uppers and len(kept) < len(factors):
-        upper = g.largest(lower, upper)
-    if lowers and uppers and not kept:
-        return sub(upper, lower)
-    return Integral.over(x, lower, upper, assembled(kept))
+        return [gate, summed(body, x, lower, upper)]
+    if lowers and uppers and degree(body, x.mask) <= 16:
+        powers = [(fmpq(len(monomial) + 1), c) for monomial, c in expanded(body, x.mask).items()]
+        return [gate, add(*(mul(c, 1 / n, sub(g.power(upper, n), g.power(lower, n))) for n, c in powers))]
+    return [gate, Integral.over(x, lower, upper, body)]
+
+
+def _at_most(a: Value, b: Value) -> Value:
+    """With terms collected, for balls cannot tell that x + y - x is no more than y."""
+    gap = sub(a, b)
+    return apply("nonpositive", collected(gap, mask_of(gap)))
+
+
+def _line(factor: Node, x: Node) -> tuple[Value, Value] | None:
+    """The slope and the root, if `factor` is the indicator of a condition that is linear in `x`."""
+    condition = factor.args[0]
+    if not is_indicator(factor) or condition.op not in g.CONDITIONS or degree(condition.args[0], x.mask) != 1:
+        return None
+    line = expanded(condition.args[0], x.mask)
+    slope = line.get((x,), ZERO)
+    if not (g.is_positive(slope) or g.is_positive(g.neg(slope))):
+        return None
+    return slope, g.neg(g.div(line.get((), ZERO), slope))
+
+
+def _linear_bounds(axis: Axis, factors: Sequence[Node]) -> tuple[list[Value], list[Value], list[Node]]:
+    lowers, uppers, kept = [], [], []
+    for factor in factors:
+        if not factor.args or (line := _line(factor, axis.variable)) is None:
+            kept.append(factor)
+            continue
+        rising, root, op = g.is_positive(line[0]), line[1], factor.args[0].op
+        if axis.whole and op == "negative":
+            root = _next_whole(root, -1 if rising else 1)
+        if op == "zero" or not rising:
+            lowers.append(root)
+        if op == "zero" or rising:
+            uppers.append(root)
+    return lowers, uppers, kept
+
+
+def _by_equation(factors: list[Node], axes: list[Axis]) -> Value | None:
+    """An equation among whole axes fixes one of them."""
+    continuous = _mask(axis for axis in axes if not axis.whole)
+    for factor in factors:
+        if is_indicator(factor) and factor.args[0].op == "zero" and not factor.mask & continuous:
+            for axis in reversed(axes):
+                if line := _line(factor, axis.variable):
+                    rest = g.replaced_all(
+                        [each for each in factors if each is not factor], {axis.variable: line[1]}
+                    )
+                    gate = g.choose(axis.contains(line[1]), ONE)
+                    return eliminate([gate, *rest], [other for other in axes if other is not axis])
+    return None
 
 
 def _next_whole(x: Value, step: int) -> Value:
@@ -225,6 +277,26 @@ def _by_rank(factors: list[Node], axes: list[Axis]) -> Value | None:
     return None
 
 
+def _by_sign(factors: list[Node], axes: list[Axis]) -> Value | None:
+    """Split at a corner that moves with another variable, so that the corner becomes a bound."""
+    mask = _mask(axis for axis in axes if not axis.whole)
+    for node in g.walk(factors, mask):
+        if node.op == "abs":
+            gap, above, below = node.args[0], node.args[0], g.neg(node.args[0])
+        elif node.op == "order" and len(node.args) == 3:
+            above, below = node.args[1:] if node.args[0] == 2 else node.args[:0:-1]
+            gap = sub(*node.args[1:])
+        else:
+            continue
+        if _has_several(mask_of(gap)) and degree(gap, mask) == 1:
+            test = apply("negative", gap)
+            cases = [(test, below), (g.negation(test), above)]
+            return add(
+                *(eliminate([g.choose(c, ONE), *g.replaced_all(factors, {node: x})], axes) for c, x in cases)
+            )
+    return None
+
+
 def _by_steps(factors: list[Node], axes: list[Axis]) -> Value | None:
     """Make the floor of a continuous quantity an axis of its own."""
     continuous = _mask(axis for axis in axes if not axis.whole)
@@ -245,13 +317,15 @@ def _by_delta(factors: list[Node], axes: list[Axis]) -> Value | None:
         return None
     chosen = min(deltas, key=lambda factor: (factor.mask & mask).bit_count())
     equation, rest = chosen.args[0], [factor for factor in factors if factor is not chosen]
+    if mask_of(plain := collected(equation, mask)) != equation.mask:
+        return eliminate([g.delta(plain), *rest], axes)
     options = [axis for axis in reversed(axes) if not axis.whole and axis.variable.mask & chosen.mask]
     if not options or len(rest) < len(factors) - 1:
         raise Unevaluable("the variables have no joint density")
     options.sort(key=lambda axis: degree(equation, axis.variable.mask) != 1)
     for axis in options:
         x, others = axis.variable, [other for other in axes if other is not axis]
-        if (roots := solutions(equation, x)) is not None:
+        if roots := solutions(equation, x):
             stretch = g.power(apply("abs", derivative(equation, x)), -1)
             cases = []
             for root in roots:
@@ -285,11 +359,13 @@ def _by_linear_form(factors: list[Node], axes: list[Axis]) -> Value | None:
         return None
     found = degrees(factors, g.joint_mask(lines))
     awkward = [f for f in factors if found.get(f.args[0] if f.op == "exp" else f, 0) == math.inf]
-    plain = gaussian_variables([factor for factor in factors if factor not in awkward], lines)
-    mask = g.joint_mask(plain)
+    mask = g.joint_mask(gaussian_variables([factor for factor in factors if factor not in awkward], lines))
     found = degrees(awkward, mask)
     inner = (arg for node, order in found.items() if order > 1 for arg in node.args if type(arg) is Node)
     forms = list(dict.fromkeys(arg for arg in inner if found.get(arg) == 1))
+    shorter = {each: plain for each in forms if mask_of(plain := collected(each, mask)) != each.mask}
+    if shorter:
+        return eliminate(g.replaced_all(factors, shorter), axes)
     form = next((each for each in forms if _has_several(each.mask & mask)), None)
     if form is None or len(forms) >= (g.joint_mask(forms) & mask).bit_count():
         return None

@@ -131,16 +131,46 @@ class _Repair:
             with suppress(NoValue, ShapeClash):
                 if (len(given.at(point)) == 1 and self._move(movable)) or self._newton():
                     return
-        elif self.rng.random() < 0.8 and self._move(reals or loose or self.cells):
+        elif self.rng.random() < 0.8 and (
+            self._inflate(self.cells) or self._move(reals or loose or self.cells)
+        ):
             return
         for cell in self.rng.sample(self.cells, 1 + self.rng.randrange(len(self.cells))):
             if len(self.cells) < 3 or not point.setting.traits[cell.name].size or self.rng.random() < 0.5:
                 del point.cells[cell]
         point.members = {}
 
+    def _inflate(self, cells: list[Cell]) -> bool:
+        """Add to the diagonals of square matrices, or shrink matrices, by not much more than is needed."""
+        point, traits = self.point, self.point.setting.traits
+        matrices = [cell for cell in cells if type(point.cells[cell]) is Matrix]
+        squares = [cell for cell in matrices if point.cells[cell].rows == point.cells[cell].columns]
+        unit = _short(max((abs(x) for cell in matrices for x in point.cells[cell].entries), default=ONE)) / 8
+
+        def grown(value: Matrix, k: int) -> Matrix:
+            return value.zip(_scaled(Matrix.identity(value.rows), unit * 2**k), g.add)
+
+        def shrunk(value: Matrix, k: int) -> Matrix:
+            return _scaled(value, fmpq(1, 2 ** (k + 1)))
+
+        moves = [(grown, [cell]) for cell in squares] + [(shrunk, [cell]) for cell in matrices]
+        self.rng.shuffle(moves)
+        for move, moved in [(grown, [cell for cell in squares if traits[cell.name].symmetric]), *moves[:6]]:
+            options = [{cell: move(point.cells[cell], k) for cell in moved} for k in range(10)]
+            if moved and self._accepts(options[-1]):
+                point.cells |= next(filter(self._accepts, options))
+                return True
+        return False
+
+    def _accepts(self, changes: dict[Cell, Value]) -> bool:
+        return self.given.accepts(self.given.at(self.point.copy(changes)))
+
     def _move(self, cells: list[Cell]) -> bool:
         """Solve for one number: a single entry, or a factor on all the entries of one name."""
         point, x = self.point, g.variable()
+        if isinstance(self.given.fact, t.PositiveDefinite | t.PositiveSemidefinite):
+            sizes = [value.rows for cell in self.cells if type(value := point.cells[cell]) is Matrix]
+            cells = cells if max(sizes, default=0) < 3 else []  # its minors would be huge formulas
         cells = sorted(self.rng.sample(cells, len(cells)), key=lambda cell: bool(cell.part))
         for cell in cells[:4]:
             kin = [each for each in cells if (each.name, each.part[:1]) == (cell.name, cell.part[:1])]
@@ -237,7 +267,7 @@ def _digits(x: fmpq) -> tuple[Any, Any]:
     return rounded.p, rounded.q
 
 
-def _scaled(value: Value | Matrix, x: Node) -> Value | Matrix:
+def _scaled(value: Value | Matrix, x: Value) -> Value | Matrix:
     return shaped_like(value, [g.mul(entry, x) for entry in entries_of(value)])
 
 

@@ -137,6 +137,9 @@ def mul(*factors: Value) -> Value:
     for factor in factors:
         if type(factor) is not Node:
             constant = constant * factor
+        elif factor.op == "mul" and len(factor.args) == 2 and type(factor.args[0]) is not Node:
+            constant = constant * factor.args[0]
+            nodes.append(factor.args[1])
         elif factor.mask:
             nodes.append(factor)
         else:

@@ -6,7 +6,7 @@ from itertools import product
 from typing import Any
 
 from flint import fmpq
-from sympy import Basic
+from sympy import And, Basic, Or
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.terms import Call, Entry, Every, subterms
@@ -56,8 +56,20 @@ def instances(fact: Basic, scope: Scope) -> list[tuple[Basic, Scope]]:
         inner = scope.bind(dict(zip(fact.indices, chosen, strict=True)))
         work.spend(3)
         if len(indexed) < 2 or _stays_inside(indexed, inner):
-            cases.append((fact.subject, inner))
+            cases += [(case, inner) for case in unguarded(fact.subject, inner)]
     return cases
+
+
+def unguarded(fact: Basic, scope: Scope) -> list[Basic]:
+    """What is left of "i = j, or else ..." once the indices are known."""
+    if isinstance(fact, Or):
+        indices = set(scope.names) | {name for name in free_in(fact) if scope.setting.traits[name].size}
+        guards = [part for part in fact.args if free_in(part) <= indices]
+        if len(guards) == len(fact.args) - 1:
+            if any(g.number(scope.truth(guard)) for guard in guards):
+                return []
+            (fact,) = set(fact.args) - set(guards)
+    return list(fact.args) if isinstance(fact, And) else [fact]
 
 
 def _stays_inside(patterns: list[Any], scope: Scope) -> bool:

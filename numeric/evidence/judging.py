@@ -7,11 +7,11 @@ from typing import Any
 
 from sympy import Basic
 
-from derivations.terms import Claim, Entry, Family, Model
+from derivations.terms import Claim, Density, Entry, Family, Model
 from numeric.evidence import probability  # noqa: F401  (importing it gives every term its meaning)
 from numeric.evidence.conversion import from_python, to_sympy
 from numeric.evidence.points import Point, Style
-from numeric.evidence.questions import checked, question_for
+from numeric.evidence.questions import Question, checked, question_for
 from numeric.evidence.scope import Cell, Scope
 from numeric.evidence.search import Plan, Search
 from numeric.evidence.setting import Setting
@@ -43,11 +43,38 @@ def judge(
     plan = _PLANS[effort]
     try:
         with work.session(plan.budget + 6 * plan.per_point, deadline):
-            return Search(question_for(claim, model), plan).run()
+            question = question_for(claim, model)
+            if question.setting.transformed:
+                return _for_both_kinds(question, question_for(claim, model), plan)
+            return Search(question, plan).run()
     except Unevaluable as error:
         return Evidence("undecided", str(error), "unevaluable")
     except RecursionError:
         return Evidence("undecided", "the claim is nested too deeply, or defined in a circle", "unevaluable")
+
+
+def _for_both_kinds(discrete: Question, continuous: Question, plan: Plan) -> Evidence:
+    """A transformed variable's density is first taken to be continuous, and its entropy to be discrete."""
+    continuous.setting.smooth = True
+    is_density = Density in discrete.setting.transformed
+    likely, other = (continuous, discrete) if is_density else (discrete, continuous)
+    first = Search(likely, plan).run()
+    if first.status == "undecided" or (
+        first.status == "supported" and (is_density or likely.claim.relation != "=")
+    ):
+        return first
+    work.spent = 0
+    second = Search(other, plan).run()
+    if {first.status, second.status} != {"supported", "refuted"}:
+        return first
+    kinds = (
+        ("continuous", "discrete")
+        if is_density == (first.status == "supported")
+        else ("discrete", "continuous")
+    )
+    return Evidence(
+        "undecided", "it holds for {} variables but not for {} ones".format(*kinds), "unevaluable"
+    )
 
 
 def evaluate(term: Basic, point: Mapping[Any, Any], model: Model = _NOTHING_GIVEN, digits: int = 30) -> Any:

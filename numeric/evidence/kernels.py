@@ -15,7 +15,7 @@ from numeric.evidence.antiderivatives import special_integral
 from numeric.evidence.derivatives import derivative
 from numeric.evidence.graph import Node, Routine, Value, mask_of
 from numeric.evidence.polynomials import degree
-from numeric.evidence.quadrature import Chart, Hole, Quadrature
+from numeric.evidence.quadrature import Chart, Hole, Quadrature, summits
 from numeric.evidence.roots import peaks, scan, solutions, switches
 from numeric.evidence.scalars import ZERO, Number, whole
 from numeric.evidence.series import MAX_TERMS, oscillating, series
@@ -187,6 +187,14 @@ def _added(parts: Sequence[Callable[[], arb]]) -> arb:
     return total
 
 
+def _split(lower: Any, upper: Any, cuts: list[arb]) -> list[Chart]:
+    ends = [lower]
+    for cut in sorted(cuts, key=arb.mid):
+        if ends[-1] < cut and cut < upper:
+            ends.append(cut)
+    return [Chart(a, b) for a, b in pairwise([*ends, upper])]
+
+
 class Integral(Kernel):
     """Signed, and split wherever the integrand is not smooth or may hide a peak."""
 
@@ -211,7 +219,7 @@ class Integral(Kernel):
             return arb(0) if upper == lower else arb(0, (function(lower) * (upper - lower)).abs_upper())
         if any(node.op == "floor" for node in g.walk([self.body], self.x.mask)):
             raise Unevaluable("an integrand has too many jumps")
-        if self.special and not (work.careful and work.nesting == 1):  # a second opinion uses quadrature
+        if self.special and not work.wants_second_method():
             value = self.special(lower, upper, parameters)
             if value.is_finite() and (value.rel_accuracy_bits() > 40 or work.nesting > 1):
                 work.methods.add("special functions")
@@ -222,12 +230,12 @@ class Integral(Kernel):
         bumps = [x.mid() for x in self._peaks.run(*parameters) if lower < x and x < upper]
         if thorough or work.careful or len(bumps) > 2:
             cuts += [x for x in bumps[:16] if not any(x.overlaps(cut) for cut in cuts)]
-        ends = [lower]
-        for cut in sorted(cuts, key=arb.mid):
-            if ends[-1] < cut:
-                ends.append(cut)
-        pieces = [Chart(a, b) for a, b in pairwise([*ends, upper])]
+        pieces = _split(lower, upper, cuts)
         waves = [abs(x) for x in self._frequencies.run(*parameters) if x != 0]
+        if work.careful and thorough and not waves:
+            pieces = _split(lower, upper, cuts + [x for chart in pieces for x in summits(function, chart)])
+        elif work.nesting > 1:
+            work.methods.add("nested quadrature")
 
         def piece(chart: Chart) -> arb:
             is_tail = bool(waves) and chart.length is None and thorough

@@ -195,7 +195,7 @@ def as_scalar(value: Value | Matrix) -> Value:
     if type(value) is not Matrix:
         return value
     if value.shape != (1, 1):
-        raise ShapeClash(f"a {value.described} matrix stands where a number must")
+        raise Unevaluable(f"a {value.described} matrix stands where a number is expected")
     return value.entries[0]
 
 

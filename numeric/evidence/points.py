@@ -49,7 +49,7 @@ class Point:
         self.read: dict[Cell, None] = {}
         self.parents: dict[Cell, list[Cell]] = {}  # the graph of the made-up joint law
         self.fixed = False  # whether every value was supplied, so that none may be drawn
-        self._sizes_drawn = seed
+        self._sizes_drawn = 0
 
     def copy(self, changes: dict[Cell, Value | Matrix] | None = None) -> Point:
         twin = Point(self.setting, self.style, self.seed)
@@ -115,9 +115,18 @@ class Point:
         if shape is None:
             return self.scalar(cell, interval)
         matrix = Matrix.of(*shape, lambda i, j: self.scalar(cell, interval))
+        if (
+            self.style.numbers == "round"
+            and not traits.definite
+            and interval.holds(ZERO)
+            and self.rng.random() < 0.2
+        ):
+            return matrix.map(lambda _: ZERO)
         if traits.symmetric and shape[0] == shape[1]:
-            if traits.definite or traits.semidefinite:
-                return self._covariance(shape[0], singular=not traits.definite and self.seed % 3 == 2)
+            if traits.definite or traits.semidefinite or (traits.in_definite and self.seed % 5 != 4):
+                return self._covariance(
+                    shape[0], singular=traits.semidefinite > traits.definite and self.seed % 3 == 2
+                )
             return matrix.mirrored()
         return matrix
 
@@ -187,8 +196,8 @@ class Point:
         if high is not None and not is_size and low is not None:
             return self.rng.randint(low, max(low, high))
         if isinstance(cell.name, Symbol) and cell.name not in self.setting.random:
-            self._sizes_drawn += 1
             wanted = sizes[self._sizes_drawn % len(sizes)]
+            self._sizes_drawn += 1
             if not is_size and self.style.numbers == "round":
                 wanted = self.rng.randint(0, 2)
         else:

@@ -16,7 +16,7 @@ Polynomial = dict[Monomial, Value]
 MAX_POWER = 24
 
 
-def _collected(terms: dict[Monomial, list[Value]]) -> Polynomial:
+def _summed(terms: dict[Monomial, list[Value]]) -> Polynomial:
     sums = ((monomial, parts[0] if len(parts) == 1 else add(*parts)) for monomial, parts in terms.items())
     return {monomial: total for monomial, total in sums if not g.is_zero(total)}
 
@@ -27,7 +27,7 @@ def plus(polynomials: Sequence[Polynomial]) -> Polynomial:
         work.spend(len(polynomial))
         for monomial, coefficient in polynomial.items():
             terms.setdefault(monomial, []).append(coefficient)
-    return _collected(terms)
+    return _summed(terms)
 
 
 def times(left: Polynomial, right: Polynomial) -> Polynomial:
@@ -37,7 +37,7 @@ def times(left: Polynomial, right: Polynomial) -> Polynomial:
         for second, b in right.items():
             monomial = tuple(sorted(first + second, key=lambda node: node.serial))
             terms.setdefault(monomial, []).append(mul(a, b))
-    return _collected(terms)
+    return _summed(terms)
 
 
 def _product(polynomials: Sequence[Polynomial]) -> Polynomial:
@@ -73,6 +73,13 @@ def expanded(value: Value, mask: int, keep: Callable[[Node], bool] | None = None
         return done[node]
 
     return expand(value)
+
+
+def collected(value: Value, mask: int) -> Value:
+    """A linear formula with like terms gathered, so that what cancels is gone. Any other is left alone."""
+    if degree(value, mask) != 1:
+        return value
+    return add(*(mul(c, *monomial) for monomial, c in expanded(value, mask).items()))
 
 
 def degrees(roots: Sequence[Value], mask: int) -> dict[Node, float]:

@@ -56,6 +56,25 @@ def _grid(t: float) -> tuple[arb, arb]:
     return _GRIDS[key]
 
 
+def summits(function: Callable[[arb], arb], chart: Chart) -> list[arb]:
+    """The local peaks that a fine logarithmic grid reveals, each climbed to its top, if there are several."""
+
+    def size(place: float) -> float:
+        x, slope = chart.at(place)
+        return log_size(function(x) * slope)
+
+    places = [k / 4 + 0.03 for k in range(-140, 141)]
+    sizes = list(map(size, places))
+    found = [k for k in range(1, len(places) - 1) if -math.inf < sizes[k - 1] < sizes[k] > sizes[k + 1]]
+    tops = []
+    for k in sorted(found, key=lambda k: -sizes[k])[:8] if len(found) > 1 else ():
+        best, height = places[k], sizes[k]
+        for step in (2.0**-n for n in range(3, 45)):
+            height, best = max((height, best), *((size(p), p) for p in (best - step, best + step)))
+        tops.append(chart.at(best)[0].mid())
+    return tops
+
+
 class Quadrature:
     def __init__(self, function: Callable[[arb], arb], chart: Chart, digits: int, thorough: bool) -> None:
         self.function, self.chart, self.thorough = function, chart, thorough

@@ -16,7 +16,7 @@ from numeric.evidence.givens import holds, settle
 from numeric.evidence.matrices import Matrix, as_matrix, as_scalar, entries_of
 from numeric.evidence.points import Point
 from numeric.evidence.scalars import ONE
-from numeric.evidence.scope import Scope, meaning
+from numeric.evidence.scope import Cell, Scope, meaning
 from numeric.evidence.setting import Setting
 from numeric.evidence.space import leaves
 from numeric.evidence.work import Divergent, Unevaluable, work
@@ -132,19 +132,20 @@ class SameLaw(Question):
             except Unevaluable:
                 if self.probe.is_Matrix:
                     raise
-        result = compare(*self._distribution_functions(scope))
-        result.note = "the values are the chances of not exceeding each of " + _text(self.marks)
-        return result
+        return self._by_distribution_functions(scope)
 
-    def _distribution_functions(self, scope: Scope) -> tuple[Any, str, Any]:
+    def _by_distribution_functions(self, scope: Scope) -> Comparison:
         x = t.symbol("probe@")
-        below = [
-            t.ExpectUnder(t.indicator(sp.Le(x, self.probe, evaluate=False)), x, law)
-            for law in (self.left, self.right)
-        ]
-        self.marks = Matrix.column(self._quantiles(below[1], scope))
-        columns = [[scope.bind({self.probe: m}).scalar(each) for m in self.marks.entries] for each in below]
-        return checked(Matrix.column(columns[0])), "=", checked(Matrix.column(columns[1]))
+        event = t.indicator(sp.Le(x, self.probe, evaluate=False))
+        below = [t.ExpectUnder(event, x, law) for law in (self.left, self.right)]
+        for mark in self._quantiles(below[1], scope):
+            lhs, rhs = (checked(scope.bind({self.probe: mark}).scalar(each)) for each in below)
+            result = compare(lhs, "=", rhs)
+            result.note = f"the values are the chances of {float(mark):.6g} or less"
+            if result.finding == "fails":
+                break
+        scope.point.read.pop(Cell(self.probe), None)
+        return result
 
     def _quantiles(self, below: sp.Basic, scope: Scope) -> list[Any]:
         """A few places where the distribution function is neither near 0 nor near 1."""

@@ -14,6 +14,7 @@ from numeric.evidence.work import Undefined, Unevaluable
 Number = Any  # fmpq or arb
 ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
 NAN = arb.nan()
+MAX_ORDER = 1000
 EXACT_BITS = 4000  # a rational that would grow past this becomes a ball
 
 
@@ -84,8 +85,17 @@ def _select(index: arb, *values: arb) -> arb:
     return values[k] if k is not None and 0 <= k < len(values) else NAN
 
 
+def _moderate(function: Callable[..., arb]) -> Callable[..., arb]:
+    """FLINT may take minutes over a large order, and cannot be interrupted. The order comes first."""
+    return lambda order, *rest: function(order, *rest) if abs(order) < MAX_ORDER else NAN
+
+
 def _between(regularized: int) -> Callable[..., arb]:
-    return lambda a, b, x, y: y.beta_lower(a, b, regularized) - x.beta_lower(a, b, regularized)
+    return lambda a, b, x, y: (
+        y.beta_lower(a, b, regularized) - x.beta_lower(a, b, regularized)
+        if abs(a) + abs(b) < MAX_ORDER
+        else NAN
+    )
 
 
 # Each gives NaN, or None for a condition, where it cannot give an answer.
@@ -104,14 +114,14 @@ ON_BALLS: dict[str, Callable[..., Any]] = {
     "atan2": arb.atan2,
     "loggamma": arb.lgamma,
     "binomial": _binomial,
-    "polygamma": _polygamma,
-    "lowergamma": lambda s, x: x.gamma_lower(s),
-    "uppergamma": lambda s, x: x.gamma_upper(s),
+    "polygamma": _moderate(_polygamma),
+    "lowergamma": _moderate(lambda s, x: x.gamma_lower(s)),
+    "uppergamma": _moderate(lambda s, x: x.gamma_upper(s)),
     "betainc": _between(0),
     "betainc_regularized": _between(1),
-    "besseli": lambda order, x: x.bessel_i(order),
-    "besselj": lambda order, x: x.bessel_j(order),
-    "besselk": lambda order, x: x.bessel_k(order),
+    "besseli": _moderate(lambda order, x: x.bessel_i(order)),
+    "besselj": _moderate(lambda order, x: x.bessel_j(order)),
+    "besselk": _moderate(lambda order, x: x.bessel_k(order)),
     "order": _order,
     "product": _product,
     "select": _select,

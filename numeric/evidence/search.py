@@ -6,26 +6,32 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
-from itertools import count
+from dataclasses import dataclass, field, replace
+from itertools import chain, count, pairwise
+from random import Random
 
 from flint import arb, fmpq
+from sympy import Abs, KroneckerDelta, Max, Min, Piecewise, sign
 
 from numeric.evidence import graph as g
 from numeric.evidence.arbitrary import describe
 from numeric.evidence.comparison import Comparison
 from numeric.evidence.conversion import shown, to_sympy
 from numeric.evidence.givens import holds, settle
+from numeric.evidence.graph import Node, Value
 from numeric.evidence.matrices import Matrix, entries_of, shaped_like
 from numeric.evidence.points import Point, Style
 from numeric.evidence.questions import Question
-from numeric.evidence.scalars import whole
-from numeric.evidence.scope import Cell
+from numeric.evidence.roots import solutions, switches
+from numeric.evidence.scalars import rational, whole
+from numeric.evidence.scope import MAX_LENGTH, Cell, Scope
 from numeric.evidence.verdict import Counterexample, Evidence
 from numeric.evidence.work import NoValue, OutOfWork, ShapeClash, Undefined, work
 
 EXACT_ERROR = 1e-7  # a point counts as evidence if a relative gap of this size would have shown
 SIMULATED_ERROR = 0.04
+
+_CORNERS = (Piecewise, Abs, Max, Min, sign, KroneckerDelta)
 
 # The first few are what a costly claim gets, so they differ most.
 _STYLES = (
@@ -33,17 +39,17 @@ _STYLES = (
     Style((3, 2)),
     Style((2, 3, 4), sign=-1),
     Style((1, 2)),
-    Style((7, 6, 3)),
-    Style((2, 3), "huge"),
+    Style((7, 2, 6)),
+    Style((2, 3), "huge", sign=1),
     Style((3, 2), "tiny"),
-    Style((4, 3, 5)),
+    Style((4, 6, 3)),
     Style((2, 3), "round"),
     Style((3, 2), "huge", sign=-1),
-    Style((2, 3), "huge", sign=1),
+    Style((3, 2), "written"),
     Style((2, 4), "mixed"),
     Style((12, 5)),
     Style((1,), "round"),
-    Style((3, 2), "written"),
+    Style((2, 3), "huge"),
     Style((2, 1, 3), "mixed"),
     Style((3,), "round"),
     Style((25, 2, 3)),
@@ -93,7 +99,9 @@ class Search:
         self.question, self.setting, self.plan = question, question.setting, plan
         self.held: list[Trial] = []
         self.missed: list[Trial] = []
-        self.doubt = ""  # why the claim cannot be called supported, although nothing refutes it
+        self.doubt = (
+            self.setting.doubt
+        )  # why the claim cannot be called supported, although nothing refutes it
 
     def run(self) -> Evidence:
         for seed in count():
@@ -103,19 +111,19 @@ class Search:
             if trial.fails and (refutation := self._refutation(trial)):
                 return refutation
             self._record(trial)
-        for trial in self._descent():
+        for trial in chain(self._across_corners(), self._descent()):
             if refutation := self._refutation(trial):
                 return refutation
         return self._conclusion()
 
     def _style(self, seed: int) -> Style:
-        style = _STYLES[seed % len(_STYLES)]
-        if style.numbers == "written" and (
-            whole_ones := [x for x in self.setting.literals if x.q == 1 and x < 300]
-        ):
-            size = int(whole_ones[seed // 2 % len(whole_ones)])
-            return Style((size + 1, size, 2), "written")
-        return style
+        lap, style = seed // len(_STYLES), _STYLES[seed % len(_STYLES)]
+        counts = [int(x) for x in self.setting.literals if x.q == 1 and x < MAX_LENGTH]
+        if style.numbers == "written" and counts:
+            size = counts[-1 - seed // 11 % len(counts)]
+            style = Style((size + 1, size, 2), "written")
+        turn = lap % len(style.sizes)
+        return replace(style, sizes=style.sizes[turn:] + style.sizes[:turn])
 
     def _is_enough(self, tried: int) -> bool:
         plan, spent = self.plan, work.spent
@@ -135,7 +143,9 @@ class Search:
         essential = tame and max(point.style.sizes) <= 4
         allowance = self.plan.per_point if essential or work.careful else self.plan.per_point // 4
         work.start_afresh()
-        work.may_simulate, work.exact_steps = tame, allowance * (3 if work.careful else 1) // 2
+        work.may_simulate, work.exact_steps = tame, allowance * (4 if work.careful else 1) // 3
+        if self._needed_simulation(point):
+            work.exact_steps //= 10
         try:
             with work.allowance(allowance * (4 if work.careful else 1)):
                 self._evaluate(trial, repair)
@@ -143,6 +153,13 @@ class Search:
             trial.comparison, trial.problem = None, problem
         trial.methods = frozenset(work.methods)
         return trial
+
+    def _needed_simulation(self, point: Point) -> bool:
+        """Whether an exact value was out of reach at sizes that were no larger."""
+        simulated = (each for each in self.held + self.missed if "simulation" in each.methods)
+        return not work.careful and any(
+            max(each.point.style.sizes) <= max(point.style.sizes) for each in simulated
+        )
 
     def _evaluate(self, trial: Trial, repair: bool) -> None:
         point = trial.point
@@ -155,7 +172,8 @@ class Search:
                 trial.comparison = self.question.ask(point)
             except (Undefined, ShapeClash) as error:
                 problem = error
-            trial.cells = list(point.read)
+            finally:
+                trial.cells = list(point.read)
             # The claim may have used members of a family that the givens had not yet been applied to.
             if known == (len(point.cells), sum(map(len, point.members.values()))) or holds(point):
                 if problem:
@@ -177,6 +195,9 @@ class Search:
         """The same failure with more bits, other grids and other seeds. Else `trial` is corrected."""
         assert trial.comparison
         first = trial.comparison
+        is_extreme = trial.point.style.numbers in ("huge", "tiny", "mixed")
+        if is_extreme and trial.methods & {"nested quadrature", "extrapolation"}:
+            return None  # neither would notice what happens at a far larger or smaller scale
         guesses = [side for side in (first.lhs, first.rhs) if type(side) is not float]
         with work.second_opinion(guesses):
             second = self._try(trial.point.copy(), repair=False)
@@ -187,7 +208,7 @@ class Search:
             return None
         assert second.comparison
         pairs = [(first.lhs, second.comparison.lhs), (first.rhs, second.comparison.rhs)]
-        if self.question.claim.relation != "propto" and not all(_overlap(*pair) for pair in pairs):
+        if first.note == second.comparison.note and not all(_overlap(*pair) for pair in pairs):
             self.doubt = "a gap was seen at one point, but two methods disagree about its size"
             return None
         if "densities" in second.methods and not self._fails_nearby(trial):
@@ -240,6 +261,33 @@ class Search:
                         break
         return trial
 
+    def _across_corners(self) -> Iterator[Trial]:
+        """Failures at or between the places where a case changes, as one variable moves and the rest stay."""
+        if not self.held or not any(isinstance(node, _CORNERS) for node in self.setting.nodes):
+            return
+        point, stop = self.held[0].point, work.spent + self.plan.cheap
+        for cell in self.held[0].cells:
+            if cell.part or type(point.cells.get(cell)) is not fmpq or self.setting.traits[cell.name].size:
+                continue
+            roots: list[fmpq] = []
+            work.start_afresh()
+            with suppress(NoValue, ShapeClash, OutOfWork), work.allowance(stop - work.spent):
+                x, claim = g.variable(), self.question.claim
+                sides = map(Scope(point.copy({cell: x})).value, (claim.lhs, claim.rhs))
+                found = [s for side in sides for each in entries_of(side) for s in switches(each, x.mask)]
+                roots = sorted(
+                    {rational(r) for s in found for r in solutions(s, x) or () if type(r) is not Node}
+                )
+            for value in [
+                *((a + b) / 2 for a, b in pairwise(roots)),
+                *roots,
+                *(r + d for r in roots for d in (-1, 1)),
+            ]:
+                if work.spent < stop and point.interval(cell).holds(value) and value.height_bits() < 64:
+                    trial = self._try(point.copy({cell: value}), repair=False)
+                    if trial.fails:
+                        yield trial
+
     def _descent(self) -> Iterator[Trial]:
         """Failures of an inequality, sought by walking downhill from the points where it barely holds."""
 
@@ -261,12 +309,19 @@ class Search:
                     factor = fmpq(128 + rng.randint(-spread + 1, 2 * spread), 128) * rng.choice(
                         (1,) * 9 + (-1,)
                     )
-                    changes[cell] = shaped_like(value, [x * factor for x in entries_of(value)])
+                    changes[cell] = self._jiggled(cell, value, factor, rng)
                 trial = self._try(best.point.copy(changes))
                 if trial.fails:
                     yield trial
                     break
                 best = min(best, trial, key=margin)
+
+    def _jiggled(self, cell: Cell, value: Value, factor: fmpq, rng: Random) -> Value:
+        """Times `factor`: all of it, or one row and column, which keeps a matrix definite."""
+        if type(value) is not Matrix or rng.random() < 0.3:
+            return shaped_like(value, [x * factor for x in entries_of(value)])
+        k, both = rng.randrange(value.rows), value.rows == value.columns
+        return Matrix.of(*value.shape, lambda i, j: value[i, j] * factor ** ((i == k) + (both and j == k)))
 
     def _conclusion(self) -> Evidence:
         clash = next((each for each in self.missed if isinstance(each.problem, ShapeClash)), None)
@@ -311,12 +366,18 @@ class Search:
     def _weakness(self, sizes: dict[str, set[int]]) -> str:
         """Why the points at which the claim holds are too few or too special, if they are."""
         unknown = [each for each in self.missed if not isinstance(each.problem, Undefined | Unsatisfied)]
+        if len(self.held) == 1 and "simulation" in self.held[0].methods:
+            return "a single simulation is too rough to check a number"
         if len(self.held) < 3 and self.held[0].point.cells:
             return _why(unknown) or "too few points satisfy the givens and give both sides a value"
         ordinary = [t for t in unknown if t.point.style.numbers == "tame" and max(t.point.style.sizes) <= 4]
         if len(ordinary) > len(self.held):
             return _why(ordinary)
+        if len(self.held) < 6 and self.question.claim.relation[0] in "<>" and self.held[0].point.cells:
+            return "an inequality needs more points than could be tried"
         for name, values in sizes.items():
+            if max(values) < 2 and any(isinstance(each.problem, Unsatisfied) for each in self.missed):
+                return f"the givens could not be satisfied with {name} above 1"
             if max(values) < 3 and (larger := [each for each in unknown if each.sizes.get(name, 0) >= 3]):
                 return f"it could not be tried with {name} above {max(values)}: {_why(larger)}"
         return ""

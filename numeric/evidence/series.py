@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import accumulate, pairwise
+from typing import Any
 
 from flint import arb
 
 from numeric.evidence.quadrature import Chart, Hole, Quadrature
 from numeric.evidence.scalars import blurred, log_size
-from numeric.evidence.work import Divergent, Unevaluable, work
+from numeric.evidence.work import Divergent, NoValue, Unevaluable, work
 
-MAX_TERMS = 20_000
+MAX_TERMS = 60_000
+_GREGORY = ((1, 2), (-1, 12), (1, 24), (-19, 720), (3, 160), (-863, 60480), (275, 24192))
 _PAUSES = (64, 256, 1024, 4096)  # where to ask whether the rest can be extrapolated
 
 
@@ -32,13 +35,23 @@ def series(term: Callable[[int], arb], regular_from: int, digits: int, cheap: bo
         if k < regular_from:
             continue
         if quiet >= (12 if work.careful or size == 0 else 5):
-            ahead = [(k + 1) * 2**n + n for n in range(1, 12 if cheap and work.nesting < 2 else 2)]
-            if not any(term(n).abs_lower() * n > tolerance * size for n in ahead):
+            if _stays_small(term, k, tolerance * size, far=cheap and work.nesting < 2):
                 return blurred(total, 10 * tolerance * size)
             quiet = -k
         if k - regular_from in _PAUSES and cheap and (tail := _slow_tail(term, k + 1, size)) is not None:
             return total + tail
     raise Unevaluable("a sum converges too slowly")
+
+
+def _stays_small(term: Callable[[int], arb], k: int, bound: arb, far: bool) -> bool:
+    """A second opinion also makes sure that the terms never turn upwards again."""
+    ratio, count = (1.2, 70) if far and work.careful else (2.0, 11 if far else 1)
+    places = [int((k + 1) * ratio**n) + n for n in range(1, count + 1)]
+    values = [term(n) for n in places]
+    if any(value.abs_lower() * n > bound for n, value in zip(places, values, strict=True)):
+        return False
+    sizes = [size for size in map(log_size, values) if size > -math.inf]
+    return not work.careful or all(later < earlier + 10 for earlier, later in pairwise(sizes))
 
 
 def _slow_tail(term: Callable[[int], arb], start: int, size: arb) -> arb | None:
@@ -65,7 +78,23 @@ def _slow_tail(term: Callable[[int], arb], start: int, size: arb) -> arb | None:
     for count in (order, 6):  # a high order cancels too much if the terms change very slowly
         first, second = _levin(terms[:count], start), _levin(terms[: count + 5], start)
         estimates.append(blurred(second, 100 * abs(first - second)))
+    if start > 200 and len(signs) == 1:
+        with suppress(NoValue):
+            estimates.append(_gregory(term, start))
     return min((x for x in estimates if x.is_finite() and x.rad() < 1e-12 * size), key=arb.rad, default=None)
+
+
+def _gregory(term: Callable[[Any], arb], start: int) -> arb:
+    """A smooth tail as an integral, corrected by differences. It serves where logarithms defeat Levin."""
+    values = [term(start + k) for k in range(len(_GREGORY) + 1)]
+    between = term(start + arb(0.5)) - (values[0] + values[1]) / 2
+    if not abs(between) < 1e-4 * abs(values[0]):
+        raise Unevaluable("the terms of a sum do not lie on a smooth curve")
+    total = Quadrature(term, Chart(arb(start), math.inf), 20, thorough=True).integral()
+    for top, bottom in _GREGORY:
+        total += values[0] * top / bottom
+        values = [b - a for a, b in pairwise(values)]
+    return blurred(total, values[0])
 
 
 def oscillating(function: Callable[[arb], arb], chart: Chart, half_period: arb) -> arb:

@@ -8,7 +8,23 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
 
-from sympy import And, Basic, Eq, Identity, MatrixSymbol, Not, Or, Piecewise, Rational, Symbol, Transpose
+from sympy import (
+    And,
+    Basic,
+    BlockMatrix,
+    Eq,
+    Identity,
+    Inverse,
+    MatAdd,
+    MatMul,
+    MatrixSymbol,
+    Not,
+    Or,
+    Piecewise,
+    Rational,
+    Symbol,
+    Transpose,
+)
 from sympy import OneMatrix as Ones
 from sympy import ZeroMatrix as Zeros
 from sympy.core.relational import Relational
@@ -57,11 +73,13 @@ class Traits:
     symmetric: bool = False
     definite: bool = False
     semidefinite: bool = False
+    in_definite: bool = False  # it is added on the diagonal of a definite matrix, so may well be one itself
 
 
 class Setting:
     def __init__(self, model: Model, subjects: Sequence[Basic], extra_facts: Sequence[Basic] = ()) -> None:
         self.model, self.subjects = model, subjects
+        self.smooth = False  # whether every arbitrary variable that may be continuous is made so
         self.definitions: dict[Any, list[t.Definition]] = defaultdict(list)
         for definition in model.definitions:
             self.definitions[name_of(definition.name)].append(definition)
@@ -72,14 +90,22 @@ class Setting:
         self.arbitrary = {name_of(each) for each in model.arbitrary} - set(self.draws) - set(self.definitions)
         self.random = self.arbitrary | set(self.draws)
         stated = [part for fact in (*model.facts, *extra_facts) for part in _clauses(fact)]
-        self.independences = [fact for fact in stated if isinstance(_core(fact), t.Independent)]
+        self.independences = [fact for fact in stated if t.contains(fact, t.Independent)]
         stated = [fact for fact in stated if fact not in self.independences]
         implied = [fact for fact in (*model.implied_facts, *self._total_masses()) if fact not in stated]
         self.facts = [*stated, *implied]
+        self.facts += [symmetry for fact in self.facts for symmetry in _symmetries(fact)]
         self.traits: dict[Any, Traits] = defaultdict(Traits)
         self._mentions: dict[Basic, frozenset[Basic]] = {}
         self.patterns: dict[Basic, list[Any]] = {}  # the indexed terms in each `Every`, once looked for
         self._find_sizes()
+        for node in self.nodes if self.arbitrary else ():
+            for subject, value in valued(node):
+                if not self.summed.isdisjoint(
+                    free_in(value) - {i for e in subterms(value) if isinstance(e, Entry) for i in e.indices}
+                ):
+                    for name in self.mentions(subject) & self.arbitrary:
+                        self.traits[name].whole = True  # a sum over its values must meet them all
         for fact in self.facts:
             self._note_kind(_core(fact))
         for fact in self.facts:
@@ -133,6 +159,32 @@ class Setting:
         return bool(self.arbitrary or self.calls - set(self.definitions))
 
     @cached_property
+    def doubt(self) -> str:
+        """Why the points that satisfy the givens may be more special than the author meant, if they are."""
+        for fact in self.model.facts:
+            for node in subterms(fact):
+                if isinstance(node, t.Covariance) and 0 not in _core(fact).args:
+                    first, second = (self.mentions(arg) & self.random for arg in node.args[:2])
+                    if first.isdisjoint(second) and self.arbitrary.isdisjoint(first | second):
+                        return "a covariance is given for variables that separate laws make independent"
+        return ""
+
+    @cached_property
+    def transformed(self) -> set[type]:
+        """Which of densities and entropies are taken of a function of an arbitrary variable.
+
+        These differ, by a Jacobian, between discrete and continuous variables.
+        """
+        return {
+            node.head
+            for node in self.nodes
+            if isinstance(node, t.Density | t.Entropy)
+            for subject in node.args[0]
+            if not isinstance(subject, t.Each) and name_of(subject) not in self.random
+            if any(not self.traits[name].whole for name in self.mentions(subject) & self.arbitrary)
+        }
+
+    @cached_property
     def literals(self) -> list[Rational]:
         """The unusual numbers that are written down, near which a claim may change its behaviour."""
         numbers = {abs(node) for node in self.nodes if isinstance(node, Rational)}
@@ -162,20 +214,12 @@ class Setting:
     @cached_property
     def continuous(self) -> set[Any]:
         """The arbitrary variables whose densities are integrated or differentiated, so cannot be masses."""
+        if self.smooth:
+            return {name for name in self.arbitrary - self.events if not self.traits[name].whole}
         moving = {node.variable for node in self.nodes if isinstance(node, t.IntegralOver | t.Deriv)}
-        found: set[Basic] = set()
-        for node in self.nodes:
-            pairs = (
-                list(zip(node.variables, node.values, strict=False)) if isinstance(node, t.Density) else []
-            )
-            if isinstance(node, t.Conditional):
-                pairs += [each.args if isinstance(each, Eq) else (each, each) for each in node.given]
-            if isinstance(node, t.Probability) and any(isinstance(each, t.Deriv) for each in self.nodes):
-                pairs.append((node.body, node.body))
-            for subject, value in pairs:
-                if not moving.isdisjoint(free_in(value)):
-                    found |= self.mentions(subject)
-        return (found & self.arbitrary) - self.events
+        pairs = [pair for node in self.nodes for pair in valued(node)]
+        found = [self.mentions(subject) for subject, value in pairs if not moving.isdisjoint(free_in(value))]
+        return (self.arbitrary & set().union(*found)) - self.events
 
     def _find_sizes(self) -> None:
         lengths: list[Basic] = []
@@ -202,6 +246,13 @@ class Setting:
             traits.definite |= isinstance(fact, t.PositiveDefinite)
             traits.semidefinite |= isinstance(fact, t.PositiveSemidefinite)
             traits.symmetric |= traits.definite or traits.semidefinite
+        elif isinstance(fact, t.PositiveDefinite | t.PositiveSemidefinite) or (
+            isinstance(fact, Relational) and fact.rel_op != "!=" and all(map(t.is_matrix, fact.args))
+        ):
+            parts = [part for arg in fact.args for part in _summands(arg)]
+            for part in parts:
+                if _is_variable(part) and Transpose(part) not in parts and part.shape[0] == part.shape[1]:
+                    self.traits[name_of(part)].symmetric = self.traits[name_of(part)].in_definite = True
 
     def rank(self, name: Any) -> tuple[Any, ...]:
         """The order in which names are given values."""
@@ -228,6 +279,39 @@ class Setting:
                 degenerate &= not (self.traits[name].whole and limit != 0)
                 strict = "=" not in core.rel_op or degenerate
                 self.traits[name].bounds.append(Bound(subject, indices, limit, above, strict))
+
+
+def valued(node: Basic) -> list[tuple[Basic, Basic]]:
+    """The random quantities that a probability or a density gives values to, with those values."""
+    if not isinstance(node, t.Conditional):
+        return []
+    pairs = list(zip(node.variables, node.values, strict=False)) if isinstance(node, t.Density) else []
+    events = [*node.given, node.body] if isinstance(node, t.Probability) else node.given
+    for event in (part for each in events for part in _clauses(each)):
+        pairs += [event.args, event.args[::-1]] if isinstance(event, Relational) else [(event, event)]
+    return pairs
+
+
+def _symmetries(fact: Basic) -> list[Basic]:
+    """That a matrix made of several is definite says that it is symmetric, which takes solving for."""
+    if not isinstance(fact, t.PositiveDefinite | t.PositiveSemidefinite):
+        return []
+    whole = fact.subject
+    if isinstance(whole, MatrixSymbol | MatMul) or not any(
+        isinstance(x, MatrixSymbol) for x in free_in(whole)
+    ):
+        return []
+    return [Eq(whole, Transpose(whole), evaluate=False)]
+
+
+def _summands(matrix: Basic) -> list[Basic]:
+    """The matrices that are added up on the diagonal of a matrix."""
+    if isinstance(matrix, BlockMatrix):
+        return [each for k in range(min(matrix.blockshape)) for each in _summands(matrix.blocks[k, k])]
+    factors = [arg for arg in matrix.args if t.is_matrix(arg)]
+    if isinstance(matrix, MatAdd | Inverse) or (isinstance(matrix, MatMul) and len(factors) == 1):
+        return [each for arg in factors for each in _summands(arg)]
+    return [matrix]
 
 
 def _shape_of(name: Basic) -> tuple[Basic, ...]:

@@ -154,7 +154,7 @@ class Space:
         """The expectation of `body` times the weight of all that has been observed."""
         measure, weights = self._prepared()
         body = g.replaced(body, self._observed)
-        reason = "an expectation takes too long to evaluate exactly"
+        reason, before = "an expectation takes too long to evaluate exactly", work.spent
         with suppress(OutOfWork), work.allowance(work.exact_steps):
             try:
                 result = measure.total(body, weights)
@@ -164,6 +164,8 @@ class Space:
                 return result
             reason = str(result.data)
         work.spend(0)
+        if work.spent - before > work.exact_steps:
+            work.exact_steps //= 8  # the next one is likely to be as hard
         if not work.may_simulate or not self._can_simulate([body, *weights]):
             return g.failure(Unevaluable(reason))
         from numeric.evidence.simulation import simulated_mean

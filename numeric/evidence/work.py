@@ -61,6 +61,7 @@ class Work:
         self.methods: set[str] = set()
         self.guesses: list[Any] = []  # values that a search for an optimum must also try
         self.known: dict[Any, Any] = {}
+        self.second_methods = 0
         self.serial = 0
         self.variables = 0
 
@@ -106,9 +107,16 @@ class Work:
         finally:
             self.careful, self.guesses = False, []
 
+    def wants_second_method(self) -> bool:
+        """A second opinion redoes by quadrature the first few integrals that have a closed form."""
+        wanted = self.careful and self.nesting == 1 and self.second_methods < 6
+        self.second_methods += wanted
+        return wanted
+
     def start_afresh(self) -> None:
         """Forget every graph built so far. None of them may be used again."""
-        self.known, self.methods, self.serial, self.variables, self.nesting = {}, set(), 0, 0, 0
+        self.known, self.methods = {}, set()
+        self.serial = self.variables = self.nesting = self.second_methods = 0
 
 
 work = Work()
