@@ -17,7 +17,8 @@ _MODULES = {
     "generated.normal": "normal_pdf normal_logpdf normal_mle normal_variance_bias bivariate_normal_pdf",
     "generated.bayes": "beta_logpdf binomial_logpmf dirichlet_logpdf multinomial_logpmf"
     " beta_posterior dirichlet_posterior",
-    "generated.multivariate": "mvn_logpdf",
+    "generated.multivariate": "mvn_logpdf mvn_mle",
+    "gaussian": "gaussian_condition squared_exponential_kernel gp_predict",
     "runtime.threads": "get_num_threads set_num_threads",
 }
 

@@ -7,15 +7,18 @@ from dataclasses import replace
 from typing import Any
 
 import sympy as sp
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.laws import Beta, Binomial, Dirichlet, Law, Multinomial, MultivariateNormal, Normal
 from derivations.results import CATALOGUE
 from derivations.terms import (
     CORRELATION,
     COUNTS,
+    NONNEGATIVE,
     POSITIVE,
     REALS,
     SIZES,
+    Column,
     Domain,
     Family,
     Formula,
@@ -32,14 +35,21 @@ from numeric.codegen.stable import log_of
 from numeric.codegen.terms import Requirement
 
 x, y, mu, mu1, mu2, rho, k, n, p, K, N, d = symbols("x y mu mu1 mu2 rho k n p K N d")
-sigma, sigma1, sigma2, variance, a, b = sp.symbols("sigma sigma1 sigma2 variance a b", positive=True)
+sigma, sigma1, sigma2, variance, a, b, length = sp.symbols(
+    "sigma sigma1 sigma2 variance a b length", positive=True
+)
+
+
+def _by_name(term: sp.Basic, names: str) -> list[Any]:
+    variables = {variable.name: variable for variable in term.free_symbols}
+    return [variables[name] for name in names.split()]
 
 
 def derived(entry: str, part: str, **values: Any) -> Any:
     """A result of the catalogue, with values for its variables by name. A vector may replace a family."""
     derivation = CATALOGUE[entry][part]
     result, place = derivation.model.unfold(derivation.result), symbol("place")
-    variables = {variable.name: variable for variable in result.free_symbols}
+    variables = dict(zip(values, _by_name(result, " ".join(values)), strict=True))
     replacements = {}
     for name, value in values.items():
         as_family = isinstance(variables[name], Family) and isinstance(value, sp.MatrixExpr)
@@ -126,6 +136,51 @@ def multivariate() -> Iterator[Function]:
     """The normal law in any dimension."""
     law = MultivariateNormal(vector("mu", d), sp.MatrixSymbol("cov", d, d))
     yield _density("mvn_logpdf", "N(mu, cov)", law, vector("x", d))
+    sample = Family("x", (symbol("p"), 1))
+    yield public(
+        "mvn_mle",
+        "The maximum-likelihood mean and covariance of a normal sample, with one observation to a row.",
+        (derived("mvn-mle", "mean"), derived("mvn-mle", "covariance")),
+        {sample: None},
+        further=_has_observations(sample),
+    )
+    law = derived("gaussian-conditioning", "law")
+    blocks = _by_name(law, "x_2 mu_1 mu_2 Sigma_11 Sigma_12 Sigma_22")
+    yield public(
+        "conditional_normal",
+        "The mean and covariance of the first block of a joint normal, given that the second is x_2.",
+        law.args,
+        dict.fromkeys(blocks),
+        covariances={blocks[-1]: "cov"},
+    )
 
 
-TOPICS = (normal, bayes, multivariate)
+def processes() -> Iterator[Function]:
+    """Gaussian processes."""
+    i, j, m = symbols("i j m")
+    x1, x2 = sp.MatrixSymbol("x1", n, d), sp.MatrixSymbol("x2", m, d)
+    first, second = (Column(MatrixElement(points, row, k - 1), k, 1, d) for points, row in ((x1, i), (x2, j)))
+    kernel = derived("gp-kernel", "kernel", x=first, xprime=second, ell=length)
+    yield public(
+        "gram",
+        "The squared-exponential kernel between each row of x1 and each row of x2.",
+        sp.FunctionMatrix(n, m, sp.Lambda((i, j), kernel)),
+        {x1: None, x2: None, length: POSITIVE},
+    )
+    noise_var = symbol("noise_var")
+    mean = derived("gp-zero-mean", "mean", sigma=sp.sqrt(noise_var))
+    of_f, of_y = (
+        derived("gp-posterior", part, sigma=sp.sqrt(noise_var)).args[1]
+        for part in ("function", "observation")
+    )
+    (inverse,) = mean.atoms(sp.Inverse)
+    yield public(
+        "gp_moments",
+        "At a new point: the posterior mean of a zero-mean process, its variance, and that of an observation.",
+        (mean, of_f, of_y),
+        {**dict.fromkeys(_by_name(mean + of_f, "K k_* y k_**")), noise_var: NONNEGATIVE},
+        covariances={inverse.arg: "the kernel matrix of x_train plus noise_var"},
+    )
+
+
+TOPICS = (normal, bayes, multivariate, processes)

@@ -154,6 +154,10 @@ class _FormulaPrinter(StrPrinter):
             else f"{'sum' if isinstance(term, SumOver) else 'prod'}({loop})"
         )
 
+    def _print_FunctionMatrix(self, term: Any) -> str:
+        entry = term.lamda(*(index - 1 for index in term.lamda.variables))
+        return f"entry [{', '.join(map(str, term.lamda.variables))}] = {self._print(entry)}"
+
     def _print_MatrixElement(self, term: Any) -> str:
         places = [
             self._print(place + 1)

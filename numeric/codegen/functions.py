@@ -90,7 +90,21 @@ _COMPOSED = (
     "expn",
     "ellipe",
 )
-FOREIGN_NAMES = (*_LIBC.values(), *_SCIPY.values(), *_COMPOSED)
+_MPMATH = {
+    sp.LambertW: "lambertw",
+    sp.factorial2: "fac2",
+    sp.dirichlet_eta: "altzeta",
+    sp.elliptic_f: "ellipf",
+    sp.elliptic_pi: "ellippi",
+    **{f: f.__name__.lower() for f in (sp.Si, sp.Ci, sp.Shi, sp.Chi, sp.li, sp.fresnels, sp.fresnelc)},
+    **{f: f.__name__ for f in (sp.airyai, sp.airybi, sp.hermite, sp.zeta, sp.polylog, sp.expint)},
+}
+FOREIGN_NAMES = (
+    *_LIBC.values(),
+    *_SCIPY.values(),
+    *_COMPOSED,
+    *(f"mp_{name}{n}" for name in _MPMATH.values() for n in "123"),
+)
 
 
 def call_of(term: Any) -> tuple[str, Sequence[sp.Expr], str] | None:
@@ -101,6 +115,9 @@ def call_of(term: Any) -> tuple[str, Sequence[sp.Expr], str] | None:
         return "polygamma", term.args, ""
     if name := _LIBC.get(term.func):
         return name, term.args, f'{name} = c_function("{name}")'
+    if (name := _MPMATH.get(term.func)) and not (term.func is sp.LambertW and len(term.args) > 1):
+        local = f"mp_{name}{len(term.args)}"
+        return local, term.args, f'{local} = mpmath_function("{name}", {len(term.args)})'
     name, args = (
         (term.args[0].name, term.args[1:]) if isinstance(term, _Scipy) else (_SCIPY.get(term.func), term.args)
     )
@@ -177,6 +194,8 @@ _SPELLINGS: dict[Any, Callable[..., Any]] = {
     sp.zeta: lambda s, shift=1: 1 + _scipy("zetac", s) if shift == 1 else None,
     sp.expint: lambda n, x: _scipy("expn", n, x) if n.is_integer else None,
     sp.elliptic_e: lambda *args: _scipy("ellipe", *args) if len(args) == 1 else None,
+    sp.catalan: lambda n: sp.binomial(2 * n, n) / (n + 1),
+    sp.multigamma: lambda x, p: sp.multigamma(x, p).doit() if p.is_Integer else None,
     sp.hyper: _hypergeometric,
     cfunctions.log2: lambda x: sp.log(x) / sp.log(2),
     cfunctions.log10: lambda x: sp.log(x) / sp.log(10),

@@ -237,18 +237,13 @@ class _Printer:
         return _call(function, start, stop, Code(f"lambda {self.name(term.variable)}: {body.text}"))
 
     def _branches(self, pairs: Sequence[Any]) -> Code:
-        if not pairs:
-            return Code("nan")
-        value, condition = pairs[0]
-        test = None if condition is sp.true else self.condition(condition)
-        outside, self._guarded = self._guarded, True
-        code = (
-            self.code(value)
-            if test is None
-            else _call("where", test, self.code(value), self._branches(pairs[1:]))
-        )
+        outside, cases = self._guarded, []
+        for value, condition in pairs:
+            cases += [] if condition is sp.true else [self.condition(condition)]
+            self._guarded = True
+            cases.append(self.code(value))
         self._guarded = outside
-        return code
+        return _call("where", *cases, *[Code("nan")] * (len(cases) % 2 == 0))
 
     def _order(self, term: sp.Basic) -> Any:
         paces = [

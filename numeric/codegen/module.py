@@ -15,7 +15,7 @@ from numeric.codegen.kernels import KERNEL_NAMES, Formula, Support
 from numeric.codegen.matrices import FROM_MATRICES, Body, table_of
 from numeric.codegen.terms import Requirement, UnlessMissing, Variable, size_solved
 from numeric.codegen.translate import Translator
-from numeric.runtime import vocabulary
+from numeric.runtime import foreign, vocabulary
 
 _NESTS = (dict, tuple, list, sp.Tuple)
 _IMPORTS = {
@@ -25,7 +25,7 @@ _IMPORTS = {
     "la": "from numeric.runtime import linalg as la",
 }
 
-GLOBAL_NAMES = frozenset([*_IMPORTS, "Floats", "Values", "kernel", *KERNEL_NAMES])
+GLOBAL_NAMES = frozenset([*_IMPORTS, "Floats", "Values", "kernel", *vars(foreign), *KERNEL_NAMES])
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,7 @@ def module_source(doc: str, functions: Sequence[Function]) -> str:
     used = _global_names(code)
     runtime = {
         "arrays": used & {"Floats", "Values"},
+        "foreign": used & {"c_function", "mpmath_function", "scipy_function"},
         "kernel": used & {"kernel"},
         "vocabulary": _global_names("\n".join([declarations, *kernels])) & set(vars(vocabulary)),
     }

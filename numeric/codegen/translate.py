@@ -106,13 +106,13 @@ class Translator:
         return Variable(array, leading + own_axes(shape), flat_axes)
 
     def _length(self, array: sp.Symbol, axis: int) -> sp.Expr | None:
-        """Where a sum runs to a limit that is no argument, the axis ends at the last subscript it reaches."""
+        """Where a sum runs to an N that is no argument, the length is N, or more if a subscript goes further."""
         ends = [self(most) + 1 - self._origin(array, axis) for _, most in self._reach[array, axis]]
         unknown = set(self.symbols.values()) - set(self.arguments)
         solved = [found for end in ends if (found := size_solved(end, unknown))]
         if not solved:
             return None
-        return solved[0][0] + max(offset for size, offset in solved if size == solved[0][0])
+        return solved[0][0] + max(0, *(offset for size, offset in solved if size == solved[0][0]))
 
     def __call__(self, term: Any, bound: Mapping[sp.Basic, sp.Expr] | None = None) -> Any:
         bound = bound or {}
@@ -227,6 +227,11 @@ def _spelled_out(term: Any) -> Any:
         return term.args[0]
     if isinstance(term, ours.NormalCdf):
         return sp.erfc(-term.args[0] / sp.sqrt(2)) / 2
+    if isinstance(term, ours.Norm) and term.order in (1, 2) and term.body.shape[1] == 1:
+        k = sp.Dummy("k", integer=True)
+        entry = ours.component(term.body, k)
+        size = abs(entry) if term.order == 1 else entry**2
+        return ours.SumOver(size, k, 1, term.body.shape[0]) ** (1 / term.order)
     if isinstance(term, ElementwiseApplyFunction):
         i, j = sp.symbols("i j", cls=sp.Dummy, integer=True)
         return sp.FunctionMatrix(

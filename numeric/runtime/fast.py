@@ -20,6 +20,7 @@ from numeric.runtime.number import Condition, Number, select_parts, significant
 
 SHORT_SUM = 12  # the most terms that are added without compensation
 TOLERANCE = 2.0**16  # in units of 2**-53, which makes 7.3e-12
+_ASSUMED_CONDITION = 100  # of a function from another library
 _MODEST_ERROR = 32
 _UNIT = 2.0**-53
 _HARMLESS_FACTOR = 2.0**8  # an underflow scaled by this much is still far inside the tolerance
@@ -122,7 +123,7 @@ class Fast(Number):
                 self.relative + other.relative if mine is None or theirs is None else real(max(mine, theirs))
             )
         elif last.relative.known is not None and last.relative.known < _MODEST_ERROR:
-            # |last| <= |first| + |sum|, and `first`, in the order that formulas are printed, is often hoisted.
+            # |last| <= |first| + |sum|, and formulas are printed so that `first` is often hoisted.
             relative, absolute = last.relative, _scaled(first.relative + last.relative, first._size, absolute)
         else:
             relative, absolute = ZERO, self._error + other._error
@@ -233,6 +234,10 @@ class Fast(Number):
         doubt = self.doubt | ~ordinary
         return Fast(elementary.log1p(self.value), relative, absolute, doubt, self.fragile, self.nonnegative)
 
+    def erfcx(self) -> Fast:
+        relative = self.relative + 16 + self.absolute * 2  # its logarithm's slope is below 1 / x, and below 2
+        return Fast(elementary.erfcx(self.value), relative, doubt=self.doubt, nonnegative=True)
+
     def floor(self) -> Fast:
         *_, near_a_step = self.comparable(Fast.exact(Node("rint", self.value)))
         return Fast(Node("floor", self.value), doubt=near_a_step)
@@ -263,12 +268,12 @@ class Fast(Number):
         return self * logarithm
 
     @classmethod
-    def through(cls, function: Callable[..., Node], args: Sequence[Fast], condition: float) -> Fast:
+    def through(cls, function: Callable[..., Node], args: Sequence[Fast]) -> Fast:
         relative, doubt = real(16), FALSE
         for arg in args:
-            relative += arg._relative_error * condition
-            doubt |= arg.doubt | (arg._underflowed if condition > 1 else FALSE)
-        return Fast(function(*(arg.value for arg in args)), relative, doubt=doubt, fragile=condition > 1)
+            relative += arg._relative_error * _ASSUMED_CONDITION
+            doubt |= arg.doubt | arg._underflowed
+        return Fast(function(*(arg.value for arg in args)), relative, doubt=doubt, fragile=True)
 
     def comparable(self, other: Fast) -> tuple[Node, Node, Node]:
         doubt = self.doubt | other.doubt

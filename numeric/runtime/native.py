@@ -15,6 +15,7 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core import cgutils, types
+from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic
 
@@ -81,18 +82,29 @@ def compiled(formula: Formula, layout: Layout, kind: Pass) -> Callable[[tuple[An
         limit = sys.getrecursionlimit()
         sys.setrecursionlimit(max(limit, _TRACE_DEPTH))
         try:
-            dispatcher = jitted(entry, signature, nogil=any(layout.arguments), _nrt=False)
+            dispatcher = jitted(entry, signature, _SelfContained, nogil=any(layout.arguments), _nrt=False)
         finally:
             sys.setrecursionlimit(limit)
     _alive.append(dispatcher)
     return dispatcher.get_overload(signature)
 
 
-def jitted(function: Callable[..., Any], signature: Any, **options: Any) -> Any:
+class _SelfContained(FunctionCache):
+    """The cache of code that calls nothing of Numba's, and so can load without Numba's whole library.
+
+    Setting that library up is half of the time that a new process takes to its first result.
+    """
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
+def jitted(function: Callable[..., Any], signature: Any, cache: Any = FunctionCache, **options: Any) -> Any:
     """Compile for one signature, or load what an earlier process compiled."""
     dispatcher = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     with suppress(RuntimeError):  # Numba found no directory to write in, so each process compiles anew
-        dispatcher.enable_caching()
+        dispatcher._cache = cache(function)
     dispatcher.compile(signature)
     dispatcher.disable_compile()
     return dispatcher

@@ -90,6 +90,10 @@ class Number(ABC):
     def log1p(self) -> Self: ...
 
     @abstractmethod
+    def erfcx(self) -> Self:
+        """exp(x²) erfc(x), for x >= 0."""
+
+    @abstractmethod
     def floor(self) -> Self: ...
 
     @abstractmethod
@@ -110,8 +114,8 @@ class Number(ABC):
 
     @classmethod
     @abstractmethod
-    def through(cls, function: Callable[..., Node], args: Sequence[Self], condition: float) -> Self:
-        """A function known only in double precision, which magnifies relative errors by `condition`."""
+    def through(cls, function: Callable[..., Node], args: Sequence[Self]) -> Self:
+        """A function known only in double precision."""
 
     @abstractmethod
     def comparable(self, other: Self) -> tuple[Node, Node, Node]:

@@ -140,7 +140,7 @@ def polygamma(order: int, x: N) -> N:
 
 def _upper_tail(x: N) -> N:
     """erfc(|x|)."""
-    return (-(x * x)).exp() * x.through(elementary.erfcx, [abs(x)], 1)
+    return (-(x * x)).exp() * abs(x).erfcx()
 
 
 def erfc(x: N) -> N:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -102,9 +101,15 @@ def counted(value: Number, *args: Number) -> Number:
     return value.select(mask, rounded, value)
 
 
-def where(condition: Condition, yes: Any, no: Any) -> Any:
-    """NaN if the condition compares a NaN. The branch not taken has no effect."""
-    return _trace.get().arithmetic.branch(condition, number(yes), number(no))
+def where(*cases: Any) -> Any:
+    """where(condition, value, condition, value, ..., otherwise): the first value whose condition holds.
+
+    It is NaN if a condition on the way compares a NaN. A value not taken has no effect.
+    """
+    result = number(cases[-1])
+    for condition, value in zip(cases[-3::-2], cases[-2::-2], strict=True):
+        result = result.branch(condition, number(value), result)
+    return result
 
 
 def maximum(a: Any, b: Any) -> Any:
@@ -113,40 +118,6 @@ def maximum(a: Any, b: Any) -> Any:
 
 def minimum(a: Any, b: Any) -> Any:
     return -maximum(-a, -b)
-
-
-def c_function(name: str) -> Callable[..., Any]:
-    """A function of the C maths library."""
-    return _foreign(name, flags=0)
-
-
-def scipy_function(name: str, arity: int) -> Callable[..., Any]:
-    """The function of doubles that `scipy.special.cython_special` has under this name."""
-    from llvmlite.binding import add_symbol
-    from numba.extending import get_cython_function_address
-    from scipy.special import cython_special
-
-    # Cython appends a flag to the arguments, and numbers the variants of an overloaded function.
-    signature = f"double ({'double, ' * arity}int __pyx_skip_dispatch)".encode()
-    has_signature = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.py_object, ctypes.c_char_p)(
-        ("PyCapsule_IsValid", ctypes.pythonapi)
-    )
-    variant = next(
-        exported
-        for exported, capsule in cython_special.__pyx_capi__.items()
-        if exported.removeprefix("__pyx_fuse_").lstrip("0123456789_") == name
-        and has_signature(capsule, signature)
-    )
-    add_symbol(f"scipy_special_{name}", get_cython_function_address(cython_special.__name__, variant))
-    return _foreign(f"scipy_special_{name}", flags=1)
-
-
-def _foreign(symbol: str, flags: int) -> Callable[..., Any]:
-    def call(*doubles: Node) -> Node:
-        return Node("foreign", *doubles, tag=(symbol, flags))
-
-    # Nothing is known of its conditioning, so only well-determined arguments are trusted.
-    return _on_numbers(lambda *args: args[0].through(call, args, condition=100))
 
 
 def require(condition: Condition, message: str) -> None:

@@ -21,6 +21,22 @@ from numeric.runtime.pairs import Pair
 _NEGLIGIBLE = -1020  # a term this many binary places below another does not reach its low part
 _EXACT_REDUCTION = 2.0**50  # beyond it, counting periods in a double is no longer exact
 
+# fmt: off
+# The fit of `elementary.erfcx` with more terms, in units of 1e-28
+_ERFCX = [Fraction(coefficient, 10**28) for coefficient in (
+    10959956610004911191155613711, -9765487290808819868426806717, 7732087022652371399312597360,
+    -5408538313132363898277208650, 3308515878780057538034517791, -1740109372398748396417583534,
+    763815149095591599205261929, -263700533415254886846122285, 61120556512702464649737334,
+    -2809588525087755178133075, -4550526414741890855438777, 1768127348706438103329627,
+    -36354195782258688302048, -188605478744496666429593, 46953521764966839405789, 14233084835042259424182,
+    -8485433453169358460803, -740512431014863743471, 1279658159601442272297, -6246602940884508123,
+    -192702162211424266345, 9262160845178107347, 30691683877978694047, -1539440410845670816,
+    -5219783811733935822, 63855835558996013, 929606739273133640, 58227140073003633, -166972318853283248,
+    -28891340105268540, 28760546934342229, 9364169050570754, -4447702317022844, -2400750214239888,
+    562742755746531, 479371864710645, -50147543234467, -66350047117439, 2277933018954, 4701425087190,
+)]
+# fmt: on
+
 
 @dataclass(frozen=True, eq=False)
 class Wide(Number):
@@ -111,6 +127,10 @@ class Wide(Number):
         small = self * self.series([Fraction((-1) ** n, n + 1) for n in range(4)], 2.0**-27)
         return (self + 1).log().unless(self.exponent < -27, lambda: small)
 
+    def erfcx(self) -> Wide:
+        inverse = 1 / (self + 4)
+        return (1 - inverse * 8).series(_ERFCX, 1) * inverse
+
     def floor(self) -> Wide:
         underflowed = (self.exponent < _NEGLIGIBLE) & (self.high < 0)
         return Wide.exact(select(underflowed, -1, Node("floor", self.double)))
@@ -135,7 +155,7 @@ class Wide(Number):
         return Wide.select(mask, exceptional(), self, lazily=True)
 
     @classmethod
-    def through(cls, function: Callable[..., Node], args: Sequence[Wide], condition: float) -> Wide:
+    def through(cls, function: Callable[..., Node], args: Sequence[Wide]) -> Wide:
         return cls.exact(function(*(arg.double for arg in args)))
 
     def comparable(self, other: Wide) -> tuple[Node, Node, Node]:

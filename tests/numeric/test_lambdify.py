@@ -46,6 +46,10 @@ def test_subscripts_count_from_zero_if_they_reach_it():
     assert lambdify(X, total((X[i] - X[i - 1]) ** 2))([1, 2, 4, 8]) == 21
 
 
+def test_a_size_that_is_not_passed_is_the_length():
+    assert lambdify(X, sp.Sum(X[i], (i, 1, N - 1)) / N)([1, 2, 9]) == 1
+
+
 def test_a_branch_may_keep_a_subscript_in_range():
     f = lambdify(X, total(sp.Piecewise((X[i] * X[i - 1], i > 1), (0, True))))
     assert f([2, 3, 5]) == 21
@@ -106,6 +110,8 @@ HARD_POINTS = [
     (sp.sqrt(x + 1) - sp.sqrt(x), {x: 1e17}),
     (sp.sqrt(x**2 + y**2), {x: 3e200, y: 4e200}),
     (x / (y * z), {x: 1e300, y: 1e200, z: 1e200}),
+    (sp.erfc(x) - sp.erfc(y), {x: 3, y: 3 + 1e-10}),
+    (2 - sp.erfc(x), {x: -26.5}),
     (x**y, {x: -2, y: 3}),
 ]
 
@@ -125,7 +131,7 @@ def test_special_functions():
         sp.Max(x, 1, x**2),
         sp.Mod(x, 2),
     ]
-    functions += [sp.lowergamma(sp.Rational(7, 3), abs(x)), sp.sign(x), sp.polygamma(2, x)]
+    functions += [sp.lowergamma(sp.Rational(7, 3), abs(x)), sp.sign(x), sp.polygamma(2, x), sp.airyai(x)]
     points = [-7.25, -0.4, 0.01, 1.5, 30.3]
     expected = [[exactly(function, {x: point}) for point in points] for function in functions]
     assert_allclose(lambdify(x, functions)(points), expected, rtol=1e-12)

@@ -1,0 +1,117 @@
+"""Gaussian conditioning and regression: index bookkeeping around the compiled formulas."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from numeric.generated.multivariate import conditional_normal
+from numeric.generated.processes import gp_moments, gram
+from numeric.runtime import linalg as la
+from numeric.runtime.arrays import Floats, Values, as_real_array
+
+_KERNEL_BLOCK = 2**21  # entries of the test points' kernel matrix that are held at once
+
+
+def gaussian_condition(
+    mu: ArrayLike, cov: ArrayLike, observed: ArrayLike, values: ArrayLike
+) -> tuple[Floats, Floats]:
+    """The mean and covariance of the rest of N(mu, cov), given that components `observed` have `values`.
+
+        mu1 + S12 S22⁻¹ (values - mu2),    S11 - S12 S22⁻¹ S21
+
+    `observed` lists positions from 0, or is a mask. Leading axes of `values` are a batch, and carry over
+    to the mean. Raises ValueError unless cov is symmetric and positive definite.
+    """
+    mean = la.argument(mu, "mu", (None,), batch=False)
+    matrix = la.argument(cov, "cov", (len(mean), len(mean)), batch=False)
+    order, rest = _observed_last(observed, len(mean))
+    seen = la.argument(np.atleast_1d(as_real_array(values, "values")), "values", (len(mean) - rest,))
+    la.require_symmetric(matrix, "cov")
+    mean, matrix = mean.take(order), matrix.take(order, 0)
+    top, bottom = matrix[:rest], matrix[rest:]
+    blocks = top.take(order[:rest], 1), top.take(order[rest:], 1), bottom.take(order[rest:], 1)
+    result = conditional_normal(seen, mean[:rest], mean[rest:], *blocks)
+    la.positive_definite(result[1], "cov")  # the whole is definite exactly if S22 and this are
+    return result
+
+
+def _observed_last(observed: ArrayLike, count: int) -> tuple[Any, int]:
+    """An order of the components that ends with the observed ones, and how many come before those."""
+    places = np.asarray(observed).ravel()
+    if places.dtype == bool and len(places) == count:
+        places = places.nonzero()[0]
+    listed = [place + count if -count <= place < 0 else place for place in places.tolist()]
+    others = sorted(set(range(count)).difference(listed))
+    if len(others) + len(listed) != count or (listed and places.dtype.kind not in "iu"):
+        raise ValueError(
+            f"observed must list distinct positions among the {count} components, or be a mask of them"
+        )
+    return np.array(others + listed), len(others)
+
+
+def _points(value: ArrayLike, name: str) -> tuple[Any, int]:
+    """One point to a row, and the number of axes that they came with."""
+    array = as_real_array(value, name)
+    if array.ndim > 2:
+        raise ValueError(f"{name} must have shape (points,) or (points, features), not {array.shape}")
+    return array if array.ndim == 2 else array.reshape(-1, 1), array.ndim
+
+
+def squared_exponential_kernel(x1: ArrayLike, x2: ArrayLike, length: float) -> Values:
+    """The kernel between each point of x1, along the rows, and each of x2.
+
+        exp(-|x1[i] - x2[j]|² / (2 length²))
+
+    Points are numbers, or the rows of a matrix. A lone number has no axis in the result.
+    """
+    (rows, row_axes), (columns, column_axes) = _points(x1, "x1"), _points(x2, "x2")
+    matrix = gram(rows, columns, length)
+    return (
+        matrix
+        if row_axes and column_axes
+        else matrix[..., slice(None) if row_axes else 0, slice(None) if column_axes else 0][()]
+    )
+
+
+def gp_predict(
+    x_train: ArrayLike,
+    y_train: ArrayLike,
+    x_test: ArrayLike,
+    length: float,
+    noise_var: float,
+    *,
+    noisy: bool = False,
+) -> tuple[Values, Values]:
+    """The posterior mean and variance of f at x_test, for a zero-mean GP with squared-exponential kernel.
+
+        k*ᵀ (K + noise_var I)⁻¹ y,    k(x*, x*) - k*ᵀ (K + noise_var I)⁻¹ k*
+
+    With `noisy`, the variance is that of a new observation y*, which is larger by noise_var. Points are
+    numbers, or the rows of a matrix. Raises ValueError if K + noise_var I is not positive definite.
+    """
+    (train, _), (test, test_axes) = _points(x_train, "x_train"), _points(x_test, "x_test")
+    if test_axes == 1 and train.shape[1] > 1:
+        test, test_axes = test.T, 0  # a single point with several features
+    if test.shape[1] != train.shape[1]:
+        raise ValueError(f"x_test has {test.shape[1]} features where x_train has {train.shape[1]}")
+    targets = la.argument(_points(y_train, "y_train")[0], "y_train", (len(train), 1), batch=False)[:, 0]
+    among_train = gram(train, train, length)
+    # The kernel is stationary, so k(x*, x*) is the same at every point.
+    prior = (among_train if len(train) else gram([[0]], [[0]], length)).item(0)
+
+    step = max(4 * len(train), _KERNEL_BLOCK // (len(train) + 1))  # each block pays for a factorisation
+    blocks = [
+        gp_moments(among_train, gram(test[start : start + step], train, length), targets, prior, noise_var)
+        for start in range(0, max(len(test), 1), step)
+    ]
+    moments: Any = (
+        blocks[0] if len(blocks) == 1 else [np.concatenate(parts) for parts in zip(*blocks, strict=True)]
+    )
+    mean, variance = (
+        moments[0],
+        np.maximum(moments[2 if noisy else 1], 0.0),
+    )  # rounding can leave it just below
+    return (mean, variance) if test_axes else (mean.item(), variance.item())
