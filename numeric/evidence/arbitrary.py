@@ -188,7 +188,7 @@ def made_up_site(space: Space, cell: Cell, shape: Shape) -> Site:
             state, count = states[len(chosen)]
             return g.select(state, *(table((*chosen, k)) for k in range(count)))
         weights = [point.value(cell._replace(part=("weight", *chosen, k))) for k in range(len(support))]
-        if any(not g.mask_of(weight) and weight < 0 for weight in weights):
+        if any(g.less(weight, ZERO) is True for weight in weights):
             raise Undefined("a made-up probability is negative")
         scale = power(add(*weights), -1)
         return g.select(own, *(mul(weight, scale) for weight in weights))

@@ -134,7 +134,7 @@ def _add(term: sp.Basic, scope: Scope) -> Value | Matrix:
 
 
 def _has_weight(term: sp.Mul) -> bool:
-    """An indicator of zero excuses the other factors, and so does a zero probability, unless it is divided."""
+    """A zero indicator excuses the other factors, and so does a zero probability, unless it is divided."""
     if any(isinstance(arg, sp.Piecewise) for arg in term.args):
         return True
     is_quotient = any(arg.is_Pow and arg.exp.is_Number and arg.exp < 0 for arg in term.args)

@@ -81,7 +81,8 @@ def _symbolic(term: t.Binder, scope: Scope, x: Node) -> Value | Matrix:
 
 def _values_summed_over(term: t.SumOver, scope: Scope) -> list[Value]:
     """A sum over all x of a term in p(x) runs over the values of that arbitrary variable."""
-    setting, values = scope.setting, {}
+    setting = scope.setting
+    values: dict[Any, Value] = {}
     for node in t.subterms(term.body) if setting.arbitrary else ():
         for subject, value in valued(node):
             if term.variable in free_in(value) and not setting.random.isdisjoint(setting.mentions(subject)):

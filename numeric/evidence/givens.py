@@ -120,6 +120,7 @@ class _Repair:
         self.point, self.given, self.frozen, self.rng = point, given, frozen, point.rng
         self.equations = [each for each in givens if each.is_equation]
         self.cells = [cell for cell in given.cells if cell not in frozen and cell in point.cells]
+        self.cells = [cell for cell in self.cells if cell.part != ("state",)]
 
     def attempt(self) -> None:
         point, given = self.point, self.given
@@ -135,7 +136,7 @@ class _Repair:
             self._inflate(self.cells) or self._move(reals or loose or self.cells)
         ):
             return
-        for cell in self.rng.sample(self.cells, 1 + self.rng.randrange(len(self.cells))):
+        for cell in self.rng.sample(self.cells, self.rng.randint(1, len(self.cells)) if self.cells else 0):
             if len(self.cells) < 3 or not point.setting.traits[cell.name].size or self.rng.random() < 0.5:
                 del point.cells[cell]
         point.members = {}
@@ -158,7 +159,7 @@ class _Repair:
         for move, moved in [(grown, [cell for cell in squares if traits[cell.name].symmetric]), *moves[:6]]:
             options = [{cell: move(point.cells[cell], k) for cell in moved} for k in range(10)]
             if moved and self._accepts(options[-1]):
-                point.cells |= next(filter(self._accepts, options))
+                point.cells |= next(each for each in options if self._accepts(each))
                 return True
         return False
 
@@ -232,7 +233,9 @@ class _Repair:
     def _newton(self) -> bool:
         """Gauss and Newton's method on all the equations at once, by the shortest steps."""
         point = self.point
-        cells = [cell for each in self.equations for cell in each.cells if cell not in self.frozen]
+        cells = [
+            c for each in self.equations for c in each.cells if c not in self.frozen and c.part != ("state",)
+        ]
         traced: dict[Cell, Value] = {}
         start: dict[Node, tuple[arb, bool]] = {}
         for cell in dict.fromkeys(each for each in cells if each in point.cells and not point.is_whole(each)):

@@ -13,8 +13,9 @@ from numeric.evidence.conversion import from_python, to_sympy
 from numeric.evidence.points import Point, Style
 from numeric.evidence.questions import Question, checked, question_for
 from numeric.evidence.scope import Cell, Scope
-from numeric.evidence.search import Plan, Search
+from numeric.evidence.search import Search
 from numeric.evidence.setting import Setting
+from numeric.evidence.trials import Plan
 from numeric.evidence.verdict import Effort, Evidence
 from numeric.evidence.work import OutOfWork, ShapeClash, Undefined, Unevaluable, work
 

@@ -1,0 +1,99 @@
+"""A claim tried at one point."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+
+from numeric.evidence.comparison import Comparison
+from numeric.evidence.givens import holds, settle
+from numeric.evidence.points import Point
+from numeric.evidence.questions import Question
+from numeric.evidence.scalars import whole
+from numeric.evidence.scope import Cell
+from numeric.evidence.work import NoValue, OutOfWork, ShapeClash, Undefined, work
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How hard to look. Costs are in steps of work."""
+
+    least_points: int  # go on until this many hold, while the budget lasts
+    most_points: int
+    cheap: int  # below this cost, go on to the most points
+    patient: int  # below this cost, go on to the least points
+    budget: int
+    per_point: int
+
+
+@dataclass(eq=False)
+class Trial:
+    point: Point
+    cells: list[Cell] = field(default_factory=list)  # those that the claim read
+    comparison: Comparison | None = None
+    problem: Exception | None = None
+    methods: frozenset[str] = frozenset()
+
+    @property
+    def fails(self) -> bool:
+        return self.comparison is not None and self.comparison.finding == "fails"
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        traits, values = self.point.setting.traits, self.point.cells
+        sizes = {c.name.name: whole(values.get(c)) for c in self.cells if traits[c.name].size and not c.part}
+        return {name: size for name, size in sizes.items() if size is not None}
+
+
+class Unsatisfied(Exception):
+    pass
+
+
+class Bench:
+    """Runs trials of one question, each within its allowance."""
+
+    def __init__(self, question: Question, plan: Plan) -> None:
+        self.question, self.setting, self.plan = question, question.setting, plan
+        self.smallest_simulated = math.inf
+
+    def run(self, point: Point, repair: bool = True) -> Trial:
+        trial, tame = Trial(point), point.style.numbers in ("tame", "round")
+        essential = tame and max(point.style.sizes) <= 4
+        allowance = self.plan.per_point if essential or work.careful else self.plan.per_point // 4
+        work.start_afresh()
+        work.may_simulate, work.exact_steps = tame, allowance * (4 if work.careful else 1) // 3
+        if self._needed_simulation(point):
+            work.exact_steps //= 10
+        try:
+            with work.allowance(allowance * (4 if work.careful else 1)):
+                self._evaluate(trial, repair)
+        except (NoValue, ShapeClash, OutOfWork, Unsatisfied) as problem:
+            trial.comparison, trial.problem = None, problem
+        trial.methods = frozenset(work.methods)
+        if "simulation" in trial.methods:
+            self.smallest_simulated = min(self.smallest_simulated, max(point.style.sizes))
+        return trial
+
+    def _needed_simulation(self, point: Point) -> bool:
+        """Whether an exact value was out of reach at sizes that were no larger."""
+        return not work.careful and self.smallest_simulated <= max(point.style.sizes)
+
+    def _evaluate(self, trial: Trial, repair: bool) -> None:
+        point = trial.point
+        for _ in range(4):
+            if not (settle(point) if repair else holds(point)):
+                raise Unsatisfied
+            known, point.read = (len(point.cells), sum(map(len, point.members.values()))), {}
+            problem = None
+            try:
+                trial.comparison = self.question.ask(point)
+            except (Undefined, ShapeClash) as error:
+                problem = error
+            finally:
+                trial.cells = list(point.read)
+            # The claim may have used members of a family that the givens had not yet been applied to.
+            if known == (len(point.cells), sum(map(len, point.members.values()))) or holds(point):
+                if problem:
+                    raise problem
+                return
+        raise Unsatisfied
