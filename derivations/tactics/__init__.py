@@ -4,6 +4,7 @@ from importlib import import_module
 
 from derivations.tactics.asking import iid, likelihood, mle, posterior, sample_mean
 from derivations.tactics.chain import Chain
+from derivations.tactics.engine import REWRITES, SOLVERS
 from derivations.tactics.questions import NoClosedForm, prove, solve, solve_for
 
 # A module registers its tactics when it is imported, and they are tried in this order.
@@ -20,12 +21,15 @@ _MODULES = [
     "integration",
     "optimise",
     "calculus",
+    "generic",
     "information",
     "markov",
     "written_matrices",
 ]
 for name in _MODULES:
     import_module(f"{__name__}.{name}")
+for tactics in (REWRITES, SOLVERS):  # one module may have imported a later one
+    tactics.sort(key=lambda entry: _MODULES.index(entry[1].__module__.rpartition(".")[2]))
 
 __all__ = [
     "Chain",

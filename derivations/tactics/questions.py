@@ -21,7 +21,6 @@ from derivations.tactics.engine import is_open, open_parts, solved, work_out
 from derivations.tactics.equations import roots_of
 from derivations.tactics.generic import by_name
 from derivations.tactics.inequalities import compare, in_each_case
-from derivations.tactics.matrix_bounds import by_definiteness
 from derivations.tactics.tidy import tidy
 from derivations.terms import (
     Claim,

@@ -168,7 +168,10 @@ class Model:
         facts = []
         for draw in self.draws:
             indices = [index for index, _, _ in draw.ranges]
-            for fact in draw.law.conditions() + draw.law.support.conditions(draw.variable):
+            law, support = draw.law, draw.law.support
+            domains = [*zip(law.parameters.values(), law.args, strict=True), (support, draw.variable)]
+            further = [fact for domain, value in domains for fact in domain.consequences(value)]
+            for fact in law.conditions() + support.conditions(draw.variable) + further:
                 running = [index for index in indices if index in fact.free_symbols]
                 facts.append(Every(fact, *running) if running else fact)
             for _, _, upper in draw.ranges:

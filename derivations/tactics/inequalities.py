@@ -1,0 +1,194 @@
+"""Inequalities: take multiples of known ones from the gap between the sides, until its sign is plain."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import chain as joined
+from typing import Any
+
+import sympy as sp
+
+from derivations.algebra import Context, Form, NoForm
+from derivations.algebra.forms import ONE, Radical, base_expr, from_powers, total
+from derivations.algebra.signs import NONNEGATIVE, POSITIVE
+from derivations.rules import Derivation
+from derivations.rules.algebraic import COMPARISONS, simplify
+from derivations.rules.inequalities import (
+    SENSES,
+    by_cases,
+    by_logarithms,
+    by_squares,
+    from_bounds,
+    termwise_bound,
+)
+from derivations.tactics.chain import Chain
+from derivations.tactics.inequality_theorems import Theorems
+from derivations.tactics.inequality_totals import switches
+from derivations.tactics.tidy import speller
+from derivations.terms import Entry
+
+Support = list[tuple[Form, Derivation]]  # lemmas, each with the multiple of its own gap that is taken away
+MOST_CASES = 5
+DEEPEST = 2  # totals and squares within one another
+_PATIENCE = 400  # rules tried for one inequality
+
+
+def compare(chain: Chain, other: sp.Expr, relation: str) -> bool:
+    """Carry the chain's term across to `other`."""
+    if chain.apply(COMPARISONS[relation], other, assume=False):
+        return True
+    if relation not in SENSES or chain.term.is_Matrix or other.is_Matrix:
+        return False
+    return chain.attempt(_Search(chain, other, relation, DEEPEST, chain.search.attempts + _PATIENCE).run)
+
+
+def in_each_case(chain: Chain, other: sp.Expr, relation: str) -> bool:
+    tests = switches(chain.context.model.unfold(sp.Tuple(chain.term, other)))
+    is_fit = relation in by_cases and 0 < len(tests) <= MOST_CASES
+    return is_fit and chain.apply(by_cases[relation], other, tests, assume=False)
+
+
+def _slack(lemma: Derivation, context: Context) -> Form:
+    return (context.form(lemma.start) - context.form(lemma.result)) * SENSES[lemma.relation]
+
+
+def _pivots(form: Form) -> list[tuple[Any, Any]]:
+    """The powers in a form that are more than powers of plain variables."""
+    powers = {pair for monomial in form.terms for pair in monomial}
+    found = [(b, n) for b, n in powers if isinstance(n, Form) or not isinstance(b, sp.Symbol | Entry | int)]
+    return sorted(found, key=lambda pair: from_powers(dict([pair])).expr.sort_key())
+
+
+def _coefficient(form: Form, pivot: tuple[Any, Any]) -> Form:
+    return total(Form({each - {pivot}: c}, form.below) for each, c in form.terms.items() if pivot in each)
+
+
+class _Search:
+    def __init__(self, chain: Chain, other: sp.Expr, relation: str, depth: int, limit: int) -> None:
+        self.chain, self.other, self.relation, self.depth, self.limit = chain, other, relation, depth, limit
+        self.context, self.sense, self.weak = chain.context, SENSES[relation], relation[0] + "="
+        self.theorems = Theorems(chain, other, relation)
+
+    def run(self) -> bool:
+        chain, context = self.chain, self.context
+        if in_each_case(chain, self.other, self.relation):
+            return True
+        gap = (context.form(chain.term) - context.form(self.other)) * self.sense
+        return any(self._conclude(support, gap) for support in self._supports(gap))
+
+    def _conclude(self, support: Support, gap: Form) -> bool:
+        chain = self.chain
+        support = [(weight, self._tidied(lemma)) for weight, lemma in support]
+        (_, first), *others = support
+        is_whole_story = (
+            not others and first.relation == self.relation and not _slack(first, self.context) - gap
+        )
+        if is_whole_story and self.context.equal(chain.term, first.start):
+            chain.apply(simplify, first.start)
+            chain.steps += first.steps
+            return chain.apply(simplify, self.other)
+        weights, lemmas = zip(*support, strict=True)
+        return chain.apply(from_bounds[self.relation], self.other, [each.expr for each in weights], *lemmas)
+
+    def _tidied(self, lemma: Derivation) -> Derivation:
+        side = self.chain.lemma(lemma.start)
+        side.steps += lemma.steps
+        side.tidy()
+        return side.derivation()
+
+    def _supports(self, gap: Form) -> Iterator[Support]:
+        """One lemma, then one for each factor, then two lemmas in turn."""
+        rests = []
+        for weight, lemma, rest in self._reductions(gap, self._lemmas(gap)):
+            if self._is_enough(rest, lemma, weight):
+                yield [(weight, lemma)]
+            rests.append((weight, lemma, rest))
+        yield from self._by_factors(gap)
+        for weight, lemma, rest in sorted(rests, key=lambda each: len(_pivots(each[2])))[:4]:
+            for more, second, last in self._reductions(rest, self.theorems.about(rest)):
+                if self._is_enough(last, second, more):
+                    yield [(weight, lemma), (more, second)]
+
+    def _is_enough(self, rest: Form, lemma: Derivation, weight: Form) -> bool:
+        signs = self.context.signs.of_form(rest)
+        if self.relation == self.weak:
+            return signs <= NONNEGATIVE
+        return signs <= (POSITIVE if "=" in lemma.relation else NONNEGATIVE)
+
+    def _lemmas(self, gap: Form) -> Iterator[Derivation]:
+        deeper = (
+            (self._termwise(gap), self._squared(gap), self._logged(gap))
+            if self.depth and self.relation == self.weak
+            else ()
+        )
+        return joined(self.theorems.about(gap), *deeper)
+
+    def _reductions(self, gap: Form, lemmas: Iterator[Derivation]) -> Iterator[tuple[Form, Derivation, Form]]:
+        for lemma in lemmas:
+            if self.chain.search.attempts > self.limit:
+                return
+            try:
+                slack = _slack(lemma, self.context)
+                weights = [_coefficient(gap, each) / _coefficient(slack, each) for each in _pivots(slack)]
+                weights.append(gap / slack if slack else ONE)
+            except NoForm:
+                continue
+            for weight in dict.fromkeys(
+                [*weights[:-1], ONE] if len(weights[-1].terms) > 1 else weights[::-1] + [ONE]
+            ):
+                if weight and self.context.signs.of_form(weight) <= NONNEGATIVE:
+                    yield weight, lemma, gap - weight * slack
+
+    def _inner(self, start: sp.Expr, other: sp.Expr, relation: str, context: Context) -> Chain | None:
+        side = self.chain.lemma(start, context)
+        if side.apply(COMPARISONS[relation], other, assume=False):
+            return side
+        return side if side.attempt(_Search(side, other, relation, self.depth - 1, self.limit).run) else None
+
+    def _termwise(self, gap: Form) -> Iterator[Derivation]:
+        """Bound a total by bounding its body, with the constant of the gap spread over a known total."""
+        for frame, body in self.theorems.totals.gathered(gap).items():
+            inside, level = frame.inside(self.context), gap - self.context.form(frame.of(body))
+            floors = [sp.S.Zero] if not level else []
+            for each in self.theorems.weights(frame) if level else ():
+                if mass := self.context.form(frame.of(each)):
+                    floors.append((-level / mass).expr * each)
+            body = speller(frame.of(body), inside).term(self.sense * body)
+            for floor in floors:
+                if pointwise := self._inner(body, self.sense * floor, self.weak, inside):
+                    yield from self.theorems.lemma(frame.of(body), termwise_bound[self.weak], pointwise)
+
+    def _squared(self, gap: Form) -> Iterator[Derivation]:
+        def is_root(monomial: Any) -> bool:
+            return any(isinstance(n, Fraction) or isinstance(base, Radical) for base, n in monomial)
+
+        roots = total(Form({each: c}, gap.below) for each, c in gap.terms.items() if is_root(each))
+        for larger in (roots, gap - roots) if roots and gap - roots else ():
+            if self.context.signs.of_form(larger) <= NONNEGATIVE:
+                squares = larger**2 - (larger - gap) ** 2
+                if side := self._inner(self._spelled(squares), sp.S.Zero, ">=", self.context):
+                    yield from self.theorems.lemma(self._spelled(gap), by_squares, larger.expr, side)
+
+    def _logged(self, gap: Form) -> Iterator[Derivation]:
+        sides = self.theorems.written[:: self.sense]
+        is_power = any(isinstance(n, Form) for _, n in _pivots(gap))
+        if is_power and all(self.context.sign(each) == POSITIVE for each in sides):
+            logs = self.context.form(sp.log(sides[0]) - sp.log(sides[1]))
+            if side := self._inner(self._spelled(logs), sp.S.Zero, ">=", self.context):
+                yield from self.theorems.lemma(sides[0] - sides[1], by_logarithms, sides[0], side)
+
+    def _spelled(self, form: Form) -> sp.Expr:
+        return speller(self.chain.term, self.context).form(form)
+
+    def _by_factors(self, gap: Form) -> Iterator[Support]:
+        bases = [base for base, n in gap.factored()[1].items() if isinstance(n, int) and n % 2]
+        doubtful = [each for each in bases if self.context.signs.of_base(each) >= {-1, 1}]
+        support = []
+        for base in doubtful if self.depth and len(bases) > 1 else ():
+            sides = (self._inner(base_expr(base), sp.S.Zero, each, self.context) for each in (">=", "<="))
+            if (side := next(filter(None, sides), None)) is None:
+                return
+            support.append((total([]), side.derivation()))
+        if support:
+            yield support
