@@ -21,10 +21,22 @@ from numeric.evidence.work import OutOfWork, ShapeClash, Undefined, Unevaluable,
 
 _PLANS = {
     Effort.QUICK: Plan(
-        least_points=3, most_points=9, cheap=4000, patient=30_000, budget=60_000, per_point=60_000
+        least_points=3,
+        most_points=9,
+        cheap=4000,
+        patient=30_000,
+        budget=60_000,
+        per_point=60_000,
+        simulates=False,
     ),
     Effort.FULL: Plan(
-        least_points=11, most_points=42, cheap=15_000, patient=400_000, budget=1_500_000, per_point=700_000
+        least_points=11,
+        most_points=42,
+        cheap=15_000,
+        patient=400_000,
+        budget=1_500_000,
+        per_point=700_000,
+        simulates=True,
     ),
 }
 _NOTHING_GIVEN = Model()

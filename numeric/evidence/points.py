@@ -110,7 +110,7 @@ class Point:
 
     def draw(self, cell: Cell, shape: Shape = None) -> Value | Matrix:
         if cell.part and cell.part[0] != "value":
-            return self._detail(cell.part[0])
+            return self._detail(*cell.part)
         interval, traits = self.interval(cell), self.setting.traits[cell.name]
         if shape is None:
             return self.scalar(cell, interval)
@@ -130,9 +130,12 @@ class Point:
             return matrix.mirrored()
         return matrix
 
-    def _detail(self, kind: str) -> fmpq:
+    def _detail(self, kind: str, *labels: Any) -> fmpq:
         if kind == "weight":
-            return fmpq(self.rng.choice((1, 2, 3, 4, 5, 7, 9) if self.seed % 2 else (1, 2, 3, 7, 20, 60)))
+            *parents, state = labels
+            weight = self.rng.choice((1, 2, 3, 4, 5, 7, 9) if self.seed % 2 else (1, 2, 3, 7, 20, 60))
+            copies = self.seed % 2 and parents and state == parents[self.seed // 2 % len(parents)]
+            return fmpq(weight * (60 if copies else 1))  # dependence must sometimes be strong
         return self.rng.choice((-1, 1)) * fmpq(self.rng.randint(2, 9), 5)
 
     def _covariance(self, n: int, singular: bool) -> Matrix:

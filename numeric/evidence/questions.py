@@ -143,8 +143,8 @@ class SameLaw(Question):
             result = compare(lhs, "=", rhs)
             result.note = f"the values are the chances of {float(mark):.6g} or less"
             if result.finding == "fails":
+                scope.point.read.pop(Cell(self.probe), None)  # it played no part
                 break
-        scope.point.read.pop(Cell(self.probe), None)
         return result
 
     def _quantiles(self, below: sp.Basic, scope: Scope) -> list[Any]:

@@ -55,6 +55,9 @@ class Search:
             if self._is_enough(seed):
                 break
             trial = self.bench.run(Point(self.setting, self._style(seed), seed))
+            if "simulation" in trial.methods and not trial.cells:  # the only point, so worth more effort
+                with work.second_opinion([]):
+                    trial = self.bench.run(trial.point)
             if trial.fails and (refutation := self._refutation(trial)):
                 return refutation
             self.tally.record(trial)
@@ -62,6 +65,8 @@ class Search:
         for trial in chain.from_iterable(further):
             if refutation := self._refutation(trial):
                 return refutation
+        if work.late:
+            self.tally.doubt = self.tally.doubt or "time ran out before the search was finished"
         return self.tally.conclusion()
 
     def _style(self, seed: int) -> Style:
@@ -77,13 +82,15 @@ class Search:
         plan, spent = self.plan, work.spent
         if spent > plan.budget or work.late or tried >= 2 * plan.most_points:
             return True
-        if self.tally.held and not self.tally.held[0].point.cells:  # nothing is free to vary
+        if self.tally.held and not self.tally.held[0].cells:  # nothing is free to vary
             return True
         telling = sum(not trial.comparison.trivial for trial in self.tally.held if trial.comparison)
         if telling < 3:
             return tried >= plan.most_points and spent > plan.patient
         if len(self.tally.held) < plan.least_points:
             return spent > plan.patient
+        if self.bench.question.claim.relation[0] in "<>":  # a false inequality may hold almost everywhere
+            return spent > 8 * plan.cheap
         return spent > plan.cheap or tried >= plan.most_points
 
     def _confirmed(self, trial: Trial) -> Trial | None:
@@ -98,7 +105,7 @@ class Search:
             second = self.bench.run(trial.point.copy(), repair=False)
         if not second.fails:
             trial.comparison, trial.problem = second.comparison, second.problem
-            if second.comparison is None and trial.point.style.numbers == "tame":
+            if second.comparison is None and not is_extreme:
                 self.tally.doubt = "a gap was seen at one point, but could not be confirmed"
             return None
         assert second.comparison
@@ -112,8 +119,6 @@ class Search:
 
     def _fails_nearby(self, trial: Trial) -> bool:
         """A density may be given any value at a single point, such as the edge of its support."""
-        if trial.point.style.numbers == "tame" and "simulation" in trial.methods:
-            return True
         point, nearby = trial.point, trial.point.copy()
         for k, cell in enumerate(trial.cells):
             if cell in point.cells and not cell.part and not point.is_whole(cell):

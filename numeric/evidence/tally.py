@@ -77,12 +77,12 @@ class Tally:
         unknown = [each for each in self.missed if not isinstance(each.problem, Undefined | Unsatisfied)]
         if len(self.held) == 1 and "simulation" in self.held[0].methods:
             return "a single simulation is too rough to check a number"
-        if len(self.held) < 3 and self.held[0].point.cells:
+        if len(self.held) < 3 and self.held[0].cells:
             return _why(unknown) or "too few points satisfy the givens and give both sides a value"
         ordinary = [t for t in unknown if t.point.style.numbers == "tame" and max(t.point.style.sizes) <= 4]
         if len(ordinary) > len(self.held):
             return _why(ordinary)
-        if len(self.held) < 6 and self.question.claim.relation[0] in "<>" and self.held[0].point.cells:
+        if len(self.held) < 6 and self.question.claim.relation[0] in "<>" and self.held[0].cells:
             return "an inequality needs more points than could be tried"
         for name, values in sizes.items():
             if max(values) < 2 and any(isinstance(each.problem, Unsatisfied) for each in self.missed):

@@ -24,6 +24,7 @@ class Plan:
     patient: int  # below this cost, go on to the least points
     budget: int
     per_point: int
+    simulates: bool
 
 
 @dataclass(eq=False)
@@ -61,7 +62,8 @@ class Bench:
         essential = tame and max(point.style.sizes) <= 4
         allowance = self.plan.per_point if essential or work.careful else self.plan.per_point // 4
         work.start_afresh()
-        work.may_simulate, work.exact_steps = tame, allowance * (4 if work.careful else 1) // 3
+        work.may_simulate = tame and self.plan.simulates
+        work.exact_steps = allowance * (4 if work.careful else 1) // (3 if work.may_simulate else 1)
         if self._needed_simulation(point):
             work.exact_steps //= 10
         try:

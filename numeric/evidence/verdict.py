@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 
 class Effort(Enum):
-    QUICK = "quick"  # a cross-check of a claim that is already proved
+    QUICK = "quick"  # a cross-check of a proved claim: trust its refutations, but its support is thin
     FULL = "full"
 
 
