@@ -11,7 +11,6 @@ from sympy import Basic, Float
 from derivations.results import CATALOGUE
 from derivations.results.catalogue import NumericPart, Part, Result, Slip
 from derivations.rules import Derivation
-from derivations.terms import Model
 from derivations.typeset import latex
 from derivations.typeset.lines import Line, Page, chains, lemmas_of
 from derivations.typeset.passage import Block, displays, formulas, givens, sentence
@@ -38,7 +37,7 @@ def write_up(result: Result, page: Page | None = None, sections: Mapping[str, st
     """`page` holds the chapter so far. Other results are cited by their `sections`, or else by id."""
     parts = result.parts
     derivations = [part.derivation for part in parts if isinstance(part, Part)]
-    stated = {part.name: givens(_model(part)) for part in parts if not isinstance(part, NumericPart)}
+    stated = {part.name: _givens(part) for part in parts if not isinstance(part, NumericPart)}
     shared = [each for each in next(iter(stated.values()), []) if all(each in own for own in stated.values())]
     theorems = dict.fromkeys(name for each in derivations for name in each.theorems)
     writeup = Writeup(sentence("Given", shared), theorems=tuple(theorems))
@@ -82,12 +81,14 @@ def _lead_in(text: str, setting: list[str]) -> str:
     """A part's text, with those of its givens that are new and that it does not state itself."""
     unsaid = [phrase for phrase in setting if phrase.replace(":=", "=") not in text]
     if unsaid and text.endswith(":"):
-        return sentence(f"{text[:-1]}, given", unsaid).removesuffix(".") + ":"
+        return sentence(f"{text[:-1]} (with", unsaid).removesuffix(".") + "):"
     return f"{text} {sentence('Here', unsaid)}".strip()
 
 
-def _model(part: Part | Slip) -> Model:
-    return part.derivation.model if isinstance(part, Part) else part.model
+def _givens(part: Part | Slip) -> list[str]:
+    if isinstance(part, Slip):
+        return givens(part.model, part.claim.lhs, part.claim.rhs)
+    return givens(part.derivation.model, part.derivation.start)
 
 
 def _borrowed(

@@ -210,7 +210,15 @@ class Arithmetic:
             name = parse_name(base.name)
             if name.sup == "2" and not name.primes:  # the square of a variance is written sigma^4
                 return Piece(name.base + script("_", name.sub) + script("^", str(2 * exponent)), Level.POWER)
-        return self.raised(base, self.in_script(exponent))
+        return self.raised(
+            self.unsigned(base) if exponent.is_Integer and exponent.is_even else base,
+            self.in_script(exponent),
+        )
+
+    def unsigned(self, term: Basic) -> Basic:
+        """A term whose sign does not matter, the way round that people write it: (x - mu)^2."""
+        is_difference = term.is_Add and len(term.args) == 2 and not any(each.is_Number for each in term.args)
+        return _turned([term]).get(term, term) if is_difference and not self.written else term
 
     def raised(self, base: Basic, exponent: str) -> Piece:
         return Piece(self.text(base, Level.ATOM) + script("^", exponent), Level.POWER)
@@ -241,7 +249,12 @@ def _is_scaled_number(matrix: Basic) -> bool:
 def _turned(factors: Sequence[Basic]) -> dict[Basic, Basic]:
     """A difference that can take up a product's minus sign, with its negative: -(mu - x) is x - mu."""
     for factor in factors:
-        if factor.is_Add and is_canonical(factor) and sum(map(is_negative, factor.args)) == 1:
+        if (
+            factor.is_Add
+            and not is_matrix(factor)
+            and is_canonical(factor)
+            and sum(map(is_negative, factor.args)) == 1
+        ):
             leader = min(factor.args, key=term_key)
             backwards = S.NegativeOne in factor.args or is_negative(leader) and S.One not in factor.args
             if backwards and not _is_count(leader):
@@ -278,7 +291,8 @@ def _product(pieces: Sequence[Piece]) -> Piece:
 def _gap(before: str, after: str) -> str:
     if (
         after[0].isdigit()
-        or after.startswith(before + "^")
+        or before[-1].isalpha()
+        and after.startswith(before + "^")
         or before.isdigit()
         and re.match(r"\\frac\{\d+\}\{\d+\}", after)
     ):

@@ -102,7 +102,10 @@ class Functions(Arithmetic):
     def prefixed(self, name: str, argument: Basic) -> Piece:
         piece = self.piece(argument)
         base = argument.base if argument.is_Pow and argument.exp.is_Integer and argument.exp > 0 else argument
-        applied = isinstance(argument, t.Density | t.Call | sp.gamma | sp.beta | sp.Abs | sp.Determinant)
+        applied = isinstance(
+            argument,
+            t.Density | t.Expect | t.Probability | t.Call | sp.gamma | sp.beta | sp.Abs | sp.Determinant,
+        )
         letter = size(base) == 1 and piece.level >= Level.POWER
         if (
             letter
@@ -123,7 +126,7 @@ class Functions(Arithmetic):
     def raised(self, base: Basic, exponent: str) -> Piece:
         if isinstance(base, sp.sin | sp.cos | sp.tan | sp.sinh | sp.cosh | sp.tanh) and exponent.isdigit():
             name = _PREFIXES[type(base).__name__] + script("^", exponent)
-            return Piece(self.applied(name, self.text(base.args[0])), Level.PRODUCT)
+            return self.prefixed(name + " " * base.args[0].is_Symbol, base.args[0])
         return super().raised(base, exponent)
 
     def set_exp(self, term: Basic) -> Piece:
@@ -136,7 +139,7 @@ class Functions(Arithmetic):
         return Piece(self.applied(r"\log\Gamma", self.text(term.args[0])), Level.OPEN)
 
     def set_Abs(self, term: Basic) -> str:
-        inside = self.text(term.args[0])
+        inside = self.text(self.unsigned(term.args[0]))
         return rf"\left|{inside}\right|" if "|" in inside else fenced(inside, "|", "|")
 
     def set_floor(self, term: Basic) -> str:
@@ -174,10 +177,12 @@ class Functions(Arithmetic):
 
     # Matrices
 
-    def set_MatrixBase(self, matrix: Any) -> str:
+    def set_MatrixBase(self, matrix: Any) -> Piece | str:
+        if matrix.shape == (1, 1):
+            return self.piece(matrix[0, 0])
         return _environment("pmatrix", (" & ".join(map(self.text, row)) for row in matrix.tolist()))
 
-    def set_BlockMatrix(self, matrix: Basic) -> str:
+    def set_BlockMatrix(self, matrix: Basic) -> Piece | str:
         return self.set_MatrixBase(matrix.blocks)
 
     def set_MatAdd(self, term: Basic) -> Piece:
@@ -217,7 +222,10 @@ class Functions(Arithmetic):
             return self.named(matrix.name, indices)
         if isinstance(matrix, t.Entry):
             return self.named(matrix.family.name, [*matrix.indices, *indices])
-        return fenced(self.text(matrix)) + self.named("x", indices).text[1:]
+        closed = isinstance(matrix, t.Column | t.Conditional | sp.MatrixBase | sp.BlockMatrix)
+        return (self.text(matrix) if closed else fenced(self.text(matrix))) + self.named("x", indices).text[
+            1:
+        ]
 
     def set_Norm(self, term: Basic) -> str:
         order = self.in_script(term.order)

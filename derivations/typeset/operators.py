@@ -80,7 +80,8 @@ class Operators(Functions):
     def between(self, variable: Basic, lower: Basic, upper: Basic) -> str:
         name, low, high = map(self.in_script, (variable, lower, upper))
         if t.is_infinite(upper):
-            return name if t.is_infinite(lower) else f"{name} > {low}"
+            sign = r"\succ" if t.is_matrix(variable) and variable.shape[1] != 1 else ">"
+            return name if t.is_infinite(lower) else f"{name} {sign} {low}"
         return f"{name} < {high}" if t.is_infinite(lower) else f"{low} < {name} < {high}"
 
     def set_Select(self, term: Any) -> Piece | str:

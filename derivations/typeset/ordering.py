@@ -66,6 +66,8 @@ def ordered_terms(terms: Sequence[Basic]) -> list[Basic]:
     others = sorted((term for term in terms if not term.is_Number), key=term_key)
     leads = [term for term in others if _is_offset(term, others)]
     ordered = leads + [term for term in others if term not in leads]
+    # Corrections come last: m + k' (K + s I)^-1 y.
+    ordered.sort(key=lambda term: (term.has(sp.Inverse), term.has(sp.Identity)))
     one_first = numbers == [1] and bool(ordered) and (is_negative(ordered[0]) or _is_correction(ordered[0]))
     ordered = numbers + ordered if one_first else ordered + numbers
     first = next((at for at, term in enumerate(ordered) if not is_negative(term)), 0)
@@ -79,9 +81,7 @@ def _is_offset(term: Basic, terms: Sequence[Basic]) -> bool:
     rest = [other for other in terms if other != term]
     if any(other.has(term) or is_negative(other) and isinstance(-other, _LETTERS) for other in rest):
         return False
-    return _name(term).partition("_")[0] in GREEK or any(
-        contains(each, OverIndex, sp.Inverse) for each in rest
-    )
+    return _name(term).partition("_")[0] in GREEK or any(contains(each, OverIndex) for each in rest)
 
 
 def _is_correction(term: Basic) -> bool:

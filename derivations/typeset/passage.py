@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import sympy as sp
 
-from derivations.terms import Model, Whole
+from derivations.terms import SIZES, Draw, Entry, Model, Whole, shape_of
 from derivations.typeset.lines import Line, chains, lines
 from derivations.typeset.printer import latex
 
@@ -19,7 +19,7 @@ Block = str | list[Line]  # a paragraph of prose with `$math$`, or a display
 
 def passage(derivation: Derivation) -> list[Block]:
     blocks: list[Block] = [
-        sentence("Given", givens(derivation.model)),
+        sentence("Given", givens(derivation.model, derivation.start)),
         *displays(lines(derivation)),
         sentence("This holds if", formulas(derivation.hypotheses)),
         sentence("Taken on trust:", derivation.theorems),
@@ -33,10 +33,25 @@ def displays(shown: Iterable[Line]) -> list[Block]:
     return [*lemmas, "Then", last] if lemmas else [last]
 
 
-def givens(model: Model) -> list[str]:
-    """What a model says, as phrases."""
-    facts = [fact for fact in model.facts if fact not in model.implied_facts]
-    return [f"${latex(each)}$" for each in (*model.draws, *model.definitions)] + formulas(facts)
+def givens(model: Model, *terms: sp.Basic) -> list[str]:
+    """What a model says about some terms, as phrases. That a dimension is whole goes without saying."""
+    drawn = (part for draw in model.draws for part in (draw.whole, draw.law))
+    used = sp.Tuple(*terms, *drawn, *(definition.value for definition in model.definitions))
+    sizes = {size for matrix in used.atoms(sp.MatrixSymbol, Entry) for size in shape_of(matrix) or ()}
+    wholes = {fact.subject for fact in model.facts if isinstance(fact, Whole) and fact.subject.is_Symbol}
+    silent = {
+        fact for size in wholes if size in sizes or not used.has(size) for fact in SIZES.conditions(size)
+    }
+    bounded = {fact.args[0] for fact in model.facts if fact not in silent and fact.args}
+    silent = {fact for fact in silent if fact.args[0] not in bounded}.union(model.implied_facts)
+    definitions = (f"${latex(definition)}$" for definition in model.definitions)
+    return [*map(_drawn, model.draws), *definitions, *formulas([f for f in model.facts if f not in silent])]
+
+
+def _drawn(draw: Draw) -> str:
+    if isinstance(draw.variable, sp.MatrixSymbol | Entry) and (shape := shape_of(draw.variable)):
+        return rf"${latex(draw)}$ in $\mathbb{{R}}^{{{latex(shape[0])}}}$"
+    return f"${latex(draw)}$"
 
 
 def formulas(facts: Sequence[sp.Basic]) -> list[str]:
