@@ -44,6 +44,7 @@ def write_up(result: Result, page: Page | None = None, sections: Mapping[str, st
 
     lemmas = [lemma for each in derivations for lemma in lemmas_of(each)]
     page = page or Page()
+    page.section = len(page.patterns)
     page.known += _borrowed(result, lemmas, sections or {})
     standing: list[str] = []
     for part in parts:

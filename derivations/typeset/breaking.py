@@ -184,7 +184,7 @@ def _penalty(units: list[_Unit], at: int) -> float | None:
     if unit.head == r"\quad":
         return inside - 4
     if before.head == "," and unit.head not in (" ", r"\,", r"\;"):
-        return inside - 3
+        return inside - 1
     return (
         inside + (7 if before.head == r"\frac" and unit.head != r"\exp" else 4)
         if _multiplies(units, at)

@@ -140,7 +140,7 @@ class Functions(Arithmetic):
 
     def set_Abs(self, term: Basic) -> str:
         inside = self.text(self.unsigned(term.args[0]))
-        return rf"\left|{inside}\right|" if "|" in inside else fenced(inside, "|", "|")
+        return rf"\left|{inside}\right|" if "|" in inside or inside[0] == "-" else fenced(inside, "|", "|")
 
     def set_floor(self, term: Basic) -> str:
         return fenced(self.text(term.args[0]), r"\lfloor", r"\rfloor")
@@ -180,7 +180,7 @@ class Functions(Arithmetic):
     def set_MatrixBase(self, matrix: Any) -> Piece | str:
         if matrix.shape == (1, 1):
             return self.piece(matrix[0, 0])
-        return _environment("pmatrix", (" & ".join(map(self.text, row)) for row in matrix.tolist()))
+        return _environment("pmatrix", (" & ".join(map(self.in_script, row)) for row in matrix.tolist()))
 
     def set_BlockMatrix(self, matrix: Basic) -> Piece | str:
         return self.set_MatrixBase(matrix.blocks)

@@ -68,10 +68,11 @@ class Page:
     prefix: str = ""  # of the numbers
     known: list[tuple[Derivation, str]] = field(default_factory=list)  # with the words that cite each
     patterns: list[tuple[Pattern, str]] = field(default_factory=list)  # with the label of each chain
+    section: int = 0  # how many chains came before the present result
 
     def lines(self, derivation: Derivation) -> list[Line]:
         for depth in _DEPTHS:
-            draft = _Draft(Page(self.prefix, [*self.known], [*self.patterns]), derivation)
+            draft = _Draft(replace(self, known=[*self.known], patterns=[*self.patterns]), derivation)
             draft.show(derivation, depth)
             if len(draft.lines) <= _MOST_WITH_LEMMAS:
                 break
@@ -85,10 +86,17 @@ class Page:
             f"({self.prefix}{count + 1})" if self.prefix else f"({chr(97 + count % 26) * (count // 26 + 1)})"
         )
 
-    def most_like(self, pattern: Pattern) -> tuple[int, str]:
-        """The most opening steps that an earlier chain took for the same reasons, and that chain's label."""
-        shared = ((sum(takewhile(bool, map(eq, pattern, each))), label) for each, label in self.patterns)
-        return max(shared, key=lambda pair: pair[0], default=(0, ""))
+    def most_like(self, pattern: Pattern, is_lemma: bool) -> tuple[int, str]:
+        """How many opening lines repeat the reasons of an earlier chain, and that chain's label.
+
+        A result shows its own argument: only a lemma repeated within it can be passed over whole.
+        """
+        likenesses = [(0, "")]
+        for number, (earlier, label) in enumerate(self.patterns):
+            shared = sum(takewhile(bool, map(eq, pattern, earlier)))
+            if shared < len(pattern) or is_lemma and number >= self.section:
+                likenesses.append((shared, label))
+        return max(likenesses, key=lambda likeness: likeness[0])
 
     def citation(self, lemma: Derivation) -> str | None:
         return next((words for each, words in self.known if _same(each, lemma)), None)
@@ -144,8 +152,8 @@ class _Draft:
         moves = [replace(move, term=self.tidied(move.term)) for move in moves]
         shown = edited(start, moves, most) or [Move(start)]
         pattern = tuple(move.reasons for move in shown)
-        shared, like = self.page.most_like(pattern)
-        if shared >= _WORTH_SKIPPING and (is_lemma or shared < len(shown)):
+        shared, like = self.page.most_like(pattern, is_lemma)
+        if shared >= _WORTH_SKIPPING:
             skipped = reduce(joined, shown[:shared])
             shown = [replace(skipped, reasons=(f"as in {like}",)), *shown[shared:]]
         label = self.page.next_label()

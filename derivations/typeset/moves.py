@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 from sympy import Basic
 
 from derivations.terms import ExpectUnder, contains
+from derivations.typeset.breaking import width
 from derivations.typeset.printer import latex
 
 MOST_LINES = 12
 _FEWEST_LINES = 3
 _MOST_REASONS = 2
-_UNREADABLE_NUMBER = re.compile(r"\d{12}")
+_WIDEST = 80  # ems, or three lines of print
 
 
 @dataclass(frozen=True)
@@ -67,17 +68,21 @@ def _visible(start: Basic, moves: list[Move]) -> list[Move]:
 
 
 def _without_detours(start: Basic, moves: list[Move]) -> list[Move]:
-    """A book goes from a mean straight to its integral, and prints no number of a dozen digits on the way."""
+    """A book goes from a mean straight to its integral, and passes over a line that nobody would read."""
     kept: list[Move] = []
     for move in moves:
         last = kept[-1] if kept else None
         if last and contains(last.term, ExpectUnder) and not contains(start, ExpectUnder) and not last.minor:
             kept[-1] = joined(last, replace(move, minor=True))
-        elif last and _UNREADABLE_NUMBER.search(latex(last.term)):
+        elif last and _is_unreadable(latex(last.term)):
             kept[-1] = joined(last, move)
         else:
             kept.append(move)
     return kept
+
+
+def _is_unreadable(tex: str) -> bool:
+    return bool(re.search(r"\d{12}", tex)) or width(tex) > _WIDEST
 
 
 def _merged(moves: list[Move]) -> list[Move]:

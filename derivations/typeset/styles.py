@@ -88,7 +88,7 @@ def _rows(chain: list[Line], limit: float) -> list[tuple[str, Line | None]]:
     left = chain[0].left
     room = limit - width(left) - 1.5
     extra_rows = [
-        sum(2 * (width(line.right) > each) + (width(line.right) + _note_width(line) > each) for line in chain)
+        sum(len(broken(line.right, each)) + (width(line.right) + _note_width(line) > each) for line in chain)
         for each in (room, limit - 2.5)
     ]
     beside = width(left) <= 3 or extra_rows[0] <= extra_rows[1] + 1 and (len(chain) == 1 or room > limit / 2)
@@ -142,8 +142,9 @@ class Latex(Style):
         for row, line in _rows(chain, self.limit):
             notes = [rf"\textit{{{self.prose(line.reason)}}}" * bool(line.reason), line.label] if line else []
             note = r"\quad ".join(filter(None, notes))
-            rows.append(row + (rf" \tag*{{\footnotesize {note}}}" if note else ""))
-        return "\\begin{align*}\n" + " \\\\\n".join(rows) + "\n\\end{align*}"
+            keep = "*" if line is None or len(chain) <= 3 else ""  # no page break after this row
+            rows.append(row + (rf" \tag*{{\footnotesize {note}}}" if note else "") + rf" \\{keep}")
+        return "\\begin{align*}\n" + "\n".join(rows).rpartition(r" \\")[0] + "\n\\end{align*}"
 
 
 def _tex_character(character: str) -> str:
