@@ -114,7 +114,8 @@ def _of_binder(term: Any, x: Any, context: Context) -> sp.Expr:
     if any(is_infinite(end) or context.depends(end, x) for end in term.outer):
         return Deriv(term, x)
     if isinstance(term, SumOver):
-        return term.with_body(inner)
+        content, primitive = inner.as_content_primitive(clear=False)
+        return content * term.with_body(primitive)
     is_nonzero = inside.sign(term.body) <= NONZERO
     return term * SumOver(inner / term.body, *term.args[1:]) if is_nonzero else Deriv(term, x)
 

@@ -24,9 +24,9 @@ def limit(term: sp.Expr, x: sp.Symbol, point: sp.Expr, side: int, context: Conte
     term = context.model.unfold(term)
     if not context.depends(term, x):
         return term
-    if isinstance(term, sp.tan) and term.args[0] == x and point == -side * sp.pi / 2:
-        return -side * oo
     t = context.fresh("t", term, point)
+    if point == -side * sp.pi / 2 and x not in (unwound := substitute(term, {sp.tan(x): t})).free_symbols:
+        return limit(unwound, t, -side * oo, side, context)
     there = context.assuming(sp.Eq(t, point, evaluate=False))
     if not is_infinite(point) and is_smooth(substitute(term, {x: t}), t, there):
         return substitute(term, {x: point})

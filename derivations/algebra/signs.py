@@ -76,6 +76,10 @@ def _raised(signs: SignSet, power: Exponent) -> SignSet:
     return (signs - {0} or ANY) if power < 0 else signs
 
 
+def _divides(part: Exponent, whole: Exponent) -> bool:
+    return part == whole or not (isinstance(part, Form) or isinstance(whole, Form)) and 0 < part <= whole
+
+
 def _is_lone(form: Form) -> bool:
     return list(map(len, form.terms)) == [1]
 
@@ -300,15 +304,16 @@ class Signs:
             is_loose = monomial and bounded.isdisjoint(base for base, _ in monomial)
             if is_loose and -1 in _times([_of_number(c), self._of_monomial(monomial)]):
                 return None
-        queue, seen, found = deque([(goal, False)]), {goal}, None
-        while queue and len(seen) < MOST_CANDIDATES:
+        queue, seen, found, room = deque([(goal, False)]), {goal}, None, MOST_CANDIDATES
+        while queue and len(seen) < room:
             form, strict = queue.popleft()
             if (signs := self._evident(form)) <= NONNEGATIVE:
                 if strict or signs == POSITIVE:
                     return True
-                found = False
+                found, room = False, min(room, len(seen) + MOST_CANDIDATES // 4)
             for scale, bound in self._multiples(form, bounds):
-                if (rest := form - scale * bound) not in seen and not rest.below:
+                rest = form - scale * bound
+                if rest not in seen and not rest.below and len(rest.terms) <= len(goal.terms) + 2:
                     seen.add(rest)
                     queue.append((rest, strict or (self.bounds[bound] and self._evident(scale) == POSITIVE)))
         return found
@@ -319,15 +324,11 @@ class Signs:
             powers = dict(monomial)
             for bound in bounds:
                 for part, c in bound.terms.items():
-                    if part and all(base in powers for base, _ in part):
-                        left = powers | {base: add(powers[base], -power) for base, power in part}
+                    if part and all(_divides(n, powers.get(base, 0)) for base, n in part):
+                        left = powers | {base: add(powers[base], -n) for base, n in part}
                         scale = from_powers(left) * (Fraction(form.terms[monomial]) / c)
-                        if self._is_multiplier(scale, left, powers):
+                        if self._evident(scale) <= NONNEGATIVE:
                             yield scale, bound
-
-    def _is_multiplier(self, scale: Form, left: dict[Base, Exponent], powers: dict[Base, Exponent]) -> bool:
-        divides = all(isinstance(n, Form) or n >= 0 or n == powers[base] for base, n in left.items())
-        return divides and self._evident(scale) <= NONNEGATIVE
 
     def _of_quadratic(self, form: Form) -> SignSet:
         """a x² + b x + c has the sign of a when the discriminant is not positive."""

@@ -23,25 +23,25 @@ from derivations.terms import (
 
 topic = Topic("Conjugate priors")
 
-alpha, beta, p, k, N, K, j, w = symbols("alpha beta p k N K j w")
-prior, count = Draw(p, Beta(alpha, beta)), Draw(k, Binomial(N, p))
+alpha, beta, theta, k, N, K, j, w = symbols("alpha beta theta k N K j w")
+prior, count = Draw(theta, Beta(alpha, beta)), Draw(k, Binomial(N, theta))
 apples = Model.of(prior, count)
 
 
 @topic.result("beta-posterior", "A Beta prior and a binomial count")
 def beta_posterior() -> Iterator[Part]:
-    """Of $N$ apples, $k$ are good. If the share $p$ of good apples has a Beta law before we look, it has one afterwards."""
-    yield Part("law", "Only the factors that hold $p$ matter:", solve(posterior(prior, count), apples))
+    r"""Of $N$ apples, $k$ are good. If the share $\theta$ of good apples has a Beta law before we look, it has one afterwards."""
+    yield Part("law", r"Only the factors that hold $\theta$ matter:", solve(posterior(prior, count), apples))
     yield Part("evidence", "The constant that was dropped is the evidence:", solve(Density(k, k), apples))
 
 
 @topic.result("beta-posterior-mean", "The posterior mean is a weighted average")
 def beta_posterior_mean() -> Iterator[Part]:
     r"""The prior acts like $\alpha + \beta$ apples already counted, and its weight grows with that number."""
-    before, after = solve(Expect(p), apples), solve(Expect(p, given=k), apples)
+    before, after = solve(Expect(theta), apples), solve(Expect(theta, given=k), apples)
     yield Part("prior", "Before the count:", before)
     yield Part("posterior", "After it, the same steps apply to the posterior:", after)
-    blend = sp.Eq(w * Expect(p) + (1 - w) * k / N, after.result, evaluate=False)
+    blend = sp.Eq(w * Expect(theta) + (1 - w) * k / N, after.result, evaluate=False)
     unequal = sp.Ne(before.result, k / N, evaluate=False)
     text = "Write this as a blend of the prior mean and the observed share, and solve for the prior's weight $w$:"
     yield Part("weight", text, solve_for(w, blend, apples + Model.of(N >= 1, unequal)))
@@ -51,25 +51,27 @@ def beta_posterior_mean() -> Iterator[Part]:
 def beta_sequential() -> Iterator[Part]:
     """Yesterday's posterior is today's prior, and the result is the same as counting all the apples at once."""
     k_1, k_2, N_1, N_2 = symbols("k_1 k_2 N_1 N_2")
-    first, second = Draw(k_1, Binomial(N_1, p)), Draw(k_2, Binomial(N_2, p))
+    first, second = Draw(k_1, Binomial(N_1, theta)), Draw(k_2, Binomial(N_2, theta))
     both = Model.of(prior, first, second)
     yield Part("at once", "Condition on both counts together:", solve(posterior(prior, first, second), both))
-    updated = Draw(p, solve(posterior(prior, first), Model.of(prior, first)).result)
+    updated = Draw(theta, solve(posterior(prior, first), Model.of(prior, first)).result)
     in_turn = Model.of(updated, second, *first.law.support.conditions(k_1), *prior.law.conditions())
     yield Part(
         "in turn",
         "Or take the posterior after the first count as the prior for the second:",
         solve(posterior(updated, second), in_turn),
     )
-    box = Model.of(Draw(p, Beta(50, 50)), Draw(k_1, Binomial(10, p)), Draw(k_2, Binomial(10, p)))
+    box = Model.of(Draw(theta, Beta(50, 50)), Draw(k_1, Binomial(10, theta)), Draw(k_2, Binomial(10, theta)))
     eight, nine = sp.Eq(k_1, 8), sp.Eq(k_2, 9)
     yield Part(
         "first",
         "From a prior of 50 good and 50 bad, find 8 good apples in 10:",
-        solve(LawOf(p, given=eight), box),
+        solve(LawOf(theta, given=eight), box),
     )
-    yield Part("mean", "The mean is then:", solve(Expect(p, given=eight), box))
-    yield Part("second", "Then find 9 good apples in the next 10:", solve(LawOf(p, given=(eight, nine)), box))
+    yield Part("mean", "The mean is then:", solve(Expect(theta, given=eight), box))
+    yield Part(
+        "second", "Then find 9 good apples in the next 10:", solve(LawOf(theta, given=(eight, nine)), box)
+    )
 
 
 shares, weights, counts = (Column(Family(name)[k], k, 1, K) for name in ("mu", "alpha", "m"))

@@ -21,7 +21,10 @@ def by_cases(term: Any, context: Context, condition: sp.Rel, yes: Derivation, no
     values = [conclusion(lemma, term, context.assuming(fact)) for lemma, fact in sides]
     if None in values or any(map(may_diverge, subterms(sp.Tuple(*values)))):
         return None
-    return sp.Piecewise((values[0], condition), (values[1], True))
+    first, second = (each.args if isinstance(each, sp.Piecewise) else [(each, True)] for each in values)
+    if len(first) > len(second):
+        first, second, condition = second, first, condition.negated
+    return sp.Piecewise(*((value, sp.And(condition, test)) for value, test in first), *second)
 
 
 @rule("condition on the event", r"\mathbb{E}[X \mid A] = \frac{\mathbb{E}[X\,\mathbf{1}_A]}{P(A)}")
@@ -33,6 +36,13 @@ def condition_on_event(term: Any, context: Context, event: sp.Basic) -> Any:
         return None
     rest = [each for each in term.given if each != event]
     return Expect(term.body * indicator(event), rest) / Probability(event, rest)
+
+
+@rule("write out the sum", r"\sum_{k=0}^{1} f(k) = f(0) + f(1)", minor=True)
+def write_out(term: Any, context: Context) -> Any:
+    if not isinstance(term, SumOver) or not all(end.is_Integer for end in term.outer):
+        return None
+    return sp.Add(*(instance(term, k) for k in range(term.lower, term.upper + 1)))
 
 
 @rule("only one term is not zero", r"\sum_k f(k)\,\mathbf{1}\{k = j\} = f(j)")

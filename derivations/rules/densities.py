@@ -21,8 +21,10 @@ from derivations.rules.derivation import Derivation
 from derivations.rules.lemmas import conclusion
 from derivations.rules.rule import rule
 from derivations.terms import (
+    Column,
     Density,
     DensityOf,
+    Domain,
     Each,
     Expect,
     ExpectUnder,
@@ -60,8 +62,13 @@ def model_law(term: Any, context: Context) -> Any:
 def model_density(term: Any, context: Context) -> Any:
     if not isinstance(term, Density) or len(term.variables) != 1:
         return None
-    law = stated_law(term.variables[0], term.given, context)
-    return None if law is None else DensityOf(law, term.values[0])
+    # The list n_1, ..., n_K has the density of the vector that it makes.
+    variable, value = (
+        Column(*each.args) if isinstance(each, Each) and not each.body.is_Matrix else each
+        for each in (*term.variables, *term.values)
+    )
+    law = stated_law(variable, term.given, context)
+    return None if law is None else DensityOf(law, value)
 
 
 @rule("by its law", r"X \sim q \implies p_X(x) = q(x)")
@@ -234,7 +241,8 @@ def same_law(term: Any, context: Context, other: Law) -> Any:
         return None
     context.require(*term.conditions(), *other.conditions())
     x = context.fresh("x", term, other)
-    inside = context.assuming(*other.support.conditions(x))
+    support = other.support if other.support.integer else Domain(other.support.lower, other.support.upper)
+    inside = context.assuming(*support.conditions(x))
     inside.require(*term.support.conditions(x))
     agrees = term.support.integer == other.support.integer and inside.equal(term.density(x), other.density(x))
     return other if agrees and not isinstance(other, Written) else None

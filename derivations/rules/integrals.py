@@ -13,6 +13,7 @@ from derivations.laws import Law
 from derivations.rules.rule import rule
 from derivations.terms import (
     Domain,
+    Every,
     ExpectUnder,
     IntegralOver,
     SumOver,
@@ -100,7 +101,7 @@ def differentiate_normaliser(
         return None
     origin = dict.fromkeys(parameters, sp.S.Zero)
     for fact in law.conditions():  # each must hold around the origin, not only at it
-        is_open = not fact.has(sp.Ge, sp.Le, sp.Eq, Whole)
+        is_open = isinstance(fact.subject if isinstance(fact, Every) else fact, sp.Gt | sp.Lt)
         context.require(substitute(fact, origin, evaluate=False) if is_open else fact)
     for t, _, k in tilts:
         for _ in range(k):

@@ -86,7 +86,8 @@ def change_of_variable(
             return None
         rate = substitute(derivative(inverse.body, inverse.variable, context), {inverse.variable: y})
         value = law.density(instance(inverse, y)) * sp.Abs(rate, evaluate=False)
-        branches.append(sp.Piecewise((value, sp.And(*reach.conditions(y))), (0, True)))
+        tests = (each for each in reach.conditions(y) if not context.holds(each))
+        branches.append(sp.Piecewise((value, sp.And(*tests)), (0, True)))
     return sp.Add(*branches)
 
 

@@ -24,6 +24,7 @@ from derivations.terms import (
     subterms,
 )
 
+MOST_WRITTEN_OUT = 12
 MOST_CASES = 4  # nested in one another
 
 
@@ -55,6 +56,9 @@ def by_cutting(chain: Chain) -> bool:
     if is_matrix(term) or is_matrix(term.variable) or is_data_sum(term):
         return False
     inside = context.inside(term, 0)
+    is_short = isinstance(term, SumOver) and (term.upper - term.lower) in range(MOST_WRITTEN_OUT)
+    if is_short and open_parts(term.body, inside):
+        return chain.apply(rules.write_out)
     if open_parts(term.body, inside):  # the density of a ratio, say, may come out once a sign is known
         return contains(term.body, Density) and term.outer == (-sp.oo, sp.oo) and chain.apply(split_range, 0)
     if tests := _undecided(term.body, term.free_symbols, context):

@@ -130,8 +130,11 @@ class Chain:
         """Respell the term, giving the reader this rule's reason."""
         if (self.term, self.context.facts) not in self.search.tidied:
             self.attempt(lambda: self.apply(rule, tidy(self.term, self.context, without=[self.start])))
-            self.search.tidied.add((self.term, self.context.facts))
+            self.keep_spelling()
         return True
+
+    def keep_spelling(self) -> None:
+        self.search.tidied.add((self.term, self.context.facts))
 
 
 def _as_witness(value: Any) -> Any:

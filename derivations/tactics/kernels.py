@@ -85,27 +85,31 @@ def recognise(form: Form, x: sp.Basic, support: Domain, context: Context) -> Ite
     if any(part.has(x) for each in sums for part in each.atoms(sp.log, SumOver)):
         return
     for family in sorted(LAWS, key=lambda each: len(each.parameters)):
-        if isinstance(family.support, Domain) and not _is_same(family.support, support, context):
-            continue
-        if any(each.rank for each in family.parameters.values()) != bool(support.rank) or (
-            support.rank and (support.total is None) != (family.support == REALS.vectors())
-        ):
-            continue
         with suppress(NoForm):
-            law = family.guess(x, kernel)
-            if (
-                law is None
-                or law.has(sp.nan, sp.zoo, sp.oo, -sp.oo)
-                or context.depends(law := context.normal(law), x)
-            ):
-                continue
-            is_refuted = (each.is_Relational and context.holds(each.negated) for each in law.conditions())
-            if not _is_same(law.support, support, context) or any(is_refuted):
-                continue
-            inside = context.granting(*law.conditions())
-            constant = (inside.form(form.expr) / inside.form(law.density(x))).expr
-            if not context.depends(constant, x):
-                yield law, constant
+            if (law := _guess(family, kernel, context)) is not None:
+                inside = context.granting(*law.conditions())
+                constant = (inside.form(form.expr) / inside.form(law.density(x))).expr
+                if not context.depends(constant, x):
+                    yield law, constant
+
+
+def _guess(family: Any, kernel: Kernel, context: Context) -> Law | None:
+    """The family's own guess, unless it is plainly no law on the kernel's support."""
+    support = kernel.support
+    if isinstance(family.support, Domain) and not _is_same(family.support, support, context):
+        return None
+    if any(each.rank for each in family.parameters.values()) != bool(support.rank):
+        return None
+    if support.rank and (support.total is None) != (family.support == REALS.vectors()):
+        return None
+    guess = family.guess(kernel.x, kernel)
+    if guess is None or (law := context.normal(guess)).has(sp.nan, sp.zoo, sp.oo, -sp.oo, sp.I):
+        return None
+    is_refuted = (each.is_Relational and context.holds(each.negated) for each in law.conditions())
+    if context.depends(law, kernel.x) or any(is_refuted) or not _is_same(law.support, support, context):
+        return None
+    # As guessed, a vector of shares shows that it is nonnegative and sums to 1.
+    return guess if support.total is not None and not context.depends(guess, kernel.x) else law
 
 
 def _is_same(first: Domain, second: Domain, context: Context) -> bool:

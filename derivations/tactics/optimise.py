@@ -67,6 +67,7 @@ def _split_in_place(chain: Chain, factors: sp.Expr, around: Callable[[sp.Expr], 
     ):
         if chain.apply(rule, around(body), at=term):
             term = around(body)
+            chain.keep_spelling()
     return term
 
 

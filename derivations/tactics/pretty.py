@@ -49,7 +49,7 @@ def cost(term: sp.Basic) -> float:
     if term.is_Pow and term.exp.is_Rational:
         return cost(term.base) + (0.3 if term.exp == -1 else 0.7)
     parts = children(term)
-    own = 0 if term.is_Mul else 0.4 * len(parts) if term.is_Add else 1
+    own = 0 if term.is_Mul else 3 if term.is_Pow else 0.4 * len(parts) if term.is_Add else 1
     return own + sum(map(cost, parts))
 
 

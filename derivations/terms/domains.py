@@ -41,6 +41,12 @@ class Domain:
             facts.append((Le if self.includes_upper else Lt)(value, self.upper, evaluate=False))
         return facts
 
+    def consequences(self, value: Basic) -> list[Basic]:
+        """What follows from the conditions and is hard to see: no component exceeds a fixed total."""
+        if self.total is None or isinstance(value, MatrixBase):
+            return []
+        return Domain(upper=self.total, includes_upper=True, rank=1).conditions(value)
+
     def _vector_conditions(self, value: Basic) -> list[Basic]:
         scalars = replace(self, rank=0, total=None)
         if isinstance(value, MatrixBase):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from sympy import Add, Basic, Function, ImmutableMatrix, MatrixBase, Mul, Pow, Symbol, Tuple
+from sympy import Add, Basic, Function, ImmutableMatrix, MatrixBase, Mul, Pow, S, Symbol, Tuple
 from sympy.core.relational import Relational
 from sympy.core.symbol import Str
 from sympy.core.sympify import _sympify as strict_sympify
@@ -36,7 +36,9 @@ def with_children(term: Basic, parts: Sequence[Basic], evaluate: bool = True) ->
     if isinstance(term, BlockMatrix):
         width = term.blockshape[1]
         return BlockMatrix([list(parts[at : at + width]) for at in range(0, len(parts), width)])
-    if isinstance(term, Relational) and any(map(is_matrix, parts)):
+    if isinstance(term, Relational) and any(
+        is_matrix(part) or part.has(S.NaN, S.ComplexInfinity) for part in parts
+    ):
         evaluate = False
     if not evaluate and isinstance(term, Add | Mul | Pow | Function | Relational) and not is_matrix(term):
         return term.func(*parts, evaluate=False)

@@ -1,0 +1,100 @@
+"""Every rule, against the independent judge.
+
+The claims in `claims/` are model-written pairs: a true formula and a false twin. Proving them and deriving the
+catalogue exercises the rules, and the judge then evaluates both sides of what each rule did.
+"""
+
+import json
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import sympy as sp
+
+from derivations.algebra import Context
+from derivations.results import CATALOGUE, Part
+from derivations.rules import RULES
+from derivations.rules import derivation as kernel
+from derivations.tactics import prove
+from derivations.terms import Claim, subterms
+from lemmata.reading import ShapeMismatch, read_claim
+from numeric.evidence import Effort, judge
+
+PAIRS = [
+    json.loads(line)
+    for path in sorted(Path(__file__).with_name("claims").glob("*.jsonl"))
+    for line in path.read_text("utf-8").splitlines()
+]
+TRIES_A_RULE = 6
+
+
+def proofs(claim, given):
+    try:
+        reading = read_claim(claim, given)
+    except ShapeMismatch:
+        return [None]
+    return [prove(each, reading.model) for each in reading.claims]
+
+
+def steps_with_contexts(derivation, monkeypatch):
+    """Replay, and note each step with the facts in force, which for a lemma depend on where it is used."""
+    noted, take_step = [], kernel.take_step
+
+    def noting(rule, before, target, witness, context):
+        step = take_step(rule, before, target, witness, context)
+        noted.append((step, context))
+        return step
+
+    with monkeypatch.context() as patch:
+        patch.setattr(kernel, "take_step", noting)
+        kernel.replay(derivation)
+    return noted
+
+
+def verdict(step, context, after):
+    variables = tuple(step.witness[-1]) if step.relation == "propto" else ()
+    model = replace(context.model, facts=context.facts)
+    return judge(Claim(step.before, step.relation, after, variables), model, effort=Effort.QUICK).status
+
+
+def test_true_claims_are_proved_and_every_rule_is_confirmed(monkeypatch):
+    derivations = [
+        part.derivation for result in CATALOGUE.values() for part in result.parts if isinstance(part, Part)
+    ]
+    for pair in (each for each in PAIRS if each["proved"]):
+        found = proofs(pair["true"], pair["given"])
+        assert all(found), pair["true"]
+        derivations += found
+
+    uses = defaultdict(dict)
+    for derivation in derivations:
+        for step, context in steps_with_contexts(derivation, monkeypatch):
+            uses[step.rule.name].setdefault(step.before, (step, context))
+    assert RULES.keys() - uses.keys() == set(), "no derivation uses these rules"
+
+    unconfirmed = []
+    for name, found in uses.items():
+        simplest = sorted(found.values(), key=lambda use: len(list(subterms(use[0].before))))[:TRIES_A_RULE]
+        for step, context in simplest:
+            status = verdict(step, context, step.after)
+            assert status != "refuted", (name, step.before, step.after)
+            if status == "supported":
+                break
+        else:
+            unconfirmed.append(name)
+    assert unconfirmed == []
+
+
+@pytest.mark.parametrize("share", range(4))
+def test_false_twins_are_never_proved(share):
+    for pair in PAIRS[share::4]:
+        assert not all(proofs(pair["false"], pair.get("false_given", pair["given"]))), pair["false"]
+
+
+def test_the_judge_would_catch_a_wrong_rule():
+    (derivation,) = proofs(r"\frac{d}{dx} x^2 e^x = (2x + x^2) e^x", [])
+    step = next(each for each in derivation.steps if each.rule.name == "differentiate")
+    context = Context.of(derivation.model)
+    assert verdict(step, context, step.after) == "supported"
+    assert verdict(step, context, step.after.func(*step.after.args[1:], sp.S.Zero)) == "refuted"
