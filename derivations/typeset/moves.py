@@ -36,7 +36,11 @@ class Move:
 
 def edited(start: Basic, moves: list[Move], most: int = MOST_LINES) -> list[Move]:
     """The moves that get a line, of which there are at most `most`."""
-    return _thinned(_merged(_without_detours(start, _visible(start, moves))), most)
+    visible = _visible(start, moves)
+    merged = _merged(_without_detours(start, visible))
+    if len(merged) == 1 and not any(_is_unreadable(latex(move.term)) for move in visible):
+        return _thinned(visible, min(most, _FEWEST_LINES))  # one line would show no working at all
+    return _thinned(merged, most)
 
 
 def joined(first: Move, second: Move) -> Move:

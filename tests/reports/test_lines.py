@@ -43,8 +43,10 @@ def test_minor_steps_and_repeats_get_no_line():
 
 
 def test_merging_keeps_the_strongest_relation():
-    derivation = chain(a, ("bound", b, {"relation": "<="}), ("bound", c, {"relation": "<"}), ("bound", d))
-    assert shown(derivation) == [("a", "<", "d", "bound")]
+    derivation = chain(
+        a, ("bound", b, {"relation": "<="}), ("bound", c, {"relation": "<"}), ("bound", d), ("end", e)
+    )
+    assert shown(derivation) == [("a", "<", "d", "bound"), ("", "=", "e", "end")]
 
 
 def test_a_long_chain_is_thinned_and_keeps_its_end():
