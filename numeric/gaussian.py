@@ -98,6 +98,8 @@ def gp_predict(
     if test.shape[1] != train.shape[1]:
         raise ValueError(f"x_test has {test.shape[1]} features where x_train has {train.shape[1]}")
     targets = la.argument(_points(y_train, "y_train")[0], "y_train", (len(train), 1), batch=False)[:, 0]
+    for name, value in (("length", length), ("noise_var", noise_var)):
+        la.argument(value, name, (), batch=False)
     among_train = gram(train, train, length)
     # The kernel is stationary, so k(x*, x*) is the same at every point.
     prior = (among_train if len(train) else gram([[0]], [[0]], length)).item(0)

@@ -67,8 +67,8 @@ def _density(
     kind = "probability" if law.support.integer else "density"
     summary = f"The {'log ' * logarithmic}{kind} of {title} at {point.name}"
     summary += f", and {'-inf' if logarithmic else 0} outside its support." if where else "."
-    parameters = {point: None, **(parameters or _parameters(law))}
-    return public(name, summary, value, parameters, support=where, floor=int(logarithmic))
+    arguments = {point: None, **(parameters or _parameters(law))}
+    return public(name, summary, value, arguments, support=where, floor=int(logarithmic))
 
 
 def _parameters(law: Law) -> dict[Any, Any]:
@@ -176,7 +176,7 @@ def processes() -> Iterator[Function]:
     (inverse,) = mean.atoms(sp.Inverse)
     yield public(
         "gp_moments",
-        "At a new point: the posterior mean of a zero-mean process, its variance, and that of an observation.",
+        "A zero-mean process at a new point: its posterior mean and variance, and that of an observation.",
         (mean, of_f, of_y),
         {**dict.fromkeys(_by_name(mean + of_f, "K k_* y k_**")), noise_var: NONNEGATIVE},
         covariances={inverse.arg: "the kernel matrix of x_train plus noise_var"},

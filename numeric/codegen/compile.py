@@ -25,9 +25,10 @@ def lambdify(
 
     `expr` is a scalar, a matrix, or tuples, lists and dicts of them. An `IndexedBase` is an array whose
     subscripts count from 1 unless the expression reaches 0, and a size that is not in `args` is read
-    from the arrays. `modules`, `cse` and `dummify` are accepted so that calls to SymPy's need no change, and have
-    no effect. The function's `source` is an importable module that defines it, with the docstring `doc`
-    and the given `name` (numbered, if that is a name such as `exp` which the module itself uses).
+    from the arrays. `modules`, `cse` and `dummify` have no effect; they spare editing a call to SymPy's.
+
+    The function's `source` is an importable module that defines it, with the docstring `doc` and the
+    given `name` (numbered, if that is a name such as `exp` which the module itself uses).
 
     Raises `CompileError`, which names the part, for what has no numeric value.
     """

@@ -225,7 +225,8 @@ class Body:
                 gap = gap[::-1]
             if gap and term.variable not in gap[1].free_symbols:
                 rows, centre = self._terms(term.with_body(gap[0])), self.matrix(gap[1])
-                return f"la.scatter({rows}.T, {centre}{', is_mean=True' * is_mean_of(gap[1], term.with_body(gap[0]))})"
+                is_mean = is_mean_of(gap[1], term.with_body(gap[0]))
+                return f"la.scatter({rows}.T, {centre}, is_mean={is_mean})"
             return f"{self._terms(term.with_body(column))} @ {self._terms(term.with_body(row))}.T"
         if isinstance(term.body, sp.MatAdd) and len(own_axes(term.shape)) == 2:
             return " + ".join(self.matrix(term.with_body(part)) for part in term.body.args)

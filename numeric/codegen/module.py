@@ -51,12 +51,12 @@ def module_source(doc: str, functions: Sequence[Function]) -> str:
     code = "\n\n\n".join(
         filter(None, [declarations, *(part for each in bodies for part in (*each.body.kernels, each.source))])
     )
-    used = _global_names(code)
+    used = _names_read(code)
     runtime = {
         "arrays": used & {"Floats", "Values"},
         "foreign": used & {"c_function", "mpmath_function", "scipy_function"},
         "kernel": used & {"kernel"},
-        "vocabulary": _global_names("\n".join([declarations, *kernels])) & set(vars(vocabulary)),
+        "vocabulary": _names_read("\n".join([declarations, *kernels])) & set(vars(vocabulary)),
     }
     imports = [line for name, line in _IMPORTS.items() if name in used]
     first_own = len(imports) - ("la" in used)
@@ -67,8 +67,9 @@ def module_source(doc: str, functions: Sequence[Function]) -> str:
     return "\n".join([_docstring(doc, ""), "", *imports, "", "", code, ""])
 
 
-def _global_names(source: str) -> set[str]:
-    return {node.id for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name)}
+def _names_read(source: str) -> set[str]:
+    names = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name))
+    return {name.id for name in names if isinstance(name.ctx, ast.Load)}
 
 
 def _docstring(text: str, indent: str) -> str:
@@ -149,7 +150,9 @@ class _Definition:
         ending = self._ending(results)
         parameters, opening = self._parameters()
         if self.body.lines or self.columns:
-            opening += self._checks()
+            checks = self._checks()
+            read = _names_read("\n".join([*checks, *self.body.lines, *ending]))
+            opening += [line for line in checks if ".shape[" not in line or line.split()[0] in read]
         self.source = "\n".join(
             [
                 f"def {function.name}({', '.join(parameters)}) -> {_annotation(function.result)}:",

@@ -73,7 +73,7 @@ def _split(value: sp.Expr, positive: bool) -> tuple[sp.Expr, sp.Expr]:
 
 
 def near_one(term: Any) -> Any:
-    """log(1 + u), exp(u) - 1, 1 ± erf(u), 2 - erfc(u) and 1 - cos(u), each as one function that is accurate near 0."""
+    """log(1 + u), exp(u) - 1, 1 ± erf(u), 2 - erfc(u) or 1 - cos(u), as one function that cannot cancel."""
     if isinstance(term, sp.log):
         constant, rest = near_one(term.args[0]).as_coeff_Add()
         return Log1p(rest) if constant == 1 and rest != 0 else term

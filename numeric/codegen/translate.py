@@ -106,7 +106,7 @@ class Translator:
         return Variable(array, leading + own_axes(shape), flat_axes)
 
     def _length(self, array: sp.Symbol, axis: int) -> sp.Expr | None:
-        """Where a sum runs to an N that is no argument, the length is N, or more if a subscript goes further."""
+        """If a sum runs to an N that is no argument, the length is N, or as far as a subscript goes."""
         ends = [self(most) + 1 - self._origin(array, axis) for _, most in self._reach[array, axis]]
         unknown = set(self.symbols.values()) - set(self.arguments)
         solved = [found for end in ends if (found := size_solved(end, unknown))]

@@ -60,7 +60,6 @@ def mvn_mle(x: ArrayLike) -> tuple[Floats, Floats]:
     """
     x = la.argument(x, "x", (None, None), batch=False)
     N = x.shape[-2]
-    p = x.shape[-1]
     _mvn_mle[type(N),]((N,))
     terms = la.along(x, N, 0, 1)
     vector = la.summed(terms)

@@ -44,7 +44,7 @@ def _gp_moments_2(k_star_star: Real, noise_var: Real, scalar: Real, scalar_2: Re
 def gp_moments(
     K: ArrayLike, k_star: ArrayLike, y: ArrayLike, k_star_star: ArrayLike, noise_var: ArrayLike
 ) -> tuple[Values, Values, Values]:
-    """At a new point: the posterior mean of a zero-mean process, its variance, and that of an observation.
+    """A zero-mean process at a new point: its posterior mean and variance, and that of an observation.
 
         (k_*.T*(noise_var*I + K)**(-1)*y)
         k_** - (k_*.T*(noise_var*I + K)**(-1)*k_*)

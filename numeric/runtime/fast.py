@@ -19,7 +19,7 @@ from numeric.runtime.graph import FALSE, ONE, TRUE, ZERO, Monoid, Node, Nodes, f
 from numeric.runtime.number import Condition, Number, select_parts, significant
 
 SHORT_SUM = 12  # the most terms that are added without compensation
-TOLERANCE = 2.0**16  # in units of 2**-53, which makes 7.3e-12
+TOLERANCE = 1e-11 * 2**53
 _ASSUMED_CONDITION = 100  # of a function from another library
 _MODEST_ERROR = 32
 _UNIT = 2.0**-53
@@ -193,7 +193,7 @@ class Fast(Number):
         factored = self.factored and (-self.factored[0], self.factored[1])
         return replace(self, value=-self.value, nonnegative=self.value is ZERO, factored=factored)
 
-    def __abs__(self) -> Fast:
+    def magnitude(self) -> Fast:
         factored = self.factored and (abs(self.factored[0]), self.factored[1])
         return replace(self, value=self._size, nonnegative=True, factored=factored)
 

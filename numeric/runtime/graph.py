@@ -241,7 +241,7 @@ def add_fused(a: Node, b: Node) -> Node:
     """a + b, in one instruction if either is a product."""
     for term, other in ((b, a), (a, b)):
         if term.op == "fmul":
-            return fma(*term.args, other)
+            return fma(term.args[0], term.args[1], other)
         if term.op == "fneg" and term.args[0].op == "fmul":
             return fma(-term.args[0].args[0], term.args[0].args[1], other)
     return a + b

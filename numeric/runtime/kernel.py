@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Sequence
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -59,10 +59,10 @@ class Kernel(dict[Any, Call]):
 
     def _by_geometry(self, arrays: list[int]) -> Call:
         plans: dict[Any, Call] = {}
-        first, alone = arrays[0], len(arrays) == 1
+        first, alone, pick = arrays[0], len(arrays) == 1, itemgetter(*arrays)
 
         def call(args: tuple[Any, ...]) -> Any:
-            key = _geometry(args[first]) if alone else tuple([_geometry(args[n]) for n in arrays])
+            key = _geometry(args[first]) if alone else tuple(map(_geometry, pick(args)))
             plan = plans.get(key)
             if plan is None:
                 if len(plans) >= _MOST_PLANS:

@@ -343,4 +343,7 @@ def scatter(x: Any, centre: Any, is_mean: bool = False) -> Any:
     else:
         fill(0, len(sums))
     result = sums[0] if len(sums) == 1 or n > _THIN else sums.sum(axis=0)
-    return result[:n] - np.multiply.outer(result[n], result[n]) / len(x) if is_mean and len(x) else result[:n]
+    if is_mean and x.size:
+        excess = result[n] * len(x) ** -0.5
+        return blas.dger(-1.0, excess, excess, a=result[:n].T, overwrite_a=1).T
+    return result[:n]

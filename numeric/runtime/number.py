@@ -72,7 +72,7 @@ class Number(ABC):
     def __neg__(self) -> Self: ...
 
     @abstractmethod
-    def __abs__(self) -> Self: ...
+    def magnitude(self) -> Self: ...
 
     @abstractmethod
     def sqrt(self) -> Self: ...
@@ -152,6 +152,9 @@ class Number(ABC):
         """NaN where the condition neither holds nor fails."""
         undecided = ~(condition.holds | condition.fails)
         return cls.select(condition.holds, yes, cls.select(undecided, cls.of(math.nan), no))
+
+    def __abs__(self) -> Self:
+        return self.magnitude()
 
     def __add__(self, other: Self | Constant) -> Self:
         return self.plus(self.of(other))

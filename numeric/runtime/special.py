@@ -56,6 +56,11 @@ def _past_nearest_whole(x: N) -> N:
     return (x - x.exact(Node("rint", x.double))) * PI
 
 
+def _raised(x: N, mask: Node, step: int) -> N:
+    """x >= 0, plus the step under the mask. Knowing both signs keeps the error bound out of the loop."""
+    return x.magnitude() + x.exact(graph.select(mask, step, 0)).magnitude()
+
+
 def _stirling(y: N) -> N:
     """log Γ(y), for y from `_asymptotic_from` on."""
     start, inverse = _asymptotic_from(y), 1 / y
@@ -67,16 +72,16 @@ def _stirling(y: N) -> N:
 
 def _rising(x: N) -> N:
     """x (x + 1) (x + 2) ..., up to where Stirling's series takes over."""
-    coefficients = [Fraction(1)]
+    coefficients = [1]
     for k in range(1, _asymptotic_from(x)):
         coefficients = [k * a + b for a, b in zip([*coefficients, 0], [0, *coefficients], strict=True)]
-    return x * x.series(coefficients, _asymptotic_from(x))
+    return x * x.series(list(map(Fraction, coefficients)), _asymptotic_from(x))
 
 
 def _loggamma_of_positive(x: N) -> N:
     start = _asymptotic_from(x)
     small = x.double < start
-    large = (abs(x) + abs(x.exact(graph.select(small, start, 0)))).conditioned(_stirling, 8, 2)
+    large = _raised(x, small, start).conditioned(_stirling, 6, 2)
     shifted = large - x.conditioned(_rising, 2 * start, start).log()
     # At the roots 1 and 2, an exact 0 that keeps the error of x.
     root = (x - 1).double.equals(0) | (x - 2).double.equals(0)
@@ -86,7 +91,7 @@ def _loggamma_of_positive(x: N) -> N:
 
 def _loggamma(x: N) -> N:
     def reflected() -> N:
-        return (PI / abs(_past_nearest_whole(x).outlined(sin))).log() - (1 - x).outlined(
+        return (PI / _past_nearest_whole(x).outlined(sin).magnitude()).log() - (1 - x).outlined(
             _loggamma_of_positive
         )
 
@@ -106,7 +111,7 @@ def gamma(x: N) -> N:
 def _polygamma_of_positive(order: int, x: N) -> N:
     start, factorial = _asymptotic_from(x) + 2 * order, math.factorial(order)
     small = x.double < start
-    y = abs(x) + abs(x.exact(graph.select(small, start, 0)))
+    y = _raised(x, small, start)
     inverse = 1 / y
     terms = [
         _bernoulli(2 * n) * Fraction(math.factorial(2 * n + order - 1), math.factorial(2 * n))
@@ -116,7 +121,7 @@ def _polygamma_of_positive(order: int, x: N) -> N:
     value = inverse ** (order + 1) * tail + (
         inverse**order * math.factorial(order - 1) if order else -y.log()
     )
-    skipped = sum(((1 / (abs(x) + k)) ** (order + 1) for k in range(start)), x.of(0))
+    skipped = sum(((1 / (x.magnitude() + k)) ** (order + 1) for k in range(start)), x.of(0))
     return x.select(small, value + skipped * factorial, value, lazily=True) * (-1) ** (order + 1)
 
 
@@ -140,7 +145,7 @@ def polygamma(order: int, x: N) -> N:
 
 def _upper_tail(x: N) -> N:
     """erfc(|x|)."""
-    return (-(x * x)).exp() * abs(x).erfcx()
+    return (-(x * x)).exp() * x.magnitude().erfcx()
 
 
 def erfc(x: N) -> N:
@@ -154,12 +159,12 @@ def erf(x: N) -> N:
 
 
 def tanh(x: N) -> N:
-    shortfall = (abs(x) * -2).expm1()
+    shortfall = (x.magnitude() * -2).expm1()
     return shortfall / (shortfall + 2) * x.exact(elementary.sign_if(x.double > 0))
 
 
 def power(base: N, exponent: N) -> N:
-    size = exponent.weighted(abs(base).log(), [base]).exp()
+    size = exponent.weighted(base.magnitude().log(), [base]).exp()
     parity = elementary.sign_if(elementary.is_odd(exponent.double))
     sign = graph.select(graph.is_whole(exponent.double), parity, math.nan)
     return size.unless((base < 0).holds, lambda: size * base.exact(sign))

@@ -105,7 +105,7 @@ class Wide(Number):
     def __neg__(self) -> Wide:
         return Wide(-self.high, -self.low, self.exponent, None if self.source is None else -self.source)
 
-    def __abs__(self) -> Wide:
+    def magnitude(self) -> Wide:
         return Wide(abs(self.high), select(self.high < 0, -self.low, self.low), self.exponent)
 
     def sqrt(self) -> Wide:
