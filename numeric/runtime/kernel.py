@@ -12,8 +12,8 @@ import numpy as np
 
 from numeric.runtime import native, threads
 from numeric.runtime.arrays import READ_IN_PLACE, as_real_array
-from numeric.runtime.fast import SHORT_SUM
-from numeric.runtime.program import MOST_PARTIAL_SUMS, Formula, Layout, Pass, Storage
+from numeric.runtime.layouts import Formula, Layout, arrange
+from numeric.runtime.program import MOST_PARTIAL_SUMS, Pass
 
 Call: TypeAlias = Callable[[tuple[Any, ...]], Any]
 
@@ -81,34 +81,7 @@ class Kernel(dict[Any, Call]):
         """How to run on any arguments with the types, shapes and strides of these."""
         if any(isinstance(arg, np.ndarray) and arg.dtype not in READ_IN_PLACE for arg in args):
             return self._converted
-        shapes = [getattr(arg, "shape", ()) for arg in args]
-        batches, lengths = self._batch_shapes(shapes)
-        shape = self._broadcast(batches)
-        extents, varying = _loops(args, batches, shape)
-        reshapes: dict[int, tuple[int, ...]] = {}
-        storages: list[Storage | None] = []
-        for position, (arg, varies) in enumerate(zip(args, varying, strict=True)):
-            own = shapes[position][len(batches[position]) :]
-            needed = tuple(extent for extent, used in zip(extents, varies, strict=True) if used) + own
-            if needed != shapes[position]:
-                arg = arg.reshape(reshapes.setdefault(position, needed))
-            storages.append(Storage(arg.dtype.char, _dense_axis(arg), varies) if needed else None)
-
-        own_shape = tuple(lengths[size] for size in self.formula.output_sizes)
-        extents, shape = extents + own_shape, shape + own_shape
-        longest_sum = max(
-            (n for size, n in lengths.items() if size not in self.formula.output_sizes), default=0
-        )
-        item_size = max(
-            [1, *(math.prod(whole[len(batch) :]) for whole, batch in zip(shapes, batches, strict=True))]
-        )
-        item_size = max(longest_sum, 1) if own_shape else item_size
-        short = bool(extents) and longest_sum <= SHORT_SUM
-        by_columns = all(s.dense == sum(s.varies) - 1 for s in storages if s and any(s.varies))
-        across = bool(extents) and (
-            longest_sum == 0 or by_columns or longest_sum <= min(SHORT_SUM, extents[-1])
-        )
-        layout = Layout(tuple(storages), len(extents), across, across and short)
+        layout, extents, shape, reshapes, item_size = arrange(self.formula, args)
         run = self._batched(layout, extents, item_size) if extents else self._single(layout, item_size)
         if not reshapes and extents == shape:
             return run
@@ -122,36 +95,6 @@ class Kernel(dict[Any, Call]):
             return np.asarray(result).reshape(shape)
 
         return reshaping
-
-    def _batch_shapes(
-        self, shapes: Sequence[tuple[int, ...]]
-    ) -> tuple[list[tuple[int, ...]], dict[str, int]]:
-        """Each shape without the argument's own axes, and the lengths of those axes."""
-        batches = []
-        seen: dict[str, tuple[str, int]] = {}
-        for name, sizes, shape in zip(self.formula.names, self.formula.sizes, shapes, strict=True):
-            split = len(shape) - len(sizes)
-            if split < 0:
-                raise ValueError(
-                    f"{name} must be an array of {len(sizes)} or more dimensions, not of shape {shape}"
-                )
-            batches.append(shape[:split])
-            for size, length in zip(sizes, shape[split:], strict=True):
-                other, expected = seen.setdefault(size, (name, length))
-                if length != expected:
-                    raise ValueError(f"{name} has length {length} where {other} has length {expected}")
-        return batches, {size: length for size, (_, length) in seen.items()}
-
-    def _broadcast(self, batches: Sequence[tuple[int, ...]]) -> tuple[int, ...]:
-        if len(distinct := set(batches) - {()}) < 2:
-            return distinct.pop() if distinct else ()
-        try:
-            return np.broadcast_shapes(*distinct)
-        except ValueError:
-            listed = ", ".join(
-                f"{name} {batch}" for name, batch in zip(self.formula.names, batches, strict=True) if batch
-            )
-            raise ValueError(f"these shapes do not broadcast together: {listed}") from None
 
     def _in_shares(self, layout: Layout, size: int) -> Call:
         """Long sums, on several threads. The shares depend on the size alone, and so does the result."""
@@ -206,35 +149,6 @@ class Kernel(dict[Any, Call]):
             return outs if count > 1 else outs[0]
 
         return large if rows * row_size >= _TIMED_FROM else several if count > 1 else small
-
-
-def _dense_axis(array: Any) -> int | None:
-    """An axis of length 1 counts too, so that such arrays need no code of their own."""
-    axes = range(array.ndim - 1, -1, -1)
-    proper = (axis for axis in axes if array.strides[axis] == array.itemsize and array.shape[axis] > 1)
-    return next(proper, array.ndim - 1 if array.shape[-1] < 2 else None)
-
-
-def _loops(
-    args: Sequence[Any], batches: Sequence[tuple[int, ...]], shape: tuple[int, ...]
-) -> tuple[tuple[int, ...], list[tuple[bool, ...]]]:
-    """The extents of the loops that cover `shape`, and along which of them each argument varies.
-
-    Axes of length 1 are dropped, and neighbours are merged if no array need be copied for that.
-    """
-    extents: list[int] = []
-    patterns: list[list[bool]] = []
-    mergeable = len(shape) > 1 and all(arg.flags.c_contiguous for arg in args if isinstance(arg, np.ndarray))
-    for axis, extent in enumerate(shape, -len(shape)):
-        if extent == 1:
-            continue
-        pattern = [len(batch) >= -axis and batch[axis] != 1 for batch in batches]
-        if mergeable and patterns and pattern == patterns[-1]:
-            extents[-1] *= extent
-        else:
-            extents.append(extent)
-            patterns.append(pattern)
-    return tuple(extents), list(zip(*patterns, strict=True)) or [()] * len(args)
 
 
 def kernel(signature: str, *, floor: float = 0.0) -> Callable[[Callable[..., Any]], Kernel]:

@@ -18,7 +18,7 @@ from numeric.runtime.kernel import kernel
 from numeric.runtime.vocabulary import Array, Real, total
 
 _SMALL = 40  # up to this order, plain loops beat a call to LAPACK
-_MODERATE = 128  # and up to this, they beat BLAS at solving for many vectors
+_MODERATE = 64  # and up to this, they beat BLAS at solving for many vectors
 _THIN = 16  # and up to this many columns, they beat BLAS at XᵀX
 _AS_TYPED = 1e-6  # the asymmetry that storing a covariance in single precision can leave
 _AS_ROUNDED = 2.0**-50

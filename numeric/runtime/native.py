@@ -20,7 +20,8 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic
 
 from numeric.runtime.emit import Emitter, Memory
-from numeric.runtime.program import Formula, Layout, Pass, program
+from numeric.runtime.layouts import Formula, Layout
+from numeric.runtime.program import Pass, program
 from numeric.runtime.simd import INT64
 
 _TRACE_DEPTH = 20_000  # emitting recurses along the longest chain of operations

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from enum import Enum
 from functools import reduce
 from itertools import compress, count
@@ -12,36 +12,11 @@ from typing import Any, NamedTuple
 from numeric.runtime import graph
 from numeric.runtime.fast import Fast
 from numeric.runtime.graph import FALSE, TRUE, ZERO, Loop, Node
+from numeric.runtime.layouts import Formula, Layout
 from numeric.runtime.vocabulary import Array, Trace, tracing
 from numeric.runtime.wide import Wide
 
 MOST_PARTIAL_SUMS = 64
-
-
-class Formula(NamedTuple):
-    function: Callable[..., Any]
-    names: tuple[str, ...]
-    sizes: tuple[tuple[str, ...], ...]  # the names of each argument's own axes
-    outputs: int
-    output_sizes: tuple[str, ...]  # the results' own axes; the function takes an index for each
-    floor: float  # errors are measured against max(floor, |value|)
-
-
-class Storage(NamedTuple):
-    """How an array argument lies in memory."""
-
-    dtype: str
-    dense: int | None  # the axis along which entries lie side by side
-    varies: tuple[bool, ...]  # along which axes of the batch
-
-
-class Layout(NamedTuple):
-    """All that compiled code assumes of the arguments. None stands for a scalar."""
-
-    arguments: tuple[Storage | None, ...]
-    batch_axes: int = 0
-    across: bool = True  # whether lanes run across the batch, not along each item's sums
-    short: bool = False  # whether every sum has at most `fast.SHORT_SUM` terms
 
 
 class Pass(Enum):
@@ -65,16 +40,7 @@ class Program(NamedTuple):
 
 def program(formula: Formula, layout: Layout, kind: Pass) -> Program:
     first_extra = len(layout.arguments)
-    limits = [(ZERO, Node("length", tag=(first_extra, axis))) for axis in range(layout.batch_axes)]
-    if limits:
-        start, stop = (Node("argument", tag=first_extra + formula.outputs + n) for n in (0, 1))
-        limits[0] = (start, stop)
-    batch = [
-        graph.index(
-            start, stop, Loop(depth, "lanes" if layout.across and depth == len(limits) - 1 else "plain")
-        )
-        for depth, (start, stop) in enumerate(limits)
-    ]
+    batch = _batch(formula, layout)
     trace = Trace(Wide if kind is Pass.CAREFUL else Fast, len(batch))
     with tracing(trace):
         returned = formula.function(*_arguments(formula, layout, batch, trace))
@@ -100,6 +66,18 @@ def program(formula: Formula, layout: Layout, kind: Pass) -> Program:
     for counter in reversed(batch):
         (sound,) = graph.fold(counter, [sound], graph.ALL)
     return whole._replace(results=[~sound])
+
+
+def _batch(formula: Formula, layout: Layout) -> list[Node]:
+    """An index for each axis of the results. The first runs over the range that the caller passes."""
+    output, indices = len(layout.arguments), []
+    for axis in range(layout.batch_axes):
+        start, stop = ZERO, Node("length", tag=(output, axis))
+        if axis == 0:
+            start, stop = (Node("argument", tag=output + formula.outputs + n) for n in (0, 1))
+        in_lanes = layout.across and axis == layout.batch_axes - 1
+        indices.append(graph.index(start, stop, Loop(axis, "lanes" if in_lanes else "plain")))
+    return indices
 
 
 def _shared(whole: Program, table: int, kind: Pass) -> Program:
