@@ -230,19 +230,21 @@ def _continuous_site(point: Point, cell: Cell, shape: Shape, parents: list[Value
 
 
 def made_up_function(point: Point, name: Any, arguments: list[Value]) -> Value:
-    """By turns: a polynomial, a positive bump that can be integrated, one that waves, and a convex one."""
+    """By turns a polynomial, a positive bump, and a monotone, a wavy and a convex function."""
     if float in map(type, arguments):
         raise Unevaluable("an arbitrary function is taken at infinity")
     work.methods.add("made-up functions")
     cell = Cell(name, (len(arguments),))
     u, v, w = (_mixed(_details(point, cell, label), arguments) for label in "uvw")
-    scale, kind = next(iter(_details(point, cell, "scale"))), point.seed % 4
+    scale, kind = next(iter(_details(point, cell, "scale"))), point.seed % 5
     if kind == 0:
         return mul(scale, add(mul(u, v, w), mul(u, u), v))
     if kind == 1:
         bell = apply("exp", mul(-HALF, add(*(power(x, 2) for x in arguments), u)))
         return mul(apply("abs", scale), add(ONE, power(v, 2)), bell)
     if kind == 2:
+        return mul(scale, add(u, mul(HALF, apply("tanh", u))))
+    if kind == 3:
         return mul(scale, add(apply("sin", u), mul(v, w)))
     return mul(apply("abs", scale), add(apply("exp", mul(HALF, u)), power(v, 2)))
 

@@ -154,6 +154,9 @@ def _pow(term: sp.Basic, scope: Scope) -> Value | Matrix:
     exponent = _finite(scope.scalar(term.args[1]))
     if term.args[0] is sp.E:
         return apply("exp", exponent)
+    if isinstance(norm := term.args[0], t.Norm) and norm.order == 2:  # with no root, it stays a polynomial
+        squares = (power(x, 2) for x in entries_of(scope.value(norm.body)))
+        return power(add(*squares), mul(HALF, exponent))
     base = _finite(scope.value(term.args[0]))
     if type(base) is Matrix:
         return base.map(lambda x: power(x, exponent)) if base.shape == (1, 1) else base.power(exponent)

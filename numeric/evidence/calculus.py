@@ -238,12 +238,17 @@ def _domain(term: t.Optimum, scope: Scope) -> Value:
 def _search(term: t.Optimum, scope: Scope) -> tuple[Value, list[Value | Matrix] | None]:
     several = isinstance(term.variable, sp.Tuple)
     ends = zip(term.lower, term.upper, strict=True) if several else [(term.lower, term.upper)]
-    unknowns, axes, start = [], {}, {}
+    unknowns, axes, start, definite = [], {}, {}, []
     for variable, (lower, upper) in zip(term.bound, ends, strict=True):
         unknown = unknown_like(variable, scope)
-        if type(unknown) is Matrix and scope.setting.traits[variable].symmetric:
-            unknown = unknown.mirrored()
         low, high = g.number(scope.bound(lower)), g.number(scope.bound(upper))
+        if type(unknown) is Matrix and variable.shape[0] == variable.shape[1]:
+            traits = scope.setting.traits[variable]
+            if g.is_zero(low) or traits.symmetric:
+                unknown = unknown.mirrored()
+            if g.is_zero(low) or traits.definite:  # a square matrix above 0 is positive definite
+                low = -math.inf
+                definite.append(g.require(unknown.is_definite()))
         for k, x in enumerate(entries_of(unknown)):
             x.data = type(low) is fmpq and low >= 0  # positive
             axes[x] = Axis(x, low, high)
@@ -251,7 +256,7 @@ def _search(term: t.Optimum, scope: Scope) -> tuple[Value, list[Value | Matrix] 
         unknowns.append(unknown)
     inner = scope.bind(dict(zip(term.bound, unknowns, strict=True)))
     body = as_scalar(deferrable(lambda body, each: each.value(body))(term.body, inner))
-    body = g.mul(fmpq(term.sense), body, _domain(term, inner))
+    body = g.mul(fmpq(term.sense), body, _domain(term, inner), *definite)
     try:
         best = maximum(body, list(axes.values()), list(start.values()))
     except Divergent as error:

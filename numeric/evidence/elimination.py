@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -26,7 +27,7 @@ from numeric.evidence.polynomials import (
 )
 from numeric.evidence.roots import solutions
 from numeric.evidence.scalars import ONE, ZERO
-from numeric.evidence.work import Undefined, Unevaluable, work
+from numeric.evidence.work import Divergent, OutOfWork, Undefined, Unevaluable, work
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +84,9 @@ class Measure:
         terms = expanded(body, self.mask, self._stays_whole)
         result = add(*(g.weighted(self._term([*monomial, *shared]), c) for monomial, c in terms.items()))
         if g.failed(result) and isinstance(result.data, Undefined) and len(terms) > 1:
-            return self._term([body, *shared])  # the terms may diverge where their sum does not
+            with suppress(Unevaluable, OutOfWork), work.allowance(100_000):
+                whole = self._term([body, *shared])  # the terms may diverge where their sum does not
+                return whole if not g.failed(whole) or isinstance(whole.data, Undefined) else result
         return result
 
     def _stays_whole(self, node: Node) -> bool:
@@ -150,7 +153,7 @@ def _signed_failure(factors: Sequence[Value]) -> Value:
     if getattr(broken.data, "sign", 0) and (
         more or not all(f is broken or g.is_positive(f) for f in factors)
     ):
-        return g.failure(Undefined(str(broken.data)))  # which way it runs off is no longer known
+        return g.failure(Divergent(str(broken.data)))  # which way it runs off is no longer known
     return broken
 
 
@@ -288,7 +291,9 @@ def _by_sign(factors: list[Node], axes: list[Axis]) -> Value | None:
             gap = sub(*node.args[1:])
         else:
             continue
-        if _has_several(mask_of(gap)) and degree(gap, mask) == 1:
+        if (_has_several(mask_of(gap)) or (g.is_op(gap, "variable") and len(axes) > 1)) and degree(
+            gap, mask
+        ) == 1:
             test = apply("negative", gap)
             cases = [(test, below), (g.negation(test), above)]
             return add(

@@ -127,7 +127,9 @@ class _Repair:
         taken = {cell for each in self.equations if each.holds for cell in each.cells}
         loose = [cell for cell in self.cells if cell not in taken]
         reals = [cell for cell in loose if not point.is_whole(cell)]
-        if given.is_equation:
+        if given.fact in point.setting.sampled_facts:
+            pass  # a function that was tuned to pass at the samples might fail between them
+        elif given.is_equation:
             movable = reals or [cell for cell in loose if not point.setting.traits[cell.name].size] or loose
             with suppress(NoValue, ShapeClash):
                 if (len(given.at(point)) == 1 and self._move(movable)) or self._newton():

@@ -16,7 +16,7 @@ from numeric.evidence.scope import Scope, meaning
 from numeric.evidence.setting import free_in
 from numeric.evidence.work import NoValue, work
 
-_REAL_SAMPLES = [fmpq(n, 7) for n in (-40, -13, -4, 2, 9, 30)]
+_REAL_SAMPLES = [fmpq(n, 7) for n in (2, -4, 9, -13, 19, -25, 40, -60, 300, -400, 9000, -8000)]
 
 
 def _patterns(fact: Every, scope: Scope) -> list[Any]:
@@ -50,7 +50,11 @@ def instances(fact: Basic, scope: Scope) -> list[tuple[Basic, Scope]]:
                 values.setdefault(min(running), {}).update(
                     {place[position] - offset: None for place in places}
                 )
-    anywhere = _REAL_SAMPLES if len(indexed) < len(patterns) else list(map(fmpq, (1, 2, 3)))
+    anywhere = (
+        _REAL_SAMPLES[: 24 // len(fact.indices)]
+        if len(indexed) < len(patterns)
+        else list(map(fmpq, (1, 2, 3)))
+    )
     cases = []
     for chosen in product(*(values.get(index, anywhere) for index in fact.indices)):
         inner = scope.bind(dict(zip(fact.indices, chosen, strict=True)))

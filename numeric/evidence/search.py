@@ -17,7 +17,7 @@ from numeric.evidence.scope import MAX_LENGTH
 from numeric.evidence.tally import Tally
 from numeric.evidence.trials import Bench, Plan, Trial, Unsatisfied
 from numeric.evidence.verdict import Counterexample, Evidence
-from numeric.evidence.work import work
+from numeric.evidence.work import Undefined, work
 
 # The first few are what a costly claim gets, so they differ most.
 _STYLES = (
@@ -82,7 +82,10 @@ class Search:
         plan, spent = self.plan, work.spent
         if spent > plan.budget or work.late or tried >= 2 * plan.most_points:
             return True
-        if self.tally.held and not self.tally.held[0].cells:  # nothing is free to vary
+        reached = (
+            each for each in self.tally.held + self.tally.missed if isinstance(each.problem, Undefined | None)
+        )
+        if any(not each.cells for each in reached):  # nothing is free to vary
             return True
         telling = sum(not trial.comparison.trivial for trial in self.tally.held if trial.comparison)
         if telling < 3:
@@ -98,8 +101,10 @@ class Search:
         assert trial.comparison
         first = trial.comparison
         is_extreme = trial.point.style.numbers in ("huge", "tiny", "mixed")
-        if is_extreme and trial.methods & {"nested quadrature", "extrapolation"}:
-            return None  # neither would notice what happens at a far larger or smaller scale
+        if is_extreme and (
+            trial.methods & {"nested quadrature", "extrapolation"} or self.setting.sampled_facts
+        ):
+            return None  # none of these would notice what happens at a far larger or smaller scale
         guesses = [side for side in (first.lhs, first.rhs) if type(side) is not float]
         with work.second_opinion(guesses):
             second = self.bench.run(trial.point.copy(), repair=False)
@@ -133,6 +138,9 @@ class Search:
         confirmed = self._confirmed(trial)
         if confirmed is None:
             return None
+        if self.setting.has_functional_equation:
+            reason = "it fails if a given equation for a function holds at one place, but that may be meant for all"
+            return Evidence("undecided", reason, "unevaluable")
         simpler = simplified(self.bench, trial)
         best = (simpler is not trial and self._confirmed(simpler)) or confirmed
         assert best.comparison

@@ -15,6 +15,7 @@ from numeric.evidence.scalars import blurred, log_size
 from numeric.evidence.work import Divergent, NoValue, Unevaluable, work
 
 MAX_TERMS = 60_000
+CONDITIONAL = "conditional convergence"  # enough for a sum or an integral, but not for a mean
 _GREGORY = ((1, 2), (-1, 12), (1, 24), (-19, 720), (3, 160), (-863, 60480), (275, 24192))
 _PAUSES = (64, 256, 1024, 4096)  # where to ask whether the rest can be extrapolated
 
@@ -67,6 +68,8 @@ def _slow_tail(term: Callable[[int], arb], start: int, size: arb) -> arb | None:
         raise Divergent("a sum diverges", 1 if signs.pop() else -1)
     if growth >= -1e-9:
         raise Divergent("the terms of a sum do not tend to zero")
+    if growth + math.log(places[-1] / places[-2]) >= -1e-6:
+        work.methods.add(CONDITIONAL)
     if sizes[2] < log_size(size) - 70 or sizes != sorted(sizes, reverse=True):
         return None
     work.methods.add("extrapolation")
@@ -113,6 +116,9 @@ def oscillating(function: Callable[[arb], arb], chart: Chart, half_period: arb) 
     far = [lobe(k) for k in (10**4, 10**4 + 1, 10**8)]
     if not (abs(far[2]) < 0.01 * size and abs(far[0] + far[1]) <= 0.01 * abs(far[0]) + 1e-14 * size):
         raise Unevaluable("an oscillating integral does not settle")
+    near, distant = (sum(abs(function(start + step * (k + j / 3))) for j in range(3)) for k in (10**4, 10**8))
+    if distant * 10**4 > near / 2:
+        work.methods.add(CONDITIONAL)
     sums = list(accumulate(lobes))[8:]
     while len(sums) > 2:
         sums = [(a + b) / 2 for a, b in pairwise(sums)]

@@ -20,7 +20,6 @@ from sympy import (
     MatrixSymbol,
     Not,
     Or,
-    Piecewise,
     Rational,
     Symbol,
     Transpose,
@@ -92,6 +91,10 @@ class Setting:
         stated = [part for fact in (*model.facts, *extra_facts) for part in _clauses(fact)]
         self.independences = [fact for fact in stated if t.contains(fact, t.Independent)]
         stated = [fact for fact in stated if fact not in self.independences]
+        # A sign of f(x) or f'(x) is most likely meant for every x. An equation may or may not be.
+        general = {fact: places for fact in stated if (places := self._places_of_functions(fact))}
+        stated += [Every(fact, *places) for fact, places in general.items() if not isinstance(fact, Eq)]
+        self.has_functional_equation = any(isinstance(fact, Eq) for fact in general)
         implied = [fact for fact in (*model.implied_facts, *self._total_masses()) if fact not in stated]
         self.facts = [*stated, *implied]
         self.facts += [symmetry for fact in self.facts for symmetry in _symmetries(fact)]
@@ -110,6 +113,14 @@ class Setting:
             self._note_kind(_core(fact))
         for fact in self.facts:
             self._note_bound(fact, implied=fact not in stated)
+
+    def _places_of_functions(self, fact: Basic) -> list[Symbol]:
+        """The free symbols at which a fact takes an arbitrary function."""
+        calls = [n for n in subterms(fact) if isinstance(n, Call) and n.args[0] not in self.definitions]
+        arguments = [x for call in calls for x in call.arguments]
+        arguments += [node.value for node in subterms(fact) if calls and isinstance(node, t.At)]
+        places = {x for x in arguments if isinstance(x, Symbol)}
+        return sorted((places & free_in(fact)) - self.random - set(self.definitions), key=str)
 
     def _total_masses(self) -> Iterator[Basic]:
         for draw in self.model.draws:
@@ -159,6 +170,11 @@ class Setting:
         return bool(self.arbitrary or self.calls - set(self.definitions))
 
     @cached_property
+    def sampled_facts(self) -> set[Basic]:
+        """What is given about a function at every real number, and can only be checked at some."""
+        return {fact.subject for fact in self.facts if isinstance(fact, Every) and t.contains(fact, Call)}
+
+    @cached_property
     def doubt(self) -> str:
         """Why the points that satisfy the givens may be more special than the author meant, if they are."""
         for fact in self.model.facts:
@@ -192,24 +208,12 @@ class Setting:
 
     @cached_property
     def events(self) -> set[Any]:
-        found: list[Basic] = []
-        for node in self.nodes:
-            if isinstance(node, And | Or | Not):
-                found += node.args
-            elif isinstance(node, Piecewise):
-                found += [condition for _, condition in node.args]
-            elif isinstance(node, t.Probability):
-                found.append(node.body)
-        only_given = {
-            each for node in self.nodes if isinstance(node, t.Probability) for each in node.given
-        } - {
-            name
-            for node in self.nodes
-            if isinstance(node, Relational | t.Conditional) and not isinstance(node, t.Probability)
-            for name in free_in(node)
-        }
-        names = {name_of(each) for each in found if isinstance(each, Symbol | Entry)}
-        return (names | only_given if names else names) & self.arbitrary
+        if not self.arbitrary:
+            return set()
+        places = [node.body for node in self.nodes if isinstance(node, t.Probability)]
+        places += [arg for node in self.nodes if isinstance(node, And | Or | Not) for arg in node.args]
+        families = {each.family for each in places if isinstance(each, Entry)}
+        return (families | set(self.model.with_events(*self.subjects).events)) & self.arbitrary
 
     @cached_property
     def continuous(self) -> set[Any]:

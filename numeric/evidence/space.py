@@ -18,7 +18,8 @@ from numeric.evidence.graph import Node, Value
 from numeric.evidence.matrices import Matrix, entries_of, shaped_like
 from numeric.evidence.scalars import ONE
 from numeric.evidence.scope import Cell, Scope, Shape
-from numeric.evidence.work import NeedsNumber, OutOfWork, ShapeClash, Undefined, Unevaluable, work
+from numeric.evidence.series import CONDITIONAL
+from numeric.evidence.work import Divergent, NeedsNumber, OutOfWork, ShapeClash, Undefined, Unevaluable, work
 
 
 def leaves(variable: sp.Basic, scope: Scope) -> Iterator[tuple[Cell, Shape]]:
@@ -153,13 +154,15 @@ class Space:
     def total(self, body: Value) -> Value:
         """The expectation of `body` times the weight of all that has been observed."""
         measure, weights = self._prepared()
-        body = g.replaced(body, self._observed)
+        body, methods = g.replaced(body, self._observed), set(work.methods)
         reason, before = "an expectation takes too long to evaluate exactly", work.spent
         with suppress(OutOfWork), work.allowance(work.exact_steps):
             try:
                 result = measure.total(body, weights)
             except Unevaluable as error:
                 result = g.failure(error)
+            if not g.failed(result) and self._has_no_mean(body, methods):
+                return g.failure(Divergent("an expectation does not converge absolutely"))
             if not g.failed(result) or isinstance(result.data, Undefined):
                 return result
             reason = str(result.data)
@@ -172,6 +175,20 @@ class Space:
 
         sites = [site for site in self.sites if site.mask & measure.mask]
         return simulated_mean(g.weighted(body, *weights), sites, self._observed)
+
+    def _has_no_mean(self, body: Value, earlier_methods: set[str]) -> bool:
+        """Whether a value was found only because signs cancelled, in a series or in a scale mixture."""
+        if CONDITIONAL in work.methods - earlier_methods:
+            return True
+        measure, weights = self._prepared()
+        lines = [site.source for site in self.sites if site.mask & g.mask_of(body) and site.axes[0].is_line]
+        scales = (x for law in lines if law for each in law.parameters[1:] for x in entries_of(each))
+        if g.joint_mask(scales) & measure.mask and not g.is_op(body, "choose"):
+            with suppress(Unevaluable, OutOfWork), work.allowance(40_000):
+                methods, size = set(work.methods), measure.total(g.apply("abs", body), weights)
+                work.methods = methods
+                return g.failed(size) and isinstance(size.data, Divergent)
+        return False
 
     def _can_simulate(self, formulas: list[Any]) -> bool:
         seen = g.joint_mask(self._observed)

@@ -9,7 +9,7 @@ from numeric.evidence.conversion import shown
 from numeric.evidence.questions import Question
 from numeric.evidence.trials import Trial, Unsatisfied
 from numeric.evidence.verdict import Counterexample, Evidence
-from numeric.evidence.work import OutOfWork, ShapeClash, Undefined
+from numeric.evidence.work import Divergent, OutOfWork, ShapeClash, Undefined
 
 EXACT_ERROR = 1e-7  # a point counts as evidence if a relative gap of this size would have shown
 SIMULATED_ERROR = 0.04
@@ -38,7 +38,11 @@ class Tally:
             cells = [cell for cell in clash.cells if self.setting.traits[cell.name].size]
             example = Counterexample(shown(clash.point, cells), None, None, str(clash.problem))
             return Evidence("refuted", f"the shapes cannot match: {clash.problem}", counterexample=example)
-        if not self.held:
+        tame = [each for each in self.held + self.missed if each.point.style.numbers == "tame"]
+        diverges = all(isinstance(each.problem, Divergent | Unsatisfied) for each in tame)
+        if not self.held or (
+            diverges and all(each.comparison and each.comparison.trivial for each in self.held)
+        ):
             return self._obstacle()
         sizes: dict[str, set[int]] = {}
         for trial in self.held:

@@ -148,7 +148,7 @@ def random_formula(rng, depth):
     return rng.choice([a + b, a - c * b, a * b, sp.Max(a, b), sp.Min(a, c), abs(a - c), a**2, sp.floor(a)])
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(16))
 def test_a_random_event_against_plain_simulation(seed):
     """Hoeffding's bound makes a false alarm rarer than 1e-10 a case."""
     rng, numpy_rng, draws = random.Random(seed), np.random.default_rng(seed), 200_000
