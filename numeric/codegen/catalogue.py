@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -22,6 +23,7 @@ from derivations.terms import (
     Domain,
     Family,
     Formula,
+    SumOver,
     component,
     substitute,
     symbol,
@@ -29,12 +31,14 @@ from derivations.terms import (
     total_of,
     vector,
 )
-from numeric.codegen.contracts import public, support
+from numeric.codegen.contracts import public, requirements, support
 from numeric.codegen.module import Function
 from numeric.codegen.stable import log_of
 from numeric.codegen.terms import Requirement
 
-x, y, mu, mu1, mu2, rho, k, n, p, K, N, d = symbols("x y mu mu1 mu2 rho k n p K N d")
+SIMPLEX = Multinomial.parameters["p"]
+x, y, mu, mu1, mu2, rho, p = symbols("x y mu mu1 mu2 rho p")
+i, j, k, m, n, d, K, N = symbols("i j k m n d K N")
 sigma, sigma1, sigma2, variance, a, b, length = sp.symbols(
     "sigma sigma1 sigma2 variance a b length", positive=True
 )
@@ -46,15 +50,18 @@ def _by_name(term: sp.Basic, names: str) -> list[Any]:
 
 
 def derived(entry: str, part: str, **values: Any) -> Any:
-    """A result of the catalogue, with values for its variables by name. A vector may replace a family."""
+    """A result of the catalogue, with values for its variables by name. An array may replace a family."""
     derivation = CATALOGUE[entry][part]
-    result, place = derivation.model.unfold(derivation.result), symbol("place")
-    variables = dict(zip(values, _by_name(result, " ".join(values)), strict=True))
-    replacements = {}
-    for name, value in values.items():
-        as_family = isinstance(variables[name], Family) and isinstance(value, sp.MatrixExpr)
-        replacements[variables[name]] = Formula(component(value, place), place) if as_family else value
-    return substitute(result, replacements)
+    result = derivation.model.unfold(derivation.result)
+    pairs = zip(_by_name(result, " ".join(values)), values.values(), strict=True)
+    return substitute(result, {old: _entries(new) if isinstance(old, Family) else new for old, new in pairs})
+
+
+def _entries(array: Any) -> Formula:
+    row, column = symbols("row column")
+    if array.shape[1] == 1:
+        return Formula(component(array, row), row)
+    return Formula(MatrixElement(array, row - 1, column - 1), sp.Tuple(row, column))
 
 
 def _density(
@@ -84,6 +91,12 @@ def normal() -> Iterator[Function]:
     law, parameters = Normal(mu, sigma**2), {mu: REALS, sigma: POSITIVE}
     yield _density("normal_pdf", "N(mu, sigma²)", law, x, parameters)
     yield _density("normal_logpdf", "N(mu, sigma²)", law, x, parameters)
+    yield public(
+        "normal_cdf",
+        "The probability that a draw from N(mu, sigma²) is at most x.",
+        derived("normal-density", "cdf", t=x, sigma=sigma),
+        {x: None, **parameters},
+    )
     sample = Family("x")
     yield public(
         "normal_mle",
@@ -122,7 +135,7 @@ def bayes() -> Iterator[Function]:
     alpha, m, shares = vector("alpha", K), vector("m", K), vector("p", K)
     prior, count = Dirichlet(alpha), Multinomial(total_of(m), shares)
     yield _density("dirichlet_logpdf", "Dir(alpha)", prior, vector("x", K))
-    yield _density("multinomial_logpmf", "Mult(sum(m), p)", count, m, {shares: count.parameters["p"]})
+    yield _density("multinomial_logpmf", "Mult(sum(m), p)", count, m, {shares: SIMPLEX})
     yield public(
         "dirichlet_posterior",
         "The parameter of the Dirichlet posterior after the counts m, from a Dir(alpha) prior.",
@@ -136,7 +149,7 @@ def multivariate() -> Iterator[Function]:
     """The normal law in any dimension."""
     law = MultivariateNormal(vector("mu", d), sp.MatrixSymbol("cov", d, d))
     yield _density("mvn_logpdf", "N(mu, cov)", law, vector("x", d))
-    sample = Family("x", (symbol("p"), 1))
+    sample = Family("x", (p, 1))
     yield public(
         "mvn_mle",
         "The maximum-likelihood mean and covariance of a normal sample, with one observation to a row.",
@@ -157,7 +170,6 @@ def multivariate() -> Iterator[Function]:
 
 def processes() -> Iterator[Function]:
     """Gaussian processes."""
-    i, j, m = symbols("i j m")
     x1, x2 = sp.MatrixSymbol("x1", n, d), sp.MatrixSymbol("x2", m, d)
     first, second = (Column(MatrixElement(points, row, k - 1), k, 1, d) for points, row in ((x1, i), (x2, j)))
     kernel = derived("gp-kernel", "kernel", x=first, xprime=second, ell=length)
@@ -183,4 +195,92 @@ def processes() -> Iterator[Function]:
     )
 
 
-TOPICS = (normal, bayes, multivariate, processes)
+def chains() -> Iterator[Function]:
+    """Markov chains."""
+    transition, initial = sp.MatrixSymbol("transition", K, K), vector("initial", K)
+    rows = requirements(transition, SIMPLEX, each_row=True)
+    law = derived("markov-n-step", "law", M=transition, v=initial)
+    entry, total = MatrixElement(law, k - 1, 0), SumOver(MatrixElement(law, j - 1, 0), j, 1, K)
+    yield public(
+        "n_step_distribution",
+        "The law of a chain's state after n steps, where transition[i, j] is the probability of a step from"
+        " i to j. It is rescaled to sum to 1, since a shortfall in the rows compounds with every step.",
+        Column(entry / total, k, 1, K),
+        {initial: SIMPLEX, transition: None, n: COUNTS},
+        further=rows,
+    )
+    yield public(
+        "check_transition",
+        "Zero, if this is a transition matrix.",
+        sp.S.Zero,
+        {transition: None},
+        further=rows,
+    )
+
+
+def _in_any_base(name: str, summary: str, nats: sp.Expr, *laws: Any) -> Function:
+    base = symbol("base")
+    return public(
+        name,
+        f"{summary}, in nats unless the logarithm has another base. 0 log 0 is 0.",
+        nats / sp.log(base),
+        {**dict.fromkeys(laws, SIMPLEX), base: POSITIVE},
+        data=laws,
+        further=[Requirement(sp.Ne(base, 1), "base must not be 1")],
+        defaults={base: math.e},
+        floor=1,
+    )
+
+
+def information() -> Iterator[Function]:
+    """Entropies, divergences, and the normal law nearest to a mixture."""
+    first, second = vector("p", K), vector("q", K)
+    yield _in_any_base("entropy", "The entropy of p", derived("self-information", "entropy", p=first), first)
+    for name, summary, entry, part in (
+        ("cross_entropy", "The cross-entropy H(p, q)", "cross-entropy", "cross-entropy"),
+        ("kl_divergence", "The divergence KL(p ‖ q)", "kl-nonnegative", "divergence"),
+    ):
+        yield _in_any_base(name, summary, derived(entry, part, p=first, q=second), first, second)
+    joint = sp.MatrixSymbol("joint", m, n)
+    summary = "H(Y | X) where joint[i, j] = P(X = i, Y = j)"
+    yield _in_any_base(
+        "conditional_entropy", summary, derived("conditional-entropy", "table", p=joint, m=m, n=n), joint
+    )
+    yield public(
+        "normal_entropy",
+        "The differential entropy, in nats, of a normal law with standard deviation sigma.",
+        derived("kl-normal", "entropy", sigma=sigma),
+        {sigma: POSITIVE},
+        floor=1,
+    )
+    yield public(
+        "normal_kl",
+        "KL(N(mu1, sigma1²) ‖ N(mu2, sigma2²)), in nats.",
+        derived("kl-normal", "divergence", mu_1=mu1, mu_2=mu2, sigma_1=sigma1, sigma_2=sigma2),
+        {mu1: REALS, sigma1: POSITIVE, mu2: REALS, sigma2: POSITIVE},
+        floor=1,
+    )
+    weights, means, sigmas = (vector(name, K) for name in ("weights", "means", "sigmas"))
+    mixture = {weights: SIMPLEX, means: REALS.vectors(), sigmas: POSITIVE.vectors()}
+    shares = Column(component(weights, k) / SumOver(component(weights, j), j, 1, K), k, 1, K)
+    yield public(
+        "forward_kl_fit",
+        "The mean and variance of the normal Q that minimises KL(P ‖ Q), for a mixture P of normal laws."
+        " The weights are rescaled to sum to exactly 1, or an offset in the means would magnify a shortfall.",
+        (
+            derived("kl-forward-fit", "mean", w=shares, m=means),
+            derived("kl-forward-fit", "variance", w=shares, m=means, s=sigmas),
+        ),
+        mixture,
+    )
+    density = Normal(component(means, k), component(sigmas, k) ** 2).density(x)
+    yield public(
+        "mixture_logpdf",
+        "The log density at x of a mixture of normal laws.",
+        sp.log(SumOver(component(weights, k) * density, k, 1, K)),
+        {x: None, **mixture},
+        floor=1,
+    )
+
+
+TOPICS = (normal, bayes, multivariate, processes, chains, information)

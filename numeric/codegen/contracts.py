@@ -143,7 +143,9 @@ class _FormulaPrinter(StrPrinter):
     def _print(self, term: Any, **options: Any) -> str:
         if isinstance(term, SumOver | ProductOver | Column):
             return self._loop(term)
-        return term.name if isinstance(term, Family) else super()._print(term, **options)
+        return (
+            term.name.rstrip("@") if isinstance(term, Family | sp.Symbol) else super()._print(term, **options)
+        )
 
     def _loop(self, term: Binder) -> str:
         body, index, lower, upper = map(self._print, term.args)

@@ -40,6 +40,11 @@ def log_of(value: sp.Expr, *, positive: bool = False) -> sp.Expr:
 
     `positive` vouches that no factor, base or argument of Γ is negative, as in a density on its support.
     """
+    if all(
+        factor.as_base_exp()[0].is_Symbol and factor.as_base_exp()[1] in (1, -1)
+        for factor in sp.Mul.make_args(value)
+    ):
+        return sp.log(value)  # one logarithm is faster, and log(a / a) is exactly 0
     logarithm, rest = _split(value, positive)
     return logarithm + sp.log(rest)
 

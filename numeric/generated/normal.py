@@ -10,6 +10,7 @@ from numeric.runtime.kernel import kernel
 from numeric.runtime.vocabulary import (
     Array,
     Real,
+    erfc,
     exp,
     finite,
     log,
@@ -59,6 +60,25 @@ def normal_logpdf(x: ArrayLike, mu: ArrayLike, sigma: ArrayLike) -> Values:
         sigma must be finite and greater than 0
     """
     return _normal_logpdf[type(x), type(mu), type(sigma)]((x, mu, sigma))
+
+
+@kernel("(),(),()->()")
+def _normal_cdf(x: Real, mu: Real, sigma: Real) -> Real:
+    require(finite(mu), "mu must be finite")
+    require((sigma > 0) & finite(sigma), "sigma must be finite and greater than 0")
+    return erfc(-sqrt(2) * (x - mu) / (2 * sigma)) / 2
+
+
+def normal_cdf(x: ArrayLike, mu: ArrayLike, sigma: ArrayLike) -> Values:
+    """The probability that a draw from N(mu, sigma²) is at most x.
+
+        NormalCdf((-mu + x)/sigma)
+
+    Raises ValueError if one of these fails:
+        mu must be finite
+        sigma must be finite and greater than 0
+    """
+    return _normal_cdf[type(x), type(mu), type(sigma)]((x, mu, sigma))
 
 
 @kernel("(N)->(),()")

@@ -84,7 +84,7 @@ class Fast(Number):
         return ~(self._size >= TINY) if self.fragile else FALSE
 
     def finished(self) -> Fast:
-        """As a result, with a last division done as one, so that 49 / 49 is 1."""
+        """With a last division done as one, so that 49 / 49 is 1 and its logarithm 0."""
         match self.value:
             case Node(op="fmul", args=(top, Node(op="fdiv", args=(one, bottom)))) if one is ONE:
                 return replace(self, value=top / bottom)
@@ -223,7 +223,9 @@ class Fast(Number):
         if self.value is ONE and self._is_exact:
             return Fast.of(0)
         ordinary = (self.value >= TINY) & (self.value < math.inf)
-        return Fast(elementary.log(self.value), real(2), self._relative_error, self.doubt | ~ordinary)
+        return Fast(
+            elementary.log(self.finished().value), real(2), self._relative_error, self.doubt | ~ordinary
+        )
 
     def log1p(self) -> Fast:
         ordinary = (self.value > -1) & (self.value < 1 / TINY)

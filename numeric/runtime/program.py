@@ -49,7 +49,9 @@ def program(formula: Formula, layout: Layout, kind: Pass) -> Program:
 
     doubts = [result.untrusted(formula.floor) for result in results if isinstance(result, Fast)]
     doubt = reduce(Node.__or__, [*trace.checks, *doubts], FALSE)
-    values = [graph.select(doubt, math.nan, results[0].double), *(result.double for result in results[1:])]
+    # Adding 0 turns the -0.0 of a negated sum of zeros, such as the entropy of a certainty, into 0.0.
+    values = [Node("fadd", r.double, ZERO) if r.double.generation else r.double for r in results]
+    values[0] = graph.select(doubt, math.nan, values[0])
     # Checks of what the whole batch shares come first, and are made even if it is empty.
     whole = Program([check for check in trace.checks if not check.free], values)
     if kind in (Pass.PARTIAL, Pass.MERGED):
