@@ -13,7 +13,7 @@ from derivations.results.catalogue import NumericPart, Part, Result, Slip
 from derivations.rules import Derivation
 from derivations.typeset import latex
 from derivations.typeset.lines import Line, Page, chains, lemmas_of
-from derivations.typeset.passage import Block, displays, formulas, givens, sentence
+from derivations.typeset.passage import Block, displays, formulas, givens, sentence, trusted
 from derivations.typeset.printer import RELATIONS
 
 _MOST_CONCLUSIONS = 4
@@ -30,7 +30,7 @@ class Writeup:
 
     @property
     def trusted(self) -> str:
-        return sentence("Taken on trust:", self.theorems)
+        return trusted(self.theorems)
 
 
 def write_up(result: Result, page: Page | None = None, sections: Mapping[str, str] | None = None) -> Writeup:
@@ -129,7 +129,8 @@ def _counterexample(found: Any) -> str:
         clauses.append(f"the left side is ${_value(found.lhs)}$ and the right side is ${_value(found.rhs)}$")
     text = ", ".join(clause.removesuffix(".") for clause in clauses if clause)
     note = found.note.rstrip(".").replace("$", r"\$")
-    return f"A counterexample: {'; '.join(filter(None, [text, note]))}."
+    opening = "A counterexample:" if found.point else "In fact"
+    return f"{opening} {'; '.join(filter(None, [text, note]))}."
 
 
 def _value(value: Basic) -> str:

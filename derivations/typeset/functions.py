@@ -104,7 +104,15 @@ class Functions(Arithmetic):
         base = argument.base if argument.is_Pow and argument.exp.is_Integer and argument.exp > 0 else argument
         applied = isinstance(
             argument,
-            t.Density | t.Expect | t.Probability | t.Call | sp.gamma | sp.beta | sp.Abs | sp.Determinant,
+            t.Density
+            | t.DensityOf
+            | t.Expect
+            | t.Probability
+            | t.Call
+            | sp.gamma
+            | sp.beta
+            | sp.Abs
+            | sp.Determinant,
         )
         letter = size(base) == 1 and piece.level >= Level.POWER
         if (

@@ -25,7 +25,9 @@ _DEPTHS = (5, 3, 2, 1)  # how deep lemmas are shown in full: the first that keep
 _MOST_WITH_LEMMAS = MOST_LINES + 3
 _LIGHT_SURROUNDINGS = 9  # a lemma is worked in place if no more than this is copied from line to line
 _WORTH_SKIPPING = 4  # lines that repeat an earlier chain's
-Pattern = tuple[tuple[str, ...], ...]  # the reasons of a chain, line by line
+Pattern = tuple[
+    tuple[str, ...], ...
+]  # for each line of a chain, what kind of term it is about, and its reasons
 _REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
@@ -151,7 +153,7 @@ class _Draft:
         start = self.tidied(start)
         moves = [replace(move, term=self.tidied(move.term)) for move in moves]
         shown = edited(start, moves, most) or [Move(start)]
-        pattern = tuple(move.reasons for move in shown)
+        pattern = tuple((type(start).__name__, *move.reasons) for move in shown)
         shared, like = self.page.most_like(pattern, is_lemma)
         if shared >= _WORTH_SKIPPING:
             skipped = reduce(joined, shown[:shared])

@@ -205,6 +205,12 @@ class Operators(Functions):
 
     def set_Written(self, law: Any) -> Piece:
         formula = law.args[0]
+        if (
+            isinstance(formula.body, t.Call)
+            and formula.body.arguments == formula.bound
+            and _is_everywhere(law)
+        ):
+            return self.named(formula.body.name)
         return Piece(f"{self.text(formula)}{self.support(law, formula.variable)}", Level.RELATION)
 
     def support(self, law: Any, variable: Basic) -> str:
@@ -213,20 +219,20 @@ class Operators(Functions):
             values = self.set_Each(t.Each(variable, variable, lower, upper)).text
             where = r"\in \mathbb{Z}" if t.is_infinite(lower) else f"= {values}"
             return rf", \quad {self.text(variable)} {where}"
-        everywhere = t.is_infinite(lower) and t.is_infinite(upper)
-        return "" if everywhere else rf", \quad {self.between(variable, lower, upper)}"
+        return "" if _is_everywhere(law) else rf", \quad {self.between(variable, lower, upper)}"
 
     def set_DensityOf(self, term: Any) -> Piece | str:
         if not hasattr(term.law, "latex"):
-            return self.applied(
-                self.text(term.law, Level.OPEN)
-                if term.law.func.__name__ == "Written"
-                else self.law(term.law),
-                self.text(term.point),
-            )
+            name = self.law(term.law) if isinstance(term.law, t.LawOf) else self.text(term.law, Level.POWER)
+            return self.applied(name, self.text(term.point))
         return self.applied(
             term.law.latex, rf"{self.listed(_spread([term.point]))} \mid {self.parameters(term.law)}"
         )
+
+
+def _is_everywhere(written: Basic) -> bool:
+    _, lower, upper, whole = written.args
+    return t.is_infinite(lower) and t.is_infinite(upper) and not whole
 
 
 def _spread(items: Iterable[Basic]) -> list[Basic]:

@@ -22,7 +22,7 @@ def passage(derivation: Derivation) -> list[Block]:
         sentence("Given", givens(derivation.model, derivation.start)),
         *displays(lines(derivation)),
         sentence("This holds if", formulas(derivation.hypotheses)),
-        sentence("Taken on trust:", derivation.theorems),
+        trusted(derivation.theorems),
     ]
     return [block for block in blocks if block]
 
@@ -71,6 +71,10 @@ def formulas(facts: Sequence[sp.Basic]) -> list[str]:
         first, *rest = (f"${text}$" for text in texts or [latex(subject)])
         phrases += [f"an integer {first}" if Whole(subject) in group else first, *rest]
     return phrases
+
+
+def trusted(theorems: Sequence[str]) -> str:
+    return f"Taken on trust: {'; '.join(theorems)}." if theorems else ""
 
 
 def sentence(opening: str, phrases: Iterable[str]) -> str:
