@@ -242,7 +242,7 @@ class Context:
             self._noticing.append(term)
             try:
                 for entry in subterms(term):
-                    if isinstance(entry, Entry | MatrixElement):
+                    if isinstance(entry, Entry | MatrixElement | Call):
                         for fact in instances(entry, term, self.facts):
                             self._absorb(fact)
             finally:

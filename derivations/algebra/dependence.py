@@ -13,6 +13,7 @@ from derivations.algebra.scope import ancestry
 from derivations.terms import (
     Column,
     Conditional,
+    Density,
     Each,
     Entry,
     Formula,
@@ -78,15 +79,13 @@ def unknowns(term: sp.Basic, given: Iterable[sp.Basic], context: Context) -> lis
             return [part]
         if isinstance(part, Entry) and part.family in model.random:
             return [part, *(inner for index in part.indices for inner in visit(index, here))]
-        # An average is random only through what it is conditioned on.
-        parts = enumerate(children(part))
-        parts = [(at, each) for at, each in parts if not isinstance(part, Conditional) or each is part.given]
-        if isinstance(part, Conditional):
-            parts = [(at, each) for at, listed in parts for each in listed if isinstance(each, sp.Expr)]
-            parts += [(0, each) for each in (part.values if hasattr(part, "values") else ())]
-            parts += [(0, each.rhs) for each in part.given if isinstance(each, sp.Eq)]
-            return [inner for _, each in parts for inner in visit(each, here)]
-        found = [inner for at, each in parts for inner in visit(each, here.inside(part, at))]
+        if isinstance(part, Conditional):  # an average is random only through the values that it is given
+            values = [each.rhs if isinstance(each, sp.Eq) else each for each in part.given]
+            values += part.values if isinstance(part, Density) else ()
+            return [inner for each in values if isinstance(each, sp.Expr) for inner in visit(each, here)]
+        found = [
+            inner for at, each in enumerate(children(part)) for inner in visit(each, here.inside(part, at))
+        ]
         if isinstance(part, OverIndex):
             return [
                 Each(each, *part.args[1:]) if part.variable in each.free_symbols else each for each in found

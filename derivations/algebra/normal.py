@@ -13,7 +13,9 @@ from derivations.algebra import functions, matrices, sums
 from derivations.algebra.forms import ONE, ZERO, Form, Indicator, NoForm, as_form, from_base, product, total
 from derivations.terms import (
     Binder,
+    Call,
     Conditional,
+    IntegralOver,
     Norm,
     NormalCdf,
     ProductOver,
@@ -76,7 +78,7 @@ def to_form(term: Any, context: Context) -> Form:
             return (sums.summed if isinstance(term, SumOver) else sums.multiplied)(term, context)
     if isinstance(term, sp.Trace | sp.Determinant | MatrixElement | Norm):
         return matrices.scalar_form(term, context)
-    if isinstance(term, Conditional) and context.model.arbitrary:
+    if isinstance(term, Conditional | SumOver | IntegralOver) and (context.model.arbitrary or term.has(Call)):
         from derivations.algebra.generic import generic_form
 
         if (known := generic_form(term, context)) is not None:

@@ -10,6 +10,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.terms import (
     Binder,
+    Call,
     Conditional,
     Covariance,
     Deriv,
@@ -155,7 +156,7 @@ def instances(entry: Any, atom: sp.Basic, facts: Facts) -> Iterator[sp.Basic]:
         if not isinstance(fact, Every):
             continue
         for pattern in subterms(fact.subject):
-            if isinstance(pattern, Entry | MatrixElement) and pattern.args[0] == entry.args[0]:
+            if isinstance(pattern, Entry | MatrixElement | Call) and pattern.args[0] == entry.args[0]:
                 values = {}
                 for mine, theirs in zip(pattern.args[1:], entry.args[1:], strict=False):
                     shift, index = mine.as_coeff_Add()

@@ -36,13 +36,17 @@ def ordered(lower: sp.Expr, upper: sp.Expr) -> sp.Basic:
     return sp.Le(lower, upper, evaluate=False)
 
 
-def _covers(term: Any, support: Domain, context: Context) -> bool:
-    """Whether the variable of a sum, an integral or a mean runs over exactly this support."""
-    own = (
-        term.law.support
-        if isinstance(term, ExpectUnder)
-        else Domain(*term.outer, integer=isinstance(term, SumOver), rank=int(is_matrix(term.variable)))
+def range_of(term: Any) -> Domain:
+    """Where the variable of a sum, an integral or a mean runs."""
+    if isinstance(term, ExpectUnder):
+        return term.law.support
+    return Domain(
+        term.lower, term.upper, integer=isinstance(term, SumOver), rank=int(is_matrix(term.variable))
     )
+
+
+def _covers(term: Any, support: Domain, context: Context) -> bool:
+    own = range_of(term)
     pairs = [(own.lower, support.lower), (own.upper, support.upper), (own.total or 0, support.total or 0)]
     same_kind = (own.integer, own.rank) == (support.integer, support.rank)
     return same_kind and all(context.equal(sp.S(a), sp.S(b)) for a, b in pairs)

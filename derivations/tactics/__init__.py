@@ -20,9 +20,9 @@ _MODULES = [
     "cases",
     "integration",
     "optimise",
+    "information",
     "calculus",
     "generic",
-    "information",
     "markov",
     "written_matrices",
 ]

@@ -10,6 +10,7 @@ from derivations.algebra import Context, Unmet
 from derivations.algebra.forms import ONE
 from derivations.algebra.limits import limit
 from derivations.algebra.normal import event
+from derivations.laws import Categorical
 from derivations.rules import calculus, extrema, information
 from derivations.rules.algebraic import simplify
 from derivations.tactics.chain import Chain
@@ -89,6 +90,8 @@ def as_mean_of_logarithm(chain: Chain) -> bool:
     term = chain.term
     shape = getattr(term.body[0] if isinstance(term, Entropy) else term.p, "shape", None)
     x = chain.context.fresh(
-        value_of(sp.MatrixSymbol("x", *shape) if shape else symbol("x")), term, spare="u@ v@"
+        value_of(sp.MatrixSymbol("x", *shape) if shape else symbol("k" if term.has(Categorical) else "x")),
+        term,
+        spare="u@ v@",
     )
     return chain.apply(information.information_as_mean, x)

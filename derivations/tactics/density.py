@@ -105,8 +105,8 @@ def by_marginalising(chain: Chain) -> bool:
 def sum_out(chain: Chain, variable: sp.Basic) -> bool:
     """Average the density over the values of another variable."""
     term, context = chain.term, chain.context
-    if isinstance(variable, Each):
-        variable = context.model.draw_of(variable.body).variable
+    if isinstance(variable, Each) and (draw := context.model.draw_of(variable.body)):
+        variable = draw.variable
     law = solved(chain, LawOf(variable, term.given))
     x = value_for(variable, context, term)
     return law is not None and chain.apply(rules.marginalise, variable, x, law) and work_out(chain)

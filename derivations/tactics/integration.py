@@ -18,7 +18,6 @@ from derivations.tactics.kernels import recognise
 from derivations.tactics.primitives import antiderivatives, antidifferences, substitutions
 from derivations.tactics.tidy import speller, tidy
 from derivations.terms import (
-    Domain,
     ExpectUnder,
     IntegralOver,
     SumOver,
@@ -48,14 +47,6 @@ def _read(chain: Chain) -> tuple[Any, Context, Form] | None:
     return term, inside, inside.form(integrals.integrand(term))
 
 
-def _support(term: Any) -> Domain:
-    return (
-        term.law.support
-        if isinstance(term, ExpectUnder)
-        else Domain(*term.outer, integer=isinstance(term, SumOver), rank=int(is_matrix(term.variable)))
-    )
-
-
 @solves(ExpectUnder)
 def write_as_integral(chain: Chain) -> bool:
     return chain.apply(mean_as_integral)
@@ -70,7 +61,7 @@ def by_total_mass(chain: Chain) -> bool:
         return chain.apply(integrals.termwise, ())
     if isinstance(term, IntegralOver) and not inside.depends(form.expr, term.variable):
         return False  # a uniform law would need its ends to differ
-    found = recognise(form, term.variable, _support(term), inside)
+    found = recognise(form, term.variable, integrals.range_of(term), inside)
     return any(chain.apply(integrals.total_mass, tidy(law, inside), tidy(c, inside)) for law, c in found)
 
 
@@ -90,7 +81,7 @@ def by_normaliser(chain: Chain) -> bool:
             t = inside.fresh("t", term, *(t for t, _, _ in tilts), spare="s r")
             tilts.append((t, base_expr(base), chosen[base]))
         tilted = form * inside.form(sp.Mul(*(sp.exp(t * each) / each**k for t, each, k in tilts)))
-        for law, c in recognise(tilted, x, _support(term), inside):
+        for law, c in recognise(tilted, x, integrals.range_of(term), inside):
             if chain.apply(integrals.differentiate_normaliser, tilts, law, c):
                 return True
     return False

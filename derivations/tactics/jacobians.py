@@ -48,7 +48,8 @@ def inverse_map(outputs: Any, sources: list[sp.Basic], point: Any, context: Cont
             return next(
                 ([substitute(polar[each], {r: radius}) for each in sources] for radius in radii), None
             )
-    gaps, found = [a - b for a, b in zip(outputs, point, strict=True)], {}
+    gaps = [a - b for a, b in zip(outputs, point, strict=True)]
+    found: dict[sp.Basic, sp.Expr] = {}
     for source in sources:
         usable = ((gap, root) for gap in gaps for root in roots_of(gap, source, context))
         if (pair := next(usable, None)) is None:

@@ -29,6 +29,7 @@ from derivations.terms import (
     Density,
     DensityOf,
     Divergence,
+    LawOf,
     Model,
     Probability,
     children,
@@ -136,7 +137,7 @@ def join(left: Chain, right: Chain, claim: Claim) -> bool:
 
 def _exists(chain: Chain, term: sp.Basic, context: Context) -> bool:
     """Whether each outermost mean and integral has a closed form, so that none cancelled unseen."""
-    if isinstance(term, Density | Probability):
+    if isinstance(term, Density | Probability | LawOf):
         return True
     if may_diverge(term) and is_open(term, context):
         return solved(chain, evaluated(term), context) is not None

@@ -56,12 +56,12 @@ def of_extreme(chain: Chain, term: Any, context: Context) -> bool:
 def over_extreme(chain: Chain) -> bool:
     term, context = chain.term, chain.context
     statistic = next(filter(rules.ranked, subterms(context.model.unfold(term.body))), None)
-    if statistic is None:
+    if (found := rules.ranked(statistic)) is None:
         return False
     y = value_for(statistic, context, term)
     if not chain.apply(rules.mean_by_density, statistic, y):
         return False
-    sample, _ = rules.ranked(statistic)
+    sample, _ = found
     support = stated_law(instance(sample, sample.lower), term.given, context).support
     return _cut_at(chain, [end for end in (support.lower, support.upper) if not is_infinite(end)])
 
@@ -102,7 +102,7 @@ def _candidates(term: Any, generating: sp.Expr, t: sp.Symbol, context: Context) 
                 or law.support.integer != is_discrete(term.body, context)
             ):
                 continue
-            known, variables = _generating_function(family)
+            known, variables = _generating_function(law.func)
             values = dict(zip(variables, (t, *context.normal(law).args), strict=True))
             if context.assuming(*law.conditions()).equal(generating, substitute(known, values)):
                 yield tidy(law, context)
