@@ -47,15 +47,16 @@ def write_up(result: Result, page: Page | None = None, sections: Mapping[str, st
     page.section = len(page.patterns)
     page.known += _borrowed(result, lemmas, sections or {})
     standing: list[str] = []
+    is_headline = True  # until a part needs givens of its own, after which come examples and asides
     for part in parts:
         own = [each for each in stated.get(part.name, standing) if each not in shared]
         added = [each for each in own if each not in standing]
         kept = set(standing) <= set(own)
-        standing = own
+        standing, is_headline = own, is_headline and not own
         writeup.blocks.append(_lead_in(part.text, added if kept else own))
         if isinstance(part, Part):
             shown = page.lines(part.derivation)
-            if not own and len(shown) > 1 and len(writeup.conclusions) < _MOST_CONCLUSIONS:
+            if is_headline and len(shown) > 1 and len(writeup.conclusions) < _MOST_CONCLUSIONS:
                 writeup.conclusions.append(_conclusion(part.derivation, shown))
             writeup.blocks += displays(shown)
             writeup.blocks.append(sentence("This holds if", formulas(part.derivation.hypotheses)))
