@@ -29,7 +29,9 @@ from derivations.algebra.forms import (
 from derivations.algebra.functions import is_negated
 from derivations.algebra.normal import event
 from derivations.algebra.signs import NONNEGATIVE
+from derivations.algebra.sums import closed, opened, separated
 from derivations.terms import (
+    Call,
     Covariance,
     Density,
     Entropy,
@@ -37,6 +39,7 @@ from derivations.terms import (
     Every,
     Expect,
     Independent,
+    IntegralOver,
     MutualInformation,
     Probability,
     SumOver,
@@ -50,8 +53,11 @@ Given = tuple[sp.Basic, ...]
 
 
 def generic_form(term: Any, context: Context) -> Form | None:
-    """None unless the term is about an arbitrary variable or event."""
-    if is_drawn(term := context.model.unfold(term), context.model):
+    """None unless the term is about an arbitrary variable, event or function."""
+    term = context.model.unfold(term)
+    if isinstance(term, SumOver | IntegralOver):
+        return _linear(term, context) if term.has(Call) or not is_drawn(term, context.model) else None
+    if is_drawn(term, context.model):
         return None
     given, form = _ordered(term.given), context.form
     match term:
@@ -59,7 +65,7 @@ def generic_form(term: Any, context: Context) -> Form | None:
             first, second = term.args[0], term.args[-2]
             means = form(Expect(first, given)) * form(Expect(second, given))
             found = form(Expect(first * second, given)) - means
-            if first == second and len(found.terms) > 1:  # plain before it was expanded
+            if first == second and len(found.terms) == 2:  # plain before it was expanded
                 context.signs.add(found, NONNEGATIVE)
             return found
         case Expect() | Probability():
@@ -72,6 +78,16 @@ def generic_form(term: Any, context: Context) -> Form | None:
             first, second = term.args[:2]
             return form(Entropy(first, given)) - form(Entropy(first, (*second, *given)))
     return None
+
+
+def _linear(term: Any, context: Context) -> Form | None:
+    """A series or an integral of something arbitrary, with its constants outside."""
+    if not term.variable.is_Symbol or context.conceals(term):
+        return None
+    term, ends = opened(term, context), map(context.normal, term.outer)
+    parts = separated(context.inside(term, 0).form(term.body), term.variable)
+    bare = term.func(0, term.variable, *ends)
+    return total(c * context.atom(closed(bare.with_body(each.expr))) for c, each in parts)
 
 
 def is_event(condition: sp.Basic, context: Context) -> bool:

@@ -150,7 +150,7 @@ def _rate(curve: sp.Expr, t: sp.Symbol, order: int, context: Context) -> Any:
 
 @_for_each(
     SENSES,
-    "the remainder has one sign",
+    "by the sign of a derivative",
     r"f^{(n)}(t)\,(x - a)^n @ 0 \implies f(x) @ \sum_{k=0}^{n-1} \frac{f^{(k)}(a)}{k!} (x - a)^k",
     theorem="Taylor's theorem",
 )

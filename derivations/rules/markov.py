@@ -16,6 +16,7 @@ from derivations.rules.lemmas import conclusion
 from derivations.rules.rule import rule
 from derivations.terms import (
     Density,
+    Domain,
     Each,
     Entry,
     Expect,
@@ -135,8 +136,22 @@ def powers_apart(term: Any, context: Context, parts: sp.Tuple) -> Any:
     for (c, E), is_projection in zip(parts, projects, strict=True):
         scale = c**n if c != 0 else 0 if context.holds(n > 0) else sp.KroneckerDelta(n, 0)
         power = E if is_projection else sp.MatPow(E, n)
-        powers += [power if scale == 1 else sp.MatMul(scale, power)] if scale != 0 else []
+        powers += (
+            [power if scale == 1 else sp.MatMul(scale, *sp.MatMul.make_args(power))] if scale != 0 else []
+        )
     return sp.MatAdd(*powers) if len(powers) > 1 else [*powers, nothing][0]
+
+
+@rule("induction", r"F_0 = I,\ M F_k = F_{k+1} \implies M^n = F_n")
+def power_by_induction(term: Any, context: Context, closed: Formula) -> Any:
+    if not isinstance(term, sp.MatPow):
+        return None
+    context.require(*integers(0).conditions(term.exp))
+    k = context.fresh("k", term, closed)
+    inside = context.assuming(*integers(0).conditions(k))
+    follows = inside.equal(sp.MatMul(term.base, instance(closed, k)), instance(closed, k + 1))
+    starts = context.equal(instance(closed, 0), sp.ImmutableMatrix.eye(term.rows))
+    return instance(closed, term.exp) if starts and follows else None
 
 
 def _shrinks(matrix: Any) -> bool:
@@ -160,13 +175,23 @@ def vanishing_powers(term: Any, context: Context) -> Any:
         if not context.depends(part, n):
             return part
         if isinstance(part, _POLYNOMIAL):
-            return with_children(part, list(map(at_limit, children(part))))
-        if isinstance(part, sp.Pow | sp.MatPow) and not context.depends(sp.Tuple(part.base, part.exp - n), n):
-            if not is_matrix(part):
-                context.require(sp.Lt(part.base, 1, evaluate=False), sp.Gt(part.base, -1, evaluate=False))
-                return sp.S.Zero
-            if _shrinks(part.base):
-                return sp.ImmutableMatrix.zeros(*part.shape)
+            parts = list(map(at_limit, children(part)))
+            if isinstance(part, sp.MatMul) and 0 in parts:
+                return sp.ZeroMatrix(*part.shape)
+            if (
+                isinstance(part, sp.MatAdd)
+                and len(kept := [x for x in parts if not isinstance(x, sp.ZeroMatrix)]) == 1
+            ):
+                return kept[0]
+            return with_children(part, parts)
+        if isinstance(part, sp.Pow | sp.MatPow) and not context.depends(part.base, n):
+            rate = part.exp.coeff(n)
+            if rate.is_Integer and rate and not context.depends(part.exp - rate * n, n):
+                if not is_matrix(part):
+                    context.require(*Domain(-1, 1).conditions(part.base**rate))
+                    return sp.S.Zero
+                if rate > 0 and _shrinks(context.normal(part.base)):
+                    return sp.ZeroMatrix(*part.shape)
         raise NoForm("a limit that is not of powers alone")
 
     return at_limit(term.body)

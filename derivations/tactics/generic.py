@@ -12,7 +12,9 @@ from derivations.algebra.dependence import as_condition, is_drawn, observed
 from derivations.algebra.generic import is_event
 from derivations.algebra.sums import separated
 from derivations.rules import generic as rules
+from derivations.rules.information import entropy_as_mean
 from derivations.rules.integrals import termwise
+from derivations.rules.lemmas import backwards
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import rewrites, sites
 from derivations.terms import (
@@ -69,12 +71,19 @@ def sum_over_values(chain: Chain, term: Any, context: Context) -> bool:
 
     def fold(scale: sp.Expr, f: sp.Expr, variable: sp.Basic, given: list[sp.Basic]) -> bool:
         constant, f = f.as_independent(term.variable, as_Add=False) if f.has(term.variable) else (f, sp.S.One)
-        if (scale := scale * constant) == 1:
-            return chain.apply(rules.total_as_mean, f, variable, given, at=term)
-        body = f * Density(variable, term.variable, given) if term.body.has(Density) else term.body / scale
-        return chain.apply(termwise, [(scale, body)], at=term) and chain.apply(
-            rules.total_as_mean, f, variable, given, at=term.with_body(body)
-        )
+        total = term
+        if (scale := scale * constant) != 1:
+            weight = Density(variable, term.variable, given)
+            total = term.with_body(f * weight if term.body.has(Density) else term.body / scale)
+            chain.apply(termwise, [(scale, total.body)], at=term)
+        if not chain.apply(rules.total_as_mean, f, variable, given, at=total):
+            return False
+        if f == sp.log(Density(variable, term.variable, given)):
+            entropy = Entropy(variable, given)
+            side = chain.lemma(-entropy, context)
+            side.apply(entropy_as_mean, at=entropy)
+            chain.apply(backwards, side, at=side.term)
+        return True
 
     return any(chain.attempt(fold, *each) for each in _foldings(term, context))
 

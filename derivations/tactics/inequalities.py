@@ -11,7 +11,7 @@ import sympy as sp
 
 from derivations.algebra import Context, Form, NoForm
 from derivations.algebra.forms import ONE, Radical, base_expr, from_powers, total
-from derivations.algebra.signs import NONNEGATIVE, POSITIVE
+from derivations.algebra.signs import ANY, NONNEGATIVE, POSITIVE, SignSet
 from derivations.rules import Derivation
 from derivations.rules.algebraic import COMPARISONS, simplify
 from derivations.rules.inequalities import (
@@ -31,6 +31,7 @@ from derivations.terms import Entry
 Support = list[tuple[Form, Derivation]]  # lemmas, each with the multiple of its own gap that is taken away
 MOST_CASES = 5
 DEEPEST = 2  # totals and squares within one another
+_LONGEST_FACTOR = 4
 _PATIENCE = 400  # rules tried for one inequality
 
 
@@ -110,19 +111,22 @@ class _Search:
                 if self._is_enough(last, second, more):
                     yield [(weight, lemma), (more, second)]
 
+    def _signs(self, form: Form) -> SignSet:
+        """The search for a sign is slow where it is hopeless, so only a product of short factors gets one."""
+        factors = [base for base, n in form.factored()[1].items() if isinstance(base, Form) and n != 2]
+        is_short = all(len(each.terms) <= _LONGEST_FACTOR for each in factors)
+        return self.context.signs.of_form(form) if is_short else ANY
+
     def _is_enough(self, rest: Form, lemma: Derivation, weight: Form) -> bool:
-        signs = self.context.signs.of_form(rest)
+        signs = self._signs(rest)
         if self.relation == self.weak:
             return signs <= NONNEGATIVE
         return signs <= (POSITIVE if "=" in lemma.relation else NONNEGATIVE)
 
     def _lemmas(self, gap: Form) -> Iterator[Derivation]:
-        deeper = (
-            (self._termwise(gap), self._squared(gap), self._logged(gap))
-            if self.depth and self.relation == self.weak
-            else ()
-        )
-        return joined(self.theorems.about(gap), *deeper)
+        if not self.depth or self.relation != self.weak:
+            return self.theorems.about(gap)
+        return joined(self._squared(gap), self.theorems.about(gap), self._termwise(gap), self._logged(gap))
 
     def _reductions(self, gap: Form, lemmas: Iterator[Derivation]) -> Iterator[tuple[Form, Derivation, Form]]:
         for lemma in lemmas:
@@ -137,7 +141,7 @@ class _Search:
             for weight in dict.fromkeys(
                 [*weights[:-1], ONE] if len(weights[-1].terms) > 1 else weights[::-1] + [ONE]
             ):
-                if weight and self.context.signs.of_form(weight) <= NONNEGATIVE:
+                if weight and self._signs(weight) <= NONNEGATIVE:
                     yield weight, lemma, gap - weight * slack
 
     def _inner(self, start: sp.Expr, other: sp.Expr, relation: str, context: Context) -> Chain | None:
@@ -154,17 +158,23 @@ class _Search:
             for each in self.theorems.weights(frame) if level else ():
                 if mass := self.context.form(frame.of(each)):
                     floors.append((-level / mass).expr * each)
-            body = speller(frame.of(body), inside).term(self.sense * body)
-            for floor in floors:
-                if pointwise := self._inner(body, self.sense * floor, self.weak, inside):
-                    yield from self.theorems.lemma(frame.of(body), termwise_bound[self.weak], pointwise)
+            # If the left side is such a total, its body stays as written and the rest goes to the right.
+            split, spell = self.theorems.totals.split(self.chain.term), speller(frame.of(body), inside).term
+            own = split[1] if split and split[0] == frame else spell(self.sense * body)
+            theirs = self.theorems.totals.split(self.other) if frame.is_mean else None
+            facing = [theirs[1]] if theirs and theirs[0] == frame else []
+            for bound in joined(facing, (spell(own + self.sense * (floor - body)) for floor in floors)):
+                if pointwise := self._inner(own, bound, self.weak, inside):
+                    yield from self.theorems.lemma(frame.of(own), termwise_bound[self.weak], pointwise)
 
     def _squared(self, gap: Form) -> Iterator[Derivation]:
         def is_root(monomial: Any) -> bool:
-            return any(isinstance(n, Fraction) or isinstance(base, Radical) for base, n in monomial)
+            roots = (base for base, n in monomial if isinstance(n, Fraction) or isinstance(base, Radical))
+            return any(not isinstance(base, int) for base in roots)
 
         roots = total(Form({each: c}, gap.below) for each, c in gap.terms.items() if is_root(each))
-        for larger in (roots, gap - roots) if roots and gap - roots else ():
+        added = total(Form({each: c}, gap.below) for each, c in gap.terms.items() if c > 0)
+        for larger in () if not roots else (roots, gap - roots) if gap - roots else (added,):
             if self.context.signs.of_form(larger) <= NONNEGATIVE:
                 squares = larger**2 - (larger - gap) ** 2
                 if side := self._inner(self._spelled(squares), sp.S.Zero, ">=", self.context):
@@ -185,7 +195,9 @@ class _Search:
         bases = [base for base, n in gap.factored()[1].items() if isinstance(n, int) and n % 2]
         doubtful = [each for each in bases if self.context.signs.of_base(each) >= {-1, 1}]
         support = []
-        for base in doubtful if self.depth and len(bases) > 1 else ():
+        for base in (
+            doubtful if self.depth and len(bases) > 1 and len(gap.terms) <= 2 * _LONGEST_FACTOR else ()
+        ):
             sides = (self._inner(base_expr(base), sp.S.Zero, each, self.context) for each in (">=", "<="))
             if (side := next(filter(None, sides), None)) is None:
                 return

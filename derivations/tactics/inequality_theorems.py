@@ -11,9 +11,10 @@ import sympy as sp
 
 from derivations.algebra import Context, Form, NoForm
 from derivations.algebra.dependence import is_drawn
+from derivations.algebra.derivatives import derivative
 from derivations.algebra.signs import NONNEGATIVE
 from derivations.rules import Derivation, Rule
-from derivations.rules.algebraic import COMPARISONS
+from derivations.rules.algebraic import COMPARISONS, simplify
 from derivations.rules.inequalities import (
     SENSES,
     cauchy_schwarz,
@@ -29,6 +30,7 @@ from derivations.tactics.engine import open_parts, work_out
 from derivations.tactics.equations import roots_of
 from derivations.tactics.inequality_totals import Frame, Totals, logarithms, outermost
 from derivations.terms import (
+    Covariance,
     Divergence,
     Entropy,
     Entry,
@@ -68,6 +70,7 @@ class Theorems:
             self._shannon,
             self._markov,
             self._log_sums,
+            self._covariances,
             self._cauchy_schwarz,
             self._jensen,
             self._spreads,
@@ -131,7 +134,7 @@ class Theorems:
             for body, weight in product(present, dict.fromkeys([*self.weights(frame), *factors])):
                 if len(variables := frame.variables(value := body / weight, inside)) != 1:
                     continue
-                others = (each / weight for each in bodies)
+                others = (each / weight for each in bodies if not (each.has(sp.Add) or value.has(sp.Add)))
                 for x in dict.fromkeys(
                     [*variables, *(each for each in others if frame.variables(each, inside) == variables)]
                 ):
@@ -149,17 +152,29 @@ class Theorems:
         t, v = self.t, context.fresh("v", value, x, self.t)
         roots = [t] if x == variable else roots_of(substitute(x, {variable: v}) - t, v, context)[:1]
         curves = (_outside_totals(value, variable, root) for root in roots)
-        return [curve for curve in curves if curve.diff(t, 2) != 0]
+        return [curve for curve in curves if (curve / t).has(t)]
 
     def _cauchy_schwarz(self, gap: Form) -> Lemmas:
         for frame, bodies in self._bodies(gap).items():
             inside = frame.inside(self.context)
             forms = {inside.form(body): body for body in reversed([*bodies, sp.S.One])}
-            signed = [each for each in forms if inside.sign(forms[each]) <= NONNEGATIVE]
+            plain = (each for each in forms if not forms[each].has(sp.Piecewise))
+            signed = [each for each in plain if inside.sign(forms[each]) <= NONNEGATIVE]
             squares = {each**2: body for each, body in forms.items() if len(each.terms) < 12}
             for first, second in combinations(signed, 2):
                 if (middle := squares.get(first * second)) is not None:
                     yield from self.lemma(frame.of(middle) ** 2, cauchy_schwarz, forms[first], forms[second])
+
+    def _covariances(self, gap: Form) -> Lemmas:
+        """Cauchy–Schwarz about the means, for two variables whose product has its mean in the gap."""
+        for mean in dict.fromkeys(outermost(gap.expr)):
+            if isinstance(mean, Expect) and mean.body.is_Mul and len(pair := mean.body.args) == 2:
+                first, second = (x - Expect(x, mean.given) for x in pair)
+                side = self.chain.lemma(Covariance(*pair, mean.given) ** 2)
+                side.apply(simplify, Expect(first * second, mean.given) ** 2)
+                if side.apply(cauchy_schwarz, first**2, second**2, assume=False):
+                    side.apply(simplify, sp.Mul(*(Variance(x, mean.given) for x in pair)))
+                    yield side.derivation()
 
     def _spreads(self, gap: Form) -> Lemmas:
         """Means that cannot be negative: variances, and products of a variable's distances from its bounds."""
@@ -212,7 +227,7 @@ class Theorems:
             centre = Expect(x, chance.given)
             curves.append((t - centre + Variance(x, chance.given) / (a - centre)) ** 2)
         for curve in dict.fromkeys(curves):
-            if curve.has(t) and not frame.variables(curve, inside):
+            if curve.has(t) and not curve.has(sp.Piecewise) and not frame.variables(curve, inside):
                 yield from self.lemma(chance, markov_bound, Formula(curve, t), x, a)
 
     def _shannon(self, gap: Form) -> Lemmas:
@@ -242,7 +257,7 @@ class Theorems:
         """log u ≤ u - 1 and exp u ≥ 1 + u, for the logarithms and exponentials in the gap."""
         t, context = self.t, self.context
         for _, u in logarithms(gap, lambda log: log.free_symbols):
-            for x in (u, 1 / u, sp.sqrt(u), 1 / sp.sqrt(u)):
+            for x in (u, 1 / u, sp.sqrt(u), sp.sqrt(1 / u)):
                 start, f = sp.log(x, evaluate=False), Formula(sp.log(t), t)
                 yield from self.lemma(start, taylor["<" + self.relation[1:]], f, x, 1, 2, (0, sp.oo))
         for power in (each for each in subterms(gap.expr) if isinstance(each, sp.exp) and each.free_symbols):
@@ -270,8 +285,17 @@ class Theorems:
                 if self._vanishes(f.body, a):
                     ends = self._ends(x, context, a)
                     rule = taylor[">" + self.relation[1:]]
-                    found = (self.lemma(whole, rule, f, x, a, n, ends) for n in range(1, HIGHEST_ORDER + 1))
-                    yield from (each for lemmas in found for each in lemmas)
+                    for order in self._orders(f.body, a):
+                        yield from self.lemma(whole, rule, f, x, a, order, ends)
+
+    def _orders(self, curve: sp.Expr, point: sp.Expr) -> Iterator[int]:
+        """That of the first derivative which is not zero at the point. A tangent is always worth a try."""
+        yield 2
+        for order in range(1, HIGHEST_ORDER + 1):
+            curve = derivative(curve, self.t, self.context)
+            if not self._vanishes(curve, point):
+                yield from {order} - {2}
+                return
 
     def _vanishes(self, curve: sp.Expr, point: sp.Expr) -> bool:
         return self.context.equal(substitute(curve, {self.t: point}), sp.S.Zero)

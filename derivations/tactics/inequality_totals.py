@@ -40,6 +40,8 @@ class Frame:
         return isinstance(self.layers[0], Expect)
 
     def of(self, body: sp.Expr) -> Any:
+        if self.is_mean and body.is_number:
+            return body
         for layer in reversed(self.layers):
             body = layer.func(body, *layer.args[1:])
         return body
@@ -100,10 +102,10 @@ class Totals:
 
     def _index(self, key: Any, written: sp.Symbol) -> sp.Symbol:
         if key not in self._indices:
-            like = "k" if written.name.startswith("_") else written
-            self._indices[key] = self.context.fresh(
-                like, *self._taken, *self._indices.values(), spare="j i l"
-            )
+            taken = [*self._taken, *self._indices.values()]
+            if written.name.startswith("_") or written in taken:
+                written = self.context.fresh("k", *taken, spare="j i l")
+            self._indices[key] = written
         return self._indices[key]
 
     def bodies(self, *terms: sp.Basic) -> dict[Frame, list[sp.Expr]]:

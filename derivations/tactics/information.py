@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import sympy as sp
 
-from derivations.algebra import Context
 from derivations.algebra.dependence import is_drawn
+from derivations.laws import Categorical
 from derivations.rules import information as rules
+from derivations.tactics.calculus import as_mean_of_logarithm
 from derivations.tactics.chain import Chain
-from derivations.tactics.engine import rewrites, solves, work_out
-from derivations.terms import CrossEntropy, Divergence, Entropy, ExpectUnder, MutualInformation
+from derivations.tactics.engine import solves, work_out
+from derivations.terms import CrossEntropy, Divergence, Entropy, ExpectUnder, MutualInformation, subterms
 
 
-@rewrites(ExpectUnder)
-def skip_impossible_values(chain: Chain, term: Any, context: Context) -> bool:
-    return chain.apply(rules.over_possible_values, at=term)
+@solves(Entropy | Divergence | CrossEntropy)
+def without_impossible_values(chain: Chain) -> bool:
+    """Leave out the values of mass 0 before their logarithms are written."""
+    if not chain.term.has(Categorical) or not as_mean_of_logarithm(chain):
+        return False
+    mean = next(each for each in subterms(chain.term) if isinstance(each, ExpectUnder))
+    return chain.apply(rules.over_possible_values, at=mean)
 
 
 @solves(Entropy)

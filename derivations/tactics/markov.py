@@ -76,8 +76,14 @@ def _written(power: Any, context: Context) -> Any:
     )
 
 
+def _over_one_denominator(matrix: Any) -> Any:
+    below = sp.lcm([sp.denom(each) for each in matrix])
+    return matrix if below == 1 else sp.MatMul(1 / below, (matrix * below).applyfunc(sp.cancel))
+
+
 def _split(chain: Chain, power: Any, parts: list[tuple[sp.Expr, Any]]) -> bool:
-    pieces = (each if value == 1 else sp.MatMul(value, each) for value, each in parts if value != 0)
+    parts = [(value, _over_one_denominator(each)) for value, each in parts]
+    pieces = (each if c == 1 else sp.MatMul(c, *sp.MatMul.make_args(each)) for c, each in parts if c != 0)
     apart = sp.MatPow(sp.MatAdd(*pieces), power.exp)
     return chain.apply(rules.by_eigenvalues, apart, at=power) and chain.apply(
         rules.powers_apart, parts, at=apart
@@ -105,7 +111,14 @@ def by_projections(chain: Chain) -> bool:
         parts.append((value, projection.applyfunc(sp.factor)))
     gaps = (sp.Ne(a, b, evaluate=False) for at, a in enumerate(values) for b in values[:at])
     is_distinct = all(chain.context.holds(each) or chain.assume(each) for each in gaps)
-    return is_distinct and _split(chain, chain.term, parts)
+    if not is_distinct:
+        return False
+    if len(values) == matrix.rows or all(chain.context.equal(matrix * E, value * E) for value, E in parts):
+        return _split(chain, chain.term, parts)
+    k = chain.context.fresh("k", chain.term, matrix)
+    return 0 not in values and chain.apply(
+        rules.power_by_induction, Formula(sp.ImmutableMatrix(matrix**k), k)
+    )
 
 
 def _limit_projection(matrix: Any) -> Any:

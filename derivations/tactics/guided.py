@@ -1,0 +1,151 @@
+"""Questions that come with a hint about the route, so that the derivation takes the one a book would."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import sympy as sp
+from sympy.matrices.expressions.matexpr import MatrixElement
+
+from derivations.rules import Derivation
+from derivations.rules.algebraic import collect, definition, logarithms, simplify
+from derivations.rules.densities import density_formula, product_rule
+from derivations.rules.expectations import coinciding_indices, from_moments, linearity, mean_as_integral
+from derivations.rules.information import entropy_as_mean, information_as_mean
+from derivations.rules.integrals import substitution, termwise
+from derivations.rules.lemmas import backwards
+from derivations.rules.written_matrices import multiply_out
+from derivations.tactics.calculus import as_mean_of_logarithm
+from derivations.tactics.chain import Chain
+from derivations.tactics.engine import Solver, work_out
+from derivations.tactics.expectation import over_one_variable
+from derivations.tactics.inequality_totals import Totals
+from derivations.tactics.questions import NoClosedForm, prove
+from derivations.tactics.tidy import speller
+from derivations.terms import (
+    Claim,
+    Covariance,
+    Density,
+    DensityOf,
+    Divergence,
+    Entropy,
+    Expect,
+    ExpectUnder,
+    IntegralOver,
+    Model,
+    Relation,
+    SumOver,
+    component,
+    subterms,
+)
+
+
+def _finished(chain: Chain, is_done: Any) -> Derivation:
+    if not is_done:
+        raise NoClosedForm(chain.derivation(), [chain.term])
+    return chain.derivation()
+
+
+def shown(lhs: sp.Basic, relation: Relation, rhs: Any, model: Model) -> Derivation:
+    """The proof of a statement that has no answer to find: a bound, or that two forms agree."""
+    if (proof := prove(Claim(lhs, relation, sp.S(rhs)), model)) is None:
+        raise NoClosedForm(Derivation(model, lhs), [lhs])
+    return proof
+
+
+def using(solver: Solver, term: sp.Basic, model: Model) -> Derivation:
+    """Work out a term by one solver, though another might get there first by citing a stronger theorem."""
+    chain = Chain.begin(term, model)
+    return _finished(chain, solver(chain) and work_out(chain) and chain.tidy())
+
+
+def substituting(term: sp.Expr, change: IntegralOver, model: Model) -> Derivation:
+    """Write a term as an integral, and work that out after putting the body of `change` for its variable."""
+    chain = Chain.begin(term, model)
+    if not isinstance(term, IntegralOver):
+        (over_one_variable if isinstance(term, Expect) else as_mean_of_logarithm)(chain)
+    for kind, step in ((ExpectUnder, mean_as_integral), (DensityOf, density_formula)):
+        for each in [each for each in subterms(chain.term) if isinstance(each, kind)]:
+            chain.apply(step, at=each)
+    side = chain.lemma(next(each for each in subterms(chain.term) if isinstance(each, IntegralOver)))
+    if not side.apply(substitution, change):
+        return _finished(chain, False)
+    inside = side.context.inside(side.term, 0)
+    side.apply(simplify, side.term.with_body(speller(side.term, inside).term(side.term.body)))
+    return _finished(chain, work_out(side) and chain.cite(side.derivation()) and chain.tidy())
+
+
+def term_by_term(mean: Expect, lemma: Derivation, model: Model) -> Derivation:
+    """The mean of a sum, from a lemma about the mean of one term."""
+    chain = Chain.begin(mean, model)
+    return _finished(chain, chain.apply(linearity) and chain.cite(lemma) and chain.tidy())
+
+
+def entropy_apart(divergence: Divergence, model: Model) -> Derivation:
+    """KL(q || p) as far as it can be worked out for any p: the entropy of q, and a mean of log p."""
+    chain = Chain.begin(divergence, model)
+    if not as_mean_of_logarithm(chain):
+        return _finished(chain, False)
+    mean = chain.term
+    own, other = (sp.log(DensityOf(law, mean.variable)) for law in divergence.args)
+    entropy = chain.lemma(-Entropy(divergence.p))
+    entropy.apply(information_as_mean, mean.variable, at=Entropy(divergence.p))
+    is_apart = chain.apply(termwise, [(1, own), (-1, other)]) and chain.apply(
+        backwards, entropy, at=entropy.term
+    )
+    chain.apply(density_formula, at=other.args[0])
+    return _finished(chain, is_apart)
+
+
+def as_one_total(term: sp.Expr, model: Model) -> Derivation:
+    """Work out a sum of sums, and leave all its factors inside the innermost."""
+    chain = Chain.begin(term, model)
+    if not work_out(chain) or (split := Totals(chain.context, chain.term).split(chain.term)) is None:
+        return _finished(chain, False)
+    frame, body = split
+    sign, body = body.as_coeff_Mul()
+    logs = sp.Mul(*(each for each in body.args if each.is_Function))
+    rest = frame.inside(chain.context).normal(sp.Mul(*(each for each in body.args if not each.is_Function)))
+    return _finished(chain, chain.apply(collect, sign * frame.of(rest * logs)))
+
+
+def by_shared_terms(covariance: Covariance, model: Model) -> Derivation:
+    """The covariance of two sums over independent draws, with each of their terms kept whole."""
+    chain, sums = Chain.begin(covariance, model), covariance.args[:2]
+    is_apart = chain.apply(from_moments) and chain.apply(coinciding_indices, sums, at=Expect(sp.Mul(*sums)))
+    return _finished(chain, is_apart and work_out(chain) and chain.tidy())
+
+
+def multiplying(product: Any, model: Model) -> Derivation:
+    """A matrix times a column, or one entry of that, first as sums of products and then simplified."""
+    chain = Chain.begin(product, model)
+    matrix, column = (product.parent if isinstance(product, MatrixElement) else product).args
+    if isinstance(product, MatrixElement):
+        j = chain.context.fresh("j", product, spare="k l")
+        entry = chain.context.normal(component(column, j))
+        written = SumOver(MatrixElement(matrix, product.i, j - 1) * entry, j, 1, matrix.cols)
+    else:
+        matrix = chain.context.normal(matrix)
+        chain.apply(
+            definition, at=next(each for each in subterms(product) if isinstance(each, sp.MatrixSymbol))
+        )
+        written = matrix * column
+    return _finished(chain, chain.apply(multiply_out, written) and chain.tidy())
+
+
+def one_at_a_time(entropy: Entropy, model: Model) -> Derivation:
+    """A joint entropy, with the last variable split off by the product rule."""
+    chain = Chain.begin(entropy, model)
+    joint = Density(entropy.body, entropy.body, entropy.given)
+    if not (chain.apply(entropy_as_mean) and chain.apply(product_rule, len(entropy.body) - 1, at=joint)):
+        return _finished(chain, False)
+    mean = next(each for each in subterms(chain.term) if isinstance(each, Expect))
+    factors = mean.body.args[0].args
+    apart = Expect(sp.Add(*map(sp.log, factors)))
+    chain.apply(logarithms, apart, at=mean)
+    chain.apply(linearity, at=apart)
+    for factor in factors:
+        part = chain.lemma(Entropy(factor.variables, factor.given))
+        part.apply(entropy_as_mean)
+        chain.apply(backwards, part, at=part.term)
+    return _finished(chain, not chain.term.has(Expect))
