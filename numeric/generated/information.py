@@ -41,7 +41,7 @@ def _entropy(p: Array, base: Real) -> Real:
 def entropy(p: ArrayLike, base: ArrayLike = 2.718281828459045) -> Values:
     """The entropy of p, in nats unless the logarithm has another base. 0 log 0 is 0.
 
-        -sum(log(p[x])*p[x] for x = 1..K)/log(base)
+        -sum(log(p[k])*p[k] for k = 1..K)/log(base)
 
     Raises ValueError if one of these fails:
         every entry of p must be at least 0
@@ -70,7 +70,7 @@ def _cross_entropy(p: Array, q: Array, base: Real) -> Real:
 def cross_entropy(p: ArrayLike, q: ArrayLike, base: ArrayLike = 2.718281828459045) -> Values:
     """The cross-entropy H(p, q), in nats unless the logarithm has another base. 0 log 0 is 0.
 
-        -sum(log(q[x])*p[x] for x = 1..K)/log(base)
+        -sum(log(q[k])*p[k] for k = 1..K)/log(base)
 
     Raises ValueError if one of these fails:
         every entry of p must be at least 0
@@ -101,7 +101,7 @@ def _kl_divergence(p: Array, q: Array, base: Real) -> Real:
 def kl_divergence(p: ArrayLike, q: ArrayLike, base: ArrayLike = 2.718281828459045) -> Values:
     """The divergence KL(p ‖ q), in nats unless the logarithm has another base. 0 log 0 is 0.
 
-        sum(log(p[x]/q[x])*p[x] for x = 1..K)/log(base)
+        sum(log(p[k]/q[k])*p[k] for k = 1..K)/log(base)
 
     Raises ValueError if one of these fails:
         every entry of p must be at least 0
@@ -146,7 +146,7 @@ def conditional_entropy(joint: ArrayLike, base: ArrayLike = 2.718281828459045) -
     """H(Y | X) where joint[i, j] = P(X = i, Y = j), in nats unless the logarithm has another base. 0 log 0
     is 0.
 
-        -sum(sum(log(joint[x, y]/sum(joint[x, k] for k = 1..n))*joint[x, y] for y = 1..n) for x =
+        -sum(sum(log(joint[i, k]/sum(joint[i, j] for j = 1..n))*joint[i, k] for k = 1..n) for i =
             1..m)/log(base)
 
     Raises ValueError if one of these fails:
@@ -181,7 +181,7 @@ def _normal_kl(mu1: Real, sigma1: Real, mu2: Real, sigma2: Real) -> Real:
     require((sigma1 > 0) & finite(sigma1), "sigma1 must be finite and greater than 0")
     require(finite(mu2), "mu2 must be finite")
     require((sigma2 > 0) & finite(sigma2), "sigma2 must be finite and greater than 0")
-    return log(sigma2) - log(sigma1) + (sigma1**2 - sigma2**2 + (mu1 - mu2) ** 2) / (2 * sigma2**2)
+    return log(sigma2 / sigma1) + (sigma1**2 - sigma2**2 + (mu1 - mu2) ** 2) / (2 * sigma2**2)
 
 
 def normal_kl(mu1: ArrayLike, sigma1: ArrayLike, mu2: ArrayLike, sigma2: ArrayLike) -> Values:
