@@ -229,6 +229,11 @@ def _support(scope: Scope, name: Node, body: Any, variable: Any) -> t.Domain | N
 
 
 def _optimum(scope: Scope, node: Node, ranges: list[_Range], body: Any) -> Any:
+    for each in ranges:  # a square matrix above 0 is positive definite
+        for other in ranges:
+            if (definite := t.PositiveDefinite(each.variable)) in other.restrictions:
+                other.restrictions.remove(definite)
+                each.lower = S.Zero
     if any(each.restrictions for each in ranges):
         raise node.args[0].unreadable("an interval for each variable; other constraints are not known")
     for each in ranges:
