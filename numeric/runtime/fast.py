@@ -32,6 +32,17 @@ def _scaled(error: Node, size: Node, plus: Node = ZERO) -> Node:
     )
 
 
+def _at_most(error: Node, limit: float) -> Node:
+    """error <= limit, with the constants in the error moved to the other side and so out of the loop."""
+    if error.op in ("fadd", "fmul"):
+        for constant, rest in (error.args, error.args[::-1]):
+            if constant.known:
+                return _at_most(
+                    rest, limit - constant.known if error.op == "fadd" else limit / constant.known
+                )
+    return error <= limit
+
+
 @dataclass(frozen=True, eq=False)
 class Fast(Number):
     DIGITS = 17
@@ -102,7 +113,7 @@ class Fast(Number):
             return TRUE
         finite = self._size < math.inf
         if self.absolute is ZERO:
-            return finite & (self.relative <= TOLERANCE)
+            return finite & _at_most(self.relative, TOLERANCE)
         if self.relative.known is None or self.relative.known >= TOLERANCE:
             return finite & (self._error <= graph.select(self._size < floor, floor, self._size) * TOLERANCE)
         least = self.absolute * (1 / (TOLERANCE - self.relative.known))

@@ -18,7 +18,7 @@ from numeric.runtime.kernel import kernel
 from numeric.runtime.vocabulary import Array, Real, total
 
 _SMALL = 40  # up to this order, plain loops beat a call to LAPACK
-_MODERATE = 64  # and up to this, they beat BLAS at solving for many vectors
+_MODERATE = 128  # and up to this, they beat BLAS at solving for many vectors
 _THIN = 16  # and up to this many columns, they beat BLAS at XᵀX
 _AS_TYPED = 1e-6  # the asymmetry that storing a covariance in single precision can leave
 _AS_ROUNDED = 2.0**-50
@@ -113,7 +113,7 @@ class Cholesky:
         def fill(start: int, stop: int) -> None:
             part, result = rows[start:stop], out[start:stop]
             if n <= _MODERATE:
-                missing = loops.distances()(lower, part, centre, np.empty((n, loops.BLOCK)), result)
+                missing = loops.distances()(lower, part, centre, np.zeros((n + 1) * loops.BLOCK), result)
             else:
                 whitened = blas.dtrsm(1.0, lower.T, (part - centre).T, trans_a=1, overwrite_b=1).T
                 missing = np.isnan(np.einsum("ij,ij->i", whitened, whitened, out=result)).any()

@@ -12,7 +12,7 @@ from numba import types
 from numeric.runtime.arrays import Floats
 from numeric.runtime.native import jitted
 
-BLOCK = 128  # rows handled together, one to a lane
+BLOCK = 160  # rows handled together, one to a lane
 ASYMMETRIC, INDEFINITE = math.inf, -math.inf  # in place of a log-determinant
 
 VECTOR, MATRIX = (types.Array(types.float64, ndim, "C", readonly=True) for ndim in (1, 2))
@@ -67,28 +67,38 @@ def distance(lower: Floats, x: Floats, centre: Floats, z: Floats) -> float:
     return total
 
 
-@on_demand(MATRIX, MATRIX, VECTOR, OUT_MATRIX, OUT_VECTOR)
+@on_demand(MATRIX, MATRIX, VECTOR, OUT_VECTOR, OUT_VECTOR)
 def distances(lower: Floats, x: Floats, centre: Floats, z: Floats, out: Floats) -> bool:
-    """`distance` for each row of x, and whether any is NaN. `z` has a row for each component."""
-    missing = False
+    """`distance` for each row of x, and whether any is NaN.
+
+    `z` has BLOCK numbers for each component, and for a spare one. Two components are reduced by four
+    earlier ones at a time, or loads would outnumber multiplications.
+    """
+    n, missing = len(lower), False
     for first in range(0, len(x), BLOCK):
         count = min(BLOCK, len(x) - first)
         rows, totals = x[first:], out[first:]
         for r in range(count):
             totals[r] = 0.0
-        for j in range(len(lower)):
-            mine, shift, scale = z[j], centre[j], 1 / lower[j, j]
+        for j in range(n):
+            mine, shift = z[j * BLOCK :], centre[j]
             for r in range(count):
                 mine[r] = rows[r, j] - shift
-            for k in range(0, j - 3, 4):
-                a, b, c, d = lower[j, k], lower[j, k + 1], lower[j, k + 2], lower[j, k + 3]
-                za, zb, zc, zd = z[k], z[k + 1], z[k + 2], z[k + 3]
+        for j in range(n):
+            mine, above, below = z[j * BLOCK :], lower[j], lower[min(j + 1, n - 1)]
+            for k in range(0, 0 if j % 2 else j - 3, 4):
+                a, b, c, d = above[k], above[k + 1], above[k + 2], above[k + 3]
+                e, f, g, h = below[k], below[k + 1], below[k + 2], below[k + 3]
+                known = z[k * BLOCK :]
                 for r in range(count):
-                    mine[r] -= a * za[r] + b * zb[r] + c * zc[r] + d * zd[r]
+                    s, t, u, v = known[r], known[r + BLOCK], known[r + 2 * BLOCK], known[r + 3 * BLOCK]
+                    mine[r] -= a * s + b * t + c * u + d * v
+                    mine[r + BLOCK] -= e * s + f * t + g * u + h * v
             for k in range(j - j % 4, j):
-                a, za = lower[j, k], z[k]
+                a, known = above[k], z[k * BLOCK :]
                 for r in range(count):
-                    mine[r] -= a * za[r]
+                    mine[r] -= a * known[r]
+            scale = 1 / above[j]
             for r in range(count):
                 mine[r] *= scale
                 totals[r] += mine[r] * mine[r]
