@@ -98,6 +98,8 @@ class Measure:
     def _term(self, factors: Sequence[Value]) -> Value:
         moving = [factor for factor in factors if mask_of(factor) & self.mask]
         results = [factor for factor in factors if not mask_of(factor) & self.mask]
+        if any(map(g.is_zero, results)):  # an observation outside its support, where no density is needed
+            return ZERO
         parts = [part for factor in moving for part in self._parts(factor)]
         results += [part for part in parts if not mask_of(part) & self.mask]
         parts = [part for part in parts if mask_of(part) & self.mask]

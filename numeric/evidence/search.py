@@ -139,7 +139,7 @@ class Search:
         if confirmed is None:
             return None
         if self.setting.has_functional_equation:
-            reason = "it fails if a given equation for a function holds at one place, but that may be meant for all"
+            reason = "it is not clear whether a given equation for a function holds everywhere"
             return Evidence("undecided", reason, "unevaluable")
         simpler = simplified(self.bench, trial)
         best = (simpler is not trial and self._confirmed(simpler)) or confirmed

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import product
 from typing import Any
 
 from sympy import (
@@ -15,6 +16,8 @@ from sympy import (
     Eq,
     Identity,
     Inverse,
+    Le,
+    Lt,
     MatAdd,
     MatMul,
     MatrixSymbol,
@@ -113,6 +116,7 @@ class Setting:
             self._note_kind(_core(fact))
         for fact in self.facts:
             self._note_bound(fact, implied=fact not in stated)
+        self._leave_room()
 
     def _places_of_functions(self, fact: Basic) -> list[Symbol]:
         """The free symbols at which a fact takes an arbitrary function."""
@@ -262,6 +266,16 @@ class Setting:
         """The order in which names are given values."""
         traits = self.traits[name]
         return name in self.random, not isinstance(name, Symbol), not traits.size, not traits.whole, name.name
+
+    def _leave_room(self) -> None:
+        """From a < b < 1 it follows that a, which is chosen first, must be below 1."""
+        scalars = [name for name, traits in self.traits.items() if isinstance(name, Symbol) and traits.bounds]
+        for name in sorted(scalars, key=self.rank, reverse=True):
+            bounds = self.traits[name].bounds[:8]
+            for low, high in product(bounds, bounds):
+                if low.above and not high.above and not low.indices + high.indices:
+                    relation = Lt if low.strict or high.strict else Le
+                    self._note_bound(relation(low.limit, high.limit, evaluate=False), implied=False)
 
     def _note_bound(self, fact: Basic, implied: bool) -> None:
         core = _core(fact)

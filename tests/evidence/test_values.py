@@ -175,3 +175,7 @@ def test_values_of_families_and_matrices():
     assert evaluate(sp.Inverse(A), {A: [[2, 1], [1, 1]], n: 2}) == sp.ImmutableMatrix([[1, -1], [-1, 2]])
     with pytest.raises(Undefined, match="no value .* given for x"):
         evaluate(x + y, {y: 1})
+
+
+def test_a_density_is_zero_outside_its_support():
+    assert evaluate(t.Density(X, 2), {}, t.Model.of(t.Draw(X, laws.Beta(3, R(3, 2))))) == 0
