@@ -10,6 +10,7 @@ from sympy import S
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations import terms as t
+from derivations.laws import MultivariateNormal
 from lemmata.reading import arithmetic as a
 from lemmata.reading import calls, conditions, variables
 from lemmata.reading import clauses as c
@@ -236,9 +237,13 @@ def _optimum(scope: Scope, node: Node, ranges: list[_Range], body: Any) -> Any:
                 each.lower = S.Zero
     if any(each.restrictions for each in ranges):
         raise node.args[0].unreadable("an interval for each variable; other constraints are not known")
+    laws = (part.law for part in t.subterms(body) if isinstance(part, t.DensityOf))
+    known = [*scope.facts, *scope.model.implied_facts]
+    known += [fact for law in laws if isinstance(law, MultivariateNormal) for fact in law.conditions()]
     for each in ranges:
         if each.lower is None and each.upper is None:
-            each.lower, each.upper = scope.stated_bounds(each.variable)
+            is_covariance = t.PositiveDefinite(each.variable) in known
+            each.lower, each.upper = (S.Zero, None) if is_covariance else scope.stated_bounds(each.variable)
     columns = [
         [each.variable for each in ranges],
         [S.NegativeInfinity if each.lower is None else each.lower for each in ranges],
