@@ -11,10 +11,11 @@ from sympy import Basic, Float
 from derivations.results import CATALOGUE
 from derivations.results.catalogue import NumericPart, Part, Result, Slip
 from derivations.rules import Derivation
+from derivations.terms import Claim, LawOf
 from derivations.typeset import latex
 from derivations.typeset.lines import Line, Page, chains, lemmas_of
 from derivations.typeset.passage import Block, displays, formulas, givens, sentence, trusted
-from derivations.typeset.printer import RELATIONS
+from derivations.typeset.printer import RELATIONS, Printer
 
 _MOST_CONCLUSIONS = 4
 
@@ -111,17 +112,20 @@ def _refute(slip: Slip, writeup: Writeup) -> None:
     from numeric.evidence import judge  # only a slip needs the judge, which is slow to import
 
     evidence = judge(slip.claim, slip.model)
-    left, right = latex(slip.claim.lhs), latex(slip.claim.rhs)
-    relation = latex(slip.claim).removeprefix(left).removesuffix(right).strip()
-    if latex(slip.claim).startswith(left):
-        writeup.blocks.append([Line(left, relation, right, "false")])
-    else:
-        writeup.blocks.append([Line(latex(slip.claim), "", "", "false")])
+    writeup.blocks.append([_doubted(slip.claim)])
     if evidence.counterexample is None:
         writeup.problems.append(f"no counterexample to the slip was found: {evidence.reason}")
         return
     writeup.counterexamples.append(_counterexample(evidence.counterexample))
     writeup.blocks.append(writeup.counterexamples[-1])
+
+
+def _doubted(claim: Claim) -> Line:
+    """A false claim, marked so that nobody copies it in passing."""
+    left, sign = latex(claim.lhs), RELATIONS[claim.relation]
+    if isinstance(claim.lhs, LawOf) and not isinstance(claim.rhs, LawOf):
+        left, sign = Printer().subject(claim.lhs), r"\sim"
+    return Line(left, rf"\overset{{?}}{{{sign}}}", latex(claim.rhs), "false")
 
 
 def _counterexample(found: Any) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 
-from sympy import Basic
+from sympy import Abs, Basic
 
 from derivations.terms import ExpectUnder, contains
 from derivations.typeset.breaking import width
@@ -93,7 +93,11 @@ def _merged(moves: list[Move]) -> list[Move]:
     """Minor moves, and repeats of one reason, folded into their neighbours."""
     merged: list[Move] = []
     for move in moves:
-        if merged and (move.minor or merged[-1].minor or move.reasons == merged[-1].reasons):
+        # Bars that vanish on the line that brought them would teach the formula without them.
+        tidies = move.minor and not (
+            merged and contains(merged[-1].term, Abs) and not contains(move.term, Abs)
+        )
+        if merged and (tidies or merged[-1].minor or move.reasons == merged[-1].reasons):
             merged[-1] = joined(merged[-1], move)
         else:
             merged.append(move)

@@ -95,7 +95,7 @@ def _rows(chain: list[Line], limit: float) -> list[tuple[str, Line | None]]:
     rows: list[tuple[str, Line | None]] = []
     if not beside:
         first, *rest = broken(left, limit - 2)
-        rows += [(f"&{first}", None), *((rf"&\qquad {piece}", None) for piece in rest)]
+        rows += [(f"&{{{first}}}", None), *((rf"&\qquad {piece}", None) for piece in rest)]
         left, room = "", limit - 2.5
     indent = "" if beside else r"\quad "
     for line in chain:

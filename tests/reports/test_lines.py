@@ -49,6 +49,11 @@ def test_merging_keeps_the_strongest_relation():
     assert shown(derivation) == [("a", "<", "d", "bound"), ("", "=", "e", "end")]
 
 
+def test_absolute_values_are_seen_before_they_go():
+    derivation = chain(a, ("one", abs(b)), ("tidy", b, {"minor": True}), ("two", c))
+    assert shown(derivation) == [("a", "=", "|b|", "one"), ("", "=", "c", "two")]
+
+
 def test_a_long_chain_is_thinned_and_keeps_its_end():
     result = lines(chain(a, *((f"reason {n}", a + n) for n in range(1, 40))))
     assert len(result) == 12 and result[-1].right == "a + 39"
