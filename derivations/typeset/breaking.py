@@ -162,6 +162,8 @@ def _multiplies(units: list[_Unit], at: int) -> bool:
     ends_factor = (
         before.head in (")", "]", r"\right", r"\frac", r"\sqrt", r"\binom") or before.head[0:6] == r"\begin"
     )
+    if before.head == r"\frac" and unit.head == r"\sum":
+        return False  # 1/N stays with its sum
     if ends_factor and not before.tex.startswith((r"\frac{\partial", r"\frac{d")):
         return (
             unit.head in _FACTORS
