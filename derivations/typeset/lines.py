@@ -121,6 +121,10 @@ class _Draft:
         self.model = derivation.model
         facts = (*self.model.facts, *self.model.implied_facts, *derivation.hypotheses)
         self.positive = {fact.lhs for fact in facts if isinstance(fact, sp.Gt | sp.Ge) and fact.rhs == 0}
+        for fact in facts:
+            bound = fact.subject if isinstance(fact, t.Every) else None
+            if isinstance(bound, sp.Gt | sp.Ge) and bound.rhs == 0 and isinstance(bound.lhs, t.Entry):
+                self.positive |= {bound.lhs.family} if bound.lhs.indices == fact.indices else set()
 
     def show(self, derivation: Derivation, depth: int, is_lemma: bool = False) -> str:
         """Set a chain after its lemmas, and give its label."""
@@ -226,8 +230,12 @@ class _Draft:
     def tidied(self, term: Basic, taken: frozenset[Basic] | None = None) -> Any:
         """With no bars around a positive letter, and no index that hides another of the same name."""
         taken = frozenset(term.free_symbols) if taken is None else taken
-        if isinstance(term, sp.Abs) and size(term.args[0]) == 1 and term.args[0] in self.positive:
-            return term.args[0]
+        if (
+            isinstance(term, sp.Abs)
+            and size(letter := term.args[0]) == 1
+            and (letter in self.positive or getattr(letter, "family", None) in self.positive)
+        ):
+            return letter
         if isinstance(term, t.OverIndex):
             if term.variable in taken:
                 term = t.rename(term, {term.variable: t.fresh_index(term, *taken)})

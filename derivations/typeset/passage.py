@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import sympy as sp
 
-from derivations.terms import SIZES, Draw, Entry, Model, Whole, shape_of
+from derivations.terms import SIZES, Draw, Each, Entry, Model, Whole, shape_of
 from derivations.typeset.lines import Line, chains, lines
 from derivations.typeset.printer import latex
 
@@ -49,9 +50,17 @@ def givens(model: Model, *terms: sp.Basic) -> list[str]:
 
 
 def _drawn(draw: Draw) -> str:
+    indices = {index for index, _, _ in draw.ranges}
+    varies = not indices.isdisjoint(draw.law.free_symbols)
+    phrase = f"${latex(replace(draw, ranges=()) if varies else draw)}$"
     if isinstance(draw.variable, sp.MatrixSymbol | Entry) and (shape := shape_of(draw.variable)):
-        return rf"${latex(draw)}$ in $\mathbb{{R}}^{{{latex(shape[0])}}}$"
-    return f"${latex(draw)}$"
+        phrase += rf" in $\mathbb{{R}}^{{{latex(shape[0])}}}$"
+    if not varies:
+        return phrase
+    ranges = ", ".join(
+        f"${latex(index)} = {latex(Each(index, index, *ends))}$" for index, *ends in draw.ranges
+    )
+    return f"{phrase}{' independently' * draw.names.isdisjoint(draw.law.free_symbols)} for {ranges}"
 
 
 def formulas(facts: Sequence[sp.Basic]) -> list[str]:
