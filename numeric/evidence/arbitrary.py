@@ -90,6 +90,15 @@ def _can_be_parent(cell: Cell, point: Point) -> bool:
     return not cell.indices and not any(setting.mentions(law) & setting.random for law in laws)
 
 
+def _parity(point: Point, cells: list[Cell], statements: list[Statement]) -> tuple[Cell, ...]:
+    """Three variables that no statement joins, and that may so be independent in pairs only."""
+    setting, scope = point.setting, Scope(point)
+    bits = [cell for cell in cells if cell.name in setting.arbitrary - setting.continuous]
+    bits = [cell for cell in bits if _state_count(point, cell, _shape(cell, scope)) == 2]
+    triples = combinations(sorted(bits, key=_order)[:6], 3)
+    return next((each for each in triples if not any(set(each) <= set().union(*s) for s in statements)), ())
+
+
 def _parents(point: Point, cell: Cell) -> list[Cell]:
     network = point.parents
     if not network:
@@ -103,6 +112,9 @@ def _parents(point: Point, cell: Cell) -> list[Cell]:
         )
         network.update({each: [] for each in cells})
         pairs = [pair for pair in combinations(cells, 2) if pair[1].name in point.setting.arbitrary]
+        if point.seed % 8 == 7 and (parity := _parity(point, cells, statements)):
+            point.parity, pairs = parity, []
+            network[parity[2]] = list(parity[:2])
         for parent, child in sorted(pairs, key=lambda pair: cells.index(pair[1]) - cells.index(pair[0])):
             if len(network[child]) < 3 and _can_be_parent(parent, point):
                 network[child].append(parent)
@@ -158,7 +170,6 @@ def observed_value(point: Point, cell: Cell, shape: Shape) -> Value | Matrix:
     if cell.name in point.setting.continuous:
         return point.value(cell, shape)
     values = support_of(point, cell, shape)
-    point.read[cell._replace(part=("state",))] = None
     return values[point.state(cell, len(values))]
 
 
@@ -187,6 +198,9 @@ def made_up_site(space: Space, cell: Cell, shape: Shape) -> Site:
         if len(chosen) < len(states):
             state, count = states[len(chosen)]
             return g.select(state, *(table((*chosen, k)) for k in range(count)))
+        if cell in point.parity:
+            chance = fmpq(1 + 4 * (sum(chosen) % 2), 6) if chosen else HALF
+            return g.select(own, chance, 1 - chance)
         weights = [point.value(cell._replace(part=("weight", *chosen, k))) for k in range(len(support))]
         if any(g.less(weight, ZERO) is True for weight in weights):
             raise Undefined("a made-up probability is negative")
@@ -247,18 +261,3 @@ def made_up_function(point: Point, name: Any, arguments: list[Value]) -> Value:
     if kind == 3:
         return mul(scale, add(apply("sin", u), mul(v, w)))
     return mul(apply("abs", scale), add(apply("exp", mul(HALF, u)), power(v, 2)))
-
-
-def describe(point: Point) -> list[str]:
-    """What a reader needs to know of the made-up parts of a counterexample."""
-    notes, cells = [], [cell for cell in point.cells if cell.part]
-    for name in dict.fromkeys(cell.name for cell in cells):
-        own = [cell for cell in cells if cell.name == name and cell.part[0] == "value"]
-        values = [point.cells[cell] for cell in own if cell.indices == own[0].indices]
-        if name not in point.setting.arbitrary:
-            notes.append(f"{name.name} is a made-up smooth function")
-        elif values and all(type(value) is fmpq for value in values):
-            notes.append(f"{name.name} has a made-up law on {{{', '.join(map(str, sorted(values)))}}}")
-        else:
-            notes.append(f"{name.name} has a made-up law")
-    return notes

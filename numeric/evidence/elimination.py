@@ -270,6 +270,8 @@ def _by_rank(factors: list[Node], axes: list[Axis]) -> Value | None:
         if not in_delta and (sum(bool(mask_of(a) & mask) for a in node.args) < 2 or len(axes) < 2):
             continue
         rank, values, cases = g.integer(node.args[0]), node.args[1:], []
+        if not 1 <= rank <= len(values):
+            return g.failure(Undefined("an order statistic has a rank outside its sample"))
         for i, value in enumerate(values):
             picked = g.replaced_all(factors, {node: value})
             others = [j for j in range(len(values)) if j != i]

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
 from flint import arb, arb_mat, fmpq
@@ -34,6 +35,7 @@ class Given:
     names: Any
     cells: list[Cell]
     holds: bool
+    states: dict[Cell, fmpq] = field(default_factory=dict)  # the values that arbitrary variables are to take
 
     @property
     def is_equation(self) -> bool:
@@ -41,6 +43,14 @@ class Given:
 
     def at(self, point: Point) -> list[Value]:
         """What must vanish, for an equation. Otherwise what must be true."""
+        observed = {cell: point.cells[cell] for cell in self.states}
+        point.cells |= self.states
+        try:
+            return self._values(point)
+        finally:
+            point.cells |= observed
+
+    def _values(self, point: Point) -> list[Value]:
         scope = Scope(point).bind(self.names)
         if _is_about_support(self.fact, scope):
             space = Space(scope)
@@ -58,10 +68,10 @@ class Given:
 
 
 def _is_about_support(fact: Basic, scope: Scope) -> bool:
-    """A fact about an arbitrary variable, such as X ≥ 0, is about every value that it takes."""
-    if not scope.setting.arbitrary or isinstance(fact, t.Conditional):
+    """Whether a fact, such as X ≥ 0, is about every value of a continuous arbitrary variable."""
+    if not scope.setting.continuous or isinstance(fact, t.Conditional):
         return False
-    if fact in scope.setting.arbitrary:
+    if fact in scope.setting.continuous:
         return True
     named = scope.setting.model.meaning(fact)
     return any(_is_about_support(part, scope) for part in (t.children(fact) if named is None else [named]))
@@ -71,12 +81,27 @@ def _examined(point: Point) -> Iterator[Given]:
     for fact in point.setting.facts:
         with suppress(Undefined):
             for case, scope in instances(fact, Scope(point)):
-                point.read = {}
-                given = Given(case, scope.names, [], False)
-                with suppress(Undefined, ShapeClash):
-                    given.holds = given.accepts(given.at(point))
-                given.cells = list(point.read)
-                yield given
+                first = _tested(Given(case, scope.names, [], False), point)
+                states = [cell for cell in first.cells if cell.part == ("state",)]
+                if not states:
+                    yield first
+                    continue
+                # A fact such as E[Y | X] = 0 is about every value that an arbitrary X takes.
+                for chosen in product(*(range(point.state_counts[cell]) for cell in states)):
+                    given = Given(
+                        case, scope.names, [], False, dict(zip(states, map(fmpq, chosen), strict=True))
+                    )
+                    read = {cell for cell in _tested(given, point).cells if cell.part == ("state",)}
+                    given.holds &= read <= set(states)
+                    yield given
+
+
+def _tested(given: Given, point: Point) -> Given:
+    point.read = {}
+    with suppress(Undefined, ShapeClash):
+        given.holds = given.accepts(given.at(point))
+    given.cells = list(point.read)
+    return given
 
 
 def _census(point: Point) -> tuple[int, int]:

@@ -49,7 +49,8 @@ def _as_n_grows(function: Function) -> Value | Matrix:
         return _entrywise(function, far, _settled)
     near = [fmpq(n + (5 if work.careful else 0)) for n in range(8, 30)]
     work.methods.add("extrapolation")
-    return _entrywise(function, near, lambda values: _extrapolated(near, values))
+    with ctx.workprec(4 * ctx.prec):
+        return _entrywise(function, near, lambda values: _extrapolated(near, values))
 
 
 def _entrywise(function: Function, places: Sequence[fmpq], finish: Callable[[list[arb]], arb]) -> Value:

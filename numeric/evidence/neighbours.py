@@ -77,6 +77,7 @@ def downhill(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
     for best in starts:
         stop, rng = work.spent + bench.plan.cheap // 2, best.point.rng
         cells = [cell for cell in best.cells if cell in best.point.cells and not best.point.is_whole(cell)]
+        cells = [cell for cell in cells if cell.part != ("state",)]
         for _ in range(150 if cells else 0):
             if work.spent > stop or work.late:
                 break

@@ -48,6 +48,8 @@ class Point:
         self.members: dict[Any, dict[tuple[int, ...], None]] = {}  # the indices at which each family is used
         self.read: dict[Cell, None] = {}
         self.parents: dict[Cell, list[Cell]] = {}  # the graph of the made-up joint law
+        self.parity: tuple[Cell, ...] = ()  # two fair bits and their noisy sum, if the law has them
+        self.state_counts: dict[Cell, int] = {}
         self.fixed = False  # whether every value was supplied, so that none may be drawn
         self._sizes_drawn = 0
 
@@ -55,7 +57,7 @@ class Point:
         twin = Point(self.setting, self.style, self.seed)
         twin.cells, twin.parents = self.cells | (changes or {}), dict(self.parents)
         twin.members = {family: dict(indices) for family, indices in self.members.items()}
-        twin.rng = self.rng
+        twin.rng, twin.parity = self.rng, self.parity
         return twin
 
     def value(self, cell: Cell, shape: Shape = None) -> Value | Matrix:
@@ -214,6 +216,7 @@ class Point:
     def state(self, cell: Cell, count: int) -> int:
         """Which of its values a made-up variable is observed to take."""
         key = cell._replace(part=("state",))
+        self.state_counts[key], self.read[key] = count, None
         if key not in self.cells or self.cells[key] >= count:
             self.cells[key] = fmpq(self.rng.randrange(count))
         return g.integer(self.cells[key])

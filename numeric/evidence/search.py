@@ -7,8 +7,7 @@ from itertools import chain, count
 
 from flint import arb, fmpq
 
-from numeric.evidence.arbitrary import describe
-from numeric.evidence.conversion import shown, to_sympy
+from numeric.evidence.conversion import describe, shown, to_sympy
 from numeric.evidence.matrices import Matrix, entries_of
 from numeric.evidence.neighbours import across_corners, downhill, simplified, where_equal
 from numeric.evidence.points import Point, Style
@@ -85,7 +84,7 @@ class Search:
         reached = (
             each for each in self.tally.held + self.tally.missed if isinstance(each.problem, Undefined | None)
         )
-        if any(not each.cells for each in reached):  # nothing is free to vary
+        if any(not each.cells and not each.point.parity for each in reached):  # nothing is free to vary
             return True
         telling = sum(not trial.comparison.trivial for trial in self.tally.held if trial.comparison)
         if telling < 3:
@@ -138,8 +137,8 @@ class Search:
         confirmed = self._confirmed(trial)
         if confirmed is None:
             return None
-        if self.setting.has_functional_equation:
-            reason = "it is not clear whether a given equation for a function holds everywhere"
+        if self.setting.has_functional_equation or self.setting.observes_in_a_given:
+            reason = "a given may be meant for every value of a variable, and could be met at one only"
             return Evidence("undecided", reason, "unevaluable")
         simpler = simplified(self.bench, trial)
         best = (simpler is not trial and self._confirmed(simpler)) or confirmed

@@ -97,7 +97,9 @@ class Setting:
         # A sign of f(x) or f'(x) is most likely meant for every x. An equation may or may not be.
         general = {fact: places for fact in stated if (places := self._places_of_functions(fact))}
         stated += [Every(fact, *places) for fact, places in general.items() if not isinstance(fact, Eq)]
-        self.has_functional_equation = any(isinstance(fact, Eq) for fact in general)
+        self.has_functional_equation = any(isinstance(fact, Eq) for fact in general) or any(
+            map(self._is_about_any_value, stated)
+        )
         implied = [fact for fact in (*model.implied_facts, *self._total_masses()) if fact not in stated]
         self.facts = [*stated, *implied]
         self.facts += [symmetry for fact in self.facts for symmetry in _symmetries(fact)]
@@ -125,6 +127,17 @@ class Setting:
         arguments += [node.value for node in subterms(fact) if calls and isinstance(node, t.At)]
         places = {x for x in arguments if isinstance(x, Symbol)}
         return sorted((places & free_in(fact)) - self.random - set(self.definitions), key=str)
+
+    def _is_about_any_value(self, fact: Basic) -> bool:
+        """Whether it is like E[Y | X = x] = 0, for an arbitrary X and a free x."""
+        for node in subterms(fact):
+            if isinstance(node, t.Conditional) and not self.arbitrary.isdisjoint(free_in(node)):
+                events = [*node.given, node.body] if isinstance(node, t.Probability) else node.given
+                values = [event.rhs for event in events if isinstance(event, Eq)]
+                values += node.values if isinstance(node, t.Density) else ()
+                if any((free_in(value) & free_in(fact)) - self.random for value in values):
+                    return True
+        return False
 
     def _total_masses(self) -> Iterator[Basic]:
         for draw in self.model.draws:
@@ -177,6 +190,12 @@ class Setting:
     def sampled_facts(self) -> set[Basic]:
         """What is given about a function at every real number, and can only be checked at some."""
         return {fact.subject for fact in self.facts if isinstance(fact, Every) and t.contains(fact, Call)}
+
+    @cached_property
+    def observes_in_a_given(self) -> bool:
+        """Whether a fact like E[Y | X] = 0 is about a continuous X, whose values cannot be listed."""
+        nodes = (node for fact in self.model.facts for node in subterms(fact))
+        return any(value in self.continuous for node in nodes for _, value in valued(node))
 
     @cached_property
     def doubt(self) -> str:
@@ -291,7 +310,7 @@ class Setting:
             if not _is_variable(subject) or name in self.definitions:
                 continue
             others = self.mentions(limit) - set(indices)
-            if all(self.rank(other) < self.rank(name) for other in others):
+            if all(self.rank(other) < self.rank(name) and other not in self.arbitrary for other in others):
                 # Nobody means a formula for a binomial law to be tried at n = 0 or at p = 1.
                 degenerate = implied and not (self.traits[name].whole and name in self.random)
                 degenerate &= not (self.traits[name].whole and limit != 0)

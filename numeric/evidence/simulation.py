@@ -77,8 +77,7 @@ def _evaluated(value: Value, arrays: dict[Node, Any]) -> Any:
 def _batch(body: Value, sites: Sequence[Site], known: Mapping[Node, Value], rng: Any) -> Any:
     arrays: dict[Node, Any] = {x: np.full(BATCH, float(g.number(value))) for x, value in known.items()}
     for site in sites:
-        if site.source is None:
-            raise Unevaluable("a made-up law is not simulated")
+        assert site.source
         parameters = []
         for value, domain in zip(site.source.parameters, site.source.kind.parameters.values(), strict=False):
             if type(value) is Matrix:

@@ -34,6 +34,18 @@ def leaves(variable: sp.Basic, scope: Scope) -> Iterator[tuple[Cell, Shape]]:
             yield from leaves(part, scope)
 
 
+def _is_same(quantity: Value, value: Value, mask: int) -> Value:
+    """Values of a made-up law may be balls, which cannot be compared, so their positions are."""
+    if g.is_op(quantity, "select"):
+        options = list(map(g.identity, quantity.args[1:]))
+        if len(set(options)) == len(options) and not g.joint_mask(quantity.args[1:]) & mask:
+            if g.is_op(value, "select") and options == list(map(g.identity, value.args[1:])):
+                return g.equal(quantity.args[0], value.args[0])
+            if g.identity(value) in options:
+                return g.equal(quantity.args[0], fmpq(options.index(g.identity(value))))
+    return g.equal(quantity, value)
+
+
 class Space:
     def __init__(self, outer: Scope) -> None:
         names = {name: value for name, value in outer.names.items() if name not in outer.setting.random}
@@ -133,7 +145,7 @@ class Space:
                 self._observed[quantity] = value
                 self.restrict(axes[quantity].contains(value))
             elif discrete or quantity in self._observed:
-                self.restrict(g.equal(quantity, value))
+                self.restrict(_is_same(quantity, value, self.mask))
             elif quantity not in skipped:
                 self._weights.append(g.delta(g.sub(quantity, value)))
         self._measure = None
@@ -192,7 +204,7 @@ class Space:
 
     def _can_simulate(self, formulas: list[Any]) -> bool:
         seen = g.joint_mask(self._observed)
-        if any(site.mask & seen and site.mask & ~seen for site in self.sites):
+        if any(site.source is None or (site.mask & seen and site.mask & ~seen) for site in self.sites):
             return False
         everything = [*formulas, *(site.density for site in self.sites)]
         return not g.joint_mask(everything) & ~self.mask and not any(

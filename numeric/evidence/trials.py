@@ -42,7 +42,11 @@ class Trial:
     @property
     def sizes(self) -> dict[str, int]:
         traits, values = self.point.setting.traits, self.point.cells
-        sizes = {c.name.name: whole(values.get(c)) for c in self.cells if traits[c.name].size and not c.part}
+        sizes = {
+            c.name.name: whole(values.get(c))
+            for c in self.cells
+            if traits[c.name].size and traits[c.name].whole and not c.part
+        }
         return {name: size for name, size in sizes.items() if size is not None}
 
 

@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import subprocess
 import sys
 import time
@@ -142,3 +143,17 @@ def test_the_judge_shares_no_code_with_the_prover():
                 assert all(name.startswith(("derivations.terms", "derivations.laws")) for name in ours), path
             if isinstance(node, ast.Attribute):
                 assert node.attr not in ("simplify", "integrate", "diff", "doit", "evalf", "subs"), path
+
+
+def test_a_small_made_up_law_is_given_in_full():
+    example = verdict("E[X^2] = E[X]^2").counterexample
+    rows = [tuple(map(sp.Rational, row)) for row in re.findall(r"(\S+) with chance ([^,]+)", example.note)]
+    assert sum(chance for _, chance in rows) == 1
+    assert sum(value**2 * chance for value, chance in rows) == example.lhs
+
+
+def test_an_order_statistic_outside_the_sample_has_no_law():
+    evidence = verdict(
+        r"X_{(0)} \sim U(0,1)", r"X_1,\dots,X_n \overset{iid}{\sim} U(0,1)", effort=Effort.QUICK
+    )
+    assert evidence.obstacle == "undefined"
