@@ -12,7 +12,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from derivations.algebra import explicit, functions, matrix_scalars, matrix_signs
 from derivations.algebra.forms import Form, NoForm, as_form, total
 from derivations.algebra.matrix_blocks import blocks
-from derivations.algebra.matrix_terms import as_matrix, invertible
+from derivations.algebra.matrix_terms import as_matrix, factors_of, invertible
 from derivations.algebra.signs import ANY, NONNEGATIVE, NONZERO, POSITIVE, SignSet
 from derivations.algebra.words import Words
 from derivations.terms import (
@@ -78,7 +78,8 @@ def scalar_facts(fact: Any, context: Context) -> list[sp.Basic] | None:
     if not (is_invertible or isinstance(fact, PositiveDefinite)):
         return None
     if not contains(context.model.unfold(fact), sp.MatrixBase, sp.BlockMatrix):
-        return []
+        c, factors = factors_of(fact.args[0])
+        return [sp.Gt(c, 0, evaluate=False)] if [type(each) for each in factors] == [sp.Identity] else []
     if is_invertible:
         return None
     algebra = context.matrices
@@ -132,7 +133,8 @@ def equal(left: Any, right: Any, context: Context) -> bool:
     # With all the inverses of both sides among the facts, the two are rewritten by the same rules.
     facts = list(where_defined(both))
     defined = context.assuming(*facts) if any(each.has(sp.Determinant) for each in facts) else context
-    return _in_each_case(*both, defined, MOST_CASES) or _by_entries(*both, defined)
+    left, right = both
+    return _in_each_case(left, right, defined, MOST_CASES) or _by_entries(left, right, defined)
 
 
 def _is_same(left: Any, right: Any, context: Context) -> bool:
@@ -171,16 +173,17 @@ def _by_entries(left: Any, right: Any, context: Context) -> bool:
         for each in parts
     ):
         return False
-    left, right = (_spelled_out(each, context) for each in (left, right))
+    left, right = (_spelled_out(context.normal(each), context) for each in (left, right))
     if not is_matrix(left):
         return _is_same(left, right, context)
     if _is_small(left):
         return _is_same(_entries(left), _entries(right), context)
-    place = []
+    place: list[sp.Expr] = []
     for name, size in zip("ij", left.shape, strict=True):
         place.append(sp.S.One if size == 1 else context.fresh(name, left, right, *place))
         context = context.assuming(*integers(1, size).conditions(place[-1]))
-    return _is_same(*(MatrixElement(each, place[0] - 1, place[1] - 1) for each in (left, right)), context)
+    left, right = (MatrixElement(each, place[0] - 1, place[1] - 1) for each in (left, right))
+    return _is_same(left, right, context)
 
 
 def _is_small(term: Any) -> bool:
@@ -202,17 +205,14 @@ def _spelled_out(term: Any, context: Context) -> Any:
     term = with_children(term, [_spelled_out(each, context) for each in children(term)])
     if isinstance(term, sp.Determinant | sp.MatPow) and _is_small(term.args[0]):
         return term.func(_entries(term.args[0]), *term.args[1:])
-    if isinstance(term, sp.Trace) or (
-        isinstance(term, Norm) and term.order in (1, 2) and is_matrix(term.body)
-    ):
-        matrix, i = term.args[0], context.fresh("i", term)
-        if isinstance(term, sp.Trace):
-            return SumOver(MatrixElement(matrix, i - 1, i - 1), i, 1, matrix.rows)
-        j = context.fresh("j", term, i)
-        size = (
-            sp.Abs(MatrixElement(matrix, i - 1, j - 1), evaluate=False)
-            if term.order == 1
-            else MatrixElement(matrix, i - 1, j - 1) ** 2
-        )
-        return SumOver(SumOver(size, j, 1, matrix.cols), i, 1, matrix.rows) ** (1 / term.order)
-    return term
+    if not isinstance(term, sp.Trace) and not (isinstance(term, Norm) and term.order == 1):
+        return term
+    matrix, i = term.args[0], context.fresh("i", term)
+    j = context.fresh("j", term, i)
+    if isinstance(term, Norm):
+        entry = sp.Abs(MatrixElement(matrix, i - 1, j - 1), evaluate=False)
+    else:  # the last factor stays apart, or a 1 x 1 product would be a trace again
+        c, (*first, matrix) = factors_of(matrix)
+        rest = sp.MatMul(*first) if first else sp.Identity(matrix.rows)
+        entry = c * MatrixElement(rest, j - 1, i - 1) * MatrixElement(matrix, i - 1, j - 1)
+    return SumOver(SumOver(entry, j, 1, matrix.cols), i, 1, matrix.rows)

@@ -15,9 +15,20 @@ import sympy as sp
 
 from derivations.algebra import explicit, matrix_scalars, matrix_signs, normal, sums
 from derivations.algebra.forms import ONE, Form, NoForm
-from derivations.algebra.matrix_terms import cells, from_cells
+from derivations.algebra.matrix_terms import cells, extent, from_cells, minus, times, transposed
+from derivations.algebra.signs import NONNEGATIVE
 from derivations.algebra.words import Words, gathered, word_expr
-from derivations.terms import Column, Covariance, SumOver, Variance, instance, is_infinite, is_matrix
+from derivations.terms import (
+    Column,
+    Covariance,
+    Entry,
+    Expect,
+    SumOver,
+    Variance,
+    instance,
+    is_infinite,
+    is_matrix,
+)
 
 if TYPE_CHECKING:
     from derivations.algebra.matrix_words import Algebra
@@ -117,13 +128,13 @@ class Grid:
 
     def _across(self, sizes: Sizes, inner: Sizes) -> Sizes:
         """How to cut one side of a factor whose other side is cut to `inner`."""
-        whole = sum(sizes)
+        whole = sp.Add(*sizes)
         if set(inner) == {1} and whole.is_Integer and whole <= explicit.LARGEST_SIZE:
             return (sp.S.One,) * whole
         return inner if whole == sum(inner) else sizes
 
     def pivoted(self) -> tuple[int, Words, Words] | None:
-        """For four blocks: the place of a diagonal one that has an inverse, that inverse, and the Schur complement."""
+        """Of four blocks: the place of an invertible diagonal one, its inverse and its Schur complement."""
         algebra, rows = self.algebra, self.rows
         if len(self.heights) == 2 and self.heights == self.widths:
             for k in (0, 1):
@@ -225,8 +236,12 @@ def _convert(term: Any, algebra: Algebra) -> Grid | Words:
                 )
             if isinstance(term, SumOver) and count is not None:
                 return _summed(sums.opened(term, context), algebra)
-        case Covariance() if term.args[0] == term.args[1]:
-            return blocks(Variance(term.body, term.given), algebra)
+        case Variance() | Covariance() if all(extent(each)[1] == 1 for each in term.args[:-1]):
+            u, v, given = term.args[0], term.args[-2], term.given
+            means = times(Expect(u, given), transposed(Expect(v, given)))
+            return blocks(minus(Expect(times(u, transposed(v)), given), means), algebra)
+        case Expect() if isinstance(term.body, sp.Transpose):
+            return blocks(Expect(term.body.arg, term.given), algebra).transposed()
     return Words.of(algebra.letter(normal.with_normal_parts(term, context)))
 
 
@@ -250,26 +265,28 @@ def _joined(parts: list[list[Grid]], algebra: Algebra) -> Grid:
 
 
 def _power(base: Grid, exponent: Form, algebra: Algebra) -> Grid:
-    whole = floor(exponent.offset)
-    rest, context = exponent - whole, algebra.context
-    if abs(whole) > LARGEST_POWER:
-        raise NoForm("too large a power")
-    factors = [base.inverse() if whole < 0 else base] * abs(whole) if not rest or rest.number else []
+    """The whole part of the exponent is multiplied out, where the rest is nothing, a half or a count."""
+    whole, context = floor(exponent.offset), algebra.context
+    rest, factors = exponent - whole, []
     if rest:
         matrix = base.whole()
         is_root = rest.number == 0.5 and matrix_signs.definiteness(base.expr, algebra) > 0
-        is_count = context.is_whole(rest) and whole >= 0 and min(context.signs.of_form(rest), default=-1) >= 0
-        letter = algebra.letter(sp.MatPow(base.expr, (rest if is_root or is_count else exponent).expr))
-        power = Words.of(letter)
-        if is_root or is_count:
-            letter.zeros = letter.zeros or (
-                power * power - matrix if is_root else power * matrix - matrix * power,
-            )
-        one = Grid([[matrix]], algebra)
-        factors = [
-            Grid([[power]], algebra),
-            *([one.inverse() if whole < 0 else one] * abs(whole) * (is_root or is_count)),
-        ]
+        is_count = context.is_whole(rest) and whole >= 0 and context.signs.of_form(rest) <= NONNEGATIVE
+        word = matrix.word or ()
+        is_flanked = is_count and len(word) > 2 and word[0].rows == word[0].cols
+        if is_flanked and algebra.reduced(Words.of(word[-1], word[0])).word == ():  # (P D P⁻¹)ᵏ is P Dᵏ P⁻¹
+            inner = sp.MatPow(word_expr(word[1:-1]), exponent.expr)
+            return blocks(sp.MatMul(word[0].expr, inner, word[-1].expr), algebra)
+        if not (is_root or is_count):
+            whole, rest = 0, exponent
+        letter = algebra.letter(sp.MatPow(base.expr, rest.expr))
+        power, base = Words.of(letter), Grid([[matrix]], algebra)
+        if not letter.zeros and (is_root or is_count):
+            letter.zeros = (power * power - matrix if is_root else power * matrix - matrix * power,)
+        factors.append(Grid([[power]], algebra))
+    if abs(whole) > LARGEST_POWER:
+        raise NoForm("too large a power")
+    factors += [base.inverse() if whole < 0 else base] * abs(whole)
     identity = Grid([[Words.scalar(ONE, algebra.size(sum(base.heights)))]], algebra)
     return reduce(lambda a, b: (a * b).each(algebra.reduced), factors) if factors else identity
 
@@ -285,6 +302,11 @@ def _summed(term: Any, algebra: Algebra) -> Grid:
     ):
         rest = SumOver(term.body, index, lower.expr, (upper - 1).expr)
         return blocks(rest, algebra) + blocks(instance(term, upper.expr), algebra)
+
+    is_short = upper.number is None and upper.offset == -1 and isinstance(term.body, Entry)
+    if is_short and context.holds(sp.Ge(upper.expr + 1, lower.expr, evaluate=False)):
+        longer = SumOver(term.body, index, lower.expr, upper.expr + 1)
+        return blocks(longer, algebra) - blocks(instance(term, upper.expr + 1), algebra)
 
     def total(body: Words) -> Words:
         pairs = []

@@ -26,8 +26,10 @@ from derivations.algebra.matrix_terms import (
     transposed,
     zero,
 )
+from derivations.laws import MultivariateNormal
 from derivations.terms import (
     Column,
+    DensityOf,
     Deriv,
     Entry,
     Norm,
@@ -80,6 +82,8 @@ def differential(term: Any, x: Any, dx: Any, context: Context) -> Any:
             return term * _of_logarithm(term, x, dx, context)
         case sp.log() if len(term.args) == 1:
             return _of_logarithm(term.args[0], x, dx, context)
+        case DensityOf():
+            return term * _of_logarithm(term, x, dx, context)
         case Norm() if term.order == 2:
             return traced(times(transposed(term.body), d(term.body))) / term
         case MatrixElement() if not context.depends(sp.Tuple(term.i, term.j), x):
@@ -136,6 +140,11 @@ def _of_logarithm(term: Any, x: Any, dx: Any, context: Context) -> sp.Expr:
             return differential(term.args[0], x, dx, context)
         case sp.Determinant():
             return traced(times(sp.Inverse(term.arg), differential(term.arg, x, dx, context)))
+        case DensityOf() if isinstance(term.law, MultivariateNormal):
+            context.require(*term.law.conditions())
+            return _of_logarithm(term.law.density(term.point), x, dx, context)
+        case DensityOf():
+            raise NoForm("the density may have an edge")
         case ProductOver():
             term = _clear_of(term, x, context)
             return SumOver(_of_logarithm(term.body, x, dx, context.inside(term, 0)), *term.args[1:])
@@ -144,7 +153,7 @@ def _of_logarithm(term: Any, x: Any, dx: Any, context: Context) -> sp.Expr:
 
 def is_polynomial(term: Any, x: Any, context: Context) -> bool:
     """Whether a term is written as a polynomial in the entries of x."""
-    if term == x or not context.depends(term, x):
+    if term == x or not context.depends(term, x) or (isinstance(term, Entry) and term.family == x):
         return True
     if (meaning := context.model.meaning(term)) is not None:
         return is_polynomial(meaning, x, context)

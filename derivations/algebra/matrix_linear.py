@@ -9,7 +9,7 @@ import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.algebra.context import Context
-from derivations.algebra.dependence import is_informed, unknowns, with_observed
+from derivations.algebra.dependence import is_drawn, is_informed, unknowns, with_observed
 from derivations.algebra.forms import NoForm
 from derivations.algebra.matrix_blocks import blocks
 from derivations.algebra.matrix_terms import (
@@ -28,7 +28,17 @@ from derivations.algebra.matrix_terms import (
     zero,
 )
 from derivations.laws import MultivariateNormal, Normal
-from derivations.terms import Column, Draw, Entry, SumOver, instance, integers, is_infinite, is_matrix
+from derivations.terms import (
+    Column,
+    Draw,
+    Entry,
+    SumOver,
+    component,
+    instance,
+    integers,
+    is_infinite,
+    is_matrix,
+)
 
 Leaf = Callable[[Any, Context], Any]
 
@@ -84,7 +94,7 @@ def linear_image(z: Any, leaf: Leaf, width: Any, given: Any, context: Context, a
 def row_of(matrix: Any, i: sp.Expr, context: Context) -> Any:
     """A row of a matrix, counted from 0."""
     if matrix.cols == 1:
-        return MatrixElement(matrix, i, 0)
+        return component(matrix, i + 1)
     k = context.fresh("k", matrix, i, spare="j l")
     return sp.Transpose(Column(MatrixElement(matrix, i, k - 1), k, 1, matrix.cols))
 
@@ -128,18 +138,21 @@ class Place:
 def place_of(variable: Any, given: Any, context: Context) -> Place | None:
     """The place of a normally drawn variable, if no condition bears on it or on what descends from it."""
     model = context.model
-    draw = next((each for each in model.draws if each.variable == variable and not each.ranges), None)
-    if (draw := draw or model.draw_of(variable)) is None or not isinstance(
-        draw.law, Normal | MultivariateNormal
+    names = variable.free_symbols & model.random
+    draws = [each for each in model.draws if not each.names.isdisjoint(names)]
+    draws = [each for each in draws if each.variable == variable and not each.ranges] or draws
+    if len(draws) != 1 or not isinstance((draw := draws[0]).law, Normal | MultivariateNormal):
+        return None
+    if not draw.names.isdisjoint(model.unfold(draw.law).free_symbols) or not is_drawn(
+        sp.Tuple(*given), model
     ):
         return None
-    if not draw.names.isdisjoint(model.unfold(draw.law).free_symbols) or is_informed(
-        unknowns(variable, (), context), given, context
-    ):
+    if is_informed(unknowns(variable, (), context), given, context):
         return None
     whole, listed = draw.variable, [each for (each,) in cells(draw.variable) or ()]
     if draw.ranges:
         is_member = isinstance(whole, Entry) and whole.indices == tuple(index for index, _, _ in draw.ranges)
+        is_member = is_member and not model.is_random(sp.Tuple(*variable.args[1:]))
         return Place(draw, variable, None, context) if is_member and isinstance(variable, Entry) else None
     if variable in listed or variable == whole:
         return Place(draw, whole, None if variable == whole else listed.index(variable), context)

@@ -9,9 +9,9 @@ import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.algebra import explicit, functions
-from derivations.algebra.forms import ONE, ZERO, Form, product, total
-from derivations.algebra.words import Letter, Word, Words, order, pieces, word_expr
-from derivations.terms import Column, SumOver, component, instance, is_infinite
+from derivations.algebra.forms import ONE, ZERO, Form, Radical, from_base, product, total
+from derivations.algebra.words import Letter, Word, Words, order, pieces, spelling, word_expr
+from derivations.terms import Column, SumOver, component, instance, is_infinite, product_of
 
 if TYPE_CHECKING:
     from derivations.algebra.matrix_blocks import Grid
@@ -49,6 +49,8 @@ def _trace_of_word(word: Word, algebra: Algebra) -> Form:
     for each in turned:
         if rewriter.step(each) is not None:
             smaller = rewriter.reduced({each: ONE})
+            if len(smaller) == 1 and any(smaller.get(same) == -ONE for same in turned):
+                return ZERO  # it is minus itself
             if all(not new or min(map(order, rotations(new, algebra))) < least for new in smaller):
                 return trace(Words(smaller, each[0].rows, each[0].rows), algebra)
     if (summed := under_sum(chosen, algebra)) is not None:
@@ -99,6 +101,8 @@ def _element(word: Word, i: sp.Expr, j: sp.Expr, algebra: Algebra) -> Form:
             return context.form(component(expr, i + 1))
         case sp.HadamardProduct():
             return product(context.form(MatrixElement(each, i, j)) for each in expr.args)
+        case sp.Inverse() if isinstance(expr.arg, sp.DiagMatrix):
+            return context.form(sp.KroneckerDelta(i + 1, j + 1) / component(expr.arg.args[0], i + 1))
         case sp.DiagMatrix():
             return context.form(sp.KroneckerDelta(i + 1, j + 1) * component(expr.args[0], i + 1))
     if (summed := under_sum(word, algebra)) is not None:
@@ -106,7 +110,7 @@ def _element(word: Word, i: sp.Expr, j: sp.Expr, algebra: Algebra) -> Form:
         return context.form(SumOver(MatrixElement(instance(summed, k), i, j), k, *summed.outer))
     place = [context.normal(i), context.normal(j)]
     is_symmetric = algebra.transposed(Words.of(*word)).word == word
-    entry = MatrixElement(expr, *(sorted(place, key=str) if is_symmetric else place))
+    entry = MatrixElement(expr, *(sorted(place, key=spelling) if is_symmetric else place))
     return context.atom(entry) if isinstance(entry, MatrixElement) else context.form(entry)
 
 
@@ -159,7 +163,7 @@ def _monic(matrix: Words, algebra: Algebra) -> tuple[Form, Words]:
 
 
 def _moves(matrix: Words, algebra: Algebra) -> Iterator[tuple[Any, Words]]:
-    """Pairs of a factor, to be worked out if needed, and a matrix whose determinant it turns into this one."""
+    """Matrices, each with the factor that turns its determinant into this one, as a thunk."""
     yield lambda: ONE, algebra.transposed(matrix)
     words = [word for word in matrix.words if word]
     for side in (0, -1):
@@ -188,7 +192,13 @@ def _of_factor(word: Word, algebra: Algebra) -> Form:
         return _determinant(inverted, algebra) ** -1
     if matrix.letter and isinstance(power := word[0].expr, sp.MatPow) and word[0].zeros:
         return algebra.context.form(sp.Determinant(power.base) ** power.exp)
+    if matrix.letter and isinstance(diagonal := word[0].expr, sp.DiagMatrix):
+        return algebra.context.form(product_of(lambda each: each, diagonal.args[0]))
     if any(algebra.context.sign(matrix.rows - each.rows) == {1} for each in word[1:]):
         return ZERO
     chosen = min(filter(None, (word, algebra.transposed(matrix).word)), key=order)
-    return algebra.context.atom(sp.Determinant(word_expr(chosen)))
+    atom = sp.Determinant(word_expr(chosen))
+    gram = algebra.reduced(algebra.transposed(matrix) * matrix).terms
+    if gram == {(): ONE}:  # an orthogonal matrix
+        return from_base(Radical(atom, ONE))
+    return algebra.context.atom(atom)

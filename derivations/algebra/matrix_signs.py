@@ -10,10 +10,18 @@ import sympy as sp
 
 from derivations.algebra import explicit, matrix_blocks
 from derivations.algebra.forms import NoForm
-from derivations.algebra.matrix_terms import SCALAR, factors_of, is_zero, minus, times
+from derivations.algebra.matrix_terms import SCALAR, factors_of, is_zero, minus, plus, times, transposed
 from derivations.algebra.signs import NONNEGATIVE, POSITIVE, SignSet
 from derivations.algebra.words import Words
-from derivations.terms import PositiveDefinite, PositiveSemidefinite, SumOver, Variance, is_matrix
+from derivations.terms import (
+    PositiveDefinite,
+    PositiveSemidefinite,
+    SumOver,
+    Variance,
+    component,
+    integers,
+    is_matrix,
+)
 
 if TYPE_CHECKING:
     from derivations.algebra.matrix_words import Algebra
@@ -40,7 +48,7 @@ def definiteness(matrix: Any, algebra: Algebra) -> int:
 
 
 def stated(fact: Any, algebra: Algebra) -> list[tuple[Any, int]]:
-    """The matrices that a fact makes definite: its subject, the diagonal blocks and their Schur complements."""
+    """What a fact makes definite: its subject, the diagonal blocks and their Schur complements."""
     if isinstance(fact, sp.Gt | sp.Ge | sp.Lt | sp.Le) and all(map(is_matrix, fact.args)):
         return [(minus(fact.gts, fact.lts), SEMIDEFINITE if "=" in fact.rel_op else DEFINITE)]
     if not isinstance(fact, PositiveDefinite | PositiveSemidefinite):
@@ -60,21 +68,24 @@ def stated(fact: Any, algebra: Algebra) -> list[tuple[Any, int]]:
 
 
 def _by_facts(matrix: Any, algebra: Algebra) -> int:
-    grid, level = matrix_blocks.blocks(matrix, algebra), UNKNOWN
-    for fact in algebra.facts_about(matrix):
-        for subject, known in stated(fact, algebra):
-            if subject == matrix:
-                level = max(level, known)
-            elif all(map(algebra.context.equal, subject.shape, matrix.shape)):
-                other = matrix_blocks.blocks(subject, algebra)
-                mine, theirs = grid.flat[0].terms, other.flat[0].terms
-                if theirs and mine.keys() == theirs.keys():
-                    word = other.flat[0].words[0]
-                    ratio = mine[word] / theirs[word]
-                    if algebra.is_nonzero(theirs[word]) or mine[word] == theirs[word]:
-                        if not any((grid - other.each(lambda each, ratio=ratio: each * ratio)).flat):
-                            level = max(level, min(known, _level(algebra.context.signs.of_form(ratio))))
-    return level
+    known = (each for fact in algebra.facts_about(matrix) for each in stated(fact, algebra))
+    return max((min(level, _as_multiple(matrix, each, algebra)) for each, level in known), default=UNKNOWN)
+
+
+def _as_multiple(matrix: Any, other: Any, algebra: Algebra) -> int:
+    """The level of the number c, if `matrix` is c times `other`."""
+    if matrix == other:
+        return DEFINITE
+    if not all(map(algebra.context.equal, matrix.shape, other.shape)):
+        return UNKNOWN
+    mine, theirs = (matrix_blocks.blocks(each, algebra) for each in (matrix, other))
+    if not theirs.flat[0] or mine.flat[0].terms.keys() != theirs.flat[0].terms.keys():
+        return UNKNOWN
+    top, bottom = (each.flat[0].terms[theirs.flat[0].words[0]] for each in (mine, theirs))
+    if top != bottom and not algebra.is_nonzero(bottom):
+        return UNKNOWN
+    is_multiple = not any((mine - theirs.each(lambda each: each * (top / bottom))).flat)
+    return _level(algebra.context.signs.of_form(top / bottom)) if is_multiple else UNKNOWN
 
 
 def _as_written(matrix: Any, algebra: Algebra) -> int:
@@ -92,9 +103,14 @@ def _as_written(matrix: Any, algebra: Algebra) -> int:
                 if all(each.is_Rational for each in matrix.args[1:])
                 else UNKNOWN
             )
+        case sp.DiagMatrix():
+            k = context.fresh("k", matrix)
+            return _level(
+                context.assuming(*integers(1, matrix.rows).conditions(k)).sign(component(matrix.args[0], k))
+            )
         case sp.MatAdd():
             levels = [definiteness(each, algebra) for each in matrix.args]
-            return max(levels) if min(levels) else UNKNOWN
+            return max(levels) if min(levels) else _of_complement(matrix, algebra)
         case SumOver() if not context.conceals(matrix):
             level = definiteness(matrix.body, context.inside(matrix, 0).matrices)
             return min(
@@ -103,6 +119,22 @@ def _as_written(matrix: Any, algebra: Algebra) -> int:
         case sp.MatMul():
             c, factors = factors_of(matrix)
             return min(_level(context.sign(c)), _of_product(factors, algebra))
+    return UNKNOWN
+
+
+def _of_complement(matrix: Any, algebra: Algebra) -> int:
+    """A - B S⁻¹ Bᵀ is as definite as S - Bᵀ A⁻¹ B, if A and S are definite: both are Schur complements."""
+    for at, term in enumerate(matrix.args):
+        c, factors = factors_of(term)
+        middle, rest = len(factors) // 2, plus(*matrix.args[:at], *matrix.args[at + 1 :])
+        if c != -1 or not middle or len(factors) % 2 == 0 or not isinstance(factors[middle], sp.Inverse):
+            continue
+        left, centre, right = times(*factors[:middle]), factors[middle].arg, times(*factors[middle + 1 :])
+        is_mirrored = algebra.context.equal(transposed(left), right)
+        if is_mirrored and definiteness(rest, algebra) == DEFINITE and definiteness(centre, algebra):
+            other = algebra.words(minus(centre, times(right, sp.Inverse(rest), left)))
+            is_plainer = len(other.terms) < len(algebra.words(centre).terms)
+            return definiteness(other.expr, algebra) if is_plainer else UNKNOWN
     return UNKNOWN
 
 
@@ -162,7 +194,7 @@ def _by_normal_form(matrix: Any, algebra: Algebra) -> int:
 
 
 def trace_level(matrix: Any, algebra: Algebra) -> int:
-    """Whether a trace is positive, or not negative. Its factors may be turned, and two definite ones suffice."""
+    """The sign of a trace, as a level. Its factors may be turned, and two definite ones suffice."""
     c, factors = factors_of(matrix)
     if len(factors) == 1:
         return definiteness(matrix, algebra) if matrix.shape != SCALAR else _as_written(matrix, algebra)

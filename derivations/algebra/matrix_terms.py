@@ -93,8 +93,10 @@ def transposed(term: Any) -> Any:
             return like(times(*map(transposed, reversed(term.args))), term)
         case sp.ZeroMatrix():
             return sp.ZeroMatrix(term.cols, term.rows)
-        case sp.MatrixBase():
-            return term.T
+        case sp.MatrixBase() | sp.BlockMatrix():
+            return as_matrix(
+                from_cells([list(map(transposed, each)) for each in zip(*cells(term) or (), strict=True)])
+            )
         case Covariance():
             return Covariance(term.args[1], term.args[0], term.given)
         case sp.MatAdd() if term.has(Covariance, Variance):
@@ -128,6 +130,9 @@ def cells(term: Any) -> list[list[Any]] | None:
 def from_cells(rows: Sequence[Sequence[Any]]) -> Any:
     if len(rows) == len(rows[0]) == 1:
         return rows[0][0]
+    inner: list[Any] = [line for row in rows for line in (len(row) == 1 and cells(row[0])) or [list(row)]]
+    if len({tuple(extent(each)[1] for each in line) for line in inner}) == 1:
+        rows = inner  # a column of rows of blocks is a grid
     if all(extent(each) == SCALAR for row in rows for each in row):
         return sp.ImmutableMatrix([[as_value(each) for each in row] for row in rows])
     return sp.BlockMatrix([[as_matrix(each) for each in row] for row in rows])

@@ -13,16 +13,14 @@ from derivations.algebra import matrix_blocks, matrix_scalars, matrix_signs
 from derivations.algebra.forms import ONE, ZERO, Form, NoForm
 from derivations.algebra.matrix_terms import transposed
 from derivations.algebra.scope import instances
-from derivations.algebra.words import Letter, Rewriter, Word, Words, gathered, pieces
+from derivations.algebra.words import Letter, Rewriter, Word, Words, gathered, pieces, spelling
 from derivations.terms import (
-    Covariance,
     Entry,
+    Expect,
     PositiveDefinite,
     PositiveSemidefinite,
     SumOver,
-    Variance,
     is_matrix,
-    subterms,
 )
 
 if TYPE_CHECKING:
@@ -62,12 +60,12 @@ class Algebra:
         """The sums that the facts make zero."""
         if self._zeros is None:
             self._zeros = []  # the facts are read without the help of one another's equations
-            context, found = self.context, []
-            unread = list(context.facts)
+            context, unread = self.context, list(self.context.facts)
+            found: list[Words] = []
             if (parent := context.parent) and set(parent.facts) <= set(unread):
                 self._zeros, self._regular = parent.matrices.zeros, list(parent.matrices._regular)
                 unread = [fact for fact in unread if fact not in parent.facts]
-            for fact in sorted(unread, key=lambda each: len(list(subterms(each)))):
+            for fact in sorted(unread, key=spelling):
                 with suppress(NoForm):
                     found += filter(None, self._read(fact))
             self._zeros = self._zeros + found
@@ -150,6 +148,8 @@ class Algebra:
                 flipped = self.words(sp.MatPow(sp.Transpose(expr.base), expr.exp))
             elif isinstance(expr, SumOver) and not self.context.conceals(expr):
                 flipped = self.words(transposed(expr))
+            elif isinstance(expr, Expect) and isinstance(expr.body, sp.MatMul):
+                flipped = self.words(Expect(transposed(expr.body), expr.given))
             else:
                 flipped = Words.of(self.letter(transposed(expr)))
             self.known[letter] = flipped
@@ -157,9 +157,7 @@ class Algebra:
 
     def is_symmetric(self, expr: Any) -> bool:
         """Whether a letter is stated to be symmetric."""
-        if isinstance(expr, Variance | sp.DiagMatrix) or (
-            isinstance(expr, Covariance) and expr.args[0] == expr.args[1]
-        ):
+        if isinstance(expr, sp.DiagMatrix):
             return True
         both = {expr, sp.Transpose(expr)}
         return any(

@@ -17,11 +17,19 @@ from weakref import WeakValueDictionary
 import sympy as sp
 
 from derivations.algebra.forms import ONE, Form, NoForm, total
-from derivations.terms import subterms
+from derivations.terms import children
 
 MOST_WORDS = 5_000
 MOST_OVERLAPS = 250
 LONGEST_OVERLAP = 12
+
+
+@lru_cache(maxsize=16384)
+def spelling(term: Any) -> tuple[int, str]:
+    """A term's size and its text, as a sort key that is the same in every process. `str` is far slower."""
+    if not (parts := list(map(spelling, children(term)))):
+        return 1, getattr(term, "name", None) or str(term)
+    return 1 + sum(size for size, _ in parts), f"{type(term).__name__}({','.join(text for _, text in parts)})"
 
 
 class Letter:
@@ -31,7 +39,7 @@ class Letter:
 
     def __init__(self, expr: Any, rows: sp.Expr, cols: sp.Expr) -> None:
         self.expr, self.rows, self.cols = expr, rows, cols
-        self.key = (sum(1 for _ in subterms(expr)), str(expr))
+        self.key = spelling(expr)
         self.inverts: Words | None = None
         self.zeros: tuple[Words, ...] = ()  # what vanishes wherever this letter is defined
 
@@ -207,7 +215,8 @@ class Rewriter:
     def reduced(self, terms: Terms) -> Terms:
         if not self.rules:
             return terms
-        left, done = dict(terms), {}
+        left = dict(terms)
+        done: Terms = {}
         for _ in range(4 * MOST_WORDS):
             if not left:
                 return done

@@ -19,7 +19,12 @@ class MultivariateNormal(Law):
 
     def density(self, x: Expr) -> Expr:
         mean, cov = self.args
-        gap = MatAdd(x, -mean)
+        gap = x if mean.is_ZeroMatrix else MatAdd(x, *(-each for each in MatAdd.make_args(mean)))
+        scale, matrices = cov.as_coeff_matrices() if isinstance(cov, MatMul) else (S.One, [cov])
+        if all(each.is_Identity for each in matrices):  # a spherical law needs no inverse
+            return exp(-Trace(MatMul(Transpose(gap), gap)) / (2 * scale)) / (2 * pi * scale) ** (
+                cov.shape[0] / S(2)
+            )
         distance = Trace(MatMul(Transpose(gap), Inverse(cov), gap))
         return exp(-distance / 2) / ((2 * pi) ** (cov.shape[0] / S(2)) * sqrt(Determinant(cov)))
 

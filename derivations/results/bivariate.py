@@ -10,6 +10,7 @@ from derivations.algebra.matrix_terms import times
 from derivations.laws import MultivariateNormal
 from derivations.results.catalogue import Part, Topic
 from derivations.tactics import solve
+from derivations.tactics.gaussian import through_completed_square
 from derivations.terms import (
     Covariance,
     Definition,
@@ -35,7 +36,7 @@ model = Model.of(pair, covariance)
 
 @topic.result("bivariate-determinant", "The determinant of the covariance matrix")
 def determinant() -> Iterator[Part]:
-    r"""The determinant measures the area that the law spreads over. It shrinks to zero as $|\rho|$ nears 1."""
+    r"""The determinant measures the area that the law covers. It shrinks to zero as $|\rho|$ nears 1."""
     yield Part("determinant", "For a matrix of two rows:", solve(sp.Determinant(Sigma), covariance))
 
 
@@ -68,9 +69,11 @@ def marginals() -> Iterator[Part]:
     r"""Integrating out one coordinate leaves a normal density in the other, and $\rho$ drops out of it."""
     everywhere = (-sp.oo, sp.oo)
     text = "As a function of $y$ the joint density is a multiple of a normal density:"
-    yield Part("density", text, solve(IntegralOver(_joint(), y, *everywhere), covariance))
+    yield Part("density", text, through_completed_square(IntegralOver(_joint(), y, *everywhere), model))
     yield Part(
-        "other density", "Likewise for $x$:", solve(IntegralOver(_joint(), x, *everywhere), covariance)
+        "other density",
+        "Likewise for $x$:",
+        through_completed_square(IntegralOver(_joint(), x, *everywhere), model),
     )
     yield Part(
         "first",
@@ -82,12 +85,14 @@ def marginals() -> Iterator[Part]:
 
 @topic.result("bivariate-covariance", r"The correlation is $\rho$")
 def correlation() -> Iterator[Part]:
-    """The covariance is the mean product of the two deviations, which is a double integral over the joint density."""
+    """The covariance is the mean product of the two deviations, which is a double integral over the joint
+    density.
+    """
     u, v = symbols("u v")
     joint = substitute(_joint(), {x: mu_1 + u, y: mu_2 + v})
-    inner = solve(IntegralOver(v * joint, v, -sp.oo, sp.oo), covariance)
+    inner = solve(IntegralOver(v * joint, v, -sp.oo, sp.oo), model)
     yield Part("inner", r"Write $u = x - \mu_1$ and $v = y - \mu_2$, and integrate over $v$ first:", inner)
-    outer = solve(IntegralOver(u * inner.result, u, -sp.oo, sp.oo), covariance)
+    outer = solve(IntegralOver(u * inner.result, u, -sp.oo, sp.oo), model)
     yield Part("covariance", "Multiply by $u$ and integrate over $u$:", outer)
     ratio = Covariance(X, Y) / sp.sqrt(Variance(X) * Variance(Y))
     yield Part("correlation", "Divide by the two standard deviations:", solve(ratio, model))
@@ -109,7 +114,8 @@ def contours() -> Iterator[Part]:
     )
     point = sp.ImmutableMatrix([u - v, u + v]) / sp.sqrt(2)
     text = (
-        r"If $\sigma_1 = \sigma_2 = \sigma$, they are the diagonals. At a distance $u$ along the rising one and $v$ along the"
+        r"If $\sigma_1 = \sigma_2 = \sigma$, they are the diagonals. At a distance $u$ along"
+        r" the rising one and $v$ along the"
         r" other, the quadratic form shows half-axes in the ratio $\sqrt{1 + \rho} : \sqrt{1 - \rho}$:"
     )
     yield Part("ellipse", text, solve(times(sp.Transpose(point), sp.Inverse(Sigma), point), equal))

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 import sympy as sp
 
-from derivations.algebra.matrix_terms import from_cells, plus, times
+from derivations.algebra.matrix_terms import from_cells, invertible, plus, times
 from derivations.laws import MultivariateNormal, Normal
 from derivations.results.catalogue import Part, Topic
 from derivations.tactics import iid, mle, sample_mean, solve
-from derivations.tactics.gaussian import through_generating_function
+from derivations.tactics.gaussian import through_generating_function, through_standard_coordinates
 from derivations.terms import (
     COVARIANCES,
     REALS,
@@ -62,10 +62,10 @@ def density() -> Iterator[Part]:
     r"""The parameters $\mu$ and $\Sigma$ of the density are the mean and the covariance matrix. Both are
     derivatives of the generating function, which completing the square gives.
     """
-    mass = IntegralOver(DensityOf(law, x), x, -sp.oo, sp.oo)
-    yield Part(
-        "mass", "The constant in front makes the mass 1:", solve(mass, sizes + Model.of(*law.conditions()))
-    )
+    root = sp.MatrixSymbol("L", n, n)
+    factored = model + Model.of(Definition(Sigma, times(root, root.T)), invertible(root))
+    mass = through_standard_coordinates(IntegralOver(DensityOf(law, x), x, -sp.oo, sp.oo), root, mu, factored)
+    yield Part("mass", r"For the mass, factor $\Sigma$ as $LL^\top$ and put $x = Lz + \mu$:", mass)
     text = r"Multiplied by $e^{t^\top x}$, the density is a multiple of a normal density with another mean:"
     yield Part("generating function", text, solve(generating, model))
     slope = Deriv(sp.log(generating), t)
@@ -84,13 +84,14 @@ def linear_map() -> Iterator[Part]:
 
 @topic.result("mvn-projection", "Normal exactly when every linear combination is")
 def projection() -> Iterator[Part]:
-    """The law of a random vector is settled by the laws of its projections on all lines through the origin."""
+    """The law of a random vector is settled by the laws of its projections on lines through the origin."""
     along = model + Model.of(sp.Ne(a, sp.ZeroMatrix(n, 1), evaluate=False))
     text = "If $X$ is normal, so is each combination of its components:"
     yield Part("combination", text, through_generating_function(LawOf(times(a.T, X)), along))
     projected = Model.of(Draw(Z, Normal(times(t.T, mu), times(t.T, Sigma, t))), *law.conditions())
     text = (
-        r"Conversely, let $X$ have mean $\mu$ and covariance $\Sigma$, and let $Z = t^\top X$ be normal for every $t \neq 0$."
+        r"Conversely, let $X$ have mean $\mu$ and covariance $\Sigma$, and let $Z = t^\top X$"
+        r" be normal for every $t \neq 0$."
         r" Then $X$ has the generating function of $\mathcal{N}(\mu, \Sigma)$, and so that law:"
     )
     yield Part("converse", text, solve(Expect(sp.exp(Z)), projected))
@@ -105,17 +106,25 @@ def marginals() -> Iterator[Part]:
     apart = Model.of(
         Draw(X_1, MultivariateNormal(mu_1, Sigma_11)), Draw(X_2, MultivariateNormal(mu_2, Sigma_22))
     )
-    text = "Conversely, two independent normal vectors are jointly normal, and so, one at a time, are any number:"
+    text = (
+        "Conversely, two independent normal vectors are jointly normal, and so, one at a"
+        " time, are any number:"
+    )
     yield Part("joint", text, solve(LawOf(from_cells([[X_1], [X_2]])), sizes + apart))
 
 
 @topic.result("mvn-independence", "Independent exactly when uncorrelated")
 def independence() -> Iterator[Part]:
-    """Independent variables are always uncorrelated. For the parts of one normal vector the converse holds too."""
+    """Independent variables are always uncorrelated. For the parts of one normal vector the converse holds
+    too.
+    """
     text = r"The covariance of the two blocks is $\Sigma_{12}$, so independence makes $\Sigma_{12}$ zero:"
     yield Part("covariance", text, solve(Covariance(X_1, X_2), in_blocks()))
     ratio = Density((X_1, X_2), (x_1, x_2)) / (Density([X_1], [x_1]) * Density([X_2], [x_2]))
-    text = r"If $\Sigma_{12}$ is zero, the determinant and the inverse go block by block, and the density factorises:"
+    text = (
+        r"If $\Sigma_{12}$ is zero, the determinant and the inverse go block by block, and the"
+        r" density factorises:"
+    )
     yield Part("ratio", text, solve(ratio, in_blocks(sp.ZeroMatrix(n, m))))
 
 
@@ -130,8 +139,8 @@ def conditioning() -> Iterator[Part]:
 
 @topic.result("mvn-mle", "Maximum likelihood in several dimensions")
 def most_likely() -> Iterator[Part]:
-    r"""The most likely mean and covariance matrix of $N$ draws in $p$ dimensions are those of the sample. As in
-    one dimension, the second is too small on average.
+    r"""The most likely mean and covariance matrix of $N$ draws in $p$ dimensions are those of the sample.
+    As in one dimension, the second is too small on average.
     """
     mean, xbar = vector("mu", p), vector("xbar", p)
     spread, fitted = sp.MatrixSymbol("Sigma", p, p), sp.MatrixSymbol("Sigmahat", p, p)
@@ -140,7 +149,10 @@ def most_likely() -> Iterator[Part]:
     text = r"For any $\Sigma$, the log-likelihood is a quadratic in $\mu$:"
     yield Part("mean", text, solve(mle(sample, {mean: REALS.vectors()})[mean], data))
     best = solve(mle(sample, {mean: REALS.vectors(), spread: COVARIANCES})[spread], data)
-    text = r"With that mean put in, maximise over $\Sigma$. A maximum exists only if the data lie in no hyperplane:"
+    text = (
+        r"With that mean put in, maximise over $\Sigma$. A maximum exists only if the data lie"
+        r" in no hyperplane:"
+    )
     yield Part("covariance", text, best)
     text = r"Call this estimate $\hat\Sigma$. Its mean is:"
     yield Part("bias", text, solve(Expect(fitted), data + Model.of(Definition(fitted, best.result))))

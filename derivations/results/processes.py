@@ -51,29 +51,30 @@ def regression(mean: sp.Basic = m, new_mean: sp.Expr = m_new) -> Model:
 
 @topic.result("gp-kernel", "The squared-exponential kernel")
 def kernel() -> Iterator[Part]:
-    r"""A Gaussian process makes the values of a function at any finite set of inputs jointly normal. The kernel
-    $k(x, x')$ is the covariance of two of them, and $\ell$ is the distance over which it fades.
+    r"""A Gaussian process makes the values of a function at any finite set of inputs jointly normal. The
+    kernel $k(x, x')$ is the covariance of two of them, and $\ell$ is the distance over which it fades.
     """
-    scale = Model.of(ell > 0, *SIZES.conditions(d))
-    defined = scale + Model.of(Definition(Call("k", x, other), falling(Norm(minus(x, other), 2))))
+    formula = Definition(Call("k", x, other), falling(Norm(minus(x, other), 2)))
+    defined = Model.of(formula, ell > 0, *SIZES.conditions(d))
     yield Part("kernel", "The kernel depends on the distance alone:", solve(Call("k", x, other), defined))
     yield Part("symmetric", "So it is symmetric:", solve(Call("k", x, other) - Call("k", other, x), defined))
-    text = "Its slope in the distance $r$ is negative, so it falls from 1 at $r = 0$:"
-    yield Part("slope", text, solve(Deriv(falling(r), r), Model.of(ell > 0, r > 0)))
+    text = "Its slope at a distance $r > 0$ is negative, so it falls from 1 at $r = 0$:"
+    yield Part("slope", text, solve(Deriv(falling(r), r), defined))
     bump = (2 / (sp.pi * ell**2)) ** (d / 4) * falling(Norm(minus(u, x), 2)) ** 2
     overlap = IntegralOver(Call("phi", x, u) * Call("phi", other, u), u, -sp.oo, sp.oo)
     text = (
-        r"It is a valid covariance if $\sum_{i,j} c_i c_j\, k(x_i, x_j) \ge 0$ for all weights. That sum is the integral"
+        r"It is a valid covariance if $\sum_{i,j} c_i c_j\, k(x_i, x_j) \ge 0$ for all"
+        r" weights. That sum is the integral"
         r" of $\big(\sum_i c_i\, \phi(x_i, u)\big)^2$, because the kernel is the overlap of two bumps:"
     )
-    yield Part("overlap", text, solve(overlap, scale + Model.of(Definition(Call("phi", x, u), bump))))
+    yield Part("overlap", text, solve(overlap, defined + Model.of(Definition(Call("phi", x, u), bump))))
 
 
 @topic.result("gp-posterior", "Gaussian-process regression")
 def posterior() -> Iterator[Part]:
-    r"""The process has values $f$ at $N$ inputs, observed with noise as $y$, and $f_*$ at a new input. The mean
-    function gives $m$ and $m_*$. The kernel gives $K$ among the old inputs, $k_*$ between them and the new one,
-    and $k_{**}$ at the new one.
+    r"""The process has values $f$ at $N$ inputs, observed with noise as $y$, and $f_*$ at a new input. The
+    mean function gives $m$ and $m_*$. The kernel gives $K$ among the old inputs, $k_*$ between them and the
+    new one, and $k_{**}$ at the new one.
     """
     text = "The new value and the observations are jointly normal, so condition on $y$:"
     yield Part("function", text, solve(LawOf(f_new, given=y), regression()))

@@ -7,15 +7,21 @@ from typing import Any
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.dependence import is_informed, observed, stated_law, unknowns, with_observed
+from derivations.algebra.dependence import (
+    are_independent,
+    is_drawn,
+    is_informed,
+    observed,
+    stated_law,
+    unknowns,
+    with_observed,
+)
 from derivations.algebra.matrices import where_defined
-from derivations.algebra.matrix_derivatives import is_polynomial
+from derivations.algebra.matrix_derivatives import differential, is_polynomial
 from derivations.algebra.matrix_linear import are_jointly_normal, have_joint_density, place_of
 from derivations.algebra.matrix_terms import (
     extent,
     from_cells,
-    inverted,
-    invertible,
     like,
     minus,
     plus,
@@ -24,13 +30,25 @@ from derivations.algebra.matrix_terms import (
     transposed,
     zero,
 )
-from derivations.laws import Law, MultivariateNormal, Normal
+from derivations.laws import ChiSquare, Law, MultivariateNormal, Normal
+from derivations.rules.algebraic import by_algebra
 from derivations.rules.derivation import Derivation
 from derivations.rules.lemmas import conclusion
-from derivations.rules.matrix_calculus import is_derivative
+from derivations.rules.matrix_calculus import is_derivative, step_in
 from derivations.rules.matrix_moments import covariance, pair_in
 from derivations.rules.rule import rule
-from derivations.terms import Density, Expect, ExpectUnder, LawOf, Variance, instance, is_matrix
+from derivations.terms import Density, Expect, ExpectUnder, IntegralOver, LawOf, Variance, instance, is_matrix
+
+woodbury = by_algebra(
+    "woodbury",
+    "the Woodbury identity",
+    r"(A + UCV)^{-1} = A^{-1} - A^{-1} U (C^{-1} + V A^{-1} U)^{-1} V A^{-1}",
+)
+complete_the_square = by_algebra(
+    "complete_the_square",
+    "complete the square",
+    r"x^\top A x - 2 b^\top x = (x - A^{-1} b)^\top A (x - A^{-1} b) - b^\top A^{-1} b",
+)
 
 
 def normal_law(subject: Any, mean: Any, spread: Any) -> Law:
@@ -56,7 +74,8 @@ def normal_mean(term: Any, context: Context) -> Any:
 
 @rule(
     "by the model",
-    r"x \mid z \sim \mathcal{N}\big(m(z), C\big) \implies \operatorname{Cov}(x) = C + \operatorname{Cov}\big(m(z)\big)",
+    r"x \mid z \sim \mathcal{N}\big(m(z), C\big)"
+    r" \implies \operatorname{Cov}(x) = C + \operatorname{Cov}\big(m(z)\big)",
 )
 def normal_covariance(term: Any, context: Context) -> Any:
     """A normal draw is its mean plus noise, which is uncorrelated with all that does not descend from it."""
@@ -73,6 +92,8 @@ def normal_covariance(term: Any, context: Context) -> Any:
         same = map(sp.KroneckerDelta, u.indices, v.indices) if first.draw.ranges else ()
         noise = times(*same, _averaged(first.covariance(second), given, inside))
         return like(plus(noise, between(first.mean, second.mean)), term)
+    if not is_drawn(term, context.model):
+        return None
     if first and not is_informed(unknowns(u, (), inside), [v], inside):
         return like(between(first.mean, v), term)
     if second and not is_informed(unknowns(v, (), inside), [u], inside):
@@ -80,9 +101,40 @@ def normal_covariance(term: Any, context: Context) -> Any:
     return None
 
 
+@rule("by its law", r"x \sim \mathcal{N}(m, C) \implies \mathbb{E}[x] = m,\ \operatorname{Cov}(x) = C")
+def normal_parameter(term: Any, context: Context, lemma: Derivation) -> Any:
+    if not isinstance(term, Expect | Variance):
+        return None
+    law = conclusion(lemma, LawOf(term.body, term.given), context)
+    return law.args[isinstance(term, Variance)] if isinstance(law, Normal | MultivariateNormal) else None
+
+
+@rule(
+    "a sum of squares of independent standard normals",
+    r"x \sim \mathcal{N}(\mu, \Sigma),\ A \Sigma A = A = A^\top"
+    r" \implies (x - \mu)^\top A (x - \mu) \sim \chi^2_{\operatorname{tr}(A \Sigma)}",
+    theorem="Cochran's theorem",
+)
+def normal_quadratic_form(term: Any, context: Context, x: Any, matrix: Any, lemma: Derivation) -> Any:
+    if not isinstance(term, LawOf) or unknowns(matrix, term.given, context):
+        return None
+    if not isinstance(law := conclusion(lemma, LawOf(x, term.given), context), MultivariateNormal):
+        return None
+    gap, spread, inside = minus(x, law.args[0]), law.args[1], context.inside(term, 0)
+    projects = all(
+        inside.equal(matrix, each) for each in (sp.Transpose(matrix), sp.MatMul(matrix, spread, matrix))
+    )
+    if not projects or not inside.equal(term.body, times(transposed(gap), matrix, gap)):
+        return None
+    result = ChiSquare(inside.normal(sp.Trace(sp.MatMul(matrix, spread))))
+    context.require(*result.conditions())
+    return result
+
+
 @rule(
     "integrate by parts",
-    r"x \sim \mathcal{N}(\mu, \Sigma) \implies \operatorname{Cov}\big(g(x), x\big) = \mathbb{E}[\partial g / \partial x]\, \Sigma",
+    r"x \sim \mathcal{N}(\mu, \Sigma)"
+    r" \implies \operatorname{Cov}\big(g(x), x\big) = \mathbb{E}[\partial g / \partial x]\, \Sigma",
     theorem="Stein's lemma",
 )
 def stein(term: Any, context: Context, x: Any, rate: Any) -> Any:
@@ -90,7 +142,9 @@ def stein(term: Any, context: Context, x: Any, rate: Any) -> Any:
         return None
     given, inside, g = term.given, context.inside(term, 0), context.model.unfold(pair[pair[0] == x])
     law = stated_law(x, given, inside)
-    if not isinstance(law, MultivariateNormal) or unknowns(g, given, inside) != [x]:
+    if not isinstance(law, MultivariateNormal) or not is_drawn(g, context.model):
+        return None
+    if not all(each == x or are_independent(each, x, given, inside) for each in unknowns(g, given, inside)):
         return None
     if not is_polynomial(g, x, inside) or not is_derivative(rate, g, x, inside):
         return None
@@ -101,7 +155,8 @@ def stein(term: Any, context: Context, x: Any, rate: Any) -> Any:
 
 @rule(
     "an affine function of normal variables is normal",
-    r"x \sim \mathcal{N}(\mu, \Sigma),\ z = Ax + b \implies z \sim \mathcal{N}\big(\mathbb{E}[z], \operatorname{Cov}(z)\big)",
+    r"x \sim \mathcal{N}(\mu, \Sigma),\ z = Ax + b"
+    r" \implies z \sim \mathcal{N}\big(\mathbb{E}[z], \operatorname{Cov}(z)\big)",
     theorem="the uniqueness of moment generating functions",
 )
 def affine_normal(term: Any, context: Context, spread: Derivation) -> Any:
@@ -139,7 +194,8 @@ def normal_generating_function(term: Any, context: Context, t: Any, lemma: Deriv
 
 @rule(
     "uncorrelated normal variables are independent",
-    r"\operatorname{Cov}(z - Ky, y) = 0 \implies z \mid y \sim \mathcal{N}\big(\mathbb{E}[z] + K(y - \mathbb{E}[y]),"
+    r"\operatorname{Cov}(z - Ky, y) = 0"
+    r" \implies z \mid y \sim \mathcal{N}\big(\mathbb{E}[z] + K(y - \mathbb{E}[y]),"
     r" \operatorname{Cov}(z) - K \operatorname{Cov}(y, z)\big)",
     theorem="the independence of uncorrelated jointly normal variables",
 )
@@ -169,9 +225,58 @@ def normal_conditioning(term: Any, context: Context, data: sp.Tuple, gain: Any, 
     return like(mean if isinstance(term, Expect) else spread, term)
 
 
+@rule("definition of the mean", r"\mathbb{E}_{x \sim q}[f(x)] = \int_{\mathbb{R}^n} f(x)\, q(x)\,dx")
+def mean_over_space(term: Any, context: Context) -> Any:
+    if not isinstance(term, ExpectUnder) or not isinstance(term.law, MultivariateNormal):
+        return None
+    if context.depends(term.law, x := term.variable):
+        return None
+    context.require(*term.law.conditions())
+    return IntegralOver(like(times(term.body, term.law.density(x)), term), x, -sp.oo, sp.oo)
+
+
+@rule("a multiple of a normal density", r"\int f(x)\, c\, q(x)\,dx = c\, \mathbb{E}_{x \sim q}[f(x)]")
+def as_normal_mean(term: Any, context: Context, law: Law, constant: sp.Expr, body: Any) -> Any:
+    if (
+        not isinstance(term, IntegralOver)
+        or term.outer != (-sp.oo, sp.oo)
+        or not isinstance(law, MultivariateNormal)
+    ):
+        return None
+    if law.shape != extent(x := term.variable) or context.depends(sp.Tuple(law, constant), x):
+        return None
+    context.require(*law.conditions())
+    fits = context.inside(term, 0).equal(term.body, like(times(constant, law.density(x), body), term))
+    return like(times(constant, ExpectUnder(body, x, law)), term) if fits else None
+
+
+@rule(
+    "the mean and the covariance of the law",
+    r"\mathbb{E}_{x \sim \mathcal{N}(\mu, \Sigma)}\big[f(x) + U (x - \mu)(x - \mu)^\top"
+    r" V\big] = f(\mu) + U \Sigma V"
+    r" \text{ for affine } f",
+)
+def outer_mean(term: Any, context: Context, pairs: sp.Tuple) -> Any:
+    if (
+        not isinstance(term, ExpectUnder)
+        or not isinstance(term.law, MultivariateNormal)
+        or not is_matrix(term)
+    ):
+        return None
+    x, (mean, spread), inside = term.variable, term.law.args, context.inside(term, 0)
+    if context.depends(sp.Tuple(term.law, pairs), x) or not is_polynomial(term.body, x, inside):
+        return None
+    gap = minus(x, mean)
+    affine = plus(term.body, *(times(-sp.S.One, u, gap, transposed(gap), v) for u, v in pairs))
+    if inside.depends(inside.normal(differential(affine, x, step_in(x, inside, term, pairs), inside)), x):
+        return None
+    return like(plus(instance(term, mean), *(times(u, spread, v) for u, v in pairs)), term)
+
+
 @rule(
     "the mean of a quadratic form",
-    r"\mathbb{E}_{x \sim \mathcal{N}(\mu, \Sigma)}\big[f(\mu) + b^\top (x - \mu) + (x - \mu)^\top A (x - \mu)\big]"
+    r"\mathbb{E}_{x \sim \mathcal{N}(\mu, \Sigma)}\big[f(\mu) + b^\top (x - \mu) + (x -"
+    r" \mu)^\top A (x - \mu)\big]"
     r" = f(\mu) + \operatorname{tr}(A \Sigma)",
 )
 def quadratic_mean(term: Any, context: Context, slope: Any, curvature: Any) -> Any:
@@ -196,27 +301,3 @@ def stack_variables(term: Any, context: Context) -> Any:
     if not are_jointly_normal(term.variables, term.given, context.inside(term, 0)):
         return None
     return Density([stacked(term.variables)], [stacked(term.values)], term.given)
-
-
-@rule(
-    "change of variables",
-    r"y = Ax + b \implies p_Y(y) = p_X\big(A^{-1}(y - b)\big) \,/\, |\det A|",
-    theorem="the substitution rule in several variables",
-)
-def affine_change(term: Any, context: Context, x: Any, matrix: Any, shift: Any) -> Any:
-    if (
-        not isinstance(term, Density)
-        or len(term.variables) != 1
-        or unknowns(sp.Tuple(matrix, shift), (), context)
-    ):
-        return None
-    law = stated_law(x, term.given, context)
-    if law is None or law.support.rank != 1 or law.support.integer or law.support.total is not None:
-        return None
-    if matrix.rows != matrix.cols or not context.inside(term, 0).equal(
-        term.variables[0], plus(times(matrix, x), shift)
-    ):
-        return None
-    context.require(invertible(matrix))
-    source = times(inverted(matrix), minus(term.values[0], shift))
-    return Density([x], [source], term.given) / sp.Abs(sp.Determinant(matrix), evaluate=False)

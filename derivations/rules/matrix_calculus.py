@@ -19,11 +19,19 @@ from derivations.algebra.matrix_terms import (
     times,
     traced,
     transposed,
+    zero,
 )
 from derivations.rules.derivation import Derivation
 from derivations.rules.lemmas import conclusion
 from derivations.rules.rule import Rule, rule
-from derivations.terms import ArgOptimum, Deriv, PositiveDefinite, PositiveSemidefinite, Relation, is_matrix
+from derivations.terms import (
+    ArgOptimum,
+    Deriv,
+    PositiveDefinite,
+    PositiveSemidefinite,
+    Relation,
+    is_matrix,
+)
 
 
 def step_in(x: Any, context: Context, *avoid: sp.Basic) -> Any:
@@ -42,7 +50,8 @@ def is_derivative(rate: Any, body: Any, x: Any, context: Context) -> bool:
 
 @rule(
     "read the gradient off the differential",
-    r"df = \operatorname{tr}(G^\top dX) \implies \nabla_X f = G, \quad d\log\det X = \operatorname{tr}(X^{-1} dX)",
+    r"df = \operatorname{tr}(G^\top dX)"
+    r" \implies \nabla_X f = G, \quad d\log\det X = \operatorname{tr}(X^{-1} dX)",
 )
 def gradient(term: Any, context: Context, rate: Any) -> Any:
     fits = isinstance(term, Deriv) and is_matrix(term.variable)
@@ -81,7 +90,8 @@ def quadratic_optimum(term: Any, context: Context, slope: Derivation, curvature:
 
 @rule(
     r"$\log\det A \le \operatorname{tr} A - d$, with equality only at $A = I$",
-    r"S \succ 0 \implies \arg\min_{\Sigma \succ 0} \big(\log\det\Sigma + \operatorname{tr}(\Sigma^{-1} S)\big) = S",
+    r"S \succ 0 \implies \arg\min_{\Sigma \succ 0} \big(\log\det\Sigma +"
+    r" \operatorname{tr}(\Sigma^{-1} S)\big) = S",
     theorem="the spectral theorem",
 )
 def covariance_optimum(term: Any, context: Context, weight: sp.Expr, scatter: Any) -> Any:
@@ -99,33 +109,61 @@ def covariance_optimum(term: Any, context: Context, weight: sp.Expr, scatter: An
     return None
 
 
-def _log_determinant_bound(name: str, relation: Relation) -> Rule:
-    def check(term: Any, context: Context, weight: sp.Expr, factors: sp.Tuple) -> Any:
-        """A product of two definite matrices has positive eigenvalues. The term moves by a multiple of the gap."""
-        if is_matrix(term) or len(factors) not in (1, 2):
-            return None
-        context.require(sp.Ge(weight, 0, evaluate=False), *map(PositiveDefinite, factors))
-        matrix = times(*factors)
-        gap = weight * (sp.Trace(matrix) - matrix.rows - sp.log(sp.Determinant(matrix)))
-        return term + gap if relation == "<=" else term - gap
-
-    check.__name__ = name
-    identity = r"A \succ 0,\ B \succ 0 \implies \log\det(AB) \le \operatorname{tr}(AB) - d"
-    reason = r"$\log\lambda \le \lambda - 1$ for each eigenvalue"
-    return rule(reason, identity, relation=relation, theorem="the spectral theorem")(check)
+def _log_determinant_gap(context: Context, *factors: Any) -> Any:
+    """A product of two definite matrices has positive eigenvalues."""
+    if len(factors) not in (1, 2):
+        return None
+    context.require(*map(PositiveDefinite, factors))
+    matrix = times(*factors)
+    return sp.Trace(matrix) - matrix.rows - sp.log(sp.Determinant(matrix))
 
 
-LOG_DETERMINANT_BOUNDS = {
-    "<=": _log_determinant_bound("trace_above_log_determinant", "<="),
-    ">=": _log_determinant_bound("log_determinant_below_trace", ">="),
-}
+def _gram_gap(context: Context, u: Any, v: Any, metric: Any) -> Any:
+    if u.shape != v.shape or metric.shape != (u.rows, u.rows):
+        return None
+    context.require(PositiveSemidefinite(metric), *where_defined(sp.Tuple(u, v)))
+    inner = [traced(times(transposed(a), metric, b)) for a, b in ((u, u), (v, v), (u, v))]
+    return inner[0] * inner[1] - inner[2] ** 2
+
+
+def _bounds(gap: Any, names: tuple[str, str], reason: str, identity: str, theorem: str) -> dict[str, Rule]:
+    """Two rules, which raise and lower a term by a multiple of a gap that is never negative."""
+
+    def bound(name: str, relation: Relation) -> Rule:
+        def check(term: Any, context: Context, weight: sp.Expr, parts: sp.Tuple) -> Any:
+            if is_matrix(term) or (room := gap(context, *parts)) is None:
+                return None
+            context.require(sp.Ge(weight, 0, evaluate=False))
+            return term + weight * room if relation == "<=" else term - weight * room
+
+        check.__name__ = name
+        return rule(reason, identity, relation=relation, theorem=theorem)(check)
+
+    return {"<=": bound(names[0], "<="), ">=": bound(names[1], ">=")}
+
+
+LOG_DETERMINANT_BOUNDS = _bounds(
+    _log_determinant_gap,
+    ("up_to_trace", "down_to_log_determinant"),
+    r"$\log\lambda \le \lambda - 1$ for each eigenvalue",
+    r"A \succ 0,\ B \succ 0 \implies \log\det(AB) \le \operatorname{tr}(AB) - d",
+    "the spectral theorem",
+)
+INNER_PRODUCT_BOUNDS = _bounds(
+    _gram_gap,
+    ("up_to_norms", "down_to_inner_product"),
+    "the Cauchy–Schwarz inequality",
+    r"M \succeq 0 \implies (u^\top M v)^2 \le (u^\top M u)(v^\top M v)",
+    "the Cauchy–Schwarz inequality",
+)
 
 
 def _order(name: str, relation: Relation, fact: Any) -> Rule:
     def check(term: Any, context: Context, other: Any) -> Any:
-        if not (is_matrix(term) and is_matrix(other) and term.shape == other.shape == term.shape[::-1]):
+        left, right = (zero(*extent(b)) if a == 0 else a for a, b in ((term, other), (other, term)))
+        if not (is_matrix(left) and extent(right) == left.shape == left.shape[::-1]):
             return None
-        context.require(fact(minus(term, other) if ">" in relation else minus(other, term)))
+        context.require(fact(minus(left, right) if ">" in relation else minus(right, left)))
         return other
 
     check.__name__ = name

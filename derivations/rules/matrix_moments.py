@@ -18,7 +18,6 @@ from derivations.algebra.matrix_terms import (
     factors_of,
     from_cells,
     like,
-    minus,
     plus,
     times,
     traced,
@@ -54,6 +53,10 @@ def _mean(body: Any, given: Any, context: Context) -> Any:
     match body:
         case sp.Add():
             return plus(*map(mean, body.args))
+        case Expect() if set(given) < set(body.given) and all(
+            isinstance(each, sp.Expr) for each in set(body.given) - set(given)
+        ):
+            return mean(body.body)
         case sp.Transpose():
             return transposed(mean(body.arg))
         case MatrixElement() if not unknowns(sp.Tuple(body.i, body.j), given, context):
@@ -123,15 +126,3 @@ def product_mean(term: Any, context: Context, u: Any, v: Any) -> Any:
     if not inside.equal(term.body, like(product(u, v), term)):
         return None
     return like(plus(spread, product(Expect(u, given), Expect(v, given))), term)
-
-
-@rule(
-    "covariance from moments",
-    r"\operatorname{Cov}(u, v) = \mathbb{E}[u v^\top] - \mathbb{E}[u]\,\mathbb{E}[v]^\top",
-)
-def covariance_from_moments(term: Any, context: Context) -> Any:
-    if (pair := pair_in(term)) is None:
-        return None
-    (u, v), given = pair, term.given
-    means = times(Expect(u, given), transposed(Expect(v, given)))
-    return like(minus(Expect(times(u, transposed(v)), given), means), term)

@@ -15,7 +15,7 @@ from derivations.rules import Derivation, ReplayError, Rule, Step, take_step
 from derivations.rules.algebraic import arithmetic, simplify
 from derivations.rules.lemmas import by_lemma
 from derivations.tactics.tidy import tidy, tidy_fact
-from derivations.terms import Model, evaluated
+from derivations.terms import Model, PositiveDefinite, PositiveSemidefinite, evaluated
 
 MOST_ATTEMPTS = 4000
 
@@ -115,6 +115,8 @@ class Chain:
         if isinstance(fact, sp.Eq) or (
             fact.is_Relational and not fact.lhs.is_Matrix and context.holds(fact.negated)
         ):
+            return False
+        if isinstance(fact, PositiveDefinite) and context.holds(PositiveSemidefinite(-fact.subject)):
             return False
         neat = tidy_fact(fact, context)
         if neat in self.hypotheses:

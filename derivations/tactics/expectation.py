@@ -162,7 +162,7 @@ def value_for(variable: Any, context: Context, *avoid: sp.Basic) -> Any:
     """A variable to bind in place of a random one, with a name that a reader will connect with it."""
     names = sorted(variable.free_symbols & (context.model.random | {variable}), key=str)
     name = names[0].name if len(names) == 1 else "y"
-    name = name.lower() if len(name.split("_")[0]) == 1 and not is_matrix(variable) else name
+    name = name.lower() if len(name.split("_")[0]) == 1 and getattr(variable, "cols", 1) == 1 else name
     like = sp.MatrixSymbol(name, *variable.shape) if is_matrix(variable) else symbol(name)
     return context.fresh(value_of(like), *avoid, spare="u@ v@ w@")
 

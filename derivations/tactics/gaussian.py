@@ -8,31 +8,42 @@ import sympy as sp
 
 from derivations.algebra import Context
 from derivations.algebra.dependence import is_informed, observed, roots, unknowns
+from derivations.algebra.matrix_derivatives import is_polynomial
 from derivations.algebra.matrix_linear import are_jointly_normal
-from derivations.algebra.matrix_terms import inverted, minus, times, transposed
-from derivations.laws import MultivariateNormal
-from derivations.rules import Derivation, densities
+from derivations.algebra.matrix_terms import factors_of, inverted, minus, plus, summands, times, transposed
+from derivations.laws import MultivariateNormal, Normal
+from derivations.rules import Derivation, densities, integrals, matrix_integrals
 from derivations.rules import gaussian as rules
 from derivations.rules.algebraic import logarithms
+from derivations.rules.expectations import average
 from derivations.rules.matrix_moments import covariance
 from derivations.tactics.chain import Chain
-from derivations.tactics.engine import rewrites, solved, solves, work_out
+from derivations.tactics.engine import open_parts, rewrites, solved, solves, work_out
+from derivations.tactics.kernels import recognise
 from derivations.tactics.matrix_calculus import split_logarithms
 from derivations.tactics.matrix_gradients import quadratic_parts, rate_of
 from derivations.tactics.matrix_moments import is_vectorial
+from derivations.tactics.pretty import cost
 from derivations.tactics.questions import NoClosedForm
 from derivations.tactics.tidy import tidy
 from derivations.terms import (
+    REALS,
     Covariance,
     Density,
+    DensityOf,
     Expect,
     ExpectUnder,
+    Formula,
+    IntegralOver,
     LawOf,
     Model,
+    PositiveDefinite,
     Variance,
     is_matrix,
     substitute,
+    subterms,
     symbol,
+    value_of,
 )
 
 
@@ -42,70 +53,114 @@ def _data(term: Any, context: Context) -> tuple[list[sp.Basic], sp.Tuple] | None
     line = roots(unknowns(sp.Tuple(*subjects), (), inside), (), inside) or []
     bearing = [each for each in term.given if is_informed(line, [each], inside)]
     for data in (bearing, list(term.given)):
-        pairs = [observed(each, context.model) for each in data]
+        variables = [pair[0] for each in data if (pair := observed(each, context.model))]
         rest = sp.Tuple(*(each for each in term.given if each not in data))
-        if (
-            data
-            and None not in pairs
-            and are_jointly_normal([*subjects, *(y for y, _ in pairs)], rest, inside)
-        ):
+        if 0 < len(data) == len(variables) and are_jointly_normal([*subjects, *variables], rest, inside):
             return data, rest
     return None
 
 
-def condition(chain: Chain, term: Any, context: Context) -> bool:
+def _in_precision_form(term: Any, context: Context) -> Any:
+    """With spherical noise, a book inverts a matrix of the size of the weights and not one of the data."""
+    swaps = {}
+    for inverse in term.atoms(sp.Inverse):
+        parts = sorted(map(factors_of, summands(inverse.arg)), key=lambda each: len(each[1]))
+        if len(parts) == 2 and isinstance(parts[0][1][0], sp.Identity) and len(parts[1][1]) in (2, 3):
+            (noise, (identity,)), (c, (left, *middle, right)) = parts
+            prior = times(c, *middle, sp.Identity(left.cols))
+            if left.cols not in (1, left.rows) and context.holds(PositiveDefinite(prior)):
+                scale = noise if c == 1 and not middle else sp.S.One
+                precision = plus(times(scale, inverted(prior)), times(scale / noise, right, left))
+                taken = times(scale / noise**2, left, sp.Inverse(precision), right)
+                swaps[inverse] = minus(times(1 / noise, identity), taken)
+    return tidy(context.normal(substitute(term, swaps)), context) if swaps else term
+
+
+def condition(chain: Chain) -> bool:
     """Find the gain K that leaves z - Ky uncorrelated with y."""
+    term, context = chain.term, chain.context
     if not term.given or are_jointly_normal(term.args[:-1], term.given, context.inside(term, 0)):
         return False
     if (found := _data(term, context)) is None:
         return False
     (data, rest), z = found, term.args[0]
-    y = rules.stacked(observed(each, context.model)[0] for each in data)
-    cross, own = (solved(chain, covariance(each, y, rest), context) for each in (z, y))
+    y = rules.stacked(value[0] for each in data if (value := observed(each, context.model)))
+    cross, own = (solved(chain, covariance(each, y, rest)) for each in (z, y))
     if cross is None or own is None:
         return False
     gain = tidy(times(cross.result, inverted(own.result)), context)
-    residual = solved(chain, covariance(minus(z, times(gain, y)), y, rest), context)
-    return residual is not None and chain.apply(rules.normal_conditioning, data, gain, residual, at=term)
+    residual = solved(chain, covariance(minus(z, times(gain, y)), y, rest))
+    if residual is None or not chain.apply(rules.normal_conditioning, data, gain, residual):
+        return False
+    if (
+        work_out(chain)
+        and chain.tidy()
+        and cost(other := _in_precision_form(chain.term, chain.context)) < cost(chain.term)
+    ):
+        chain.apply(rules.woodbury, other)
+    return True
 
 
 @rewrites(Expect | Variance | Covariance)
 def conditional_moment(chain: Chain, term: Any, context: Context) -> bool:
-    return bool(term.given) and is_vectorial(term, context) and condition(chain, term, context)
+    if not term.given or not is_vectorial(term, context):
+        return False
+    side = chain.lemma(term, context)
+    return condition(side) and chain.cite(side.derivation())
+
+
+@solves(Expect | Variance)
+def moment_of_posterior(chain: Chain) -> bool:
+    term = chain.term
+    if not term.given or not isinstance(term.body, sp.MatrixSymbol) or not is_vectorial(term, chain.context):
+        return False
+    law = solved(chain, LawOf(term.body, term.given))
+    return law is not None and chain.apply(rules.normal_parameter, law)
+
+
+@solves(Expect)
+def over_one_combination(chain: Chain) -> bool:
+    """What depends on a normal vector through one linear combination is a question in one dimension."""
+    term, inside = chain.term, chain.context.inside(chain.term, 0)
+    if is_matrix(term) or not is_vectorial(term, inside) or isinstance(term.body, sp.exp):
+        return False
+    x, body = inside.fresh(value_of(symbol("z")), term), inside.model.unfold(term.body)
+    for part in list(subterms(body))[1:]:
+        if not isinstance(part, sp.Expr) or is_matrix(part):
+            continue
+        rest = substitute(body, {part: x})
+        if not unknowns(rest, term.given, inside) and are_jointly_normal([part], term.given, inside):
+            law = solved(chain, LawOf(part, term.given))
+            return law is not None and chain.apply(average, ExpectUnder(rest, x, law.result), part, law)
+    return False
+
+
+@solves(LawOf)
+def law_of_quadratic_form(chain: Chain) -> bool:
+    term, inside = chain.term, chain.context.inside(chain.term, 0)
+    sources = unknowns(term.body, term.given, inside)
+    if is_matrix(term.body) or len(sources) != 1 or not isinstance(x := sources[0], sp.MatrixSymbol):
+        return False
+    if (
+        are_jointly_normal([term.body], term.given, inside)
+        or (law := solved(chain, LawOf(x, term.given))) is None
+    ):
+        return False
+    matrix = tidy(times(sp.S.Half, quadratic_parts(term.body, x, inside)[1]), inside)
+    return chain.apply(rules.normal_quadratic_form, x, matrix, law)
 
 
 def by_moments(chain: Chain) -> bool:
     term, context = chain.term, chain.context
     if not are_jointly_normal([term.body], term.given, context.inside(term, 0)):
-        return condition(chain, term, context)
+        return condition(chain)
     spread = solved(chain, Variance(term.body, term.given))
     return spread is not None and chain.apply(rules.affine_normal, spread)
 
 
 @solves(LawOf)
 def law_of_vectors(chain: Chain) -> bool:
-    """A draw seen through a few others is better conditioned by its kernel, which gives the precision."""
-    term, context = chain.term, chain.context
-    return is_vectorial(term, context) and not _is_regression(term, context) and by_moments(chain)
-
-
-def _is_regression(term: Any, context: Context) -> bool:
-    """Whether the subject is a whole draw, and the conditions are draws with spherical noise around it."""
-    draws = [
-        context.model.draw_of(observed(each, context.model)[0])
-        for each in term.given
-        if observed(each, context.model)
-    ]
-    own = context.model.draw_of(term.body)
-    if own is None or own.variable != term.body or not draws or None in draws:
-        return False
-    return all(
-        isinstance(draw.law, MultivariateNormal)
-        and draw.law.args[1].has(sp.Identity)
-        and draw.law.has(term.body)
-        and isinstance(draw.law.args[0], sp.MatMul | sp.MatAdd)
-        for draw in draws
-    )
+    return is_vectorial(chain.term, chain.context) and by_moments(chain)
 
 
 @solves(Density)
@@ -131,6 +186,79 @@ def mean_of_quadratic(chain: Chain) -> bool:
     return chain.apply(rules.quadratic_mean, slope, tidy(times(sp.S.Half, curvature), inside))
 
 
+def complete_square(chain: Chain) -> bool:
+    """Write the integrand as a constant times a normal density, which then integrates to that constant."""
+    term = chain.term
+    x, inside = term.variable, chain.context.inside(term, 0)
+    support = REALS.vectors() if is_matrix(x) else REALS
+    for found, constant in recognise(inside.form(term.body), x, support, inside):
+        law, c = tidy(found, inside), tidy(constant, inside)
+        if isinstance(law, Normal | MultivariateNormal):
+            chain.apply(rules.complete_the_square, term.with_body(c * law.density(x)), assume=False)
+            return chain.apply(integrals.total_mass, law, c)
+    return False
+
+
+@solves(ExpectUnder)
+def mean_of_outer_products(chain: Chain) -> bool:
+    term = chain.term
+    if not isinstance(term.law, MultivariateNormal) or not is_matrix(term):
+        return False
+    x, pairs = term.variable, []
+    for c, factors in map(factors_of, summands(chain.context.inside(term, 0).normal(term.body))):
+        for at in range(len(factors) - 1):
+            if factors[at : at + 2] == [x, sp.Transpose(x)]:
+                identity = sp.Identity(x.rows)
+                pairs.append((times(c, *factors[:at], identity), times(identity, *factors[at + 2 :])))
+    return chain.apply(rules.outer_mean, pairs)
+
+
+def _around_density(chain: Chain) -> bool:
+    """A polynomial times a multiple of a normal density has a mean for its integral."""
+    term = chain.term
+    x, inside = term.variable, chain.context.inside(term, 0)
+    c, matrices = factors_of(term.body)
+    moving = [
+        each for each in sp.Mul.make_args(c) if inside.depends(each, x) and is_polynomial(each, x, inside)
+    ]
+    for law, constant in recognise(inside.form(c / sp.Mul(*moving)), x, REALS.vectors(), inside):
+        return chain.apply(
+            rules.as_normal_mean, tidy(law, inside), tidy(constant, inside), times(*moving, *matrices)
+        )
+    return False
+
+
+@solves(IntegralOver | ExpectUnder)
+def gaussian_integral(chain: Chain) -> bool:
+    term = chain.term
+    if not is_matrix(term.variable) or open_parts(term.body, chain.context):
+        return False
+    if isinstance(term, ExpectUnder) and not (term.body.has(sp.exp) and chain.apply(rules.mean_over_space)):
+        return False
+    return (not is_matrix(term) and complete_square(chain)) or _around_density(chain)
+
+
+def through_completed_square(term: IntegralOver, model: Model) -> Derivation:
+    """An integral over the line or the whole space, with the square that it completes shown."""
+    chain = Chain.begin(term, model)
+    if complete_square(chain):
+        return chain.derivation()
+    raise NoClosedForm(chain.derivation(), [term])
+
+
+def through_standard_coordinates(term: IntegralOver, matrix: Any, shift: Any, model: Model) -> Derivation:
+    """An integral over the whole space, which x = Az + b turns into a product of equal integrals."""
+    chain, x = Chain.begin(term, model), term.variable
+    z, u = chain.context.fresh(sp.MatrixSymbol("z", *x.shape), term), chain.context.fresh("u", term)
+    for density in term.atoms(DensityOf):
+        chain.apply(densities.density_formula, at=density)
+    if chain.apply(matrix_integrals.affine_substitution, z, matrix, shift) and chain.tidy():
+        factor = substitute(chain.context.normal(chain.term.body), {times(z.T, z): u**2, z.rows: 1})
+        if chain.apply(matrix_integrals.by_coordinates, Formula(factor, u)) and work_out(chain):
+            return chain.derivation()
+    raise NoClosedForm(chain.derivation(), [term])
+
+
 def through_generating_function(term: LawOf, model: Model) -> Derivation:
     """The law of an affine function of a normal vector, from its generating function alone."""
     chain, z = Chain.begin(term, model), term.body
@@ -152,9 +280,9 @@ def through_affine_map(term: Density, model: Model) -> Derivation:
     context, (image,) = chain.context, model.unfold(term.variables)
     for x in unknowns(image, term.given, context):
         shift = tidy(substitute(image, {x: sp.ZeroMatrix(*x.shape)}), context)
-        if chain.apply(rules.affine_change, x, tidy(rate_of(image, x, context), context), shift) and work_out(
-            chain
-        ):
+        if chain.apply(
+            matrix_integrals.affine_change, x, tidy(rate_of(image, x, context), context), shift
+        ) and work_out(chain):
             chain.tidy()
             return chain.derivation()
     raise NoClosedForm(chain.derivation(), [term])

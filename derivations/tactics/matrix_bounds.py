@@ -2,30 +2,73 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from itertools import combinations
 from typing import Any
 
 import sympy as sp
 
-from derivations.algebra.matrix_terms import inverted
+from derivations.algebra.matrix_terms import factors_of, inverted, plus, times, transposed
 from derivations.rules import matrix_calculus as rules
 from derivations.rules.algebraic import COMPARISONS
+from derivations.rules.gaussian import complete_the_square
 from derivations.tactics.chain import Chain
-from derivations.terms import is_matrix
+from derivations.tactics.matrix_gradients import quadratic_parts
+from derivations.tactics.tidy import tidy
+from derivations.terms import Norm, PositiveDefinite, contains, is_matrix
 
 
 def by_definiteness(chain: Chain, relation: str, goal: Any) -> bool:
-    if is_matrix(goal):
+    if is_matrix(goal) or is_matrix(chain.term):
         return relation in rules.MATRIX_ORDERS and chain.apply(rules.MATRIX_ORDERS[relation], goal)
-    if relation not in rules.LOG_DETERMINANT_BOUNDS:
+    both = chain.context.model.unfold(sp.Tuple(chain.term, goal))
+    if relation not in ("<=", ">=") or not contains(both, sp.Trace, sp.Determinant, Norm):
         return False
-    matrices = sorted({each.arg for each in sp.Tuple(chain.term, goal).atoms(sp.Determinant)}, key=str)
+    if chain.attempt(_by_squares, chain, relation, goal):
+        return True
+
+    def bounded(bounds: Any, weight: sp.Expr, parts: list[Any]) -> bool:
+        return chain.apply(bounds[relation], weight, parts) and chain.apply(COMPARISONS[relation], goal)
+
+    tries = [
+        (rules.LOG_DETERMINANT_BOUNDS, c, each) for each in _products(both) for c in (sp.S.One, sp.S.Half)
+    ]
+    tries += [(rules.INNER_PRODUCT_BOUNDS, sp.S.One, each) for each in _pairs(both)]
+    return any(chain.attempt(bounded, *each) for each in tries)
+
+
+def _by_squares(chain: Chain, relation: str, goal: sp.Expr) -> bool:
+    """Complete the square of the difference in one vector after another."""
+    context, side = chain.context, 1 if relation == ">=" else -1
+    rest, squares = context.normal(side * (chain.term - goal)), []
+    for x in sorted((each for each in rest.atoms(sp.MatrixSymbol) if each.cols == 1), key=str):
+        if rest.has(x):
+            slope, curvature = quadratic_parts(rest, x, context)
+            if not context.holds(PositiveDefinite(curvature)):
+                continue
+            gap = tidy(plus(x, times(inverted(curvature), slope)), context)
+            squares.append(times(sp.Transpose(gap), curvature, gap) / 2)
+            rest = context.normal(rest - squares[-1])
+    completed = goal + side * sp.Add(*squares, tidy(rest, context))
+    return chain.apply(complete_the_square, completed) and chain.apply(COMPARISONS[relation], goal)
+
+
+def _products(term: sp.Basic) -> list[list[Any]]:
+    """The matrices under determinants, their inverses, and products of two."""
+    matrices = sorted({each.arg for each in term.atoms(sp.Determinant)}, key=str)
     choices = [[each] for each in matrices] + [[inverted(each)] for each in matrices]
     for first, second in combinations(matrices, 2):
-        choices += [[inverted(first), second], [first, inverted(second)], [first, second]]
+        if first.shape == second.shape:
+            choices += [[inverted(first), second], [first, inverted(second)], [first, second]]
+    return choices
 
-    def bounded(weight: sp.Expr, factors: list[Any]) -> bool:
-        bound = rules.LOG_DETERMINANT_BOUNDS[relation]
-        return chain.apply(bound, weight, factors) and chain.apply(COMPARISONS[relation], goal)
 
-    return any(chain.attempt(bounded, weight, each) for each in choices for weight in (sp.S.One, sp.S.Half))
+def _pairs(term: sp.Basic) -> Iterator[list[Any]]:
+    """Each way to read a trace as an inner product of two different things, with a matrix between them."""
+    squares = sorted((each for each in term.atoms(sp.MatrixSymbol) if each.rows == each.cols), key=str)
+    for trace in sorted(term.atoms(sp.Trace), key=str):
+        factors = factors_of(trace.arg)[1]
+        if len(factors) > 1 and (u := transposed(factors[0])) != (v := factors[-1]) and u.shape == v.shape:
+            yield [u, v, times(sp.Identity(u.rows), *factors[1:-1])]
+            yield from ([u, times(inverted(each), v), each] for each in squares if each.rows == u.rows)
+            yield from ([times(inverted(each), u), v, each] for each in squares if each.rows == u.rows)

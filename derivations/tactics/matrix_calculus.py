@@ -19,7 +19,7 @@ from derivations.algebra.matrix_terms import (
     times,
 )
 from derivations.rules import matrix_calculus as rules
-from derivations.rules.algebraic import collect, logarithms
+from derivations.rules.algebraic import collect, logarithms, simplify
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, rewrites, solves
 from derivations.tactics.matrix_gradients import has_matrices, rate_of
@@ -28,8 +28,11 @@ from derivations.tactics.pretty import cost
 from derivations.tactics.tidy import tidy
 from derivations.terms import (
     ArgOptimum,
+    DensityOf,
     Deriv,
     Norm,
+    Optimum,
+    PositiveDefinite,
     bottom_up,
     contains,
     is_matrix,
@@ -39,7 +42,9 @@ from derivations.terms import (
 
 @rewrites(Deriv)
 def by_differentials(chain: Chain, term: Any, context: Context) -> bool:
-    if not has_matrices(term, context) or open_parts(term.body, context):
+    if not has_matrices(term, context) or not all(
+        isinstance(each, DensityOf) for each in open_parts(term.body, context)
+    ):
         return False
     if not is_matrix(term.variable):
         is_plain = all(
@@ -60,6 +65,16 @@ def by_differentials(chain: Chain, term: Any, context: Context) -> bool:
             if context is not chain.context or not chain.assume(unmet.fact):
                 return False
             context = chain.context
+
+
+@rewrites(Optimum)
+def scalars_to_the_front(chain: Chain, term: Any, context: Context) -> bool:
+    """Take a scalar variable out of the traces and determinants, to where one-variable calculus sees it."""
+    scalars, inside = [x for x in term.bound if x.is_Symbol], context.inside(term, 0)
+    held = (each for each in term.body.atoms(sp.Trace, sp.Determinant) if each.has(*scalars))
+    plainer = {each: inside.normal(each) for each in held}
+    plainer = {each: value for each, value in plainer.items() if value != each}
+    return bool(plainer) and chain.apply(simplify, term.with_body(substitute(term.body, plainer)), at=term)
 
 
 def _linear_systems(slope: Any, x: Any, context: Context) -> Iterator[tuple[Any, Any]]:
@@ -95,7 +110,11 @@ def _linear_systems(slope: Any, x: Any, context: Context) -> Iterator[tuple[Any,
 
 @solves(ArgOptimum)
 def by_normal_equations(chain: Chain) -> bool:
-    if not is_matrix(x := chain.term.variable) or chain.term.lower != -sp.oo:
+    if (
+        not is_matrix(x := chain.term.variable)
+        or chain.term.lower != -sp.oo
+        or open_parts(chain.term.body, chain.context)
+    ):
         return False
     term = _as_sum(chain)
     inside = chain.context.inside(term, 0)
@@ -104,9 +123,13 @@ def by_normal_equations(chain: Chain) -> bool:
         return False
     rising = slope.term if term.sense < 0 else times(sp.S.NegativeOne, slope.term)
     found = [(h, tidy(as_matrix(root), chain.context)) for h, root in _linear_systems(rising, x, inside)]
-    return bool(found) and chain.apply(
-        rules.quadratic_optimum, slope, *min(found, key=lambda each: cost(each[1]))
-    )
+    if not found:
+        return False
+    curvature, root = min(found, key=lambda each: cost(each[1]))
+    c, factors = factors_of(curvature)
+    if chain.context.sign(c) == {1} and not chain.context.holds(PositiveDefinite(curvature)):
+        chain.assume(PositiveDefinite(times(*factors)))
+    return chain.apply(rules.quadratic_optimum, slope, curvature, root)
 
 
 def split_logarithms(term: sp.Expr) -> sp.Expr:

@@ -10,17 +10,27 @@ import sympy as sp
 from derivations.algebra import Context
 from derivations.algebra.dependence import ancestry, is_drawn, unknowns
 from derivations.algebra.matrix_derivatives import is_polynomial
-from derivations.algebra.matrix_terms import SCALAR, extent, factors_of, times, transposed
-from derivations.laws import MultivariateNormal
+from derivations.algebra.matrix_linear import are_jointly_normal
+from derivations.algebra.matrix_terms import (
+    SCALAR,
+    as_matrix,
+    extent,
+    factors_of,
+    is_zero,
+    plus,
+    times,
+    transposed,
+)
+from derivations.laws import MultivariateNormal, Normal
 from derivations.rules import gaussian
 from derivations.rules import matrix_moments as rules
-from derivations.rules.algebraic import definition, expand
+from derivations.rules.algebraic import definition, expand, simplify
 from derivations.rules.expectations import use_condition
 from derivations.tactics.chain import Chain
-from derivations.tactics.engine import rewrites
+from derivations.tactics.engine import rewrites, solved
 from derivations.tactics.matrix_gradients import has_matrices, rate_of
 from derivations.tactics.tidy import speller, tidy
-from derivations.terms import Covariance, Expect, Norm, Variance, is_matrix, subterms
+from derivations.terms import Covariance, Expect, Norm, Variance, bottom_up, is_matrix, substitute, subterms
 
 
 def is_vectorial(term: Any, context: Context) -> bool:
@@ -31,19 +41,32 @@ def is_vectorial(term: Any, context: Context) -> bool:
     return has_matrices(term, context)
 
 
-def _unfold_random(chain: Chain, term: Any, context: Context) -> bool:
-    model = context.model
-    names = [each for part in term.args[:-1] for each in subterms(part) if model.meaning(each) is not None]
-    if not any(unknowns(name, term.given, context) for name in names):
-        return False
-    name = next(name for name in names if unknowns(name, term.given, context))
-    return (
-        chain.apply(definition, at=name)
-        if not chain.term.has(*term.given) or not term.given
-        else chain.apply(
-            expand, term.func(*(model.unfold(each) for each in term.args[:-1]), term.given), at=term
-        )
+def _is_polynomial(body: Any, context: Context) -> bool:
+    names = context.model.unfold(body).free_symbols & context.model.random
+    return all(is_polynomial(body, x, context) for x in names)
+
+
+def _has_moments(chain: Chain, body: Any, given: Any, context: Context) -> bool:
+    """A covariance may come out as zero without a look at one of its arguments, so look first."""
+    is_normal = all(
+        isinstance(draw.law, Normal | MultivariateNormal) for draw in ancestry(body, context.model)
     )
+    if not is_drawn(body, context.model) or (is_normal and _is_polynomial(body, context)):
+        return True
+    return solved(chain, Variance(body, given), context) is not None
+
+
+def _unfold_random(chain: Chain, term: Any, context: Context) -> bool:
+    """Write out a name for something random, in this mean alone if it is also a condition."""
+    model = context.model
+    names = (each for each in subterms(term.body) if model.meaning(each) is not None)
+    if (name := next((each for each in names if unknowns(each, term.given, context)), None)) is None:
+        return False
+    if term.given:
+        return chain.apply(
+            expand, Expect(substitute(term.body, {name: model.meaning(name)}), term.given), at=term
+        )
+    return chain.apply(definition, at=name)
 
 
 def _halves(term: Any, context: Context) -> Iterator[tuple[Any, Any]]:
@@ -81,21 +104,29 @@ def mean_of_vectors(chain: Chain, term: Any, context: Context) -> bool:
     if chain.apply(rules.matrix_linearity, at=term) or _unfold_random(chain, term, context):
         return True
     inside = context.inside(term, 0)
-    variables = [each for each in context.model.random if each in term.body.free_symbols]
-    if not is_drawn(term, context.model) or not all(
-        is_polynomial(term.body, x, inside) or not is_matrix(x) for x in variables
-    ):
-        return _in_normal_form(chain, term, inside) if not is_drawn(term, context.model) else False
-    if any(
-        isinstance(each, sp.Function) and unknowns(each, term.given, inside) for each in subterms(term.body)
-    ):
+    if not _is_polynomial(term.body, inside) and is_drawn(term, context.model):
         return False
     for u, v in _halves(term, inside):
-        if all(unknowns(each, term.given, inside) for each in (u, v)) and chain.apply(
-            rules.product_mean, u, v, at=term
-        ):
+        # The covariance of two scalars that are not linear would only lead back to this mean.
+        helps = is_matrix(u) or is_matrix(v) or are_jointly_normal([u, v], term.given, inside)
+        is_product = helps and all(unknowns(each, term.given, inside) for each in (u, v))
+        if is_product and chain.apply(rules.product_mean, u, v, at=term):
+            _drop_zero_mean(chain, Expect(u, term.given), context)
             return True
     return is_matrix(term) and _in_normal_form(chain, term, inside)
+
+
+def _drop_zero_mean(chain: Chain, mean: Any, context: Context) -> None:
+    """A deviation has mean zero, and the product of the means then goes before it grows."""
+    lemma = solved(chain, mean, context) if isinstance(mean.body, sp.MatAdd) else None
+    if lemma and is_zero(lemma.result) and chain.cite(lemma):
+        chain.apply(simplify, bottom_up(chain.term, _without_zeros))
+
+
+def _without_zeros(term: Any) -> Any:
+    if isinstance(term, sp.MatMul | sp.MatAdd):
+        return as_matrix((times if isinstance(term, sp.MatMul) else plus)(*term.args))
+    return sp.S.Zero if isinstance(term, sp.Trace) and is_zero(term.arg) else term
 
 
 def _in_normal_form(chain: Chain, term: Any, inside: Context) -> bool:
@@ -115,6 +146,8 @@ def _in_normal_form(chain: Chain, term: Any, inside: Context) -> bool:
 def covariance_of_vectors(chain: Chain, term: Any, context: Context) -> bool:
     if not is_vectorial(term, context) or (pair := rules.pair_in(term)) is None:
         return False
+    if pair[0] != pair[1] and not all(_has_moments(chain, each, term.given, context) for each in pair):
+        return False
     if any(
         chain.apply(each, at=term)
         for each in (gaussian.normal_covariance, rules.bilinearity, rules.uncorrelated)
@@ -122,11 +155,6 @@ def covariance_of_vectors(chain: Chain, term: Any, context: Context) -> bool:
         return True
     inside = context.inside(term, 0)
     for x, g in (pair, pair[::-1]):
-        if (
-            isinstance(x, sp.MatrixSymbol)
-            and x != g
-            and unknowns(g, term.given, inside) == [x]
-            and is_drawn(x, context.model)
-        ):
+        if isinstance(x, sp.MatrixSymbol) and x != g and g.has(x) and is_drawn(x, context.model):
             return chain.apply(gaussian.stein, x, tidy(rate_of(g, x, inside), inside), at=term)
-    return not is_drawn(term, context.model) and chain.apply(rules.covariance_from_moments, at=term)
+    return False

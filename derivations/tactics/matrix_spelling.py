@@ -75,10 +75,10 @@ def _distributed(term: Any) -> list[Any]:
 def _cancelled(term: Any, context: Context) -> Any:
     c, matrices = factors_of(term)
     for at, (left, right) in enumerate(zip(matrices, matrices[1:], strict=False)):
-        if any(isinstance(each, sp.Inverse) for each in (left, right)) and left.shape == right.shape:
-            if len(product := context.matrices.words(sp.MatMul(left, right)).terms) == 1 and () in product:
-                rest = [*matrices[:at], sp.Identity(left.rows), *matrices[at + 2 :]]
-                return _cancelled(as_matrix(times(c, product[()].expr, *rest)), context)
+        may_cancel = any(isinstance(each, sp.Inverse) for each in (left, right)) and left.shape == right.shape
+        if may_cancel and list(product := context.matrices.words(sp.MatMul(left, right)).terms) == [()]:
+            rest = [*matrices[:at], sp.Identity(left.rows), *matrices[at + 2 :]]
+            return _cancelled(as_matrix(times(c, product[()].expr, *rest)), context)
     return times(c, *matrices)
 
 
@@ -96,7 +96,7 @@ def _outside(term: Any) -> Any:
 
 
 def spelled(matrix: Words, pretty: Pretty) -> Any:
-    """A sum of words, with the letters and the coefficient that they share taken out where that is shorter."""
+    """A sum of words, with what they share taken out where that is shorter."""
     memory: dict[Any, Any] = {}
 
     def letter(each: Letter) -> Any:
@@ -140,7 +140,13 @@ def spelled(matrix: Words, pretty: Pretty) -> Any:
                     found.append(plus(spell(rest), product) if rest else product)
         return found
 
-    return spell(matrix) if matrix else like(matrix.expr, matrix.expr)
+    if not matrix:
+        return matrix.expr
+    found = [spell(matrix)]
+    for first in dict.fromkeys(word[0] for word in matrix.words if word):  # over a common denominator
+        if first.inverts and len(first.inverts.terms) > 1 and 1 < len(matrix.terms) <= MOST_FACTORED:
+            found.append(times(letter(first), spell(pretty.context.matrices.reduced(first.inverts * matrix))))
+    return min(found, key=cost)
 
 
 def _shared(coefficients: list[Form]) -> Form:

@@ -22,6 +22,7 @@ from derivations.algebra.forms import (
     total,
 )
 from derivations.algebra.sums import separated
+from derivations.tactics.matrix_squares import completed_squares
 from derivations.terms import (
     Binder,
     Entry,
@@ -110,6 +111,7 @@ class Pretty:
     def _as_sums(self, form: Form, depth: int) -> list[sp.Expr]:
         options = [sp.Add(*(self._factored(each, 0) for each in form.summands()))]
         if depth and len(form.terms) <= MOST_REGROUPED:
+            options += completed_squares(form, self.context, lambda part: self.form(part, depth - 1))
             is_afforded = len(self._spelled) < MOST_SPELLINGS
             plain = {base for each in form.terms for base, n in each if _is_plain(base, n)}
             keys = [lambda base, n: not _is_plain(base, n)]

@@ -38,6 +38,8 @@ def by_change_of_variable(chain: Chain) -> bool:
         return False
     subject = with_observed(term.variables[0], term.given, context)
     sources = unknowns(subject, term.given, context)
+    if any(map(is_matrix, sources)):
+        return False
     if len(sources) > 1:
         return any(chain.attempt(sum_out, chain, each) for each in reversed(sources))
     if not sources or sources == [subject] or (law := stated_law(sources[0], term.given, context)) is None:

@@ -20,7 +20,8 @@ from derivations.tactics.chain import Chain, OutOfEffort
 from derivations.tactics.engine import is_open, open_parts, solved, work_out
 from derivations.tactics.equations import roots_of
 from derivations.tactics.generic import by_name
-from derivations.tactics.inequalities import compare, in_each_case
+from derivations.tactics.inequalities import compare, equal_by_cases
+from derivations.tactics.matrix_bounds import by_definiteness
 from derivations.tactics.tidy import tidy
 from derivations.terms import (
     Claim,
@@ -94,7 +95,7 @@ def prove(claim: Claim, model: Model, deadline: float | None = None) -> Derivati
     with suppress(OutOfEffort, ReplayError):
         model = model.with_events(claim.lhs, claim.rhs) if model.arbitrary else model
         left = Chain.begin(claim.lhs, model, assumes=False, deadline=deadline, wanted=wanted)
-        left.hypotheses += [fact for fact in _where_defined(claim) if not left.context.holds(fact)]
+        left.hypotheses += [fact for fact in _where_defined(claim, model) if not left.context.holds(fact)]
         right = left.lemma(claim.rhs)
         right.apply(arithmetic)
         if _as_written(left, right, claim) or _worked_out(left, right, claim):
@@ -127,11 +128,12 @@ def join(left: Chain, right: Chain, claim: Claim) -> bool:
         is_joined = (
             by_name(left, right) or left.apply(simplify, right.term) or left.apply(same_law, right.term)
         )
-        is_joined = is_joined or in_each_case(left, right.term, "=")
+        is_joined = is_joined or equal_by_cases(left, right)
     elif claim.relation == "propto":
         is_joined = left.apply(drop_constant, right.term, claim.variables)
     else:
-        is_joined = compare(left, right.term, claim.relation)
+        is_joined = by_definiteness(left, claim.relation, right.term)
+        is_joined = is_joined or compare(left, right.term, claim.relation)
     return is_joined and (not right.steps or left.apply(backwards, right))
 
 
@@ -152,9 +154,9 @@ def _is_settled(chain: Chain) -> bool:
     return _exists(chain, chain.context.model.unfold(chain.start), chain.context)
 
 
-def _where_defined(claim: Claim) -> list[sp.Basic]:
+def _where_defined(claim: Claim, model: Model) -> list[sp.Basic]:
     """What the claim takes for granted by writing a law, a logarithm or a root outside every binder."""
-    sides = evaluated(sp.Tuple(claim.lhs, claim.rhs))
+    sides = evaluated(model.unfold(sp.Tuple(claim.lhs, claim.rhs)))
     facts = [fact for fact in where_defined(sides) if fact.has(sp.Determinant)]
     stack = [claim.lhs, claim.rhs]
     while stack:
