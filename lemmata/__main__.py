@@ -1,0 +1,5 @@
+import sys
+
+from lemmata.cli import main
+
+sys.exit(main())

@@ -1,0 +1,109 @@
+"""`derive`, and what it answers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from derivations import terms as t
+from derivations.laws import Law
+from derivations.rules import Derivation
+from derivations.typeset import latex, lines, plain, plain_prose
+from derivations.typeset.passage import formulas, passage
+from lemmata.showing import note, set_in
+from lemmata.verdict import Status, Step
+from lemmata.verifying import checked, listed
+from lemmata.workers import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Limits, run
+
+
+def derive(query: Any, given: Any = (), *, timeout: float = DEFAULT_SECONDS, memory: int = DEFAULT_MEGABYTES) -> Answer:
+    """Find a closed form, with its steps. The arguments are as for `verify`."""
+    outcome = run("lemmata.deriving:answers", checked(query), listed(given), timeout, limits=Limits(timeout, memory))
+    return outcome.value or Answer(Status.UNDECIDED, outcome.problem)
+
+
+@dataclass(frozen=True, repr=False)
+class Answer:
+    """Unless the status is `proved`, `result` is None and `derivation` shows how far the search got."""
+
+    status: Status
+    reason: str
+    derivation: Derivation | None = None
+    notes: tuple[str, ...] = ()
+    caret: str = ""
+
+    def __bool__(self) -> bool:
+        return self.status == Status.PROVED
+
+    @property
+    def result(self) -> Any:
+        """Stock SymPy wherever that has the notion, with defined names written out, or a law."""
+        return t.to_sympy(self.term) if self else None
+
+    @property
+    def term(self) -> Any:
+        """The result in the engine's own terms."""
+        if not (self and self.derivation):
+            raise ValueError(f"there is no result: {self.reason}")
+        return self.derivation.model.unfold(self.derivation.result)
+
+    @property
+    def density(self) -> Any:
+        """If the result is the law of a variable, its density on its support."""
+        if not (self and self.derivation and isinstance(self.term, Law)):
+            return None
+        return t.to_sympy(self.term.density(self.derivation.start.args[0]))
+
+    @property
+    def hypotheses(self) -> tuple[Any, ...]:
+        """What the derivation had to assume beyond the givens."""
+        return tuple(map(t.to_sympy, self.derivation.hypotheses)) if self.derivation else ()
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        shown = lines(self.derivation) if self.derivation and (self or self.derivation.steps) else []
+        return tuple(Step(each.left, each.relation, each.right, each.reason, each.label) for each in shown)
+
+    def function(self) -> Any:
+        """The result compiled. It takes symbols by keyword, and a law gives its parameters."""
+        from lemmata.functions import Function
+
+        return Function(self.term, self.derivation)
+
+    def shown(self, format: str, width: int = 100) -> str:
+        blocks: list[Any] = []
+        if self and self.derivation:
+            blocks += [*passage(self.derivation), f"Result: ${latex(self.derivation.claim)}$"]
+        elif self.derivation and self.derivation.steps:
+            blocks += ["This is how far the derivation got.", *passage(self.derivation)]
+        blocks += [f"{self.status}: {self.reason}", *map(note, self.notes)]
+        return set_in(format, blocks, self.caret, width)
+
+    def latex(self) -> str:
+        """A fragment to paste into a document that loads amsmath and amssymb."""
+        return self.shown("latex")
+
+    def markdown(self) -> str:
+        return self.shown("markdown")
+
+    def record(self) -> dict[str, Any]:
+        found = self.derivation if self else None
+        return {
+            "status": str(self.status),
+            "reason": plain_prose(self.reason),
+            "result": found and plain(found.result),
+            "latex": found and latex(found.result),
+            "hypotheses": list(map(plain_prose, formulas(found.hypotheses))) if found else [],
+            "steps": list(map(vars, self.steps)),
+            "notes": list(self.notes),
+            "caret": self.caret,
+        }
+
+    def __str__(self) -> str:
+        return self.shown("text")
+
+    def __repr__(self) -> str:
+        return f"<Answer {self.status}: {plain(self.term) if self else self.reason}>"
+
+    def _repr_markdown_(self) -> str:
+        return self.markdown()

@@ -1,0 +1,150 @@
+"""From a claim to its verdict, by the judge and the prover. This runs in a worker."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from derivations.rules import Derivation
+from derivations.tactics import prove
+from derivations.terms import Claim, Model
+from derivations.typeset import latex
+from derivations.typeset.passage import givens as phrases
+from lemmata.reading import Reading, ReadingError, ShapeMismatch
+from lemmata.stating import Unsuitable, read
+from lemmata.verdict import Counterexample, Status, Verdict
+from numeric.evidence import Evidence, judge
+
+_WORST_FIRST = (Status.REFUTED, Status.UNDECIDED, Status.SUPPORTED, Status.PROVED)
+_JUDGE_SHARE = 0.6  # of the time that is left, so that a slow evaluation does not starve the prover
+
+
+@dataclass
+class Case:
+    """One relation of a claim, and what is known of it so far."""
+
+    claim: Claim
+    position: int
+    evidence: Evidence = Evidence("undecided", "")
+    doubt: str = "the other readings were not tried"  # why a counterexample does not settle it
+    proof: Derivation | None = None
+    faults: tuple[str, ...] = ()
+
+    def verdict(self) -> Verdict:
+        evidence, faults = self.evidence, self.faults
+        status, reason, example = Status(evidence.status), evidence.reason, None
+        if self.proof and status == Status.REFUTED:
+            status, reason = Status.UNDECIDED, "internal error: the prover and the judge disagree"
+            faults += (reason,)
+        elif self.proof and not evidence.vetoes_proof:
+            check = f"as a check, {reason}" if status == Status.SUPPORTED else f"not confirmed by numbers: {reason}"
+            status, reason = Status.PROVED, f"every step follows by a rule; {check}"
+        elif status == Status.REFUTED and self.doubt:
+            status, reason = Status.UNDECIDED, f"it fails as read, but {self.doubt}"
+        elif status == Status.REFUTED and (found := evidence.counterexample):
+            sides = [None if side is None else latex(side) for side in (found.lhs, found.rhs)]
+            point = {latex(name): latex(value) for name, value in found.point.items()}
+            example = Counterexample(point, sides[0], sides[1], found.note)
+            reason = example.sentence
+        tried = {name: getattr(evidence, name) for name in ("points", "sizes", "digits", "resolution", "methods")}
+        return Verdict(
+            status,
+            reason,
+            latex(self.claim, written=True),
+            counterexample=example,
+            evidence=tried,
+            position=self.position,
+            faults=faults,
+        )
+
+
+def examine(claim: Any, givens: tuple[Any, ...], seconds: float, explain: bool = False) -> Iterator[Verdict]:
+    """Ever better verdicts. Each is sound by itself, in case the worker is killed before the next."""
+    deadline = time.monotonic() + 0.9 * seconds
+    try:
+        reading = read(claim, givens)
+    except (ReadingError, Unsuitable) as error:
+        yield misread(error)
+        return
+    model = reading.model
+    cases = [Case(link.claim, link.position) for link in reading.links]
+    context = {"givens": tuple(phrases(model)), "notes": reading.conventions, "guesses": reading.guesses}
+    for number, case in enumerate(cases):
+        now = time.monotonic()
+        try:
+            case.evidence = judge(case.claim, model, deadline=now + _JUDGE_SHARE * (deadline - now))
+        except Exception as error:
+            _note_fault(case, "judge", error)
+            case.evidence = Evidence("undecided", case.faults[-1])
+        if case.evidence.status == "refuted":
+            case.doubt = _rival_doubt(reading, number, deadline)
+        yield (verdict := _together(cases, context))
+    for case in cases:
+        if case.evidence.status == "refuted" or not case.evidence.vetoes_proof:
+            try:
+                case.proof = prove(case.claim, model, deadline)
+            except Exception as error:
+                _note_fault(case, "prover", error)
+            if case.proof or case.faults:
+                yield (verdict := _together(cases, context))
+    if time.monotonic() > deadline and verdict.status == Status.UNDECIDED:
+        reason = f"the time limit of {seconds:g} s was reached; {verdict.reason}"
+        yield replace(verdict, reason=reason, limit="time")
+    if explain:
+        yield from _explained(verdict, cases, model, deadline)
+
+
+def misread(error: ReadingError | Unsuitable) -> Verdict:
+    if isinstance(error, Unsuitable):
+        return Verdict(Status.UNREADABLE, str(error))
+    verdict = Verdict(Status.UNREADABLE, error.reason, position=error.position, caret=error.caret())
+    if not isinstance(error, ShapeMismatch):
+        return verdict
+    example = Counterexample({}, None, None, error.reason)
+    return replace(verdict, status=Status.REFUTED, reason=example.sentence, counterexample=example)
+
+
+def _note_fault(case: Case, part: str, error: Exception) -> None:
+    if isinstance(error, MemoryError):
+        raise error
+    case.faults += (f"internal error in the {part} ({type(error).__name__})",)
+
+
+def _rival_doubt(reading: Reading, number: int, deadline: float) -> str:
+    for rival in reading.rivals():
+        claims = rival.claims[number : number + 1] if len(rival.links) == len(reading.links) else rival.claims
+        statuses = {judge(claim, rival.model, deadline=deadline).status for claim in claims}
+        if "refuted" not in statuses:
+            outcome = "holds" if statuses == {"supported"} else "may hold"
+            return f"{outcome} if this is read the other way: {'; '.join(reading.ambiguities)}"
+    return ""
+
+
+def _together(cases: list[Case], context: dict[str, Any]) -> Verdict:
+    links = tuple(case.verdict() for case in cases)
+    worst = min(links, key=lambda link: _WORST_FIRST.index(link.status))
+    if len(links) == 1:
+        return replace(worst, **context)
+    return replace(
+        worst,
+        reason=worst.reason if worst else f"for ${worst.reading}$, {worst.reason}",
+        reading=r", \quad ".join(link.reading for link in links),
+        links=links,
+        faults=tuple(fault for link in links for fault in link.faults),
+        **context,
+    )
+
+
+def _explained(verdict: Verdict, cases: list[Case], model: Model, deadline: float) -> Iterator[Verdict]:
+    if verdict.status == Status.PROVED:
+        from lemmata.showing import proof_of
+
+        yield replace(verdict, explained=proof_of([case.proof for case in cases if case.proof]))
+    elif verdict.status == Status.REFUTED:
+        from lemmata.advice import advise
+
+        broken = next(case for case in cases if case.evidence.status == "refuted" and not (case.doubt or case.proof))
+        for explanation in advise(broken.claim, model, deadline):
+            yield replace(verdict, explained=explanation)

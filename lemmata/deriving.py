@@ -1,0 +1,63 @@
+"""From a question to a checked answer. This runs in a worker."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from derivations import terms as t
+from derivations.laws import Law, Written
+from derivations.rules import ReplayError, replay
+from derivations.tactics import NoClosedForm, solve
+from lemmata.answer import Answer
+from lemmata.reading import ReadingError
+from lemmata.stating import Unsuitable, read
+from lemmata.verdict import Status
+from numeric.evidence import Effort, judge
+
+
+def answers(query: Any, givens: tuple[Any, ...], seconds: float) -> Iterator[Answer]:
+    deadline = time.monotonic() + 0.9 * seconds
+    try:
+        reading = read(query, givens, is_query=True)
+    except (ReadingError, Unsuitable) as error:
+        reason, caret = (error.reason, error.caret()) if isinstance(error, ReadingError) else (str(error), "")
+        yield Answer(Status.UNREADABLE, reason, caret=caret)
+        return
+    term: Any = reading.term
+    notes = (*reading.conventions, *reading.guesses, *reading.ambiguities)
+    if isinstance(term, t.Density) and term.given and term.variables == term.values and len(term.values) == 1:
+        named = checked_answer(t.LawOf(term.variables[0], given=term.given), reading.model, deadline)
+        law = named.derivation and named.derivation.result
+        if named.status == Status.PROVED and isinstance(law, Law) and not isinstance(law, Written):
+            yield replace(named, notes=notes)
+            return
+    yield replace(checked_answer(term, reading.model, deadline), notes=notes)
+
+
+def checked_answer(term: Any, model: t.Model, deadline: float) -> Answer:
+    """A closed form that replays and that the judge does not object to, or the reason why there is none."""
+    try:
+        derivation = solve(term, model, deadline)
+        replay(derivation)
+    except NoClosedForm as failure:
+        reason = "the time limit was reached" if time.monotonic() > deadline else str(failure)
+        with suppress(ReplayError):
+            replay(failure.partial)
+            return Answer(Status.UNDECIDED, reason, failure.partial)
+        return Answer(Status.UNDECIDED, reason)
+    except ReplayError as error:
+        return Answer(Status.UNDECIDED, f"internal error: {error}")
+    assumed = derivation.model + t.Model.of(*derivation.hypotheses)
+    evidence = judge(derivation.claim, assumed, effort=Effort.QUICK, deadline=deadline)
+    if evidence.status == "undecided":
+        evidence = judge(derivation.claim, assumed, deadline=deadline)
+    if evidence.status == "refuted":
+        return Answer(Status.UNDECIDED, "internal error: the judge rejects the formula that was derived")
+    if evidence.vetoes_proof:
+        return Answer(Status.UNDECIDED, evidence.reason)
+    check = "as a check," if evidence.status == "supported" else "not confirmed by numbers:"
+    return Answer(Status.PROVED, f"every step follows by a rule; {check} {evidence.reason}", derivation)

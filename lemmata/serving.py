@@ -1,0 +1,80 @@
+"""The inside of a worker: it runs one task after another, and dies with the process that started it."""
+
+from __future__ import annotations
+
+import gc
+import os
+import pickle
+import sys
+from importlib import import_module
+from typing import Any
+
+from lemmata import wire
+
+RECURSION_LIMIT = 4000  # SymPy spends several frames on each level of a term
+
+
+def serve(lifeline: int) -> None:
+    requests, replies = os.dup(0), os.dup(1)
+    os.dup2(2, 1)  # a stray print must not land among the replies
+    sys.setrecursionlimit(RECURSION_LIMIT)
+    _die_with_parent(lifeline)
+    try:
+        while True:
+            _perform(wire.receive(requests), replies)
+    except (EOFError, BrokenPipeError):
+        os._exit(0)
+
+
+def _perform(request: bytes, replies: int) -> None:
+    def reply(kind: str, value: Any = None) -> None:
+        wire.send(replies, kind.encode() + b" " + wire.encoded(value))
+
+    try:
+        name, arguments, megabytes = pickle.loads(request)
+        task = _imported(name)
+        _limit_memory(megabytes)
+        reply("started")
+        for value in task(*pickle.loads(arguments)):
+            reply("value", value)
+    except MemoryError:
+        _limit_memory(None)
+        reply("memory")
+    except Exception as error:
+        reply("crash", f"{type(error).__name__}: {error}"[:300])
+    else:
+        reply("done")
+
+
+def _imported(name: str) -> Any:
+    module, _, function = name.partition(":")
+    if module not in sys.modules:
+        gc.disable()  # modules last for good, and sweeping them is a fifth of the time that importing takes
+        import_module(module)
+        gc.freeze()
+        gc.enable()
+        gc.set_threshold(20_000)
+    return getattr(sys.modules[module], function)
+
+
+def _die_with_parent(lifeline: int) -> None:
+    """When the parent's end of the pipe closes, Linux sends SIGIO, which ends even a loop in C."""
+    if sys.platform == "linux":
+        import fcntl
+        import resource
+        import signal
+
+        signal.signal(signal.SIGIO, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGIO])
+        fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
+        fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # GMP aborts when it is refused memory
+
+
+def _limit_memory(megabytes: int | None) -> None:
+    if sys.platform == "linux":
+        import resource
+
+        _, most = resource.getrlimit(resource.RLIMIT_DATA)
+        wanted = most if megabytes is None else int(megabytes * 2**20)
+        resource.setrlimit(resource.RLIMIT_DATA, (wanted if most < 0 else min(wanted, most), most))

@@ -1,0 +1,63 @@
+"""`verify`: a claim goes to a worker, and the best verdict reached within the limits comes back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from lemmata.verdict import Explanation, Status, Verdict
+from lemmata.workers import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Limits, Outcome, run
+
+
+def verify(
+    claim: Any,
+    given: Any = (),
+    *,
+    timeout: float = DEFAULT_SECONDS,
+    memory: int = DEFAULT_MEGABYTES,
+    explain: bool = False,
+) -> Verdict:
+    """Prove, support or refute a claim written in LaTeX, or a SymPy relation.
+
+    `given` lists laws, definitions, domains and independences. `timeout` is in seconds and `memory` in
+    megabytes. Steps and repairs are worked out when they are first read, or at once if `explain` is set.
+    """
+    return ask(checked(claim), listed(given), Limits(timeout, memory), explain)
+
+
+def ask(claim: Any, givens: tuple[Any, ...], limits: Limits, explain: bool) -> Verdict:
+    outcome = run("lemmata.deciding:examine", claim, givens, limits.seconds, explain, limits=limits)
+    verdict = salvaged(outcome)
+    explained = verdict.explained or (Explanation() if explain else None)
+    return replace(verdict, explained=explained, question=(claim, givens, limits))
+
+
+def salvaged(outcome: Outcome) -> Verdict:
+    """The last verdict of a task, with a word on what stopped it."""
+    verdict = outcome.value or Verdict(Status.UNDECIDED, "")
+    if outcome.limit is None:
+        return verdict
+    faults = (*verdict.faults, outcome.problem) if outcome.limit == "crash" else verdict.faults
+    if verdict.status == Status.UNDECIDED:
+        reason = "; ".join(filter(None, [outcome.problem, verdict.reason]))
+        return replace(verdict, reason=reason, limit=outcome.limit, faults=faults)
+    note = f"the work was cut short: {outcome.problem}"
+    return replace(verdict, notes=(*verdict.notes, note), limit=outcome.limit, faults=faults)
+
+
+def listed(given: Any) -> tuple[Any, ...]:
+    """The givens, of which there may be none, one, or any collection."""
+    if given is None:
+        return ()
+    is_one = isinstance(given, str | bytes) or not isinstance(given, Iterable)
+    return tuple(map(checked, [given] if is_one else given))
+
+
+def checked(formula: Any) -> Any:
+    if isinstance(formula, str):
+        return str(formula)  # a worker may not be able to import a subclass
+    packages = {kind.__module__.partition(".")[0] for kind in type(formula).__mro__}
+    if packages.isdisjoint(("sympy", "derivations", "lemmata")):
+        raise TypeError(f"a formula is a string of LaTeX or a SymPy object, not {type(formula).__name__}")
+    return formula
