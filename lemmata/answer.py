@@ -19,7 +19,7 @@ from lemmata.workers import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Limits, run
 def derive(query: Any, given: Any = (), *, timeout: float = DEFAULT_SECONDS, memory: int = DEFAULT_MEGABYTES) -> Answer:
     """Find a closed form, with its steps. The arguments are as for `verify`."""
     outcome = run("lemmata.deriving:answers", checked(query), listed(given), timeout, limits=Limits(timeout, memory))
-    return outcome.value or Answer(Status.UNDECIDED, outcome.problem)
+    return Answer(Status.UNDECIDED, outcome.problem) if outcome.value is None else outcome.value
 
 
 @dataclass(frozen=True, repr=False)

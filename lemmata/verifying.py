@@ -35,7 +35,7 @@ def ask(claim: Any, givens: tuple[Any, ...], limits: Limits, explain: bool) -> V
 
 def salvaged(outcome: Outcome) -> Verdict:
     """The last verdict of a task, with a word on what stopped it."""
-    verdict = outcome.value or Verdict(Status.UNDECIDED, "")
+    verdict = Verdict(Status.UNDECIDED, "") if outcome.value is None else outcome.value
     if outcome.limit is None:
         return verdict
     faults = (*verdict.faults, outcome.problem) if outcome.limit == "crash" else verdict.faults
