@@ -72,7 +72,7 @@ def generic_form(term: Any, context: Context) -> Form | None:
             return _conditional_mean(term, given, context)
         case Density():
             return _density(term, context)
-        case Entropy():
+        case Entropy() if not any(is_event(each, context) for each in term.body):
             return _entropy({*term.body, *given}, context) - _entropy(set(given), context)
         case MutualInformation():
             first, second = term.args[:2]

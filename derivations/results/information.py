@@ -57,8 +57,8 @@ finite_pair = pair + Model.of(*integers(1, m).conditions(X), *integers(1, n).con
 
 @topic.result("self-information", "Self-information and entropy")
 def self_information() -> Iterator[Part]:
-    r"""An event of probability $P$ carries the information $-\log P$: none if it is certain, and more the rarer
-    it is. The entropy of a law is the mean information in one draw from it.
+    r"""An event of probability $P$ carries the information $-\log P$: none if it is certain, and more the
+    rarer it is. The entropy of a law is the mean information in one draw from it.
     """
     events = Model(facts=(Independent(sp.Tuple(A), sp.Tuple(B), sp.Tuple()),), arbitrary=(A, B))
     apart = -sp.log(Probability(A)) - sp.log(Probability(B))
@@ -66,14 +66,17 @@ def self_information() -> Iterator[Part]:
     yield Part("additive", text, shown(-sp.log(Probability(A & B)), "=", apart, events))
     yield Part("entropy", "For a law on $K$ values, the mean is a sum:", solve(Entropy(P), masses(p)))
     letters = Categorical(sp.ImmutableMatrix([1, 1, 0, 0]) / 2)
-    text = r"Natural logarithms give nats, and dividing by $\log 2$ gives bits. Four letters, of which two never occur, need one bit:"
+    text = (
+        r"Natural logarithms give nats, and dividing by $\log 2$ gives bits. Four letters, of which two"
+        r" never occur, need one bit:"
+    )
     yield Part("bit", text, solve(Entropy(letters) / sp.log(2), Model()))
 
 
 @topic.result("entropy-bounds", "The least and the most entropy")
 def entropy_bounds() -> Iterator[Part]:
-    r"""A law on $K$ values has an entropy between 0 and $\log K$. A value of probability 0 adds nothing, so it can
-    be left out.
+    r"""A law on $K$ values has an entropy between 0 and $\log K$. A value of probability 0 adds nothing, so
+    it can be left out.
     """
     yield Part(
         "lower", "No probability is above 1, so no term is negative:", shown(Entropy(P), ">=", 0, masses(p))
@@ -131,14 +134,19 @@ def chain_rule() -> Iterator[Part]:
 
 @topic.result("kl-nonnegative", "The divergence is never negative")
 def kl_nonnegative() -> Iterator[Part]:
-    """The Kullback–Leibler divergence measures how far one law is from another. It is zero only if they are equal."""
+    """The Kullback–Leibler divergence measures how far one law is from another. It is zero only if they are
+    equal.
+    """
     divergence = solve(Divergence(P, Q), masses(p, q))
     yield Part("divergence", "For two laws on the same $K$ values:", divergence)
     yield Part(
         "bound", "Gibbs' inequality follows from Jensen's:", shown(divergence.result, ">=", 0, masses(p, q))
     )
     distance = SumOver((sp.sqrt(p[k]) - sp.sqrt(q[k])) ** 2, k, 1, K)
-    text = "A tangent to the logarithm gives more: a sum of squares, which is zero only if $p_k = q_k$ for every $k$:"
+    text = (
+        "A tangent to the logarithm gives more: a sum of squares, which is zero only if $p_k = q_k$ for"
+        " every $k$:"
+    )
     yield Part("equality", text, shown(divergence.result, ">=", distance, masses(p, q)))
     f, g, line = Call("p", x), Call("q", x), (x, -sp.oo, sp.oo)
     facts = [fact for each in (f, g) for fact in (Every(each > 0, x), sp.Eq(IntegralOver(each, *line), 1))]
@@ -194,8 +202,8 @@ spread_out = Model(facts=(sp.Gt(Variance(X), 0),), arbitrary=(X,))
 
 @topic.result("kl-forward-fit", r"Fitting a normal law by $\mathrm{KL}(P \,\|\, Q)$")
 def forward_fit() -> Iterator[Part]:
-    r"""The normal law $Q$ that minimises $\mathrm{KL}(P \,\|\, Q)$ has the mean and the variance of $P$. If $P$ has
-    two modes, $Q$ covers both and peaks between them.
+    r"""The normal law $Q$ that minimises $\mathrm{KL}(P \,\|\, Q)$ has the mean and the variance of $P$. If
+    $P$ has two modes, $Q$ covers both and peaks between them.
     """
     objective = solve(Divergence(LawOf(X), fitted), spread_out + Model.of(sigma > 0))
     yield Part(
@@ -209,8 +217,8 @@ def forward_fit() -> Iterator[Part]:
 
 @topic.result("kl-reverse-fit", r"Fitting a normal law by $\mathrm{KL}(Q \,\|\, P)$")
 def reverse_fit() -> Iterator[Part | NumericPart]:
-    r"""In the other direction the average is over $Q$, which pays heavily for mass where $P$ has little and pays
-    nothing for a mode that it misses.
+    r"""In the other direction the average is over $Q$, which pays heavily for mass where $P$ has little and
+    pays nothing for a mode that it misses.
     """
     yield Part("density", "The density of the mixture $P$ is:", solve(Density(X, x), mixture))
     target = Written(Formula(Call("p", x), x))
@@ -223,14 +231,15 @@ def reverse_fit() -> Iterator[Part | NumericPart]:
         entropy_apart(Divergence(fitted, target), Model.of(sigma > 0, Every(Call("p", x) > 0, x))),
     )
     text = (
-        r"If the modes are far apart, $p$ is close to one term $w\,\mathcal{N}(x \mid \mu_2, \sigma_2^2)$ near each."
-        r" There the divergence is $-\log w$ plus that between two normal laws, which is least at the mode itself:"
+        r"If the modes are far apart, $p$ is close to one term $w\,\mathcal{N}(x \mid \mu_2, \sigma_2^2)$"
+        r" near each. There the divergence is $-\log w$ plus that between two normal laws, which is least"
+        r" at the mode itself:"
     )
     best = ArgMin(kl_normal["divergence"].result, sp.Tuple(mu_1, sigma_1), *HALF_PLANE)
     yield Part("one mode", text, solve(best, Model.of(sigma_2 > 0)))
     yield NumericPart(
         "mixture",
-        r"The divergence itself holds the mean of the logarithm of a sum, which has no closed form. Quadrature"
-        r" shows that for an even mixture of unit normals at $\pm 4$ the best $Q$ sits on one mode. With the modes"
-        r" at $\pm 1$ it does not, and is centred between them.",
+        r"The divergence itself holds the mean of the logarithm of a sum, which has no closed form."
+        r" Quadrature shows that for an even mixture of unit normals at $\pm 4$ the best $Q$ sits on one"
+        r" mode. With the modes at $\pm 1$ it does not, and is centred between them.",
     )

@@ -52,8 +52,9 @@ two_states = written([1 - a, a], [b, 1 - b]) + rates
 
 @topic.result("markov-n-step", "The law of a path, and of the state after $n$ steps")
 def n_step() -> Iterator[Part]:
-    r"""A chain starts in state $i$ with probability $v_i$ and steps from $i$ to $j$ with probability $M_{ij}$,
-    whatever came before. So row $i$ of $M^n$ holds the law of where it is $n$ steps after leaving $i$.
+    r"""A chain starts in state $i$ with probability $v_i$ and steps from $i$ to $j$ with probability
+    $M_{ij}$, whatever came before. So row $i$ of $M^n$ holds the law of where it is $n$ steps after
+    leaving $i$.
     """
     path = Each(X[s], s, 0, n)
     yield Part(
@@ -91,8 +92,8 @@ def stationary() -> Iterator[Part]:
 
 @topic.result("markov-convergence", "Convergence to the stationary law")
 def convergence() -> Iterator[Part]:
-    r"""A chain forgets where it began if every state can reach every other and it does not cycle. The distance
-    that remains shrinks like the powers of the second largest eigenvalue.
+    r"""A chain forgets where it began if every state can reach every other and it does not cycle. The
+    distance that remains shrinks like the powers of the second largest eigenvalue.
     """
     power, counted = sp.MatPow(T, n), Model.of(*integers(0).conditions(n))
     text = "With two states the eigenvalues are 1 and $1 - a - b$, and each has a projection of its own:"
@@ -119,7 +120,7 @@ def random_walk() -> Iterator[Part]:
     model = Model.of(iid(B, Bernoulli(p), n), *integers(1, n).conditions(m))
     for name, step, mean, covariance in (
         ("count", B[i], "The mean number of successes:", "The covariance of the counts at two times:"),
-        ("walk", 2 * B[i] - 1, "The walk drifts unless $p = 1/2$:", "Its covariance, which at $m = n$ is its variance:"),
+        ("walk", 2 * B[i] - 1, "The walk drifts unless $p = 1/2$:", "Its covariance is four times as large:"),
     ):  # fmt: skip
         early, late = (SumOver(step, i, 1, end) for end in (m, n))
         yield Part(f"{name} mean", mean, solve(Expect(late), model))

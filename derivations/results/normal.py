@@ -8,6 +8,7 @@ import sympy as sp
 
 from derivations.laws import Normal
 from derivations.results.catalogue import Part, Topic
+from derivations.rules import Derivation
 from derivations.tactics import solve, solve_for
 from derivations.tactics.guided import substituting, using
 from derivations.tactics.pushforward import by_density
@@ -48,19 +49,25 @@ def density() -> Iterator[Part]:
     r"""The constant in front of the bell curve is the one that gives it mass 1. The standard normal law has
     $\mu = 0$ and $\sigma = 1$; its density is called $\varphi$ and its distribution function $\Phi$.
     """
-    for name, side, ends, text in (
-        ("right half", 1, (mu, sp.oo), r"To the right of $\mu$, putting $x = \mu + \sigma\sqrt{2u}$ leaves the integral that defines $\Gamma(1/2) = \sqrt{\pi}$:"),
-        ("left half", -1, (-sp.oo, mu), r"To the left, $x = \mu - \sigma\sqrt{2u}$ does the same, so the two halves add up to 1:"),
-    ):  # fmt: skip
+
+    def half(side: int, *ends: sp.Expr) -> Derivation:
         change = IntegralOver(mu + side * sigma * sp.sqrt(2 * u), u, 0, sp.oo)
-        yield Part(name, text, substituting(IntegralOver(curve, x, *ends), change, scale))
+        return substituting(IntegralOver(curve, x, *ends), change, scale)
+
+    text = (
+        r"To the right of $\mu$, putting $x = \mu + \sigma\sqrt{2u}$ leaves the integral that defines"
+        r" $\Gamma(1/2) = \sqrt{\pi}$, which is the mass of a Gamma law:"
+    )
+    yield Part("right half", text, half(1, mu, sp.oo))
+    text = r"To the left, $x = \mu - \sigma\sqrt{2u}$ does the same, so the two halves add up to 1:"
+    yield Part("left half", text, half(-1, -sp.oo, mu))
     text = r"The same density, in terms of the precision $\beta = 1/\sigma^2$:"
     yield Part("precision", text, solve(DensityOf(Normal(mu, 1 / beta), x), Model.of(beta > 0)))
     yield Part(
         "standard", r"The standard density $\varphi(z)$ is:", solve(DensityOf(Normal(0, 1), z), Model())
     )
     text = r"Every normal distribution function is $\Phi$, shifted and stretched:"
-    yield Part("cdf", text, solve(Probability(X <= t), model))
+    yield Part("cdf", text, solve(Probability(sp.Le(X, t)), model))
 
 
 @topic.result("normal-shape", "The shape of the bell curve")
@@ -94,8 +101,8 @@ def standardise() -> Iterator[Part]:
 
 @topic.result("normal-linear-combination", "Linear combinations of independent normals")
 def linear_combination() -> Iterator[Part]:
-    """A weighted sum of independent normal variables is normal, unless every weight is zero. The means add with
-    the weights, and the variances with their squares.
+    """A weighted sum of independent normal variables is normal, unless every weight is zero. The means add
+    with the weights, and the variances with their squares.
     """
     terms, weights, means, scales = map(Family, ("X", "C", "mu", "sigma"))
     draws = Draw(terms[i], Normal(means[i], scales[i] ** 2), ((i, sp.S.One, n),))

@@ -38,8 +38,8 @@ Parts = Iterator[Slip | Part]
 
 @topic.result("slip-score-sign", "The lost sign of an inner derivative")
 def score_sign() -> Parts:
-    r"""The derivative of $x_i - \mu$ in $\mu$ is $-1$. The slip is easy to miss, because both forms vanish at the
-    same $\mu$.
+    r"""The derivative of $x_i - \mu$ in $\mu$ is $-1$. The slip is easy to miss, because both forms vanish
+    at the same $\mu$.
     """
     slope = Deriv(SumOver((x[i] - mu) ** 2, i, 1, N), mu)
     model = Model.of(*integers(1).conditions(N))
@@ -50,8 +50,8 @@ def score_sign() -> Parts:
 
 @topic.result("slip-known-mean-bias", "A bias where there is none")
 def known_mean_bias() -> Parts:
-    r"""The factor $(N - 1)/N$ comes from measuring deviations from $\bar{x}$. Measured from the true mean, they
-    are unbiased.
+    r"""The factor $(N - 1)/N$ comes from measuring deviations from $\bar{x}$. Measured from the true mean,
+    they are unbiased.
     """
     mean, model = (
         Expect(SumOver((x[i] - mu) ** 2, i, 1, N) / N),
@@ -74,8 +74,8 @@ def sigma_hat() -> Parts:
 
 @topic.result("slip-dirichlet-constant", "A sum for a product in the Dirichlet constant")
 def dirichlet_constant() -> Parts:
-    r"""The Dirichlet constant has $\prod_k \Gamma(\alpha_k)$ in its denominator. With a sum there, the density no
-    longer has mass 1.
+    r"""The Dirichlet constant has $\prod_k \Gamma(\alpha_k)$ in its denominator. With a sum there, the
+    density no longer has mass 1.
     """
     u, v, k, K = symbols("u v k K")
     alpha = (2, 3, 4)
@@ -120,7 +120,8 @@ def gp_noise() -> Parts:
 @topic.result("slip-kl-direction", "The two directions of the divergence, exchanged")
 def kl_direction() -> Parts:
     r"""It is $\mathrm{KL}(Q \,\|\, P)$ that keeps $Q$ small where $P$ is small. Minimising
-    $\mathrm{KL}(P \,\|\, Q)$, or the cross-entropy that differs from it by a constant, spreads $Q$ over every mode.
+    $\mathrm{KL}(P \,\|\, Q)$, or the cross-entropy that differs from it by a constant, spreads $Q$ over
+    every mode.
     """
     X, Z = symbols("X Z")
     model = Model.of(Draw(Z, Bernoulli(sp.S.Half)), Draw(X, Normal(8 * Z - 4, 1)), sigma > 0)

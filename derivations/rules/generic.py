@@ -70,7 +70,9 @@ def total_as_mean(term: Any, context: Context, f: sp.Expr, variable: sp.Basic, g
     if variable not in context.model.arbitrary or y in given.free_symbols or variable in given.free_symbols:
         return None
     test, outcomes = sp.Eq(variable, y, evaluate=False), context.inside(Expect(variable), 0)
-    ranges = Domain(*term.outer, True, True, is_sum).conditions(variable)
+    ranges = Domain(
+        term.lower, term.upper, includes_lower=True, includes_upper=True, integer=is_sum
+    ).conditions(variable)
     if term.outer != (-sp.oo, sp.oo) and not all(map(outcomes.holds, ranges)):
         return None
     if not is_sum and not is_matrix(variable) and outcomes.holds(Whole(variable)):

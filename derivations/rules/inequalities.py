@@ -10,6 +10,7 @@ import sympy as sp
 from derivations.algebra import Context
 from derivations.algebra.dependence import unknowns
 from derivations.algebra.derivatives import derivative, is_smooth
+from derivations.algebra.matrix_terms import as_matrix, times, transposed
 from derivations.rules.derivation import Derivation
 from derivations.rules.integrals import ordered
 from derivations.rules.lemmas import conclusion
@@ -53,6 +54,12 @@ def compared(left: Any, relation: str, right: Any) -> sp.Basic:
     return sp.Rel(left, right, "==" if relation == "=" else relation, evaluate=False)
 
 
+def _shown(lemma: Derivation, context: Context) -> Any:
+    """The inequality that a lemma shows, if it holds here."""
+    holds = lemma.relation in SENSES and conclusion(lemma, lemma.start, context, lemma.relation) is not None
+    return compared(lemma.start, lemma.relation, lemma.result) if holds else None
+
+
 class Total:
     """A mean, or a nest of sums and integrals: something linear that keeps the order of its bodies."""
 
@@ -85,15 +92,15 @@ def from_bounds(
     """The gap is a sum of multiples of the lemmas' gaps, and a rest. A lemma of weight 0 is a given."""
     if is_matrix(term) or is_matrix(other):
         return None
-    rest, known = SENSES[relation] * (term - other), context
+    rest, known, needed = SENSES[relation] * (term - other), context, ">" + relation[1:]
     for weight, lemma in zip(weights, lemmas, strict=True):
-        if lemma.relation not in SENSES or conclusion(lemma, lemma.start, context, lemma.relation) is None:
-            return None
-        if not context.holds(sp.Ge(weight, 0, evaluate=False)):
+        if (fact := _shown(lemma, context)) is None or not context.holds(sp.Ge(weight, 0, evaluate=False)):
             return None
         rest -= weight * SENSES[lemma.relation] * (lemma.start - lemma.result)
-        known = known if weight else known.assuming(compared(lemma.start, lemma.relation, lemma.result))
-    return other if known.holds(compared(rest, ">=" if relation in _WEAK else ">", 0)) else None
+        known = known if weight else known.assuming(fact)
+        if lemma.relation not in _WEAK and context.sign(weight) == {1}:
+            needed = ">="
+    return other if known.holds(compared(rest, needed, 0)) else None
 
 
 @_for_each(_WEAK, "term by term", r"f @ g \implies \sum_k f(k) @ \sum_k g(k)")
@@ -104,28 +111,34 @@ def termwise_bound(relation: str, term: Any, context: Context, lemma: Derivation
 
 
 @_for_each((*_WEAK, "="), "in each case", r"a @ b \text{ if } C, \text{ and also if not}")
-def by_cases(relation: str, term: Any, context: Context, other: sp.Expr, conditions: sp.Tuple) -> Any:
+def by_cases(
+    relation: str, term: Any, context: Context, other: sp.Expr, conditions: sp.Tuple, *lemmas: Derivation
+) -> Any:
     def holds(here: Context, rest: tuple[Any, ...]) -> bool:
         if not rest:
             return here.holds(compared(term, relation, other))
         cases = (case for case in (rest[0], sp.Not(rest[0])) if not here.holds(sp.Not(case)))
         return all(holds(here.assuming(case), rest[1:]) for case in cases)
 
-    return other if not is_matrix(term) and holds(context, conditions.args) else None
+    if is_matrix(term) or None in (known := [_shown(lemma, context) for lemma in lemmas]):
+        return None
+    return other if holds(context.assuming(*known), conditions.args) else None
 
 
-@rule("compare the squares", r"a \ge 0,\ a^2 - b^2 \ge 0 \implies a - b \ge 0", relation=">=")
-def by_squares(term: Any, context: Context, larger: sp.Expr, lemma: Derivation) -> Any:
-    context.require(sp.Ge(larger, 0, evaluate=False))
-    fits = context.equal(lemma.start, larger**2 - (larger - term) ** 2)
-    return sp.S.Zero if fits and conclusion(lemma, lemma.start, context, ">=") == 0 else None
-
-
-@rule("compare the logarithms", r"\log a - \log b \ge 0 \implies a - b \ge 0", relation=">=")
-def by_logarithms(term: Any, context: Context, larger: sp.Expr, lemma: Derivation) -> Any:
-    context.require(*(sp.Gt(each, 0, evaluate=False) for each in (larger, larger - term)))
-    fits = context.equal(lemma.start, sp.log(larger) - sp.log(larger - term))
-    return sp.S.Zero if fits and conclusion(lemma, lemma.start, context, ">=") == 0 else None
+@_for_each(
+    (">=", ">"), "a rising function keeps the order", r"g(a) - g(b) @ 0,\ g \text{ rising} \implies a - b @ 0"
+)
+def by_rising(
+    relation: str, term: Any, context: Context, g: Formula, larger: sp.Expr, lemma: Derivation
+) -> Any:
+    """The function is a square, an exponential or a logarithm, and the term is `larger` less something."""
+    t, smaller = g.variable, larger - term
+    domains = {t**2: [(sp.Ge, larger)], sp.exp(t): [], sp.log(t): [(sp.Gt, larger), (sp.Gt, smaller)]}
+    if g.body not in domains or not context.equal(lemma.start, instance(g, larger) - instance(g, smaller)):
+        return None
+    context.require(*(kind(side, 0, evaluate=False) for kind, side in domains[g.body]))
+    is_shown = lemma.relation == relation and conclusion(lemma, lemma.start, context, relation) == 0
+    return sp.S.Zero if is_shown else None
 
 
 @_for_each(_WEAK, "keep one term", r"x_k @ 0 \implies \sum_k x_k @ x_j")
@@ -157,11 +170,12 @@ def _rate(curve: sp.Expr, t: sp.Symbol, order: int, context: Context) -> Any:
 def taylor(
     relation: str, term: Any, context: Context, f: Formula, x: sp.Expr, a: sp.Expr, order: int, ends: sp.Tuple
 ) -> Any:
-    """Order 1 is monotony and order 2 a tangent line. `x` lies between the `ends`, one of which may be `a`."""
+    """Order 2 gives a tangent line. `x` lies between the `ends`, one of which may be `a`."""
     if order < 1 or not context.equal(term, instance(f, x)):
         return None
     t = context.fresh("t", f, x, a, ends)
     curve = instance(f, t)
+    around = [each for each in Domain(*ends).conditions(t) if context.holds(substitute(each, {t: a}))]
     for side, end in zip((-1, 1), ends, strict=True):
         if end == a:
             context.require(sp.Ge(side * a, side * x, evaluate=False))
@@ -170,7 +184,7 @@ def taylor(
             return None
         before = [] if is_infinite(end) else [sp.Lt(side * t, side * end, evaluate=False)]
         context.require(*(substitute(each, {t: x}, evaluate=False) for each in before))
-        stretch = context.assuming(*before, sp.Ge(side * t, side * a, evaluate=False))
+        stretch = context.assuming(*around, *before, sp.Ge(side * t, side * a, evaluate=False))
         rate = _rate(curve, t, order, stretch)
         beyond = stretch.assuming(sp.Gt(side * t, side * a, evaluate=False))
         if rate is None or not beyond.holds(compared(side**order * rate, relation, 0)):
@@ -193,7 +207,7 @@ def taylor(
 def jensen(
     relation: str, term: Any, context: Context, f: Formula, x: sp.Expr, weight: sp.Expr, ends: sp.Tuple
 ) -> Any:
-    """The body is `weight` times f(x). If x reaches one of the `ends`, f is defined and so continuous there."""
+    """The body is `weight` times f(x). Where x reaches an end, f is defined and so continuous."""
     total = Total(term, context)
     if not total.layers or total.moves(sp.Tuple(f, ends)):
         return None
@@ -222,6 +236,21 @@ def cauchy_schwarz(term: Any, context: Context, first: sp.Expr, second: sp.Expr)
         return None
     total.inside.require(*(sp.Ge(each, 0, evaluate=False) for each in (first, second)))
     return total.of(first) * total.of(second)
+
+
+@rule(
+    "the Cauchy–Schwarz inequality",
+    r"(x^\top y)^2 \le (x^\top x)(y^\top y)",
+    relation="<=",
+    theorem="the Cauchy–Schwarz inequality",
+)
+def inner_products(term: Any, context: Context, x: sp.Basic, y: sp.Basic) -> Any:
+    if not (is_matrix(x) and is_matrix(y) and x.shape == y.shape):
+        return None
+    across, first, second = (
+        sp.Trace(as_matrix(times(transposed(a), b))) for a, b in ((x, y), (x, x), (y, y))
+    )
+    return first * second if context.equal(term, across**2) else None
 
 
 @rule(

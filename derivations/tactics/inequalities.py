@@ -10,15 +10,14 @@ from typing import Any
 import sympy as sp
 
 from derivations.algebra import Context, Form, NoForm
-from derivations.algebra.forms import ONE, Radical, base_expr, from_powers, total
+from derivations.algebra.forms import ONE, Logarithm, Radical, base_expr, from_powers, total
 from derivations.algebra.signs import ANY, NONNEGATIVE, POSITIVE, SignSet
 from derivations.rules import Derivation
 from derivations.rules.algebraic import COMPARISONS, simplify
 from derivations.rules.inequalities import (
     SENSES,
     by_cases,
-    by_logarithms,
-    by_squares,
+    by_rising,
     from_bounds,
     termwise_bound,
 )
@@ -26,11 +25,11 @@ from derivations.tactics.chain import Chain
 from derivations.tactics.inequality_theorems import Theorems
 from derivations.tactics.inequality_totals import switches
 from derivations.tactics.tidy import speller
-from derivations.terms import Entry
+from derivations.terms import Entry, Formula, instance
 
 Support = list[tuple[Form, Derivation]]  # lemmas, each with the multiple of its own gap that is taken away
 MOST_CASES = 5
-DEEPEST = 2  # totals and squares within one another
+DEEPEST = 3  # totals, cases and changes of scale within one another
 _LONGEST_FACTOR = 4
 _PATIENCE = 400  # rules tried for one inequality
 
@@ -50,6 +49,20 @@ def in_each_case(chain: Chain, other: sp.Expr, relation: str) -> bool:
     return is_fit and chain.apply(by_cases[relation], other, tests, assume=False)
 
 
+def equal_by_cases(left: Chain, right: Chain) -> bool:
+    """Settle the cases of an equation. Inside a sum, write an extreme of two with an absolute value."""
+    if in_each_case(left, right.term, "="):
+        return True
+    if not sp.Tuple(left.term, right.term).has(sp.Abs):
+        return False
+    for side in (left, right):
+        for each in (each for each in side.term.atoms(sp.Max, sp.Min) if len(each.args) == 2):
+            a, b = each.args
+            half = (a + b + abs(a - b) * (1 if isinstance(each, sp.Max) else -1)) / 2
+            side.apply(by_cases["="], half, switches(each), at=each)
+    return left.apply(simplify, right.term)
+
+
 def _slack(lemma: Derivation, context: Context) -> Form:
     return (context.form(lemma.start) - context.form(lemma.result)) * SENSES[lemma.relation]
 
@@ -59,6 +72,10 @@ def _pivots(form: Form) -> list[tuple[Any, Any]]:
     powers = {pair for monomial in form.terms for pair in monomial}
     found = [(b, n) for b, n in powers if isinstance(n, Form) or not isinstance(b, sp.Symbol | Entry | int)]
     return sorted(found, key=lambda pair: from_powers(dict([pair])).expr.sort_key())
+
+
+def _added(form: Form) -> Form:
+    return total(Form({each: c}, form.below) for each, c in form.terms.items() if c > 0)
 
 
 def _coefficient(form: Form, pivot: tuple[Any, Any]) -> Form:
@@ -76,7 +93,7 @@ class _Search:
         if in_each_case(chain, self.other, self.relation):
             return True
         gap = (context.form(chain.term) - context.form(self.other)) * self.sense
-        return any(self._conclude(support, gap) for support in self._supports(gap))
+        return any(self._conclude(support, gap) for support in self._supports(gap)) or self._each_case_alone()
 
     def _conclude(self, support: Support, gap: Form) -> bool:
         chain = self.chain
@@ -124,9 +141,10 @@ class _Search:
         return signs <= (POSITIVE if "=" in lemma.relation else NONNEGATIVE)
 
     def _lemmas(self, gap: Form) -> Iterator[Derivation]:
-        if not self.depth or self.relation != self.weak:
+        if not self.depth:
             return self.theorems.about(gap)
-        return joined(self._squared(gap), self.theorems.about(gap), self._termwise(gap), self._logged(gap))
+        termwise = self._termwise(gap) if self.relation == self.weak else ()
+        return joined(self._squared(gap), self.theorems.about(gap), termwise, self._rescaled(gap))
 
     def _reductions(self, gap: Form, lemmas: Iterator[Derivation]) -> Iterator[tuple[Form, Derivation, Form]]:
         for lemma in lemmas:
@@ -172,21 +190,42 @@ class _Search:
             roots = (base for base, n in monomial if isinstance(n, Fraction) or isinstance(base, Radical))
             return any(not isinstance(base, int) for base in roots)
 
+        if any(isinstance(base, Logarithm) for base, _ in _pivots(gap)):
+            return
         roots = total(Form({each: c}, gap.below) for each, c in gap.terms.items() if is_root(each))
-        added = total(Form({each: c}, gap.below) for each, c in gap.terms.items() if c > 0)
-        for larger in () if not roots else (roots, gap - roots) if gap - roots else (added,):
+        for larger in () if not roots else (roots, gap - roots) if gap - roots else (_added(gap),):
             if self.context.signs.of_form(larger) <= NONNEGATIVE:
-                squares = larger**2 - (larger - gap) ** 2
-                if side := self._inner(self._spelled(squares), sp.S.Zero, ">=", self.context):
-                    yield from self.theorems.lemma(self._spelled(gap), by_squares, larger.expr, side)
+                yield from self._through(self.theorems.t**2, larger.expr, self._spelled(gap))
 
-    def _logged(self, gap: Form) -> Iterator[Derivation]:
-        sides = self.theorems.written[:: self.sense]
-        is_power = any(isinstance(n, Form) for _, n in _pivots(gap))
-        if is_power and all(self.context.sign(each) == POSITIVE for each in sides):
-            logs = self.context.form(sp.log(sides[0]) - sp.log(sides[1]))
-            if side := self._inner(self._spelled(logs), sp.S.Zero, ">=", self.context):
-                yield from self.theorems.lemma(sides[0] - sides[1], by_logarithms, sides[0], side)
+    def _rescaled(self, gap: Form) -> Iterator[Derivation]:
+        """Take logarithms of powers, or exponentials of the logarithm of a sum."""
+        (larger, smaller), pivots = self.theorems.written[:: self.sense], _pivots(gap)
+        if any(isinstance(base, Logarithm) and base_expr(base).has(sp.exp) for base, _ in pivots):
+            yield from self._through(sp.exp(self.theorems.t), larger, larger - smaller)
+        elif any(isinstance(n, Form) for _, n in pivots):
+            added = _added(gap)
+            for large, small in ((larger, smaller), (added.expr, (added - gap).expr)):
+                if self.context.sign(large) == self.context.sign(small) == POSITIVE:
+                    yield from self._through(sp.log(self.theorems.t), large, large - small)
+                    return
+
+    def _through(self, curve: sp.Expr, larger: sp.Expr, gap: sp.Expr) -> Iterator[Derivation]:
+        g, relation = Formula(curve, self.theorems.t), ">" + self.relation[1:]
+        changed = self._spelled(self.context.form(instance(g, larger) - instance(g, larger - gap)))
+        if side := self._inner(changed, sp.S.Zero, relation, self.context):
+            yield from self.theorems.lemma(gap, by_rising[relation], g, larger, side)
+
+    def _each_case_alone(self) -> bool:
+        """A bound on a largest value, or on an absolute one, is two bounds that hold in every case."""
+        tests, lemmas = switches(self.theorems.written), []
+        if len(tests) != 1 or not self.depth or self.relation != self.weak:
+            return False
+        for case in (tests[0], sp.Not(tests[0])):
+            there = self.context.assuming(case).form(self.sense * (self.chain.term - self.other))
+            if (side := self._inner(self._spelled(there), sp.S.Zero, ">=", self.context)) is None:
+                return False
+            lemmas.append(side)
+        return self.chain.apply(by_cases[self.relation], self.other, tests, *lemmas)
 
     def _spelled(self, form: Form) -> sp.Expr:
         return speller(self.chain.term, self.context).form(form)

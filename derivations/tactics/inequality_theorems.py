@@ -12,12 +12,14 @@ import sympy as sp
 from derivations.algebra import Context, Form, NoForm
 from derivations.algebra.dependence import is_drawn
 from derivations.algebra.derivatives import derivative
+from derivations.algebra.matrix_terms import times, transposed
 from derivations.algebra.signs import NONNEGATIVE
 from derivations.rules import Derivation, Rule
 from derivations.rules.algebraic import COMPARISONS, simplify
 from derivations.rules.inequalities import (
     SENSES,
     cauchy_schwarz,
+    inner_products,
     jensen,
     markov_bound,
     one_term,
@@ -26,7 +28,7 @@ from derivations.rules.inequalities import (
 )
 from derivations.rules.information import most_entropy, never_negative
 from derivations.tactics.chain import Chain
-from derivations.tactics.engine import open_parts, work_out
+from derivations.tactics.engine import open_parts, solved, work_out
 from derivations.tactics.equations import roots_of
 from derivations.tactics.inequality_totals import Frame, Totals, logarithms, outermost
 from derivations.terms import (
@@ -75,7 +77,7 @@ class Theorems:
             self._jensen,
             self._spreads,
         )
-        for source in (*of_totals, self._single_terms, self._tangents, self._taylor):
+        for source in (*of_totals, self._single_terms, self._inner_products, self._tangents, self._taylor):
             with suppress(NoForm):
                 yield from source(gap)
 
@@ -177,7 +179,7 @@ class Theorems:
                     yield side.derivation()
 
     def _spreads(self, gap: Form) -> Lemmas:
-        """Means that cannot be negative: variances, and products of a variable's distances from its bounds."""
+        """Never negative: variances, squares, and the product of a variable's distances from its bounds."""
         spreads = [each for each in outermost(self.written) if isinstance(each, Variance)]
         means = (each for each in subterms(gap.expr) if isinstance(each, Expect) and each.given)
         spreads += [Expect(Variance(each.body, each.given)) for each in means]
@@ -188,6 +190,9 @@ class Theorems:
                 rest = _outside_totals(body, x, self.t)  # complete the square in x
                 if rest.is_polynomial(self.t) and (square := sp.Poly(rest, self.t)).degree() == 2:
                     spreads.append(Variance(x + square.nth(1) / (2 * square.nth(2)), frame.layers[0].given))
+        for frame, bodies in self.totals.bodies(self.written).items():
+            roots = [each.base for each in bodies if each.is_Pow and each.exp == 2]
+            spreads += [frame.of((a - b) ** 2) for a, b in combinations(roots, 2)]
         for start in dict.fromkeys(spreads):
             yield from self.lemma(start, COMPARISONS[">="], 0)
 
@@ -198,12 +203,20 @@ class Theorems:
 
     def _single_terms(self, gap: Form) -> Lemmas:
         """One term is at most a sum of positive ones, and lies between the smallest and the largest."""
-        entries = [each for each in outermost(gap.expr) if isinstance(each, Entry) and len(each.indices) == 1]
-        wholes = outermost(sp.Tuple(*self.written, *self.facts))
+        entries = [each for each in outermost(gap.expr) if isinstance(each, Entry)]
+        wholes = outermost(sp.Tuple(*self.written, gap.expr, *self.facts))
         for whole, entry in product(dict.fromkeys(wholes), dict.fromkeys(entries)):
             if isinstance(whole, SumOver | MaxOver | MinOver) and whole.has(entry.family):
                 rule = one_term["<=" if isinstance(whole, MinOver) else ">="]
-                yield from self.lemma(whole, rule, entry.indices[0])
+                for j in (each for each in entry.indices if each not in whole.free_symbols):
+                    yield from self.lemma(whole, rule, j)
+
+    def _inner_products(self, gap: Form) -> Lemmas:
+        for each in dict.fromkeys(subterms(gap.expr)):
+            if isinstance(each, sp.Trace) and isinstance(each.arg, sp.MatMul):
+                for at in range(1, len(factors := each.arg.args)):
+                    x, y = transposed(times(*factors[:at])), times(*factors[at:])
+                    yield from self.lemma(each**2, inner_products, x, y)
 
     def _markov(self, gap: Form) -> Lemmas:
         """Markov's inequality through a power, a shifted square, or a function whose mean is in the gap."""
@@ -226,12 +239,17 @@ class Theorems:
         elif not is_drawn(chance, self.context.model):
             centre = Expect(x, chance.given)
             curves.append((t - centre + Variance(x, chance.given) / (a - centre)) ** 2)
+        elif gap.expr.has(sp.exp) and all(
+            moments := [solved(self.chain, kind(x, chance.given)) for kind in (Expect, Variance)]
+        ):
+            mean, variance = (each.result for each in moments if each)
+            curves.append(sp.exp((a - mean) / variance * t))  # Chernoff's best rate, if the law is normal
         for curve in dict.fromkeys(curves):
             if curve.has(t) and not curve.has(sp.Piecewise) and not frame.variables(curve, inside):
                 yield from self.lemma(chance, markov_bound, Formula(curve, t), x, a)
 
     def _shannon(self, gap: Form) -> Lemmas:
-        """No divergence or mutual information is negative, and a variable with few values has little entropy."""
+        """No divergence or mutual information is negative, and few values allow little entropy."""
         parts = list(dict.fromkeys(outermost(sp.Tuple(*self.written, gap.expr))))
         for each in parts:
             if isinstance(each, Divergence | MutualInformation | Entropy):
@@ -281,7 +299,10 @@ class Theorems:
         variables = sorted({*outermost(whole), *_free_outside(whole)}, key=sp.default_sort_key)
         for x in variables:
             f = Formula(_outside_totals(whole, x, t), t)
-            for a in (sp.S.Zero, sp.S.One, sp.S.Half, *(each for each in variables if each != x)):
+            turning = roots_of(derivative(f.body, t, context), t, context) if len(variables) == 1 else []
+            for a in dict.fromkeys(
+                [sp.S.Zero, sp.S.One, *turning, *(each for each in variables if each != x)]
+            ):
                 if self._vanishes(f.body, a):
                     ends = self._ends(x, context, a)
                     rule = taylor[">" + self.relation[1:]]
@@ -289,12 +310,11 @@ class Theorems:
                         yield from self.lemma(whole, rule, f, x, a, order, ends)
 
     def _orders(self, curve: sp.Expr, point: sp.Expr) -> Iterator[int]:
-        """That of the first derivative which is not zero at the point. A tangent is always worth a try."""
+        """A tangent is always worth a try, and so is each order up to the first nonzero derivative."""
         yield 2
         for order in range(1, HIGHEST_ORDER + 1):
-            curve = derivative(curve, self.t, self.context)
-            if not self._vanishes(curve, point):
-                yield from {order} - {2}
+            yield from {order} - {2}
+            if not self._vanishes(curve := derivative(curve, self.t, self.context), point):
                 return
 
     def _vanishes(self, curve: sp.Expr, point: sp.Expr) -> bool:

@@ -120,13 +120,12 @@ class Totals:
         found: dict[Frame, sp.Expr] = {}
         for summand in (Form({monomial: c}, gap.below) for monomial, c in gap.terms.items()):
             (monomial,) = summand.terms
-            parts = [
-                (base, self.split(base)) for base, n in monomial if n == 1 and isinstance(base, Operator)
-            ]
-            for base, (frame, body) in sorted(
-                (each for each in parts if each[1]), key=lambda each: each[0].sort_key()
-            )[-1:]:
-                found[frame] = found.get(frame, 0) + (summand / from_base(base)).expr * body
+            linear = (base for base, n in monomial if n == 1 and isinstance(base, Operator))
+            for base in sorted(linear, key=sp.default_sort_key, reverse=True):
+                if (split := self.split(base)) is not None:
+                    frame, body = split
+                    found[frame] = found.get(frame, 0) + (summand / from_base(base)).expr * body
+                    break
         return found
 
 

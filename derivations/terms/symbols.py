@@ -47,6 +47,9 @@ class Family(Basic):
     def __getitem__(self, index: Any) -> Entry:
         return Entry(self, *index) if isinstance(index, tuple) else Entry(self, index)
 
+    def _eval_conjugate(self) -> Family:  # SymPy's Abs asks this of every free symbol
+        return self
+
     _iterable = False  # or SymPy would loop over `__getitem__` for ever
     __iter__ = None
 
