@@ -45,7 +45,7 @@ def _conventions(claim: t.Claim, model: t.Model) -> Iterator[tuple[str, t.Claim,
     swaps: dict[str, dict[Any, Any]] = {}
     for law in (each for term in terms for each in t.subterms(term) if isinstance(each, Law)):
         for text, other in law.conventions().items():
-            swaps.setdefault(f"in the {law.title} law {text}", {})[law] = other
+            swaps.setdefault(f"{text} ({law.title} law)", {})[law] = other
     for text, swap in swaps.items():
         draws = tuple(replace(draw, law=t.rename(draw.law, swap)) for draw in model.draws)
         names = tuple(replace(each, value=t.rename(each.value, swap)) for each in model.definitions)
@@ -61,7 +61,8 @@ def _correction(claim: t.Claim, model: t.Model, deadline: float) -> str:
                 return ""
             conditions = " and ".join(formulas(found.derivation.hypotheses))
             verb = "has the law" if isinstance(side, t.LawOf) else "equals"
-            return f"the {name} side {verb} ${latex(found.derivation.result)}${conditions and ' if '}{conditions}"
+            finding = f"the {name} side {verb} ${latex(found.derivation.result)}$"
+            return f"{finding} if {conditions}" if conditions else finding
     return ""
 
 

@@ -9,16 +9,20 @@ from derivations import terms as t
 from derivations.laws import Law
 from derivations.rules import Derivation
 from derivations.typeset import latex, lines, plain, plain_prose
-from derivations.typeset.passage import formulas, passage
+from derivations.typeset.passage import formulas, passage, sentence
 from lemmata.showing import note, set_in
 from lemmata.verdict import Status, Step
 from lemmata.verifying import checked, listed
 from lemmata.workers import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Limits, run
 
 
-def derive(query: Any, given: Any = (), *, timeout: float = DEFAULT_SECONDS, memory: int = DEFAULT_MEGABYTES) -> Answer:
+def derive(
+    query: Any, given: Any = (), *, timeout: float = DEFAULT_SECONDS, memory: int = DEFAULT_MEGABYTES
+) -> Answer:
     """Find a closed form, with its steps. The arguments are as for `verify`."""
-    outcome = run("lemmata.deriving:answers", checked(query), listed(given), timeout, limits=Limits(timeout, memory))
+    outcome = run(
+        "lemmata.deriving:answers", checked(query), listed(given), timeout, limits=Limits(timeout, memory)
+    )
     return Answer(Status.UNDECIDED, outcome.problem) if outcome.value is None else outcome.value
 
 
@@ -31,6 +35,7 @@ class Answer:
     derivation: Derivation | None = None
     notes: tuple[str, ...] = ()
     caret: str = ""
+    slopes: tuple[Derivation, ...] = ()  # derivatives that vanish at an optimum with no closed form
 
     def __bool__(self) -> bool:
         return self.status == Status.PROVED
@@ -76,6 +81,9 @@ class Answer:
             blocks += [*passage(self.derivation), f"Result: ${latex(self.derivation.claim)}$"]
         elif self.derivation and self.derivation.steps:
             blocks += ["This is how far the derivation got.", *passage(self.derivation)]
+        for slope in self.slopes:
+            condition = sentence("This holds if", formulas(slope.hypotheses))
+            blocks += [f"An interior optimum solves ${latex(slope.result)} = 0$. {condition}".strip()]
         blocks += [f"{self.status}: {self.reason}", *map(note, self.notes)]
         return set_in(format, blocks, self.caret, width)
 
@@ -95,6 +103,7 @@ class Answer:
             "latex": found and latex(found.result),
             "hypotheses": list(map(plain_prose, formulas(found.hypotheses))) if found else [],
             "steps": list(map(vars, self.steps)),
+            "equations": [f"{latex(slope.result)} = 0" for slope in self.slopes],
             "notes": list(self.notes),
             "caret": self.caret,
         }

@@ -59,7 +59,13 @@ def _parser(is_check: bool) -> argparse.ArgumentParser:
     derive.add_argument("--out", default="report", metavar="DIR", help="the folder for --format report")
     for each in (verify, derive):
         each.add_argument(
-            "-g", "--given", action="extend", nargs="+", default=[], metavar="G", help="a law, definition or domain"
+            "-g",
+            "--given",
+            action="extend",
+            nargs="+",
+            default=[],
+            metavar="G",
+            help="a law, definition or domain",
         )
         each.add_argument("--timeout", type=float, default=10, metavar="SECONDS", help="default: 10")
         each.add_argument("--memory", type=int, default=2048, metavar="MB", help="default: 2048")

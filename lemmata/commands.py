@@ -34,7 +34,9 @@ def _limits(args: Namespace) -> Limits:
         raise UsageError(error) from None
 
 
-def _verified(claim: str, givens: list[str], limits: Limits, format: str, explain: bool) -> tuple[Verdict, Any]:
+def _verified(
+    claim: str, givens: list[str], limits: Limits, format: str, explain: bool
+) -> tuple[Verdict, Any]:
     task = "lemmata.printing:printed"
     outcome = run(task, claim, tuple(givens), limits.seconds, explain, format, columns(), limits=limits)
     if outcome.limit is None:
@@ -97,7 +99,11 @@ def run_derive(args: Namespace) -> int:
         except CompileError as error:
             raise UsageError(error) from None
     else:
-        print(json.dumps(answer.record(), indent=2) if args.format == "json" else answer.shown(args.format, columns()))
+        print(
+            json.dumps(answer.record(), indent=2)
+            if args.format == "json"
+            else answer.shown(args.format, columns())
+        )
     return 2 if answer.reason.startswith("internal error") else _EXIT.get(answer.status, 0)
 
 

@@ -39,7 +39,11 @@ class Case:
             status, reason = Status.UNDECIDED, "internal error: the prover and the judge disagree"
             faults += (reason,)
         elif self.proof and not evidence.vetoes_proof:
-            check = f"as a check, {reason}" if status == Status.SUPPORTED else f"not confirmed by numbers: {reason}"
+            check = (
+                f"as a check, {reason}"
+                if status == Status.SUPPORTED
+                else f"not confirmed by numbers: {reason}"
+            )
             status, reason = Status.PROVED, f"every step follows by a rule; {check}"
         elif status == Status.REFUTED and self.doubt:
             status, reason = Status.UNDECIDED, f"it fails as read, but {self.doubt}"
@@ -48,7 +52,9 @@ class Case:
             point = {latex(name): latex(value) for name, value in found.point.items()}
             example = Counterexample(point, sides[0], sides[1], found.note)
             reason = example.sentence
-        tried = {name: getattr(evidence, name) for name in ("points", "sizes", "digits", "resolution", "methods")}
+        tried = {
+            name: getattr(evidence, name) for name in ("points", "sizes", "digits", "resolution", "methods")
+        }
         return Verdict(
             status,
             reason,
@@ -145,6 +151,8 @@ def _explained(verdict: Verdict, cases: list[Case], model: Model, deadline: floa
     elif verdict.status == Status.REFUTED:
         from lemmata.advice import advise
 
-        broken = next(case for case in cases if case.evidence.status == "refuted" and not (case.doubt or case.proof))
+        broken = next(
+            case for case in cases if case.evidence.status == "refuted" and not (case.doubt or case.proof)
+        )
         for explanation in advise(broken.claim, model, deadline):
             yield replace(verdict, explained=explanation)

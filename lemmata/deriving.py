@@ -8,9 +8,11 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+import sympy as sp
+
 from derivations import terms as t
 from derivations.laws import Law, Written
-from derivations.rules import ReplayError, replay
+from derivations.rules import Derivation, ReplayError, replay
 from derivations.tactics import NoClosedForm, solve
 from lemmata.answer import Answer
 from lemmata.reading import ReadingError
@@ -35,7 +37,17 @@ def answers(query: Any, givens: tuple[Any, ...], seconds: float) -> Iterator[Ans
         if named.status == Status.PROVED and isinstance(law, Law) and not isinstance(law, Written):
             yield replace(named, notes=notes)
             return
-    yield replace(checked_answer(term, reading.model, deadline), notes=notes)
+    yield (answer := replace(checked_answer(term, reading.model, deadline), notes=notes))
+    if not answer and isinstance(term, t.ArgOptimum):
+        yield replace(answer, slopes=_slopes(term, reading.model, deadline))
+
+
+def _slopes(optimum: Any, model: t.Model, deadline: float) -> tuple[Derivation, ...]:
+    """The objective's derivatives, or its logarithm's if it is a likelihood."""
+    is_likelihood = isinstance(optimum.body, t.Density | t.ProductOver)
+    objective = sp.log(optimum.body) if is_likelihood else optimum.body
+    found = (checked_answer(t.Deriv(objective, each), model, deadline) for each in optimum.bound)
+    return tuple(answer.derivation for answer in found if answer and answer.derivation)
 
 
 def checked_answer(term: Any, model: t.Model, deadline: float) -> Answer:

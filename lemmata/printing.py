@@ -10,7 +10,9 @@ from lemmata.showing import shown
 from lemmata.verdict import Verdict
 
 
-def printed(claim: str, givens: Any, seconds: float, explain: bool, format: str, width: int) -> Iterator[tuple[Verdict, Any]]:
+def printed(
+    claim: str, givens: Any, seconds: float, explain: bool, format: str, width: int
+) -> Iterator[tuple[Verdict, Any]]:
     for verdict in examine(claim, givens, seconds, explain):
         yield verdict, None
     yield verdict, shown(verdict, format, width)

@@ -44,7 +44,9 @@ class _Faithful(pickle.Pickler):
         if (sp := sys.modules.get("sympy")) is None or not hasattr(item, "args") or isinstance(item, type):
             return NotImplemented
         is_arithmetic = isinstance(item, sp.Add | sp.Mul | sp.Pow | sp.Function | sp.Rel)
-        return (_as_written, (item.func, item.args)) if is_arithmetic and not item.is_Matrix else NotImplemented
+        return (
+            (_as_written, (item.func, item.args)) if is_arithmetic and not item.is_Matrix else NotImplemented
+        )
 
 
 def _as_written(head: Any, args: tuple[Any, ...]) -> Any:

@@ -1,0 +1,39 @@
+import pytest
+
+import lemmata
+from lemmata import deriving
+from lemmata.cli import main
+from numeric.evidence import Evidence
+
+POISSON = r"x_1,\dots,x_N \overset{iid}{\sim} \mathrm{Poisson}(\lambda)"
+
+
+def test_keywords():
+    f = lemmata.derive(r"\mathrm{Var}(\frac1N \sum_{i=1}^N x_i)", POISSON).function()
+    assert f(lam=6, N=3) == f(lambda_=6, x=[0, 1, 2]) == f(**{"lambda": 6, "N": 3}) == 2
+    with pytest.raises(TypeError, match="unexpected"):
+        f(lam=6, N=3, mu=1)
+    with pytest.raises(ValueError, match="3 values"):
+        f(lam=6, N=4, x=[0, 1, 2])
+
+
+def test_no_closed_form():
+    answer = lemmata.derive(
+        r"\arg\max_a p(x_1,\dots,x_N)", POISSON.replace(r"Poisson}(\lambda", "Gamma}(a, 1")
+    )
+    assert answer.result is None and "no closed form" in str(answer)
+    assert r"\psi" in answer.record()["equations"][0]
+    with pytest.raises(ValueError, match="no result"):
+        answer.function()
+
+
+def test_an_answer_that_the_judge_rejects_is_not_shown(monkeypatch):
+    monkeypatch.setattr(deriving, "judge", lambda *_, **__: Evidence("refuted", ""))
+    (answer,) = deriving.answers("E[x_1]", (POISSON,), 10)
+    assert answer.result is None and not answer.steps
+
+
+def test_module(capsys):
+    assert main(["derive", r"\arg\max_\lambda p(x_1,\dots,x_N)", "-g", POISSON, "--format", "python"]) == 0
+    exec(capsys.readouterr().out, module := {})
+    assert module["f"](x=[1, 2, 6]) == 3

@@ -1,0 +1,77 @@
+import json
+import pickle
+
+import pytest
+import sympy as sp
+
+import lemmata
+from lemmata import deciding
+from lemmata.cli import main
+from numeric.evidence import Evidence
+
+x = sp.Symbol("x")
+
+
+@pytest.mark.parametrize(
+    "claim, given, status",
+    [
+        ("(a+b)^2 = a^2 + 2ab + b^2", [], "proved"),
+        ("(a+b)^2 = a^2 + b^2", [], "refuted"),
+        ("x + = 1", [], "unreadable"),
+        ("(" * 5000 + "x" + ")" * 5000 + "= x", [], "unreadable"),
+        ("x+" * 500_000 + "x = 1", [], "unreadable"),
+        ("E[X] = 0", r"X \sim \mathrm{Cauchy}(0, 1)", "undecided"),
+        ("x = 2", ["x > 1", "x < 0"], "undecided"),
+        (sp.Eq((x + 1) ** 2, x**2 + 2 * x + 1), [], "proved"),
+        (sp.Eq(sp.sqrt(x**2), x), [], "refuted"),
+        (sp.Eq(sp.sqrt(x**2), x), [x > 0], "proved"),
+    ],
+    ids=range(10),
+)
+def test_status(claim, given, status):
+    verdict = lemmata.verify(claim, given)
+    assert str(verdict.status) == status and verdict.reason
+    assert pickle.loads(pickle.dumps(verdict)).record()["status"] == status
+    assert all(text.startswith(status) for text in (verdict.text(), verdict.latex(), verdict.markdown()))
+
+
+def test_a_chain_names_the_link_that_breaks():
+    verdict = lemmata.verify("(x+1)^2 = x^2 + 2x + 1 = x(x + 2)")
+    assert [link.status for link in verdict.links] == ["proved", "refuted"]
+    assert verdict.position == 23
+
+
+def test_advice():
+    assert lemmata.verify("(a+b)^2 = a^2 - 2ab + b^2").repair.edit == "change a sign"
+    verdict = lemmata.verify("E[X] = ab", r"X \sim \mathrm{Gamma}(a, b)")
+    assert r"\frac{a}{b}" in verdict.correction and "scale" in verdict.conventions[0]
+
+
+@pytest.mark.parametrize("evidence", [Evidence("refuted", "no"), Evidence("undecided", "no", "undefined")])
+def test_the_judge_can_veto_a_proof(evidence, monkeypatch):
+    monkeypatch.setattr(deciding, "judge", lambda *_, **__: evidence)
+    *_, verdict = deciding.examine("x + x = 2x", (), 10)
+    assert verdict.status == "undecided"
+    assert bool(verdict.faults) == (evidence.status == "refuted")
+
+
+@pytest.mark.parametrize("claim, code", [("-x=-x+0", 0), ("-x=x", 1), ("x=", 2)])
+def test_exit_status(claim, code, capsys):
+    assert main(["verify", claim, "--format", "json"]) == code
+    assert json.loads(capsys.readouterr().out)["status"] == ["proved", "refuted", "unreadable"][code]
+
+
+def test_a_bad_line_costs_only_that_line(tmp_path, capsys):
+    path = tmp_path / "claims.jsonl"
+    path.write_bytes(
+        b'\xef\xbb\xbf{"claim": "x = 2x"}\r\n\r\n[1]\n\xff{\n{"claim": "|x| = x", "given": "x > 0"}'
+    )
+    assert main(["verify", "--batch", str(path)]) == 1
+    rows = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+    assert [row["line"] for row in rows] == [1, 3, 4, 5]
+    assert [row["status"] for row in rows] == ["refuted", "unreadable", "unreadable", "proved"]
+
+
+def test_an_unknown_id_gets_suggestions(capsys):
+    assert main(["show", "beta-postrior"]) == 2
+    assert "beta-posterior" in capsys.readouterr().err
