@@ -25,7 +25,7 @@ _REVERSED: dict[str, t.Relation] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 def advise(claim: t.Claim, model: t.Model, deadline: float) -> Iterator[Explanation]:
-    others = (text for text, *rival in _conventions(claim, model) if _holds(rival[0], rival[1], deadline))
+    others = (text for text, other, givens in _conventions(claim, model) if _holds(other, givens, deadline))
     yield (advice := Explanation(conventions=tuple(others)))
     yield (advice := replace(advice, correction=_correction(claim, model, deadline)))
     if not advice.correction:
@@ -49,8 +49,8 @@ def _conventions(claim: t.Claim, model: t.Model) -> Iterator[tuple[str, t.Claim,
     for text, swap in swaps.items():
         draws = tuple(replace(draw, law=t.rename(draw.law, swap)) for draw in model.draws)
         names = tuple(replace(each, value=t.rename(each.value, swap)) for each in model.definitions)
-        other = replace(claim, lhs=t.rename(claim.lhs, swap), rhs=t.rename(claim.rhs, swap))
-        yield text, other, replace(model, draws=draws, definitions=names)
+        swapped = replace(claim, lhs=t.rename(claim.lhs, swap), rhs=t.rename(claim.rhs, swap))
+        yield text, swapped, replace(model, draws=draws, definitions=names)
 
 
 def _correction(claim: t.Claim, model: t.Model, deadline: float) -> str:

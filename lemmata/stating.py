@@ -35,7 +35,7 @@ def read(formula: Any, givens: tuple[Any, ...], is_query: bool = False) -> Readi
     model += t.Model.of(*_assumed(formula))
     if is_query:
         return Reading(model, term=t.from_sympy(formula))
-    relation = "=" if formula.rel_op == "==" else formula.rel_op
+    relation: Any = "=" if formula.rel_op == "==" else formula.rel_op
     return Reading(model, (Link(t.Claim(t.from_sympy(formula.lhs), relation, t.from_sympy(formula.rhs)), 0),))
 
 

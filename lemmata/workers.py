@@ -20,7 +20,8 @@ from typing import Any, Literal, TypeVar
 
 from lemmata import wire
 
-Item, Value = TypeVar("Item"), TypeVar("Value")
+Item = TypeVar("Item")
+Value = TypeVar("Value")
 Limit = Literal["time", "memory", "crash"]
 
 DEFAULT_SECONDS = 10.0
