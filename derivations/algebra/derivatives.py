@@ -79,7 +79,7 @@ def derivative(term: Any, x: Any, context: Context) -> sp.Expr:
         if not any(context.depends(condition, x) for _, condition in term.args):
             return sp.Piecewise(*((d(value), condition) for value, condition in term.args))
     elif isinstance(
-        term, (*_ENTIRE, *_ON_POSITIVES, sp.polygamma, sp.factorial, sp.binomial, sp.tan, sp.asin)
+        term, (*_ENTIRE, *_ON_POSITIVES, sp.polygamma, sp.factorial, sp.binomial, sp.tan, sp.asin, sp.acos)
     ):
         try:
             return sp.Add(

@@ -171,3 +171,13 @@ def angle(rise: Form, run: Form, context: Context) -> Form | None:
         if fits and context.sign(sp.pi - turn) == context.sign(sp.pi + turn) == POSITIVE:
             return context.form(turn)
     return None
+
+
+def arc(term: sp.asin | sp.acos, value: Form, context: Context) -> Form | None:
+    """The t in arcsin(sin t) or arccos(cos t), if it lies in the principal range."""
+    wave, middle = (sp.sin, 0) if isinstance(term, sp.asin) else (sp.cos, sp.pi / 2)
+    if not isinstance(value.expr, wave):
+        return None
+    turn = value.expr.args[0]
+    is_principal = all(context.sign(sp.pi / 2 + side * (turn - middle)) <= NONNEGATIVE for side in (1, -1))
+    return context.form(turn) if is_principal else None

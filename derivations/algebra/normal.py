@@ -115,6 +115,8 @@ def _function(term: Any, context: Context) -> Form | None:
             return functions.sine(z, context)
         case sp.atan() | sp.atan2():
             return functions.angle(forms[0], forms[1] if len(forms) == 2 else ONE, context)
+        case sp.asin() | sp.acos():
+            return functions.arc(term, z, context)
         case sp.KroneckerDelta():
             return event(sp.Eq(*term.args[:2], evaluate=False), context)
         case sp.sign() if len(signs := context.signs.of_form(z)) == 1:

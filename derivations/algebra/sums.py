@@ -128,7 +128,11 @@ def _of_monomial(term: Any, body: Form, context: Context, may_swap: bool) -> For
         _add_up_bounds(term, body, context.atom(atom), upper - lower + 1, context)
     inner = [each for each, power in powers.items() if isinstance(each, SumOver) and power == 1]
     swaps = [_swapped(term, each, context) for each in inner if may_swap]
-    return min([context.atom(atom), *filter(None, swaps)], key=lambda form: form.expr.sort_key())
+    return min([context.atom(atom), *filter(None, swaps)], key=_plainness)
+
+
+def _plainness(form: Form) -> tuple[int, Any]:
+    return sum(isinstance(each, SumOver) for each in subterms(form.expr)), form.expr.sort_key()
 
 
 def _add_up_bounds(term: Any, body: Form, atom: Form, count: Form, context: Context) -> None:

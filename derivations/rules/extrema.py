@@ -149,7 +149,7 @@ def _needed(term: Any) -> list[sp.Basic]:
     if isinstance(term, DensityOf) and isinstance(term.law, Law):
         own = [fact for fact in term.law.conditions() if isinstance(fact, sp.Gt | sp.Ge | sp.Lt | sp.Le)]
     if isinstance(term, SumOver | ProductOver) and term.lower == 1:
-        return [fact for fact in _needed(term.body) if term.variable not in fact.free_symbols]
+        return _needed(instance(term, term.lower))
     is_strict = isinstance(term, sp.Add | sp.Mul | sp.Pow | sp.log | sp.exp)
     return own + [fact for part in term.args if is_strict for fact in _needed(part)]
 

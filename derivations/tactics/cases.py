@@ -109,9 +109,8 @@ def distinguish(chain: Chain, condition: sp.Rel) -> bool:
 def gather_cases(chain: Chain, depth: int = MOST_CASES) -> None:
     """Turn cases that are scattered through a result into one list of cases."""
     term = chain.term
-    scattered = sum(isinstance(each, sp.Piecewise) for each in subterms(term))
     tests = _undecided(term, term.free_symbols, chain.context)
-    if not tests or not depth or (depth == MOST_CASES and (scattered < 2 or isinstance(term, sp.Piecewise))):
+    if not tests or not depth or (depth == MOST_CASES and isinstance(term, sp.Piecewise)):
         return
     sides = [chain.lemma(term, chain.context.assuming(each)) for each in (tests[0], tests[0].negated)]
     for side in sides:

@@ -82,7 +82,13 @@ def _tidy(term: Any, context: Context, names: list[sp.Basic], indices: dict[Any,
     if not parts or isinstance(term, Entry | Conditional):
         return term
     options = []
-    if cost(term) < LARGEST_KEPT or is_matrix(term) or not isinstance(term, sp.Expr):
+    if isinstance(term, sp.Piecewise):  # each branch is spelled under its own condition
+        insides = (context if test.has(sp.Eq) else context.assuming(test) for _, test in term.args)
+        values = (
+            _tidy(value, here, names, indices) for (value, _), here in zip(term.args, insides, strict=True)
+        )
+        options.append(sp.Piecewise(*zip(values, (test for _, test in term.args), strict=True)))
+    elif cost(term) < LARGEST_KEPT or is_matrix(term) or not isinstance(term, sp.Expr):
         # A name stays out of a binder whose variable it depends on.
         usable = [
             name for name in names if not (isinstance(term, Binder) and context.depends(name, *term.bound))
