@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
@@ -24,9 +25,11 @@ from derivations.terms import (
     Operator,
     PositiveDefinite,
     SumOver,
+    bottom_up,
     children,
     contains,
     integers,
+    is_infinite,
     is_matrix,
     subterms,
     with_children,
@@ -36,6 +39,7 @@ if TYPE_CHECKING:
     from derivations.algebra.context import Context
 
 MOST_CASES = 2  # coefficients for which zero and nonzero are tried in turn
+_LARGEST_SPELLED = {sp.Determinant: 4, sp.MatPow: 3, sp.Inverse: 2}  # in entries that are all unknown
 _SIGNS = (ANY, NONNEGATIVE, POSITIVE)
 
 
@@ -88,6 +92,9 @@ def scalar_facts(fact: Any, context: Context) -> list[sp.Basic] | None:
             explicit.determinant([row[:size] for row in rows[:size]]) for size in range(2, len(rows) + 1)
         )
         values = [each.expr for each in (*(row[at] for at, row in enumerate(rows)), *minors)]
+        for i, j in combinations(range(len(rows)), 2):  # a correlation lies between -1 and 1
+            if (scale := sp.sqrt((rows[i][i] * rows[j][j]).expr)).is_Rational:
+                values += [scale - rows[i][j].expr, scale + rows[i][j].expr]
     else:
         values = [sp.Trace(each) for each, _ in matrix_signs.stated(fact, algebra) if each.rows == 1]
     return [sp.Gt(each, 0, evaluate=False) for each in values]
@@ -134,7 +141,24 @@ def equal(left: Any, right: Any, context: Context) -> bool:
     facts = list(where_defined(both))
     defined = context.assuming(*facts) if any(each.has(sp.Determinant) for each in facts) else context
     left, right = both
-    return _in_each_case(left, right, defined, MOST_CASES) or _by_entries(left, right, defined)
+    if _in_each_case(left, right, defined, MOST_CASES) or _by_entries(left, right, defined):
+        return True
+    is_inverse_of_sum = any(each.has(SumOver) for each in both.atoms(sp.Inverse))
+    return is_inverse_of_sum and _is_same(
+        bottom_up(left, _sum_inside), bottom_up(right, _sum_inside), defined
+    )
+
+
+def _sum_inside(term: Any) -> Any:
+    """Σ xᵀAx as tr(A Σ xxᵀ), where A can meet the sum that it inverts."""
+    if (
+        not isinstance(term, SumOver)
+        or not isinstance(term.body, sp.Trace)
+        or any(map(is_infinite, term.outer))
+    ):
+        return term
+    c, (first, *rest) = factors_of(term.body.arg)
+    return sp.Trace(term.with_body(sp.MatMul(c, *rest, first)))
 
 
 def _is_same(left: Any, right: Any, context: Context) -> bool:
@@ -186,8 +210,8 @@ def _by_entries(left: Any, right: Any, context: Context) -> bool:
     return _is_same(left, right, context)
 
 
-def _is_small(term: Any) -> bool:
-    return is_matrix(term) and all(sp.S(n).is_Integer and n <= explicit.LARGEST_SIZE for n in term.shape)
+def _is_small(term: Any, largest: int = explicit.LARGEST_SIZE) -> bool:
+    return is_matrix(term) and all(sp.S(n).is_Integer and n <= largest for n in term.shape)
 
 
 def _entries(matrix: Any) -> Any:
@@ -203,7 +227,7 @@ def _spelled_out(term: Any, context: Context) -> Any:
     ):
         return term
     term = with_children(term, [_spelled_out(each, context) for each in children(term)])
-    if isinstance(term, sp.Determinant | sp.MatPow) and _is_small(term.args[0]):
+    if isinstance(term, sp.Determinant | sp.MatPow) and _is_small(term.args[0], _LARGEST_SPELLED[type(term)]):
         return term.func(_entries(term.args[0]), *term.args[1:])
     if not isinstance(term, sp.Trace) and not (isinstance(term, Norm) and term.order == 1):
         return term

@@ -157,6 +157,12 @@ class Grid:
         algebra, rows = self.algebra, self.rows
         if (scalars := self.scalars) is not None and self.heights == self.widths:
             return Grid([list(map(Words.scalar, row)) for row in explicit.inverse(scalars)], algebra)
+        if self.heights == self.widths and not any(
+            each for i, row in enumerate(rows) for each in row[:i] + row[i + 1 :]
+        ):
+            return Grid(
+                [[*row[:i], algebra.inverse(row[i]), *row[i + 1 :]] for i, row in enumerate(rows)], algebra
+            )
         is_triangular = len(rows) == 2 and self.is_triangular  # then both diagonal blocks have inverses
         pivot = (0, algebra.inverse(rows[0][0]), rows[1][1]) if is_triangular else self.pivoted()
         if pivot is None:

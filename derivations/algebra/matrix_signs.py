@@ -178,6 +178,8 @@ def _by_normal_form(matrix: Any, algebra: Algebra) -> int:
         sizes = range(1, len(rows) + 1)
         if least(map(range, sizes)) == DEFINITE:
             return DEFINITE
+        if len(rows) > explicit.LARGEST_SIZE:
+            return UNKNOWN
         return min(
             SEMIDEFINITE, least(each for size in sizes for each in combinations(range(len(rows)), size))
         )

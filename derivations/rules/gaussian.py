@@ -199,8 +199,13 @@ def normal_generating_function(term: Any, context: Context, t: Any, lemma: Deriv
     r" \operatorname{Cov}(z) - K \operatorname{Cov}(y, z)\big)",
     theorem="the independence of uncorrelated jointly normal variables",
 )
-def normal_conditioning(term: Any, context: Context, data: sp.Tuple, gain: Any, residual: Derivation) -> Any:
-    """`residual` shows that z - Ky is uncorrelated with y, so that observing y moves only Ky."""
+def normal_conditioning(
+    term: Any, context: Context, data: sp.Tuple, gain: Any, residual: Derivation, *left: Derivation
+) -> Any:
+    """`residual` shows that z - Ky is uncorrelated with y, so that observing y moves only Ky.
+
+    A law needs a definite covariance. Where the model does not make that plain, `left` works it out.
+    """
     if (
         not (isinstance(term, Expect | LawOf) or pair_in(term))
         or not data
@@ -221,7 +226,11 @@ def normal_conditioning(term: Any, context: Context, data: sp.Tuple, gain: Any, 
     mean = plus(Expect(z, rest), times(gain, minus(value, Expect(y, rest))))
     spread = minus(covariance(z, other, rest), times(gain, covariance(y, other, rest)))
     if isinstance(term, LawOf):
-        return normal_law(z, mean, spread) if have_joint_density([z, y], rest, inside) else None
+        if not have_joint_density([z, y], rest, inside):
+            if not left or (spread := conclusion(left[0], Variance(z, term.given), context)) is None:
+                return None
+            context.require(*normal_law(z, mean, spread).conditions())
+        return normal_law(z, mean, spread)
     return like(mean if isinstance(term, Expect) else spread, term)
 
 

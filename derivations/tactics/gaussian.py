@@ -10,7 +10,7 @@ from derivations.algebra import Context
 from derivations.algebra.dependence import is_informed, observed, roots, unknowns
 from derivations.algebra.matrix_derivatives import is_polynomial
 from derivations.algebra.matrix_linear import are_jointly_normal
-from derivations.algebra.matrix_terms import factors_of, inverted, minus, plus, summands, times, transposed
+from derivations.algebra.matrix_terms import factors_of, inverted, minus, summands, times, transposed
 from derivations.laws import MultivariateNormal, Normal
 from derivations.rules import Derivation, densities, integrals, matrix_integrals
 from derivations.rules import gaussian as rules
@@ -23,6 +23,7 @@ from derivations.tactics.kernels import recognise
 from derivations.tactics.matrix_calculus import split_logarithms
 from derivations.tactics.matrix_gradients import quadratic_parts, rate_of
 from derivations.tactics.matrix_moments import is_vectorial
+from derivations.tactics.matrix_woodbury import in_covariance_form, in_precision_form
 from derivations.tactics.pretty import cost
 from derivations.tactics.questions import NoClosedForm
 from derivations.tactics.tidy import tidy
@@ -37,7 +38,6 @@ from derivations.terms import (
     IntegralOver,
     LawOf,
     Model,
-    PositiveDefinite,
     Variance,
     is_matrix,
     substitute,
@@ -60,22 +60,6 @@ def _data(term: Any, context: Context) -> tuple[list[sp.Basic], sp.Tuple] | None
     return None
 
 
-def _in_precision_form(term: Any, context: Context) -> Any:
-    """With spherical noise, a book inverts a matrix of the size of the weights and not one of the data."""
-    swaps = {}
-    for inverse in term.atoms(sp.Inverse):
-        parts = sorted(map(factors_of, summands(inverse.arg)), key=lambda each: len(each[1]))
-        if len(parts) == 2 and isinstance(parts[0][1][0], sp.Identity) and len(parts[1][1]) in (2, 3):
-            (noise, (identity,)), (c, (left, *middle, right)) = parts
-            prior = times(c, *middle, sp.Identity(left.cols))
-            if left.cols not in (1, left.rows) and context.holds(PositiveDefinite(prior)):
-                scale = noise if c == 1 and not middle else sp.S.One
-                precision = plus(times(scale, inverted(prior)), times(scale / noise, right, left))
-                taken = times(scale / noise**2, left, sp.Inverse(precision), right)
-                swaps[inverse] = minus(times(1 / noise, identity), taken)
-    return tidy(context.normal(substitute(term, swaps)), context) if swaps else term
-
-
 def condition(chain: Chain) -> bool:
     """Find the gain K that leaves z - Ky uncorrelated with y."""
     term, context = chain.term, chain.context
@@ -90,12 +74,18 @@ def condition(chain: Chain) -> bool:
         return False
     gain = tidy(times(cross.result, inverted(own.result)), context)
     residual = solved(chain, covariance(minus(z, times(gain, y)), y, rest))
-    if residual is None or not chain.apply(rules.normal_conditioning, data, gain, residual):
+    if residual is None:
         return False
+    if not chain.apply(rules.normal_conditioning, data, gain, residual):
+        spread = solved(chain, Variance(z, term.given)) if isinstance(term, LawOf) else None
+        if not spread or not chain.apply(
+            rules.normal_conditioning, data, gain, residual, spread, assume=False
+        ):
+            return False
     if (
         work_out(chain)
         and chain.tidy()
-        and cost(other := _in_precision_form(chain.term, chain.context)) < cost(chain.term)
+        and cost(other := in_precision_form(chain.term, chain.context)) < cost(chain.term)
     ):
         chain.apply(rules.woodbury, other)
     return True
@@ -195,7 +185,11 @@ def complete_square(chain: Chain) -> bool:
         law, c = tidy(found, inside), tidy(constant, inside)
         if isinstance(law, Normal | MultivariateNormal):
             chain.apply(rules.complete_the_square, term.with_body(c * law.density(x)), assume=False)
-            return chain.apply(integrals.total_mass, law, c)
+            if not chain.apply(integrals.total_mass, law, c):
+                return False
+            if cost(other := in_covariance_form(c, chain.context)) < cost(c):
+                chain.apply(rules.woodbury, other)
+            return True
     return False
 
 

@@ -108,7 +108,11 @@ def mean_of_vectors(chain: Chain, term: Any, context: Context) -> bool:
         return False
     for u, v in _halves(term, inside):
         # The covariance of two scalars that are not linear would only lead back to this mean.
-        helps = is_matrix(u) or is_matrix(v) or are_jointly_normal([u, v], term.given, inside)
+        helps = (
+            is_matrix(u)
+            or is_matrix(v)
+            or are_jointly_normal([u] if has_matrices(u, inside) else [u, v], term.given, inside)
+        )
         is_product = helps and all(unknowns(each, term.given, inside) for each in (u, v))
         if is_product and chain.apply(rules.product_mean, u, v, at=term):
             _drop_zero_mean(chain, Expect(u, term.given), context)

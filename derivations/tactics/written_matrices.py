@@ -52,4 +52,7 @@ def by_multiplying_out(chain: Chain) -> bool:
     )
 
 
-solves(LawOf)(by_moments)  # the last resort for scalars, whose densities give plainer derivations
+@solves(LawOf)
+def law_of_normal_scalars(chain: Chain) -> bool:
+    """The last resort for scalars, whose densities give derivations that cite less."""
+    return by_moments(chain)
