@@ -172,6 +172,8 @@ def _superscript(scope: Scope, node: Node) -> Any:
         square, exponent = variables.named(scope, base), calls.number(scope, script)
         half = exponent / 2 if exponent.is_Rational else a.divided(scope, node, exponent, S(2))
         return square if half == 1 else a.raised(square, half)
+    if _is_choice(scope, base, script):
+        return sp.binomial(calls.number(scope, base.args[1]), calls.number(scope, script), evaluate=False)
     if base.kind == "apply" and (moved := calls.with_power_inside(scope, node)) is not None:
         return scope.read(moved)
     if script.has("label", "+"):
@@ -186,6 +188,18 @@ def _superscript(scope: Scope, node: Node) -> Any:
     if is_power or base.has("name", "e") and term is S.Exp1:
         return a.power(scope, node, term, scope.read(script))
     return a.transposed(a.power(scope, node, term, S.NegativeOne) if script.kind == "unary" else term)
+
+
+def _is_choice(scope: Scope, base: Node, script: Node) -> bool:
+    """Whether it is C_n^k, as the binomial coefficient is written in China, France and Russia."""
+    if (
+        base.kind != "sub"
+        or not base.args[0].has("name", "C")
+        or scope.survey.is_given(scope.survey.key(base))
+    ):
+        return False
+    is_count = bool(c.names(base.args[1]) & set("nNmM")) and bool(c.names(script) - {"T", "top"})
+    return is_count or base.args[1].kind == script.kind == "number" and float(base.args[1].text) > 3
 
 
 def _subscript(scope: Scope, node: Node) -> Any:

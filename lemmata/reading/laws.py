@@ -131,6 +131,13 @@ def is_vector_law(kind: type[Law]) -> bool:
 
 def _parameters(scope: Scope, node: Node, kind: type[Law], nodes: Sequence[Node]) -> list[Any]:
     names = list(kind.parameters)
+    if (
+        names == ["n", "p"]
+        and len(nodes) == 2
+        and nodes[1].text in ("n", "N")
+        and nodes[0].text not in "mMnN"
+    ):
+        nodes = nodes[::-1]  # Bin(k | p, N): the number of trials is known by its letter
     if is_vector_law(kind) and len(nodes) >= len(names):
         scalars, members = nodes[: len(names) - 1], tuple(nodes[len(names) - 1 :])
         listed = Node("list", ",", members, members[0].start, members[-1].end, node.source)

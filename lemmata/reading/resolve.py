@@ -69,10 +69,13 @@ class Reading:
                 continue
 
 
-def read_claim(claim: Formula, givens: Iterable[Formula] = ()) -> Reading:
-    """The links of a claim. Conditions written with it, after "where" or before an arrow, join the givens."""
+def read_claim(claim: Formula, givens: Iterable[Formula] = (), matrices: Sequence[Node] = ()) -> Reading:
+    """The links of a claim. Conditions written with it, after "where" or before an arrow, join the givens.
+
+    `matrices` are known from elsewhere to be vectors or matrices, of shapes that are left to be guessed.
+    """
     stated, premises = claims.split_premises(_tree(claim))
-    return _Task([*_statements(givens), *premises], stated, is_query=False).read()
+    return _Task([*_statements(givens), *premises], stated, is_query=False, matrices=matrices).read()
 
 
 def read_query(query: Formula, givens: Iterable[Formula] = ()) -> Reading:
@@ -104,10 +107,12 @@ def _statements(formulas: Iterable[Formula]) -> list[Node]:
 
 
 class _Task:
-    def __init__(self, stated: Sequence[Node], asked: Sequence[Node], is_query: bool) -> None:
+    def __init__(
+        self, stated: Sequence[Node], asked: Sequence[Node], is_query: bool, matrices: Sequence[Node] = ()
+    ) -> None:
         self.asked, self.is_query = asked, is_query
         self.first = [*asked, *stated, Node("empty")][0]
-        self.survey = self.guarded(self.first, lambda: Survey(stated, asked))
+        self.survey = self.guarded(self.first, lambda: Survey(stated, asked, matrices))
         self.givens = self.guarded(self.first, lambda: _in_order_of_use(self.survey, stated))
 
     def read(self, flipped: frozenset[str] = frozenset()) -> Reading:

@@ -96,7 +96,7 @@ def bound_names(below: Node) -> list[Node]:
 
 
 class Survey:
-    def __init__(self, givens: Sequence[Node], claims: Sequence[Node]) -> None:
+    def __init__(self, givens: Sequence[Node], claims: Sequence[Node], matrices: Sequence[Node] = ()) -> None:
         self.mentioned: set[str] = set()
         self.bare: set[str] = set()  # used as a value somewhere, and not only before a bracket
         self.families: set[str] = set()
@@ -132,6 +132,7 @@ class Survey:
         for given in givens:
             self._introduce(given)
         self._find_generic()
+        self._hint(matrices)
         if "T" not in self.bare:
             self._hint(self._raised_to_t)
 
@@ -328,7 +329,7 @@ class Survey:
         """Note that these are matrices: each term of a sum, and the last factor of a product."""
         for node in map(ungrouped, nodes):
             if c.is_variable(node):
-                self.matrix_like |= set(self._both(node))
+                self.matrix_like |= set(self._both(node)[: 1 + bool(spelling(node).indices)])
             elif node.kind == "sum":
                 self._hint(node.args)
             elif node.kind in ("product", "unary"):

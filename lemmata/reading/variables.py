@@ -194,7 +194,8 @@ def _component(scope: Scope, node: Node, spelled: Spelling) -> Any:
         *member, last = _indices(scope, spelled)
         return MatrixElement(family(scope, name)[tuple(member)], last - 1, 0)
     bold = name + "bold"
-    for owner in (name, bold, name + "vec", name[0].upper() + name[1:], bold[0].upper() + bold[1:]):
+    arrowed = (name + "vec", bold + "vec", name + "vecbold")
+    for owner in (name, bold, *arrowed, name[0].upper() + name[1:], bold[0].upper() + bold[1:]):
         if owner not in survey.bare or (owner, name) in survey.built_from:
             continue
         if not (shape := _shape(scope, owner)):

@@ -1,0 +1,7 @@
+- id: lemmata
+  name: lemmata
+  description: Check the formulas of notes, books and notebooks
+  entry: lemmata check
+  language: python
+  files: (?i)\.(md|markdown|rmd|qmd|myst|mdx|tex|ltx|latex|txt|ipynb)$
+  require_serial: true

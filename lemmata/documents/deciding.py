@@ -1,0 +1,300 @@
+"""A verdict for each relation of a passage. This is the task that workers run."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+
+from lemmata.documents import readings, trees
+from lemmata.documents.cases import Step, cases
+from lemmata.documents.clock import OutOfTime, time_limit
+from lemmata.documents.examining import Examiner, Look
+from lemmata.documents.findings import Outcome
+from lemmata.documents.named import as_named_law
+from lemmata.documents.page import EQUAL, Entry, Page, is_law
+from lemmata.documents.passages import Passage
+from lemmata.documents.refuting import refutation
+from lemmata.documents.rewriting import Pair
+from lemmata.documents.statements import CHECKED
+from lemmata.reading import Node
+from lemmata.reading import clauses as c
+from lemmata.reading.syntax import stem, walk
+
+SECONDS_A_RELATION = 10.0
+CONFIRMED = ("proved", "supported")
+_CONDITIONS = ("in", "notin", "subset", "perp", "succ", "succeq", "prec", "preceq")
+
+
+def decide(passage: Passage) -> list[Outcome]:
+    return _Decider(passage).outcomes()
+
+
+class _Decider:
+    def __init__(self, passage: Passage) -> None:
+        self.passage, self.page = passage, Page(passage)
+        self.examiner = Examiner(dict(passage.conventions))
+        self.decided: dict[tuple[Entry, int], Outcome] = {}
+
+    def outcomes(self) -> list[Outcome]:
+        first, last = self.passage.first, self.passage.last
+        entries = [each for each in self.page.entries if first <= each.statement.formula < last]
+        links = [
+            (each, at) for each in entries if each.kind != "prose" for at in range(len(each.statement.signs))
+        ]
+        links = [
+            (entry, at)
+            for entry, at in links
+            if entry.statement.relations[at] in (*CHECKED, *_CONDITIONS, "approx")
+        ]
+        # What a theorem claims is compared with its proof, so it comes last.
+        for entry, at in sorted(links, key=lambda link: link[0].is_conclusion):
+            outcome = self.guarded(entry, at)
+            outcome.formula, outcome.offset = entry.statement.formula, entry.statement.offsets[at]
+            self.decided[entry, at] = outcome
+        return [self.decided[link] for link in links]
+
+    def guarded(self, entry: Entry, at: int) -> Outcome:
+        self.examiner.deadline = time.monotonic() + SECONDS_A_RELATION
+        self.examiner.counted.clear()
+        try:
+            with time_limit(1.5 * SECONDS_A_RELATION):
+                outcome = self.link(entry, at)
+        except OutOfTime:
+            outcome = Outcome("undecided", f"it takes more than the limit of {SECONDS_A_RELATION:.0f} s")
+        except Exception as error:  # One formula never stops the rest.
+            import os
+            import traceback
+
+            if os.environ.get("TB"):
+                traceback.print_exc()
+            outcome = Outcome("undecided", f"internal error: {type(error).__name__}: {error}"[:200])
+        outcome.lasting = time.monotonic() < self.examiner.deadline
+        return outcome
+
+    def link(self, entry: Entry, at: int) -> Outcome:
+        statement = entry.statement
+        sign, (lhs, rhs) = statement.signs[at], statement.sides[at : at + 2]
+        if self.passage.formulas[statement.formula].silenced:
+            return Outcome("ignored", "a comment silences it")
+        if lhs is None or rhs is None or not rhs and sign.text != "perp":
+            return Outcome("unreadable", statement.fault or "a side is missing")
+        if sign.text == "approx":
+            return Outcome("undecided", "an approximation claims nothing exact")
+        if sign.text == "!=" and not _is_plain_condition(entry, (lhs, rhs), sign) and not entry.assumed:
+            return Outcome("undecided", "it says only that the sides may differ")
+        if entry.kind == "given":
+            return Outcome("assumed", "a comment gives it")
+        if sign.text in (*_CONDITIONS, "!=") or _is_plain_condition(entry, (lhs, rhs), sign):
+            return Outcome("assumed", "a condition")
+        if sign.text == "~" and at and statement.relations[at - 1] == "~":
+            sign = replace(sign, text="=")
+        step = Step.at(self.page, entry, (lhs, rhs), sign)
+        is_first = at == 0 and not entry.continued
+        outcome = self.judged(step, is_first, at)
+        if not is_first or outcome.status in (*CONFIRMED, "refuted"):
+            return outcome
+        return self.by_its_law(step) or entry.is_conclusion and self.by_its_proof(step) or outcome
+
+    def by_its_law(self, step: Step) -> Outcome | None:
+        failed = []
+        for named in as_named_law(step):
+            looks, doubt = self.looks(named)
+            if isinstance(looks, Outcome):
+                return replace(
+                    looks,
+                    conventions=[*looks.conventions, "it is checked against the law that the prose names"],
+                )
+            if doubt:
+                return None
+            failed.append((named, looks))
+        for named, looks in failed if not step.entry.cues.doubted else ():
+            outcome = refutation(self.examiner, named, looks, (1,))
+            if outcome and outcome.status == "refuted" and outcome.repair:
+                return replace(outcome, message="it is not true of the law that the prose names")
+        return None
+
+    def judged(self, step: Step, is_first: bool, at: int) -> Outcome:
+        entry = step.entry
+        role = _role(step, is_first, at)
+        looks, doubt = self.looks(step, only_rearranged=role == "a definition")
+        if isinstance(looks, Outcome):
+            return looks
+        if not doubt and not entry.cues.doubted and not entry.statement.captioned and not step.restated:
+            editable = _editable(step, is_first, role)
+            if found := refutation(self.examiner, step, looks, editable):
+                doubt = found
+        if doubt and (doubt.status == "refuted" or not role):
+            return doubt
+        if step.restated:
+            cited = step.restated.entry.statement
+            said = [(cited.formula, cited.offsets[0] if cited.offsets else 0, "the same relation")]
+            return Outcome("assumed", "it repeats what the page has said", assumptions=said)
+        return Outcome("assumed", role) if role else _undecided(looks)
+
+    def looks(self, step: Step, only_rearranged: bool = False) -> tuple[list[Look] | Outcome, Outcome | None]:
+        """The confirmation of a step, or else how each case fared and any doubt that one raised."""
+        looks: list[Look] = []
+        doubt = None
+        for look in self.attempts(step, looks, only_rearranged):
+            if look.result == "holds":
+                outcome = self.examiner.confirmation(look)
+                if outcome.status in CONFIRMED:
+                    return outcome, None
+                doubt = doubt or outcome
+            looks.append(look)
+        return looks, doubt
+
+    def attempts(self, step: Step, looks: list[Look], only_rearranged: bool) -> Iterator[Look]:
+        tried = set()
+        for case in cases(step):
+            if only_rearranged and not any(
+                each.kind == "equation" and each.entry is step.entry.previous for each in case.givens
+            ):
+                continue
+            yield (look := self.examiner.look(case))
+            # A stale law or shape may be what makes it senseless.
+            is_senseless = (
+                look.result not in ("holds", "fails")
+                or look.result == "fails"
+                and case.form != "masked"
+                and look.question.masks.names
+            )
+            plain = case.plain()
+            identity = plain.givens, plain.equations, plain.form, plain.short_products
+            if is_senseless and (plain.givens != case.givens or step.matrices) and identity not in tried:
+                tried.add(identity)
+                yield self.examiner.look(plain)
+        failed = [each for each in looks if each.result == "fails" and len(each.case.pairs(step.pair)) == 1]
+        for look in dict.fromkeys(failed[:1] + failed[-2:]):
+            for other in readings.other_readings(look.question, self.examiner.conventions, step.entry):
+                yield Look(self.examiner.result(other)[0], look.case, (other,))
+
+    def by_its_proof(self, step: Step) -> Outcome | None:
+        """Compare what a theorem claims for an expression with what its proof arrives at."""
+        subject, claimed = step.pair
+        chains = [
+            each
+            for each in self.page.proof(step.entry)
+            if subject in (each.statement.sides[0], each.continued)
+        ]
+        chains = [each for each in chains if set(each.statement.relations) <= {*EQUAL} and not each.local]
+        if step.sign.text not in EQUAL or not chains:
+            return None
+        looks: list[Look] | Outcome = []
+        for chain in reversed(chains):
+            if (reached := chain.statement.sides[-1]) is None:
+                return None
+            other = Step.at(self.page, chain, (reached, claimed), step.sign, also=step.entry)
+            found, doubt = (Outcome("supported", ""), None) if reached == claimed else self.looks(other)
+            if isinstance(found, Outcome):
+                return self.if_derived(chains[: chains.index(chain) + 1], reached == claimed, found)
+            if doubt:
+                return None
+            if chain is chains[-1]:
+                looks, last = found, other
+        if isinstance(looks, Outcome) or step.entry.cues.doubted or step.entry.statement.qualifiers:
+            return None
+        outcome = refutation(self.examiner, last, looks, (1,))
+        if outcome and outcome.status == "refuted":
+            return _citing(replace(outcome, message="its proof arrives at something else"), chains[-1])
+        return None
+
+    def if_derived(self, chains: list[Entry], is_same: bool, outcome: Outcome) -> Outcome | None:
+        """Confirmed, if every step from the definition to the claim is, and there is such a step."""
+        links = [self.decided.get((each, at)) for each in chains for at in range(len(each.statement.signs))]
+        statuses = [each.status if each else "" for each in links]
+        is_sound = statuses[0] in (*CONFIRMED, "assumed") and all(each in CONFIRMED for each in statuses[1:])
+        if not is_sound or is_same and statuses == ["assumed"]:
+            return None
+        message = "every step of its proof, from the first formula for this side, is confirmed"
+        return _citing(replace(outcome, status="supported", message=message, steps=[]), chains[0])
+
+
+def _citing(outcome: Outcome, entry: Entry) -> Outcome:
+    cited = entry.statement.formula, entry.statement.offsets[-1], "the proof"
+    return replace(outcome, assumptions=[*outcome.assumptions, cited])
+
+
+def _is_plain_condition(entry: Entry, pair: Pair, sign: Node) -> bool:
+    """Whether it is a range or a setting, such as 0 < p or i = 1, ..., n, that needs no second look."""
+    if any(each.has("list", ",", ":") for each in pair) and sign.text != "~":
+        return True
+    is_small = all(trees.size(each) < 6 and not any(map(trees.is_call, walk(each))) for each in pair)
+    if sign.text in c.ORDERS:
+        return is_small and bool(trees.keys(*pair))
+    return entry.kind == "inline" and trees.is_name(pair[0]) and not trees.keys(pair[1]) and sign.text != "~"
+
+
+def _role(step: Step, is_first: bool, at: int) -> str:
+    """Why a relation would be assumed if it does not follow from the page, or nothing if it is a claim."""
+    entry, (lhs, rhs) = step.entry, step.pair
+    defined = {trees.key(each.subject) for each in step.of_kind("definition")}
+    if is_first and trees.is_name(lhs) and step.sign.text in EQUAL:
+        return "a new definition" if trees.key(lhs) in defined else "a definition"
+    if step.sign.text == ":=" or step.sign.args and step.sign.args[0].text == "!":
+        return "a definition or a condition"
+    if step.sign.text == "~" and is_first:
+        return (
+            ""
+            if trees.keys(lhs) & defined or not trees.is_name(lhs) and lhs.kind in ("frac", "sum")
+            else "a model"
+        )
+    if is_first and (entry.assumed or entry.cues.conditional) or entry.statement.captioned:
+        return "a definition or a condition"
+    if rhs.has("number", "0") and (
+        entry.cues.conditional or any(map(_has_slope, entry.statement.sides[: at + 1]))
+    ):
+        return "an equation to be solved"
+    if at and lhs.has("number", "0") and entry.cues.conditional:
+        return "an equation to be solved"
+    if not is_first and trees.is_name(rhs) and trees.key(rhs) not in defined | trees.keys(lhs):
+        return "a definition"
+    if is_first and trees.is_call(lhs) and step.sign.text in EQUAL and not is_law(lhs):
+        is_known = any(each.subject == lhs for each in step.of_kind("equation"))
+        is_open = stem(lhs.args[0]).text not in trees.OPERATORS | trees.ELEMENTARY or is_law(rhs)
+        return "a definition" if is_open and not is_known else ""
+    return ""
+
+
+def _has_slope(side: Node | None) -> bool:
+    return side is not None and any(
+        each.kind == "derivative" or each.text in ("nabla", "'") for each in walk(side)
+    )
+
+
+def _editable(step: Step, is_first: bool, role: str) -> tuple[int, ...]:
+    """The sides in which a slip is looked for. With none, only a closed claim about a law can be refuted."""
+    entry, lhs = step.entry, step.pair[0]
+    if (
+        step.sign.text not in (*EQUAL, "~", "propto")
+        or entry.kind == "inline"
+        and is_first
+        and not is_law(lhs)
+    ):
+        return ()
+    if is_first and len(trees.keys(*step.pair)) == 1 and sum(map(trees.size, step.pair)) < 12:
+        return ()  # a short equation in one unknown is there to be solved
+    if is_law(lhs) and not is_law(step.pair[1]):
+        return (1,)
+    if role == "a new definition" or is_first and trees.is_call(lhs):
+        is_continued = not entry.assumed and not entry.statement.qualifiers and trees.size(step.pair[1]) > 8
+        return (1,) * is_continued
+    return () if role and role != "a definition" else (1, 0)
+
+
+def _undecided(looks: list[Look]) -> Outcome:
+    failed = [each for each in looks if each.result == "fails"]
+    if failed:
+        question = failed[-1].question
+        left, right = (side.free_symbols for side in question.sides)
+        names = sorted(each.name for each in left ^ right if each.name not in question.masks.names.values())
+        hint = (
+            f"say how {readings.spelled(names)} relate{'s' * (len(names) == 1)} to the rest"
+            if names
+            else None
+        )
+        message = "it does not follow from what the page states, which may not be all that is meant"
+        return Outcome("undecided", message, hint=hint or "state the condition that it needs")
+    read = [each for each in looks if each.result != "unreadable"]
+    return Outcome("undecided", read[0].reason) if read else Outcome("unreadable", looks[0].reason)

@@ -1,0 +1,149 @@
+"""Putting questions to the judge and the prover, and writing down their answers."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from derivations import terms as t
+from derivations.tactics import prove
+from derivations.typeset import lines, plain
+from lemmata.documents import readings
+from lemmata.documents.cases import Case
+from lemmata.documents.findings import Outcome
+from lemmata.documents.page import Given
+from lemmata.documents.readings import Question
+from lemmata.documents.rewriting import Pair
+from lemmata.reading import Node, ReadingError
+from lemmata.reading import clauses as c
+from numeric.evidence import Effort, Evidence, judge
+from numeric.evidence.census import Census, census
+
+_LARGEST_PROVED = 90  # subterms; a larger claim is left to the judge alone
+_PROOF_SECONDS = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Look:
+    """How a case fares at a few points: it "holds", "fails", or is "undefined", "unevaluable" or "unreadable"."""
+
+    result: str
+    case: Case
+    questions: tuple[Question, ...] = ()  # all of them if it holds, and else the one that stopped it
+    reason: str = ""
+
+    @property
+    def question(self) -> Question:
+        return self.questions[-1]
+
+
+@dataclass
+class Examiner:
+    conventions: Mapping[str, str]
+    deadline: float = 0.0
+    counted: dict[tuple[t.Claim, t.Model], Census] = field(default_factory=dict)
+
+    def result(self, question: Question) -> tuple[str, str]:
+        key = question.claim, question.model
+        if key not in self.counted:
+            self.counted[key] = census(*key, deadline=self.deadline)
+        found = self.counted[key]
+        if found.fails or found.holds or found.zeros:
+            return "fails" if found.fails else "holds", ""
+        return "undefined" if found.undefined > 8 else "unevaluable", found.obstacle
+
+    def look(self, case: Case, pair: Pair | None = None) -> Look:
+        questions = []
+        for part in case.pairs(pair or case.step.pair):
+            try:
+                questions.append(readings.question(case, part, self.conventions))
+            except ReadingError as error:
+                return Look("unreadable", case, reason=error.reason)
+            result, reason = self.result(questions[-1])
+            if result != "holds":
+                return Look(result, case, (questions[-1],), reason)
+        return Look("holds", case, tuple(questions))
+
+    def judged(self, question: Question) -> Evidence:
+        return judge(question.claim, question.model, effort=Effort.QUICK, deadline=self.deadline)
+
+    def confirmation(self, look: Look, proving: bool = True) -> Outcome:
+        """The judge's word on a case that held at a few points. If it is no, the outcome is undecided."""
+        questions, evidence = [], None
+        for question in look.questions:
+            evidence = self.judged(question)
+            if evidence.status == "refuted" and (narrower := readings.positive(question)):
+                first, question, evidence = evidence, narrower, self.judged(narrower)
+                evidence = first if evidence.status == "undecided" else evidence
+            if evidence.status == "refuted":
+                message = "it holds for some values and not for others"
+                example = counterexample(question, evidence)
+                return Outcome(
+                    "undecided", message, counterexample=example, hint="state the range that is meant"
+                )
+            if evidence.status == "undecided":
+                return Outcome("undecided", evidence.reason)
+            questions.append(question)
+        outcome = Outcome("supported", evidence.reason if evidence else "its sides are the same")
+        if proving and len(questions) == 1 and (steps := _proof(questions[0])) is not None:
+            outcome = Outcome("proved", "a chain of checked rules joins its sides", steps=steps)
+        return described(outcome, look.case, questions)
+
+
+def _proof(question: Question) -> list[tuple[str, str]] | None:
+    if question.masks.names or len(question.parts) > _LARGEST_PROVED:
+        return None
+    try:
+        derivation = prove(question.claim, question.model, deadline=time.monotonic() + _PROOF_SECONDS)
+        shown_lines = lines(derivation) if derivation else None
+    except Exception:  # The judge's verdict stands whatever befalls the search for a proof.
+        return None
+    if shown_lines is None:
+        return None
+    return [(f"{each.left} {each.relation} {each.right}".strip(), each.reason) for each in shown_lines]
+
+
+def described(outcome: Outcome, case: Case, questions: list[Question]) -> Outcome:
+    """The outcome with the givens and conventions that it rests on."""
+    givens = [*case.equations, *(given for each in questions for given in each.givens)]
+    notes = [note for each in questions for note in (*each.reading.guesses, *each.notes)]
+    notes = [each for each in notes if "is read as one variable" not in each]
+    masks = {name: node for each in questions for node, name in each.masks.names.items()}
+    notes = [each for each in notes if not any(name in each for name in masks)]
+    notes += [f"{shown(node)} is taken as it stands" for node in masks.values()]
+    assumptions = list(dict.fromkeys(map(_cited, sorted(givens, key=lambda each: each.entry.order))))
+    return replace(outcome, assumptions=assumptions, conventions=list(dict.fromkeys(notes)))
+
+
+def _cited(given: Given) -> tuple[int, int, str]:
+    statement, tree = given.entry.statement, c.core(given.tree)
+    text = shown(tree)
+    if given.kind != "condition":
+        text = f"{shown(given.subject)} {'~' if c.signs(tree) == ['~'] else '='} {shown(given.value)}"
+    return statement.formula, statement.offsets[-1] if statement.offsets else 0, text
+
+
+def shown(node: Node) -> str:
+    """A part as it was written. A font's command and closing brace lie just outside its letter."""
+    source, start, end = node.source, node.start, node.end
+    depth = lowest = 0
+    for character in source[start:end].replace(r"\{", "").replace(r"\}", ""):
+        depth += (character == "{") - (character == "}")
+        lowest = min(lowest, depth)
+    for _ in range(-lowest):
+        start = max(0, source.rfind("{", 0, start))
+        before = source[:start].rstrip("abcdefghijklmnopqrstuvwxyz")
+        start = len(before) - 1 if before.endswith("\\") else start
+    return " ".join((source[start:end] + "}" * (depth - lowest)).replace("&", "").split())
+
+
+def counterexample(question: Question, evidence: Evidence) -> dict[str, Any] | None:
+    found = evidence.counterexample
+    if not found:
+        return None
+    masks = {name: shown(node) for node, name in question.masks.names.items()}
+    values = {masks.get(getattr(name, "name", ""), plain(name)): plain(x) for name, x in found.point.items()}
+    lhs, rhs = (None if each is None else plain(each) for each in (found.lhs, found.rhs))
+    return {"values": values, "left": lhs, "right": rhs, "note": found.note}

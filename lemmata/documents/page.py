@@ -1,0 +1,310 @@
+"""What a passage states, in order, and which of it is in force at each place."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from lemmata.documents import trees
+from lemmata.documents.passages import Passage
+from lemmata.documents.prose import LAW_WORD, SYMMETRY, Cues, Prose
+from lemmata.documents.statements import Statement, statements_of
+from lemmata.reading import Node, ReadingError, parse
+from lemmata.reading import clauses as c
+from lemmata.reading.survey import is_transposition
+from lemmata.reading.syntax import gathered, items, joined, stem, walk
+
+EQUAL = ("=", ":=")
+_STATED = Cues(0, -1, "", True, False, False, False, 0, False)
+_LAW_LETTERS = ("N", "Ncal", "Ucal")
+
+
+@dataclass(frozen=True, eq=False)
+class Given:
+    """One thing that a page has said.
+
+    A "law" draws its subject, a "definition" gives a name a meaning, an "equation" joins any other two
+    expressions, and a "condition" is a domain, a shape, a property or an independence.
+    """
+
+    kind: str
+    tree: Node
+    entry: Entry
+    sides: tuple[Node, ...] = ()  # all that its chain says are equal
+
+    @property
+    def subject(self) -> Node:
+        return c.core(self.tree).args[0]
+
+    @property
+    def value(self) -> Node:
+        return c.core(self.tree).args[2]
+
+    @cached_property
+    def introduced(self) -> list[Node]:
+        subject = self.subject
+        if self.kind == "law" and trees.is_call(subject):
+            subject = items(subject.args[1].args[0], ";")[0]
+        return list(trees.variables(items(subject, "|")[0]))
+
+    @cached_property
+    def slot(self) -> object:
+        """A later given with the same slot replaces this one."""
+        if self.kind == "law":
+            return (
+                "law",
+                frozenset(map(trees.key, self.introduced)),
+                self.subject.kind == "apply" and self.subject,
+            )
+        if self.kind == "definition":
+            return "definition", trees.key(self.subject)
+        signs = c.signs(c.core(self.tree))
+        if self.kind == "condition" and signs and set(signs) <= set(c.ORDERS):
+            return "range", frozenset(trees.keys(self.tree))
+        return (self.kind, *signs, self.subject) if signs and "perp" not in signs else self.tree
+
+    def is_near(self, entry: Entry) -> bool:
+        return self.entry.kind == "given" or self.entry.cues.section == entry.cues.section
+
+    @cached_property
+    def letters(self) -> set[str]:
+        return trees.letters(self.tree)
+
+    @cached_property
+    def is_special_case(self) -> bool:
+        """Whether it fixes a name at a number, as "for n = 2" does."""
+        return self.kind == "definition" and trees.letters(self.value) <= {"I", "0", "1"}
+
+
+@dataclass(eq=False)
+class Entry:
+    """A statement in its place on the page."""
+
+    statement: Statement
+    cues: Cues
+    kind: str  # of its formula, or "prose"
+    order: int = 0
+    assumed: bool = False
+    trailing: bool = False
+    local: bool = False  # it is part of a quoted implication, and says nothing about the page's own letters
+    premises: list[Entry] = field(default_factory=list)
+    previous: Entry | None = None  # the equation just before it
+    continued: Node | None = None  # the subject of the chain that it continues
+    givens: list[Given] = field(default_factory=list)
+
+    @cached_property
+    def transposed(self) -> list[Node]:
+        parts = (part for side in self.statement.sides if side for part in walk(side))
+        return [
+            each.args[0]
+            for each in parts
+            if each.kind == "sup" and is_transposition(each.args[1]) and each.args[0].text != "e"
+        ]
+
+    @property
+    def is_conclusion(self) -> bool:
+        """Whether a theorem claims it, so that its proof may not use it."""
+        return bool(self.cues.theorem) and not self.assumed and self.kind != "prose"
+
+
+class Page:
+    def __init__(self, passage: Passage) -> None:
+        self.passage = passage
+        self.prose = Prose(passage.formulas)
+        self.entries = list(self._entries())
+        self.speaks_of_symmetry = bool(SYMMETRY.search(self.prose.text))
+        last: Entry | None = None
+        for order, entry in enumerate(self.entries):
+            entry.order = order
+            sides = entry.statement.sides
+            if sides[0] is not None and not sides[0]:
+                sides[0] = last.statement.sides[-1] if last else None
+                entry.continued = last and (last.continued or last.statement.sides[0])
+            entry.givens = list(_givens(entry))
+            if entry.kind in ("display", "inline") and not entry.trailing:
+                is_near = last and last.cues.section == entry.cues.section
+                entry.previous = last if is_near else None
+                last = entry if entry.kind == "display" or not last or last.kind == "inline" else last
+
+    def _entries(self) -> Iterator[Entry]:
+        formulas, prose = self.passage.formulas, self.prose
+        said: dict[int, list[str]] = {}
+        for number, text in prose.givens():
+            said.setdefault(number, []).append(text)
+        for number, formula in enumerate(formulas):
+            cues = prose.cues.get(number, _STATED)
+            for text in dict.fromkeys(said.get(number, ())):
+                yield from _from_prose(number, text, cues)
+            found = statements_of(number, formula.text, formula.fault)
+            entries = [Entry(each, cues, formula.kind) for each in found]
+            _assign_roles(entries)
+            yield from entries
+
+    def in_force(self, entry: Entry) -> list[Given]:
+        """The givens for a statement, nearest first."""
+        after = [each for each in self.entries[entry.order + 1 : entry.order + 16] if _explains(each, entry)]
+        before = [each for each in reversed(self.entries[: entry.order]) if _reaches(each, entry)]
+        stated = [each for each in before if each.kind == "given"]
+        found: dict[object, Given] = {}
+        for other in (*entry.premises, *stated, *after, *before):
+            for given in other.givens:
+                found.setdefault(given.slot, given)
+        return list(found.values())
+
+    def special_cases(self, entry: Entry) -> tuple[Given, ...]:
+        """The values at which its section has fixed a name anywhere, in force or not."""
+        others = (each for each in self.entries[::-1] if each.cues.section == entry.cues.section)
+        return tuple(given for each in others for given in each.givens if given.is_special_case)
+
+    def transposed(self, entry: Entry) -> tuple[Node, ...]:
+        """What the other statements of its section transpose, and so show to be vectors or matrices."""
+        others = (
+            each for each in self.entries if each.cues.section == entry.cues.section and each is not entry
+        )
+        return tuple(dict.fromkeys(base for each in others for base in each.transposed))
+
+    def proof(self, entry: Entry) -> list[Entry]:
+        """The statements of the proof that follows a theorem's."""
+        found: list[Entry] = []
+        for other in self.entries[entry.order + 1 :]:
+            if other.cues.section != entry.cues.section or found and other.cues.theorem:
+                break
+            found += [other] * (not other.cues.theorem)
+        return found
+
+
+def _from_prose(number: int, text: str, cues: Cues) -> Iterator[Entry]:
+    try:
+        tree = parse(text)
+    except ReadingError:
+        return
+    parts = tree.args if tree.kind == "relation" else (tree,)
+    statement = Statement(number, list(parts[::2]), list(parts[1::2]), [])
+    yield Entry(statement, cues, "prose", assumed=True, trailing=cues.trailing)
+
+
+def _assign_roles(entries: list[Entry]) -> None:
+    """Within one formula, what stands before an arrow or after "where" is assumed."""
+    arrows = [k for k, each in enumerate(entries) if each.statement.joiner == "implies" and k]
+    premises = entries[: arrows[0]] if arrows else []
+    is_quoted = any(each.statement.relations != ["="] for each in premises) and len(arrows) == 1
+    trailing = False
+    for entry in entries:
+        trailing = trailing or entry.statement.joiner == "where"
+        entry.trailing = trailing or entry.cues.trailing and entry.kind != "given"
+        is_concluded = bool(arrows) and entry not in premises
+        entry.assumed = trailing or entry in premises or entry.cues.assumed and not is_concluded
+        entry.assumed |= entry.statement.captioned
+        entry.local = is_quoted
+        entry.premises = [each for each in entries[: entries.index(entry)] if is_quoted and is_concluded]
+
+
+def _explains(later: Entry, entry: Entry) -> bool:
+    """Whether a statement that comes just after another, as one after "where" does, belongs to it."""
+    gap = later.cues.sentence - entry.cues.sentence
+    if later.local or later.kind == "given" or later.cues.section != entry.cues.section:
+        return False
+    is_beside = later.statement.formula == entry.statement.formula and later.statement.joiner in (",", "and")
+    is_explanation = later.trailing and (gap == 0 or gap == 1 and len(later.cues.lead) < 12)
+    return is_explanation or is_beside and later.statement.relations[:1] != ["="]
+
+
+def _reaches(earlier: Entry, entry: Entry) -> bool:
+    if earlier.kind == "given":
+        return True
+    if (
+        earlier.local
+        or earlier.cues.doubted
+        and earlier.cues.sentence != entry.cues.sentence
+        and earlier.kind == "inline"
+    ):
+        return False
+    if earlier.is_conclusion and earlier.cues.theorem != entry.cues.theorem:
+        return _is_only_a_name(earlier, entry)
+    is_passing = earlier.kind == "inline" and any(each.is_special_case for each in earlier.givens)
+    return not is_passing or entry.cues.sentence - earlier.cues.sentence <= 1
+
+
+def _is_only_a_name(conclusion: Entry, entry: Entry) -> bool:
+    """Whether a theorem's conclusion just names a quantity that this statement is not out to derive."""
+    name, subject = conclusion.statement.sides[0], entry.continued or entry.statement.sides[0]
+    if not name or not subject or not trees.is_name(name) or set(conclusion.statement.relations) != {"="}:
+        return False
+    return trees.is_call(subject) and trees.key(name) not in trees.keys(subject)
+
+
+def is_law(node: Node) -> bool:
+    """Whether it has the look of a named law, with or without a point."""
+    head = stem(node.args[0]) if node.kind == "apply" else None
+    if head is None or node.args[1].args[0].kind != "list":
+        return False
+    return (
+        head.text in _LAW_LETTERS
+        or head.kind == "word"
+        and head.text[0].isupper()
+        and node.args[1].args[0].text in ";|"
+    )
+
+
+def _givens(entry: Entry) -> Iterator[Given]:
+    statement = entry.statement
+    sides, signs = statement.sides, statement.relations
+    subject = entry.continued or sides[0]
+
+    def said(lhs: Node, sign: str, rhs: Node) -> Node:
+        return gathered("qualified", [c.relation(lhs, sign, rhs), *statement.qualifiers])
+
+    if subject is None or not signs and entry.kind != "prose":
+        return
+    if not signs or entry.kind == "prose" and signs == ["="] and not trees.is_call(subject):
+        yield Given("condition", c.relation(subject, "=", sides[1]) if signs and sides[1] else subject, entry)
+        return
+    equal = next((k for k, sign in enumerate(signs) if sign not in EQUAL), len(signs))
+    chain = tuple(each for each in (subject, *sides[1 : equal + 1]) if each)
+    if "~" in signs and (law := sides[-1] if signs[-1] == "~" else None):
+        yield Given("law", said(subject, "~", law), entry, (subject, law))
+    if len(chain) > 1 and not any(each.has("list", ",") for each in chain):
+        yield from _equalities(entry, chain)
+    if equal == len(signs) or "~" in signs or None in sides or entry.continued:
+        return
+    tail = [
+        each
+        for pair in zip(statement.signs[equal:], sides[equal + 1 :], strict=True)
+        for each in pair
+        if each
+    ]
+    tree = joined("relation", [subject, *tail, *sides[-1:] * (len(tail) % 2)])  # type: ignore[list-item]
+    if "!=" in signs and not entry.kind == "given" and not trees.letters(*tail) <= set("ijkl"):
+        return  # "if V is not I" names a case, and does not last
+    is_plain = trees.size(tree) < 12 and not any(map(trees.is_operator, walk(tree)))
+    if set(signs[equal:]) <= {*c.ORDERS, "in", "succ", "succeq", "perp"} and (
+        entry.assumed or is_plain or "in" in signs
+    ):
+        yield Given("condition", gathered("qualified", [tree, *statement.qualifiers]), entry)
+
+
+def _equalities(entry: Entry, chain: tuple[Node, ...]) -> Iterator[Given]:
+    subject, qualifiers = chain[0], entry.statement.qualifiers
+
+    def given(kind: str, lhs: Node, rhs: Node) -> Given:
+        return Given(kind, gathered("qualified", [c.relation(lhs, "=", rhs), *qualifiers]), entry, chain)
+
+    is_density = subject.kind == "apply" and stem(subject.args[0]).text in ("p", "P", "f", "pi")
+    if is_density and is_law(chain[1]) and trees.is_name(c.leaves(subject.args[1].args[0])[0]):
+        yield replace(given("law", subject, chain[1]), sides=())
+    if is_law(subject) and subject.args[1].args[0].text in (";", "|") and LAW_WORD.search(entry.cues.lead):
+        # "x has the beta distribution: Beta(x; a, b) = ..."
+        point, *parameters = c.leaves(subject.args[1].args[0])
+        law = subject.with_args(subject.args[0], subject.args[1].with_args(gathered("list", parameters, ",")))
+        if trees.is_name(point) and subject.args[1].args[0].args[0] == point:
+            yield Given("law", c.relation(point, "~", law), entry)
+    own = trees.keys(subject)
+    values = [each for each in chain[1:] if not own & trees.keys(each)]
+    if trees.is_name(subject) and values:
+        yield given("definition", subject, values[-1])
+    else:
+        yield given("equation", subject, chain[-1])
+    if not trees.is_name(subject) and trees.is_name(chain[-1]) and trees.key(chain[-1]) not in own:
+        if trees.is_operator(subject) and len(chain) == 2:
+            yield replace(given("definition", chain[-1], subject), sides=chain[::-1])

@@ -1,0 +1,287 @@
+"""What the words around a formula say about it, in English or Chinese."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from lemmata.documents import trees
+from lemmata.documents.passages import Formula
+from lemmata.documents.statements import expression_of
+from lemmata.reading import Node
+from lemmata.reading import clauses as c
+from lemmata.reading.syntax import items, stem
+
+
+def _words(english: str, chinese: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{english})\b|{chinese}", re.IGNORECASE)
+
+
+_ASSUMING = _words(
+    r"let|assum\w+|suppos\w+|defin\w+|denot\w+|where|with|given(?! +by| +as)|consider|if|when|set|setting|put|choos\w+"
+    r"|substitut(?:e|ion)|subject to|constraints?|conditions?|solv\w+|satisf\w+|requir\w+|introduc\w+|call|under"
+    r"|such that|unless|provided|case|hypothes\w+|equat(?:e|ing)|write|updates?",
+    "令|设|其中|定义|记|若|如果|当|满足|已知|约束|求解|解方程|对于",
+)
+_CONCLUDING = _words(
+    r"then|thus|hence|therefore|so|gives?|yields?|becomes?|obtain|get|have|follows|implies|find|shows?|leads? to"
+    r"|given +by|expressed|(?<=⟧, )[^⟦]{0,90} (?:is|are)",
+    "则|那么|所以|因此|于是|可得|得到|从而|可知|故|有",
+)
+_DENYING = _words(
+    r"wrong\w*|incorrect\w*|false|erroneous\w*|mistakes?|errors? in|typo\w*|fallacy|(?:should|must) (?:read|be)"
+    r"|not (?:true|hold|equal|valid|correct|imply|follow|have|the case|necessarily|generally|always|in general)"
+    r"|(?:doesn|isn|don|can)['’]t|cannot|instead of|rather than|tempt\w+|na[iï]ve\w*|contradict\w+|whether|fails?"
+    r"|true or|disprove",
+    "错误|不是|并不|不成立|不等于|不能|误|是否|矛盾",
+)
+_LOOSE = _words(
+    r"approximat\w+|up to|ignor\w+|neglect\w*|drop\w*|omit\w*|discard\w*|absorb\w*|roughly|asymptotic\w*|abus\w+",
+    "近似|忽略|去掉|省略|略去|舍去",
+)
+_CONDITION = _words(
+    r"(?:set|setting|equat\w+)\b.{0,80}\bto (?:zero|0)|solv\w+|roots?|if and only if|iff|constraints?|requir\w+"
+    r"|satisf\w+|conditions?|hypothes\w+",
+    "令|求解|解方程|约束|满足|条件|当且仅当",
+)
+_INDEPENDENT = _words(r"independen\w+|uncorrelated|i\.?i\.?d", "独立|不相关")
+_NOT_INDEPENDENT = _words(r"(?:not|conditionally|linearly|n't)(?: \w+)? independent", "不独立|条件独立")
+_THEOREM = re.compile(
+    r"(?im)^\W*(?:(theorem|lemma|proposition|corollary|claim|定理|引理|命题|推论)|proof|证明|证)(?![a-z])"
+)
+_SENTENCE_END = re.compile(
+    r"(?<!\bi\.e)(?<!\be\.g)(?<!i\.d)[.?!](?=\s|$)|[。\f]|\n\s*\n(?=\s*(?!其中)[A-Z\d•\u4e00-\u9fff-])"
+)
+_MARKUP = re.compile(
+    r"\]\([^()\s]*\)|\\(?:eq|c|auto)?(?:ref|cite\w*|label)\{[^{}]*\}|\\[A-Za-z]+|<\w+>|[*\[\]{}_]"
+)
+
+LAW_WORD = _words("prior|posterior|follows|distributed", "先验|后验|服从")
+SYMMETRY = _words(r"symmetr\w+|project\w+|idempotent|definite", "对称|投影|正定")
+
+_ONE = r"⟦\d+⟧"
+_MANY = rf"{_ONE}(?:\s*(?:,? and|,|和|与|、)\s*{_ONE})*"
+_IS = r"\s*(?:is|be|are|denotes?|being|为|是|表示)\s*"
+_FILLER = r"(?:(?!not\b|of\b|with\b)[a-z-]+,? ){0,4}?"
+_PROPERTIES = {
+    r"positive[- ]semi-?definite|半正定": r"# \succeq 0",
+    r"positive[- ]definite|(?:covariance|precision) matri\w+|(?<!半)正定|协方差矩阵": r"# \succ 0",
+    r"symmetric(?! about| around| distr)|对称": "# = #^\\top",
+    r"orthogonal matri\w+|正交矩阵": r"# \text{ is orthogonal}",
+    r"idempotent|幂等": r"# \text{ is idempotent}",
+    r"(?:positive integer|natural number)s?|正整数": r"# \in \mathbb{N}",
+    r"non-?negative integers?|非负整数": r"# \in \mathbb{N}_0",
+    r"positive(?! ?-?(?:semi|def|int))(?: real)?(?: numbers?| constants?)?|正数|正实数": "# > 0",
+}
+_MOMENTS = {
+    "mean|expected value|expectation|均值|期望": r"\mathrm{E}",
+    "(?<!co)variance|(?<!协)方差": r"\mathrm{Var}",
+    "standard deviation|标准差": r"\mathrm{sd}",
+}
+# A law's name in prose, its name in a formula, and its number of parameters
+LAW_NAMES = {
+    r"log-?normal|对数正态": ("Lognormal", 2),
+    r"(?<!log-)(?<!ex-)(?<!variate )(?:normal|gaussian)(?:ly)?|正态|高斯": ("Normal", 2),
+    r"exponential(?:ly)?|指数": ("Expo", 1),
+    r"poisson|泊松": ("Poisson", 1),
+    r"bernoulli|伯努利": ("Bernoulli", 1),
+    r"(?<!negative )(?<!-)binomial(?:ly)?|(?<!负)二项": ("Bin", 2),
+    r"geometric|(?<!超)几何": ("Geom", 1),
+    r"(?<!inverse )(?<!-)gamma|伽[马玛]": ("Gam", 2),
+    r"beta|贝塔": ("Beta", 2),
+    r"chi-squared?|卡方": ("chisq", 1),
+}
+
+
+@dataclass(frozen=True)
+class Cues:
+    """What is known of one formula from the words near it."""
+
+    section: int
+    sentence: int
+    lead: str  # the words of its sentence that come before it
+    assumed: bool  # it follows "let", "where" or their like
+    trailing: bool  # it explains a formula before it
+    conditional: bool  # it is an equation to be solved, or a condition
+    doubted: bool  # it may be quoted as wrong, or as rough
+    theorem: int  # the number of the theorem whose statement it is in, or 0
+    independence: bool  # its section has spoken of independence
+
+
+class Prose:
+    def __init__(self, formulas: Sequence[Formula]) -> None:
+        self.formulas = formulas
+        marked = (
+            _plain(each.prose) + f"⟦{k}⟧" * (each.kind != "given") + _stop(each)
+            for k, each in enumerate(formulas)
+        )
+        self.text = "".join(marked)
+        self.sentences = list(self._split())
+        self.cues: dict[int, Cues] = {}
+        self._find_cues()
+
+    def _split(self) -> Iterator[str]:
+        start = 0
+        for found in _SENTENCE_END.finditer(self.text):
+            yield self.text[start : found.end()]
+            start = found.end()
+        yield self.text[start:]
+
+    def _find_cues(self) -> None:
+        section = theorem = 0
+        independence = False
+        for number, sentence in enumerate(self.sentences):
+            for found in _THEOREM.finditer(sentence):
+                theorem = number + 1 if found[1] else 0
+            independence = independence or bool(_INDEPENDENT.search(sentence))
+            following = "".join(self.sentences[number + 1 : number + 2])
+            earlier = self.sentences[number - 1] if number else ""
+            around = sentence + earlier * (
+                not any(self.formulas[k].kind == "display" for k in _marks(earlier))
+            )
+            doubted = bool(
+                _DENYING.search(sentence) or _LOOSE.search(around) or _DENYING.search(following[:60])
+            )
+            for found in re.finditer(r"⟦(\d+)⟧", sentence):
+                lead = sentence[max(0, found.start() - 400) : found.start()]
+                cue, conclusion = _last(_ASSUMING, lead), _last(_CONCLUDING, lead)
+                assumed = bool(cue and (not conclusion or cue.start() > conclusion.start()))
+                trailing = bool(assumed and cue and cue[0].lower() in ("where", "with", "其中", "if", "when"))
+                conditional = bool(_CONDITION.search(lead))
+                self.cues[int(found[1])] = Cues(
+                    section, number, lead, assumed, trailing, conditional, doubted, theorem, independence
+                )
+            if sentence.endswith("\f"):
+                section, theorem, independence = section + 1, 0, False
+
+    def givens(self) -> Iterator[tuple[int, str]]:
+        """What the prose states, as formulas, each with the number of the formula that it stands by."""
+        for sentence in self.sentences:
+            if "⟦" in sentence:
+                sentence = " ".join(sentence.split())
+                for find in (self._shapes, self._properties, self._independence, self._laws_and_moments):
+                    yield from find(sentence)
+
+    def _text(self, mark: str) -> str:
+        return self.formulas[int(mark.strip("⟦⟧"))].text.strip()
+
+    def _subjects(self, marks: str) -> list[tuple[int, str]]:
+        """The variables that these formulas are, or are about."""
+        found = []
+        for number in _marks(marks):
+            text = re.split(r"=|\\in\b|\\sim\b|>", self.formulas[number].text)[0]
+            parts = _listed(expression_of(text))
+            if parts and all(trees.is_name(each) or each.kind == "dots" for each in parts):
+                names = (
+                    [text] if len(parts) == 1 else [each for each in text.split(",") if "dots" not in each]
+                )
+                found += [(number, each.strip()) for each in names if expression_of(each)]
+        return found
+
+    def _shapes(self, sentence: str) -> Iterator[tuple[int, str]]:
+        noun = rf"(?P<size>{_ONE})(?P<flat>[- ]?dimensional|\s*维)?[\s的]*{_FILLER}(?:随机|列|实)?(?P<noun>matri\w+|vectors?|矩阵|向量)"
+        for pattern in (
+            rf"{noun}\s*(?P<name>{_MANY})",
+            rf"(?P<name>{_MANY}){_IS}(?:an? |the |一个)?\s*{noun}",
+        ):
+            for found in re.finditer(pattern, sentence):
+                size = self._text(found["size"])
+                if r"\times" in size and "=" not in size or found["flat"] and found["noun"][0] in "v向":
+                    size = re.sub(r"\s*\\times\s*1$", "", size)
+                    yield from (
+                        (k, rf"{x} \in \mathbb{{R}}^{{{size}}}") for k, x in self._subjects(found["name"])
+                    )
+
+    def _properties(self, sentence: str) -> Iterator[tuple[int, str]]:
+        for words, template in _PROPERTIES.items():
+            if not re.search(words, sentence):
+                continue
+            after = rf"(?P<name>{_MANY}){_IS}(?:an? |the |一个)?(?:{_ONE} )?{_FILLER}(?:{words})"
+            before = rf"(?<!not )(?:{words})[\s,]*(?:{_ONE} )?(?:matri\w+|矩阵)?\s*(?P<name>{_ONE})(?! matri)"
+            for found in (each for pattern in (after, before) for each in re.finditer(pattern, sentence)):
+                yield from ((k, template.replace("#", x)) for k, x in self._subjects(found["name"]))
+
+    def _independence(self, sentence: str) -> Iterator[tuple[int, str]]:
+        if not _INDEPENDENT.search(sentence) or _NOT_INDEPENDENT.search(sentence):
+            return
+        after = rf"(?P<name>{_MANY})(?:{_IS}(?:[a-z]+ ){{0,2}}?(?:independent|i\.?i\.?d)|\s*是?(?:相互)?独立)"
+        before = rf"(?:independent|i\.?i\.?d\.?|独立的?)[a-z ,随机变量]{{0,50}}?(?:variables|变量)\s*(?P<name>{_MANY})"
+        for found in (each for pattern in (after, before) for each in re.finditer(pattern, sentence)):
+            subjects = self._subjects(found["name"])
+            if subjects and "dots" in self.formulas[subjects[0][0]].text:
+                family = subjects[0][1].partition("_")[0]
+                yield subjects[0][0], rf"{family}_i \perp {family}_j"
+            elif len(subjects) > 1:
+                yield subjects[-1][0], r" \perp ".join(name for _, name in subjects)
+
+    def _laws_and_moments(self, sentence: str) -> Iterator[tuple[int, str]]:
+        pattern = (
+            rf"({_ONE})\s*(?:be|is|follows?|has|服从)([^⟦]{{0,90}}?(?:with|having|为)[^⟦]{{0,40}})(?={_ONE})"
+        )
+        for found in re.finditer(pattern, sentence):
+            subjects = self._subjects(found[1])
+            described = re.match(rf"(?:[^⟦]{{0,45}}?{_ONE}){{1,3}}[^⟦]{{0,20}}", sentence[found.end() :])
+            if not subjects or not described:
+                continue
+            number, name = subjects[0]
+            name = name.partition("_")[0] + "_i" if "dots" in self.formulas[number].text else name
+            words = found[2] + described[0]
+            if law := self._law(found[2], words):
+                yield number, rf"{name} \sim {law}"
+            elif re.search("random variable|随机变量", found[2]):
+                for moment, operator in _MOMENTS.items():
+                    said = re.search(rf"(?:{moment})为?\s*({_ONE})", words)
+                    if said and self._subjects(said[1]) and "=" not in self._text(said[1]):
+                        yield number, f"{operator}({name}) = {self._text(said[1])}"
+
+    def _law(self, before: str, words: str) -> str:
+        name, count = law_named(before if "服从" not in before else words) or law_named(words) or ("", 0)
+        marks = re.findall(_ONE, words)[:count]
+        values = [self._text(each).partition("=")[0].partition(">")[0] for each in marks]
+        if not name or len(values) < count or re.search("scale|precision|尺度|精度", words):
+            return ""
+        if name in ("Normal", "Lognormal") and not re.search("(?<!co)variance|方差", words):
+            is_deviation = re.search("standard deviation|标准差", words)
+            return rf"\mathrm{{{name}}}({values[0]}, {{{values[1]}}}^2)" if is_deviation else ""
+        is_by_mean = name in ("Expo", "Gam", "Beta", "Geom", "Bin") and re.search("mean|均值", words)
+        return "" if is_by_mean else rf"\mathrm{{{name}}}({', '.join(values)})"
+
+
+def law_named(words: str) -> tuple[str, int] | None:
+    """The law that these words name last."""
+    ending = r"[- ]?(?:distribut|random var|density|law\b|分布)"
+    found = [
+        (at, law)
+        for name, law in LAW_NAMES.items()
+        if (at := _last(re.compile(f"(?i)(?:{name}){ending}"), words))
+    ]
+    return max(found, key=lambda each: (each[0].end(), -each[0].start()))[1] if found else None
+
+
+def _marks(text: str) -> list[int]:
+    return [int(each) for each in re.findall(r"⟦(\d+)⟧", text)]
+
+
+def _listed(node: Node | None) -> tuple[Node, ...]:
+    if node is None or stem(node).kind == "word":
+        return ()
+    return node.args[::2] if node.kind == "clauses" else items(c.core(node))
+
+
+def _last(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
+    return next(reversed(list(pattern.finditer(text))), None)
+
+
+def _plain(prose: str) -> str:
+    prose = _MARKUP.sub("", unicodedata.normalize("NFKC", prose).replace("~", " "))
+    return re.sub(r"[⟦⟧]|(\n\s*\n)(?=[a-z])", lambda found: " " * bool(found[1]), prose)
+
+
+def _stop(formula: Formula) -> str:
+    """The punctuation at the end of a formula belongs to its sentence."""
+    ending = re.sub(r"\\(?:end|label|tag)\{[^{}]*\}|\\\\|\s", "", formula.text[-200:])
+    if formula.kind == "given" or ending.endswith((r"\right.", r"\,")):
+        return ""
+    return ". " if ending.endswith((".", "。")) else "," * ending.endswith(",")

@@ -1,0 +1,234 @@
+"""Putting a page's earlier equations into a claim, and setting aside what both of its sides share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from lemmata.documents import trees
+from lemmata.documents.page import Given
+from lemmata.reading import Node
+from lemmata.reading import clauses as c
+from lemmata.reading.syntax import EMPTY, gathered, joined, walk
+
+Pair = tuple[Node, Node]
+_DENSITIES = ("p", "P", "Pr", "Pbb", "q", "E", "Ebb", "Var", "Cov", "H", "h", "I", "KL")
+_LARGEST = 3000  # nodes, after substitution
+
+
+def substituted(pair: Pair, equations: Sequence[Given], everywhere: bool) -> tuple[Pair, list[Given]]:
+    """The sides with the equations applied: `everywhere`, or to what stands on one side only."""
+    used: list[Given] = []
+    for _ in range(3):
+        fresh = [each for each in equations if each not in used]
+        parts = [set(walk(side)) for side in pair]
+        shared = set() if everywhere else parts[0] & parts[1]
+
+        def change(node: Node, fresh: list[Given] = fresh, shared: set[Node] = shared) -> Node | None:
+            for equation in fresh if node.args and node not in shared else ():
+                if (value := _applied(equation, node)) is not None:
+                    used.append(equation)
+                    return value
+            return None
+
+        changed = trees.rewritten(pair[0], change), trees.rewritten(pair[1], change)
+        if changed == pair or sum(map(trees.size, changed)) > _LARGEST:
+            break
+        pair = changed
+    return pair, list(dict.fromkeys(used))
+
+
+def _applied(equation: Given, node: Node) -> Node | None:
+    subject, value = equation.subject, equation.value
+    if node.kind != subject.kind:
+        return None
+    if node == subject or node.kind == "apply" and _unbracketed(node) == _unbracketed(subject):
+        return trees.grouped(value)
+    if node.kind == "apply":
+        return _called(subject, value, node)
+    if node.kind == "product":
+        count = len(subject.args)
+        for at in range(len(node.args) - count + 1):
+            if node.args[at : at + count] == subject.args:
+                return node.with_args(*node.args[:at], trees.grouped(value), *node.args[at + count :])
+    return None
+
+
+def _unbracketed(call: Node) -> Pair:
+    return call.args[0], call.args[1].args[0]
+
+
+def _called(subject: Node, value: Node, call: Node) -> Node | None:
+    """The value of f(a), f'(a) or f''(a), from f(x) = value."""
+    head, order = _unprimed(call.args[0])
+    own, own_order = _unprimed(subject.args[0])
+    if head != own or own_order > order or head.text in _DENSITIES or not trees.is_call(subject):
+        return None
+    parameters, arguments = c.parameters_of(subject), c.parameters_of(call)
+    if len(parameters) != len(arguments) or not all(map(trees.is_name, parameters)):
+        return None
+    changes = {old: trees.grouped(new) for old, new in zip(parameters, arguments, strict=True) if old != new}
+    bound = {trees.key(name) for part in walk(value) for name in trees.bound_by(part)}
+    if bound & trees.keys(*changes, *changes.values()) or any(each.kind == "relation" for each in arguments):
+        return None
+    if changes and not trees.keys(*changes) <= trees.keys(value) and order == own_order:
+        return None  # f(x) = 0 is a condition on x, and no definition of f
+    for _ in range(order - own_order):
+        value = joined("derivative", [trees.grouped(value), parameters[0], trees.made("number", "1", call)])
+    if order > own_order and changes:
+        point = c.relation(parameters[0], "=", arguments[0])
+        return trees.grouped(joined("at", [value, point, EMPTY])) if len(parameters) == 1 else None
+    return trees.grouped(_with_values(value, changes))
+
+
+def _unprimed(head: Node) -> tuple[Node, int]:
+    if head.has("postfix", "'"):
+        inner, order = _unprimed(head.args[0])
+        return inner, order + 1
+    if head.kind == "sub":
+        inner, order = _unprimed(head.args[0])
+        return head.with_args(inner, head.args[1]), order
+    return head, 0
+
+
+def _with_values(node: Node, values: dict[Node, Node]) -> Node:
+    def change(part: Node) -> Node | None:
+        if part.kind == "apply" and part.args[0] in values:
+            return joined("product", [values[part.args[0]], _with_values(part.args[1], values)])
+        return values.get(part, part if c.is_variable(part) else None)
+
+    return trees.rewritten(node, change)
+
+
+def differences(left: Node, right: Node) -> list[Pair]:
+    """The parts in which two trees differ, as far down as they have one shape. If these agree, so do the trees."""
+    left, right = trees.bare(left), trees.bare(right)
+    if left == right:
+        return []
+    is_alike = (left.kind, left.text, len(left.args)) == (right.kind, right.text, len(right.args))
+    if not is_alike or not left.args or c.is_variable(left) or left.kind == "relation":
+        return [(left, right)]
+    unequal = [k for k, (a, b) in enumerate(zip(left.args, right.args, strict=True)) if a != b]
+    if left.kind == "apply" and unequal == [1] and trees.is_call(left):
+        return differences(left.args[1].args[0], right.args[1].args[0])
+    body = {"big": 2, "integral": 2, "derivative": 0, "prefix": 1, "sub": 0, "at": 0}.get(left.kind)
+    is_single = len(unequal) == 1 and left.kind != "apply" and body in (None, unequal[0])
+    if left.kind == "list" or is_single:
+        return [each for k in unequal for each in differences(left.args[k], right.args[k])]
+    return [(left, right)]
+
+
+def pointwise(pair: Pair) -> Pair | None:
+    """Each like integral or sum as its body times a weight. If these sides agree, so did the first two."""
+    found = [each for side in pair for each in _linear_parts(side)]
+    shapes = {(each.kind, each.text, each.args[:2], each.args[3:]) for each in found}
+    if len(found) < 2 or len(shapes) > 1:
+        return None
+    if trees.keys(*trees.bound_by(found[0])) & trees.keys(*pair):
+        return None
+    weight = trees.made("name", "weight", found[0])
+
+    def change(node: Node) -> Node | None:
+        is_found = any(node is each for each in found)
+        return trees.grouped(joined("product", [weight, trees.grouped(node.args[2])])) if is_found else None
+
+    return trees.rewritten(pair[0], change), trees.rewritten(pair[1], change)
+
+
+def differentiated(pair: Pair) -> Pair | None:
+    """An antiderivative is checked by its derivative."""
+    integral, primitive = pair
+    if integral.kind != "integral" or integral.args[0] or len(integral.args) != 4:
+        return None
+    variable = integral.args[3]
+    if variable not in trees.variables(primitive) or any(each.kind == "integral" for each in walk(primitive)):
+        return None
+    terms = primitive.args if primitive.kind == "sum" else [primitive]
+    varying = gathered("sum", [each for each in terms if variable in trees.variables(each)])
+    return integral.args[2], joined(
+        "derivative", [trees.grouped(varying), variable, trees.made("number", "1", variable)]
+    )
+
+
+def with_short_products(node: Node) -> Node:
+    """Each product sign reaching only as far as its index is used: authors write a factor after it unbracketed."""
+    if not node.args:
+        return node
+    node = node.with_args(*map(with_short_products, node.args))
+    if not node.has("big", "prod"):
+        return node
+    factors, index = _factors(node.args[2]), trees.bound_by(node)
+    used = [k for k, each in enumerate(factors) if {x.text for x in index} & trees.free_letters(each)]
+    if not used or used[-1] == len(factors) - 1:
+        return node
+    inside = [trees.grouped(each) for each in factors[: used[-1] + 1]]
+    short = trees.grouped(node.with_args(*node.args[:2], gathered("product", inside)))
+    return joined("product", [short, *map(trees.grouped, factors[used[-1] + 1 :])])
+
+
+def _factors(node: Node) -> list[Node]:
+    is_product = node.kind == "product" or node.has("binary", "cdot", "times")
+    return [each for part in node.args for each in _factors(part)] if is_product else [node]
+
+
+def _linear_parts(node: Node) -> list[Node]:
+    if node.kind == "integral" or node.has("big", "sum"):
+        return [node]
+    if node.kind in ("sum", "unary") or node.has("group", "()", "[]", "{}"):
+        return [each for part in node.args for each in _linear_parts(part)]
+    if node.kind == "product" or node.has("binary", "cdot", "times"):
+        found = [parts for each in node.args if (parts := _linear_parts(each))]
+        return found[0] if len(found) == 1 else []
+    return []
+
+
+@dataclass
+class Masks:
+    """Stand-ins for parts whose meaning is unknown or beside the point. What holds of these holds of anything."""
+
+    names: dict[Node, str] = field(default_factory=dict)
+
+    def cover(self, node: Node, hidden: set[Node], varying: frozenset[Node] = frozenset()) -> Node:
+        if node in hidden:
+            name = self.names.setdefault(node, "u" + chr(0x4E00 + len(self.names)))
+            mask = trees.made("name", name, node)
+            arguments = [each for each in dict.fromkeys(c.variables(node)) if each in varying]
+            inner = trees.made("group", "()", node, gathered("list", arguments or [mask], ","))
+            return trees.made("apply", "", node, mask, inner) if arguments else mask
+        if node.kind == "derivative":
+            varying |= set(node.args[1::2])
+        elif trees.is_operator(node):
+            varying |= set(trees.variables(node))
+        varying |= set(trees.bound_by(node))
+        return (
+            node.with_args(*(self.cover(each, hidden, varying) for each in node.args)) if node.args else node
+        )
+
+
+def is_maskable(node: Node) -> bool:
+    return trees.is_operator(node) or node.kind in ("integral", "derivative") or node.kind == "big"
+
+
+def shared_parts(pair: Pair) -> set[Node]:
+    """The integrals, sums and operators of both sides, if neither side has any other."""
+    found = [_outermost(side) for side in pair]
+    is_only_operators = all(map(trees.is_operator, found[0] ^ found[1])) and (
+        found[0] < found[1] or found[1] < found[0]
+    )
+    return found[0] | found[1] if found[0] == found[1] or is_only_operators else set()
+
+
+def _outermost(node: Node) -> set[Node]:
+    return {node} if is_maskable(node) else {each for part in node.args for each in _outermost(part)}
+
+
+def part_at(pair: Pair, text: str, position: int, hidden: set[Node]) -> Node | None:
+    """The smallest part that can be masked around a place where reading stopped."""
+    around = [
+        each
+        for side in pair
+        for each in walk(side)
+        if each.source == text and each.start <= position < each.end and each not in hidden
+        if is_maskable(each) or trees.is_call(each) or each.kind == "sub"
+    ]
+    return min(around, key=trees.size, default=None)

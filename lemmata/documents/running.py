@@ -1,0 +1,194 @@
+"""Checking files and folders: finding them, sharing out their passages, and placing what comes back."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from contextlib import closing
+from dataclasses import asdict, replace
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import Any
+
+from lemmata import workers
+from lemmata.documents.cache import Cache, default_folder
+from lemmata.documents.findings import Assumption, Finding, Outcome, Problem, Report
+from lemmata.documents.loading import LATEX, SUFFIXES, Document, Placed, load, parent_of
+from lemmata.documents.passages import Passage, passages
+from lemmata.documents.settings import Settings, settings_for, settings_from
+from lemmata.documents.text import DocumentError
+
+PathLike = str | os.PathLike[str]
+Progress = Callable[[int, int], None]
+
+_SKIPPED_FOLDERS = ("node_modules", "__pycache__", "site-packages", "_build", "_site", "_book")
+SECONDS_A_PASSAGE = 900
+_IN_FLIGHT = 512  # passages handed to an executor at once
+
+
+def check(
+    paths: PathLike | Iterable[PathLike] = (),
+    *,
+    text: str | None = None,
+    name: str = "<text>",
+    config: PathLike | None = None,
+    executor: Executor | None = None,
+    jobs: int | None = None,
+    cache: bool | PathLike = True,
+    progress: Progress | None = None,
+) -> Report:
+    """Check the formulas of files and folders, or of a `text` whose `name` gives its format.
+
+    The work runs on `executor`, or else in at most `jobs` worker processes, by default one a core.
+    `cache` is a folder, or whether to use the user's. `progress` is told the passages done and their total.
+    Raises `DocumentError` for a path that does not exist or settings that are wrong.
+    """
+    store = Cache(default_folder() if cache is True else Path(cache) if cache else None)
+    fixed = settings_from(Path(config)) if config else None
+    named = [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(each) for each in paths]
+    documents = list(_documents(named, fixed, store))
+    if text is not None:
+        documents.append(load(Path(name), fixed or settings_for(Path(name)), store, text))
+    pieces = [
+        (document, numbers, passage)
+        for document in documents
+        for numbers, passage in passages(
+            [each.formula for each in document.placed], document.settings.conventions
+        )
+    ]
+    answers = _answers([passage for _, _, passage in pieces], store, executor, jobs, progress)
+    findings: list[Finding] = []
+    problems = [each for document in documents for each in document.problems]
+    for document, numbers, passage in pieces:
+        placed, answer = [document.placed[k] for k in numbers], answers[passage]
+        if isinstance(answer, str):
+            source = next((each.source for each in placed if each.source), None)
+            problems.append(Problem(source.path if source else name, f"a worker failed: {answer}"))
+        else:
+            findings += filter(None, (_finding(Outcome(**each), placed) for each in answer))
+    return Report(findings, problems, sum(len(each.checked) for each in documents))
+
+
+def _documents(paths: list[Path], fixed: Settings | None, store: Cache) -> Iterator[Document]:
+    """Each file once. A LaTeX file that another includes is read with its parent's macros."""
+    found: dict[Path, tuple[Path, Settings]] = {}
+    for path in paths:
+        if not path.exists():
+            raise DocumentError(f"{path}: no such file or folder")
+        settings = fixed or settings_for(path)
+        for file in _files(path, settings) if path.is_dir() else [path]:
+            if not _is_excluded(file, settings):
+                found.setdefault(file.resolve(), (file, settings))
+    done: set[Path] = set()
+    for real, (file, settings) in found.items():
+        if real in done:
+            continue
+        top = parent_of(file, settings, store) if file.suffix.lower() in LATEX else file
+        document = load(top, settings, store)
+        if top.resolve() not in found:
+            document = document.within({real, *found} - done)
+        elif done & document.checked:
+            document = document.within(document.checked - done)
+        done |= {real, *document.checked}
+        yield document
+
+
+def _files(folder: Path, settings: Settings) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(each for each in folders if each[0] != "." and each not in _SKIPPED_FOLDERS)
+        for file in (Path(parent, each) for each in sorted(names) if each[0] != "."):
+            is_inside = not file.is_symlink() or file.resolve().is_relative_to(settings.root)
+            yield from [file] * (file.suffix.lower() in SUFFIXES and is_inside and file.is_file())
+
+
+def _is_excluded(file: Path, settings: Settings) -> bool:
+    real = file.resolve()
+    if not settings.exclude or not real.is_relative_to(settings.root):
+        return False
+    inner = real.relative_to(settings.root)
+    return any(
+        fnmatch(each.as_posix(), p.rstrip("/"))
+        for each in (inner, *inner.parents[:-1])
+        for p in settings.exclude
+    )
+
+
+def _decided(passage: Passage) -> list[dict[str, Any]]:
+    from lemmata.documents.deciding import decide  # SymPy is not loaded if the cache has every answer.
+
+    return [asdict(each) for each in decide(passage)]
+
+
+def _answers(
+    wanted: list[Passage],
+    store: Cache,
+    executor: Executor | None,
+    jobs: int | None,
+    progress: Progress | None,
+) -> dict[Passage, Any]:
+    """The outcomes of each passage, or the reason why there are none."""
+    answers = {each: store.get(store.key(each)) for each in wanted}
+    missing = sorted((each for each, known in answers.items() if known is None), key=_cost, reverse=True)
+    results = _run_on(executor, missing) if executor else workers.in_parallel(_in_a_worker, missing, jobs)
+    with closing(results):
+        if progress:
+            progress(0, len(missing))
+        for done, (passage, answer) in enumerate(results, 1):
+            answers[passage] = answer
+            if not isinstance(answer, str) and all(each["lasting"] for each in answer):
+                store.put(store.key(passage), answer)
+            if progress:
+                progress(done, len(missing))
+    return answers
+
+
+def _cost(passage: Passage) -> int:
+    return sum(len(each.text) for each in passage.formulas[passage.first : passage.last])
+
+
+def _task(passage: Passage) -> Iterator[list[dict[str, Any]]]:
+    yield _decided(passage)
+
+
+def _in_a_worker(passage: Passage) -> tuple[Passage, Any]:
+    outcome = workers.run(_task, passage, limits=workers.Limits(seconds=SECONDS_A_PASSAGE))
+    return passage, outcome.problem if outcome.limit else outcome.value
+
+
+def _run_on(executor: Executor, todo: list[Passage]) -> Generator[tuple[Passage, Any], None, None]:
+    waiting, running = todo[::-1], dict[Future[Any], Passage]()
+    while waiting or running:
+        while waiting and len(running) < _IN_FLIGHT:
+            running[executor.submit(_decided, waiting[-1])] = waiting[-1]
+            waiting.pop()
+        for future in wait(running, return_when=FIRST_COMPLETED).done:
+            error = future.exception()
+            yield running.pop(future), f"{type(error).__name__}: {error}" if error else future.result()
+
+
+def _finding(outcome: Outcome, placed: list[Placed]) -> Finding | None:
+    own = placed[outcome.formula]
+    if not own.source or not own.is_reported:
+        return None
+    line, column = own.source.place(own.excerpt.origin(outcome.offset))
+    found = Finding(own.source.path, line, column, outcome.status, outcome.message, own.source.cell)
+    return replace(
+        found,
+        assumptions=tuple(_assumption(placed[k], offset, text) for k, offset, text in outcome.assumptions),
+        conventions=tuple(outcome.conventions),
+        counterexample=outcome.counterexample,
+        repair=outcome.repair,
+        hint=outcome.hint,
+        steps=tuple((tex, reason) for tex, reason in outcome.steps),
+        source_line=own.source.line(line),
+        formula=own.excerpt.text,
+        formula_start=own.excerpt.origin(0),
+    )
+
+
+def _assumption(placed: Placed, offset: int, text: str) -> Assumption:
+    if not placed.source:
+        return Assumption(text)
+    line, _ = placed.source.place(placed.excerpt.origin(offset))
+    return Assumption(text, placed.source.path, line, placed.source.cell)

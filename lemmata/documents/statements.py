@@ -1,0 +1,239 @@
+"""From a formula as a page sets it to its chains of relations. One unreadable side does not cost the others."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from lemmata.documents import trees
+from lemmata.documents.text import Excerpt
+from lemmata.reading import MAX_LENGTH, Node, ReadingError, parse
+from lemmata.reading import clauses as c
+from lemmata.reading.syntax import gathered, joined, walk
+from lemmata.reading.vocabulary import ALIGNMENTS, CONNECTIVES, SIGNS
+
+CHECKED = ("=", ":=", "=:", "~", "propto", "<", "<=", ">", ">=", "!=")
+_UNREAD = "unread"
+_RELATION = r"(?:=|\\(?:sim|propto|[lg]eq?|neq?|approx|equiv)(?![A-Za-z]))"
+_SPACE = r"(?:\s|&|~|\\[,;:! ]|\\q?quad\b|\\nonumber\b|\\notag\b)"
+_TEXT = r"\\(?:text\w*|mbox)\s*\{(?:[^{}]|\{[^{}]*\})*\}"
+_ROW_END = r"(?=\\\\|\\end\{|\Z)"
+_SIZED = r"(?:\\left|\\right|\\[bB]igg?[lr]?)?"
+_TIDYING = [
+    (r"\\(?:label|tag\*?)\s*\{(?:[^{}]|\{[^{}]*\})*\}|\\(?:short)?intertext\{[^{}]*\}|\\eqno\b.*", " "),
+    (r"\\(?:begin|end)\{(?:flalign|dmath|IEEEeqnarray)\*?\}(?:\{[rclCs]+\})?", " "),
+    # A number typed by hand: \quad (3.1)
+    (
+        rf"(?:\\q?quad\s*\([\d.\-]+[a-z]?\)|\\text\{{(?:\\hspace\{{\w+\}}|\s)*\([\d.\-]+\)\}})(?=\s*{_ROW_END})",
+        " ",
+    ),
+    # Converters wrap single signs in braces: {\sum}_k, (x{)}^2
+    (rf"(?<![_^])\{{\s*({_SIZED}[)\]|]|\\(?:sum|prod|int)(?![A-Za-z]))\s*\}}(?=\s*[_^])", r"\1 "),
+    # A row that ends in the sign with which the next one starts
+    (rf"(?:=|\+|-|\\cdot|\\times)(?={_SPACE}*\\\\{_SPACE}*(?:=|\+|-|\\cdot\b|\\times\b))(?<![\^_].)", None),
+    (r"\\cdot\s*(?=\+)", " "),
+    # Matrices defined side by side, with nothing between them
+    (
+        r"(\\end\{\w+\}\s*(?:\\right[\])])?)(?=(?:\\\w+\{|[\w\\ }]){1,25}=\s*(?:\\left[\[(])?\\begin)(?!\s*\\right)",
+        r"\1\\quad ",
+    ),
+]
+_TIDYING_PATTERNS = [(re.compile(pattern), new) for pattern, new in _TIDYING]
+_DANGLING = re.compile(rf"(?<![\^_{{])[+-](?={_SPACE}*\\\\{_SPACE}*(?:=|\\overset))")
+_REMARK = re.compile(
+    rf"(?:&|\\q?quad\b){_SPACE}*(?:\(|\\left\(|\\because\b)?\s*({_TEXT})(?:(?!\\\\|\\end\{{).)*", re.S
+)
+_CAPTION = re.compile(
+    rf"(?:^|(?<=\\\\)|(?<=split\}})|(?<=aligned\}})){_SPACE}*"
+    rf"(?:(?:\\\w+\{{[^{{}}]*\}}|\\?[A-Za-z]+)(?:_\w|_\{{[^{{}}]*\}})?[\s&]*:(?!=)|\\text\w*\{{[^{{}}]*:\s*\}})"
+)
+_LEXEME = re.compile(
+    r"\\(?:begin|end)\s*\{[^{}]*\}|\\(?:overset|stackrel)(?![A-Za-z])|\\[A-Za-z]+|\\.|:=|.", re.S
+)
+_ANNOTATED = re.compile(
+    rf"\s*\{{(?:[^{{}}]|\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}})*\}}\s*(?:\{{\s*{_RELATION}\s*\}}|{_RELATION})"
+)
+_SEPARATORS = (*CHECKED, "approx", "in", "implies", "iff")
+_HAS_RELATION = re.compile(
+    r"[=<>∼≤≥∝≠∈＝≻]|\\(?:sim|propto|[lg]eq?|neq?|equiv|in|perp|succ|triangleq|coloneqq)"
+)
+
+
+@dataclass
+class Statement:
+    """A chain. A side that could not be read is None, and one left out at the start is empty."""
+
+    formula: int
+    sides: list[Node | None]
+    signs: list[Node]
+    offsets: list[int]  # of each sign in the formula's text
+    qualifiers: tuple[Node, ...] = ()
+    joiner: str = ""  # the word or sign before it in its formula
+    captioned: bool = False  # as a hypothesis is: H_0: ...
+    dangling: set[int] = field(default_factory=set)  # sides that end in a sign with nothing after it
+    fault: str = ""
+
+    @property
+    def relations(self) -> list[str]:
+        return [sign.text for sign in self.signs]
+
+
+def statements_of(number: int, text: str, fault: str = "") -> list[Statement]:
+    if not _HAS_RELATION.search(text) and not fault:
+        return []
+    excerpt = Excerpt.of(text)
+    if len(text) > MAX_LENGTH:
+        fault = f"it is longer than the limit of {MAX_LENGTH:,} characters"
+    if fault:
+        return [_unreadable(number, excerpt, fault)]
+    excerpt, dangling, captioned = _tidied(excerpt)
+    try:
+        tree = parse(excerpt.text)
+    except ReadingError as error:
+        fault = error.reason
+        try:
+            mended = _mended(excerpt)
+            excerpt, tree = mended, parse(mended.text)
+        except ReadingError:
+            return [_unreadable(number, excerpt, fault)]
+    found = []
+    for joiner, statement in c.introduced(tree):
+        chain = c.core(statement)
+        if chain.kind == "relation":
+            sides = [None if _is_unread(each) else _with_full_reach(each) for each in chain.args[::2]]
+            signs = list(chain.args[1::2])
+            offsets = [excerpt.origin(_sign_start(each)) for each in signs]
+            ends = {
+                k for k in range(1, len(signs)) if any(offsets[k - 1] < at < offsets[k] for at in dangling)
+            }
+            qualifiers = c.qualifiers(statement)
+            found.append(Statement(number, sides, signs, offsets, qualifiers, joiner, captioned, ends, fault))
+    return found or [_unreadable(number, excerpt, fault)] * bool(fault)
+
+
+def expression_of(text: str) -> Node | None:
+    try:
+        return parse(_tidied(Excerpt.of(text))[0].text) if len(text) < 300 else None
+    except ReadingError:
+        return None
+
+
+def _sign_start(sign: Node) -> int:
+    return sign.start + max(0, sign.written.rfind("=") if sign.written.startswith("\\") else 0)
+
+
+def _is_unread(side: Node) -> bool:
+    return any(each.kind == "word" and _UNREAD in each.text for each in walk(side))
+
+
+def _with_full_reach(node: Node) -> Node:
+    """A sum written with no brackets takes in the terms after it, as far as they use its index."""
+    if not any(each.kind == "big" for each in walk(node)):
+        return node
+    parts = [_with_full_reach(each) for each in node.args]
+    for at in reversed(range(len(parts) - 1) if node.kind == "sum" else ()):
+        parts[at:] = _absorbing(parts[at], parts[at + 1 :])
+    return gathered("sum", parts) if node.kind == "sum" else node.with_args(*parts)
+
+
+def _absorbing(term: Node, rest: list[Node]) -> list[Node]:
+    if term.has("big", "sum"):
+        indices = {each.text for each in trees.bound_by(term)} & set("ij") - c.names(term.args[1])
+        count = max((k + 1 for k, each in enumerate(rest) if indices & trees.free_letters(each)), default=0)
+        if count:
+            return [
+                term.with_args(*term.args[:2], joined("sum", [term.args[2], *rest[:count]])),
+                *rest[count:],
+            ]
+    at = {"derivative": 0, "product": len(term.args) - 1, "big": 2}.get(term.kind)
+    if at is None:
+        return [term, *rest]
+    inner, *rest = _absorbing(term.args[at], rest)
+    return [term.with_args(*term.args[:at], inner, *term.args[at + 1 :]), *rest]
+
+
+def _tidied(excerpt: Excerpt) -> tuple[Excerpt, list[int], bool]:
+    for pattern, new in _TIDYING_PATTERNS:
+        excerpt = excerpt.sub(pattern, _unless_repeated if new is None else new)
+    dangling = [excerpt.origin(each.start()) for each in _DANGLING.finditer(excerpt.text)]
+    excerpt = excerpt.sub(_DANGLING, " ")
+    if not re.search(r"\\begin\{(?:[dr]?cases|array|\w*matrix)", excerpt.text):
+        excerpt = excerpt.sub(_REMARK, _unless_remark) if _REMARK.search(excerpt.text) else excerpt
+    plain = excerpt.sub(_CAPTION, " ")
+    return plain, dangling, plain is not excerpt
+
+
+def _unless_repeated(found: re.Match[str]) -> str:
+    following = re.sub(rf"^{_SPACE}*\\\\{_SPACE}*", "", found.string[found.end() : found.end() + 200])
+    return " " if following.startswith(found[0]) else found[0]
+
+
+def _unless_remark(found: re.Match[str]) -> str:
+    """Words at the end of a row explain the step, unless they join two statements or name a quantity."""
+    words = re.findall(r"[^\W\d_]+", found[1].partition("{")[2])
+    is_joining = "".join(words).lower() in CONNECTIVES or bool(words) and words[0].lower() in CONNECTIVES
+    is_name = len(words) == 1 and re.match(r"\s*(?:[(\[_^=&]|\\left)", found.string[found.end(1) :])
+    return found[0] if is_joining or is_name else " "
+
+
+def _separators(text: str) -> Iterator[tuple[int, int, str]]:
+    """The relation signs and row ends that stand outside all brackets."""
+    braces = brackets = skip = 0
+    for found in _LEXEME.finditer(text):
+        word, (start, end) = found[0], found.span()
+        meaning = SIGNS.get(word, "")
+        if start < skip:
+            continue
+        if word.startswith((r"\begin", r"\end")) and "{" in word:
+            is_table = word.partition("{")[2].strip("*}") not in ALIGNMENTS
+            braces += is_table * (1 if word[1] == "b" else -1)
+            yield from [(start, end, "edge")] * (not is_table and not braces)
+        elif meaning in ("{", "}"):
+            braces = max(0, braces + (1 if meaning == "{" else -1))
+        elif braces:
+            continue
+        elif meaning in ("(", "[", r"\{", ")", "]", r"\}"):
+            brackets = max(0, brackets + (1 if meaning in ("(", "[", r"\{") else -1))
+        elif meaning == "row" and re.match(rf"{_SPACE}*(?:{_RELATION}|\\overset)", text[end : end + 100]):
+            brackets = 0
+        elif brackets:
+            continue
+        elif meaning == "overset" and (annotated := _ANNOTATED.match(text, end)):
+            skip = annotated.end()
+            yield start, skip, "="
+        elif meaning in (*_SEPARATORS, "row", "gap"):
+            yield start, end, meaning
+
+
+def _mended(excerpt: Excerpt) -> Excerpt:
+    """The formula with a placeholder for each part that cannot be parsed."""
+    text, parts = excerpt.text, []
+    start, breaks = 0, list[tuple[int, int]]()
+    for at, end, meaning in [*_separators(text), (len(text), len(text), "edge")]:
+        if meaning in ("row", "gap"):
+            breaks.append((at, end))
+            continue
+        cuts = [] if _parses(text[start:at]) else breaks
+        for cut, resume in [*cuts, (at, end)]:
+            is_fine = _parses(text[start:cut])
+            parts += [excerpt[start:cut] if is_fine else excerpt.inserted(start, rf" \mathrm{{{_UNREAD}}} ")]
+            parts.append(excerpt[cut:resume])
+            start = resume
+        breaks = []
+    return Excerpt.joined(parts)
+
+
+def _parses(text: str) -> bool:
+    try:
+        return not re.sub(rf"{_SPACE}|\\\\|[.,]", "", text) or bool(parse(text))
+    except ReadingError:
+        return False
+
+
+def _unreadable(number: int, excerpt: Excerpt, fault: str) -> Statement:
+    found = [(at, meaning) for at, _, meaning in _separators(excerpt.text) if meaning in CHECKED]
+    if not found and "limit" in fault:
+        found = [(0, "=")]
+    signs, offsets = [Node("sign", meaning) for _, meaning in found], [excerpt.origin(at) for at, _ in found]
+    return Statement(number, [None] * (len(signs) + 1), signs, offsets, fault=fault)

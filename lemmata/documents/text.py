@@ -1,0 +1,116 @@
+"""Text that remembers where each of its characters stood in a file."""
+
+from __future__ import annotations
+
+import re
+from array import array
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+MAX_FILE_BYTES = 20_000_000
+
+
+class DocumentError(Exception):
+    """A file or a setting that cannot be used. The message is for the user."""
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return decoded(file.read(MAX_FILE_BYTES + 1))
+    except OSError as error:
+        raise DocumentError(error.strerror or "it cannot be opened") from None
+
+
+def decoded(data: bytes) -> str:
+    if len(data) > MAX_FILE_BYTES:
+        raise DocumentError(f"it is larger than the limit of {MAX_FILE_BYTES // 10**6} MB")
+    # Formulas look like noise to the detector, so its tolerance for that is raised.
+    best = from_bytes(data, threshold=0.9).best()
+    if best is None:
+        raise DocumentError("it is not text in any known encoding")
+    return with_plain_newlines(str(best))
+
+
+def with_plain_newlines(text: str) -> str:
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A file, or one cell of a notebook, counted from 1."""
+
+    path: str
+    text: str = field(repr=False)
+    cell: int | None = None
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *(each.end() for each in re.finditer("\n", self.text))]
+
+    def place(self, offset: int) -> tuple[int, int]:
+        line = bisect_right(self.line_starts, offset)
+        return line, offset - self.line_starts[line - 1] + 1
+
+    def line(self, number: int) -> str:
+        start = self.line_starts[number - 1]
+        return self.text[start : self.line_starts[number] - 1 if number < len(self.line_starts) else None]
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """`origins[k]` is the offset in the original of `text[k]`, or of whatever was replaced by it."""
+
+    text: str
+    origins: Sequence[int]
+
+    @classmethod
+    def of(cls, text: str) -> Excerpt:
+        return cls(text, range(len(text)))
+
+    @classmethod
+    def joined(cls, parts: Iterable[Excerpt]) -> Excerpt:
+        texts, origins = [], array("i")
+        for part in parts:
+            texts.append(part.text)
+            origins.extend(part.origins)
+        return cls("".join(texts), origins)
+
+    def __getitem__(self, span: slice) -> Excerpt:
+        return Excerpt(self.text[span], self.origins[span])
+
+    def origin(self, at: int) -> int:
+        return self.origins[min(at, len(self.origins) - 1)] if self.origins else 0
+
+    def inserted(self, at: int, text: str) -> Excerpt:
+        """New text that answers for the place `at`."""
+        return Excerpt(text, [self.origin(at)] * len(text))
+
+    def replaced(self, start: int, end: int, text: str) -> Excerpt:
+        return Excerpt.joined([self[:start], self.inserted(start, text), self[end:]])
+
+    def sub(self, pattern: re.Pattern[str], new: str | Callable[[re.Match[str]], str]) -> Excerpt:
+        parts, done = [], 0
+        for found in pattern.finditer(self.text):
+            text = found.expand(new) if isinstance(new, str) else new(found)
+            parts += [self[done : found.start()], self.inserted(found.start(), text)]
+            done = found.end()
+        return Excerpt.joined([*parts, self[done:]]) if parts else self
+
+
+_BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
+
+
+def closing_brace(text: str, start: int, reach: int = 20_000) -> int | None:
+    """The place of the brace that closes the one at `start`."""
+    depth = 0
+    for found in _BRACE.finditer(text, start, start + reach):
+        depth += (found[0] == "{") - (found[0] == "}")
+        if depth == 0:
+            return found.start()
+    return None
