@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations
 from typing import Any
@@ -172,8 +173,8 @@ class Pretty:
         for base, n in powers.items():
             if base is sp.E:
                 factors.append(self._exponential(as_form(n), depth))
-            elif isinstance(n, Form):
-                shared.setdefault(n, []).append(self._base(base, depth))
+            elif isinstance(n, Form) or (abs(n) == Fraction(1, 2) and not base_expr(base).is_number):
+                shared.setdefault(as_form(n), []).append(self._base(base, depth))
             elif n:
                 factors.append(self._base(base, depth) ** as_form(n).expr)
         for n in list(shared):

@@ -9,7 +9,7 @@ from typing import Any
 
 import sympy as sp
 
-from derivations.algebra import Context, NoForm
+from derivations.algebra import Context, Form, NoForm
 from derivations.algebra.forms import from_powers
 from derivations.tactics.matrix_spelling import matrix_spellings
 from derivations.tactics.pretty import Pretty, cost
@@ -60,7 +60,10 @@ def names_in(context: Context) -> list[sp.Basic]:
 def in_terms_of(term: sp.Expr, wholes: Iterable[sp.Expr], context: Context, spell: Callable[..., Any]) -> Any:
     """What `spell(term, context)` gives when each of the wholes is kept in one piece."""
     stand_ins = {symbol(f"~{number}"): whole for number, whole in enumerate(wholes)}
-    inside = context.assuming(*(sp.Eq(name, whole, evaluate=False) for name, whole in stand_ins.items()))
+    facts = [sp.Eq(name, whole, evaluate=False) for name, whole in stand_ins.items()]
+    inside = context.assuming(
+        *facts, *(name >= 0 for name, whole in stand_ins.items() if -1 not in context.sign(whole))
+    )
     return substitute(spell(term, inside, tuple(stand_ins)), stand_ins)
 
 
@@ -112,8 +115,8 @@ def _spellings(
     form, names = context.form(term), [name for name in names if not is_matrix(name)]
     options = [spell(term, context)]
     sums = [each for each in subterms(form.expr) if isinstance(each, SumOver)]
-    is_rational = all(isinstance(n, int) for each in form.terms for _, n in each)
-    if not sums or not is_rational or cost(options[0]) < 8 and not names:
+    is_algebraic = not any(isinstance(n, Form) for each in form.terms for _, n in each)
+    if not sums or not is_algebraic or cost(options[0]) < 8 and not names:
         return options
     names = [name for name in names if not context.form(name).expr.atoms(SumOver).isdisjoint(sums)]
     written = [
@@ -168,7 +171,7 @@ def tidy_fact(fact: Any, context: Context) -> sp.Basic:
                 if 0 not in signs and len(signs) == 1
                 else from_powers({base: 1 if n in (-1, Fraction(1, 2)) else n}).expr
             )
-        gap = tidy(gap, context)
+        gap = sp.Mul(*(each for each in sp.Mul.make_args(tidy(gap, context)) if context.sign(each) != {1}))
         small = -sp.Add(*(each for each in sp.Add.make_args(gap) if each.could_extract_minus_sign()))
         neat = kind(gap + small, small, evaluate=False)
         neat = neat.reversed if neat.lhs.is_number else neat

@@ -17,6 +17,18 @@ def test_keywords():
         f(lam=6, N=4, x=[0, 1, 2])
 
 
+def test_a_function_refuses_values_that_its_derivation_excludes():
+    f = lemmata.derive("E[1/X]", r"X \sim \mathrm{Gamma}(a, b)").function()
+    assert f(a=3, b=2) == 1
+    with pytest.raises(ValueError, match="a > 1"):
+        f(a=0.5, b=2)
+
+
+def test_a_bold_symbol_is_passed_by_its_letter():
+    f = lemmata.derive(r"\nabla_{\mathbf x} \|\mathbf x\|^2", r"\mathbf x \in \mathbb R^n").function()
+    assert list(f(x=[1, 2])) == [2, 4]
+
+
 def test_no_closed_form():
     answer = lemmata.derive(
         r"\arg\max_a p(x_1,\dots,x_N)", POISSON.replace(r"Poisson}(\lambda", "Gamma}(a, 1")
