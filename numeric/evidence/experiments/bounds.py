@@ -1,6 +1,6 @@
 """Estimates from draws, as balls that miss the true value with probability `RISK` or less.
 
-No bound rests on the central limit theorem: each holds at every sample size, under the condition that it names.
+No bound rests on the central limit theorem: each holds at any sample size, under the condition it names.
 Arithmetic on balls gives balls, so a function of several estimates needs no theory of its own.
 """
 
@@ -29,7 +29,7 @@ def _around(value: float, low: float, high: float) -> arb:
 
 
 class Estimator:
-    """Gives the bounds of one experiment, and counts them so that their risks add up to `FALSE_ALARM` at most."""
+    """Gives the bounds of one experiment, and counts them to keep their total risk within `FALSE_ALARM`."""
 
     def __init__(self, risk: float = RISK) -> None:
         self.risk = risk
@@ -62,7 +62,7 @@ class Estimator:
         return arb(float(values.mean()), float(radius + 1e-12 * (1 + abs(high))))
 
     def bounded_covariance(self, x: Any, y: Any, widths: float) -> arb:
-        """From the differences within pairs of draws. `widths` is the product of the lengths of the two ranges."""
+        """From the differences within pairs of draws. `widths` is the product of the two ranges."""
         half = len(x) // 2
         products = (x[:half] - x[-half:]) * (y[:half] - y[-half:]) / 2
         ball = self.mean(products, 0 if x is y else -widths / 2, widths / 2)
@@ -70,7 +70,7 @@ class Estimator:
         return ball
 
     def mean_square(self, values: Any) -> arb:
-        """The mean of a sum of squares of centred, jointly normal variables, by Laurent and Massart's bound."""
+        """The mean of a sum of squares of centred, jointly normal variables (Laurent and Massart)."""
         self._spend(size := len(values))
         value, level = values.mean(), log(2 / self.risk) / size
         return _around(
@@ -103,6 +103,6 @@ class Estimator:
         return (self.variance(x + y) - self.variance(x - y)) / 4
 
     def computed(self, value: float, error: float, size: int = 0) -> arb:
-        """What an optimiser or a quadrature found, perhaps on `size` simulated data. Its error is not random."""
+        """What a search or a quadrature found, perhaps on `size` simulated data. Its error is not random."""
         self.sample_size = size
         return arb(float(value), float(error))

@@ -26,7 +26,7 @@ def matching(lab: Lab, shares: Any, k: int, N: int) -> Any:
 def _beta_cell(
     lab: Lab, f: Formulas, name: str, part: str, kept: Any, centre: float, setting: str | None = None
 ) -> Comparison:
-    law, half = f.term(part), min(centre, 1 - centre) / 6
+    law, half = f.term(part), min(centre, 1 - centre) / 4
     return lab.cell(name, lambda at: f.density(law, at), kept, centre, half, setting)
 
 
@@ -55,7 +55,7 @@ def beta_sequential(
     yield _beta_cell(lab, f, "both counts at once: density", "at once", kept, 0.4)
     yield _beta_cell(lab, f, "one after the other: density", "in turn", kept, 0.65)
     kept, shown = matching(lab, lab.rng.beta(50, 50, lab.draws), 8, 10), described({"alpha": 50, "beta": 50})
-    yield _beta_cell(lab, f, "after 8 of 10: density", "first", kept, 0.6, shown)
+    yield _beta_cell(lab, f, "after 8 of 10: density", "first", kept, 0.65, shown)
     yield lab.row("after 8 of 10: mean", f("mean"), lab.mean(kept, 0, 1), shown)
 
 

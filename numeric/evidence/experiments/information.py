@@ -15,17 +15,26 @@ from derivations.laws import Bernoulli, Categorical, Normal
 from derivations.terms import OPEN_UNIT, Column, Draw, Model, integers, substitute, symbols
 from numeric.evidence.experiments.bounds import REACH
 from numeric.evidence.experiments.formulas import Formulas, masses
-from numeric.evidence.experiments.lab import MASSES, MEAN, MEANS, SCALE, Lab, Rows, described, experiment
+from numeric.evidence.experiments.lab import (
+    MEAN,
+    MEANS,
+    POSITIVE_MASSES,
+    SCALE,
+    Lab,
+    Rows,
+    described,
+    experiment,
+)
 from numeric.evidence.experiments.models import FIT_ERROR, Mixture, least, log_bell
 
 A, B, X, Y, Z, j = symbols("A B X Y Z j")
-ONE_LAW = {"p": (MASSES, [0.6, 0.3, 0.1])}
-TWO_LAWS = {**ONE_LAW, "q": (MASSES, [0.2, 0.3, 0.5])}
+ONE_LAW = {"p": (POSITIVE_MASSES, [0.6, 0.3, 0.1])}
+TWO_LAWS = {**ONE_LAW, "q": (POSITIVE_MASSES, [0.2, 0.3, 0.5])}
 TABLE = {
-    "a": (MASSES, [0.7, 0.3]),
-    "M": (MASSES, [[0.8, 0.1, 0.1], [0.2, 0.3, 0.5]]),
+    "a": (POSITIVE_MASSES, [0.7, 0.3]),
+    "M": (POSITIVE_MASSES, [[0.8, 0.1, 0.1], [0.2, 0.3, 0.5]]),
 }  # of X, and of Y given X
-MIXTURE = {"w": (MASSES, [0.3, 0.7]), "m": (MEANS, [-3, 2]), "s": (SCALE.vectors(), [1, 0.5])}
+MIXTURE = {"w": (POSITIVE_MASSES, [0.3, 0.7]), "m": (MEANS, [-3, 2]), "s": (SCALE.vectors(), [1, 0.5])}
 
 
 def _average(lab: Lab, law: Any, scores: Any) -> arb:

@@ -13,7 +13,7 @@ import numpy as np
 from flint import arb
 from numpy.polynomial.legendre import leggauss
 
-from derivations.laws import Beta, Binomial, Categorical, MultivariateNormal, Normal
+from derivations.laws import Beta, Binomial, Categorical, Dirichlet, MultivariateNormal, Normal
 from derivations.terms import Domain, symbol
 from derivations.typeset import latex
 from numeric.evidence.experiments.bounds import Estimator
@@ -24,6 +24,8 @@ MEAN, SCALE = Normal.parameters.values()  # a standard deviation has the domain 
 MEANS, COVARIANCE = MultivariateNormal.parameters.values()
 TRIALS, PROBABILITY = Binomial.parameters.values()
 SHAPE, MASSES = Beta.parameters["a"], Categorical.parameters["p"]
+POSITIVE_MASSES = Dirichlet.support
+_PILOT = 1000
 _NODES = {1: 6, 2: 4}  # of Gauss's rule along each side of a cell, by its dimension
 
 
@@ -78,7 +80,7 @@ class Lab(Estimator):
 
     def counted(self, draws: Any, centre: Any, half: Any) -> arb:
         """The mean density in the cell that reaches `half` to each side of `centre`."""
-        inside = (abs(draws - centre) < half).reshape(len(draws), -1).all(axis=1)
+        inside = (abs(draws - centre) < half).reshape(len(draws), np.size(centre)).all(axis=1)
         return self.chance(inside) / float(np.prod(2 * np.broadcast_to(half, np.shape(centre))))
 
     def cell(
@@ -101,14 +103,20 @@ class Lab(Estimator):
         (mean, variance), estimates = formulas(part, **values), self.normal(draws)
         yield self.row(f"mean of ${name}$", mean, estimates[0])
         yield self.row(f"variance of ${name}$", variance, estimates[1])
-        law, spread = formulas.term(part), abs(variance) ** 0.5
-        yield self.cell(
-            f"density of ${name}$",
-            lambda x: formulas.density(law, x, **values),
-            draws,
-            mean + spread / 2,
-            spread / 2,
-        )
+        law = formulas.term(part)
+        yield self.normal_cell(f"density of ${name}$", lambda x: formulas.density(law, x, **values), draws)
+
+    def normal_cell(self, name: str, density: Callable[[Any], float], draws: Any) -> Comparison:
+        """A cell beside the peak of a normal law. The draws that place it are not counted."""
+        pilot, rest = np.split(draws, [_PILOT])
+        half = narrow(np.atleast_2d(np.cov(pilot.T))).reshape(draws.shape[1:])
+        centre = np.round(pilot.mean(axis=0) + half, 1 - int(np.floor(np.log10(4 * half.min()))))
+        return self.cell(name, density, rest, centre, half)
+
+
+def narrow(covariance: Any) -> Any:
+    """Half-widths of a cell in which a normal density with this covariance changes gently."""
+    return np.diag(np.linalg.inv(covariance)) ** -0.5 / 2
 
 
 def averaged(density: Callable[[Any], float], centre: Any, half: Any) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 from derivations.terms import REALS, integers
 from numeric.evidence.experiments.bounds import REACH, Unsuitable
 from numeric.evidence.experiments.formulas import Formulas
-from numeric.evidence.experiments.lab import COVARIANCE, MEANS, Lab, Rows, experiment, written
+from numeric.evidence.experiments.lab import COVARIANCE, MEANS, Lab, Rows, experiment, narrow, written
 from numeric.evidence.experiments.models import FIT_ERROR, most_likely
 
 VECTOR = {"mu": (MEANS, [1, -1, 2]), "Sigma": (COVARIANCE, [[2, 0.8, -0.6], [0.8, 1, 0.2], [-0.6, 0.2, 1.5]])}
@@ -18,11 +18,6 @@ VECTOR = {"mu": (MEANS, [1, -1, 2]), "Sigma": (COVARIANCE, [[2, 0.8, -0.6], [0.8
 def blocks(mu: Any, Sigma: Any) -> dict[str, Any]:
     spread = {"Sigma_11": Sigma[:1, :1], "Sigma_12": Sigma[:1, 1:], "Sigma_22": Sigma[1:, 1:]}
     return {"mu_1": mu[:1], "mu_2": mu[1:], "n": 1, "m": len(mu) - 1, **spread}
-
-
-def narrow(covariance: Any) -> Any:
-    """Half-widths of a cell in which a normal density with this covariance changes gently."""
-    return np.diag(np.linalg.inv(covariance)) ** -0.5 / 2
 
 
 def _generating(lab: Lab, x: Any, mu: Any, Sigma: Any) -> tuple[Any, Any]:
@@ -52,7 +47,7 @@ def linear_map(lab: Lab, f: Formulas, A: Any, b: Any, mu: Any, Sigma: Any) -> Ro
     yield lab.row("mean of $Y_1$, where $Y = AX + b$", mean[0], first)
     yield lab.row("variance of $Y_1$", covariance[0, 0], spread)
     yield lab.row("covariance of $Y_1$ and $Y_2$", covariance[0, 1], lab.covariance(y[:, 0], y[:, 1]))
-    yield lab.cell("density of $Y$", lambda at: f.density(f.term("law"), at), y, mean, narrow(covariance))
+    yield lab.normal_cell("density of $Y$", lambda at: f.density(f.term("law"), at), y)
 
 
 @experiment("mvn-projection", a=(MEANS, [1, 2, -1]), **VECTOR)

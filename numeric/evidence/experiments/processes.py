@@ -30,7 +30,7 @@ def kernel(lab: Lab, f: Formulas, x: Any, xprime: Any, ell: float) -> Rows:
 def _predictions(
     lab: Lab, trend: float, x: Any, y: Any, ell: float, sigma: float
 ) -> tuple[dict[str, Any], tuple[arb, arb], tuple[arb, arb]]:
-    """The prior, and the mean and the variance of f and of y at 0, by regression over draws of the process."""
+    """The prior, and the mean and variance of f and of y at 0, by regression over draws of the process."""
     inputs = np.append(x, 0)
     mean, K = trend * (inputs + 1), np.exp(-(np.subtract.outer(inputs, inputs) ** 2) / (2 * ell**2))
     values = lab.rng.multivariate_normal(mean, K, lab.draws)

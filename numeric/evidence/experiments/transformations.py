@@ -11,8 +11,7 @@ from derivations.laws import Exponential, Normal
 from derivations.terms import REALS, Call, Definition, Draw, Model, symbols
 from numeric.evidence.experiments.bounds import Unsuitable
 from numeric.evidence.experiments.formulas import Formulas
-from numeric.evidence.experiments.lab import MEAN, MEANS, SCALE, Lab, Rows, described, experiment
-from numeric.evidence.experiments.multivariate import narrow
+from numeric.evidence.experiments.lab import MEAN, MEANS, SCALE, Lab, Rows, described, experiment, narrow
 
 X, Y, u = symbols("X Y u")
 
