@@ -18,6 +18,8 @@ lint: $(VENV)/.dev
 
 bench: $(VENV)/.bench
 	$(BIN)/python -m benchmarks
+	$(BIN)/python benchmarks/claims.py tests/derivations/claims/textbook.jsonl
+	$(BIN)/python -m benchmarks.numeric_tables
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
