@@ -24,7 +24,7 @@ def pairs(lab: Lab, sigma_1: float, sigma_2: float, rho: float, mu_1: float = 0,
 def determinant(lab: Lab, f: Formulas, **spread: float) -> Rows:
     x, y = pairs(lab, **spread)
     pivots = lab.variance(x) * lab.normal(y, x, 0)[1]  # of elimination on the sample covariance
-    yield lab.row("determinant of the sample covariance", f("determinant"), pivots)
+    yield lab.row("determinant, from the sample", f("determinant"), pivots)
 
 
 @experiment("bivariate-inverse", **SPREAD)

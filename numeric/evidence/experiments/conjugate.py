@@ -76,7 +76,7 @@ def _simplex_cell(
 @experiment("dirichlet-posterior", **SIZED_APPLES)
 def dirichlet_posterior(lab: Lab, f: Formulas, alpha: Any, m: Any) -> Rows:
     kept, sizes, law = _sized(lab, alpha, m)[1], {"K": len(m), "N": m.sum()}, f.term("law")
-    yield _simplex_cell(lab, "posterior law: density", lambda at: f.density(law, at, **sizes), kept, m + 2)
+    yield _simplex_cell(lab, "density of the law", lambda at: f.density(law, at, **sizes), kept, m + 2)
     yield _simplex_cell(
         lab, "posterior density", lambda at: f("density", mu=at, **sizes), kept, np.ones(len(m))
     )
@@ -93,8 +93,8 @@ def dirichlet_posterior_mean(lab: Lab, f: Formulas, alpha: Any, m: Any) -> Rows:
 @experiment("slip-dirichlet-constant", **WEIGHTS)
 def dirichlet_constant(lab: Lab, f: Formulas, alpha: Any) -> Rows:
     u, v = lab.rng.uniform(size=(2, lab.draws))
-    kernel = np.where(u + v < 1, u * v**2 * (1 - u - v) ** 3, 0)
-    yield lab.row("the integral", f("integral"), lab.mean(kernel, 0, 0.003), "")  # its peak is 1/432
+    kernel = np.where(u + v < 1, u * v**2 * (1 - u - v) ** 3, 0)  # at most 1/432
+    yield lab.row("the integral", f("integral"), lab.mean(kernel, 0, 0.003), r"$\alpha = (2, 3, 4)$")
     shares = lab.rng.dirichlet(alpha, lab.draws)
     yield _simplex_cell(
         lab, "density", lambda at: f("right", mu=at, K=len(alpha)), shares, np.ones(len(alpha))

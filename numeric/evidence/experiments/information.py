@@ -64,7 +64,12 @@ def self_information(lab: Lab, f: Formulas, a: float, b: float, p: Any) -> Rows:
     yield lab.row("entropy", f("entropy", K=len(p)), _average(lab, p, -np.log(p)), shown)
     counts = lab.rng.multinomial(lab.draws, [0.5, 0.5, 0, 0])
     shares = [lab.share(count, lab.draws) for count in counts if count]
-    yield lab.row("bits in the four letters", f("bit"), -sum(x * x.log() for x in shares) / arb(2).log(), "")
+    yield lab.row(
+        "entropy in bits",
+        f("bit"),
+        -sum(x * x.log() for x in shares) / arb(2).log(),
+        "$p = (0.5, 0.5, 0, 0)$",
+    )
 
 
 @experiment("entropy-bounds", K=(integers(2), 5))
@@ -100,7 +105,7 @@ def chain_rule(lab: Lab, f: Formulas, a: Any, M: Any) -> Rows:
 def divergence(lab: Lab, f: Formulas, p: Any, q: Any) -> Rows:
     yield lab.row("divergence", f("divergence", K=len(p)), _average(lab, p, np.log(p / q)))
     lowest = _least_over_laws(lab, len(p), lambda logs: p @ (np.log(p) - logs))
-    yield lab.row("least divergence over $q$, by numerical search", f("bound"), lowest)
+    yield lab.row("least over $q$, by numerical search", f("bound"), lowest)
 
 
 @experiment("kl-normal", mu_1=(MEAN, 1), sigma_1=(SCALE, 1.5), mu_2=(MEAN, -1), sigma_2=(SCALE, 2))
@@ -111,8 +116,9 @@ def kl_normal(lab: Lab, f: Formulas, mu_1: float, sigma_1: float, mu_2: float, s
     entropy = _normal_average(lab, mu_1, sigma_1, lambda x: -log_bell(x, mu_1, sigma_1))
     yield lab.row("entropy of the first law", f("entropy", sigma=sigma_1), entropy)
     yield lab.row("divergence", f("divergence"), between((mu_1, sigma_1), (mu_2, sigma_2)))
-    yield lab.row("narrow law, wide guess", f("narrow from wide"), between((0, 1), (0, 2)), "")
-    yield lab.row("wide law, narrow guess", f("wide from narrow"), between((0, 2), (0, 1)), "")
+    centred = "means of 0, standard deviations of 1 and 2"
+    yield lab.row("narrow law, wide guess", f("narrow from wide"), between((0, 1), (0, 2)), centred)
+    yield lab.row("wide law, narrow guess", f("wide from narrow"), between((0, 2), (0, 1)), centred)
 
 
 @experiment("cross-entropy", **TWO_LAWS)
@@ -160,6 +166,6 @@ def direction(lab: Lab, f: Formulas) -> Rows:
     mean, deviation = mixture.forward_fit()
     yield lab.row("peak of the fit, by numerical search", f("right"), lab.computed(mean, FIT_ERROR))
     yield lab.row(
-        "variance of the fit, by numerical search", f("variance"), lab.computed(deviation**2, 10 * FIT_ERROR)
+        "its variance, by numerical search", f("variance"), lab.computed(deviation**2, 10 * FIT_ERROR)
     )
     yield lab.row("variance of $X$", f("variance"), _moments(lab, mixture)[1])

@@ -59,9 +59,14 @@ def convergence(lab: Lab, f: Formulas, a: float, b: float, n: int, r: float) -> 
         f"first state, after {LONG_RUN} steps", f("limit")[0, 0], _settled(lab, a, b, [r, 1 - r], 0)
     )
     swapped = _share(lab, two_states(1, 1), [1, 0], n, 1)
-    yield lab.row("periodic: $(M^n)_{12}$", f("periodic")[0, 1], swapped, f"$n = {n}$")
+    yield lab.row("$(M^n)_{12}$", f("periodic")[0, 1], swapped, f"the periodic chain, $n = {n}$")
     ruined = _share(lab, [[1, 0, 0], [0.25, 0.5, 0.25], [0, 0, 1]], [0, 1, 0], LONG_RUN, 0)
-    yield lab.row("reducible: from the middle to the first state", f("reducible")[1, 0], ruined, "")
+    yield lab.row(
+        "from the middle to the first state",
+        f("reducible")[1, 0],
+        ruined,
+        f"the reducible chain, after {LONG_RUN} steps",
+    )
 
 
 @experiment("random-walk", n=(SIZES, 7), m=(SIZES, 3), p=(PROBABILITY, 0.7))

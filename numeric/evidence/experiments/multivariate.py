@@ -70,9 +70,7 @@ def marginals(lab: Lab, f: Formulas, mu: Any, Sigma: Any) -> Rows:
     yield lab.row("variance of the first block", f("block", **parts)[1].item(), lab.variance(x[:, 0]))
     x[:, 0] = lab.rng.normal(mu[0], Sigma[0, 0] ** 0.5, lab.draws)
     joint = f.term("joint")
-    yield lab.cell(
-        "density of independent blocks", lambda at: f.density(joint, at, **parts), x, mu, narrow(Sigma)
-    )
+    yield lab.cell("independent blocks", lambda at: f.density(joint, at, **parts), x, mu, narrow(Sigma))
 
 
 @experiment("mvn-independence", **VECTOR)
@@ -85,8 +83,9 @@ def independence(lab: Lab, f: Formulas, mu: Any, Sigma: Any) -> Rows:
     x = lab.rng.multivariate_normal(mu, apart, lab.draws) - mu
     first, second = x[:, 0] > 0, x[:, 1:].sum(axis=1) > 0
     ratio = lab.chance(first & second) / (lab.chance(first) * lab.chance(second))
-    quantity = r"$P(A \cap B) / P(A) P(B)$ for an event of each block, with $\Sigma_{12} = 0$"
-    yield lab.row(quantity, f("ratio", x_1=mu[:1], x_2=mu[1:], **parts), ratio)
+    shown = r"$\Sigma_{12} = 0$, and an event about each block"
+    formula = f("ratio", x_1=mu[:1], x_2=mu[1:], **parts)
+    yield lab.row(r"$P(A \cap B) / (P(A)\, P(B))$", formula, ratio, shown)
 
 
 @experiment("gaussian-conditioning", **VECTOR)
@@ -94,7 +93,7 @@ def conditioning(lab: Lab, f: Formulas, mu: Any, Sigma: Any) -> Rows:
     x, seen = lab.rng.multivariate_normal(mu, Sigma, lab.draws), mu[1:] + np.arange(1, len(mu)) / 2
     law, estimates = f("law", x_2=seen, **blocks(mu, Sigma)), lab.normal(x[:, 0], x[:, 1:], seen)
     for name, formula, estimate in zip(("mean", "variance"), law, estimates, strict=True):
-        yield lab.row(f"{name} of $X_1$ at $x_2 = {written(seen)}$, by regression", formula.item(), estimate)
+        yield lab.row(f"{name} of $X_1$ at $x_2 = {written(seen)}$", formula.item(), estimate)
 
 
 @experiment("mvn-mle", N=(integers(8), 8), **VECTOR)

@@ -22,9 +22,9 @@ def density(lab: Lab, f: Formulas, mu: float, sigma: float) -> Rows:
     x, t = lab.rng.normal(mu, sigma, lab.draws), mu + sigma / 2
     yield lab.row(r"$P(X > \mu)$", f("right half"), lab.chance(x > mu))
     yield lab.cell("density", lambda at: f("precision", x=at, beta=sigma**-2), x, t, sigma / 2)
-    z = lab.rng.standard_normal(lab.draws)
-    yield lab.cell(r"$\varphi$", lambda at: f("standard", z=at), z, 1, 0.5, setting="")
     yield lab.row(rf"$P(X \le {written(t)})$", f("cdf", t=t), lab.chance(x <= t))
+    z = lab.rng.standard_normal(lab.draws)
+    yield lab.cell(r"$\varphi$", lambda at: f("standard", z=at), z, 1, 0.5, setting="the standard normal law")
 
 
 @experiment("normal-shape", **NORMAL)

@@ -20,7 +20,7 @@ def kernel(lab: Lab, f: Formulas, x: Any, xprime: Any, ell: float) -> Rows:
     frequencies = lab.rng.normal(0, 1 / ell, (lab.draws, len(x)))
     phase = lab.rng.uniform(0, 2 * np.pi, lab.draws)
     covariance = lab.mean(2 * np.cos(frequencies @ x + phase) * np.cos(frequencies @ xprime + phase), -2, 2)
-    yield lab.row("$k(x, x')$, as the covariance of a random wave", f("kernel"), covariance)
+    yield lab.row("covariance of a random wave", f("kernel"), covariance)
     yield lab.row("the overlap, against the same", f("overlap"), covariance)
     along = frequencies[:, 0]
     slope = lab.mean(-along * np.sin(along * ell), -REACH / ell, REACH / ell)
@@ -42,9 +42,10 @@ def _predictions(
 @experiment("gp-posterior", **REGRESSION)
 def posterior(lab: Lab, f: Formulas, **data: Any) -> Rows:
     prior, function, observation = _predictions(lab, 0.5, **data)
+    shown = f"{lab.setting}, mean function $(x + 1)/2$"
     for part, name, estimates in (("function", "f_*", function), ("observation", "y_*", observation)):
         for moment, formula, estimate in zip(("mean", "variance"), f(part, **prior), estimates, strict=True):
-            yield lab.row(f"{moment} of ${name}$ at 0, with $m(x) = (x + 1)/2$", formula, estimate)
+            yield lab.row(f"{moment} of ${name}$ at 0", formula, estimate, shown)
 
 
 @experiment("gp-zero-mean", **REGRESSION)

@@ -29,16 +29,16 @@ def one_dimension(lab: Lab, f: Formulas, mu: float, sigma: float, rate: float) -
         np.cbrt(z),
         0.9,
         0.2,
-        "$X$ standard normal",
+        "$X$ is standard normal",
     )
     falling = Model.of(Draw(Y, Normal(0, 1)), Definition(Call("g", u), -sp.sinh(u)))
     yield lab.cell(
-        r"density of $X$, where $Y = -\sinh X$,",
+        "density of $X$",
         lambda at: f.of(f.result["falling"].result, falling, x=at),
         np.arcsinh(-z),
         0.8,
         0.3,
-        "$Y$ standard normal",
+        r"$Y = -\sinh X$ is standard normal",
     )
     median = float(np.exp(mu))
     y, half = np.exp(mu + sigma * z), median * min(sigma, 1) / 3
@@ -60,5 +60,10 @@ def several_dimensions(lab: Lab, f: Formulas, A: Any, b: Any) -> Rows:
     polar = np.column_stack([np.hypot(z[:, 0], z[:, 1]), np.arctan2(z[:, 1], z[:, 0])])
     centre, half = np.array([1.5, 1]), np.array([0.4, 1])
     yield lab.cell(
-        r"density of $(R, \Theta)$", lambda at: f("polar", r=at[0], theta=at[1]), polar, centre, half, ""
+        r"density of $(R, \Theta)$",
+        lambda at: f("polar", r=at[0], theta=at[1]),
+        polar,
+        centre,
+        half,
+        "the standard normal law in the plane",
     )
