@@ -21,7 +21,9 @@ from derivations.algebra.forms import (
     Form,
     Indicator,
     Logarithm,
+    Monomial,
     as_form,
+    from_base,
     from_powers,
     product,
     total,
@@ -47,6 +49,7 @@ from derivations.terms import (
     instance,
     is_infinite,
     substitute,
+    subterms,
 )
 
 Given = tuple[sp.Basic, ...]
@@ -64,10 +67,7 @@ def generic_form(term: Any, context: Context) -> Form | None:
         case Variance() | Covariance():
             first, second = term.args[0], term.args[-2]
             means = form(Expect(first, given)) * form(Expect(second, given))
-            found = form(Expect(first * second, given)) - means
-            if first == second and len(found.terms) == 2:  # plain before it was expanded
-                context.signs.add(found, NONNEGATIVE)
-            return found
+            return form(Expect(first * second, given)) - means
         case Expect() | Probability():
             return _conditional_mean(term, given, context)
         case Density():
@@ -180,7 +180,8 @@ class _Means:
         return total(means)
 
     def _of_product(self, factors: list[Form]) -> Form:
-        for way in (self._over_sum, self._of_events, self._split, self._by_tower, self._by_indices):
+        ways = self._over_sum, self._of_events, self._split, self._by_tower, self._by_givens, self._by_indices
+        for way in ways:
             if (found := way(factors)) is not None:
                 return found
         bases = [_base(each) for each in factors]
@@ -190,7 +191,10 @@ class _Means:
             case [(Logarithm(of=Density() as joint), 1)] if joint.variables == joint.values:
                 if not self.given and not joint.given:
                     return -self.context.form(Entropy(joint.variables))
-        return self.context.atom(Expect(product(factors).expr, self.given))
+        mean = self.context.atom(Expect(product(factors).expr, self.given))
+        if len(bases) == 1 and bases[0][1] == 2:  # a variance is not negative, however it is written
+            self.context.signs.add(mean - self.of(from_base(bases[0][0])) ** 2, NONNEGATIVE)
+        return mean
 
     def _over_sum(self, factors: list[Form]) -> Form | None:
         for at, (base, power) in enumerate(map(_base, factors)):
@@ -264,6 +268,16 @@ class _Means:
         body = event(mean.body, self.inside) if isinstance(mean, Probability) else self.inside.form(mean.body)
         return self.of(body * product(factors[:at] + factors[at + 1 :]))
 
+    def _by_givens(self, factors: list[Form]) -> Form | None:
+        """Take the mean given Z first, if the facts say something about means or independence given Z."""
+        for known in _conditioned_on(self.context):
+            loose = [each for each in factors if self.open_in(each, *known)]
+            if loose and set(self.given) < set(known):
+                inner = self.inside.form(Expect(product(loose).expr, known))
+                if not any(map(_has_lone_mean, inner.terms)):  # which the tower would only undo
+                    return self.of(inner * product(each for each in factors if each not in loose))
+        return None
+
     def _by_indices(self, factors: list[Form]) -> Form | None:
         """What is given of X_i and X_j for i ≠ j, with the case i = j set apart."""
         body = product(factors)
@@ -279,6 +293,19 @@ class _Means:
         apart = self.context.assuming(differ, *facts).form(mean)
         merged = substitute(mean, {entries[1]: entries[1].family[i]})
         return chance * self.context.form(merged) + (1 - chance) * apart if chance else apart
+
+
+def _has_lone_mean(monomial: Monomial) -> bool:
+    return sum(n for base, n in monomial if isinstance(base, Expect | Probability) and base.given) == 1
+
+
+def _conditioned_on(context: Context) -> list[Given]:
+    parts = (part for fact in context.facts for part in subterms(fact))
+    groups = (
+        each.args[-1] for each in parts if isinstance(each, Expect | Variance | Covariance | Independent)
+    )
+    found = (_ordered(each) for each in groups if each and not any(is_event(x, context) for x in each))
+    return list(dict.fromkeys(found))
 
 
 def _when_distinct(i: sp.Expr, j: sp.Expr, context: Context) -> Iterator[sp.Basic]:

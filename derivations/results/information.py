@@ -10,7 +10,7 @@ from derivations.laws import Categorical, Normal, Written
 from derivations.results.catalogue import NumericPart, Part, Topic
 from derivations.results.normal import standard_units
 from derivations.tactics import solve
-from derivations.tactics.guided import as_one_total, entropy_apart, one_at_a_time, shown, substituting
+from derivations.tactics.guided import as_one_total, by_moments, entropy_apart, one_at_a_time, shown
 from derivations.terms import (
     ArgMin,
     Call,
@@ -39,7 +39,7 @@ from derivations.terms import (
 
 topic = Topic("Information")
 
-A, B, X, Y, Z, x, y, k, K, m, n, mu, sigma = symbols("A B X Y Z x y k K m n mu sigma")
+A, B, X, Y, Z, x, y, i, j, k, K, m, n, mu, sigma = symbols("A B X Y Z x y i j k K m n mu sigma")
 mu_1, mu_2, sigma_1, sigma_2 = symbols("mu_1 mu_2 sigma_1 sigma_2")
 p, q = Family("p"), Family("q")
 P, Q = (Categorical(Column(each[k], k, 1, K)) for each in (p, q))
@@ -47,7 +47,7 @@ P, Q = (Categorical(Column(each[k], k, 1, K)) for each in (p, q))
 
 def masses(*families: Family) -> Model:
     """Finite laws on the same values, each of which is possible."""
-    facts = [(Every(f[k] > 0, k), sp.Eq(SumOver(f[k], k, 1, K), 1, evaluate=False)) for f in families]
+    facts = [(Every(f[k] > 0, k), sp.Eq(SumOver(f[j], j, 1, K), 1, evaluate=False)) for f in families]
     return Model.of(*integers(1).conditions(K), *(fact for pair in facts for fact in pair))
 
 
@@ -110,7 +110,6 @@ def conditional_entropy() -> Iterator[Part]:
     )
     both = -IntegralOver(IntegralOver(logged, y, *line), x, *line)
     yield Part("double integral", "Again the two forms agree:", solve(both, pair))
-    i, j = symbols("i j")
     rows = Family("a")
     table = Model.of(
         Definition(rows[i], SumOver(p[i, j], j, 1, n)),
@@ -150,20 +149,23 @@ def kl_nonnegative() -> Iterator[Part]:
     yield Part("equality", text, shown(divergence.result, ">=", distance, masses(p, q)))
     f, g, line = Call("p", x), Call("q", x), (x, -sp.oo, sp.oo)
     facts = [fact for each in (f, g) for fact in (Every(each > 0, x), sp.Eq(IntegralOver(each, *line), 1))]
-    text = "For densities the argument is the same:"
-    yield Part("densities", text, shown(IntegralOver(f * sp.log(f / g), *line), ">=", 0, Model.of(*facts)))
+    text = "The same steps serve for densities, which must then be equal almost everywhere:"
+    divergent, apart = (
+        IntegralOver(each, *line) for each in (f * sp.log(f / g), (sp.sqrt(f) - sp.sqrt(g)) ** 2)
+    )
+    yield Part("densities", text, shown(divergent, ">=", apart, Model.of(*facts)))
 
 
 @topic.result("kl-normal", "Entropy and divergence of normal laws")
 def kl_normal() -> Iterator[Part]:
-    """The logarithm of a normal density is a quadratic, so these integrals need only two moments."""
-    entropy = substituting(Entropy(Normal(mu, sigma**2)), standard_units(mu, sigma), Model.of(sigma > 0))
-    yield Part("entropy", r"Put $x = \mu + \sigma z$. The entropy does not depend on the mean:", entropy)
+    """The logarithm of a normal density is a quadratic, so these need only two moments."""
+    entropy = by_moments(Entropy(Normal(mu, sigma**2)), standard_units(mu, sigma), Model.of(sigma > 0))
+    yield Part("entropy", "The entropy does not depend on the mean:", entropy)
     between = Divergence(Normal(mu_1, sigma_1**2), Normal(mu_2, sigma_2**2))
     yield Part(
         "divergence",
-        "The divergence is an integral of the same kind:",
-        substituting(between, standard_units(mu_1, sigma_1), Model.of(sigma_1 > 0, sigma_2 > 0)),
+        "The divergence needs the mean squared distance from each centre:",
+        by_moments(between, standard_units(mu_1, sigma_1), Model.of(sigma_1 > 0, sigma_2 > 0)),
     )
     narrow, wide = Normal(0, 1), Normal(0, 4)
     text = "It is not symmetric. A wide law is a fair guess at a narrow one:"
@@ -232,7 +234,7 @@ def reverse_fit() -> Iterator[Part | NumericPart]:
     )
     text = (
         r"If the modes are far apart, $p$ is close to one term $w\,\mathcal{N}(x \mid \mu_2, \sigma_2^2)$"
-        r" near each. There the divergence is $-\log w$ plus that between two normal laws, which is least"
+        r" near each. There the divergence is about $-\log w$ plus that between two normals, which is least"
         r" at the mode itself:"
     )
     best = ArgMin(kl_normal["divergence"].result, sp.Tuple(mu_1, sigma_1), *HALF_PLANE)

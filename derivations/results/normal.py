@@ -72,7 +72,7 @@ def density() -> Iterator[Part]:
 
 @topic.result("normal-shape", "The shape of the bell curve")
 def shape() -> Iterator[Part]:
-    r"""The mean $\mu$ places the curve, and $\sigma$ is the distance from its peak to where it is steepest."""
+    r"""The mean places the curve, and $\sigma$ is the distance from its peak to where it is steepest."""
     mirrored = DensityOf(law, mu + t) - DensityOf(law, mu - t)
     yield Part("symmetry", r"The curve is symmetric about $\mu$:", solve(mirrored, scale))
     yield Part("mode", "Its highest point is there too:", solve(ArgMax(curve, x, -sp.oo, sp.oo), scale))

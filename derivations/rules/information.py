@@ -7,6 +7,7 @@ from typing import Any
 import sympy as sp
 
 from derivations.algebra import Context
+from derivations.algebra.dependence import stated_law
 from derivations.algebra.generic import is_event
 from derivations.laws import Categorical, Law
 from derivations.rules.densities import is_discrete
@@ -26,6 +27,7 @@ from derivations.terms import (
     Whole,
     instance,
     integers,
+    is_matrix,
 )
 
 
@@ -66,6 +68,25 @@ def entropy_as_mean(term: Any, context: Context) -> Any:
         return None
     events = [each for each in term.given if is_event(each, context)]
     return -Expect(sp.log(Density(term.body, term.body, term.given)), events)
+
+
+@rule("stretching spreads the density", r"H(aX + c) = H(X) + \log |a|", theorem="the substitution rule")
+def affine_entropy(term: Any, context: Context, x: sp.Basic, a: sp.Expr) -> Any:
+    """Only of a variable that is known to have a density: a discrete entropy would not change."""
+    if (
+        not isinstance(term, Entropy)
+        or len(term.body) != 1
+        or term.given
+        or not isinstance(term.body[0], sp.Expr)
+    ):
+        return None
+    law = stated_law(x, (), context)
+    if law is None or law.support.integer or law.support.rank or is_matrix(term.body[0]):
+        return None
+    if context.model.is_random(sp.Tuple(a, context.inside(term, 0).normal(term.body[0] - a * x))):
+        return None
+    context.require(sp.Ne(a, 0, evaluate=False))
+    return Entropy(x) + sp.log(abs(a))
 
 
 @rule("by definition", r"I(X; Y) = H(Y) - H(Y \mid X)")

@@ -7,12 +7,12 @@ from typing import Any
 import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from derivations.rules import Derivation
+from derivations.rules import Derivation, Rule
 from derivations.rules.algebraic import collect, definition, logarithms, simplify
 from derivations.rules.densities import density_formula, product_rule
 from derivations.rules.expectations import coinciding_indices, from_moments, linearity, mean_as_integral
 from derivations.rules.information import entropy_as_mean, information_as_mean
-from derivations.rules.integrals import substitution, termwise
+from derivations.rules.integrals import substitution, termwise, total_mass
 from derivations.rules.lemmas import backwards
 from derivations.rules.written_matrices import multiply_out
 from derivations.tactics.calculus import as_mean_of_logarithm
@@ -20,6 +20,7 @@ from derivations.tactics.chain import Chain
 from derivations.tactics.engine import Solver, work_out
 from derivations.tactics.expectation import over_one_variable
 from derivations.tactics.inequality_totals import Totals
+from derivations.tactics.optimise import split_logarithm
 from derivations.tactics.questions import NoClosedForm, prove
 from derivations.tactics.tidy import speller
 from derivations.terms import (
@@ -46,6 +47,11 @@ def _finished(chain: Chain, is_done: Any) -> Derivation:
     return chain.derivation()
 
 
+def _write_out(chain: Chain, kind: type, rule: Rule) -> None:
+    for each in [each for each in subterms(chain.term) if isinstance(each, kind)]:
+        chain.apply(rule, at=each)
+
+
 def shown(lhs: sp.Basic, relation: Relation, rhs: Any, model: Model) -> Derivation:
     """The proof of a statement that has no answer to find: a bound, or that two forms agree."""
     if (proof := prove(Claim(lhs, relation, sp.S(rhs)), model)) is None:
@@ -62,17 +68,33 @@ def using(solver: Solver, term: sp.Basic, model: Model) -> Derivation:
 def substituting(term: sp.Expr, change: IntegralOver, model: Model) -> Derivation:
     """Write a term as an integral, and work that out after putting the body of `change` for its variable."""
     chain = Chain.begin(term, model)
-    if not isinstance(term, IntegralOver):
-        (over_one_variable if isinstance(term, Expect) else as_mean_of_logarithm)(chain)
-    for kind, step in ((ExpectUnder, mean_as_integral), (DensityOf, density_formula)):
-        for each in [each for each in subterms(chain.term) if isinstance(each, kind)]:
-            chain.apply(step, at=each)
+    if isinstance(term, Expect):
+        over_one_variable(chain)
+    _write_out(chain, ExpectUnder, mean_as_integral)
+    _write_out(chain, DensityOf, density_formula)
     side = chain.lemma(next(each for each in subterms(chain.term) if isinstance(each, IntegralOver)))
     if not side.apply(substitution, change):
         return _finished(chain, False)
     inside = side.context.inside(side.term, 0)
     side.apply(simplify, side.term.with_body(speller(side.term, inside).term(side.term.body)))
     return _finished(chain, work_out(side) and chain.cite(side.derivation()) and chain.tidy())
+
+
+def by_moments(term: Entropy | Divergence, change: IntegralOver, model: Model) -> Derivation:
+    """Take the logarithm of the densities apart, and find the mean of each piece by `substituting`."""
+    chain = Chain.begin(term, model)
+    if not as_mean_of_logarithm(chain):
+        return _finished(chain, False)
+    _write_out(chain, DensityOf, density_formula)
+    mean = next(each for each in subterms(chain.term) if isinstance(each, ExpectUnder))
+    x, apart = mean.variable, split_logarithm(mean.body.args[0])
+    constant, varying = apart.as_independent(x, as_Add=True)
+    pieces = [each.as_independent(x, as_Add=False) for each in sp.Add.make_args(varying)]
+    chain.apply(logarithms, mean.with_body(apart), at=mean)
+    chain.apply(termwise, [(constant, 1), *pieces], at=mean.with_body(apart))
+    chain.apply(total_mass, mean.law, 1, at=mean.with_body(1))
+    is_done = all(chain.cite(substituting(mean.with_body(body), change, model)) for _, body in pieces)
+    return _finished(chain, is_done and work_out(chain) and chain.tidy())
 
 
 def term_by_term(mean: Expect, lemma: Derivation, model: Model) -> Derivation:

@@ -177,10 +177,12 @@ class _Search:
                 if mass := self.context.form(frame.of(each)):
                     floors.append((-level / mass).expr * each)
             # If the left side is such a total, its body stays as written and the rest goes to the right.
-            split, spell = self.theorems.totals.split(self.chain.term), speller(frame.of(body), inside).term
-            own = split[1] if split and split[0] == frame else spell(self.sense * body)
-            theirs = self.theorems.totals.split(self.other) if frame.is_mean else None
-            facing = [theirs[1]] if theirs and theirs[0] == frame else []
+            spell = speller(frame.of(body), inside).term
+            own, theirs = (
+                self.theorems.totals.body_of(each, frame) for each in (self.chain.term, self.other)
+            )
+            facing = [theirs] if frame.is_mean and None not in (own, theirs) else []
+            own = spell(self.sense * body) if own is None else own
             for bound in joined(facing, (spell(own + self.sense * (floor - body)) for floor in floors)):
                 if pointwise := self._inner(own, bound, self.weak, inside):
                     yield from self.theorems.lemma(frame.of(own), termwise_bound[self.weak], pointwise)

@@ -34,6 +34,7 @@ from derivations.tactics.inequality_totals import Frame, Totals, logarithms, out
 from derivations.terms import (
     Covariance,
     Divergence,
+    Each,
     Entropy,
     Entry,
     Every,
@@ -46,6 +47,7 @@ from derivations.terms import (
     Probability,
     SumOver,
     Variance,
+    is_matrix,
     substitute,
     subterms,
 )
@@ -134,7 +136,8 @@ class Theorems:
                 x for body in bodies for x in sp.Mul.make_args(body) if x in bodies and not frame.is_mean
             ]
             for body, weight in product(present, dict.fromkeys([*self.weights(frame), *factors])):
-                if len(variables := frame.variables(value := body / weight, inside)) != 1:
+                variables = frame.variables(value := body / weight, inside)
+                if len(variables) != 1 or not _is_scalar(variables[0]):
                     continue
                 others = (each / weight for each in bodies if not (each.has(sp.Add) or value.has(sp.Add)))
                 for x in dict.fromkeys(
@@ -185,7 +188,7 @@ class Theorems:
         spreads += [Expect(Variance(each.body, each.given)) for each in means]
         for frame, body in self.totals.gathered(gap).items():
             variables = frame.variables(body, self.context) if frame.is_mean else []
-            for x in variables:
+            for x in filter(_is_scalar, variables):
                 spreads += [frame.of((x - lower) * (upper - x)) for lower, upper in self._bounds(x)]
                 rest = _outside_totals(body, x, self.t)  # complete the square in x
                 if rest.is_polynomial(self.t) and (square := sp.Poly(rest, self.t)).degree() == 2:
@@ -292,7 +295,9 @@ class Theorems:
             and all(isinstance(n, int) and 0 < n < 3 for each in gap.terms for _, n in each)
         ):
             return
-        if whole.has(sp.Piecewise) or not all(isinstance(each, Entry) for each in outermost(whole)):
+        if whole.has(sp.Piecewise, sp.MatrixExpr, sp.MatrixBase) or not all(
+            isinstance(each, Entry) for each in outermost(whole)
+        ):
             return
         written = self.sense * (self.written[0] - self.written[1])
         whole = written if not context.form(written) - gap else whole
@@ -319,6 +324,10 @@ class Theorems:
 
     def _vanishes(self, curve: sp.Expr, point: sp.Expr) -> bool:
         return self.context.equal(substitute(curve, {self.t: point}), sp.S.Zero)
+
+
+def _is_scalar(variable: sp.Basic) -> bool:
+    return not is_matrix(variable) and not isinstance(variable, Each)
 
 
 def _free_outside(term: sp.Basic) -> set[sp.Basic]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import sympy as sp
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.algebra import Context, Form
 from derivations.algebra.dependence import unknowns
@@ -62,9 +63,11 @@ class Frame:
 
 def outermost(term: sp.Basic) -> Iterator[Any]:
     """The entries, totals and other operators that lie inside no other."""
-    if isinstance(term, Operator):
+    if is_matrix(term):
+        return
+    if isinstance(term, Operator | MatrixElement):
         yield term
-    elif not is_matrix(term):
+    else:
         for part in children(term):
             yield from outermost(part)
 
@@ -107,6 +110,15 @@ class Totals:
                 written = self.context.fresh("k", *taken, spare="j i l")
             self._indices[key] = written
         return self._indices[key]
+
+    def body_of(self, term: sp.Expr, frame: Frame) -> sp.Expr | None:
+        """The body of one total that equals a sum of multiples of totals, each kept as written."""
+        bodies = []
+        for c, each in (summand.as_coeff_Mul() for summand in sp.Add.make_args(term)):
+            if (split := self.split(each)) is None or split[0] != frame:
+                return None
+            bodies.append(c * split[1])
+        return sp.Add(*bodies)
 
     def bodies(self, *terms: sp.Basic) -> dict[Frame, list[sp.Expr]]:
         """The body of every total in the terms."""

@@ -4,13 +4,21 @@ from __future__ import annotations
 
 import sympy as sp
 
-from derivations.algebra.dependence import is_drawn
+from derivations.algebra.dependence import is_drawn, unknowns
 from derivations.laws import Categorical
 from derivations.rules import information as rules
 from derivations.tactics.calculus import as_mean_of_logarithm
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import solves, work_out
-from derivations.terms import CrossEntropy, Divergence, Entropy, ExpectUnder, MutualInformation, subterms
+from derivations.terms import (
+    CrossEntropy,
+    Divergence,
+    Entropy,
+    ExpectUnder,
+    MutualInformation,
+    is_matrix,
+    subterms,
+)
 
 
 @solves(Entropy | Divergence | CrossEntropy)
@@ -20,6 +28,17 @@ def without_impossible_values(chain: Chain) -> bool:
         return False
     mean = next(each for each in subterms(chain.term) if isinstance(each, ExpectUnder))
     return chain.apply(rules.over_possible_values, at=mean)
+
+
+@solves(Entropy)
+def by_stretching(chain: Chain) -> bool:
+    context, subject = chain.context, chain.term.body[0]
+    variables = (
+        unknowns(subject, (), context) if isinstance(subject, sp.Expr) and not is_matrix(subject) else []
+    )
+    if len(variables) != 1 or (x := variables[0]) == subject:
+        return False
+    return chain.apply(rules.affine_entropy, x, sp.expand(context.model.unfold(subject)).coeff(x))
 
 
 @solves(Entropy)

@@ -1,4 +1,4 @@
-"""The normal form of a term about arbitrary variables has the term's value, under laws counted out by hand."""
+"""The normal form of a term about arbitrary variables keeps its value under enumerated laws."""
 
 import random
 from itertools import product
