@@ -20,14 +20,12 @@ _MOST_DEFINITIONS, _MOST_CONDITIONS, _MOST_CONSTRAINTS = 14, 14, 3
 class Step:
     """Two sides and the sign between them, with what is in force there."""
 
+    page: Page
     pair: Pair
     sign: Node
     entry: Entry
     context: tuple[Given, ...]
     restated: Given | None = None  # the given that says just this, and so may not be used for it
-    matrices: tuple[Node, ...] = ()
-    special_cases: tuple[Given, ...] = ()
-    may_be_symmetric: bool = True  # whether the prose leaves room for a symmetry that was not picked up
 
     @classmethod
     def at(cls, page: Page, entry: Entry, pair: Pair, sign: Node, also: Entry | None = None) -> Step:
@@ -37,9 +35,11 @@ class Step:
             context += [each for each in page.in_force(also) if each.slot not in slots]
         same = [each for each in context if _says(each, pair)]
         others = tuple(each for each in context if each not in same)
-        return cls(
-            pair, sign, entry, others, next(iter(same), None), page.transposed(entry), page.special_cases(entry), page.speaks_of_symmetry
-        )
+        return cls(page, pair, sign, entry, others, next(iter(same), None))
+
+    @property
+    def matrices(self) -> tuple[Node, ...]:
+        return self.page.transposed(self.entry)
 
     def of_kind(self, kind: str) -> list[Given]:
         return [each for each in self.context if each.kind == kind]
@@ -81,7 +81,7 @@ class Case:
 
 
 def cases(step: Step) -> Iterator[Case]:
-    """From the fewest givens to the most. Those of other sections come last, as their letters may be stale."""
+    """From the fewest givens to the most. Those of other sections may be stale, and come last."""
     seen = set()
     near = replace(step, context=tuple(each for each in step.context if each.is_near(step.entry)))
     for case in chain(_by_givens(near), _by_givens(step) if near != step else ()):
@@ -157,6 +157,8 @@ def _equation_before(step: Step) -> Given | None:
     sides = entry.statement.sides
     if not previous or step.sign.text != "=" or step.pair[0] is not sides[0] or entry.continued:
         return None
+    if previous.is_conclusion and previous.cues.theorem != entry.cues.theorem:
+        return None
     earlier = previous.statement.sides
     if set(previous.statement.relations) != {"="} or not earlier[-1] or not earlier[-2]:
         return None
@@ -217,7 +219,7 @@ def _definitions(step: Step, wanted: set[str], parts: Sequence[Node]) -> list[Gi
 
 
 def _laws(step: Step, said: Sequence[Node], defined: set[str]) -> list[Given]:
-    """The laws of the variables that are averaged over, and those that give a matrix its shape or its symmetry."""
+    """The laws of what is averaged over, and those that give a matrix its shape or its symmetry."""
     is_random = any(trees.is_operator(each) for part in said for each in walk(part))
     is_random = is_random and not all(
         is_law(each) for part in said for each in walk(part) if trees.is_operator(each)

@@ -15,13 +15,14 @@ from lemmata.documents.named import as_named_law
 from lemmata.documents.page import EQUAL, Entry, Page, is_law
 from lemmata.documents.passages import Passage
 from lemmata.documents.refuting import refutation
-from lemmata.documents.rewriting import Pair
+from lemmata.documents.rewriting import Pair, substituted
 from lemmata.documents.statements import CHECKED
 from lemmata.reading import Node
 from lemmata.reading import clauses as c
 from lemmata.reading.syntax import stem, walk
 
 SECONDS_A_RELATION = 10.0
+_MOST_EFFORT = 800_000  # for the cases of one step
 CONFIRMED = ("proved", "supported")
 _CONDITIONS = ("in", "notin", "subset", "perp", "succ", "succeq", "prec", "preceq")
 
@@ -107,9 +108,9 @@ class _Decider:
                 )
             if doubt:
                 return None
-            failed.append((named, looks))
-        for named, looks in failed if not step.entry.cues.doubted else ():
-            outcome = refutation(self.examiner, named, looks, (1,))
+            failed.append(looks)
+        for looks in failed if not step.entry.cues.doubted else ():
+            outcome = refutation(self.examiner, looks, (1,))
             if outcome and outcome.status == "refuted" and outcome.repair:
                 return replace(outcome, message="it is not true of the law that the prose names")
         return None
@@ -122,9 +123,9 @@ class _Decider:
             return looks
         if not doubt and not entry.cues.doubted and not entry.statement.captioned and not step.restated:
             editable = _editable(step, is_first, role)
-            if found := refutation(self.examiner, step, looks, editable):
+            if found := refutation(self.examiner, looks, editable):
                 doubt = found
-        if doubt and (doubt.status == "refuted" or not role):
+        if doubt and (doubt.status != "undecided" or not role):
             return doubt
         if step.restated:
             cited = step.restated.entry.statement
@@ -146,8 +147,11 @@ class _Decider:
         return looks, doubt
 
     def attempts(self, step: Step, looks: list[Look], only_rearranged: bool) -> Iterator[Look]:
-        tried = set()
+        tried, allowed = set(), self.examiner.effort + _MOST_EFFORT
         for case in cases(step):
+            if self.examiner.effort > allowed:
+                yield Look("unfinished", case, reason="it takes too long to evaluate")
+                return
             if only_rearranged and not any(
                 each.kind == "equation" and each.entry is step.entry.previous for each in case.givens
             ):
@@ -192,10 +196,14 @@ class _Decider:
             if doubt:
                 return None
             if chain is chains[-1]:
-                looks, last = found, other
-        if isinstance(looks, Outcome) or step.entry.cues.doubted or step.entry.statement.qualifiers:
+                looks = found
+        is_apart = any(
+            each.cues.cased or each.cues.doubted or each.statement.qualifiers
+            for each in (step.entry, chains[-1])
+        )
+        if isinstance(looks, Outcome) or is_apart:
             return None
-        outcome = refutation(self.examiner, last, looks, (1,))
+        outcome = refutation(self.examiner, looks, (1,))
         if outcome and outcome.status == "refuted":
             return _citing(replace(outcome, message="its proof arrives at something else"), chains[-1])
         return None
@@ -234,6 +242,8 @@ def _role(step: Step, is_first: bool, at: int) -> str:
         return "a new definition" if trees.key(lhs) in defined else "a definition"
     if step.sign.text == ":=" or step.sign.args and step.sign.args[0].text == "!":
         return "a definition or a condition"
+    if step.sign.text == "~" and is_first and entry.assumed:
+        return "a model"
     if step.sign.text == "~" and is_first:
         return (
             ""
@@ -251,8 +261,10 @@ def _role(step: Step, is_first: bool, at: int) -> str:
     if not is_first and trees.is_name(rhs) and trees.key(rhs) not in defined | trees.keys(lhs):
         return "a definition"
     if is_first and trees.is_call(lhs) and step.sign.text in EQUAL and not is_law(lhs):
-        is_known = any(each.subject == lhs for each in step.of_kind("equation"))
+        is_known = substituted((lhs, lhs), step.of_kind("equation"), everywhere=True)[0][0] != lhs
         is_open = stem(lhs.args[0]).text not in trees.OPERATORS | trees.ELEMENTARY or is_law(rhs)
+        is_explicit = not step.of_kind("law") and not any(map(trees.is_operator, walk(rhs)))
+        is_open |= is_explicit and stem(lhs.args[0]).text in tuple("fghpqFG")
         return "a definition" if is_open and not is_known else ""
     return ""
 
@@ -266,19 +278,19 @@ def _has_slope(side: Node | None) -> bool:
 def _editable(step: Step, is_first: bool, role: str) -> tuple[int, ...]:
     """The sides in which a slip is looked for. With none, only a closed claim about a law can be refuted."""
     entry, lhs = step.entry, step.pair[0]
-    if (
-        step.sign.text not in (*EQUAL, "~", "propto")
-        or entry.kind == "inline"
-        and is_first
-        and not is_law(lhs)
-    ):
+    size = sum(map(trees.size, step.pair))
+    if step.sign.text not in (*EQUAL, "~", "propto") or entry.kind == "inline" and is_first and size < 16:
         return ()
-    if is_first and len(trees.keys(*step.pair)) == 1 and sum(map(trees.size, step.pair)) < 12:
+    if is_first and len(trees.keys(*step.pair)) == 1 and size < 12:
         return ()  # a short equation in one unknown is there to be solved
     if is_law(lhs) and not is_law(step.pair[1]):
         return (1,)
     if role == "a new definition" or is_first and trees.is_call(lhs):
-        is_continued = not entry.assumed and not entry.statement.qualifiers and trees.size(step.pair[1]) > 8
+        earlier = [each.entry for each in step.context if each.kind != "condition" and each.subject == lhs]
+        is_apart = any(each.cues.cased or each.statement.qualifiers for each in (entry, *earlier))
+        # A name is often given a second, similar meaning. Only one in the next display is surely a step.
+        is_next = role != "a new definition" or entry.previous in earlier
+        is_continued = is_next and not is_apart and not entry.assumed and trees.size(step.pair[1]) > 8
         return (1,) * is_continued
     return () if role and role != "a definition" else (1, 0)
 

@@ -10,7 +10,7 @@ from typing import Any
 from derivations import terms as t
 from derivations.tactics import prove
 from derivations.typeset import lines, plain
-from lemmata.documents import readings
+from lemmata.documents import readings, trees
 from lemmata.documents.cases import Case
 from lemmata.documents.findings import Outcome
 from lemmata.documents.page import Given
@@ -22,12 +22,13 @@ from numeric.evidence import Effort, Evidence, judge
 from numeric.evidence.census import Census, census
 
 _LARGEST_PROVED = 90  # subterms; a larger claim is left to the judge alone
+_STEPS_A_NODE = 40  # what reading costs
 _PROOF_SECONDS = 1.0
 
 
 @dataclass(frozen=True, eq=False)
 class Look:
-    """How a case fares at a few points: it "holds", "fails", or is "undefined", "unevaluable" or "unreadable"."""
+    """How a case fares: it "holds", "fails", or is "undefined", "unevaluable", "unreadable" or "unfinished"."""
 
     result: str
     case: Case
@@ -43,12 +44,14 @@ class Look:
 class Examiner:
     conventions: Mapping[str, str]
     deadline: float = 0.0
+    effort: int = 0  # in the judge's steps: counted and not timed, so that no verdict depends on the machine
     counted: dict[tuple[t.Claim, t.Model], Census] = field(default_factory=dict)
 
     def result(self, question: Question) -> tuple[str, str]:
         key = question.claim, question.model
         if key not in self.counted:
             self.counted[key] = census(*key, deadline=self.deadline)
+            self.effort += self.counted[key].steps
         found = self.counted[key]
         if found.fails or found.holds or found.zeros:
             return "fails" if found.fails else "holds", ""
@@ -57,6 +60,7 @@ class Examiner:
     def look(self, case: Case, pair: Pair | None = None) -> Look:
         questions = []
         for part in case.pairs(pair or case.step.pair):
+            self.effort += _STEPS_A_NODE * sum(map(trees.size, (*part, *(each.tree for each in case.givens))))
             try:
                 questions.append(readings.question(case, part, self.conventions))
             except ReadingError as error:

@@ -114,7 +114,8 @@ class Report:
             f"{counts['proved'] + counts['supported']} confirmed ({counts['proved']} proved)",
             f"{counts['assumed']} assumed",
             *[f"{counts['ignored']} ignored"] * bool(counts["ignored"]),
-            f"{len(self.unchecked)} not checked ({counts['undecided']} undecided, {counts['unreadable']} unreadable)",
+            f"{len(self.unchecked)} not checked ({counts['undecided']}"
+            f" undecided, {counts['unreadable']} unreadable)",
         ]
         total = f"{_counted(len(self), 'relation')} in {_counted(self.files, 'file')}"
         return f"{total}: {', '.join(parts)}." + f" {_counted(failed, 'file')} could not be read." * bool(

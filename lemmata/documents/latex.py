@@ -12,6 +12,7 @@ from lemmata.documents.spans import DISPLAYS, Kind, Span
 
 _CODE = ("verbatim", "Verbatim", "lstlisting", "minted", "comment", "tikzpicture", "algorithmic", "alltt")
 _HEADINGS = ("part", "chapter", "section", "subsection", "subsubsection")
+_EXAMPLES = ("example", "exercise", "problem", "question", "definition", "remark", "frame")
 _THEOREMS = ("theorem", "lemma", "proposition", "corollary", "claim", "thm", "lem", "prop", "cor")
 _MATH: dict[str, tuple[Kind, str]] = {
     "$": ("inline", "$"),
@@ -87,6 +88,8 @@ class _Scanner:
         if name in DISPLAYS:
             span = self.formula(start, "display", closer)
             return span and span._replace(first=span.start, last=span.end)
+        if name in _EXAMPLES:
+            return Span("heading", start, found.end(), start, start)
         if name == "proof" or name in _THEOREMS:
             return Span("proof" if name == "proof" else "theorem", start, found.end(), start, start)
         return None

@@ -80,7 +80,7 @@ def load(path: Path, settings: Settings, cache: Cache, text: str | None = None) 
 
 
 def parent_of(chapter: Path, settings: Settings, cache: Cache) -> Path:
-    """The main file that includes a LaTeX file, looked for in its folder and those above. Else the file itself."""
+    """The main file, in its folder or above, that includes a LaTeX file. Else the file itself."""
     real = chapter.resolve()
     if _is_main(chapter):
         return chapter

@@ -29,7 +29,8 @@ _NUMBERED_HEADING = re.compile(
 )
 _UNDERLINED_HEADING = re.compile(r"(?m)(?<=\n\n)[^\n$\\]{1,100}\n={3,}[ \t]*$")
 _OPENER = re.compile(
-    r"(?P<comment><!--|\{% *comment *%\}|^%(?= *lemmata:))|(?P<tag><(?:pre|code|script|style)\b)|(?P<ticks>`+)"
+    r"(?P<comment><!--|\{% *comment *%\}|^%(?= *lemmata:))"
+    r"|(?P<tag><(?:pre|code|script|style)\b)|(?P<ticks>`+)"
     rf"|(?P<environment>\\begin\{{(?:{'|'.join(DISPLAYS)})\*?\}})"
     r"|(?P<math>\$\$|\$`|\$|\\\\?[\[(]|\{math\}`)|\\.",
     re.MULTILINE,

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from lemmata.documents import trees
 from lemmata.documents.passages import Passage
-from lemmata.documents.prose import LAW_WORD, SYMMETRY, Cues, Prose
+from lemmata.documents.prose import LAW_WORD, Cues, Prose
 from lemmata.documents.statements import Statement, statements_of
 from lemmata.reading import Node, ReadingError, parse
 from lemmata.reading import clauses as c
 from lemmata.reading.survey import is_transposition
 from lemmata.reading.syntax import gathered, items, joined, stem, walk
 
+_GLOSS = re.compile(r"\s*(?:[Ww]here|Here|with|其中|式中|这里)")
 EQUAL = ("=", ":=")
-_STATED = Cues(0, -1, "", True, False, False, False, 0, False)
+_STATED = Cues(0, -1, "", True)
 _LAW_LETTERS = ("N", "Ncal", "Ucal")
 
 
@@ -113,14 +115,14 @@ class Page:
         self.passage = passage
         self.prose = Prose(passage.formulas)
         self.entries = list(self._entries())
-        self.speaks_of_symmetry = bool(SYMMETRY.search(self.prose.text))
+        self._transposed: dict[Entry, tuple[Node, ...]] = {}
         last: Entry | None = None
         for order, entry in enumerate(self.entries):
             entry.order = order
             sides = entry.statement.sides
             if sides[0] is not None and not sides[0]:
                 sides[0] = last.statement.sides[-1] if last else None
-                entry.continued = last and (last.continued or last.statement.sides[0])
+                entry.continued = (last.continued or last.statement.sides[0]) if last else None
             entry.givens = list(_givens(entry))
             if entry.kind in ("display", "inline") and not entry.trailing:
                 is_near = last and last.cues.section == entry.cues.section
@@ -162,7 +164,11 @@ class Page:
         others = (
             each for each in self.entries if each.cues.section == entry.cues.section and each is not entry
         )
-        return tuple(dict.fromkeys(base for each in others for base in each.transposed))
+        if entry not in self._transposed:
+            self._transposed[entry] = tuple(
+                dict.fromkeys(base for each in others for base in each.transposed)
+            )
+        return self._transposed[entry]
 
     def proof(self, entry: Entry) -> list[Entry]:
         """The statements of the proof that follows a theorem's."""
@@ -206,7 +212,7 @@ def _explains(later: Entry, entry: Entry) -> bool:
     if later.local or later.kind == "given" or later.cues.section != entry.cues.section:
         return False
     is_beside = later.statement.formula == entry.statement.formula and later.statement.joiner in (",", "and")
-    is_explanation = later.trailing and (gap == 0 or gap == 1 and len(later.cues.lead) < 12)
+    is_explanation = later.trailing and (gap == 0 or gap == 1 and bool(_GLOSS.match(later.cues.lead)))
     return is_explanation or is_beside and later.statement.relations[:1] != ["="]
 
 
@@ -275,7 +281,7 @@ def _givens(entry: Entry) -> Iterator[Given]:
         if each
     ]
     tree = joined("relation", [subject, *tail, *sides[-1:] * (len(tail) % 2)])  # type: ignore[list-item]
-    if "!=" in signs and not entry.kind == "given" and not trees.letters(*tail) <= set("ijkl"):
+    if "!=" in signs and entry.kind != "given" and not trees.letters(*tail) <= set("ijkl"):
         return  # "if V is not I" names a case, and does not last
     is_plain = trees.size(tree) < 12 and not any(map(trees.is_operator, walk(tree)))
     if set(signs[equal:]) <= {*c.ORDERS, "in", "succ", "succeq", "perp"} and (
@@ -305,6 +311,6 @@ def _equalities(entry: Entry, chain: tuple[Node, ...]) -> Iterator[Given]:
         yield given("definition", subject, values[-1])
     else:
         yield given("equation", subject, chain[-1])
-    if not trees.is_name(subject) and trees.is_name(chain[-1]) and trees.key(chain[-1]) not in own:
-        if trees.is_operator(subject) and len(chain) == 2:
-            yield replace(given("definition", chain[-1], subject), sides=chain[::-1])
+    is_named = len(chain) == 2 and trees.is_name(chain[-1]) and trees.key(chain[-1]) not in own
+    if is_named and trees.is_operator(subject):
+        yield replace(given("definition", chain[-1], subject), sides=chain[::-1])

@@ -20,29 +20,37 @@ def _words(english: str, chinese: str) -> re.Pattern[str]:
 
 
 _ASSUMING = _words(
-    r"let|assum\w+|suppos\w+|defin\w+|denot\w+|where|with|given(?! +by| +as)|consider|if|when|set|setting|put|choos\w+"
-    r"|substitut(?:e|ion)|subject to|constraints?|conditions?|solv\w+|satisf\w+|requir\w+|introduc\w+|call|under"
+    r"let|assum\w+|suppos\w+|defin\w+|denot\w+|w?here|with|given(?! +by| +as)"
+    r"|consider|if|when|set|setting|put|choos\w+"
+    r"|substitut(?:e|ion)|subject to|constraints?|conditions?"
+    r"|solv\w+|satisf\w+|requir\w+|introduc\w+|call|under"
     r"|such that|unless|provided|case|hypothes\w+|equat(?:e|ing)|write|updates?",
-    "令|设|其中|定义|记|若|如果|当|满足|已知|约束|求解|解方程|对于",
+    "令|设|其中|式中|这里|定义|记|若|如果|当|满足|已知|约束|求解|解方程|对于",
 )
 _CONCLUDING = _words(
-    r"then|thus|hence|therefore|so|gives?|yields?|becomes?|obtain|get|have|follows|implies|find|shows?|leads? to"
+    r"then|thus|hence|therefore|so|gives?|yields?|becomes?|obtain"
+    r"|get|have|follows|implies|find|shows?|leads? to"
     r"|given +by|expressed|(?<=⟧, )[^⟦]{0,90} (?:is|are)",
     "则|那么|所以|因此|于是|可得|得到|从而|可知|故|有",
 )
 _DENYING = _words(
-    r"wrong\w*|incorrect\w*|false|erroneous\w*|mistakes?|errors? in|typo\w*|fallacy|(?:should|must) (?:read|be)"
-    r"|not (?:true|hold|equal|valid|correct|imply|follow|have|the case|necessarily|generally|always|in general)"
-    r"|(?:doesn|isn|don|can)['’]t|cannot|instead of|rather than|tempt\w+|na[iï]ve\w*|contradict\w+|whether|fails?"
+    r"wrong\w*|incorrect\w*|false|erroneous\w*|mistakes?|errors? in"
+    r"|typo\w*|fallacy|(?:should|must) (?:read|be)"
+    r"|not (?:true|hold|equal|valid|correct|imply|follow|have|the"
+    r" case|necessarily|generally|always|in general)"
+    r"|(?:doesn|isn|don|can)['’]t|cannot|instead of|rather than"
+    r"|tempt\w+|na[iï]ve\w*|contradict\w+|whether|fails?"
     r"|true or|disprove",
     "错误|不是|并不|不成立|不等于|不能|误|是否|矛盾",
 )
 _LOOSE = _words(
-    r"approximat\w+|up to|ignor\w+|neglect\w*|drop\w*|omit\w*|discard\w*|absorb\w*|roughly|asymptotic\w*|abus\w+",
+    r"approximat\w+|up to|ignor\w+|neglect\w*|drop\w*|omit\w*"
+    r"|discard\w*|absorb\w*|roughly|asymptotic\w*|abus\w+",
     "近似|忽略|去掉|省略|略去|舍去",
 )
 _CONDITION = _words(
-    r"(?:set|setting|equat\w+)\b.{0,80}\bto (?:zero|0)|solv\w+|roots?|if and only if|iff|constraints?|requir\w+"
+    r"(?:set|setting|equat\w+)\b.{0,80}\bto (?:zero|0)|solv\w+"
+    r"|roots?|if and only if|iff|constraints?|requir\w+"
     r"|satisf\w+|conditions?|hypothes\w+",
     "令|求解|解方程|约束|满足|条件|当且仅当",
 )
@@ -59,7 +67,20 @@ _MARKUP = re.compile(
 )
 
 LAW_WORD = _words("prior|posterior|follows|distributed", "先验|后验|服从")
-SYMMETRY = _words(r"symmetr\w+|project\w+|idempotent|definite", "对称|投影|正定")
+# What may be assumed anywhere on a page that speaks of it
+_TOPICS = {
+    "symmetry": _words(r"symmetr\w+|project\w+|idempotent|definite", "对称|投影|正定"),
+    "zero or one": _words(
+        r"indicators?|bernoulli|binary|idempotent|project\w+", "示性|指示|伯努利|两点|幂等|投影"
+    ),
+}
+_CASED = _words(
+    r"if|when|cases?|otherwise|similarly|likewise|analogous\w*"
+    r"|alternativ\w+|whereas|while|other|or|for(?= ⟦)",
+    "若|当|如果|否则|同理|类似|或",
+)
+_GLOSSES = ("where", "here", "with", "if", "when", "其中", "式中", "这里")
+_EXAMPLE = re.compile(r"\W*(?:(?:Example|Exercise|Problem|Question)\b|[例习]题?\s*\d)")
 
 _ONE = r"⟦\d+⟧"
 _MANY = rf"{_ONE}(?:\s*(?:,? and|,|和|与|、)\s*{_ONE})*"
@@ -103,11 +124,12 @@ class Cues:
     sentence: int
     lead: str  # the words of its sentence that come before it
     assumed: bool  # it follows "let", "where" or their like
-    trailing: bool  # it explains a formula before it
-    conditional: bool  # it is an equation to be solved, or a condition
-    doubted: bool  # it may be quoted as wrong, or as rough
-    theorem: int  # the number of the theorem whose statement it is in, or 0
-    independence: bool  # its section has spoken of independence
+    trailing: bool = False  # it explains a formula before it
+    conditional: bool = False  # it is an equation to be solved, or a condition
+    doubted: bool = False  # it may be quoted as wrong, or as rough
+    theorem: int = 0  # the number of the theorem whose statement it is in, or 0
+    independence: bool = False  # its section has spoken of independence
+    cased: bool = False  # it may be one case among several
 
 
 class Prose:
@@ -118,6 +140,7 @@ class Prose:
             for k, each in enumerate(formulas)
         )
         self.text = "".join(marked)
+        self.topics = {name for name, words in _TOPICS.items() if words.search(self.text)}
         self.sentences = list(self._split())
         self.cues: dict[int, Cues] = {}
         self._find_cues()
@@ -133,6 +156,8 @@ class Prose:
         section = theorem = 0
         independence = False
         for number, sentence in enumerate(self.sentences):
+            if _EXAMPLE.match(sentence):
+                section, theorem, independence = section + 1, 0, False
             for found in _THEOREM.finditer(sentence):
                 theorem = number + 1 if found[1] else 0
             independence = independence or bool(_INDEPENDENT.search(sentence))
@@ -148,10 +173,19 @@ class Prose:
                 lead = sentence[max(0, found.start() - 400) : found.start()]
                 cue, conclusion = _last(_ASSUMING, lead), _last(_CONCLUDING, lead)
                 assumed = bool(cue and (not conclusion or cue.start() > conclusion.start()))
-                trailing = bool(assumed and cue and cue[0].lower() in ("where", "with", "其中", "if", "when"))
+                trailing = bool(assumed and cue and cue[0].lower() in _GLOSSES)
                 conditional = bool(_CONDITION.search(lead))
                 self.cues[int(found[1])] = Cues(
-                    section, number, lead, assumed, trailing, conditional, doubted, theorem, independence
+                    section,
+                    number,
+                    lead,
+                    assumed,
+                    trailing,
+                    conditional,
+                    doubted,
+                    theorem,
+                    independence,
+                    bool(_CASED.search(sentence)),
                 )
             if sentence.endswith("\f"):
                 section, theorem, independence = section + 1, 0, False
@@ -181,7 +215,10 @@ class Prose:
         return found
 
     def _shapes(self, sentence: str) -> Iterator[tuple[int, str]]:
-        noun = rf"(?P<size>{_ONE})(?P<flat>[- ]?dimensional|\s*维)?[\s的]*{_FILLER}(?:随机|列|实)?(?P<noun>matri\w+|vectors?|矩阵|向量)"
+        noun = (
+            rf"(?P<size>{_ONE})(?P<flat>[- ]?dimensional|\s*维)?[\s的]*{_FILLER}"
+            rf"(?:随机|列|实)?(?P<noun>matri\w+|vectors?|矩阵|向量)"
+        )
         for pattern in (
             rf"{noun}\s*(?P<name>{_MANY})",
             rf"(?P<name>{_MANY}){_IS}(?:an? |the |一个)?\s*{noun}",
@@ -207,7 +244,10 @@ class Prose:
         if not _INDEPENDENT.search(sentence) or _NOT_INDEPENDENT.search(sentence):
             return
         after = rf"(?P<name>{_MANY})(?:{_IS}(?:[a-z]+ ){{0,2}}?(?:independent|i\.?i\.?d)|\s*是?(?:相互)?独立)"
-        before = rf"(?:independent|i\.?i\.?d\.?|独立的?)[a-z ,随机变量]{{0,50}}?(?:variables|变量)\s*(?P<name>{_MANY})"
+        before = (
+            rf"(?:independent|i\.?i\.?d\.?|独立的?)[a-z ,随机变量]{{0,50}}?"
+            rf"(?:variables|变量)\s*(?P<name>{_MANY})"
+        )
         for found in (each for pattern in (after, before) for each in re.finditer(pattern, sentence)):
             subjects = self._subjects(found["name"])
             if subjects and "dots" in self.formulas[subjects[0][0]].text:

@@ -108,7 +108,22 @@ def _covers(tree: Node, error: ReadingError) -> bool:
 def _settled(found: Question, conventions: Mapping[str, str]) -> Question:
     for name, choice in conventions.items():
         found = next((other for said, other in _conventions(found) if said == (name, choice)), found)
-    return _on_support(found)
+    return _with_shares(_on_support(found))
+
+
+def _with_shares(found: Question) -> Question:
+    """Where both p and 1 - p need to be positive, points drawn at random would seldom do for every p_i."""
+    needy = [
+        each.args[0]
+        for each in found.parts
+        if isinstance(each, sp.log) or each.is_Pow and not each.exp.is_number
+    ]
+    entries = [
+        each for each in needy if isinstance(each, t.Entry) and all(index.is_Symbol for index in each.indices)
+    ]
+    shares = [each for each in entries if 1 - each in [t.evaluated(other) for other in needy if other.is_Add]]
+    facts = [t.Every(fact, *each.indices) for each in shares for fact in (sp.Gt(each, 0), sp.Lt(each, 1))]
+    return replace(found, model=found.model + t.Model(facts=tuple(facts))) if facts else found
 
 
 def _on_support(found: Question) -> Question:
@@ -185,7 +200,7 @@ def _normal_by(power: int) -> Callable[[Any], Any]:
     return change
 
 
-def _by_convention(kind: type, said: str) -> Callable[[Any], Any]:
+def _by_convention(kind: Any, said: str) -> Callable[[Any], Any]:
     return lambda term: term.conventions().get(said, term) if type(term) is kind else term
 
 
@@ -227,7 +242,7 @@ def other_readings(found: Question, conventions: Mapping[str, str], entry: Entry
 
 
 def unstated_conditions(found: Question) -> Iterator[Question]:
-    """Conditions that authors leave out. A claim that needs one is undecided, and its last note says which."""
+    """Conditions that authors leave out. A claim that needs one is undecided. The last note names it."""
     yield from _independent(found)
     if square := _square_matrices(found):
         facts = list(map(t.PositiveDefinite, square))
@@ -250,7 +265,7 @@ def unstated_conditions(found: Question) -> Iterator[Question]:
 
 
 def positive(found: Question) -> Question | None:
-    """The question with its letters positive, if it has roots, logarithms or integrals that would need that."""
+    """The question with its letters positive, if it has roots, logarithms or the like."""
     needs = (sp.log, sp.gamma, sp.Abs, t.IntegralOver, t.Conditional, t.DensityOf, t.LimitOf, t.SumOver)
     if not any(isinstance(each, needs) or each.is_Pow and not each.exp.is_Integer for each in found.parts):
         return None

@@ -1,53 +1,44 @@
 """Whether a step that fails is a mistake, or only rests on something that the page does not say.
 
-It is a mistake if nothing in it is left open, or if one small edit makes it true: a hidden relation between its
-letters would not be undone by that.
+It is a mistake if nothing in it is left open, or if one small edit makes it true: a hidden relation
+between its letters would not be undone by that.
 """
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 
-import sympy as sp
-
 from derivations import terms as t
-from derivations.laws import Law
 from lemmata.documents import readings, repairs, trees
-from lemmata.documents.cases import Step
 from lemmata.documents.examining import Examiner, Look, counterexample, described, shown
 from lemmata.documents.findings import Outcome
-from lemmata.documents.prose import law_named
 from lemmata.documents.readings import Question
 from lemmata.documents.repairs import Edit
 from lemmata.documents.rewriting import Pair
+from lemmata.documents.suspicion import is_closed, suspects
+from lemmata.reading.syntax import walk
+from numeric.evidence import Evidence
 from numeric.evidence.census import census
 
-_MOST_EDITS = 90
-_OPEN_GUESSES = (
-    "arbitrary function",
-    "neither a law",
-    "belongs to",
-    "likelihood",
-    "first of its",
-    "density of",
-)
+_MOST_EFFORT = 500_000
+_ROUNDING = 0.05  # the relative gap that rounded decimals may build up
 
 
-def refutation(
-    examiner: Examiner, step: Step, looks: list[Look], editable: tuple[int, ...]
-) -> Outcome | None:
-    """A refuted outcome, an undecided one that names the condition which would save the step, or None."""
-    failing = [each for each in looks if each.result in ("fails", "undefined") and each.questions]
-    suspects = sorted((each for each in failing if _is_suspect(each, editable)), key=_distance)[:2]
-    for look in suspects:
+def refutation(examiner: Examiner, looks: list[Look], editable: tuple[int, ...]) -> Outcome | None:
+    """A refuted outcome, one that says what saves the step, or None. Slips are sought in `editable` sides."""
+    found = suspects(looks, may_repair=bool(editable))
+    for look in found:
         if excuse := _excuse(examiner, look):
             return excuse
-    for look in suspects:
+    for look in found:
+        if _decimals(look) and (rounded := _rounded(look, examiner.judged(look.question))):
+            return rounded
         mended = _repair(examiner, look, editable)
-        if not mended and not _is_closed(look, step):
+        if not mended and not is_closed(look):
             continue
         evidence = examiner.judged(look.question)
-        if look.result == "undefined" and mended:
+        if look.result == "undefined":
             outcome = Outcome("refuted", f"a side has no value at any point tried: {look.reason}")
         elif evidence.status == "refuted":
             outcome = Outcome(
@@ -55,8 +46,7 @@ def refutation(
             )
         else:
             continue
-        outcome.repair = mended
-        return described(outcome, look.case, [look.question])
+        return described(replace(outcome, repair=mended), look.case, [look.question])
     return None
 
 
@@ -65,97 +55,45 @@ def _message(look: Look) -> str:
         return "this does not follow from the equation before it"
     if look.case.form in ("parts", "pointwise"):
         return "the two sides have one form, and what they hold differs"
+    if look.case.form == "slope":
+        return "the derivative of the right side is not the integrand"
     return "the two sides differ" if look.case.step.sign.text in ("=", ":=") else "the relation does not hold"
 
 
-def _letters(question: Question) -> tuple[set[str], set[str]]:
-    """What each side depends on, through its definitions and the laws of its variables."""
-    model, found = question.model, []
-    for side in question.sides:
-        names = set(side.free_symbols)
-        if t.contains(side, t.Conditional):
-            for _ in model.draws:
-                laws = (model.unfold(draw.law) for draw in model.draws if draw.names & names)
-                names = names.union(*(law.free_symbols for law in laws))
-        found.append({each.name for each in names})
-    return found[0], found[1]
+def _decimals(look: Look) -> list[str]:
+    said = (*look.case.step.pair, *(each.tree for each in (*look.case.givens, *look.case.equations)))
+    parts = [each for tree in said for each in walk(tree)]
+    return [
+        each.text for each in parts if each.has("postfix", "%") or each.kind == "number" and "." in each.text
+    ]
 
 
-def _distance(look: Look) -> tuple[int, ...]:
-    left, right = _letters(look.question)
-    return len(left ^ right), len(look.question.dropped), look.case.form == "masked", len(look.question.parts)
-
-
-def _is_suspect(look: Look, editable: tuple[int, ...]) -> bool:
-    """Whether its sides speak of the same things. If each has a letter of its own, a relation is unstated."""
-    question, step = look.question, look.case.step
-    left, right = _letters(question)
-    if not all(each.is_near(step.entry) for each in (*look.case.givens, *look.case.equations)):
-        return False
-    if look.case.follows:
-        earlier = look.case.follows
-        is_beside = earlier.entry.statement.formula == step.entry.statement.formula
-        return (
-            is_beside
-            and trees.keys(earlier.tree) == trees.keys(*step.pair)
-            and len(trees.keys(*step.pair)) > 1
-        )
-    if any(each.kind == "equation" and each.entry is step.entry.previous for each in look.case.givens):
-        return False
-    if not editable:
-        return _is_closed(look, step)
-    if _is_closed(look, step) or left == right:
-        return True
-    # Letters may cancel, but a side with almost none is the value in a condition.
-    return (left < right or right < left) and min(len(left), len(right)) * 2 >= max(len(left), len(right))
-
-
-def _is_closed(look: Look, step: Step) -> bool:
-    """Whether it gives a law's density, moment or name in terms of nothing but that law's own letters."""
-    question = look.question
-    model, (lhs, rhs) = question.model, question.sides
-    if look.result != "fails" or look.case.form != "whole" or look.case.equations or look.case.follows:
-        return False
-    if question.dropped or question.masks.names or model.arbitrary or step.sign.text not in ("=", ":=", "~"):
-        return False
-    if any(word in guess for guess in question.reading.guesses for word in _OPEN_GUESSES):
-        return False
-    left, right = _letters(question)
-    is_formula = isinstance(rhs, Law) or not t.contains(rhs, t.Conditional, t.Call)
-    if isinstance(lhs, t.DensityOf):
-        return is_formula and left == right
-    if (
-        not isinstance(lhs, t.Conditional)
-        or not is_formula
-        or step.entry.assumed
-        or step.entry.statement.qualifiers
-    ):
-        return False
-    drawn = {each.variable for each in model.draws}
-    if isinstance(lhs, t.Density) and not drawn.issuperset(lhs.variables) or _names_another_law(step, model):
-        return False
-    fixed = sp.Tuple(*lhs.given, *(lhs.values if isinstance(lhs, t.Density) else ())).free_symbols
-    is_observed = rhs.free_symbols & model.random <= fixed
-    return right <= left and is_observed and bool(right or not left - {each.name for each in model.random})
-
-
-def _names_another_law(step: Step, model: t.Model) -> bool:
-    """Authors quote the density or the mean of another law with the letters of the one at hand."""
-    named = law_named(step.entry.cues.lead)
-    return bool(named) and not any(named and named[0].lower() in each.law.spellings for each in model.draws)
+def _rounded(look: Look, evidence: Evidence) -> Outcome | None:
+    """Authors write = before a rounded number, and go on to compute with it."""
+    example, stated = evidence.counterexample, look.case.step.pair[1]
+    if not example or not all(getattr(each, "is_number", False) for each in (example.lhs, example.rhs)):
+        return Outcome("undecided", "it has decimals, which may be rounded")
+    gap, digits = abs(example.lhs - example.rhs), len(stated.text.partition(".")[2])
+    if stated.kind == "number" and digits and gap * 10**digits < 1 and not example.point:
+        return described(Outcome("supported", "it holds to the digits shown"), look.case, [look.question])
+    if gap <= _ROUNDING * max(abs(example.lhs), abs(example.rhs), 0 if stated.kind == "number" else 1e-3):
+        return Outcome("undecided", "its sides are close, and its decimals may be rounded")
+    return None
 
 
 def _excuse(examiner: Examiner, look: Look) -> Outcome | None:
-    question = look.question
+    question, case = look.question, look.case
     found = census(question.claim, question.model, thorough=True, deadline=examiner.deadline)
     if found.holds * 5 > found.fails:  # Fewer are coincidences, such as two letters drawn equal.
         return Outcome(
             "undecided", "it holds for some values and not for others", hint="state the range that is meant"
         )
     names = {each.name for each in question.free}
-    settings = [each for each in look.case.step.special_cases if trees.key(each.subject) in names]
-    for chosen in dict.fromkeys([*((each,) for each in settings[:4]), tuple(settings[:4])]) if settings else ():
-        if examiner.look(replace(look.case, givens=(*look.case.plain().givens, *chosen))).result == "holds":
+    settings = tuple(
+        each for each in case.step.page.special_cases(case.step.entry) if trees.key(each.subject) in names
+    )[:4]
+    for chosen in dict.fromkeys([*((each,) for each in settings), settings]):
+        if chosen and examiner.look(replace(case, givens=(*case.plain().givens, *chosen))).result == "holds":
             said = ", ".join(f"{shown(each.subject)} = {shown(each.value)}" for each in chosen)
             return Outcome("undecided", "it holds only in a special case", hint=f"it holds with {said}")
     for other in readings.unstated_conditions(question):
@@ -166,10 +104,12 @@ def _excuse(examiner: Examiner, look: Look) -> Outcome | None:
 
 
 def _is_ruled_out(other: Question, look: Look) -> bool:
-    """A matrix that its author bothers to transpose in other statements is not silently symmetric."""
+    """A general matrix that its author bothers to transpose in other statements is not silently symmetric."""
     step, model = look.case.step, look.question.model
     needed = [each for each in other.model.facts if each not in (*model.facts, *model.implied_facts)]
-    if step.may_be_symmetric or not all(isinstance(each, t.PositiveDefinite) for each in needed):
+    if "symmetry" in step.page.prose.topics or not all(
+        isinstance(each, t.PositiveDefinite) for each in needed
+    ):
         return False
     transposed = {trees.key(each) for each in step.matrices if trees.is_name(each)}
     return all(each.subject.name in transposed and each.subject.name[0] in "ABMW" for each in needed)
@@ -180,21 +120,14 @@ def _repair(examiner: Examiner, look: Look, editable: tuple[int, ...]) -> str | 
     statement = case.step.entry.statement
     if any(statement.sides[at] is pair[1] for at in statement.dangling):
         return "a term is missing after the last sign on the right"
-    if case.follows:
-        others = [case.follows.tree] * 2
-    else:
-        others = [case.step.pair[1], case.step.pair[0]]
-        if trees.is_name(pair[0]) or case.equations:
-            others[1] = next(
-                (g.value for g in (*case.equations, *case.givens) if g.subject == pair[0]), pair[0]
-            )
-    found = [(at, repairs.edits(pair[at], others[at])) for at in editable or (1,)]
-    tried = sorted(
-        ((k, at, edit) for at, edits in found for k, edit in enumerate(edits)), key=lambda each: each[0]
-    )
-    for _, at, edit in tried[:_MOST_EDITS]:
+    allowed = examiner.effort + _MOST_EFFORT
+    for at, edit in sorted(_edits(look, editable or (1,)), key=lambda each: each[1].rank):
+        if examiner.effort > allowed:
+            break
         mended: Pair = (edit.side, pair[1]) if at == 0 else (pair[0], edit.side)
-        if _is_empty_repair(look, mended, edit):
+        # If the edit is all that the step does, its author meant it, as in P^2 = P.
+        sides = set(map(trees.bare, mended))
+        if len(sides) == 1 or case.follows and sides == set(map(trees.bare, case.follows.sides)):
             continue
         attempt = examiner.look(case, mended)
         if attempt.result == "holds" and examiner.confirmation(attempt, proving=False).status == "supported":
@@ -202,11 +135,19 @@ def _repair(examiner: Examiner, look: Look, editable: tuple[int, ...]) -> str | 
     return None
 
 
-def _is_empty_repair(look: Look, mended: Pair, edit: Edit) -> bool:
-    """An edit that only turns a short side into the other one shows nothing: A = A^T is a condition."""
-    sides = set(map(trees.bare, mended))
-    if look.case.follows:
-        return sides == set(map(trees.bare, look.case.follows.sides))
-    return len(sides) == 1 and (
-        look.case.step.pair[0] is look.case.step.entry.statement.sides[0] or trees.size(edit.side) < 8
+def _edits(look: Look, sides: tuple[int, ...]) -> Iterator[tuple[int, Edit]]:
+    case, pair = look.case, look.case.step.pair
+    earlier = next(
+        (each.value for each in (*case.equations, *case.givens) if each.subject == pair[0]), pair[0]
     )
+    others = [case.follows.tree] * 2 if case.follows else [pair[1], earlier]
+    has_slope = any(each.kind == "derivative" or each.text == "nabla" for side in pair for each in walk(side))
+    for at in sides:
+        for edit in repairs.edits(pair[at], others[at]):
+            is_layout = has_slope and "transpos" in edit.advice  # Books lay derivatives out both ways.
+            is_idempotent = "zero or one" in case.step.page.prose.topics and edit.advice in (
+                "square it",
+                "drop the power",
+            )
+            if not is_layout and not (is_idempotent and trees.size(edit.part) < 6):
+                yield at, edit

@@ -21,6 +21,7 @@ class Edit:
     side: Node  # the whole side, mended
     advice: str
     part: Node
+    rank: int = 0  # its place among the edits of its side
 
 
 def edits(side: Node, other: Node) -> list[Edit]:
@@ -33,11 +34,18 @@ def edits(side: Node, other: Node) -> list[Edit]:
             changes = _changes(part, is_term, side, other)
             found += [(rank, Edit(_with(side, path, new), advice, part)) for new, advice in changes]
     ranked = (each for _, each in sorted(found, key=lambda each: each[0]))
-    return list({each.side: each for each in ranked if not _has_first_power(each.side)}.values())
+    distinct = {each.side: each for each in ranked if not _has_first_power(each.side)}.values()
+    return [replace(each, rank=k) for k, each in enumerate(distinct)]
 
 
 def _has_first_power(side: Node) -> bool:
-    return any(each.kind == "sup" and trees.bare(each.args[1]).has("number", "1") and not c.is_variable(each) and each.args[0].kind != "sub" for each in walk(side))
+    return any(
+        each.kind == "sup"
+        and trees.bare(each.args[1]).has("number", "1")
+        and not c.is_variable(each)
+        and each.args[0].kind != "sub"
+        for each in walk(side)
+    )
 
 
 def _parts(node: Node, path: tuple[int, ...], is_term: bool) -> Iterator[tuple[tuple[int, ...], Node, bool]]:

@@ -101,7 +101,7 @@ def _with_values(node: Node, values: dict[Node, Node]) -> Node:
 
 
 def differences(left: Node, right: Node) -> list[Pair]:
-    """The parts in which two trees differ, as far down as they have one shape. If these agree, so do the trees."""
+    """Where two trees differ, as far down as they have one shape. If these parts agree, so do the trees."""
     left, right = trees.bare(left), trees.bare(right)
     if left == right:
         return []
@@ -151,7 +151,7 @@ def differentiated(pair: Pair) -> Pair | None:
 
 
 def with_short_products(node: Node) -> Node:
-    """Each product sign reaching only as far as its index is used: authors write a factor after it unbracketed."""
+    """Each product sign reaching only as far as its index is used, as authors often mean it to."""
     if not node.args:
         return node
     node = node.with_args(*map(with_short_products, node.args))
@@ -184,7 +184,7 @@ def _linear_parts(node: Node) -> list[Node]:
 
 @dataclass
 class Masks:
-    """Stand-ins for parts whose meaning is unknown or beside the point. What holds of these holds of anything."""
+    """Stand-ins for parts that are unknown or beside the point. What holds of these holds of anything."""
 
     names: dict[Node, str] = field(default_factory=dict)
 

@@ -1,4 +1,4 @@
-"""From a formula as a page sets it to its chains of relations. One unreadable side does not cost the others."""
+"""From a formula as a page sets it to its chains. One unreadable side does not cost the others."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from lemmata.documents.text import Excerpt
 from lemmata.reading import MAX_LENGTH, Node, ReadingError, parse
 from lemmata.reading import clauses as c
 from lemmata.reading.syntax import gathered, joined, walk
+from lemmata.reading.tokens import tokenize
 from lemmata.reading.vocabulary import ALIGNMENTS, CONNECTIVES, SIGNS
 
 CHECKED = ("=", ":=", "=:", "~", "propto", "<", "<=", ">", ">=", "!=")
@@ -25,7 +26,8 @@ _TIDYING = [
     (r"\\(?:begin|end)\{(?:flalign|dmath|IEEEeqnarray)\*?\}(?:\{[rclCs]+\})?", " "),
     # A number typed by hand: \quad (3.1)
     (
-        rf"(?:\\q?quad\s*\([\d.\-]+[a-z]?\)|\\text\{{(?:\\hspace\{{\w+\}}|\s)*\([\d.\-]+\)\}})(?=\s*{_ROW_END})",
+        rf"(?:\\q?quad\s*\([\d.\-]+[a-z]?\)"
+        rf"|\\text\{{(?:\\hspace\{{\w+\}}|\s)*\([\d.\-]+\)\}})(?=\s*{_ROW_END})",
         " ",
     ),
     # Converters wrap single signs in braces: {\sum}_k, (x{)}^2
@@ -33,9 +35,11 @@ _TIDYING = [
     # A row that ends in the sign with which the next one starts
     (rf"(?:=|\+|-|\\cdot|\\times)(?={_SPACE}*\\\\{_SPACE}*(?:=|\+|-|\\cdot\b|\\times\b))(?<![\^_].)", None),
     (r"\\cdot\s*(?=\+)", " "),
+    (r"<<|>>", r"\\gg "),
     # Matrices defined side by side, with nothing between them
     (
-        r"(\\end\{\w+\}\s*(?:\\right[\])])?)(?=(?:\\\w+\{|[\w\\ }]){1,25}=\s*(?:\\left[\[(])?\\begin)(?!\s*\\right)",
+        r"(\\end\{\w+\}\s*(?:\\right[\])])?)(?=(?:\\\w+\{|[\w\\ }]){1,25}=\s*"
+        r"(?:\\left[\[(])?\\begin)(?!\s*\\right)",
         r"\1\\quad ",
     ),
 ]
@@ -46,8 +50,10 @@ _REMARK = re.compile(
 )
 _CAPTION = re.compile(
     rf"(?:^|(?<=\\\\)|(?<=split\}})|(?<=aligned\}})){_SPACE}*"
-    rf"(?:(?:\\\w+\{{[^{{}}]*\}}|\\?[A-Za-z]+)(?:_\w|_\{{[^{{}}]*\}})?[\s&]*:(?!=)|\\text\w*\{{[^{{}}]*:\s*\}})"
+    rf"(?:(?:\\\w+\{{[^{{}}]*\}}|\\?[A-Za-z]+)(?:_\w"
+    rf"|_\{{[^{{}}]*\}})?[\s&]*:(?!=)|\\text\w*\{{[^{{}}]*:\s*\}})"
 )
+_CALLED_COMMAND = re.compile(r"(?<![\\^_])\\([A-Za-z]{2,})(?=\(|\\left\()")
 _LEXEME = re.compile(
     r"\\(?:begin|end)\s*\{[^{}]*\}|\\(?:overset|stackrel)(?![A-Za-z])|\\[A-Za-z]+|\\.|:=|.", re.S
 )
@@ -87,7 +93,7 @@ def statements_of(number: int, text: str, fault: str = "") -> list[Statement]:
         fault = f"it is longer than the limit of {MAX_LENGTH:,} characters"
     if fault:
         return [_unreadable(number, excerpt, fault)]
-    excerpt, dangling, captioned = _tidied(excerpt)
+    excerpt, dangling, captioned = _tidied(excerpt.sub(_CALLED_COMMAND, _unless_known))
     try:
         tree = parse(excerpt.text)
     except ReadingError as error:
@@ -162,6 +168,15 @@ def _tidied(excerpt: Excerpt) -> tuple[Excerpt, list[int], bool]:
         excerpt = excerpt.sub(_REMARK, _unless_remark) if _REMARK.search(excerpt.text) else excerpt
     plain = excerpt.sub(_CAPTION, " ")
     return plain, dangling, plain is not excerpt
+
+
+def _unless_known(found: re.Match[str]) -> str:
+    """A macro that was never defined, if it stands before a bracket, names a function."""
+    try:
+        tokenize(found[0] + "(")
+    except ReadingError as error:
+        return rf"\operatorname{{{found[1]}}}" if error.reason.endswith(found[0]) else found[0]
+    return found[0]
 
 
 def _unless_repeated(found: re.Match[str]) -> str:

@@ -98,6 +98,8 @@ class Excerpt:
         parts, done = [], 0
         for found in pattern.finditer(self.text):
             text = found.expand(new) if isinstance(new, str) else new(found)
+            if text == found[0]:
+                continue
             parts += [self[done : found.start()], self.inserted(found.start(), text)]
             done = found.end()
         return Excerpt.joined([*parts, self[done:]]) if parts else self

@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy as sp
 from sympy import S
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations import terms as t
 from derivations.laws import Normal
@@ -15,7 +16,7 @@ from lemmata.reading import clauses as c
 from lemmata.reading import conditions, laws, probability, variables
 from lemmata.reading.calculus_syntax import restemmed
 from lemmata.reading.ellipses import expanded
-from lemmata.reading.scope import Scope
+from lemmata.reading.scope import Scope, is_unknown
 from lemmata.reading.survey import is_transposition, key_of, spelling
 from lemmata.reading.syntax import Node, factors, gathered, joined, label, stem, ungrouped
 from lemmata.reading.vocabulary import spelled, words
@@ -46,7 +47,7 @@ _TWO_PLACE = {"B": sp.beta, "beta": sp.beta, "Bcal": sp.beta, "Gamma": sp.upperg
 _TWO_PLACE |= {"C": sp.binomial, "delta": sp.KroneckerDelta}
 _SPECIAL_LETTERS = words("Gamma Phi psi Psi phi zeta sigma")
 _FUNCTION_LETTERS = words("f g h F G L ell Lcal phi psi Psi q")
-_MATRIX_WORDS = words("det tr Tr trace diag")
+_MATRIX_WORDS = words("det tr Tr trace diag vec")
 
 
 def number(scope: Scope, node: Node) -> Any:
@@ -89,6 +90,8 @@ def is_call(scope: Scope, node: Node) -> bool:
     survey, inner = scope.survey, group.args[0]
     name, marks = _without_marks(head)
     key = key_of(name)
+    if inner.kind == "sum" and inner.args[0].has("number", "1") and name in c.variables(inner):
+        return False  # p^k (1 - p), even where p is a density too
     if key in survey.functions or key_of(head) in survey.functions or survey.indexed_function(name):
         return True
     if any(mark.kind == "sup" and is_transposition(mark.args[1]) for mark in marks):
@@ -103,11 +106,13 @@ def is_call(scope: Scope, node: Node) -> bool:
         return inner.kind == "list" and not scope.shapes.get(key)
     if stem(name).kind == "word" or inner.kind == "list" and "bold" not in key:
         return True
-    if key == "Gamma" and key not in survey.matrix_like:
+    if key == "Gamma" and key not in survey.matrix_like or key in {"O", "o", "Ocal"} - survey.bare:
         return True
     if key in survey.bare or group.text != "()" or "bold" in key:
         return False
     if marks and marks[0].kind == "sup" and not marks[0].args[1].has("group", "()"):
+        if label(marks[0].args[1]) == "-1" and (key == "sigma" or stem(name).text == "F"):
+            return True
         return key in _FUNCTION_LETTERS or key in _SPECIAL_LETTERS - {"sigma"}
     if key == "sigma" and inner.kind == "sum":
         return scope.prefers(node, "the logistic function", "a product")
@@ -136,6 +141,8 @@ def call(scope: Scope, node: Node) -> Any:
         return found
     if (found := _known(scope, node)) is not None:
         return found
+    if name.text in ("O", "o", "Ocal") or name.kind == "sub" and stem(name).text in ("O", "o"):
+        raise head.unreadable("an exact term; an order of growth cannot be judged")
     if stem(name).kind == "word":
         raise head.unreadable("a known function, or one that a given defines")
     scope.guesses.append(f"{name.written} is an arbitrary function")
@@ -175,6 +182,12 @@ def _marked(scope: Scope, node: Node, name: Node, marks: list[Node]) -> Any:
     if script is not None and not script.has("group", "()"):
         if label(script) == "-1" and name.text in ("sin", "cos", "tan", "tanh"):
             return call(scope, node.with_args(replace(name, text="arc" + name.text), node.args[1]))
+        if (
+            label(script) == "-1"
+            and len(marks) == 1
+            and (inverse := _inverse(scope, node, plain)) is not None
+        ):
+            return inverse
         if label(script) == "-1" or len(marks) > 1:
             raise script.unreadable("a power of a function; inverse functions are not known")
         return a.power(scope, node, call(scope, plain), scope.read(script))
@@ -199,6 +212,31 @@ def _marked(scope: Scope, node: Node, name: Node, marks: list[Node]) -> Any:
     )
 
 
+def _spare_letter(scope: Scope) -> Any:
+    return t.fresh(t.symbol("x"), *map(t.symbol, scope.survey.mentioned), spare="u v t s")
+
+
+def _inverse(scope: Scope, node: Node, plain: Node) -> Any:
+    """The inverse of a function that is known to have one, or of a distribution function."""
+    name, nodes = plain.args[0], c.parameters_of(node)
+    if len(nodes) != 1:
+        return None
+    level = number(scope, nodes[0])
+    if name.text in _INVERSES and key_of(name) not in scope.survey.functions:
+        return _INVERSES[name.text](level)
+    x = _spare_letter(scope)
+    with scope.binding({x.name: x}):
+        stand_in = replace(nodes[0], kind="name", text=x.name, args=())
+        value = call(scope, plain.with_args(name, node.args[1].with_args(stand_in)))
+    return _quantile(value, x, level) if isinstance(value, t.Probability) and stem(name).text == "F" else None
+
+
+def _quantile(below: Any, x: Any, level: Any) -> Any:
+    return t.Infimum(
+        sp.Piecewise((x, sp.Ge(below, level, evaluate=False)), evaluate=False), x, -S.Infinity, S.Infinity
+    )
+
+
 def _indicator(scope: Scope, node: Node) -> Any:
     head, group = node.args
     if conditions.is_event(group):
@@ -215,6 +253,8 @@ def _known(scope: Scope, node: Node) -> Any:
         return _extreme(scope, name, nodes)
     if name in _MATRIX_WORDS:
         return _of_matrix(scope, node, name, nodes)
+    if name == "lambda" and head.kind == "sub" and label(head.args[1]) in ("max", "min"):
+        return _extreme_eigenvalue(scope, node, label(head.args[1]))
     if head.kind == "sub":
         return _subscripted(scope, node, name, nodes)
     if len(nodes) == 2 and name in _TWO_PLACE:
@@ -226,13 +266,34 @@ def _known(scope: Scope, node: Node) -> Any:
         return t.DensityOf(Normal(*(number(scope, each) for each in nodes[1:])), number(scope, nodes[0]))
     if len(nodes) != 1:
         return None
+    if name == "exp" and t.is_matrix(power := scope.read(nodes[0])) and 1 not in power.shape:
+        return a.power(scope, node, S.Exp1, power)
     if name in _ELEMENTARY:
-        return _ELEMENTARY[name](number(scope, nodes[0]), evaluate=False)
+        return _entrywise(scope, nodes[0], lambda x: _ELEMENTARY[name](x, evaluate=False))
     if name in _COMPOSED:
         meaning, formula = _COMPOSED[name]
         scope.conventions += [f"{head.written} is {meaning}"] * bool(meaning)
-        return formula(number(scope, nodes[0]))
+        return _entrywise(scope, nodes[0], formula)
+    if name.lower() in ("softmax", "logsumexp", "lse") and t.is_matrix(vector := scope.read(group)):
+        powers = t.vector_of(sp.exp, a.column(scope, node, vector))
+        total = t.total_of(powers)
+        return a.divided(scope, node, powers, total) if name.lower() == "softmax" else sp.log(total)
+    if name.lower() in ("median", "med", "mode"):
+        x, variable = _spare_letter(scope), number(scope, nodes[0])
+        if scope.model.is_random(variable) and not isinstance(variable, t.Entry):
+            if name.lower() == "mode":
+                return t.ArgMax(t.Density(variable, x), x, -S.Infinity, S.Infinity)
+            return _quantile(t.Probability(sp.Le(variable, x, evaluate=False)), x, S.Half)
     return None
+
+
+def _entrywise(scope: Scope, node: Node, function: Any) -> Any:
+    """A function of a number, or of each entry of a vector whose shape is stated."""
+    value = scope.read(node)
+    is_stated = t.is_matrix(value) and value.shape[1] == 1 and not scope.shapes.guessed
+    if is_stated and not any(map(is_unknown, value.shape[0].free_symbols)):
+        return t.vector_of(function, value)
+    return function(a.scalar(scope, node, value))
 
 
 def _logistic(x: Any) -> Any:
@@ -252,6 +313,14 @@ _COMPOSED = {
     "softplus": ("", lambda x: sp.log(sp.Add(1, a.raised(S.Exp1, x), evaluate=False), evaluate=False)),
     "ReLU": ("", lambda x: sp.Max(x, 0, evaluate=False)),
     "relu": ("", lambda x: sp.Max(x, 0, evaluate=False)),
+}
+
+
+_INVERSES = {
+    "Phi": lambda p: a.times(sp.sqrt(2), sp.erfinv(a.minus(a.times(S(2), p), S.One), evaluate=False)),
+    "erf": lambda y: sp.erfinv(y, evaluate=False),
+    "sigma": _COMPOSED["logit"][1],
+    "logit": _logistic,
 }
 
 
@@ -276,8 +345,24 @@ def _extreme(scope: Scope, name: str, nodes: list[Node]) -> Any:
     return terms[0] if len(terms) == 1 else of(*terms, evaluate=False)
 
 
+def _extreme_eigenvalue(scope: Scope, node: Node, which: str) -> Any:
+    """Of a symmetric matrix, by Rayleigh's principle."""
+    matrix = scope.read(node.args[1])
+    if not t.is_matrix(matrix):
+        return None
+    u = sp.MatrixSymbol("u@", a.square(scope, node, matrix, "take an eigenvalue of").shape[0], 1)
+    unit = sp.Eq(a.multiplied(scope, node, [u.T, u]), 1, evaluate=False)
+    symmetric = sp.Eq(matrix, sp.Transpose(matrix), evaluate=False)
+    body = sp.Piecewise((a.multiplied(scope, node, [u.T, matrix, u]), unit & symmetric), evaluate=False)
+    return (t.Supremum if which == "max" else t.Infimum)(body, u, -S.Infinity, S.Infinity)
+
+
 def _of_matrix(scope: Scope, node: Node, name: str, nodes: list[Node]) -> Any:
     matrix = scope.read(node.args[1])
+    if name == "vec" and t.is_matrix(matrix):
+        (rows, columns), k = matrix.shape, t.fresh_index(matrix)
+        column = sp.floor((k - 1) / rows)
+        return t.Column(MatrixElement(matrix, k - 1 - rows * column, column), k, 1, rows * columns)
     if name == "diag":
         if isinstance(matrix, sp.MatrixBase) and 1 in matrix.shape:
             return sp.ImmutableMatrix(sp.diag(*matrix))

@@ -1,7 +1,7 @@
 """A quick look at a claim: how it fares at a few ordinary points.
 
-The judge asks whether a claim fails anywhere. This tells one that fails everywhere, as a slip does, from one that
-holds on part of its range, as one with an unstated condition does. It settles nothing: that is for `judge`.
+The judge asks whether a claim fails anywhere. This tells one that fails everywhere, as a slip does,
+from one that holds on part of its range, as one with an unstated condition does. It settles nothing.
 """
 
 from __future__ import annotations
@@ -28,6 +28,7 @@ class Census:
     zeros: int = 0  # points at which both sides are zero
     undefined: int = 0
     obstacle: str = ""  # why a point had no answer
+    steps: int = 0  # what it cost
 
 
 def census(claim: Claim, model: Model, thorough: bool = False, deadline: float | None = None) -> Census:
@@ -48,6 +49,7 @@ def census(claim: Claim, model: Model, thorough: bool = False, deadline: float |
                 else:
                     found.undefined += isinstance(trial.problem, Undefined)
                     found.obstacle = _obstacle(trial.problem)
+                found.steps = work.spent
                 is_clear = found.fails or found.holds + found.zeros // 2 >= 2
                 if is_clear and not thorough or work.spent > budget or work.late:
                     break

@@ -69,7 +69,9 @@ def test_a_notebook_reports_the_cell(run, project):
     assert (finding.status, finding.cell, finding.line, finding.column) == ("refuted", 3, 2, 12)
 
 
-CHINESE = f"我们把这个平方展开，可以得到下面的结果。这是初等代数里最常用的公式之一：\n$${WRONG}$$\n另外还有：\n$${RIGHT}$$\n"
+CHINESE = (
+    f"我们把这个平方展开，可以得到下面的结果。它是最常用的公式：\n$${WRONG}$$\n另外还有：\n$${RIGHT}$$\n"
+)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])

@@ -34,7 +34,10 @@ def test_full_output_has_the_caret_the_example_the_givens_and_the_repair(run):
 
 
 def test_a_documents_text_stays_text(run):
-    page = "$$(a+b)^2 = a^2 - 2ab + b^2$$ \x1b[2J <script>x</script>\n$$y = \\text{<img src=x>} <b>$$ $$<i> = \\zz{<u>}$$"
+    page = (
+        "$$(a+b)^2 = a^2 - 2ab + b^2$$ \x1b[2J <script>x</script>\n$$y = \\text{<img src=x>} <b>$$"
+        " $$<i> = \\zz{<u>}$$"
+    )
     report = run(text=page, name="a,b:\n::error::<s>.md")
     assert not re.search("<(script|img|i|u|s)[ >]", render(report, "html"))
     assert "\x1b" not in render(report, "full")

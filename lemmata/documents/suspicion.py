@@ -1,0 +1,107 @@
+"""Which failures are worth a closer look: those in which every letter is accounted for."""
+
+from __future__ import annotations
+
+import sympy as sp
+
+from derivations import terms as t
+from derivations.laws import Law
+from lemmata.documents import trees
+from lemmata.documents.examining import Look
+from lemmata.documents.readings import Question
+from lemmata.documents.staleness import is_stale
+
+_OPEN_GUESSES = ("arbitrary function", "neither a law", "belongs to", "likelihood", "first of", "density of")
+
+
+def suspects(looks: list[Look], may_repair: bool) -> list[Look]:
+    """The two likeliest to show a slip."""
+    if any(each.result == "unfinished" for each in looks):
+        return []
+    failing = [each for each in looks if each.result in ("fails", "undefined") and _is_current(each)]
+    return sorted(
+        (each for each in failing if is_closed(each) or may_repair and _is_balanced(each)), key=_distance
+    )[:2]
+
+
+def _is_current(look: Look) -> bool:
+    case = look.case
+    page, entry = case.step.page, case.step.entry
+    is_random = any(isinstance(each, t.Conditional) for each in look.question.parts)
+    # A shape or a range, and a law that gives no more than that, cannot turn a true step false.
+    kinds = ("definition", "equation", "law")[: 2 + is_random]
+    if any(is_stale(page, each, entry) for each in (*case.givens, *case.equations) if each.kind in kinds):
+        return False
+    is_rearranged = any(each.kind == "equation" and each.entry is entry.previous for each in case.givens)
+    return all(each.is_near(entry) for each in case.givens) and (bool(case.follows) or not is_rearranged)
+
+
+def _letters(question: Question) -> tuple[set[str], set[str]]:
+    """What each side depends on, through its definitions and the laws of its variables."""
+    model, found = question.model, []
+    for side in question.sides:
+        names = set(side.free_symbols)
+        for _ in model.draws if t.contains(side, t.Conditional) else ():
+            laws = [model.unfold(draw.law) for draw in model.draws if draw.names & names]
+            names = names.union(*(law.free_symbols for law in laws))
+        found.append({each.name for each in names})
+    return found[0], found[1]
+
+
+def _distance(look: Look) -> tuple[int, ...]:
+    left, right = _letters(look.question)
+    return len(left ^ right), len(look.question.dropped), look.case.form == "masked", len(look.question.parts)
+
+
+def _is_balanced(look: Look) -> bool:
+    """Whether its sides speak of the same things. If each has a letter of its own, a relation is unstated."""
+    step, earlier = look.case.step, look.case.follows
+    if earlier:
+        own = trees.keys(*step.pair)
+        is_beside = earlier.entry.statement.formula == step.entry.statement.formula
+        return is_beside and trees.keys(earlier.tree) == own and len(own) > 1
+    fewer, more = sorted(_letters(look.question), key=len)
+    # Letters may cancel, but a side with almost none is the value in a condition.
+    return fewer <= more and 2 * len(fewer) >= len(more)
+
+
+def is_closed(look: Look) -> bool:
+    """Whether nothing is left open: it is arithmetic, or a law's density or moment in its own letters."""
+    case, question = look.case, look.question
+    if look.result != "fails" or case.form != "whole" or case.equations or case.follows:
+        return False
+    if question.dropped or question.masks.names or question.model.arbitrary:
+        return False
+    if any(word in guess for guess in question.reading.guesses for word in _OPEN_GUESSES):
+        return False
+    lhs, rhs = question.sides
+    is_formula = isinstance(rhs, Law) or not t.contains(rhs, t.Conditional, t.Call)
+    if case.step.sign.text not in ("=", ":=", "~") or not is_formula:
+        return False
+    if isinstance(lhs, t.DensityOf):
+        left, right = _letters(question)
+        return left == right
+    if case.step.entry.assumed or case.step.entry.cues.cased or case.step.entry.statement.qualifiers:
+        return False
+    if isinstance(lhs, t.Conditional):
+        return _is_about_a_law(
+            question, has_definitions=any(each.kind == "definition" for each in case.givens)
+        )
+    is_arithmetic = all(
+        each.is_Rational or each.is_Add or each.is_Mul or each.is_Pow for each in question.parts
+    )
+    is_written_out = not trees.keys(*case.step.pair) and len(question.parts) > 6
+    return is_arithmetic and is_written_out
+
+
+def _is_about_a_law(question: Question, has_definitions: bool) -> bool:
+    model, (lhs, rhs) = question.model, question.sides
+    is_density = isinstance(lhs, t.Density)
+    if is_density and not {each.variable for each in model.draws}.issuperset(lhs.variables):
+        return False
+    fixed = sp.Tuple(*lhs.given, *(lhs.values if is_density else ())).free_symbols
+    if not rhs.free_symbols & model.random <= fixed or any(map(t.is_matrix, question.parts)):
+        return False
+    left, right = _letters(question)
+    lost = left - right - {each.name for each in model.random}
+    return right <= left and not (lost and (has_definitions or not right))

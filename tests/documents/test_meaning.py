@@ -1,0 +1,204 @@
+"""Each slip stands beside its true twin, and each kind of false alarm has a page that must stay quiet."""
+
+import pytest
+
+CONFIRMED = ("proved", "supported")
+
+
+def last(run, page):
+    return run(text=page, name="a.md").findings[-1]
+
+
+# A page, what stands for # in its true form, what stands for it in the slip, and the repair
+TWINS = [
+    (r"$$S = (a-b)^2 + 4ab \\ = a^2 # 2ab + b^2$$", "+", "-", "change the sign"),
+    (r"$$L(t) = \log(t^3 e^{-t})$$ and so $$L(t) = # \log t - t + 0 \log 1$$", "3", "2", "write 3 for 2"),
+    (r"$$\log(x^2 y)$$ $$w = \log(x^2 y)$$ $$= 2 \log x # \log y$$", "+", "-", "change the sign"),
+    (r"Let $X \sim \mathrm{Poisson}(r)$. Then $$E[X^2] = r + r^{#}$$", "2", "3", "write 2 for 3"),
+    (r"Let $X \sim U(0, c)$. Then $Var(X) = c^2/#$.", "12", "3", None),
+    (
+        (
+            r"设 $X$ 服从参数为 $\lambda$ 的泊松分布。则"
+            r" $$E(X^2) = \lambda # \lambda^2$$"
+        ),
+        "+",
+        "-",
+        "change the sign",
+    ),
+    (
+        (
+            r"The density of the normal distribution is"
+            r" $$f(x) = \frac{1}{s\sqrt{2\pi}} e^{-(x-m)^2/(# s^2)}$$"
+        ),
+        "2",
+        "4",
+        None,
+    ),
+    (r"$$m = \frac{50 + 8}{50 + 50 + 10} = \frac{#}{110}$$", "58", "85", None),
+    (r"Let $Z \sim N(0, 1)$. Then $$P(Z < 1) = #$$", "0.841", "0.68", None),
+    (r"$$Beta(t; a, b) = \frac{t^{a-1} (1-t)^{b #}}{B(a, b)}$$", "-1", "+1", "change the sign"),
+    (r"$$z (1 + k) = k u \\ z = \frac{k u}{1 # k}$$", "+", "-", "change the sign"),
+    (r"$$\int x e^{-c x^2} dx = # \frac{1}{2c} e^{-c x^2} + C$$", "-", "", "change the sign"),
+    (r"With $$g(u) = u^3 \log u$$ we get $$g'(u) = 3 u^2 \log u + u^{#}$$", "2", "3", "write 2 for 3"),
+    (
+        (
+            r"$$J = \int_\Omega w(t) (u + v)^2 dt = \int_\Omega"
+            r" w(t) (u^2 + # u v + v^2) dt$$"
+        ),
+        "2",
+        "3",
+        "write 2 for 3",
+    ),
+    (r"Take $u = A^T x$. $$y = (A x)^T z = x^T A# z$$", "^T", "", None),
+    (
+        (
+            r"$$U \sim N(0, 1), V \sim N(0, 1) \Rightarrow"
+            r" W = a U + V \sim N(0, a^2 # 1)$$"
+        ),
+        "+",
+        "-",
+        "change the sign",
+    ),
+]
+
+
+@pytest.mark.parametrize("page, right, wrong, repair", TWINS)
+def test_a_slip_is_refuted_and_its_twin_confirmed(run, page, right, wrong, repair):
+    assert last(run, page.replace("#", right)).status in CONFIRMED
+    slip = last(run, page.replace("#", wrong))
+    assert slip.status == "refuted"
+    assert not repair or slip.repair.startswith(repair)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        r"$$T = n (\bar{x} - m)^2 = \frac{1}{n} \left(\sum_{i=1}^n (x_i - m)\right)^2$$",
+        r"$$T = \frac{u}{s^2} = u r$$ where $r = 1/s^2$.",
+        r"$$T = \frac{u}{s^2} = u r$$ 其中 $r = 1/s^2$。",
+        r"Let $X$ and $Y$ be independent. Then $$E[XY] = E[X] E[Y]$$",
+        r"$X$ 与 $Y$ 相互独立，则 $$Var(X - Y) = Var(X) + Var(Y)$$",
+        r"Since $A$ is symmetric, $$q = x^T A y = y^T A x$$",
+        r"Let $X$ be a random variable with mean $m$ and variance $v$. Then $$E[X^2] = v + m^2$$",
+        r"Let $c = 2t$. Now let $c = 3t$. $$y = c^2 = 9 t^2$$",
+        r"Let $X \sim \mathrm{Gamma}(k, h)$. Then $$E[X] = k h$$",
+        r"Let $X \sim N(m, s)$. Then $$Var(X) = s^2$$",
+        r"$$q = \prod_{i=1}^n e^{x_i} \cdot c = c \exp\left(\sum_{i=1}^n x_i\right)$$",
+        r"$$\frac{d}{dc} \sum_{i=1}^n c^2 - c x_i = \sum_{i=1}^n 2c - x_i$$",
+        r"$$q = 2 \operatorname{foo}(x) - \operatorname{foo}(x) = \operatorname{foo}(x)$$",
+        r"$$\begin{aligned} q &= (x+1)^2 && \text{by assumption} \\ &="
+        r" x^2 + 2x + 1 && \text{(expand)} \end{aligned}$$",
+        r"$$q = (x+1)^2 = x^2 + \\ + 2x + 1$$",
+        r"$$\mathrm{Bin}(k \mid p; N) = C_N^k p^k (1-p{)}^{N-k}$$",
+        r"Let $Y \sim N(0, 1)$. Recall $$Y \sim N(m, v) \Rightarrow Y - m \sim N(0, v)$$ Thus $$E[Y^2] = 1$$",
+        r"We know $$H^2 = H H = H$$ for a matrix $H^T$. So $$R = I - 2H + H^2 = I - 2H + H$$",
+    ],
+)
+def test_context_confirms_a_step(run, page):
+    report = run(text=page, name="a.md")
+    assert not report.refuted
+    assert any(each.status in CONFIRMED for each in report.findings[-2:])
+
+
+QUIET = {
+    "a model": r"$$y = a + b x + e$$",
+    "an equation to be solved": r"Setting the slope to zero, $$\frac{d}{dt}(t^2 - 4t) = 2t - 4 = 0$$",
+    "a short equation": r"$$x^2 = 2x$$",
+    "a system": r"$$x + y = 1 \\ x - y = 1$$",
+    "a hypothesis": r"$$H_0: (m_1 - m_2)^2 = m_1^2 + 2 m_1 m_2 + m_2^2$$",
+    "an update": r"$$w = w - h (w^2 - 1)$$",
+    "a property": r"$$A^T = A$$ $$(p+q)^2 = p + q$$",
+    "a hidden name": r"$$T = (y - \hat{y})^2 = r^2$$",
+    "unstated independence": r"$$v = Var(X - Y) = Var(X) + Var(Y)$$",
+    "unstated symmetry": r"$$q = x^T S y + c = y^T S x + c$$",
+    "weights that sum to 1": r"$$m = \sum_{k=1}^K w_k (x_k + c) = \sum_{k=1}^K w_k x_k + c$$",
+    "part of the range": r"$$d = |x - y| + x y = x - y + x y$$",
+    "a redefinition": (
+        r"$$v = \frac{1}{n} \sum_{i=1}^n x_i^2$$ Now define"
+        r" $$v = \frac{1}{n} \sum_{i=1}^n x_i^3$$"
+    ),
+    "a stale law": "Let $X \\sim N(m, 1)$.\n\n# Next\n\n$$E[X] = 1/m$$",
+    "another law's formula": (
+        r"Let $X \sim \mathrm{Lognormal}(m, v)$. The mean of a normal distribution is"
+        r" $$E[X] = m$$"
+    ),
+    "a special case": (
+        r"Either $W = I$ or not. Words. Words."
+        r" $$q = y^T W^{-1} y + x^T W^{-1} x = y^T y + x^T W^{-1} x$$"
+    ),
+    "a quoted error": r"It is wrong to write $$(a+b)^2 = a^2 - 2ab + b^2$$",
+    "a quoted error in Chinese": r"下面的写法是错误的：$$(a+b)^2 = a^2 - 2ab + b^2$$",
+    "a dropped constant": r"Ignoring constants, $$l = \log(2 e^{-x^2} x) = \log(e^{-x^2} x)$$",
+    "a joint density of a sample": (
+        r"$p(y_i|r) = \mathrm{Poiss}(y_i; r)$. Then"
+        r" $$p(y|r) = \prod_{i=1}^n r^{y_i} e^{-r} / y_i!$$"
+    ),
+    "p as a density and a share": (
+        r"$$p(p) = Beta(p; a, b)$$"
+        r" $$p(p) = \frac{1}{B(a, b)} p^{a-1} (1-p)^{b-1}$$"
+    ),
+    "a letter used again": r"Let $X \sim N(0, 1)$. Now let $X$ be the roll of a die. Then $$E[X] = 7/2$$",
+    "a list of laws": r"Let $X \sim Bern(p)$. Next comes the geometric distribution. We have $$E[X] = 1/p$$",
+    "a new example": "Let $X \\sim Bern(p)$.\n\nExample 2. We wait for a head. Then $$E[X] = 1/p$$",
+    "two cases": (
+        r"For $x < 0$ we get $$f(x) = \frac{c}{2} e^{c x}$$ and otherwise we get"
+        r" $$f(x) = \frac{c}{2} e^{-c x}$$"
+    ),
+    "an idempotent step": r"$$v = E[Z^2] - E[Z]^2 + c = E[Z] - E[Z]^2 + c$$",
+    "an indicator": r"Take an indicator. $$v = E[Z^2] - E[Z]^2 = E[Z] (1 - E[Z])$$",
+    "a table's digits": r"Let $Z \sim N(0, 1)$. Then $$P(Z < 1.96) = 0.975$$",
+    "a matrix that whitens": (
+        r"Let $y \sim N(m, V)$ and $z = W y$ with"
+        r" $W^T \in \mathbb{R}^{n \times n}$. So $$z \sim N(W m, I)$$"
+    ),
+    "a rounded number": r"$$z = \sqrt{2} = 1.414$$ $$\frac{1}{3} = 0.33$$",
+    "bits": r"$$h = -\log \frac{1}{8} = 3$$",
+    "a big O": r"$$y = e^h = 1 + h + O(h^2)$$",
+    "an arg max": r"$$t = \arg\max_u 2 \log f(u) = \arg\max_u \log f(u)$$",
+}
+
+
+@pytest.mark.parametrize("kind", QUIET)
+def test_no_false_alarm(run, kind):
+    report = run(text=QUIET[kind], name="a.md")
+    assert len(report) and not report.refuted
+    assert not any("internal" in each.message for each in report)
+
+
+def test_an_undecided_step_says_what_would_settle_it(run):
+    assert "independent" in last(run, QUIET["unstated independence"]).hint
+    assert "symmetric" in last(run, QUIET["unstated symmetry"]).hint
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        r"$$v = a + b$$ So $$v = a + b$$",
+        r"$$v = a + b$$ So $$a + b = v$$",
+        (
+            r"$$f(x) = x^2$$ So"
+            r" $$f(x) = x^2$$"
+        ),
+    ],
+)
+def test_a_repeated_definition_is_not_confirmed_by_itself(run, page):
+    assert [each.status for each in run(text=page)] == ["assumed", "assumed"]
+
+
+def test_a_theorem_is_compared_with_its_proof(run):
+    page = (
+        "Theorem: We have $$Q = a^2 # b^2 + c.$$\n\nProof: By definition"
+        " $$Q = (a-b)(a+b) + c = a^2 - b^2 + c.$$"
+    )
+    assert [each.status for each in run(text=page.replace("#", "-"))] == ["supported", "assumed", "proved"]
+    assert [each.status for each in run(text=page.replace("#", "+"))] == ["refuted", "assumed", "proved"]
+
+
+def test_a_proof_may_not_lean_on_its_theorem(run):
+    page = "Theorem: We have $$E[X] = c.$$\n\nProof: Clearly $$2 E[X] = 2c.$$"
+    assert not any(each.status in CONFIRMED for each in run(text=page))
+
+
+def test_the_finding_points_at_the_step_that_broke(run):
+    page = "$$\nq = (x+1)^2 - 1 \\\\\n= x^2 + 2x \\\\\n= x (x - 2) \\\\\n= x^2 - 2x\n$$"
+    assert [each.line for each in run(text=page).refuted] == [4]
