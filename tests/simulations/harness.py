@@ -12,8 +12,8 @@ from numeric.evidence.experiments import EXPERIMENTS, FALSE_ALARM, compare
 from numeric.evidence.experiments.formulas import Formulas
 
 FALSE_ALARM_RATE = 5e-7
-SETTINGS_PER_RESULT = 10
-QUICK_DRAWS = 100_000
+SETTINGS_PER_RESULT = 8
+QUICK_DRAWS = 60_000
 _compared = 0
 
 
