@@ -14,6 +14,7 @@ from derivations.terms import (
     Column,
     Conditional,
     Density,
+    Draw,
     Each,
     Entry,
     Formula,
@@ -135,6 +136,14 @@ def overlap(first: sp.Basic, second: sp.Basic, context: Context) -> bool:
     return not (context.sign(b[0] - a[1]) == {1} or context.sign(a[0] - b[1]) == {1})
 
 
+def _exceptions(variable: Any, draw: Draw, context: Context) -> list[Draw]:
+    """The members of a family that have laws of their own, and that `variable` may be."""
+    if not draw.ranges or not isinstance(variable, Entry):
+        return []
+    others = (each for each in context.model.draws if each != draw and variable.family in each.names)
+    return [each for each in others if not each.ranges and overlap(variable, each.variable, context)]
+
+
 def parents(variable: Any, given: Iterable[sp.Basic], context: Context) -> list[sp.Basic]:
     """The open random variables that the law of a variable, or of a list of them, mentions."""
     if isinstance(variable, Each):
@@ -147,7 +156,8 @@ def parents(variable: Any, given: Iterable[sp.Basic], context: Context) -> list[
     )
     if draw is None:
         return []
-    return unknowns(with_observed(draw.law_at(variable), given, context), given, context)
+    laws = [draw.law_at(variable), *(each.law for each in _exceptions(variable, draw, context))]
+    return unknowns(with_observed(sp.Tuple(*laws), given, context), given, context)
 
 
 def roots(
@@ -214,6 +224,8 @@ def stated_law(variable: sp.Basic, given: Any, context: Context) -> Any:
         (each for each in model.draws if not each.ranges and context.equal(each.variable, variable)), None
     )
     if draw is None or not (draw.ranges or context.equal(draw.variable, variable)):
+        return None
+    if _exceptions(variable, draw, context):
         return None
     if parents(variable, given, context) or is_informed([variable], given, context):
         return None

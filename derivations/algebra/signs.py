@@ -109,7 +109,7 @@ class Signs:
         # Keep only the factors whose sign is still open.
         rest = as_form(1 if (scale > 0) == (1 in signs) else -1)
         for base, power in powers.items():
-            known = _raised(self.of_base(base), power)
+            known = self._of_power(base, power)
             if known == NEGATIVE or (known == NONPOSITIVE and 0 not in signs):
                 rest = -rest
             elif known != POSITIVE:
@@ -168,7 +168,8 @@ class Signs:
         if term.is_Mul:
             return _times(map(self.of, term.args))
         if term.is_Pow:
-            return _raised(self.of(term.base), self.context.form(term.exp).exponent)
+            power = self.context.form(term.exp).exponent
+            return _raised(self.of(term.base), power) | self._hidden_zero(term.base, power)
         return self._of_kind(term)
 
     def _of_kind(self, term: Any) -> SignSet:
@@ -176,7 +177,9 @@ class Signs:
         if is_matrix(term):
             return ANY
         match term:
-            case sp.exp() | sp.NumberSymbol() | NormalCdf():
+            case sp.exp():
+                return NONNEGATIVE if self._may_sink(term.args[0]) else POSITIVE
+            case sp.NumberSymbol() | NormalCdf():
                 return POSITIVE
             case sp.Abs():
                 return _raised(self.of(term.args[0]), 2)
@@ -230,7 +233,26 @@ class Signs:
         return signs
 
     def _of_monomial(self, monomial: Monomial) -> SignSet:
-        return _times(_raised(self.of_base(base), power) for base, power in monomial)
+        return _times(self._of_power(base, power) for base, power in monomial)
+
+    def _of_power(self, base: Base, power: Exponent) -> SignSet:
+        return _raised(self.of_base(base), power) | self._hidden_zero(base, power)
+
+    def _hidden_zero(self, base: Base, power: Exponent) -> SignSet:
+        """A binomial coefficient is written with 1/Γ, and a product as exp Σ log. Both can be zero."""
+        if isinstance(power, Form):
+            vanishes = base is sp.E and self._may_sink(power.expr)
+        else:
+            vanishes = isinstance(base, sp.gamma) and power < 0 and not self.of(base.args[0]) <= POSITIVE
+        return frozenset({0} if vanishes else ())
+
+    def _may_sink(self, term: Any, is_summed: bool = False) -> bool:
+        """Whether a sum in `term` may take the logarithm of zero."""
+        if isinstance(term, SumOver):
+            return term.has(sp.log) and self.context.inside(term, 0).signs._may_sink(term.body, True)
+        if isinstance(term, sp.log):
+            return is_summed and 0 in self.of(term.args[0])
+        return (term.is_Add or term.is_Mul) and any(self._may_sink(each, is_summed) for each in term.args)
 
     def _evident(self, form: Form) -> SignSet:
         """Signs that follow from those of the monomials alone."""

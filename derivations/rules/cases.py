@@ -8,7 +8,7 @@ import sympy as sp
 
 from derivations.algebra import Context
 from derivations.algebra.dependence import observed
-from derivations.rules.densities import is_discrete
+from derivations.rules.densities import is_discrete, zero_unless
 from derivations.rules.derivation import Derivation
 from derivations.rules.lemmas import conclusion, may_diverge
 from derivations.rules.rule import rule
@@ -53,5 +53,4 @@ def single_term(term: Any, context: Context, point: sp.Expr) -> Any:
     if elsewhere.form(term.body):
         return None
     context.require(Whole(point))
-    tests = [each for each in integers(term.lower, term.upper).conditions(point) if each.is_Relational]
-    return sp.Piecewise((instance(term, point), sp.And(*tests)), (0, True))
+    return zero_unless(instance(term, point), integers(term.lower, term.upper).conditions(point))

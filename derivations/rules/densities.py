@@ -49,6 +49,12 @@ def is_discrete(variable: sp.Basic, context: Context) -> bool:
     )
 
 
+def zero_unless(value: sp.Expr, facts: list[sp.Basic]) -> sp.Expr:
+    """`value` where the inequalities among the facts hold. SymPy's cases break on an undecided 2 >= 0."""
+    tests = (each.func(*each.args) for each in facts if each.is_Relational)
+    return sp.Piecewise((value, sp.And(*tests)), (0, True))
+
+
 def conditions_of(term: Density, positions: Any) -> list[sp.Basic]:
     return [as_condition(term.variables[at], term.values[at]) for at in positions]
 
@@ -95,9 +101,7 @@ def density_cases(term: Any, context: Context) -> Any:
         return None
     tests = term.law.support.conditions(term.point)
     context.require(*term.law.conditions(), *(each for each in tests if not each.is_Relational))
-    return sp.Piecewise(
-        (term.law.density(term.point), sp.And(*filter(lambda each: each.is_Relational, tests))), (0, True)
-    )
+    return zero_unless(term.law.density(term.point), tests)
 
 
 @rule("the mass at a point", r"P(X = x) = p_X(x)", minor=True)

@@ -22,6 +22,7 @@ from derivations.terms import (
     is_infinite,
     is_matrix,
     substitute,
+    subterms,
 )
 
 
@@ -56,6 +57,22 @@ def integrand(term: Any) -> sp.Expr:
     return term.body * term.law.density(term.variable) if isinstance(term, ExpectUnder) else term.body
 
 
+def _nonzero_denominators(term: sp.Basic) -> list[sp.Basic]:
+    """That nothing which `term` divides by is zero, save what varies with a variable that it binds."""
+    bases = (each.base for each in subterms(term) if each.is_Pow and each.exp.is_negative)
+    free = (each for each in bases if each.free_symbols and each.free_symbols <= term.free_symbols)
+    return [sp.Ne(each, 0, evaluate=False) for each in dict.fromkeys(free) if not is_matrix(each)]
+
+
+def _require_defined(witness: sp.Basic, term: Any, context: Context) -> None:
+    """A sign is known only where its term is defined: 1/a > 0 does not rule out a = 0, where ∫ a e^(-ax) is 0."""
+    own = _nonzero_denominators(term.with_body(integrand(term)))
+    for fact in _nonzero_denominators(witness):
+        is_known = fact in own or context.holds(fact) or context.assuming(*own).holds(fact)
+        if not is_known and fact.free_symbols <= term.free_symbols:
+            context.require(fact)
+
+
 def _is_multiple(term: Any, kernel: sp.Expr, law: Law, constant: sp.Expr, context: Context) -> bool:
     if not _covers(term, law.support, context) or context.depends(sp.Tuple(law, constant), term.variable):
         return False
@@ -81,6 +98,7 @@ def total_mass(term: Any, context: Context, law: Law, constant: sp.Expr) -> Any:
     if not _is_multiple(term, integrand(term), law, constant, context):
         return None
     context.require(*law.conditions())
+    _require_defined(law, term, context)
     return constant
 
 
@@ -107,6 +125,7 @@ def differentiate_normaliser(
     for fact in law.conditions():  # each must hold around the origin, not only at it
         is_open = isinstance(fact.subject if isinstance(fact, Every) else fact, sp.Gt | sp.Lt)
         context.require(substitute(fact, origin, evaluate=False) if is_open else fact)
+    _require_defined(substitute(law, origin), term, context)
     for t, _, k in tilts:
         for _ in range(k):
             constant = derivative(constant, t, context)
@@ -126,6 +145,8 @@ def antiderivative(term: Any, context: Context, primitive: sp.Expr) -> Any:
     x, inside = term.variable, context.inside(term, 0)
     if not is_smooth(primitive, x, inside) or not inside.equal(derivative(primitive, x, inside), term.body):
         return None
+    if any(map(is_infinite, term.outer)):
+        _require_defined(term.with_body(primitive), term, context)
     first, last = _between_ends(term, primitive, context)
     return None if is_infinite(first) or is_infinite(last) else last - first
 
@@ -170,6 +191,7 @@ def substitution(term: Any, context: Context, change: IntegralOver) -> Any:
     sense = min(signs)
     if not all(map(context.equal, _between_ends(change, change.body, context)[::sense], term.outer)):
         return None
+    _require_defined(change, term, context)
     return change.with_body(instance(term, change.body) * sense * rate)
 
 

@@ -11,7 +11,7 @@ from derivations.algebra.dependence import stated_law, unknowns, with_observed
 from derivations.algebra.derivatives import derivative, is_smooth
 from derivations.algebra.limits import limit
 from derivations.rules.algebraic import by_algebra
-from derivations.rules.densities import is_discrete
+from derivations.rules.densities import is_discrete, zero_unless
 from derivations.rules.integrals import ordered
 from derivations.rules.rule import rule
 from derivations.terms import (
@@ -86,8 +86,7 @@ def change_of_variable(
             return None
         rate = substitute(derivative(inverse.body, inverse.variable, context), {inverse.variable: y})
         value = law.density(instance(inverse, y)) * sp.Abs(rate, evaluate=False)
-        tests = (each for each in reach.conditions(y) if not context.holds(each))
-        branches.append(sp.Piecewise((value, sp.And(*tests)), (0, True)))
+        branches.append(zero_unless(value, [each for each in reach.conditions(y) if not context.holds(each)]))
     return sp.Add(*branches)
 
 

@@ -30,6 +30,7 @@ from derivations.terms import (
     Density,
     DensityOf,
     Divergence,
+    IntegralOver,
     LawOf,
     Model,
     Probability,
@@ -158,6 +159,8 @@ def _where_defined(claim: Claim, model: Model) -> list[sp.Basic]:
     """What the claim takes for granted by writing a law, a logarithm or a root outside every binder."""
     sides = evaluated(model.unfold(sp.Tuple(claim.lhs, claim.rhs)))
     facts = [fact for fact in where_defined(sides) if fact.has(sp.Determinant)]
+    if contains(sides, IntegralOver):
+        facts += [fact for fact in where_defined(sides) if fact not in facts]
     stack = [claim.lhs, claim.rhs]
     while stack:
         term = stack.pop()
