@@ -238,6 +238,7 @@ def _role(step: Step, is_first: bool, at: int) -> str:
     """Why a relation would be assumed if it does not follow from the page, or nothing if it is a claim."""
     entry, (lhs, rhs) = step.entry, step.pair
     defined = {trees.key(each.subject) for each in step.of_kind("definition")}
+    drawn = {trees.letter(name) for each in step.of_kind("law") for name in each.introduced}
     if is_first and trees.is_name(lhs) and step.sign.text in EQUAL:
         return "a new definition" if trees.key(lhs) in defined else "a definition"
     if step.sign.text == ":=" or step.sign.args and step.sign.args[0].text == "!":
@@ -245,11 +246,11 @@ def _role(step: Step, is_first: bool, at: int) -> str:
     if step.sign.text == "~" and is_first and entry.assumed:
         return "a model"
     if step.sign.text == "~" and is_first:
-        return (
-            ""
-            if trees.keys(lhs) & defined or not trees.is_name(lhs) and lhs.kind in ("frac", "sum")
-            else "a model"
-        )
+        sources = [
+            each.value for each in step.of_kind("definition") if trees.key(each.subject) in trees.keys(lhs)
+        ]
+        is_derived = (trees.letters(*sources) - trees.letters(lhs)) & drawn or lhs.kind in ("frac", "sum")
+        return "" if is_derived else "a model"
     if is_first and (entry.assumed or entry.cues.conditional) or entry.statement.captioned:
         return "a definition or a condition"
     if rhs.has("number", "0") and (

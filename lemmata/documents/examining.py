@@ -16,19 +16,21 @@ from lemmata.documents.findings import Outcome
 from lemmata.documents.page import Given
 from lemmata.documents.readings import Question
 from lemmata.documents.rewriting import Pair
-from lemmata.reading import Node, ReadingError
+from lemmata.documents.trees import shown
+from lemmata.reading import ReadingError
 from lemmata.reading import clauses as c
 from numeric.evidence import Effort, Evidence, judge
 from numeric.evidence.census import Census, census
 
 _LARGEST_PROVED = 90  # subterms; a larger claim is left to the judge alone
 _STEPS_A_NODE = 40  # what reading costs
+_CHEAP = 2_000  # steps for a look at two points
 _PROOF_SECONDS = 1.0
 
 
 @dataclass(frozen=True, eq=False)
 class Look:
-    """How a case fares: it "holds", "fails", or is "undefined", "unevaluable", "unreadable" or "unfinished"."""
+    """Whether a case "holds", "fails", or is "undefined", "unevaluable", "unreadable" or "unfinished"."""
 
     result: str
     case: Case
@@ -71,7 +73,11 @@ class Examiner:
         return Look("holds", case, tuple(questions))
 
     def judged(self, question: Question) -> Evidence:
-        return judge(question.claim, question.model, effort=Effort.QUICK, deadline=self.deadline)
+        """A costly equality gets fewer points. An inequality may fail in a small region, and never does."""
+        cost = self.counted.get((question.claim, question.model), Census()).steps
+        is_quick = cost > _CHEAP and question.claim.relation in ("=", "propto")
+        effort = Effort.QUICK if is_quick else Effort.FULL
+        return judge(question.claim, question.model, effort=effort, deadline=self.deadline)
 
     def confirmation(self, look: Look, proving: bool = True) -> Outcome:
         """The judge's word on a case that held at a few points. If it is no, the outcome is undecided."""
@@ -79,6 +85,7 @@ class Examiner:
         for question in look.questions:
             evidence = self.judged(question)
             if evidence.status == "refuted" and (narrower := readings.positive(question)):
+                self.result(narrower)
                 first, question, evidence = evidence, narrower, self.judged(narrower)
                 evidence = first if evidence.status == "undecided" else evidence
             if evidence.status == "refuted":
@@ -127,20 +134,6 @@ def _cited(given: Given) -> tuple[int, int, str]:
     if given.kind != "condition":
         text = f"{shown(given.subject)} {'~' if c.signs(tree) == ['~'] else '='} {shown(given.value)}"
     return statement.formula, statement.offsets[-1] if statement.offsets else 0, text
-
-
-def shown(node: Node) -> str:
-    """A part as it was written. A font's command and closing brace lie just outside its letter."""
-    source, start, end = node.source, node.start, node.end
-    depth = lowest = 0
-    for character in source[start:end].replace(r"\{", "").replace(r"\}", ""):
-        depth += (character == "{") - (character == "}")
-        lowest = min(lowest, depth)
-    for _ in range(-lowest):
-        start = max(0, source.rfind("{", 0, start))
-        before = source[:start].rstrip("abcdefghijklmnopqrstuvwxyz")
-        start = len(before) - 1 if before.endswith("\\") else start
-    return " ".join((source[start:end] + "}" * (depth - lowest)).replace("&", "").split())
 
 
 def counterexample(question: Question, evidence: Evidence) -> dict[str, Any] | None:

@@ -76,7 +76,7 @@ _TOPICS = {
 }
 _CASED = _words(
     r"if|when|cases?|otherwise|similarly|likewise|analogous\w*"
-    r"|alternativ\w+|whereas|while|other|or|for(?= ⟦)",
+    r"|alternativ\w+|whereas|while|other|or",
     "若|当|如果|否则|同理|类似|或",
 )
 _GLOSSES = ("where", "here", "with", "if", "when", "其中", "式中", "这里")
@@ -169,6 +169,10 @@ class Prose:
             doubted = bool(
                 _DENYING.search(sentence) or _LOOSE.search(around) or _DENYING.search(following[:60])
             )
+            ranges = (self.formulas[int(k)].text for k in re.findall(r"[Ff]or (?:all )?⟦(\d+)⟧", sentence))
+            cased = bool(_CASED.search(sentence)) or any(
+                re.search(r"[<>=]|\\(?:[lg]eq?|in)\b", each) for each in ranges
+            )
             for found in re.finditer(r"⟦(\d+)⟧", sentence):
                 lead = sentence[max(0, found.start() - 400) : found.start()]
                 cue, conclusion = _last(_ASSUMING, lead), _last(_CONCLUDING, lead)
@@ -185,7 +189,7 @@ class Prose:
                     doubted,
                     theorem,
                     independence,
-                    bool(_CASED.search(sentence)),
+                    cased,
                 )
             if sentence.endswith("\f"):
                 section, theorem, independence = section + 1, 0, False

@@ -11,12 +11,13 @@ from dataclasses import replace
 
 from derivations import terms as t
 from lemmata.documents import readings, repairs, trees
-from lemmata.documents.examining import Examiner, Look, counterexample, described, shown
+from lemmata.documents.examining import Examiner, Look, counterexample, described
 from lemmata.documents.findings import Outcome
 from lemmata.documents.readings import Question
 from lemmata.documents.repairs import Edit
 from lemmata.documents.rewriting import Pair
 from lemmata.documents.suspicion import is_closed, suspects
+from lemmata.documents.trees import shown
 from lemmata.reading.syntax import walk
 from numeric.evidence import Evidence
 from numeric.evidence.census import census

@@ -33,6 +33,8 @@ def edits(side: Node, other: Node) -> list[Edit]:
         if rank < 2:
             changes = _changes(part, is_term, side, other)
             found += [(rank, Edit(_with(side, path, new), advice, part)) for new, advice in changes]
+            rarer = _rarer_changes(part, is_term, _at(side, path[:-1]), other)
+            found += [(rank + 2, Edit(_with(side, path, new), advice, part)) for new, advice in rarer]
     ranked = (each for _, each in sorted(found, key=lambda each: each[0]))
     distinct = {each.side: each for each in ranked if not _has_first_power(each.side)}.values()
     return [replace(each, rank=k) for k, each in enumerate(distinct)]
@@ -107,11 +109,27 @@ def _changes(part: Node, is_term: bool, side: Node, other: Node) -> Iterator[tup
         ):
             argument = part.args[1].with_args(joined("sum", [part.args[1].args[0], shift]))
             yield part.with_args(part.args[0], argument), f"{advice} the argument"
-    if part.kind == "sub" and c.is_variable(part):
-        for twin in dict.fromkeys(walk(other)):
-            is_twin = twin.kind == "sub" and twin.args[0] == part.args[0] and twin != part
-            if is_twin and twin.args[1].kind == part.args[1].kind == "number" and part in set(walk(other)):
-                yield twin, "change the subscript"
+
+
+def _rarer_changes(part: Node, is_term: bool, parent: Node, other: Node) -> Iterator[tuple[Node, str]]:
+    one, two = (trees.made("number", text, part) for text in "12")
+    if part.kind in ("list", "relation", "table", "row", "dots") or part.has("group", "{}"):
+        return
+    is_exponent = parent.kind == "sup" and parent.args[0] is not part or parent.has("group", "{}")
+    theirs = trees.variables(other)
+    if is_term and part.kind not in ("sum", "number"):
+        yield joined("product", [two, trees.grouped(part)]), "double it"
+        yield joined("frac", [part, two]), "halve it"
+        for count in (each for each in theirs if each.text in ("n", "N")):
+            yield joined("product", [count, trees.grouped(part)]), f"multiply it by {count.text}"
+    if is_exponent and part.kind in ("name", "sum") or part.text in ("n", "N") and parent.kind == "frac":
+        yield trees.grouped(joined("sum", [part, one])), "add 1"
+        yield trees.grouped(joined("sum", [part, trees.made("unary", "-", part, one)])), "subtract 1"
+    # Both letters must be in the other side, or the step may be using that they are equal.
+    for twin in theirs if part in theirs else ():
+        is_alike = stem(twin) == stem(part) or twin.kind == part.kind == "name" and len(theirs) <= 4
+        if twin != part and is_alike and twin.kind == part.kind:
+            yield twin, f"write {trees.shown(twin)} for it"
 
 
 def _of_powers(part: Node, two: Node) -> Iterator[tuple[Node, str]]:
@@ -149,7 +167,7 @@ def _of_products(part: Node, side: Node, other: Node) -> Iterator[tuple[Node, st
     for at, factor in enumerate(factors):
         rest = [*factors[:at], *factors[at + 1 :]]
         # A factor with a letter of its own may be 1 for a reason that the page does not give.
-        is_plain = factor.kind == "number" or factor.kind == "frac" and trees.size(factor) < 6
+        is_plain = factor.kind in ("number", "name") or factor.kind == "frac" and trees.size(factor) < 6
         if is_plain and trees.keys(factor) <= trees.keys(other):
             yield gathered("product", rest), "drop a factor"
     if part.kind == "product":
@@ -162,5 +180,5 @@ def _of_products(part: Node, side: Node, other: Node) -> Iterator[tuple[Node, st
             for at in range(1, len(factors) + 1):
                 yield (
                     part.with_args(*factors[:at], inverse, *factors[at:]),
-                    f"restore a factor {inverse.written}",
+                    f"restore a factor {trees.shown(inverse)}",
                 )

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import sympy as sp
 
 from derivations import terms as t
@@ -10,8 +12,15 @@ from lemmata.documents import trees
 from lemmata.documents.examining import Look
 from lemmata.documents.readings import Question
 from lemmata.documents.staleness import is_stale
+from lemmata.reading.syntax import walk
 
 _OPEN_GUESSES = ("arbitrary function", "neither a law", "belongs to", "likelihood", "first of", "density of")
+
+
+_ALGEBRA = (sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, sp.gamma, sp.factorial, sp.binomial, sp.beta)
+_MARKED = re.compile(
+    r"hat|bar|tilde|\*|^[A-Z]$|^(?:Sigma|Lambda|epsilon|delta|Delta|h|d)$"
+)  # estimates, matrices and small steps
 
 
 def suspects(looks: list[Look], may_repair: bool) -> list[Look]:
@@ -91,7 +100,26 @@ def is_closed(look: Look) -> bool:
         each.is_Rational or each.is_Add or each.is_Mul or each.is_Pow for each in question.parts
     )
     is_written_out = not trees.keys(*case.step.pair) and len(question.parts) > 6
-    return is_arithmetic and is_written_out
+    return is_arithmetic and is_written_out or _is_plain_algebra(look)
+
+
+def _is_plain_algebra(look: Look) -> bool:
+    """Whether it is a step within a chain, between scalar letters that the page ties to nothing else."""
+    step, question = look.case.step, look.question
+    left, right = _letters(question)
+    if step.pair[0] is step.entry.statement.sides[0] or left != right or min(map(trees.size, step.pair)) < 7:
+        return False
+    if not all(each.is_Atom or isinstance(each, _ALGEBRA) for each in question.parts) or {"p", "q"} <= left:
+        return False
+    if any(_MARKED.search(name) for name in left) or any(
+        each.has("group", "||") for each in walk(step.pair[0])
+    ):
+        return False
+    said = (given for each in step.page.entries if each is not step.entry for given in each.givens)
+    tied = [
+        each for each in said if each.kind in ("definition", "equation") and not trees.is_call(each.subject)
+    ]
+    return not any(trees.keys(each.subject) and trees.keys(each.subject) <= left for each in tied)
 
 
 def _is_about_a_law(question: Question, has_definitions: bool) -> bool:

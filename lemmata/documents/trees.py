@@ -191,3 +191,18 @@ def keys(*nodes: Node) -> set[str]:
 
 def letters(*nodes: Node) -> set[str]:
     return {letter(each) for node in nodes for each in variables(node)}
+
+
+def shown(node: Node) -> str:
+    """A part as it was written. A font's command and closing brace lie just outside its letter."""
+    node = node.args[0] if node.has("group", "{}") and node.written[0] == "{" else node
+    source, start, end = node.source, node.start, node.end
+    depth = lowest = 0
+    for character in source[start:end].replace(r"\{", "").replace(r"\}", ""):
+        depth += (character == "{") - (character == "}")
+        lowest = min(lowest, depth)
+    for _ in range(-lowest):
+        start = max(0, source.rfind("{", 0, start))
+        before = source[:start].rstrip("abcdefghijklmnopqrstuvwxyz")
+        start = len(before) - 1 if before.endswith("\\") else start
+    return " ".join((source[start:end] + "}" * (depth - lowest)).replace("&", "").split())
