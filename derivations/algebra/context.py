@@ -303,6 +303,8 @@ def _flat(*facts: Any) -> tuple[sp.Basic, ...]:
             found += _flat(fact.subject) if fact.has(Call) else ()
         elif isinstance(fact, sp.Lt | sp.Le | sp.Gt | sp.Ge) and not any(map(is_matrix, fact.args)):
             found += [fact, *_consequences(evaluated(fact.lts), evaluated(fact.gts), "=" in fact.rel_op)]
+        elif isinstance(fact, sp.Ne) and isinstance(fact.lhs, sp.Abs) and fact.rhs == 0:
+            found.append(sp.Ne(fact.lhs.args[0], 0, evaluate=False))
         elif isinstance(fact, PositiveDefinite) and isinstance(fact.subject, sp.Inverse):
             found += _flat(PositiveDefinite(fact.subject.arg))
         elif fact is not sp.true:

@@ -65,7 +65,7 @@ def _nonzero_denominators(term: sp.Basic) -> list[sp.Basic]:
 
 
 def _require_defined(witness: sp.Basic, term: Any, context: Context) -> None:
-    """A sign is known only where its term is defined: 1/a > 0 does not rule out a = 0, where ∫ a e^(-ax) is 0."""
+    """A sign holds where its term is defined, so 1/a > 0 allows a = 0. There ∫ a e^(-ax) is 0, not 1."""
     own = _nonzero_denominators(term.with_body(integrand(term)))
     for fact in _nonzero_denominators(witness):
         is_known = fact in own or context.holds(fact) or context.assuming(*own).holds(fact)

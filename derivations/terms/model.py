@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
-from sympy import Basic, MatrixSymbol, S, Symbol
+from sympy import Basic, Eq, MatrixSymbol, Piecewise, S, Symbol
 from sympy.functions.elementary.piecewise import ExprCondPair
 from sympy.logic.boolalg import BooleanFunction
 
@@ -193,7 +193,17 @@ class Model:
     def meaning(self, term: Basic) -> Basic | None:
         """What a defined name stands for."""
         values = (definition.value_at(term) for definition in self.definitions)
-        return next((value for value in values if value is not None), None)
+        value = next((value for value in values if value is not None), None)
+        if value is None or not isinstance(term, Entry) or term.is_Matrix or len(term.indices) != 1:
+            return value
+        # Beside a_0 = 5, a_i = i does not hold at every i.
+        own = [
+            (each.value, Eq(term.indices[0], each.name.indices[0]))
+            for each in self.definitions
+            if isinstance(each.name, Entry) and each.name == term.family[each.name.indices[0]]
+            if each.name.indices[0].is_Integer and not term.indices[0].is_Integer
+        ]
+        return Piecewise(*own, (value, True)) if own else value
 
     def unfold(self, term: Basic) -> Any:
         """`term` with every defined name written out."""

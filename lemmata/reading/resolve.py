@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from sympy import Basic
@@ -13,9 +14,11 @@ from derivations.terms import Claim, Model, symbol
 from lemmata.reading import assumptions, claims, givens
 from lemmata.reading import clauses as c
 from lemmata.reading.claims import Link
+from lemmata.reading.coupling import is_asked_of_coupled
 from lemmata.reading.errors import MAX_DEPTH, ReadingError, ShapeMismatch
 from lemmata.reading.expressions import expression
 from lemmata.reading.parser import parse
+from lemmata.reading.processes import with_values_named
 from lemmata.reading.scope import Scope, Shapes, is_unknown
 from lemmata.reading.survey import Survey
 from lemmata.reading.syntax import Node
@@ -110,8 +113,9 @@ class _Task:
     def __init__(
         self, stated: Sequence[Node], asked: Sequence[Node], is_query: bool, matrices: Sequence[Node] = ()
     ) -> None:
-        self.asked, self.is_query = asked, is_query
         self.first = [*asked, *stated, Node("empty")][0]
+        stated, asked = self.guarded(self.first, partial(with_values_named, stated, asked))
+        self.asked, self.is_query = asked, is_query
         self.survey = self.guarded(self.first, lambda: Survey(stated, asked, matrices))
         self.givens = self.guarded(self.first, lambda: _in_order_of_use(self.survey, stated))
 
@@ -196,6 +200,11 @@ class _Task:
         )
         scope.facts += assumptions.whole_numbers(scope, terms) + assumptions.law_domains(scope, terms)
         model = replace(scope.model, arbitrary=assumptions.arbitrary(scope, terms))
+        if "independence" not in map(c.classify, self.givens) and is_asked_of_coupled(model, terms):
+            raise self.first.unreadable(
+                r"a joint law such as (X, Y) \sim N(m, S), since a given couples variables "
+                "whose separate laws are read as independent"
+            )
         for key in sorted(scope.shapes.guessed):
             if shape := scope.shapes.get(key):
                 scope.guesses.append(f"{key.removesuffix('[]')} is taken to be {shape[0]} × {shape[1]}")
@@ -226,7 +235,8 @@ def _in_order_of_use(survey: Survey, statements: Sequence[Node]) -> list[Node]:
             ordered[statement] = None
 
     for statement in sorted(
-        statements, key=lambda each: (c.classify(each) == "independence", each in introduces)
+        statements,
+        key=lambda each: (c.classify(each) == "independence", each in introduces or bool(c.qualifiers(each))),
     ):
         place(statement)
     return list(ordered)
