@@ -8,7 +8,7 @@ from typing import Any
 import sympy as sp
 from sympy import S
 
-from derivations.terms import Entry, Shape, is_matrix, shape_of
+from derivations.terms import Entry, LimitOf, Shape, fresh_index, is_matrix, shape_of
 from lemmata.reading.scope import Scope, is_unknown
 from lemmata.reading.syntax import Node
 
@@ -179,6 +179,8 @@ def square(scope: Scope, node: Node, matrix: Any, action: str) -> Any:
 
 
 def power(scope: Scope, node: Node, base: Any, exponent: Any) -> Any:
+    if base is S.Exp1 and is_matrix(exponent) and not scope.shapes.guessed and 1 not in exponent.shape:
+        return matrix_exponential(square(scope, node, exponent, "take the exponential of"))
     exponent = scalar(scope, node, exponent)
     if not is_matrix(base):
         return raised(base, exponent)
@@ -187,6 +189,12 @@ def power(scope: Scope, node: Node, base: Any, exponent: Any) -> Any:
     if 1 in base.shape:
         raise node.unreadable(r"a square matrix to raise to a power; write \|x\|^2 for a squared length")
     return sp.MatPow(square(scope, node, base, "take a power of"), exponent)
+
+
+def matrix_exponential(matrix: Any) -> Any:
+    k = fresh_index(matrix)
+    step = sp.MatAdd(sp.Identity(matrix.shape[0]), sp.MatMul(1 / k, matrix))
+    return LimitOf(sp.MatPow(step, k), k, S.Infinity, 0)
 
 
 def transposed(term: Any) -> Any:

@@ -114,6 +114,7 @@ def arbitrary(scope: Scope, terms: Sequence[Any]) -> tuple[Any, ...]:
                 capitals & hidden or likely & hidden or {x for x in capitals if x.name[0] in "XYZ"} or likely
             )
     found -= model.random
+    found = {each for each in found if not _follows_from_draws(each, model)}
     ordered = sorted(found, key=str)
     scope.conventions += [f"{each} is an arbitrary random variable or event" for each in ordered]
     estimators = [
@@ -121,6 +122,13 @@ def arbitrary(scope: Scope, terms: Sequence[Any]) -> tuple[Any, ...]:
     ]
     scope.guesses += [f"{each} has neither a law nor a definition" for each in estimators]
     return tuple(ordered)
+
+
+def _follows_from_draws(name: Any, model: t.Model) -> bool:
+    """Whether a recurrence gives the members of a family from variables that have laws."""
+    facts = (fact.subject if isinstance(fact, t.Every) else fact for fact in model.facts)
+    steps = (fact for fact in facts if isinstance(fact, sp.Eq) and isinstance(fact.lhs, t.Entry))
+    return any(x.lhs.family == name and x.rhs.has(name) and model.is_random(x.rhs) for x in steps)
 
 
 def _is_wide(name: Any) -> bool:
@@ -218,7 +226,10 @@ def _about_indices(scope: Scope, term: Any, free: set[Any]) -> list[Any]:
         places = [(each, *_ends(scope, term, at)) for at, each in enumerate(term.indices)]
     facts = []
     for index, lower, upper in places:
-        if not index.free_symbols <= free:
+        is_level = isinstance(term, t.Entry) and any(
+            x.name in ("alpha", "p", "q", "nu") for x in index.free_symbols
+        )
+        if not index.free_symbols <= free or is_level and scope.model.meaning(term) is not None:
             continue
         facts += [t.Whole(each) for each in sorted(index.free_symbols, key=str)]
         for smaller, larger in ((lower, index), (index, upper)):

@@ -16,7 +16,7 @@ from lemmata.reading import calls, conditions, variables
 from lemmata.reading import clauses as c
 from lemmata.reading.differentiation import gradient
 from lemmata.reading.scope import Scope, tidy
-from lemmata.reading.survey import INDEX_LETTERS, bound_names, key_of, spelling, twin
+from lemmata.reading.survey import INDEX_LETTERS, bound_names, conditions_under, key_of, spelling, twin
 from lemmata.reading.syntax import Node, factors, items, label, ungrouped, walk
 
 _OVER_INDEX = {"sum": t.SumOver, "prod": t.ProductOver, "max": t.MaxOver, "min": t.MinOver}
@@ -102,7 +102,7 @@ def _names_to_bind(scope: Scope, node: Node) -> list[Node]:
 
 
 def _declare_shapes(scope: Scope, below: Node) -> None:
-    for condition in c.conditions(below):
+    for condition in conditions_under(below):
         if c.signs(condition) == ["in"] and (shape := conditions.values(scope, condition.args[2]).shape):
             for each in items(condition.args[0]):
                 scope.declare(key_of(each), shape)
@@ -112,7 +112,7 @@ def _restrict(scope: Scope, node: Node, ranges: list[_Range], outer: dict[str, A
     """Fill in the bounds and restrictions that are written under and over an operator."""
     below, above, _ = node.args
     by_node = {each.node: each for each in ranges}
-    for condition in c.conditions(below):
+    for condition in conditions_under(below):
         if condition.kind != "relation" and not all(
             each in by_node for x in items(ungrouped(condition)) for each in factors(x)
         ):
@@ -141,7 +141,9 @@ def _apply_link(
         return
     if mine and (kind == "in" or c.is_range(link)):
         allowed = conditions.values(scope, right)
-        if allowed.members or allowed.definite or allowed.domain.integer != mine[0].whole:
+        if allowed.domain.integer and not mine[0].whole:
+            ranges[-1].restrictions += [t.Whole(each.variable) for each in mine]
+        elif allowed.members or allowed.definite or allowed.domain.integer != mine[0].whole:
             raise right.unreadable("a run of whole numbers" if mine[0].whole else "an interval")
         for each in mine:
             each.lower, each.upper = allowed.domain.lower, allowed.domain.upper
@@ -235,8 +237,8 @@ def _optimum(scope: Scope, node: Node, ranges: list[_Range], body: Any) -> Any:
             if (definite := t.PositiveDefinite(each.variable)) in other.restrictions:
                 other.restrictions.remove(definite)
                 each.lower = S.Zero
-    if any(each.restrictions for each in ranges):
-        raise node.args[0].unreadable("an interval for each variable; other constraints are not known")
+    if restrictions := [fact for each in ranges for fact in each.restrictions]:
+        body = sp.Piecewise((body, sp.And(*restrictions)), evaluate=False)
     laws = (part.law for part in t.subterms(body) if isinstance(part, t.DensityOf))
     known = [*scope.facts, *scope.model.implied_facts]
     known += [fact for law in laws if isinstance(law, MultivariateNormal) for fact in law.conditions()]

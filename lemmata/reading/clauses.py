@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from lemmata.reading.syntax import Node, gathered, items, joined, label, stem, ungrouped, walk
+from lemmata.reading.vocabulary import PREFIXES
 
 Kind = Literal["law", "definition", "domain", "independence", "constraint", "expression"]
 
@@ -177,7 +178,7 @@ def is_variable(node: Node) -> bool:
 
 def is_mark(script: Node) -> bool:
     """Whether a superscript names a variable and is no power: x^*, x^{(i)}, w^{new}."""
-    if script.has("group", "()"):
+    if script.has("group", "()", "[]"):
         inner = script.args[0]
         return inner.kind in ("name", "number") or inner.kind == "sum" and len(label(inner)) == 3
     return script.kind == "word" or script.kind == "label" and script.text not in "+-"
@@ -192,6 +193,7 @@ def defined_side(statement: Node) -> Node | None:
     if side.kind == "apply" and is_variable(side.args[0]):
         parameters = parameters_of(side)
         is_function = all(each.kind == "dots" or is_variable(unsquared(each)) for each in parameters)
+        is_function = is_function and not side.args[0].has("postfix", "'")  # that states a derivative
         return side if is_function and side.args[1].text == "()" else None
     return side if is_variable(unsquared(side)) else None
 
@@ -231,7 +233,9 @@ def classify(statement: Node) -> Kind:
     side = defined_side(statement)
     if names_optimum(core(statement)):
         return "definition"
-    if side is None or side.has("apply") and _is_operator(side):
+    if side is not None and _is_error_function(side, core(statement).args[2]):
+        return "definition"
+    if side is None or side.has("apply") and (_is_operator(side) or _is_about_values(statement)):
         return "constraint"
     own = side.args[0] if side.kind == "apply" else unsquared(side)
     recurs = own in variables(core(statement).args[2])
@@ -242,6 +246,24 @@ def _is_operator(call: Node) -> bool:
     """Whether f(x) = ... states a value, as E(X) = 0 and P(A) = 1/2 do, and defines no function."""
     name, first = stem(call.args[0]).text, stem(parameters_of(call)[0]).text
     return name in _OPERATORS or name in ("P", "Pr", "Pbb", "H", "I") and first.isupper()
+
+
+def _is_error_function(side: Node, value: Node) -> bool:
+    """Whether it is the E(w) of a network's weights, and no expectation."""
+    is_of_weights = (
+        side.has("apply") and side.args[0].has("name", "E") and names(side.args[1]) <= {"w", "wbold"}
+    )
+    return is_of_weights and any(each.has("big", "sum") or each in side.args[1].args for each in walk(value))
+
+
+def _is_about_values(statement: Node) -> bool:
+    """Whether it is like F(m) = 1/2, which fixes m, or p(x, y) = p(x) p(y), which constrains a law."""
+    side, _, value = core(statement).args[:3]
+    head = side.args[0]
+    if head.has("name", "p", "P"):
+        return any(each.kind == "apply" and each.args[0] == head for each in walk(value))
+    is_constant = not names(side.args[1]) & names(value) and not qualifiers(statement)
+    return is_constant and stem(head).text in ("Phi", "F", "S", "psi", "Gamma", "sigma", "erf", *PREFIXES)
 
 
 _OPERATORS = ("E", "Ebb", "Var", "var", "Vbb", "Cov", "cov", "Corr", "det", "tr", "log", "ln", "exp")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sympy as sp
@@ -11,24 +11,28 @@ from sympy import S
 from derivations.terms import (
     Domain,
     Each,
+    Entry,
     Every,
     MaxOver,
     MinOver,
     PositiveDefinite,
     PositiveSemidefinite,
+    Probability,
     ProductOver,
     component,
     fresh_index,
     indicator,
+    instance,
     integers,
     is_matrix,
+    symbol,
 )
 from lemmata.reading import arithmetic as a
 from lemmata.reading import clauses as c
 from lemmata.reading import variables
 from lemmata.reading.ellipses import expanded
 from lemmata.reading.scope import Scope, tidy
-from lemmata.reading.syntax import Node, items, label, stem, ungrouped
+from lemmata.reading.syntax import EMPTY, Node, items, joined, label, stem, ungrouped
 
 RELATIONS = {
     "=": sp.Eq,
@@ -172,9 +176,14 @@ def compared(scope: Scope, sign: Node, left: Any, right: Any) -> Any:
 
 def facts(scope: Scope, statement: Node) -> list[Any]:
     """What a chain of relations says. A side may be a list, as in a, b > 0."""
+    if (steps := _steps(scope, statement)) is not None:
+        return [Every(steps.body, steps.variable)]
     found = []
     for link in c.links(statement):
         left, sign, right = link.args
+        if sign.text == "subset" or sign.text == "=" and right.has("name", "emptyset", "Omega"):
+            found.append(_about_events(scope, left, right))
+            continue
         subjects = expanded(scope, items(left), Each)
         if sign.text in ("in", "notin") or c.is_range(link):
             allowed = values(scope, right)
@@ -189,6 +198,24 @@ def facts(scope: Scope, statement: Node) -> list[Any]:
     return found
 
 
+def _steps(scope: Scope, statement: Node) -> Each | None:
+    """The links of a chain x_1 < x_2 < ... < x_n."""
+    signs, members = c.signs(statement), statement.args[::2]
+    if len(set(signs)) != 1 or all(each.kind != "dots" for each in members) or signs[0] not in RELATIONS:
+        return None
+    run, *others = expanded(scope, members, Each)
+    if others or not isinstance(run, Each):
+        return None
+    link = RELATIONS[signs[0]](run.body, instance(run, run.variable + 1), evaluate=False)
+    return Each(link, run.variable, run.lower, run.upper - 1)
+
+
+def _about_events(scope: Scope, left: Node, right: Node) -> Any:
+    """That one event lies in another, is empty or is sure, as a probability of 0."""
+    inner, outer = event(scope, left), event(scope, right)
+    return sp.Eq(Probability(~inner if outer is S.true else inner & ~outer), 0, evaluate=False)
+
+
 def is_event(node: Node) -> bool:
     node = ungrouped(node)
     if node.has("list", ",") or node.has("binary", "cap", "cup"):
@@ -201,8 +228,11 @@ def event(scope: Scope, node: Node) -> Any:
     node = ungrouped(node)
     if node.has("list", ","):
         return sp.And(*events(scope, node))
+    if c.signs(node) == ["event"]:  # marks as an event what could be taken for a number
+        return event(scope, node.args[2])
     if node.kind == "relation":
-        return sp.And(*facts(scope, node))
+        steps = _steps(scope, node)
+        return sp.And(*facts(scope, node)) if steps is None else _throughout(steps)
     if node.has("binary", "cap", "cup", "setminus"):
         left, right = (event(scope, each) for each in node.args)
         return (
@@ -210,6 +240,14 @@ def event(scope: Scope, node: Node) -> Any:
             if node.text == "cup"
             else sp.And(left, right if node.text == "cap" else ~right)
         )
+    if node.has("big", "bigcup", "bigcap"):
+        below, above, body = node.args
+        inner = joined("unary", [body], "not") if node.text == "bigcup" else body
+        bit = joined(
+            "apply", [Node("name", "Ibb"), joined("group", [c.relation(EMPTY, "event", inner)], "()")]
+        )
+        every = scope.read(replace(node, text="prod", args=(below, above, bit)))
+        return sp.Eq(every, int(node.text == "bigcap"), evaluate=False)
     if node.kind == "product":
         return sp.And(*(event(scope, each) for each in node.args))
     if node.has("unary", "not", "bar") or node.kind == "sup" and label(node.args[1]) in ("c", "C"):
@@ -226,6 +264,11 @@ def event(scope: Scope, node: Node) -> Any:
     if is_letter and isinstance(named := variables.named(scope, node), sp.Symbol):
         scope.random.append(named)
         return named
+    if is_letter and isinstance(named, Entry) and len(named.indices) == 1 and not is_matrix(named):
+        i = symbol("i")  # a member of a family of events stands for its indicator
+        scope.random.append(named.family)
+        scope.facts += [Every(each, i) for each in integers(S.Zero, S.One).conditions(named.family[i])]
+        return sp.Eq(named, 1, evaluate=False)
     raise node.unreadable("an event, such as X > 0 or A")
 
 

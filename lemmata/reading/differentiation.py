@@ -107,6 +107,8 @@ def gradient(scope: Scope, node: Node) -> Any:
     below, above, body = node.args
     if above and not above.has("number", "2"):
         raise above.unreadable("a gradient or a Hessian")
+    if not below and not above and body.has("big", "nabla") and not any(body.args[:2]):
+        above, body = Node("number", "2"), body.args[2]
     if not below:
         call = next(
             (each for each in walk(body) if each.kind == "apply" and calls.is_call(scope, each)), None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -85,6 +86,9 @@ def _binary(scope: Scope, node: Node) -> Any:
         if len(terms) == 2 and node.text == "cdot" and all(is_matrix(x) and x.shape[1] == 1 for x in terms):
             terms[0] = a.transposed(terms[0])
         return terms[0] if len(terms) == 1 else a.multiplied(scope, node, terms)
+    if node.text in ("cap", "cup") and re.search(r"\\wedge|\\vee|[∧∨]", node.source[left.end : right.start]):
+        extreme = sp.Min if node.text == "cap" else sp.Max
+        return extreme(calls.number(scope, left), calls.number(scope, right), evaluate=False)
     if node.text in ("odot", "otimes"):
         terms = [scope.read(left), scope.read(right)]
         if all(map(is_matrix, terms)) and node.text == "odot":

@@ -11,6 +11,7 @@ from derivations import terms as t
 from lemmata.reading import arithmetic as a
 from lemmata.reading import clauses as c
 from lemmata.reading import conditions, laws, variables
+from lemmata.reading.coupling import stands_alone
 from lemmata.reading.draws import add_density, add_law, free_indices, qualifying, written
 from lemmata.reading.ellipses import expanded
 from lemmata.reading.scope import Scope
@@ -58,7 +59,7 @@ def _add_general(scope: Scope, given: Node, facts: list[Any]) -> None:
     extra = qualifying(scope, given)
     for fact in facts:
         indices = free_indices(scope, fact)
-        unmet = [sp.Not(each) for each in extra if _narrows(scope, each, indices)]
+        unmet = [sp.Not(each) for each in extra if _narrows(scope, each, indices, fact)]
         for first, second in combinations(indices, 2):
             is_stated = frozenset([first.name, second.name]) in scope.survey.unequal
             if is_stated or _would_be_self_independent(fact, first, second):
@@ -73,12 +74,24 @@ def _would_be_self_independent(fact: Any, first: Any, second: Any) -> bool:
     return merged is not None and merged.args[0] == merged.args[1]
 
 
-def _narrows(scope: Scope, condition: Any, indices: list[Any]) -> bool:
+def _narrows(scope: Scope, condition: Any, indices: list[Any], term: Any) -> bool:
     """Whether a condition on an index says more than that it lies in its range."""
     if not condition.free_symbols & set(indices) or isinstance(condition, t.Whole):
         return False
     is_end = isinstance(condition, sp.Ge | sp.Le) and condition.lhs in indices
+    if is_end and isinstance(condition, sp.Le) and _runs_past(scope, term, *condition.args):
+        return True
     return not (is_end and (condition.rhs == 1 or condition.rhs.is_Symbol and condition.rhs not in indices))
+
+
+def _runs_past(scope: Scope, term: Any, index: Any, end: Any) -> bool:
+    """Whether a family that has this index in `term` is elsewhere run to an end known to be later."""
+    entries = (each for each in t.subterms(term) if isinstance(each, t.Entry) and index in each.indices)
+    spans = (scope.survey.ranges.get((each.family.name, each.indices.index(index)), ()) for each in entries)
+    ends = {variables.index(scope, upper) for found in spans for _, upper in found} - {end, sp.oo}
+    stated = (each for each in scope.facts if isinstance(each, sp.Lt | sp.Le | sp.Gt | sp.Ge))
+    later = {each.gts for each in stated if each.lts == end}
+    return any(each in later or sp.posify(t.evaluated(each - end))[0].is_positive for each in ends)
 
 
 def _names_a_moment(scope: Scope, statement: Node) -> bool:
@@ -134,27 +147,43 @@ def _add_independence(scope: Scope, given: Node) -> None:
     groups = [expanded(scope, items(ungrouped(each)), t.Each) for each in (*sides, last, *condition) if each]
     held = sp.Tuple(*groups.pop()) if condition else sp.Tuple()
     if not last:  # X, Y, Z independent
-        groups = [[each] for each in groups[0]]
+        groups, is_iid = [[each] for each in groups[0]], bool(statement.args[1].args)
         if len(groups) < 2 or any(isinstance(each[0], t.Each) for each in groups):
             if all(
                 scope.survey.key(each) in scope.survey.drawn for each in c.variables(sides[0]) if each.args
             ):
                 return
-            raise statement.unreadable("two or more variables, or a sample with a law")
+            if len(groups) > 1 or condition:
+                raise statement.unreadable("two or more variables, or one sample")
+            _add_lawless_sample(scope, statement, groups[0][0], is_iid)
+            return
+        if is_iid:
+            if any(a.key_of_term(each) in scope.survey.drawn for (each,) in groups):
+                raise statement.unreadable(r"one law for them all, as in X, Y \overset{iid}{\sim} N(0, 1)")
+            scope.facts += [_same_law(groups[0][0], each) for (each,) in groups[1:]]
     rests = [[each for group in groups[at + 1 :] for each in group] for at in range(len(groups) - 1)]
     found = [
         t.Independent(sp.Tuple(*one), sp.Tuple(*rest), held) for one, rest in zip(groups, rests, strict=False)
     ]
     keys = {a.key_of_term(each) for group in groups for each in group}
-    is_implied = keys <= scope.survey.drawn and all(_stands_alone(scope, each) for each in scope.draws)
+    is_implied = keys <= scope.survey.drawn and all(stands_alone(each, scope.model) for each in scope.draws)
     if held or not is_implied:
         _add_general(scope, given, found)
 
 
-def _stands_alone(scope: Scope, draw: t.Draw) -> bool:
-    """Whether a draw is of one variable and has no parents, and so is independent of the others."""
-    is_single = isinstance(draw.variable, sp.Symbol | t.Entry) and not t.is_matrix(draw.variable)
-    return is_single and not scope.model.is_random(draw.law)
+def _same_law(first: Any, second: Any) -> Any:
+    return sp.Eq(t.LawOf(first), t.LawOf(second), evaluate=False)
+
+
+def _add_lawless_sample(scope: Scope, statement: Node, sample: Any, is_iid: bool) -> None:
+    member = sample.body if isinstance(sample, t.Each) else sample
+    if not isinstance(member, t.Entry) or len(member.indices) != 1:
+        raise statement.unreadable("two or more variables, or a sample with one index")
+    x, (i, j) = member.family, map(t.symbol, "ij")
+    pair = t.Independent(sp.Tuple(x[i]), sp.Tuple(x[j]), sp.Tuple())
+    earlier = t.Independent(sp.Tuple(x[i + 1]), sp.Tuple(t.Each(x[j], j, 1, i)), sp.Tuple())
+    scope.facts += [t.Every(sp.Or(sp.Eq(i, j, evaluate=False), pair), i, j), t.Every(earlier, i)]
+    scope.facts += [t.Every(_same_law(x[1], x[i]), i)] * is_iid
 
 
 # Definitions
@@ -183,15 +212,24 @@ def _add_definition(scope: Scope, given: Node) -> bool:
             scope.shapes.set(key, t.shape_of(value))
         name = variables.named(scope, side)
         indices, extra = free_indices(scope, name), qualifying(scope, given)
-        if not _can_define(scope, name, value) or any(_narrows(scope, each, indices) for each in extra):
-            if scope.model.is_random(value):
-                raise side.unreadable("one definition of a random variable, which does not use itself")
+        if not _can_define(scope, name, value) or any(_narrows(scope, each, indices, name) for each in extra):
+            if scope.model.is_random(value) and not _is_started(scope, name, value):
+                raise side.unreadable("one definition of a random variable, or a recurrence and its start")
             return False
         scope.definitions.append(t.Definition(name, value))
         scope.facts += [each for each in extra if not each.free_symbols & set(indices)]
     if len(statement.args) > 3:
         _add_general(scope, given, conditions.facts(scope, statement.with_args(*statement.args[2:])))
     return True
+
+
+def _is_started(scope: Scope, name: Any, value: Any) -> bool:
+    """Whether it is a step of a recurrence whose first member has a value or a law."""
+    if not isinstance(name, t.Entry) or len(name.indices) != 1 or not name.indices[0].free_symbols:
+        return False
+    earlier = [x for x in t.subterms(value) if isinstance(x, t.Entry) and x.family == name.family]
+    steps_back = bool(earlier) and all(name.indices[0] - x.indices[0] == 1 for x in earlier)
+    return steps_back and name.family.name in scope.survey.started
 
 
 def _add_optimum(scope: Scope, statement: Node) -> None:

@@ -94,9 +94,10 @@ class _Parser(AtomParser):
             parts += [sign, self.side()]
         if self.kind == "word" and self.peek().text.lower() in v.SAMPLING:
             word = self.leaf("sign")
-            if len(parts) == 1 and word.text != "iid":
-                parts += [replace(word, text="perp"), EMPTY]
-            elif len(parts) == 1 or parts[-2].text != "~":
+            if len(parts) == 1:
+                notes = (Node("label", "iid"),) * word.text.lower().endswith("iid")
+                parts += [replace(word, text="perp", args=notes), EMPTY]
+            elif parts[-2].text != "~":
                 raise word.unreadable(r"a law for the sample, as in x_1, \dots, x_n \sim N(0, 1)")
         return gathered("relation", parts)
 

@@ -92,8 +92,9 @@ def _is_about_variables(scope: Scope, name: str, head: Node, inner: Node) -> boo
         return is_pair and is_variable_like(scope, inner) or _is_parameter(scope, inner)
     if name in scope.survey.bare or name == "rho" and len(items(inner)) != 2:
         return False
+    has_law = inner.text in scope.survey.drawn or scope.survey.defines_random(inner.text)
     if name == "h" and (scope.averaging or inner.kind == "name" and inner.text.islower()):
-        return False
+        return has_law and not scope.averaging
     is_of_law = any(
         laws.is_law(scope, each) or key_of(each) in scope.survey.functions for each in items(inner)
     )

@@ -15,7 +15,8 @@ DENSITY_LETTERS = words("p P Pr Pbb Prob pdf pmf")
 OPERATOR_LETTERS = words("E Ebb Var Vbb Cov log F M")
 OVER_INDEX = ("sum", "prod", "max", "min", "bigcup", "bigcap")
 _SQUARED_LETTERS = ("sigma", "s", "S", "tau")
-_ONE = Node("number", "1")
+_PARAMETER_LETTERS = INDEX_LETTERS | words("h p q alpha nu")
+_ZERO, _ONE = Node("number", "0"), Node("number", "1")
 
 
 @dataclass(frozen=True)
@@ -81,11 +82,18 @@ def twin(name: str) -> str:
     return name[0].upper() + name[1:] if len(letter) == 1 and letter.islower() else ""
 
 
+def conditions_under(below: Node) -> list[Node]:
+    """The statements under a big operator, on both sides of the colon in `x : x > 0`."""
+    return [each for part in items(below, ":") for each in c.conditions(part)]
+
+
 def bound_names(below: Node) -> list[Node]:
     """The variables that the text under a big operator introduces."""
     found: list[Node] = []
-    for condition in c.conditions(below):
+    for condition in c.conditions(items(below, ":")[0] if below else below):
         sides = condition.args[::2] if condition.kind == "relation" else (condition,)
+        if sides[0].has("group", "‖‖") or sides[0].kind == "sub" and sides[0].args[0].has("group", "‖‖"):
+            sides = stem(sides[0]).args
         if len(sides) > 2 and c.signs(condition)[0] != "=":
             new = sides[1:-1]
         else:
@@ -120,6 +128,7 @@ class Survey:
         self._raised_to_t: list[Node] = []
         self._unsquared: set[str] = set()
         self._varying: set[str] = set()
+        self._wholes: set[str] = set()  # variables of extrema and gradients
         self._uses: dict[str, set[str]] = {}
         self._arguments: dict[str, list[Node]] = defaultdict(list)
         self._indexed_functions: set[str] = set()
@@ -128,10 +137,15 @@ class Survey:
             ranged = self._ranges_in(c.qualifiers(statement))
             self._visit(statement, ranged)
         self.in_givens = {key for given in givens for each in c.variables(given) for key in self._both(each)}
+        self.tables: dict[str, str] = {}  # a matrix, and the family of its entries that is defined or drawn
+        self._partial: set[Node] = set()  # givens that fix only some entries of a declared matrix
+        self._find_indexed_names(givens)
         self._find_families(givens)
         for given in givens:
             self._introduce(given)
         self._find_generic()
+        self.abbreviated = {name for name in self.functions if not self._is_also_a_value(name, givens)}
+        self.matrix_like |= {name for name in self._wholes & self.families if (name, 0) in self.ranges}
         self._hint(matrices)
         if "T" not in self.bare:
             self._hint(self._raised_to_t)
@@ -147,6 +161,12 @@ class Survey:
         return spelled.family in self.from_zero or not all(
             each.has("number", "0") for each in spelled.indices
         )
+
+    def has_one_index(self, family: str) -> bool:
+        """Whether S_{2n} beside S_n is the member at 2n, and no entry of a table."""
+        subscripts = self._subscripts[family]
+        is_multiple = (len(each) == 1 or each[0].kind == "number" for each in subscripts)
+        return any(len(each) == 1 and c.names(each[0]) for each in subscripts) and all(is_multiple)
 
     def is_given(self, key: str) -> bool:
         return key in self.defined or key in self.drawn or key in self.declared
@@ -217,10 +237,13 @@ class Survey:
             case "big":
                 bound = bound | self._big(node)
             case "derivative" | "integral":
+                self._wholes |= {
+                    each.text for each in parts[1::2] if node.kind == "derivative" and not each.args
+                }
                 self._squared(parts[1::2] if node.kind == "derivative" else parts[3:])
             case "sum" if label(node) == "1-pi":
                 self._varying.add("pi")
-            case "list" | "sum" | "product" | "table" | "row" | "binary":
+            case "list" | "sum" | "product" | "table" | "row" | "binary" | "relation":
                 self._ellipsis(node)
         for part in parts:
             self._visit(part, bound)
@@ -277,6 +300,7 @@ class Survey:
         variables = bound_names(below)
         if node.text not in ("sum", "prod"):
             self._squared(variables)
+            self._wholes |= {key_of(each) for each in variables}
         if node.text not in OVER_INDEX + ("argmax", "argmin"):
             return {}
         self.sizes |= c.names(above)
@@ -335,7 +359,7 @@ class Survey:
             elif node.kind in ("product", "unary"):
                 self._hint(node.args[-1:])
             elif node.kind == "sup":
-                self._hint(node.args[:1])
+                self._hint(node.args[1:] if node.args[0].has("name", "e") else node.args[:1])
 
     def _squared(self, nodes: Sequence[Node]) -> None:
         for node in map(ungrouped, nodes):
@@ -345,6 +369,46 @@ class Survey:
 
     # Conclusions
 
+    def _find_indexed_names(self, givens: Sequence[Node]) -> None:
+        """What a given says of m_r it says of m_3 too, and what it says of A_{ij} it says of A."""
+        spaces = {
+            key_of(each): c.core(given).args[2].args[1]
+            for given in givens
+            if c.signs(c.core(given)) == ["in"] and c.core(given).args[2].kind == "sup"
+            for each in c.introduced_variables(given)
+        }
+        stated = [
+            (given, spelling(each))
+            for given in givens
+            if c.classify(given) in ("law", "definition") and c.core(given).args[0].kind != "apply"
+            for each in c.introduced_variables(given)
+        ]
+        for given, own in stated:
+            name, value = own.family, c.core(given).args[-1]
+            letters = {each.text for each in own.indices if each.kind == "name"}
+            capital = name[0].upper() + name[1:]
+            owners = [each for each in (name, name + "bold", capital, capital + "bold") if each in self.bare]
+            is_whole = len(letters) == len(own.indices) and not any(
+                "!=" in c.signs(each) or len(c.names(each) & letters) > 1 for each in c.qualifiers(given)
+            )
+            if own.indices and not is_whole and {name, name + "bold"} & spaces.keys():
+                if c.classify(given) == "definition" and (letters or value.kind == "number"):
+                    self._partial.add(given)
+            elif is_whole and len(letters) == 2 and letters <= INDEX_LETTERS and owners:
+                self.families.add(name)
+                self.tables[owners[0]] = name
+                space = spaces.get(owners[0], EMPTY)
+                for position, length in enumerate(space.args if space.has("binary", "times") else ()):
+                    self._range(name, position, (_ONE, length), first=True)
+            elif is_whole and letters and letters <= c.names(value) & _PARAMETER_LETTERS:
+                is_alone = sum(each.family == name for _, each in stated) == 1
+                uses = (spelling(x) for each in givens for x in c.variables(each))
+                taken = {each.indices for each in uses if each.family == name} - {own.indices}
+                others = self._subscripts[name] - {own.indices, (_ZERO,)}
+                if is_alone and others and not taken and c.classify(given) == "definition":
+                    self.families.add(name)
+                    self.from_zero.update([name] * ((_ZERO,) in self._subscripts[name]))
+
     def _find_families(self, givens: Sequence[Node]) -> None:
         sampled = {
             spelling(each).family
@@ -352,7 +416,20 @@ class Survey:
             if c.classify(given) == "law"
             for each in c.introduced_variables(given)
         }
+        for given in map(c.core, givens):
+            used = [each for each in map(spelling, c.variables(given)) if len(each.indices) == 1]
+            plain = {(each.family, each.indices[0]) for each in used}
+            for each in used:  # x_t beside x_{t+1} makes a recurrence, which x_0 may start
+                shifted = each.indices[0]
+                if shifted.kind == "sum" and (each.family, shifted.args[0]) in plain:
+                    starts = (_ZERO,) in self._subscripts[each.family]
+                    self.from_zero.update([each.family] * starts)
+        stated = [spelling(each) for given in givens for each in c.introduced_variables(given)]
+        self.started = {x.family for x in stated if len(x.indices) == 1 and x.indices[0].kind == "number"}
         for family, subscripts in self._subscripts.items():
+            times = {label(each.indices[0]) for each in stated if each.family == family and each.indices}
+            if {"s", "t"} <= times and not times & self.indices:
+                continue  # W_s and W_t, each with a law of its own
             usable = [each for each in subscripts if all(c.names(index) <= INDEX_LETTERS for index in each)]
             lettered = [each for each in usable if any(map(c.names, each))]
             numbered = [each for each in usable if each not in lettered and label(each[0]) != "0"]
@@ -383,6 +460,7 @@ class Survey:
         if kind == "constraint" and set(c.signs(statement)) <= set(c.ORDERS):
             sides = statement.args[::2]
             self._varying |= {each.text for each in (sides[1:-1] if len(sides) > 2 else sides[:1])}
+            self._varying -= {"e"} if len(sides) == 2 and sides[1].kind != "number" else set()
         if c.signs(statement) == ["!="]:
             self.unequal.add(frozenset(label(each) for each in statement.args[::2]))
         if kind == "law" and statement.args[-1].kind == "apply":
@@ -399,7 +477,7 @@ class Survey:
             self._squared(c.parameters_of(side))
             if self.is_member(spelling(side.args[0])):
                 self._indexed_functions.add(self.function_name(side.args[0]))
-        elif kind == "definition" and not self.defines_square(side):
+        elif kind == "definition" and (given in self._partial or not self.defines_square(side)):
             return
         elif kind in ("law", "definition", "domain"):
             found = {self.key(each) for each in c.introduced_variables(given)}
@@ -410,6 +488,17 @@ class Survey:
                 self.built_from |= {(self.key(side), spelling(each).family) for each in used}
             if kind != "domain":
                 self._squared(items(items(side, "|")[0]))
+
+    def _is_also_a_value(self, name: str, givens: Sequence[Node]) -> bool:
+        """Whether a function's letter is a variable too, as in p(x) = p^x. If not, Z is short for Z(b)."""
+        own = self.functions[name]
+        stack = [own, *(each for each in givens if c.classify(each) != "definition")]
+        while stack:
+            node = stack.pop()
+            if c.is_variable(node) and key_of(node) == name:
+                return True
+            stack += node.args[1:] if node.kind == "apply" else () if c.is_variable(node) else node.args
+        return self.is_given(name) or name in self.sizes or name in ("e", "pi")
 
     def defines_square(self, side: Node) -> bool:
         """Whether `s^2 = ...` may be taken to fix s, which it does not if s could be negative."""
@@ -458,6 +547,8 @@ def _run(node: Node) -> Sequence[Node]:
     """The members of a list, sum, product or one-line table, in which an ellipsis may stand."""
     if node.kind == "table":
         return [cell for row in node.args for cell in row.args]
+    if node.kind == "relation":
+        return node.args[::2]
     if node.kind == "binary":
         return [*_run(node.args[0]), node.args[1]] if node.args[0].kind == "binary" else node.args
     return [each.args[0] if each.kind == "unary" else each for each in node.args]

@@ -24,6 +24,7 @@ _LEXEME = re.compile(r"\\[A-Za-z]+|\\.|[A-Za-z]+|\.\.\.|:=|=:|<=|>=|==|->|.", re
 _ARGUMENT = re.compile(r"\*?\s*\{((?:[^{}]|\{[^{}]*\})*)\}")
 _PHRASE = re.compile(r"\*?\s*\{((?:[A-Za-z .,~\-\u4e00-\u9fff]|\\[,;! ])*)\}")
 _ROW_HEIGHT = re.compile(r"\[[-\d. ]+(?:pt|em|ex|mm|cm)\]")
+_SUBSCRIPTED = re.compile(r"\s*(?:\^\{?2\}?\s*)?_")
 _OPENS = re.compile(r"\s*(?:\\left|\\[bB]igg?l?|\\!)?\s*[(\[]")
 _RAISED = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵀᵏᵗˣᵃᵇᶜᵈᵐᵖʳʲᴺ", "0123456789+-()niTktxabcdmprjN", strict=True))
 _LOWERED = dict(zip("₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₓₖₗₘₙₚₛₜᵢⱼᵣ", "0123456789+-=()aexklmnpstijr", strict=True))
@@ -112,9 +113,15 @@ class _Scanner:
 
     def name(self, letter: str) -> None:
         font = self.current_font()
+        if letter == "partial" and _SUBSCRIPTED.match(self.text, self.at):
+            return self.emit("nabla")
+        if letter == "t" and self.tokens and self.tokens[-1][:2] == ("word", "Student"):
+            return None
         if font == "upright" and letter == "T" and "^" in [each.kind for each in self.tokens[-3:]]:
             letter = "top"
-        self.emit("name", letter + font if font in ("bold", "cal", "bb") and letter != "top" else letter)
+        return self.emit(
+            "name", letter + font if font in ("bold", "cal", "bb") and letter != "top" else letter
+        )
 
     def letters(self, run: str) -> None:
         if len(run) > 1 and self.next_font is None and self.last not in ("_", "^"):
@@ -142,6 +149,10 @@ class _Scanner:
         elif text in ("max", "min") and self.tokens and self.tokens[-1][:2] == ("word", "arg"):
             self.start = self.tokens.pop().start
             self.emit("word", "arg" + text)
+        elif self.tokens and self.tokens[-1].text + text in ("Vbbar", "Cbbov", "Cbborr"):
+            first = self.tokens.pop()
+            self.start = first.start
+            self.emit("word", first.text[0] + text)
         elif text == "sqrt":
             self.emit("sqrt")
         else:

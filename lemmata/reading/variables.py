@@ -25,15 +25,17 @@ from lemmata.reading import arithmetic as a
 from lemmata.reading import clauses as c
 from lemmata.reading.scope import Scope, is_unknown, tidy
 from lemmata.reading.survey import INDEX_LETTERS, Spelling, spelling
-from lemmata.reading.syntax import Node, items, stem
+from lemmata.reading.syntax import Node, items, joined, stem
 
 _SETS = ("Rbb", "Nbb", "Zbb", "Cbb", "Qbb", "Ebb", "Pbb", "Vbb")
 
 
 def variable(scope: Scope, node: Node) -> Any:
     """What a variable stands for where it is used as a value."""
-    term = named(scope, node)
     key = scope.survey.key(node)
+    if key in scope.survey.abbreviated and key not in scope.bound:
+        return scope.read(c.core(scope.survey.functions[key]).args[0])
+    term = named(scope, node)
     return a.raised(term, S.Half) if key in scope.survey.squares else term
 
 
@@ -58,6 +60,8 @@ def named(scope: Scope, node: Node) -> Any:
     if survey.is_member(spelled):
         return family(scope, spelled.family)[_indices(scope, spelled)]
     if stem(node).kind == "word" and spelled.plain not in survey.in_givens:
+        if spelled.plain.lower() in ("const", "constant", "cst", "cte"):
+            raise node.unreadable("the constant written out; a relation up to a constant cannot be judged")
         scope.guesses.append(f"{node.written} is read as one variable")
     return _whole_family(scope, spelled.plain) or _plain(scope, spelled.plain)
 
@@ -83,6 +87,8 @@ def family(scope: Scope, name: str) -> Family:
 
 def _indices(scope: Scope, spelled: Spelling) -> tuple[Any, ...]:
     nodes = spelled.indices
+    if len(nodes) == 2 and nodes[0].text != "1" and scope.survey.has_one_index(spelled.family):
+        return (index(scope, joined("product", nodes)),)
     if len(nodes) == 1 and (spelled.family, 1) in scope.survey.ranges:
         nodes = _digits(nodes)
     return tuple(index(scope, each) for each in nodes)
@@ -105,7 +111,7 @@ def _digits(nodes: tuple[Node, ...]) -> tuple[Node, ...]:
 def _constant(scope: Scope, node: Node, spelled: Spelling) -> Any:
     survey, letter = scope.survey, stem(node).text
     if spelled.plain in ("e", "pi") and spelled.plain not in survey.matrix_like:
-        if spelled.plain == "pi" and survey.varies("pi"):
+        if survey.varies(spelled.plain):
             return None
         return S.Exp1 if spelled.plain == "e" else S.Pi
     if spelled.plain == "i" and "i" not in survey.in_givens and not survey.is_ever_an_index("i"):
@@ -276,11 +282,28 @@ def sample_named(scope: Scope, node: Node) -> Each | None:
     return next((sample(scope, each) for each in (name, plain) if each in samples), None)
 
 
+def _from_entries(scope: Scope, matrix: Any, name: str) -> Any:
+    """Define a matrix as the sum of its columns, each times a unit row."""
+    rows, columns = matrix.shape
+    for position, length in enumerate(matrix.shape):
+        if is_unknown(length) and (name, position) in scope.survey.ranges:
+            scope.agree(length, span(scope, name, position)[1])
+    if scope.model.meaning(matrix) is None:
+        i = fresh_index(rows, columns)
+        j = fresh_index(rows, columns, i)
+        unit = sp.Transpose(Column(sp.KroneckerDelta(i, j), i, 1, columns))
+        column = Column(family(scope, name)[i, j], i, 1, rows)
+        scope.definitions.append(Definition(matrix, SumOver(sp.MatMul(column, unit), j, 1, columns)))
+    return matrix
+
+
 def _whole_family(scope: Scope, name: str) -> Any:
     """A vector whose components are drawn or defined one by one, or a sample's letter with no index."""
     survey = scope.survey
     owned = survey.drawn | survey.defined
     plain = name.replace("bold", "").replace("vec", "")
+    if name not in owned and name in survey.tables and (shape := _shape(scope, name)):
+        return _from_entries(scope, sp.MatrixSymbol(name, *shape), survey.tables[name])
     if name in owned or plain + "[]" not in owned or scope.shapes.get(plain + "[]"):
         return None
     if (shape := _shape(scope, name)) and scope.agree(shape[1], S.One):

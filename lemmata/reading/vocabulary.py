@@ -176,14 +176,14 @@ COMMAND_WORDS = PLAIN_WORDS | PREFIXES
 CONNECTIVES = spelled(
     {
         "for": "for forall forany forevery foreach if when whenever given provided on",
-        "where": "where with suchthat st 其中",
+        "where": "where with suchthat subjectto st 其中",
         "and": "and",
         "or": "or",
         "otherwise": "otherwise else elsewhere ow",
         "implies": "then so hence thus therefore",
     }
 )
-SAMPLING = words("iid ind indep independent independently areindependent")
+SAMPLING = words("iid areiid ind indep independent independently areindependent")
 # Short words that label a variable in a script, where other runs of letters are indices.
 TAGS = words(
     "new old obs est pop avg ref opt tot err res reg val pre post true test init map mle ols MLE MAP ML OLS"

@@ -1,0 +1,51 @@
+"""The values and increments of a process, such as N(t) and W_t - W_s, as variables that have laws."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from lemmata.reading import clauses as c
+from lemmata.reading.syntax import Node, items, joined, label
+
+
+def with_values_named(stated: Sequence[Node], asked: Sequence[Node]) -> tuple[list[Node], list[Node]]:
+    """The givens and the claims. A law of an increment becomes a law and a definition."""
+    subjects = [items(c.core(each).args[0], "|")[0] for each in stated if c.signs(c.core(each)) == ["~"]]
+    values = [each for each in subjects if each.kind == "apply" and _is_value(each)]
+    values += [each for subject in subjects for each in _ends(subject)]
+    if not values:
+        return list(stated), list(asked)
+    names = {each: f"{each.args[0].text}_({label(each.args[1]).strip('()')})" for each in values}
+    givens = [_renamed(part, names) for each in stated for part in _by_increment(each, subjects)]
+    return givens, [_renamed(each, names) for each in asked]
+
+
+def _is_value(node: Node) -> bool:
+    letter = node.args[0].text if node.kind in ("apply", "sub") and node.args[0].kind == "name" else ""
+    return len(letter) == 1 and letter.isupper() and letter != "P"
+
+
+def _ends(node: Node) -> tuple[Node, ...]:
+    """The later and the earlier value, if it is an increment."""
+    if node.kind != "sum" or len(node.args) != 2 or not node.args[1].has("unary", "-"):
+        return ()
+    later, earlier = node.args[0], node.args[1].args[0]
+    is_increment = _is_value(later) and _is_value(earlier) and later.args[0] == earlier.args[0]
+    return (later, earlier) if is_increment else ()
+
+
+def _by_increment(given: Node, subjects: list[Node]) -> list[Node]:
+    ends = _ends(given.args[0]) if c.signs(given) == ["~"] else ()
+    known = [*subjects, *(later for each in subjects for later in _ends(each)[:1])]
+    if not ends or ends[1] not in known or ends[0] in subjects:
+        return [given]
+    later, earlier = ends
+    step = replace(later, kind="name", text=f"Delta_{label(later).replace('_', '')}", args=())
+    return [given.with_args(step, *given.args[1:]), c.relation(later, "=", joined("sum", [earlier, step]))]
+
+
+def _renamed(node: Node, names: Mapping[Node, str]) -> Node:
+    if node.kind in ("apply", "sub") and node in names:
+        return replace(node, kind="name", text=names[node], args=())
+    return node.with_args(*(_renamed(each, names) for each in node.args)) if node.args else node
