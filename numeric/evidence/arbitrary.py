@@ -94,6 +94,7 @@ def _parity(point: Point, cells: list[Cell], statements: list[Statement]) -> tup
     """Three variables that no statement joins, and that may so be independent in pairs only."""
     setting, scope = point.setting, Scope(point)
     bits = [cell for cell in cells if cell.name in setting.arbitrary - setting.continuous]
+    bits = [cell for cell in bits if cell.name not in setting.originals]
     bits = [cell for cell in bits if _state_count(point, cell, _shape(cell, scope)) == 2]
     triples = combinations(sorted(bits, key=_order)[:6], 3)
     return next((each for each in triples if not any(set(each) <= set().union(*s) for s in statements)), ())
@@ -126,6 +127,12 @@ def _parents(point: Point, cell: Cell) -> list[Cell]:
     return network[cell]
 
 
+def _owner(point: Point, cell: Cell) -> Cell:
+    """The variable that keeps the numbers of a law which several share."""
+    original = point.setting.originals.get(cell.name)
+    return cell if original is None else Scope(point).cell(original)
+
+
 def _state_count(point: Point, cell: Cell, shape: Shape) -> int:
     if cell.name in point.setting.events:
         return 2
@@ -134,6 +141,8 @@ def _state_count(point: Point, cell: Cell, shape: Shape) -> int:
     lower, upper = point.interval(cell)[:2]
     if point.is_whole(cell) and lower is not None and upper is not None:
         return max(1, min(3, g.integer(apply("floor", upper - lower)) + 1))
+    if point.seed % 21 == 8 and not cell.indices and not point.setting.model.facts:
+        return max(3, 9 - 2 * len(point.setting.arbitrary))  # an entropy is bounded by the number of values
     return 2 if point.seed % 4 == 3 else 3
 
 
@@ -141,6 +150,7 @@ def support_of(point: Point, cell: Cell, shape: Shape) -> list[Any]:
     if cell.name in point.setting.events:
         return [ZERO, ONE]
     values: list[Any] = []
+    cell = _owner(point, cell)
     for state in range(_state_count(point, cell, shape)):
         key = cell._replace(part=("value", state))
         if (
@@ -149,7 +159,7 @@ def support_of(point: Point, cell: Cell, shape: Shape) -> list[Any]:
             and (point.seed % 6 == 2 or point.is_whole(key) > point.seed % 2)
         ):
             # Two variables should often share a support, and a value should sometimes meet its opposite.
-            order = (1, -1, 2, 0, 3) if point.seed % 6 == 2 else range(5)
+            order = (1, -1, 2, 0, 3, -2, 4) if point.seed % 6 == 2 else range(9)
             plain = [k for k in map(fmpq, order) if point.interval(key).holds(k) and k not in values]
             point.cells |= {key: plain[0]} if plain else {}
         for _ in range(1 if key in point.cells else 30):
@@ -180,7 +190,8 @@ def _shape(cell: Cell, scope: Scope) -> Shape:
 def made_up_site(space: Space, cell: Cell, shape: Shape) -> Site:
     point = space.scope.point
     work.methods.add("made-up laws")
-    parents = _parents(point, cell)
+    parents = [] if cell.name in point.setting.originals else _parents(point, cell)
+    cell = _owner(point, cell)
     values = [space.value(parent, _shape(parent, space.scope)) for parent in parents]
     if cell.name in point.setting.continuous:
         return _continuous_site(point, cell, shape, [x for value in values for x in entries_of(value)])

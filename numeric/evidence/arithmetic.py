@@ -18,7 +18,7 @@ from numeric.evidence.arbitrary import made_up_function, observed_value
 from numeric.evidence.graph import Node, Value, add, apply, div, mul, neg, power, sub
 from numeric.evidence.matrices import Matrix, as_matrix, as_scalar, entries_of
 from numeric.evidence.scalars import HALF, ON_BALLS, ONE, ZERO
-from numeric.evidence.scope import Cell, Scope, meaning
+from numeric.evidence.scope import MAX_LENGTH, Cell, Scope, meaning
 from numeric.evidence.setting import free_in
 from numeric.evidence.work import Undefined, Unevaluable
 
@@ -79,6 +79,21 @@ def _defined_at(name: Any, arguments: list[Value], scope: Scope) -> Any:
     return None
 
 
+def _by_recurrence(family: t.Family, place: Value, scope: Scope) -> Any:
+    """A member from those before it, or None for one of the first, which are free."""
+    index, value, lag = scope.setting.recurrences[family]
+    stated = [each.name.indices[0] for each in scope.setting.definitions.get(family, ())]
+    first, last = min((int(each) for each in stated if each.is_Integer), default=0), g.integer(place)
+    if last < first:
+        raise Undefined("a member comes before the start of its recurrence")
+    if last > first + MAX_LENGTH:
+        raise Unevaluable("a recurrence has too many steps")
+    result = None
+    for k in range(first + lag, last + 1):  # upwards, so that no step recurses far
+        result = scope.recall(sp.Tuple(family, k), lambda *_, k=k: scope.bind({index: fmpq(k)}).value(value))
+    return result
+
+
 @meaning(t.Entry)
 def _entry(term: t.Entry, scope: Scope) -> Value | Matrix:
     family, indices = term.args[0], [scope.scalar(index) for index in term.args[1:]]
@@ -87,6 +102,11 @@ def _entry(term: t.Entry, scope: Scope) -> Value | Matrix:
         if key in scope.names[family]:
             return scope.names[family][key]
     if family in scope.setting.definitions and (value := _defined_at(family, indices, scope)) is not None:
+        return value
+    if (
+        family in scope.setting.recurrences
+        and (value := _by_recurrence(family, indices[0], scope)) is not None
+    ):
         return value
     if len(indices) == 1 and g.mask_of(indices[0]) and scope.space is not None:
         return scope.space.by_cases(indices[0], lambda k: _variable(Cell(family, (k,)), term, scope))
@@ -112,6 +132,8 @@ def _finite(value: Any) -> Any:
 def total(values: list[Any]) -> Value | Matrix:
     matrices = [value for value in values if type(value) is Matrix]
     if not matrices:
+        if len(values) > 3000:  # the common denominator would be huge
+            values = [arb(x) if type(x) is fmpq and x.q != 1 else x for x in values]
         return add(*map(_finite, values))
     others = [value for value in values if type(value) is not Matrix and not g.is_zero(value)]
     if others and matrices[0].rows != matrices[0].columns:

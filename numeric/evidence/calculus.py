@@ -1,4 +1,4 @@
-"""The meaning of sums, products, integrals, derivatives, limits and optima."""
+"""The meaning of sums, products, integrals, derivatives and limits."""
 
 from __future__ import annotations
 
@@ -22,12 +22,11 @@ from numeric.evidence.graph import Node, Routine, Value
 from numeric.evidence.kernels import Integral, Series, summed
 from numeric.evidence.limits import limit
 from numeric.evidence.matrices import Matrix, as_scalar, entries_of, shaped_like
-from numeric.evidence.optima import maximum
 from numeric.evidence.polynomials import factors_of
-from numeric.evidence.scalars import ONE, ZERO, Number, rational, whole
+from numeric.evidence.scalars import ZERO, Number, rational, whole
 from numeric.evidence.scope import Meaning, Scope, meaning
 from numeric.evidence.setting import free_in, name_of, valued
-from numeric.evidence.work import Divergent, NeedsNumber, Unevaluable
+from numeric.evidence.work import NeedsNumber, Unevaluable
 
 
 class Deferred(Routine):
@@ -218,73 +217,3 @@ def _limit(term: t.LimitOf, scope: Scope) -> Value | Matrix:
     if type(point) is Matrix:
         raise Unevaluable("a limit is taken in several variables")
     return limit(lambda x: scope.bind({term.variable: x}).value(term.body), g.number(point), int(term.side))
-
-
-def _domain(term: t.Optimum, scope: Scope) -> Value:
-    """What the givens say about a variable that occurs nowhere but in the optimum."""
-    setting, tests = scope.setting, []
-    loose = set(term.bound) - set().union(*map(free_in, setting.subjects))
-    for fact in setting.model.facts:
-        if loose.isdisjoint(free_in(fact)) or isinstance(fact, t.PositiveDefinite):
-            continue
-        if isinstance(fact, sp.Eq) and not any(setting.traits[name].symmetric for name in loose):
-            raise Unevaluable("an optimum is subject to an equation")
-        tests.append(scope.truth(fact))
-    if any(setting.traits[name].whole for name in term.bound):
-        raise Unevaluable("an optimum is sought over whole numbers")
-    return g.require(g.every(*tests))
-
-
-def _search(term: t.Optimum, scope: Scope) -> tuple[Value, list[Value | Matrix] | None]:
-    several = isinstance(term.variable, sp.Tuple)
-    ends = zip(term.lower, term.upper, strict=True) if several else [(term.lower, term.upper)]
-    unknowns, axes, start, definite = [], {}, {}, []
-    for variable, (lower, upper) in zip(term.bound, ends, strict=True):
-        unknown = unknown_like(variable, scope)
-        low, high = g.number(scope.bound(lower)), g.number(scope.bound(upper))
-        if type(unknown) is Matrix and variable.shape[0] == variable.shape[1]:
-            traits = scope.setting.traits[variable]
-            if g.is_zero(low) or traits.symmetric:
-                unknown = unknown.mirrored()
-            if g.is_zero(low) or traits.definite:  # a square matrix above 0 is positive definite
-                low = -math.inf
-                definite.append(g.require(unknown.is_definite()))
-        for k, x in enumerate(entries_of(unknown)):
-            x.data = type(low) is fmpq and low >= 0  # positive
-            axes[x] = Axis(x, low, high)
-            start[x] = ZERO if type(unknown) is Matrix and k % (unknown.columns + 1) else ONE
-        unknowns.append(unknown)
-    inner = scope.bind(dict(zip(term.bound, unknowns, strict=True)))
-    body = as_scalar(deferrable(lambda body, each: each.value(body))(term.body, inner))
-    body = g.mul(fmpq(term.sense), body, _domain(term, inner), *definite)
-    try:
-        best = maximum(body, list(axes.values()), list(start.values()))
-    except Divergent as error:
-        raise Divergent(str(error), 0 if isinstance(term, t.ArgOptimum) else term.sense) from None
-    found = dict(zip(axes, best.place, strict=True)) if best.place else None
-    return term.sense * best.value, [_mapped(each, found.__getitem__) for each in unknowns] if found else None
-
-
-def _places(term: t.Optimum, scope: Scope) -> list[Value | Matrix]:
-    places = scope.recall(sp.Tuple(term, term), lambda *_: _search(term, scope))[1]
-    if not places:
-        raise Unevaluable("an optimum is not attained at one single place")
-    return places
-
-
-@meaning(t.Optimum, remember=True)
-@deferrable
-def _optimum(term: t.Optimum, scope: Scope) -> Value | Matrix:
-    if not isinstance(term, t.ArgOptimum):
-        return _search(term, scope)[0]
-    places = _places(term, scope)
-    return places[0] if len(places) == 1 else Matrix.column([x for each in places for x in entries_of(each)])
-
-
-@meaning(t.Select)
-@deferrable
-def _select(term: t.Select, scope: Scope) -> Value | Matrix:
-    optimum, position = term.optimum, int(term.position)
-    if isinstance(optimum, t.ArgOptimum):
-        return _places(optimum, scope)[position]
-    return scope.value(optimum[position])

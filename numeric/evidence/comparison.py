@@ -55,6 +55,13 @@ def compare(lhs: Any, relation: str, rhs: Any) -> Comparison:
     return result
 
 
+def _far_apart(a: arb, b: arb) -> float:
+    """A relative gap levels off at 1. This goes on growing, so that a search can tell which way is down."""
+    if a * b > 0:
+        return 0.5 + math.log(float(abs((a / b).log())) / math.log(2))
+    return 1000 + math.atan(float(abs(a - b).log()) / 10)
+
+
 def _order(result: Comparison, gap: Matrix, scale: arb, strict: bool) -> None:
     signs = gap.entries
     if gap.rows == gap.columns > 1:
@@ -62,6 +69,8 @@ def _order(result: Comparison, gap: Matrix, scale: arb, strict: bool) -> None:
         result.margin = float(arb(signs[0]) / scale**gap.rows)
     else:
         result.margin = min(float(arb(x) / scale) for x in signs)
+        if gap.shape == (1, 1) and result.margin > 0.5:
+            result.margin = _far_apart(*(arb(entries_of(side)[0]) for side in (result.lhs, result.rhs)))
     if any(x <= 0 if strict else x < 0 for x in signs):
         result.finding = "fails"
     elif all(x > 0 for x in signs):

@@ -8,14 +8,14 @@ from functools import cache
 from typing import Any
 
 from flint import arb
-from sympy import Basic, Eq, MatrixSymbol
+from sympy import Basic, Eq, Ge, Gt, Lt, MatrixSymbol
 
 from derivations.laws import Law, Written
 from derivations.terms import Domain, Every, symbol
 from numeric.evidence import graph as g
 from numeric.evidence.elimination import Axis
 from numeric.evidence.graph import Value
-from numeric.evidence.matrices import Matrix, as_matrix, as_scalar
+from numeric.evidence.matrices import Matrix, as_matrix, as_scalar, entries_of
 from numeric.evidence.scalars import ONE, ZERO
 from numeric.evidence.scope import Scope
 from numeric.evidence.work import ShapeClash, work
@@ -41,6 +41,10 @@ def _template(kind: Any) -> _Template:
     point = placeholder("point", law.support.rank)
     conditions = [fact for fact in law.conditions() if not isinstance(fact, Every | Eq)]
     return _Template(law, point, law.density(point), law.support, conditions)
+
+
+def _with_its_end(fact: Basic) -> Basic:
+    return Ge(fact.gts, fact.lts, evaluate=False) if isinstance(fact, Gt | Lt) else fact
 
 
 @dataclass
@@ -72,7 +76,10 @@ class Distribution:
             names = dict(zip(template.law.args, self.parameters, strict=True))
             self.scope = scope.changed({**names, _LENGTH: ONE * self.length}, None)
             self.formula, self.point, support = template.density, template.point, template.support
-            self.valid = g.require(g.every(*map(self.scope.truth, template.conditions)))
+            conditions = template.conditions
+            if support.integer and any(g.joint_mask(entries_of(each)) for each in self.parameters):
+                conditions = list(map(_with_its_end, conditions))  # a rate that is itself a count may be 0
+            self.valid = g.require(g.every(*map(self.scope.truth, conditions)))
         self.support, self.whole = support, support.integer
         self.dimension = self.length if support.rank else 0  # of a draw
         self.lower, self.upper = self.scope.bound(support.lower), self.scope.bound(support.upper)

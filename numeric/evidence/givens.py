@@ -20,7 +20,7 @@ from numeric.evidence.instances import instances
 from numeric.evidence.matrices import Matrix, as_matrix, entries_of, shaped_like
 from numeric.evidence.points import Point
 from numeric.evidence.roots import solutions, switches
-from numeric.evidence.scalars import ONE, Number, blurred, rational
+from numeric.evidence.scalars import ONE, Number, blurred, rounded
 from numeric.evidence.scope import Cell, Scope
 from numeric.evidence.space import Space
 from numeric.evidence.tape import Tape
@@ -173,7 +173,7 @@ class _Repair:
         point, traits = self.point, self.point.setting.traits
         matrices = [cell for cell in cells if type(point.cells[cell]) is Matrix]
         squares = [cell for cell in matrices if point.cells[cell].rows == point.cells[cell].columns]
-        unit = _short(max((abs(x) for cell in matrices for x in point.cells[cell].entries), default=ONE)) / 8
+        unit = rounded(max((abs(x) for cell in matrices for x in point.cells[cell].entries), default=ONE)) / 8
 
         def grown(value: Matrix, k: int) -> Matrix:
             return value.zip(_scaled(Matrix.identity(value.rows), unit * 2**k), g.add)
@@ -243,11 +243,11 @@ class _Repair:
 
     def _around(self, roots: list[Number], cell: Cell) -> list[Number]:
         point = self.point
-        marks = sorted(_short(root) for root in roots)
+        marks = sorted(rounded(root) for root in roots)
         if point.is_whole(cell):
             return [fmpq(mark.floor() + step) for mark in marks for step in (-2, -1, 0, 1, 2, 3)]
         interval = point.interval(cell)
-        marks = sorted(marks + [_short(end) for end in interval[:2] if end is not None])
+        marks = sorted(marks + [rounded(end) for end in interval[:2] if end is not None])
         share, gap = fmpq(self.rng.randint(1, 9), 10), fmpq(self.rng.randint(2, 12), 5)
         between = [a + share * (b - a) for a, b in zip(marks, marks[1:], strict=False)]
         beyond = (
@@ -285,16 +285,6 @@ class _Repair:
             for cell, unknown in traced.items():
                 point.cells[cell] = shaped_like(unknown, [found[x] for x in entries_of(unknown)])
         return found is not None
-
-
-def _short(x: Number) -> fmpq:
-    return x if type(x) is fmpq and x.height_bits() < 24 else fmpq(*_digits(rational(x)))
-
-
-def _digits(x: fmpq) -> tuple[Any, Any]:
-    unit = fmpq(10) ** (len(str(abs(x.p))) - len(str(x.q)) - 5)
-    rounded = (x / unit).round() * unit
-    return rounded.p, rounded.q
 
 
 def _scaled(value: Value | Matrix, x: Value) -> Value | Matrix:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import product
+from itertools import combinations, product
 from typing import Any
 
 from flint import fmpq
@@ -34,12 +34,25 @@ def _places(pattern: Any, scope: Scope) -> list[tuple[int, ...]]:
     return list(product(*map(range, scope.shape(pattern.parent) or ())))
 
 
+def _close_gaps(patterns: list[Any], scope: Scope) -> None:
+    """A fact that links x_i to x_{i+1} links any two members, by way of those between them."""
+    entries = [each for each in patterns if isinstance(each, Entry) and len(each.indices) == 1]
+    for first, second in combinations(entries, 2):
+        if first.family == second.family and (first.indices[0] - second.indices[0]).is_Integer:
+            members = scope.point.members.get(first.family, {})
+            named = (each.name.indices[0] for each in scope.setting.definitions.get(first.family, ()))
+            used = [place[0] for place in members] + [int(k) for k in named if k.is_Integer]
+            if members and max(used) - min(used) < 200:
+                members.update(dict.fromkeys((k,) for k in range(min(used), max(used) + 1)))
+
+
 def instances(fact: Basic, scope: Scope) -> list[tuple[Basic, Scope]]:
     """The fact at each index at which the entries that it mentions are in use."""
     if not isinstance(fact, Every):
         return [(fact, scope)]
     patterns = _patterns(fact, scope)
     indexed = [pattern for pattern in patterns if not isinstance(pattern, Call)]
+    _close_gaps(indexed, scope)
     values: dict[Basic, dict[fmpq, None]] = {}
     at_zero = scope.bind(dict.fromkeys(fact.indices, ZERO))
     for pattern in indexed:

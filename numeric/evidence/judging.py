@@ -8,7 +8,7 @@ from typing import Any
 from sympy import Basic
 
 from derivations.terms import Claim, Density, Entry, Family, Model
-from numeric.evidence import probability  # noqa: F401  (importing it gives every term its meaning)
+from numeric.evidence import optimising, probability  # noqa: F401  (importing them gives every term its meaning)
 from numeric.evidence.conversion import from_python, to_sympy
 from numeric.evidence.points import Point, Style
 from numeric.evidence.questions import Question, checked, question_for

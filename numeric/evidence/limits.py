@@ -46,11 +46,25 @@ def _as_n_grows(function: Function) -> Value | Matrix:
     with suppress(Unevaluable, OutOfWork), work.allowance(60_000), ctx.workprec(12 * ctx.prec):
         powers = (90, 180, 360) if work.careful else (60, 120, 240)
         far = [fmpq(7 * 2**power + k) for k, power in enumerate(powers)]
-        return _entrywise(function, far, _settled)
+        return _entrywise(lambda n: _far_out(function, n), far, _settled)
     near = [fmpq(n + (5 if work.careful else 0)) for n in range(8, 30)]
     work.methods.add("extrapolation")
     with ctx.workprec(4 * ctx.prec):
-        return _entrywise(function, near, lambda values: _extrapolated(near, values))
+        with suppress(Unevaluable):
+            return _entrywise(function, near, lambda values: _extrapolated(near, values))
+        middling = [near[0] ** 2 + k for k in (0, 301, 1002)]  # enough if the approach is exponential
+        return _entrywise(function, middling, lambda values: _settled(values, may_diverge=False))
+
+
+def _far_out(function: Function, n: fmpq) -> Value | Matrix:
+    """A peak too far out for quadrature to reach looks like a divergence."""
+    try:
+        value = function(n)
+        for entry in entries_of(value):
+            g.number(entry)
+    except Divergent:
+        raise Unevaluable("a limit could not be approached") from None
+    return value
 
 
 def _entrywise(function: Function, places: Sequence[fmpq], finish: Callable[[list[arb]], arb]) -> Value:
@@ -61,14 +75,14 @@ def _entrywise(function: Function, places: Sequence[fmpq], finish: Callable[[lis
     return shaped_like(values[0], [finish(list(column)) for column in zip(*rows, strict=True)])
 
 
-def _settled(values: list[arb]) -> arb:
+def _settled(values: list[arb], may_diverge: bool = True) -> arb:
     first, second, third = values
     if not all(value.is_finite() for value in values):
         raise Unevaluable("a limit could not be approached")
     early, late = abs(second - first), abs(third - second)
     if late < 1e-6 * early or (late.contains(0) and late < 1e-20 * (1 + abs(third))):
         return blurred(third, 2 * late)
-    if late > 1.5 * early and (0 < first < second < third or 0 > first > second > third):
+    if may_diverge and late > 1.5 * early and (0 < first < second < third or 0 > first > second > third):
         raise Divergent("a limit is infinite", 1 if third > 0 else -1)
     raise Unevaluable("a limit is approached too slowly, or not at all")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, zip_longest
 from random import Random
 
 from flint import fmpq
@@ -16,8 +16,8 @@ from numeric.evidence.graph import Node, Value
 from numeric.evidence.matrices import Matrix, entries_of, shaped_like
 from numeric.evidence.points import Point
 from numeric.evidence.roots import solutions, switches
-from numeric.evidence.scalars import rational
-from numeric.evidence.scope import Cell, Scope
+from numeric.evidence.scalars import ZERO, rational, rounded
+from numeric.evidence.scope import MAX_LENGTH, Cell, Scope
 from numeric.evidence.trials import Bench, Trial
 from numeric.evidence.work import NoValue, OutOfWork, ShapeClash, work
 
@@ -68,29 +68,75 @@ def across_corners(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
 
 
 def downhill(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
-    """Failures of an inequality, sought by walking downhill from the points where it barely holds."""
+    """Failures of an inequality, sought by walking downhill on its slack from several points.
 
-    def margin(trial: Trial) -> float:
-        return trial.comparison.margin if trial.comparison else math.inf
+    The tightest points are often tight in a degenerate limit, so the largest sizes get their walks too.
+    """
+    loose = [each for each in held if 1e-9 < _slack(each) < math.inf and "simulation" not in each.methods]
+    ordinary = [each for each in loose if each.point.style.numbers in ("tame", "round")]
+    largest = sorted(ordinary, key=lambda each: (-min(max(each.point.style.sizes), 25), _slack(each)))
+    turns = zip_longest(sorted(ordinary, key=_slack)[:3], largest[:6:2], sorted(loose, key=_slack)[:2])
+    for start in dict.fromkeys(each for turn in turns for each in turn if each):
+        yield from _walk(bench, start)
 
-    starts = sorted((each for each in held if 1e-9 < margin(each) < math.inf), key=margin)[:3]
-    for best in starts:
-        stop, rng = work.spent + bench.plan.cheap // 2, best.point.rng
-        cells = [cell for cell in best.cells if cell in best.point.cells and not best.point.is_whole(cell)]
-        cells = [cell for cell in cells if cell.part != ("state",)]
-        for _ in range(150 if cells else 0):
-            if work.spent > stop or work.late:
-                break
-            changes = {}
-            for cell in rng.sample(cells, rng.choice((1, 1, len(cells)))):
-                value, spread = best.point.cells[cell], rng.choice((8, 32, 128))
-                factor = fmpq(128 + rng.randint(-spread + 1, 2 * spread), 128) * rng.choice((1,) * 9 + (-1,))
-                changes[cell] = _jiggled(value, factor, rng)
-            trial = bench.run(best.point.copy(changes))
+
+def outwards(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
+    """Failures of an inequality at ever larger sizes, for as long as growing one of them tightens it."""
+    ordinary = [
+        each for each in held if 1e-9 < _slack(each) < math.inf and each.point.style.numbers == "tame"
+    ]
+    if not ordinary:
+        return
+    start, stop = min(ordinary, key=_slack), work.spent + bench.plan.patient
+    for cell in (cell for cell in start.cells if cell.name.name in start.sizes and not cell.indices):
+        best, cost = start, 0
+        while (size := 3 * best.point.cells[cell]) < MAX_LENGTH and work.spent + 4 * cost < stop:
+            before, trial = work.spent, bench.run(best.point.copy({cell: size}))
             if trial.fails:
                 yield trial
+            if trial.fails or not _slack(trial) < _slack(best):
                 break
-            best = min(best, trial, key=margin)
+            best, cost = trial, work.spent - before
+
+
+def _slack(trial: Trial) -> float:
+    return trial.comparison.margin if trial.comparison else math.inf
+
+
+def _walk(bench: Bench, best: Trial) -> Iterator[Trial]:
+    stop, rng = work.spent + bench.plan.cheap * 2, best.point.rng
+    for _ in range(bench.plan.most_points * 2):
+        cells = [cell for cell in best.cells if cell in best.point.cells and cell.part != ("state",)]
+        if not cells or work.spent > stop or work.late or _slack(best) < 1e-9:
+            return
+        chosen = rng.sample(cells, min(rng.choice((1, 1, 2, len(cells))), len(cells)))
+        moved = best.point.copy({cell: _moved(best.point, cell, cells) for cell in chosen})
+        with work.allowance(bench.plan.cheap * 2):
+            trial = bench.run(moved)
+        if trial.fails:
+            yield trial
+            return
+        best = min(trial, best, key=_slack)  # a tie moves on, so as to cross a plateau
+
+
+def _moved(point: Point, cell: Cell, others: list[Cell]) -> Value:
+    rng, value, interval = point.rng, point.cells[cell], point.interval(cell)
+    if type(value) is fmpq and point.is_whole(cell):
+        options = [value + 1, value - 1, value * 2, fmpq((value * 3 / 2).ceil()), fmpq((value / 2).floor())]
+        return rng.choice([x for x in options if interval.holds(x) and abs(x) <= 400] or [value])
+    spread = rng.choice((8, 32, 64, 128))
+    factor = fmpq(128 + rng.randint(1, 2 * spread), 128) ** rng.choice((1, -1))
+    if type(value) is not fmpq:
+        return _jiggled(value, factor * rng.choice((1,) * 9 + (-1,)), rng)
+    draw = rng.random()
+    if draw < 0.2:
+        return point.scalar(cell, interval, rng.choice(("tame", "wide")))
+    anchors = [ZERO, *(end for end in interval[:2] if type(end) is fmpq)]
+    if draw < 0.35:  # towards or away from another variable
+        anchors = [x for each in others if each != cell and type(x := point.cells[each]) is fmpq] or anchors
+    anchor = rng.choice(anchors)
+    moved = anchor + rounded((value - anchor) * factor * (-1 if draw > 0.93 else 1))
+    return moved if interval.holds(moved) else value
 
 
 def _jiggled(value: Value, factor: fmpq, rng: Random) -> Value:
@@ -105,10 +151,16 @@ def where_equal(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
     """Failures of a strict relation, which are apt to lie where numbers are 0, 1 or all the same."""
     if not held or bench.question.claim.relation not in ("<", ">", "!="):
         return
-    point, stop = held[0].point, work.spent + bench.plan.cheap
-    cells = [c for c in held[0].cells if type(point.cells.get(c)) is fmpq and not c.part]
-    cells = [cell for cell in cells if not bench.setting.traits[cell.name].size]
-    for group in [cells, *combinations(cells, 1), *combinations(cells, 2)]:
+
+    def numbers(trial: Trial) -> list[Cell]:
+        cells = (c for c in trial.cells if type(trial.point.cells.get(c)) is fmpq and not c.part)
+        return [cell for cell in cells if not bench.setting.traits[cell.name].size]
+
+    first, stop = numbers(held[0]), work.spent + 2 * bench.plan.cheap
+    moves = [(held[0].point, group) for group in (first, *combinations(first, 1), *combinations(first, 2))]
+    # The sides may meet only at some sizes or counts, so the real numbers of other points are levelled too.
+    moves[1:1] = [(x.point, [cell for cell in numbers(x) if not x.point.is_whole(cell)]) for x in held[:6]]
+    for point, group in moves:
         for value in map(fmpq, (0, 1, 2, -1)):
             if work.spent < stop and all(point.interval(cell).holds(value) for cell in group):
                 trial = bench.run(point.copy(dict.fromkeys(group, value)))
@@ -121,9 +173,9 @@ def _simpler(point: Point, cell: Cell) -> list[object]:
     if value is None or cell.part:
         return []
     if type(value) is Matrix:
-        rounded = value.map(lambda x: g.apply("floor", x + fmpq(1, 2)))
+        nearest = value.map(lambda x: g.apply("floor", x + fmpq(1, 2)))
         small = Matrix.of(*value.shape, lambda i, j: fmpq(2 if i == j else int(i < j or i == j + 1)))
-        options = [Matrix.of(*value.shape, lambda i, j: fmpq(i == j)), small, rounded]
+        options = [Matrix.of(*value.shape, lambda i, j: fmpq(i == j)), small, nearest]
         return [each for each in options if not any(map(g.failed, each.entries))]
     order = (
         (2, 3, 4, 5, 6)

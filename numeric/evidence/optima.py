@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -21,7 +21,9 @@ from numeric.evidence.quadrature import Chart
 from numeric.evidence.roots import scan, solutions, switches
 from numeric.evidence.scalars import ZERO, Number, blurred
 from numeric.evidence.tape import Tape
-from numeric.evidence.work import Divergent, Unevaluable, work
+from numeric.evidence.work import Divergent, Undefined, Unevaluable, work
+
+_WINDOW = 120
 
 
 @dataclass
@@ -39,6 +41,31 @@ def maximum(body: Value, axes: Sequence[Axis], start: Sequence[Number]) -> Best:
     if all(axis.is_line for axis in axes) and degree(body, mask) == 2:
         return _of_quadratic(body, variables)
     return _on_interval(body, axes[0]) if len(axes) == 1 else _by_newton(body, axes, start)
+
+
+def maximum_over_integers(height: Callable[[fmpq], Value], axis: Axis) -> Best:
+    """Every value in a window. Beyond it, ever farther values must all be lower, and falling."""
+    first = axis.lower if type(axis.lower) is float else -g.integer(g.apply("floor", -axis.lower))
+    last = axis.upper if type(axis.upper) is float else g.integer(g.apply("floor", axis.upper))
+    low = first if type(first) is int else min(last - _WINDOW, -_WINDOW // 2)
+    high = min(last, low + _WINDOW)
+    work.methods.add("optimisation")
+
+    def found(places: Iterable[int]) -> list[Best]:
+        pairs = [(height(fmpq(k)), fmpq(k)) for k in places if first <= k <= last]
+        pairs = [(value, k) for value, k in pairs if not (g.failed(value) and type(value.data) is Undefined)]
+        return [Best(g.number(value), [k]) for value, k in pairs]
+
+    best = _highest(found(range(int(low), int(high) + 1)))
+    if best is None:
+        raise Unevaluable("an optimum could not be located")
+    for end, way, limit in ((low, -1, first), (high, 1, last)):
+        tail = (
+            [each.value for each in found(end + way * (3**k - 1) for k in range(7))] if end != limit else []
+        )
+        if any(b > a for a, b in pairwise(tail)) or not all(value < best.value for value in tail):
+            raise Unevaluable("an optimum over whole numbers lies too far out")
+    return best
 
 
 def _of_quadratic(body: Value, variables: Sequence[Node]) -> Best:
@@ -139,12 +166,13 @@ def _by_newton(body: Value, axes: Sequence[Axis], start: Sequence[Number]) -> Be
     best = _highest([each for each, done in found if done])
     if best is None or any(each.value > best.value for each, _ in found):
         raise Unevaluable("an optimum could not be located")
-    return best
+    return Best(best.value, None) if climber.is_flat else best
 
 
 class _Climber:
     def __init__(self, height: Any, shape: Any, axes: Sequence[Axis]) -> None:
         self._height, self._shape, self.n = height, shape, len(axes)
+        self.is_flat = False  # whether a climb ended on a ridge, as that of a ratio of quadratic forms does
         self.bounds = [(_ball(axis.lower), _ball(axis.upper)) for axis in axes]
 
     def height(self, place: Sequence[arb]) -> arb:
@@ -161,6 +189,7 @@ class _Climber:
                 break
             slope, curvature = arb_mat(n, 1, numbers[:n]), -arb_mat(n, n, numbers[n:])
             ridge = arb_mat(n, n, [int(i == j) for i in range(n) for j in range(n)])
+            steepness = float(sum(map(abs, numbers[:n]), arb(0)))
             while damping < 1e30:
                 work.spend(10 + n**3)
                 damped = curvature + ridge * damping
@@ -169,10 +198,13 @@ class _Climber:
                     size = sum(map(abs, step), arb(0))
                     if not damping and size < 1e-40:
                         return [blurred(x, 10 * size + 1e-40) for x in place], True
+                    if 0 < damping < 1e-25 and steepness < 1e-30:
+                        self.is_flat = True
+                        return [blurred(x, 1e-25) for x in place], True
                     moved = [(x + dx).mid() for x, dx in zip(place, step, strict=True)]
                     if (height := self.height(moved)).is_finite() and not height < level:
                         break
-                damping = max(8 * damping, 1e-3)
+                damping = max(8 * damping, min(1e-3, steepness), 1e-60)
             else:
                 break
             place, damping = moved, damping / 16 if damping > 1e-3 and math.isfinite(damping) else 0.0

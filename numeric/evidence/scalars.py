@@ -32,6 +32,15 @@ def rational(x: Number | float) -> fmpq:
     return x if type(x) is fmpq else arb(x).mid().fmpq()
 
 
+def rounded(x: Number) -> fmpq:
+    """A short rational: `x` itself, or its first five digits or so."""
+    x = rational(x)
+    if x.height_bits() < 24:
+        return x
+    unit = fmpq(10) ** (len(str(abs(x.p))) - len(str(x.q)) - 5)
+    return (x / unit).round() * unit
+
+
 def blurred(x: Number, error: Number | float) -> arb:
     return arb(x) + arb(0, arb(error).abs_upper())
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 Meaning = Callable[[Any, "Scope"], Any]
 Shape = tuple[int, int] | None
-MAX_LENGTH = 3000
+MAX_LENGTH = 40_000
 _MEANINGS: dict[type, Meaning] = {}
 _RESOLVED: dict[type, Meaning] = {}
 

@@ -8,11 +8,11 @@ from itertools import chain, count
 from flint import arb, fmpq
 
 from numeric.evidence.conversion import describe, shown, to_sympy
+from numeric.evidence.excuses import excuse
 from numeric.evidence.matrices import Matrix, entries_of
-from numeric.evidence.neighbours import across_corners, downhill, simplified, where_equal
+from numeric.evidence.neighbours import across_corners, downhill, outwards, simplified, where_equal
 from numeric.evidence.points import Point, Style
 from numeric.evidence.questions import Question
-from numeric.evidence.scope import MAX_LENGTH
 from numeric.evidence.tally import Tally
 from numeric.evidence.trials import Bench, Plan, Trial, Unsatisfied
 from numeric.evidence.verdict import Counterexample, Evidence
@@ -60,7 +60,10 @@ class Search:
             if trial.fails and (refutation := self._refutation(trial)):
                 return refutation
             self.tally.record(trial)
-        further = (search(self.bench, self.tally.held) for search in (across_corners, where_equal, downhill))
+        further = (
+            search(self.bench, self.tally.held)
+            for search in (across_corners, where_equal, downhill, outwards)
+        )
         for trial in chain.from_iterable(further):
             if refutation := self._refutation(trial):
                 return refutation
@@ -70,7 +73,7 @@ class Search:
 
     def _style(self, seed: int) -> Style:
         lap, style = seed // len(_STYLES), _STYLES[seed % len(_STYLES)]
-        counts = [int(x) for x in self.setting.literals if x.q == 1 and x < MAX_LENGTH]
+        counts = [int(x) for x in self.setting.literals if x.q == 1 and x < 3000]
         if style.numbers == "written" and counts:
             size = counts[-1 - seed // 11 % len(counts)]
             style = Style((size + 1, size, 2), "written")
@@ -89,9 +92,10 @@ class Search:
         telling = sum(not trial.comparison.trivial for trial in self.tally.held if trial.comparison)
         if telling < 3:
             return tried >= plan.most_points and spent > plan.patient
-        if len(self.tally.held) < plan.least_points:
-            return spent > plan.patient
-        if self.bench.question.claim.relation[0] in "<>":  # a false inequality may hold almost everywhere
+        is_order = self.bench.question.claim.relation[0] in "<>"  # a false one may hold almost everywhere
+        if len(self.tally.held) < plan.least_points + 2 * is_order:
+            return spent > plan.patient * (1 + is_order)
+        if is_order:
             return spent > 8 * plan.cheap
         return spent > plan.cheap or tried >= plan.most_points
 
@@ -137,8 +141,7 @@ class Search:
         confirmed = self._confirmed(trial)
         if confirmed is None:
             return None
-        if self.setting.has_functional_equation or self.setting.observes_in_a_given:
-            reason = "a given may be meant for every value of a variable, and could be met at one only"
+        if reason := excuse(self.setting):
             return Evidence("undecided", reason, "unevaluable")
         simpler = simplified(self.bench, trial)
         best = (simpler is not trial and self._confirmed(simpler)) or confirmed

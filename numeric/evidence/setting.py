@@ -91,9 +91,14 @@ class Setting:
                 self.draws[name].append(draw)
         self.arbitrary = {name_of(each) for each in model.arbitrary} - set(self.draws) - set(self.definitions)
         self.random = self.arbitrary | set(self.draws)
-        stated = [part for fact in (*model.facts, *extra_facts) for part in _clauses(fact)]
+        stated = [part for fact in (*model.facts, *extra_facts) for part in clauses(fact)]
         self.independences = [fact for fact in stated if t.contains(fact, t.Independent)]
-        stated = [fact for fact in stated if fact not in self.independences]
+        copies = [fact for fact in stated if all(isinstance(x, t.LawOf) for x in _core(fact).args or [None])]
+        pairs = [[side.body for side in _core(fact).args] for fact in copies]
+        self.originals = {name_of(copy): original for original, copy in pairs}  # whose law a name shares
+        self.originals |= {name_of(original): original for original, _ in pairs}
+        stated = [fact for fact in stated if fact not in self.independences + copies]
+        self._define_recurrences(stated)
         # A sign of f(x) or f'(x) is most likely meant for every x. An equation may or may not be.
         general = {fact: places for fact in stated if (places := self._places_of_functions(fact))}
         stated += [Every(fact, *places) for fact, places in general.items() if not isinstance(fact, Eq)]
@@ -119,6 +124,25 @@ class Setting:
         for fact in self.facts:
             self._note_bound(fact, implied=fact not in stated)
         self._leave_room()
+
+    def _define_recurrences(self, facts: list[Basic]) -> None:
+        """Take out each fact like x_{t+1} = a x_t + b, by which members are computed and not drawn."""
+        self.recurrences: dict[
+            Any, tuple[Basic, Basic, int]
+        ] = {}  # the index, the value, how far it looks back
+        for fact in list(facts):
+            core = _core(fact)
+            if not isinstance(core, Eq) or not isinstance(core.lhs, Entry) or len(core.lhs.indices) != 1:
+                continue
+            family, (place,) = core.lhs.family, core.lhs.indices
+            shift, index = place.as_coeff_Add()
+            members = (x for x in subterms(core.rhs) if isinstance(x, Entry) and x.family == family)
+            lags = [(place - each.indices[0]).expand() for each in members]
+            is_recurrence = index.is_Symbol and lags and all(lag.is_Integer and lag > 0 for lag in lags)
+            if is_recurrence and family not in self.recurrences and family not in self.arbitrary:
+                value = t.substitute(core.rhs, {index: index - shift}, evaluate=False)
+                self.recurrences[family] = index, value, int(max(lags))
+                facts.remove(fact)
 
     def _places_of_functions(self, fact: Basic) -> list[Symbol]:
         """The free symbols at which a fact takes an arbitrary function."""
@@ -152,6 +176,7 @@ class Setting:
         """Every subterm of the claim and of the model."""
         model = self.model
         roots = [*self.subjects, *self.facts, *(definition.value for definition in model.definitions)]
+        roots += [value for _, value, _ in self.recurrences.values()]
         roots += [part for draw in model.draws for part in (draw.whole, draw.law)]
         return list(dict.fromkeys(node for root in roots for node in subterms(root)))
 
@@ -164,7 +189,7 @@ class Setting:
             for name in list(names):
                 parts = [definition.value for definition in self.definitions.get(name, ())]
                 parts += [part for draw in self.draws.get(name, ()) for part in (draw.law, draw.whole)]
-                parts += _shape_of(name)
+                parts += [*_shape_of(name), *self.recurrences.get(name, ())[1:2]]
                 names.update(*map(self.mentions, parts))
             self._mentions[term] = frozenset(names)
         return self._mentions[term]
@@ -324,7 +349,7 @@ def valued(node: Basic) -> list[tuple[Basic, Basic]]:
         return []
     pairs = list(zip(node.variables, node.values, strict=False)) if isinstance(node, t.Density) else []
     events = [*node.given, node.body] if isinstance(node, t.Probability) else node.given
-    for event in (part for each in events for part in _clauses(each)):
+    for event in (part for each in events for part in clauses(each)):
         pairs += [event.args, event.args[::-1]] if isinstance(event, Relational) else [(event, event)]
     return pairs
 
@@ -361,12 +386,12 @@ def _core(fact: Basic) -> Any:
     return _core(fact.subject) if isinstance(fact, Every) else fact
 
 
-def _clauses(fact: Boolean) -> list[Basic]:
+def clauses(fact: Boolean) -> list[Basic]:
     if isinstance(fact, And):
-        return [clause for part in fact.args for clause in _clauses(part)]
+        return [clause for part in fact.args for clause in clauses(part)]
     if isinstance(fact, Every):
         return [
             Every(_core(clause), *fact.indices, *(clause.indices if isinstance(clause, Every) else ()))
-            for clause in _clauses(fact.subject)
+            for clause in clauses(fact.subject)
         ]
     return [fact]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
@@ -94,6 +95,7 @@ class Space:
         if not draw.ranges:
             return self.scope
         entry = next(e for e in t.subterms(draw.variable) if isinstance(e, t.Entry) and e.family == cell.name)
+        draws = self.scope.setting.draws[cell.name]
         scope, running = self.scope, [index for index, _, _ in draw.ranges]
         for pattern, k in zip(entry.indices, cell.indices, strict=False):
             for index in pattern.free_symbols.intersection(running):
@@ -101,6 +103,8 @@ class Space:
                 scope = scope.bind({index: k - offset})
         for index, *ends in draw.ranges:
             lower, upper = (scope.bound(sp.S(end)) for end in ends)
+            if isinstance(draw.variable, t.Entry) and sum(bool(x.ranges) for x in draws) == 1:
+                upper = math.inf  # a lone sample goes on, for a claim about X_{n+1}
             k = scope.scalar(index)
             if g.every(g.less(lower, k, strict=False), g.less(k, upper, strict=False)) is False:
                 return None

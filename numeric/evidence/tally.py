@@ -57,7 +57,7 @@ class Tally:
             for simulated in (False, True)
         }
         digits = int(-math.log10(max([*errors[False], 1e-60]))) if errors[False] else 0
-        resolution = min(errors[True]) if errors[True] else None
+        resolution = min(filter(None, errors[True]), default=None)  # an inequality that clearly holds has 0
         tried = f"{len(self.held)} point{'s' * (len(self.held) > 1)}"
         tried += f", to {digits} digits or more" if digits else ""
         if resolution is not None:

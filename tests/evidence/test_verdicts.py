@@ -83,7 +83,11 @@ def test_givens_that_nothing_satisfies_veto_a_proof(givens):
         ("9^{9^{9^9}} = 1", []),
         (r"\lim_{n\to\infty} \frac{1}{\log\log n} = 0", []),
         (r"h(aX) = h(X)", [r"a \ne 0"]),
-        (r"\mathrm{Var}(X+Y) = 2+\rho", [r"X \sim N(0,1)", r"Y \sim N(0,1)", r"\mathrm{Cov}(X,Y) = \rho"]),
+        (r"P(X > z_\alpha) = \alpha", [r"X \sim N(0,1)", r"0 < \alpha < 1"]),
+        (r"Q(-x) = 1 - Q(x)", []),
+        (r"h(t) = \lambda", [r"T \sim \mathrm{Exp}(\lambda)"]),
+        (r"X^T X = \sum_{i=1}^n x_i x_i^T", [r"X \in \mathbb{R}^{n \times d}"]),
+        ("f''(x) = f(x)", ["f'(x) = f(x)"]),
     ],
 )
 def test_what_is_out_of_reach_is_undecided_and_vetoes_nothing(claim, givens):
