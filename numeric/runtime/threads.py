@@ -55,15 +55,25 @@ class Sharer:
 
     def __init__(self, seconds_per_row: float) -> None:
         self.seconds_per_row = seconds_per_row
+        self._setbacks = 0  # runs in a row that threads made slower, as they do when every core is busy
+        self._pause = 0  # runs to make alone before trying threads again
 
     def run(self, task: Callable[[int, int], object], length: int) -> None:
         """Call task(start, stop) on pieces that cover range(length)."""
         seconds = self.seconds_per_row * length
         threads = min(int(seconds / (1.5 * _WAKING)), length)
         threads = min(threads, get_num_threads()) if threads > 1 else 1
-        if threads == 1:
+        if threads == 1 or self._pause > 0:
+            self._pause -= 1
             self._timed(task, 0, length)
             return
+        began = time.perf_counter()
+        self._shared(task, length, threads, seconds)
+        slower = time.perf_counter() - began > 1.5 * seconds
+        self._setbacks = min(self._setbacks + 1, 6) if slower else 0
+        self._pause = 2**self._setbacks // 4
+
+    def _shared(self, task: Callable[[int, int], object], length: int, threads: int, seconds: float) -> None:
         # This thread starts first, and should end last, or it would have to be woken in its turn.
         lead = int(length * _WAKING / seconds)
         count = min(threads * int(1 + seconds / (threads * _LONGEST_PIECE)), length - lead)

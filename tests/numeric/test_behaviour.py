@@ -116,6 +116,16 @@ def test_a_cap_of_one_keeps_work_on_the_calling_thread(restored_threads):
     assert seen == {(threading.get_ident(), 0, 100)}
 
 
+@pytest.mark.parametrize("length", [1, 2, 7, 1000])
+def test_the_pieces_cover_each_row_once_whether_threads_help_or_not(length):
+    sharer = Sharer(seconds_per_row=1)
+    for _ in range(10):
+        rows = []
+        sharer.run(lambda start, stop, rows=rows: rows.extend(range(start, stop)), length)
+        assert sorted(rows) == list(range(length))
+        sharer.seconds_per_row = 2e-4 / length
+
+
 def test_an_error_in_any_share_is_raised():
     sigma = np.ones_like(LARGE)
     sigma[-1] = 0
