@@ -24,6 +24,7 @@ from derivations.terms import (
     children,
     component,
     contains,
+    evaluated,
     instance,
     integers,
     substitute,
@@ -229,7 +230,7 @@ def stated_law(variable: sp.Basic, given: Any, context: Context) -> Any:
         return None
     if parents(variable, given, context) or is_informed([variable], given, context):
         return None
-    law = draw.law_at(variable)
+    law = evaluated(draw.law_at(variable))
     return with_observed(law, given, context) if model.is_random(law) else law
 
 

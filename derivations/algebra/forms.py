@@ -119,7 +119,8 @@ class Form:
         return -self + other
 
     def __mul__(self, other: Form | Number) -> Form:
-        other = as_form(other)
+        if not isinstance(other, Form):
+            return Form(_nonzero({monomial: c * other for monomial, c in self.terms.items()}), self.below)
         if len(self.terms) * len(other.terms) > 10 * MOST_TERMS:
             raise NoForm("too many terms")
         terms: Terms = {}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import reduce
+from functools import cache, reduce
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
@@ -26,6 +26,7 @@ from derivations.algebra.forms import (
     from_powers,
     order,
 )
+from derivations.algebra.sampling import can_be_negative
 from derivations.terms import (
     Density,
     DensityOf,
@@ -53,15 +54,22 @@ NEGATIVE, NONPOSITIVE = frozenset({-1}), frozenset({-1, 0})
 MOST_CANDIDATES = 120
 
 
+@cache
+def _product(a: SignSet, b: SignSet) -> SignSet:
+    return frozenset(x * y for x in a for y in b)
+
+
+@cache
+def _sum(a: SignSet, b: SignSet) -> SignSet:
+    return frozenset().union(*(ANY if x * y < 0 else {x or y} for x in a for y in b))
+
+
 def _times(sets: Iterable[SignSet]) -> SignSet:
-    return reduce(lambda a, b: frozenset(x * y for x in a for y in b), sets, POSITIVE)
+    return reduce(_product, sets, POSITIVE)
 
 
 def _plus(sets: Iterable[SignSet]) -> SignSet:
-    def pair(a: SignSet, b: SignSet) -> SignSet:
-        return frozenset().union(*(ANY if x * y < 0 else {x or y} for x in a for y in b))
-
-    return reduce(pair, sets)
+    return reduce(_sum, sets)
 
 
 def _of_number(number: Any) -> SignSet:
@@ -92,14 +100,19 @@ class Signs:
         self.bounds: dict[Form, bool] = {}  # true if the sum is strictly above zero
         self.nonzero: set[Base] = set()
         self._known: dict[Base, SignSet] = {}
+        self._added: set[tuple[Form, SignSet]] = set()
         self._learned: set[sp.Basic] = set()
 
     def inherit(self, outer: Signs) -> None:
         self.bounds, self.nonzero, self._known = dict(outer.bounds), set(outer.nonzero), outer._known
+        self._added = set(outer._added)
         self._forget()
 
     def add(self, form: Form, signs: SignSet) -> None:
         """Record that `form` takes only these signs."""
+        if (form, signs) in self._added:
+            return
+        self._added.add((form, signs))
         scale, powers = form.factored()
         if 0 not in signs:
             self.nonzero.update(base for base, power in powers.items() if not isinstance(power, Form))
@@ -326,6 +339,11 @@ class Signs:
             is_loose = monomial and bounded.isdisjoint(base for base, _ in monomial)
             if is_loose and -1 in _times([_of_number(c), self._of_monomial(monomial)]):
                 return None
+        is_open = not self._evident(goal) <= NONNEGATIVE
+        if is_open and (
+            not any(self._multiples(goal, bounds)) or can_be_negative(goal, bounds, self._of_power)
+        ):
+            return None
         queue, seen, found, room = deque([(goal, False)]), {goal}, None, MOST_CANDIDATES
         while queue and len(seen) < room:
             form, strict = queue.popleft()

@@ -25,7 +25,6 @@ simplify = by_algebra("simplify", "simplify", r"a(b + c) = ab + ac", minor=True)
 expand = by_algebra("expand", "expand", r"(a + b)^2 = a^2 + 2ab + b^2")
 collect = by_algebra("collect", "collect terms", r"\sum_{i=1}^N (a x_i + b) = a \sum_{i=1}^N x_i + N b")
 factorise = by_algebra("factorise", "factorise", r"ab + ac = a(b + c)")
-powers = by_algebra("powers", "collect the powers", r"x^a x^b = x^{a + b}")
 logarithms = by_algebra(
     "logarithms", "the logarithm of a product is a sum", r"\log \prod_i a_i = \sum_i \log a_i"
 )

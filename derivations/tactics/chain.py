@@ -86,7 +86,11 @@ class Chain:
                 try:
                     step = take_step(rule, self.term, self.term if at is None else at, witness, self.context)
                 except Unmet as unmet:
-                    if assume and self.assume(tidy_fact(unmet.fact, unmet.context)):
+                    if (
+                        assume
+                        and self.search.may_assume
+                        and self.assume(tidy_fact(unmet.fact, unmet.context))
+                    ):
                         continue
                     return False
                 except ReplayError:  # a lemma that does not hold in this place

@@ -22,6 +22,7 @@ from derivations.algebra.forms import (
     from_powers,
     total,
 )
+from derivations.algebra.signs import ANY
 from derivations.algebra.sums import separated
 from derivations.tactics.matrix_squares import completed_squares
 from derivations.terms import (
@@ -37,6 +38,7 @@ from derivations.terms import (
 )
 
 MOST_REGROUPED = 16  # terms in a sum
+MOST_ORIENTED = 4  # terms in a sum whose sign is looked up, to write it the positive way round
 MOST_SPELLINGS = 120  # after which no sum is regrouped
 Powers = dict[Base, Exponent]
 
@@ -184,7 +186,7 @@ class Pretty:
         return sp.Mul(as_form(scale).expr, *factors)
 
     def _is_backwards(self, base: Form, powers: Powers) -> bool:
-        signs = self.context.signs.of_base(base)
+        signs = self.context.signs.of_base(base) if len(base.terms) <= MOST_ORIENTED else ANY
         return -base in powers or 1 not in signs or (-1 in signs and base.expr.could_extract_minus_sign())
 
     def _conjugates(self, powers: Powers) -> None:

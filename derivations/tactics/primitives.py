@@ -18,6 +18,7 @@ from derivations.tactics.tidy import tidy
 from derivations.terms import IntegralOver, NormalCdf, Operator, contains, is_infinite, substitute
 
 MOST_PARTS = 6
+MOST_GOSPER_SYMBOLS = 2  # with more, SymPy takes seconds to find nothing
 
 
 def antiderivatives(form: Form, x: sp.Symbol, context: Context, parts: int = MOST_PARTS) -> Iterator[sp.Expr]:
@@ -82,6 +83,8 @@ def antidifferences(form: Form, k: sp.Symbol, context: Context) -> Iterator[sp.E
     if not context.depends(ratio.expr, k):
         if ratio != ONE:
             yield tidy(form.expr, context) / tidy((ratio - 1).expr, context)
+    elif len(ratio.expr.free_symbols) > MOST_GOSPER_SYMBOLS:
+        return
     elif not contains(form.expr, Operator, sp.Piecewise) and ratio.expr.is_rational_function(k):
         with suppress(sp.PolynomialError, ValueError, NotImplementedError):
             if (multiple := gosper_term(tidy(form.expr, context), k)) is not None:

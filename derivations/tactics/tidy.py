@@ -12,7 +12,7 @@ import sympy as sp
 from derivations.algebra import Context, Form, NoForm
 from derivations.algebra.forms import from_powers
 from derivations.tactics.matrix_spelling import matrix_spellings
-from derivations.tactics.pretty import Pretty, cost
+from derivations.tactics.pretty import MOST_REGROUPED, Pretty, cost
 from derivations.terms import (
     Binder,
     Conditional,
@@ -116,7 +116,7 @@ def _spellings(
     options = [spell(term, context)]
     sums = [each for each in subterms(form.expr) if isinstance(each, SumOver)]
     is_algebraic = not any(isinstance(n, Form) for each in form.terms for _, n in each)
-    if not sums or not is_algebraic or cost(options[0]) < 8 and not names:
+    if not sums or not is_algebraic or len(form.terms) > MOST_REGROUPED or cost(options[0]) < 8 and not names:
         return options
     names = [name for name in names if not context.form(name).expr.atoms(SumOver).isdisjoint(sums)]
     written = [
@@ -158,6 +158,8 @@ def tidy_fact(fact: Any, context: Context) -> sp.Basic:
     """An inequality as one would state it: no needless factors, and the negative terms on the other side."""
     if not isinstance(fact, sp.Lt | sp.Le | sp.Gt | sp.Ge | sp.Ne) or any(map(is_matrix, fact.args)):
         return fact
+    # Spelling teaches a context signs, and replay could not check a step that leant on them.
+    context = Context(context.model, context.facts)
     is_order = not isinstance(fact, sp.Ne)
     kind = (sp.Ge if "=" in fact.rel_op else sp.Gt) if is_order else sp.Ne
     written = fact.gts - fact.lts if is_order else fact.lhs - fact.rhs

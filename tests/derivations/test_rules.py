@@ -26,7 +26,7 @@ PAIRS = [
     for path in sorted(Path(__file__).with_name("claims").glob("*.jsonl"))
     for line in path.read_text("utf-8").splitlines()
 ]
-TRIES_A_RULE = 6
+TRIES_A_RULE = 4
 
 
 def proofs(claim, given):
