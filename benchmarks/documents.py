@@ -16,7 +16,8 @@ SECTION = r"""
 Let $X \sim N(m, s^2)$ and $Y = {k} X + c$. Then
 $$\mathrm{{Var}}(Y) = E[Y^2] - E[Y]^2 = {k}^2 s^2.$$
 For a sample,
-$$Q = \sum_{{i=1}}^n (x_i - {k} m)^2 = \sum_{{i=1}}^n x_i^2 - 2 \cdot {k} m \sum_{{i=1}}^n x_i + n ({k} m)^2.$$
+$$Q = \sum_{{i=1}}^n (x_i - {k} m)^2
+= \sum_{{i=1}}^n x_i^2 - 2 \cdot {k} m \sum_{{i=1}}^n x_i + n ({k} m)^2.$$
 """
 
 

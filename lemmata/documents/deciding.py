@@ -12,7 +12,7 @@ from lemmata.documents.clock import OutOfTime, time_limit
 from lemmata.documents.examining import Examiner, Look
 from lemmata.documents.findings import Outcome
 from lemmata.documents.named import as_named_law
-from lemmata.documents.page import EQUAL, Entry, Page, is_law
+from lemmata.documents.page import EQUAL, Entry, Given, Page, is_law
 from lemmata.documents.passages import Passage
 from lemmata.documents.refuting import refutation
 from lemmata.documents.rewriting import Pair, substituted
@@ -64,11 +64,6 @@ class _Decider:
         except OutOfTime:
             outcome = Outcome("undecided", f"it takes more than the limit of {SECONDS_A_RELATION:.0f} s")
         except Exception as error:  # One formula never stops the rest.
-            import os
-            import traceback
-
-            if os.environ.get("TB"):
-                traceback.print_exc()
             outcome = Outcome("undecided", f"internal error: {type(error).__name__}: {error}"[:200])
         outcome.lasting = time.monotonic() < self.examiner.deadline
         return outcome
@@ -118,7 +113,10 @@ class _Decider:
     def judged(self, step: Step, is_first: bool, at: int) -> Outcome:
         entry = step.entry
         role = _role(step, is_first, at)
-        looks, doubt = self.looks(step, only_rearranged=role == "a definition")
+        is_defining = is_first and trees.is_name(step.pair[0]) and step.sign.text in EQUAL
+        looks, doubt = self.looks(
+            step, is_defining or role == "a definition" and not trees.is_call(step.pair[0])
+        )
         if isinstance(looks, Outcome):
             return looks
         if not doubt and not entry.cues.doubted and not entry.statement.captioned and not step.restated:
@@ -133,11 +131,11 @@ class _Decider:
             return Outcome("assumed", "it repeats what the page has said", assumptions=said)
         return Outcome("assumed", role) if role else _undecided(looks)
 
-    def looks(self, step: Step, only_rearranged: bool = False) -> tuple[list[Look] | Outcome, Outcome | None]:
+    def looks(self, step: Step, is_defining: bool = False) -> tuple[list[Look] | Outcome, Outcome | None]:
         """The confirmation of a step, or else how each case fared and any doubt that one raised."""
         looks: list[Look] = []
         doubt = None
-        for look in self.attempts(step, looks, only_rearranged):
+        for look in self.attempts(step, looks, is_defining):
             if look.result == "holds":
                 outcome = self.examiner.confirmation(look)
                 if outcome.status in CONFIRMED:
@@ -146,15 +144,13 @@ class _Decider:
             looks.append(look)
         return looks, doubt
 
-    def attempts(self, step: Step, looks: list[Look], only_rearranged: bool) -> Iterator[Look]:
+    def attempts(self, step: Step, looks: list[Look], is_defining: bool) -> Iterator[Look]:
         tried, allowed = set(), self.examiner.effort + _MOST_EFFORT
         for case in cases(step):
             if self.examiner.effort > allowed:
                 yield Look("unfinished", case, reason="it takes too long to evaluate")
                 return
-            if only_rearranged and not any(
-                each.kind == "equation" and each.entry is step.entry.previous for each in case.givens
-            ):
+            if is_defining and not any(_says_what(each, step) for each in case.givens):
                 continue
             yield (look := self.examiner.look(case))
             # A stale law or shape may be what makes it senseless.
@@ -224,6 +220,13 @@ def _citing(outcome: Outcome, entry: Entry) -> Outcome:
     return replace(outcome, assumptions=[*outcome.assumptions, cited])
 
 
+def _says_what(given: Given, step: Step) -> bool:
+    """A name's value can only follow from an earlier value for it, or from the equation before it."""
+    if given.kind == "definition":
+        return trees.key(given.subject) == trees.key(step.pair[0]) if trees.is_name(step.pair[0]) else False
+    return given.kind == "equation" and given.entry is step.entry.previous
+
+
 def _is_plain_condition(entry: Entry, pair: Pair, sign: Node) -> bool:
     """Whether it is a range or a setting, such as 0 < p or i = 1, ..., n, that needs no second look."""
     if any(each.has("list", ",", ":") for each in pair) and sign.text != "~":
@@ -241,7 +244,8 @@ def _role(step: Step, is_first: bool, at: int) -> str:
     drawn = {trees.letter(name) for each in step.of_kind("law") for name in each.introduced}
     if is_first and trees.is_name(lhs) and step.sign.text in EQUAL:
         return "a new definition" if trees.key(lhs) in defined else "a definition"
-    if step.sign.text == ":=" or step.sign.args and step.sign.args[0].text == "!":
+    is_decreed = step.sign.text == ":=" or is_first and "equiv" in step.sign.written
+    if is_decreed or step.sign.args and step.sign.args[0].text == "!":
         return "a definition or a condition"
     if step.sign.text == "~" and is_first and entry.assumed:
         return "a model"

@@ -72,6 +72,12 @@ class Examiner:
                 return Look(result, case, (questions[-1],), reason)
         return Look("holds", case, tuple(questions))
 
+    def is_empty(self, look: Look) -> bool:
+        """Whether it held only by both sides being zero."""
+        return bool(look.questions) and not any(
+            self.counted[each.claim, each.model].holds for each in look.questions
+        )
+
     def judged(self, question: Question) -> Evidence:
         """A costly equality gets fewer points. An inequality may fail in a small region, and never does."""
         cost = self.counted.get((question.claim, question.model), Census()).steps

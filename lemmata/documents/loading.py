@@ -233,7 +233,7 @@ class _Loader:
 
     def included(self, source: Source, line: int, names: str, is_package: bool) -> None:
         for name in map(str.strip, names.split(",") if is_package else [names]):
-            spellings = [name + ".sty"] if is_package else [name + ".tex", name]
+            spellings = [name + ".sty"] if is_package else [name.removesuffix(".tex") + ".tex", name]
             paths = [
                 folder / each for folder in (self.folder, Path(source.path).parent) for each in spellings
             ]

@@ -171,7 +171,7 @@ class Prose:
             )
             ranges = (self.formulas[int(k)].text for k in re.findall(r"[Ff]or (?:all )?⟦(\d+)⟧", sentence))
             cased = bool(_CASED.search(sentence)) or any(
-                re.search(r"[<>=]|\\(?:[lg]eq?|in)\b", each) for each in ranges
+                re.search(r"[<>=]|\\(?:[lgn]eq?|in)\b", each) for each in ranges
             )
             for found in re.finditer(r"⟦(\d+)⟧", sentence):
                 lead = sentence[max(0, found.start() - 400) : found.start()]

@@ -130,10 +130,34 @@ def _repair(examiner: Examiner, look: Look, editable: tuple[int, ...]) -> str | 
         sides = set(map(trees.bare, mended))
         if len(sides) == 1 or case.follows and sides == set(map(trees.bare, case.follows.sides)):
             continue
-        attempt = examiner.look(case, mended)
-        if attempt.result == "holds" and examiner.confirmation(attempt, proving=False).status == "supported":
+        control: Pair = (edit.control, pair[1]) if at == 0 else (pair[0], edit.control)
+        if _mends(examiner, look, examiner.look(case, mended), control):
             return f"{edit.advice}: {shown(edit.part)}, on the {('left', 'right')[at]}"
     return None
+
+
+def _mends(examiner: Examiner, look: Look, attempt: Look, control: Pair) -> bool:
+    """Whether an edit makes a step true in earnest, and not by emptying it."""
+    if attempt.result != "holds":
+        return False
+    if examiner.is_empty(attempt) and not any(each.has("number", "0") for each in look.case.step.pair):
+        return False
+    before = look.question
+    for after in attempt.questions:
+        is_less_read = len(after.dropped) > len(before.dropped) or len(after.masks.names) > len(
+            before.masks.names
+        )
+        ranks = _ranks(after)
+        if is_less_read or any(ranks.get(name, rank) < rank for name, rank in _ranks(before).items()):
+            return False
+    if examiner.look(look.case, control).result == "holds":
+        return False
+    return examiner.confirmation(attempt, proving=False).status == "supported"
+
+
+def _ranks(question: Question) -> dict[str, int]:
+    """0 for a number, 1 for a vector and 2 for a matrix."""
+    return {each.name: sum(length != 1 for length in getattr(each, "shape", ())) for each in question.free}
 
 
 def _edits(look: Look, sides: tuple[int, ...]) -> Iterator[tuple[int, Edit]]:

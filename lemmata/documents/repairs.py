@@ -21,6 +21,7 @@ class Edit:
     side: Node  # the whole side, mended
     advice: str
     part: Node
+    control: Node  # the mended side, spoilt at the same place: if this holds too, the place does not matter
     rank: int = 0  # its place among the edits of its side
 
 
@@ -32,12 +33,17 @@ def edits(side: Node, other: Node) -> list[Edit]:
         rank = 0 if part not in shared else 1 if path and _at(side, path[:-1]) not in shared else 2
         if rank < 2:
             changes = _changes(part, is_term, side, other)
-            found += [(rank, Edit(_with(side, path, new), advice, part)) for new, advice in changes]
+            found += [(rank, _edit(side, path, new, advice)) for new, advice in changes]
             rarer = _rarer_changes(part, is_term, _at(side, path[:-1]), other)
-            found += [(rank + 2, Edit(_with(side, path, new), advice, part)) for new, advice in rarer]
+            found += [(rank + 2, _edit(side, path, new, advice)) for new, advice in rarer]
     ranked = (each for _, each in sorted(found, key=lambda each: each[0]))
     distinct = {each.side: each for each in ranked if not _has_first_power(each.side)}.values()
     return [replace(each, rank=k) for k, each in enumerate(distinct)]
+
+
+def _edit(side: Node, path: tuple[int, ...], new: Node, advice: str) -> Edit:
+    spoilt = trees.grouped(joined("product", [trees.made("number", "7", new), joined("group", [new], "()")]))
+    return Edit(_with(side, path, new), advice, _at(side, path), _with(side, path, spoilt))
 
 
 def _has_first_power(side: Node) -> bool:
@@ -58,7 +64,8 @@ def _parts(node: Node, path: tuple[int, ...], is_term: bool) -> Iterator[tuple[t
         is_name = at == 0 and (node.kind == "prefix" or trees.is_call(node))
         is_order = node.kind == "derivative" and at > 0 or node.kind == "integral" and at > 2
         is_mark = node.kind in ("sup", "sub") and at == 1 and (is_transposition(part) or node.kind == "sub")
-        if part and not (is_name or is_order or is_mark or part.kind == "sign"):
+        is_bound = node.kind == "big" and at < 2
+        if part and not (is_bound or is_name or is_order or is_mark or part.kind == "sign"):
             is_whole = node.kind == "sum" or node.kind in ("group", "row", "list") and part.kind != "sum"
             yield from _parts(part, (*path, at), is_whole or node.kind == "sup" and at == 1)
 
@@ -117,7 +124,7 @@ def _rarer_changes(part: Node, is_term: bool, parent: Node, other: Node) -> Iter
         return
     is_exponent = parent.kind == "sup" and parent.args[0] is not part or parent.has("group", "{}")
     theirs = trees.variables(other)
-    if is_term and part.kind not in ("sum", "number"):
+    if is_term and part.kind != "number":
         yield joined("product", [two, trees.grouped(part)]), "double it"
         yield joined("frac", [part, two]), "halve it"
         for count in (each for each in theirs if each.text in ("n", "N")):
@@ -155,6 +162,13 @@ def _of_operators(part: Node, side: Node, other: Node) -> Iterator[tuple[Node, s
             ("prod", "a product for the sum") if part.text == "sum" else ("sum", "a sum for the product")
         )
         yield replace(part, text=swapped), f"write {advice}"
+        below = part.args[0]
+        if c.signs(below) == ["="] and below.args[2].has("number", "0", "1"):
+            start = replace(below.args[2], text=str(1 - int(below.args[2].text)))
+            yield (
+                part.with_args(below.with_args(*below.args[:2], start), *part.args[1:]),
+                f"start at {start.text}",
+            )
         bound = trees.bound_by(part)
         others = {name for each in (*walk(side), *walk(other)) for name in trees.bound_by(each)}
         for name in sorted(others & set(c.variables(part.args[2])) - set(bound), key=trees.key):

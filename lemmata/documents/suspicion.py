@@ -10,6 +10,7 @@ from derivations import terms as t
 from derivations.laws import Law
 from lemmata.documents import trees
 from lemmata.documents.examining import Look
+from lemmata.documents.page import is_law
 from lemmata.documents.readings import Question
 from lemmata.documents.staleness import is_stale
 from lemmata.reading.syntax import walk
@@ -17,6 +18,9 @@ from lemmata.reading.syntax import walk
 _OPEN_GUESSES = ("arbitrary function", "neither a law", "belongs to", "likelihood", "first of", "density of")
 
 
+_NEAR = 3  # sentences between a law and a formula that is refuted by that law alone
+_UNSTATED_LAW = "a law"
+_OVERLOADED = ("phi", "Phi", "psi", "Psi", "sigma", "zeta", "B", "beta", "gamma", "delta", "C")
 _ALGEBRA = (sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, sp.gamma, sp.factorial, sp.binomial, sp.beta)
 _MARKED = re.compile(
     r"hat|bar|tilde|\*|^[A-Z]$|^(?:Sigma|Lambda|epsilon|delta|Delta|h|d)$"
@@ -28,6 +32,7 @@ def suspects(looks: list[Look], may_repair: bool) -> list[Look]:
     if any(each.result == "unfinished" for each in looks):
         return []
     failing = [each for each in looks if each.result in ("fails", "undefined") and _is_current(each)]
+    failing = [each for each in failing if not _is_overloaded(each)]
     return sorted(
         (each for each in failing if is_closed(each) or may_repair and _is_balanced(each)), key=_distance
     )[:2]
@@ -45,6 +50,23 @@ def _is_current(look: Look) -> bool:
     return all(each.is_near(entry) for each in case.givens) and (bool(case.follows) or not is_rearranged)
 
 
+def _is_overloaded(look: Look) -> bool:
+    """Whether a familiar name has a meaning of the page's own, as Var(p) has for a number p."""
+    question, step = look.question, look.case.step
+    averages = (each for each in question.parts if isinstance(each, t.Conditional))
+    if any(not question.model.is_random(each.args[0]) for each in averages):
+        return True
+    subjects = (each.statement.sides[0] for each in step.page.entries)
+    heads = {
+        each.args[0]
+        for each in subjects
+        if each and each.kind == "apply" and trees.is_name(each.args[1].args[0])
+    }
+    own = {each for each in heads if each.text in _OVERLOADED}
+    parts = (each for pair in look.case.pairs(step.pair) for side in pair for each in walk(side))
+    return any(each.kind == "apply" and each.args[0] in own for each in parts)
+
+
 def _letters(question: Question) -> tuple[set[str], set[str]]:
     """What each side depends on, through its definitions and the laws of its variables."""
     model, found = question.model, []
@@ -53,13 +75,25 @@ def _letters(question: Question) -> tuple[set[str], set[str]]:
         for _ in model.draws if t.contains(side, t.Conditional) else ():
             laws = [model.unfold(draw.law) for draw in model.draws if draw.names & names]
             names = names.union(*(law.free_symbols for law in laws))
-        found.append({each.name for each in names})
+        parts = list(t.subterms(side))
+        functions = {each.name for each in parts if isinstance(each, t.Call)}
+        # A law that is never stated is as open as a letter.
+        is_generic = any(
+            isinstance(each, t.Conditional) and each.free_symbols & set(model.arbitrary) for each in parts
+        )
+        found.append({each.name for each in names} | functions | ({_UNSTATED_LAW} if is_generic else set()))
     return found[0], found[1]
 
 
 def _distance(look: Look) -> tuple[int, ...]:
     left, right = _letters(look.question)
-    return len(left ^ right), len(look.question.dropped), look.case.form == "masked", len(look.question.parts)
+    return (
+        len(left ^ right),
+        len(look.question.dropped),
+        look.case.form == "masked",
+        len(look.case.givens),
+        len(look.question.parts),
+    )
 
 
 def _is_balanced(look: Look) -> bool:
@@ -71,7 +105,7 @@ def _is_balanced(look: Look) -> bool:
         return is_beside and trees.keys(earlier.tree) == own and len(own) > 1
     fewer, more = sorted(_letters(look.question), key=len)
     # Letters may cancel, but a side with almost none is the value in a condition.
-    return fewer <= more and 2 * len(fewer) >= len(more)
+    return fewer <= more and _UNSTATED_LAW not in more - fewer and 2 * len(fewer) >= len(more)
 
 
 def is_closed(look: Look) -> bool:
@@ -89,10 +123,17 @@ def is_closed(look: Look) -> bool:
         return False
     if isinstance(lhs, t.DensityOf):
         left, right = _letters(question)
-        return left == right
+        return left == right and is_law(case.step.pair[0])
     if case.step.entry.assumed or case.step.entry.cues.cased or case.step.entry.statement.qualifiers:
         return False
     if isinstance(lhs, t.Conditional):
+        averaged = {each for each in t.subterms(lhs) if each in question.model.random and each.is_Symbol}
+        here = case.step.entry.cues.sentence
+        stated = [each.entry for each in case.givens if each.kind == "law" and each.entry.kind != "given"]
+        if any(here - each.cues.sentence > _NEAR for each in stated):
+            return False
+        if len(averaged) > 1 and not case.step.entry.cues.independence:
+            return False  # Marginal laws say nothing of the joint one.
         return _is_about_a_law(
             question, has_definitions=any(each.kind == "definition" for each in case.givens)
         )

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 MAX_FILE_BYTES = 20_000_000
 
@@ -30,11 +30,11 @@ def read_text(path: Path) -> str:
 def decoded(data: bytes) -> str:
     if len(data) > MAX_FILE_BYTES:
         raise DocumentError(f"it is larger than the limit of {MAX_FILE_BYTES // 10**6} MB")
-    # Formulas look like noise to the detector, so its tolerance for that is raised.
-    best = from_bytes(data, threshold=0.9).best()
-    if best is None:
-        raise DocumentError("it is not text in any known encoding")
-    return with_plain_newlines(str(best))
+    # A byte-order mark decides, and else the first that fits. Statistical detectors take formulas for noise.
+    text = UnicodeDammit(data, user_encodings=["utf-8", "gb18030", "windows-1252"]).unicode_markup or ""
+    if text.count("\0") * 10 > len(text):
+        raise DocumentError("it is not text, or it is UTF-16 with no byte-order mark")
+    return with_plain_newlines(text)
 
 
 def with_plain_newlines(text: str) -> str:

@@ -19,8 +19,10 @@ from reports.mathml import mathml
 _GRAVITY = ("refuted", "unreadable", "undecided", "supported", "proved", "assumed", "ignored")
 _LAYOUT = re.compile(
     rf"\\(?:begin|end)\{{(?:{'|'.join(sorted(ALIGNMENTS))})\*?\}}|\\(?:label|tag)\{{[^{{}}]*\}}"
-    r"|\\(?:nonumber|notag|displaystyle|limits)\b"
+    r"|\\(?:nonumber|notag|displaystyle|limits)\b|(?<=\\begin\{array\})\s*\{[^{}]*\}"
 )
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width punctuation
+_CHOOSE = re.compile(r"\{([^{}]*)\\choose([^{}]*)\}")
 _REFERENCE = re.compile(r"\\(?:eq)?ref\{[^{}]*\}")
 _SYNONYMS = {r"\bm": r"\boldsymbol", r"\lbrace": r"\{", r"\rbrace": r"\}", r"\vert": "|", r"\cr": "\\\\"}
 _SYNONYMS |= {r"\lvert": "|", r"\rvert": "|", r"\middle": "", r"\dfrac": r"\frac", r"\textrm": r"\text"}
@@ -49,7 +51,8 @@ def _formula(findings: Sequence[Finding]) -> dict[str, Any]:
 
 def _math(tex: str) -> Markup:
     """MathML, or the TeX itself if it uses a command that cannot be set."""
-    plain = _REFERENCE.sub("*", _LAYOUT.sub(" ", tex[:MAX_LENGTH]))
+    plain = _REFERENCE.sub("*", _LAYOUT.sub(" ", tex[:MAX_LENGTH].translate(_NARROW)))
+    plain = _CHOOSE.sub(r"\\binom{\1}{\2}", plain)
     plain = re.sub(r"\\[A-Za-z]+|\\.", lambda each: _SYNONYMS.get(each[0], each[0]), plain)
     if "&" in plain or "\\\\" in plain:
         plain = rf"\begin{{aligned}}{plain}\end{{aligned}}"

@@ -36,6 +36,7 @@ TWINS = [
     ),
     (r"$$m = \frac{50 + 8}{50 + 50 + 10} = \frac{#}{110}$$", "58", "85", None),
     (r"Let $Z \sim N(0, 1)$. Then $$P(Z < 1) = #$$", "0.841", "0.68", None),
+    (r"$$q = (a + b)^3 - a^3 - b^3 = #$$", "3 a b (a + b)", "a b (a b + 4 a + 7)", None),
     (r"$$Beta(t; a, b) = \frac{t^{a-1} (1-t)^{b #}}{B(a, b)}$$", "-1", "+1", "change the sign"),
     (r"$$z (1 + k) = k u \\ z = \frac{k u}{1 # k}$$", "+", "-", "change the sign"),
     (r"$$\int x e^{-c x^2} dx = # \frac{1}{2c} e^{-c x^2} + C$$", "-", "", "change the sign"),
@@ -151,6 +152,10 @@ QUIET = {
         r"Let $y \sim N(m, V)$ and $z = W y$ with"
         r" $W^T \in \mathbb{R}^{n \times n}$. So $$z \sim N(W m, I)$$"
     ),
+    "a familiar letter redefined": r"$$\phi(a) = \log a - a^2 + a$$",
+    "an operator as a function": r"Let $X \sim Bern(p)$. Then $$Var(X) = Var(p) = p - p^2$$",
+    "a repair to nothing": r"$$\nabla_w \log p(t \mid w, b) = b \sum_{n=1}^N (t_n - w x_n) x_n$$",
+    "marginal laws": r"Let $X \sim Bern(p)$ and $Y \sim Bern(q)$. Then $$Cov(X, Y) = -p q$$",
     "a rounded number": r"$$z = \sqrt{2} = 1.414$$ $$\frac{1}{3} = 0.33$$",
     "bits": r"$$h = -\log \frac{1}{8} = 3$$",
     "a big O": r"$$y = e^h = 1 + h + O(h^2)$$",
