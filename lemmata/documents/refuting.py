@@ -174,5 +174,10 @@ def _edits(look: Look, sides: tuple[int, ...]) -> Iterator[tuple[int, Edit]]:
                 "square it",
                 "drop the power",
             )
-            if not is_layout and not (is_idempotent and trees.size(edit.part) < 6):
+            is_other_root = (
+                trees.is_name(pair[0])
+                and "sign" in edit.advice
+                and any(each.kind == "root" for each in walk(edit.part))
+            )
+            if not is_layout and not is_other_root and not (is_idempotent and trees.size(edit.part) < 6):
                 yield at, edit

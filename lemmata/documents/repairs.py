@@ -134,7 +134,8 @@ def _rarer_changes(part: Node, is_term: bool, parent: Node, other: Node) -> Iter
         yield trees.grouped(joined("sum", [part, trees.made("unary", "-", part, one)])), "subtract 1"
     # Both letters must be in the other side, or the step may be using that they are equal.
     for twin in theirs if part in theirs else ():
-        is_alike = stem(twin) == stem(part) or twin.kind == part.kind == "name" and len(theirs) <= 4
+        is_scalar = part.kind == "name" and (twin.text + part.text).islower() and "bold" not in part.text
+        is_alike = stem(twin) == stem(part) or is_scalar and len(theirs) <= 4
         if twin != part and is_alike and twin.kind == part.kind:
             yield twin, f"write {trees.shown(twin)} for it"
 
@@ -182,7 +183,10 @@ def _of_products(part: Node, side: Node, other: Node) -> Iterator[tuple[Node, st
         rest = [*factors[:at], *factors[at + 1 :]]
         # A factor with a letter of its own may be 1 for a reason that the page does not give.
         is_plain = factor.kind in ("number", "name") or factor.kind == "frac" and trees.size(factor) < 6
-        if is_plain and trees.keys(factor) <= trees.keys(other):
+        may_be_matrix = factor.kind == "name" and (
+            factor.text[0].isupper() and factor.text != "N" or "bold" in factor.text
+        )
+        if is_plain and not may_be_matrix and trees.keys(factor) <= trees.keys(other):
             yield gathered("product", rest), "drop a factor"
     if part.kind == "product":
         inverses = [

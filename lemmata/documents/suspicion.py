@@ -21,7 +21,8 @@ _OPEN_GUESSES = ("arbitrary function", "neither a law", "belongs to", "likelihoo
 _NEAR = 3  # sentences between a law and a formula that is refuted by that law alone
 _UNSTATED_LAW = "a law"
 _OVERLOADED = ("phi", "Phi", "psi", "Psi", "sigma", "zeta", "B", "beta", "gamma", "delta", "C")
-_ALGEBRA = (sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, sp.gamma, sp.factorial, sp.binomial, sp.beta)
+# Not logarithms: a constant is often dropped from a log-likelihood without a word.
+_ALGEBRA = (sp.Add, sp.Mul, sp.Pow, sp.exp, sp.gamma, sp.factorial, sp.binomial, sp.beta)
 _MARKED = re.compile(
     r"hat|bar|tilde|\*|^[A-Z]$|^(?:Sigma|Lambda|epsilon|delta|Delta|h|d)$"
 )  # estimates, matrices and small steps
@@ -51,7 +52,7 @@ def _is_current(look: Look) -> bool:
 
 
 def _is_overloaded(look: Look) -> bool:
-    """Whether a familiar name has a meaning of the page's own, as Var(p) has for a number p."""
+    """Whether a name means more than is read: Var(p) of a number, or an f(-x) that may well be even."""
     question, step = look.question, look.case.step
     averages = (each for each in question.parts if isinstance(each, t.Conditional))
     if any(not question.model.is_random(each.args[0]) for each in averages):
@@ -63,8 +64,17 @@ def _is_overloaded(look: Look) -> bool:
         if each and each.kind == "apply" and trees.is_name(each.args[1].args[0])
     }
     own = {each for each in heads if each.text in _OVERLOADED}
-    parts = (each for pair in look.case.pairs(step.pair) for side in pair for each in walk(side))
-    return any(each.kind == "apply" and each.args[0] in own for each in parts)
+    calls = [
+        each
+        for pair in look.case.pairs(step.pair)
+        for side in pair
+        for each in walk(side)
+        if each.kind == "apply"
+    ]
+    is_mirrored = any(
+        each.args[0].text in tuple("fgpqF") and each.args[1].args[0].kind == "unary" for each in calls
+    )
+    return is_mirrored or any(each.args[0] in own for each in calls)
 
 
 def _letters(question: Question) -> tuple[set[str], set[str]]:
@@ -104,6 +114,8 @@ def _is_balanced(look: Look) -> bool:
         is_beside = earlier.entry.statement.formula == step.entry.statement.formula
         return is_beside and trees.keys(earlier.tree) == own and len(own) > 1
     fewer, more = sorted(_letters(look.question), key=len)
+    if any(isinstance(each, t.Conditional) for each in look.question.parts):
+        more -= {name.name for draw in look.question.model.draws for name in draw.names} - fewer
     # Letters may cancel, but a side with almost none is the value in a condition.
     return fewer <= more and _UNSTATED_LAW not in more - fewer and 2 * len(fewer) >= len(more)
 

@@ -86,7 +86,7 @@ def test_encodings_give_the_same_findings(run, project, encoding, newline):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_a_few_accents_do_not_shift_a_column(run, project, encoding):
-    assert alarms(run(project("a.md", f"Bienaymé\xa0– $${WRONG}$$".encode(encoding)))) == [("a.md", 1, 22)]
+    assert alarms(run(project("a.md", f"Bienaymé –\xa0$${WRONG}$$".encode(encoding)))) == [("a.md", 1, 22)]
 
 
 @pytest.mark.parametrize(
