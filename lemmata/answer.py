@@ -77,6 +77,11 @@ class Answer:
 
     def shown(self, format: str, width: int = 100) -> str:
         blocks: list[Any] = []
+        if (
+            self and self.derivation and format == "latex"
+        ):  # it is pasted into a handout, so remarks are comments
+            remarks = plain_prose("\n".join([f"{self.status}: {self.reason}", *map(note, self.notes)]))
+            return set_in(format, passage(self.derivation), remarks) + "\n"
         if self and self.derivation:
             blocks += [*passage(self.derivation), f"Result: ${latex(self.derivation.claim)}$"]
         elif self.derivation and self.derivation.steps:

@@ -29,6 +29,11 @@ def test_a_bold_symbol_is_passed_by_its_letter():
     assert list(f(x=[1, 2])) == [2, 4]
 
 
+def test_latex_is_ready_to_paste():
+    fragment = lemmata.derive("E[x_1]", POISSON).latex()
+    assert "% proved" in fragment and "\nproved" not in fragment and fragment.endswith("\n")
+
+
 def test_no_closed_form():
     answer = lemmata.derive(
         r"\arg\max_a p(x_1,\dots,x_N)", POISSON.replace(r"Poisson}(\lambda", "Gamma}(a, 1")
