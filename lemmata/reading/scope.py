@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from sympy import And, Basic, Ge, Gt, Le, Lt, Pow, S, Symbol
+from sympy import And, Basic, Ge, Gt, Le, Lt, Pow, S, Symbol, binomial, factorial, factorial2, gamma
 
 from derivations.terms import Definition, Draw, Entry, Every, Model, Shape, evaluated, subterms, symbol
 from lemmata.reading.clauses import variables
@@ -15,6 +15,7 @@ from lemmata.reading.errors import ReadingError, ShapeMismatch
 from lemmata.reading.survey import Survey
 from lemmata.reading.syntax import EMPTY, Node
 
+_GROWING = (Pow, binomial, factorial, factorial2, gamma)
 _MOST_READS = 40_000  # some parts are read twice, which nesting would compound
 
 
@@ -68,9 +69,17 @@ def is_unknown(length: Basic) -> bool:
 
 
 def tidy(term: Any) -> Any:
-    """An index or bound with its arithmetic done, unless that means a huge power."""
-    powers = (each for each in subterms(term) if isinstance(each, Pow) and not each.exp.free_symbols)
-    return term if any(not each.exp.is_Rational or abs(each.exp) > 64 for each in powers) else evaluated(term)
+    """An index or bound with its arithmetic done, unless that may mean a huge number."""
+    return term if any(map(_may_be_huge, subterms(term))) else evaluated(term)
+
+
+def _may_be_huge(term: Any) -> bool:
+    if not isinstance(term, _GROWING):
+        return False
+    if isinstance(term, Pow) and term.exp != -1 and term.base.is_number and term.base.has(*_GROWING):
+        return True
+    counts = (each for each in term.args[isinstance(term, Pow) :] if not each.free_symbols)
+    return any(not each.is_Rational or abs(each) > 64 for each in counts)
 
 
 class Scope:

@@ -12,6 +12,7 @@ import sys
 import traceback
 from contextlib import suppress
 from pathlib import Path
+from random import Random
 
 import atheris
 
@@ -41,6 +42,9 @@ PAGES = (
     "\\begin{align}\\v i &= \\tr A \\label{a}\\\\ &= 1\\end{align}\\end{theorem}"
     "\\verb|$|\\let\\a\\v\\end{document}",
 )
+
+_PIECE = re.compile(r"(?:\\[A-Za-z]+|\w)(?:[_^]?(?:\{[^{}]*\}|\([^()]*\)|\[[^][]*\])|[_^]\w)*")
+_ODD_PIECES = ("0", "{-1}", "99999999", "{9^{9^{9^9}}}", "{99999999!}", r"\infty ", r"\frac{1}{0}", "{}")
 
 
 class Hang(BaseException):
@@ -81,6 +85,21 @@ def _seeds(target):
     return [f"{kind}{page}" for kind in "013" for page in pages] + [f"2{each}" for each in notebooks]
 
 
+def _splicing(seeds):
+    """Most changes of a byte do not parse, so half the changes swap one balanced piece for another."""
+    pieces = sorted({each for seed in seeds for each in _PIECE.findall(seed)})
+
+    def mutate(data, size, seed):
+        rng, text = Random(seed), data.decode("utf-8", "ignore")
+        if rng.random() < 0.5 or not (found := list(_PIECE.finditer(text, rng.randrange(len(text) + 1)))):
+            return atheris.Mutate(data, size)
+        old = rng.choice(found)
+        new = rng.choice([rng.choice(pieces), rng.choice(_PIECE.findall(text)), rng.choice(_ODD_PIECES)])
+        return (text[: old.start()] + new + text[old.end() :]).encode()[:size]
+
+    return mutate
+
+
 def _stop(*_):
     raise Hang
 
@@ -107,12 +126,15 @@ def main(name, folder, *options):
                 for x in traceback.extract_tb(error.__traceback__)
                 if x.filename.startswith(str(TESTS.parent))
             ]
-            kind = f"{type(error).__name__}-{Path(own[-1].filename).stem}-{own[-1].lineno}"
+            last = own[-2 if isinstance(error, Hang) else -1]  # a hang ends in the signal's handler
+            kind = f"{type(error).__name__}-{Path(last.filename).stem}-{last.lineno}"
             (folder / kind).write_text(text, "utf-8")
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
     fixed = [f"-dict={folder / 'words'}", f"-artifact_prefix={folder}/", "-seed=1", "-max_len=600"]
-    atheris.Setup([sys.argv[0], str(folder / "corpus"), *fixed, *options], run)
+    atheris.Setup(
+        [sys.argv[0], str(folder / "corpus"), *fixed, *options], run, custom_mutator=_splicing(seeds)
+    )
     atheris.Fuzz()
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from derivations.tactics import prove
 from lemmata.reading import Unreadable, read_claim
+from numeric.evidence import judge
 
 COUNTS = r"n, k \in \mathbb{N}"
 NORMALS = [r"X \sim N(0, 1)", r"Y \sim N(0, 1)"]
@@ -81,3 +82,16 @@ def test_coupled_variables_are_not_taken_for_independent(coupling):
 def test_uncorrelated_noise_is_still_read():
     noise = [r"e_i \sim N(0, 1)", r"\mathrm{Cov}(e_i, e_j) = 0, \quad i \ne j"]
     assert is_proved(r"\mathrm{Var}(\sum_{i=1}^n e_i) = n", noise)
+
+
+@pytest.mark.parametrize(
+    "bound", ["99999999!", r"\binom{99999999}{9999999}", "(((((9^{64})^{64})^{64})^{64})^{64})^{64}"]
+)
+def test_a_huge_bound_is_read_without_being_computed(bound):
+    (claim,) = read_claim(rf"\sum_{{i=1}}^{{{bound}}} x_i = 1").claims
+    assert not claim.lhs.upper.is_Integer
+
+
+def test_a_strict_inequality_fails_where_two_things_vanish_at_once():
+    reading = read_claim(r"1 < \binom{n}{k}^2 + 1 + c^8", [COUNTS])
+    assert judge(reading.claims[0], reading.model).status == "refuted"
