@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from base64 import b64encode
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from derivations.typeset import plain_prose
-from derivations.typeset.passage import sentence
+from derivations.typeset.passage import THEN, Block, sentence
 from derivations.typeset.styles import Latex
 from reports.entry import Entry
 from reports.folder import MARK
@@ -19,14 +19,15 @@ from reports.web import Html
 
 _TEXT_WIDTH = 38  # ems: six inches at 11 pt, less the indent of a display
 _MEANINGS = {
-    "proved": "every step is a rule that was applied by machine and then checked again",
+    "proved": "every displayed step is a rule that was applied by machine and then checked again",
     "supported": "some part has no closed form, and rests on a numerical computation",
     "refuted": "the formula, as it is often written, fails at the counterexample shown",
 }
 _ON_SIMULATION = (
     "Each simulation is a check made apart from the derivation. It confirms a formula when the two differ by "
     "no more than the tolerance, which is thus the smallest error that it can see. A row with no draws was "
-    "computed by quadrature or exact arithmetic."
+    "computed by quadrature, exact arithmetic or a numerical search. A density near a point is its mean over "
+    "a small cell there."
 )
 _COLUMNS = ("Quantity", "Formula", "Simulation", "Tolerance", "Draws")
 
@@ -37,6 +38,16 @@ class Chapter:
     entries: list[Entry]
 
 
+class _Book(Latex):
+    def passage(self, blocks: Iterable[Block]) -> str:
+        """No page opens with "Then", away from the lemma that it follows."""
+        head, then, rest = r"\begin{align*}", f"\n\n{THEN}\n", super().passage(blocks)
+        *before, last = rest.split(then)
+        held = (text.rpartition(head) for text in before)
+        kept = [rf"{text}{{\postdisplaypenalty=10000{head}{lemma}}}" for text, _, lemma in held]
+        return then.join([*kept, last])
+
+
 def tex_document(chapters: Sequence[Chapter]) -> str:
     brackets = {"block": ("<%", "%>"), "variable": ("<<", ">>"), "comment": ("<!", "!>")}
     syntax = {
@@ -44,7 +55,7 @@ def tex_document(chapters: Sequence[Chapter]) -> str:
         for kind, pair in brackets.items()
         for end, sign in zip(("start", "end"), pair, strict=True)
     }
-    return _filled("report.tex", chapters, Latex(_TEXT_WIDTH), syntax)
+    return _filled("report.tex", chapters, _Book(_TEXT_WIDTH), syntax)
 
 
 def html_document(chapters: Sequence[Chapter]) -> str:

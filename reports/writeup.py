@@ -18,6 +18,7 @@ from derivations.typeset.passage import Block, displays, formulas, givens, sente
 from derivations.typeset.printer import RELATIONS, Printer
 
 _MOST_CONCLUSIONS = 4
+_IN_WORDS = "The next step is argued in words, and no rule checks it."
 
 
 @dataclass
@@ -39,28 +40,30 @@ def write_up(result: Result, page: Page | None = None, sections: Mapping[str, st
     parts = result.parts
     derivations = [part.derivation for part in parts if isinstance(part, Part)]
     stated = {part.name: _givens(part) for part in parts if not isinstance(part, NumericPart)}
-    shared = [each for each in next(iter(stated.values()), []) if all(each in own for own in stated.values())]
-    theorems = dict.fromkeys(name for each in derivations for name in each.theorems)
-    writeup = Writeup(sentence("Given", shared), theorems=tuple(theorems))
+    shared = _shared(stated, result.headline)
+    writeup = Writeup(sentence("Given", shared), theorems=_theorems(result))
 
     lemmas = [lemma for each in derivations for lemma in lemmas_of(each)]
     page = page or Page()
     page.section = len(page.patterns)
     page.known += _borrowed(result, lemmas, sections or {})
     standing: list[str] = []
-    is_headline = True  # until a part needs givens of its own, after which come examples and asides
+    is_opening = True  # until a part needs givens of its own, after which come examples and asides
     for part in parts:
         own = [each for each in stated.get(part.name, standing) if each not in shared]
-        added = [each for each in own if each not in standing]
-        kept = set(standing) <= set(own)
-        standing, is_headline = own, is_headline and not own
-        writeup.blocks.append(_lead_in(part.text, added if kept else own))
+        lead_in = _lead_in(part.text, *_change(shared, standing, own, stated.get(part.name, [])))
+        standing, is_opening = own, is_opening and not own
+        writeup.blocks.append(lead_in)
         if isinstance(part, Part):
             shown = page.lines(part.derivation)
-            if is_headline and len(shown) > 1 and len(writeup.conclusions) < _MOST_CONCLUSIONS:
+            is_notable = is_opening and len(shown) > 1 and len(writeup.conclusions) < _MOST_CONCLUSIONS
+            if part.name in result.headline if result.headline else is_notable:
                 writeup.conclusions.append(_conclusion(part.derivation, shown))
+            if len(chains(shown)) > 1 and lead_in.endswith(":"):  # what it announces comes after the lemmas
+                writeup.blocks[-1] = f"{lead_in[:-1]}. First"
             writeup.blocks += displays(shown)
             writeup.blocks.append(sentence("This holds if", formulas(part.derivation.hypotheses)))
+            writeup.blocks.append(part.argument and f"{_IN_WORDS} {part.argument}")
         elif isinstance(part, Slip):
             _refute(part, writeup)
         else:
@@ -69,6 +72,19 @@ def write_up(result: Result, page: Page | None = None, sections: Mapping[str, st
         writeup.conclusions.clear()
     writeup.blocks = [block for block in writeup.blocks if block]
     return writeup
+
+
+def _shared(stated: Mapping[str, list[str]], headline: tuple[str, ...]) -> list[str]:
+    """The givens that open a result: all that its headline needs, or else those common to every part."""
+    if headline:
+        return list(dict.fromkeys(phrase for name in headline for phrase in stated[name]))
+    return [each for each in next(iter(stated.values()), []) if all(each in own for own in stated.values())]
+
+
+def _theorems(result: Result) -> tuple[str, ...]:
+    parts = [part for part in result.parts if isinstance(part, Part)]
+    names = (name for part in parts for name in (*part.derivation.theorems, part.theorem))
+    return tuple(filter(None, dict.fromkeys(names)))
 
 
 def _conclusion(derivation: Derivation, shown: list[Line]) -> str:
@@ -80,11 +96,22 @@ def _conclusion(derivation: Derivation, shown: list[Line]) -> str:
     )
 
 
-def _lead_in(text: str, setting: list[str]) -> str:
+def _change(
+    shared: list[str], standing: list[str], own: list[str], whole: list[str]
+) -> tuple[str, list[str]]:
+    """How a part's setting differs from the one before. One that sets aside an opening given is stated
+    whole.
+    """
+    if own and own != standing and not set(shared) <= set(whole):
+        return "given instead", whole
+    return "given", [each for each in own if each not in standing] if set(standing) <= set(own) else own
+
+
+def _lead_in(text: str, opening: str, setting: list[str]) -> str:
     """A part's text, with those of its givens that are new and that it does not state itself."""
     unsaid = [phrase for phrase in setting if phrase.replace(":=", "=") not in text]
     if unsaid and text.endswith(":"):
-        return sentence(f"{text[:-1]} (with", unsaid).removesuffix(".") + "):"
+        return sentence(f"{text[:-1]} ({opening}", unsaid).removesuffix(".") + "):"
     return f"{text} {sentence('Here', unsaid)}".strip()
 
 

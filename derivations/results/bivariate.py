@@ -64,7 +64,7 @@ def _joint() -> sp.Expr:
     return density["density"].result
 
 
-@topic.result("bivariate-marginals", "Each coordinate is normal")
+@topic.result("bivariate-marginals", "Each coordinate is normal", ("first", "second"))
 def marginals() -> Iterator[Part]:
     r"""Integrating out one coordinate leaves a normal density in the other, and $\rho$ drops out of it."""
     everywhere = (-sp.oo, sp.oo)
@@ -72,15 +72,15 @@ def marginals() -> Iterator[Part]:
     yield Part("density", text, through_completed_square(IntegralOver(_joint(), y, *everywhere), model))
     yield Part(
         "other density",
-        "Likewise for $x$:",
+        "The same holds as a function of $x$:",
         through_completed_square(IntegralOver(_joint(), x, *everywhere), model),
     )
     yield Part(
         "first",
-        "So the mean and the variance of $X$ are its entries of the joint law:",
+        "The general rule for affine functions agrees, and gives the mean and the variance of $X$:",
         solve(LawOf(X), model),
     )
-    yield Part("second", "And so are those of $Y$:", solve(LawOf(Y), model))
+    yield Part("second", "Likewise for $Y$:", solve(LawOf(Y), model))
 
 
 @topic.result("bivariate-covariance", r"The correlation is $\rho$")
@@ -91,31 +91,43 @@ def correlation() -> Iterator[Part]:
     u, v = symbols("u v")
     joint = substitute(_joint(), {x: mu_1 + u, y: mu_2 + v})
     inner = solve(IntegralOver(v * joint, v, -sp.oo, sp.oo), model)
-    yield Part("inner", r"Write $u = x - \mu_1$ and $v = y - \mu_2$, and integrate over $v$ first:", inner)
+    yield Part(
+        "inner",
+        r"Write $u = x - \mu_1$ and $v = y - \mu_2$. The integral over $v$ is a multiple of a normal mean:",
+        inner,
+    )
     outer = solve(IntegralOver(u * inner.result, u, -sp.oo, sp.oo), model)
-    yield Part("covariance", "Multiply by $u$ and integrate over $u$:", outer)
+    yield Part(
+        "covariance", "Multiply by $u$. The integral over $u$ is a multiple of a normal variance:", outer
+    )
     ratio = Covariance(X, Y) / sp.sqrt(Variance(X) * Variance(Y))
-    yield Part("correlation", "Divide by the two standard deviations:", solve(ratio, model))
+    yield Part(
+        "correlation",
+        r"So the covariance is the corner entry of $\Sigma$. Divide it by the two standard deviations:",
+        solve(ratio, model),
+    )
 
 
-@topic.result("bivariate-contours", "The contours are ellipses")
+@topic.result("bivariate-contours", "The contours are ellipses", ("axes",))
 def contours() -> Iterator[Part]:
     r"""The density is constant where the quadratic form in its exponent is. The axes of these ellipses are
     the directions along which the coordinates are uncorrelated.
     """
     u, v, sigma, theta = symbols("u v sigma theta")
     along, across = X * sp.cos(theta) + Y * sp.sin(theta), Y * sp.cos(theta) - X * sp.sin(theta)
-    text = (
-        r"Turn the axes through an angle $\theta$. They are the principal axes when this covariance is zero:"
+    text = r"Turn the axes through an angle $\theta$. The new coordinates have this covariance:"
+    argument = (
+        r"On axes where the covariance is zero, $\Sigma$ is diagonal. So is its inverse, and the quadratic"
+        r" form is then a weighted sum of two squares, whose contours are ellipses along those axes."
     )
-    yield Part("axes", text, solve(Covariance(along, across), model))
+    yield Part("axes", text, solve(Covariance(along, across), model), argument, "the principal axis theorem")
     equal = Model.of(
         Definition(Sigma, substitute(entries, {sigma_1: sigma, sigma_2: sigma})), sigma > 0, abs(rho) < 1
     )
     point = sp.ImmutableMatrix([u - v, u + v]) / sp.sqrt(2)
     text = (
-        r"If $\sigma_1 = \sigma_2 = \sigma$, they are the diagonals. At a distance $u$ along"
-        r" the rising one and $v$ along the"
-        r" other, the quadratic form shows half-axes in the ratio $\sqrt{1 + \rho} : \sqrt{1 - \rho}$:"
+        r"If $\sigma_1 = \sigma_2 = \sigma$, the axes are the diagonals, and their lengths are in the ratio"
+        r" $\sqrt{1 + \rho} : \sqrt{1 - \rho}$. To see this, go $u$ along the rising one and $v$ along"
+        r" the other:"
     )
     yield Part("ellipse", text, solve(times(sp.Transpose(point), sp.Inverse(Sigma), point), equal))

@@ -19,6 +19,8 @@ class Part:
     name: str
     text: str
     derivation: Derivation
+    argument: str = ""  # a further step that is made in words, and which no rule checks
+    theorem: str = ""  # the classical theorem that the argument rests on
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class Result:
     topic: str
     statement: str  # prose with `$math$`
     work: Callable[[], Iterator[Part | Slip | NumericPart]]
+    headline: tuple[str, ...] = ()  # the parts that state the result, if not simply the opening ones
 
     @cached_property
     def parts(self) -> tuple[Part | Slip | NumericPart, ...]:
@@ -63,10 +66,10 @@ class Topic:
         self.title = title
         self.results: list[Result] = []
 
-    def result(self, id: str, title: str) -> Callable[[Any], Result]:
+    def result(self, id: str, title: str, headline: tuple[str, ...] = ()) -> Callable[[Any], Result]:
         def enter(work: Any) -> Result:
             statement = " ".join(cleandoc(work.__doc__ or "").split("\n"))
-            self.results.append(Result(id, title, self.title, statement, work))
+            self.results.append(Result(id, title, self.title, statement, work, headline))
             return self.results[-1]
 
         return enter

@@ -55,7 +55,7 @@ pair = Model(arbitrary=(X, Y))
 finite_pair = pair + Model.of(*integers(1, m).conditions(X), *integers(1, n).conditions(Y))
 
 
-@topic.result("self-information", "Self-information and entropy")
+@topic.result("self-information", "Self-information and entropy", ("additive", "entropy"))
 def self_information() -> Iterator[Part]:
     r"""An event of probability $P$ carries the information $-\log P$: none if it is certain, and more the
     rarer it is. The entropy of a law is the mean information in one draw from it.
@@ -64,7 +64,7 @@ def self_information() -> Iterator[Part]:
     apart = -sp.log(Probability(A)) - sp.log(Probability(B))
     text = "The information in independent events adds up:"
     yield Part("additive", text, shown(-sp.log(Probability(A & B)), "=", apart, events))
-    yield Part("entropy", "For a law on $K$ values, the mean is a sum:", solve(Entropy(P), masses(p)))
+    yield Part("entropy", "For the law $p$ on $K$ values, the mean is a sum:", solve(Entropy(P), masses(p)))
     letters = Categorical(sp.ImmutableMatrix([1, 1, 0, 0]) / 2)
     text = (
         r"Natural logarithms give nats, and dividing by $\log 2$ gives bits. Four letters, of which two"
@@ -73,10 +73,10 @@ def self_information() -> Iterator[Part]:
     yield Part("bit", text, solve(Entropy(letters) / sp.log(2), Model()))
 
 
-@topic.result("entropy-bounds", "The least and the most entropy")
+@topic.result("entropy-bounds", "The least and the most entropy", ("lower", "upper"))
 def entropy_bounds() -> Iterator[Part]:
-    r"""A law on $K$ values has an entropy between 0 and $\log K$. A value of probability 0 adds nothing, so
-    it can be left out.
+    r"""A law $p$ on $K$ values has an entropy between 0 and $\log K$. A value of probability 0 adds
+    nothing, so it can be left out.
     """
     yield Part(
         "lower", "No probability is above 1, so no term is negative:", shown(Entropy(P), ">=", 0, masses(p))
@@ -90,7 +90,7 @@ def entropy_bounds() -> Iterator[Part]:
     )
 
 
-@topic.result("conditional-entropy", "Conditional entropy")
+@topic.result("conditional-entropy", "Conditional entropy", ("sum", "double sum"))
 def conditional_entropy() -> Iterator[Part]:
     r"""$H(Y \mid X)$ is the uncertainty that is left in $Y$ once $X$ is known. It is the entropy of $Y$ given
     $X = x$, averaged over $x$, and it is also the mean of $-\log p(y \mid x)$ over both variables.
@@ -101,11 +101,15 @@ def conditional_entropy() -> Iterator[Part]:
     text = "For variables with finitely many values, the first form is:"
     yield Part("sum", text, solve(SumOver(averaged, x, 1, m), finite_pair))
     both = -SumOver(SumOver(logged, y, 1, n), x, 1, m)
-    yield Part("double sum", "The second gives the same:", solve(both, finite_pair))
+    yield Part(
+        "double sum",
+        "The second gives the same, once the joint law is written as $p(x)\\,p(y \\mid x)$:",
+        solve(both, finite_pair),
+    )
     line = (-sp.oo, sp.oo)
     yield Part(
         "integral",
-        "With densities, the sums become integrals:",
+        "If the variables have densities instead, the sums become integrals:",
         solve(IntegralOver(averaged, x, *line), pair),
     )
     both = -IntegralOver(IntegralOver(logged, y, *line), x, *line)
@@ -127,17 +131,17 @@ def chain_rule() -> Iterator[Part]:
     """To describe two variables, describe the first, and then what is left of the second."""
     text = "Factorise the joint law inside the logarithm:"
     yield Part("chain", text, one_at_a_time(Entropy((X, Y)), pair))
-    text = "What is left is never more than there was, so knowing $X$ cannot hurt:"
+    text = r"Knowing $X$ cannot hurt, because $H(Y) - H(Y \mid X)$ is the mutual information $I(X; Y)$:"
     yield Part("conditioning", text, shown(Entropy(Y, given=X), "<=", Entropy(Y), pair))
 
 
-@topic.result("kl-nonnegative", "The divergence is never negative")
+@topic.result("kl-nonnegative", "The divergence is never negative", ("divergence", "bound"))
 def kl_nonnegative() -> Iterator[Part]:
     """The Kullback–Leibler divergence measures how far one law is from another. It is zero only if they are
     equal.
     """
     divergence = solve(Divergence(P, Q), masses(p, q))
-    yield Part("divergence", "For two laws on the same $K$ values:", divergence)
+    yield Part("divergence", "For two laws $p$ and $q$ on the same $K$ values:", divergence)
     yield Part(
         "bound", "Gibbs' inequality follows from Jensen's:", shown(divergence.result, ">=", 0, masses(p, q))
     )
@@ -156,7 +160,7 @@ def kl_nonnegative() -> Iterator[Part]:
     yield Part("densities", text, shown(divergent, ">=", apart, Model.of(*facts)))
 
 
-@topic.result("kl-normal", "Entropy and divergence of normal laws")
+@topic.result("kl-normal", "Entropy and divergence of normal laws", ("entropy", "divergence"))
 def kl_normal() -> Iterator[Part]:
     """The logarithm of a normal density is a quadratic, so these need only two moments."""
     entropy = by_moments(Entropy(Normal(mu, sigma**2)), standard_units(mu, sigma), Model.of(sigma > 0))
@@ -202,38 +206,39 @@ HALF_PLANE = sp.Tuple(-sp.oo, 0), sp.Tuple(sp.oo, sp.oo)  # of a mean and a stan
 spread_out = Model(facts=(sp.Gt(Variance(X), 0),), arbitrary=(X,))
 
 
-@topic.result("kl-forward-fit", r"Fitting a normal law by $\mathrm{KL}(P \,\|\, Q)$")
+@topic.result("kl-forward-fit", r"Fitting a normal law by $\mathrm{KL}(P \,\|\, Q)$", ("fit",))
 def forward_fit() -> Iterator[Part]:
-    r"""The normal law $Q$ that minimises $\mathrm{KL}(P \,\|\, Q)$ has the mean and the variance of $P$. If
-    $P$ has two modes, $Q$ covers both and peaks between them.
+    r"""Let $X$ have the law $P$. The normal law $Q$ that minimises $\mathrm{KL}(P \,\|\, Q)$ has the mean and
+    the variance of $X$. If $P$ mixes two bumps, $Q$ covers both and peaks between their centres.
     """
     objective = solve(Divergence(LawOf(X), fitted), spread_out + Model.of(sigma > 0))
     yield Part(
-        "objective", "Let $X$ have the law $P$. The divergence needs only two of its moments:", objective
+        "objective", r"The divergence depends on $\mu$ and $\sigma$ through two moments of $X$:", objective
     )
-    best = ArgMin(objective.result, sp.Tuple(mu, sigma), *HALF_PLANE)
+    best = ArgMin(objective.start, sp.Tuple(mu, sigma), *HALF_PLANE)
     yield Part("fit", r"Minimise over $\mu$ and then over $\sigma$:", solve(best, spread_out))
-    yield Part("mean", "For a mixture of normal laws, the mean is:", solve(Expect(X), mixture))
+    yield Part(
+        "mean", "A mixture of normal laws has the weighted average of their means:", solve(Expect(X), mixture)
+    )
     yield Part("variance", "The variance includes the spread between the modes:", solve(Variance(X), mixture))
 
 
-@topic.result("kl-reverse-fit", r"Fitting a normal law by $\mathrm{KL}(Q \,\|\, P)$")
+@topic.result("kl-reverse-fit", r"Fitting a normal law by $\mathrm{KL}(Q \,\|\, P)$", ("objective",))
 def reverse_fit() -> Iterator[Part | NumericPart]:
     r"""In the other direction the average is over $Q$, which pays heavily for mass where $P$ has little and
-    pays nothing for a mode that it misses.
+    pays little for a mode that it misses. Here $P$ is a mixture of normal laws, with the density $p$.
     """
-    yield Part("density", "The density of the mixture $P$ is:", solve(Density(X, x), mixture))
+    yield Part("density", "That density is a weighted sum:", solve(Density(X, x), mixture))
     target = Written(Formula(Call("p", x), x))
-    text = (
-        "Call it $p(x)$. The divergence rewards a wide $Q$, and punishes one that reaches where $p$ is small:"
-    )
+    text = "The divergence rewards a wide $Q$, and punishes one that reaches where $p$ is small:"
     yield Part(
         "objective",
         text,
         entropy_apart(Divergence(fitted, target), Model.of(sigma > 0, Every(Call("p", x) > 0, x))),
     )
     text = (
-        r"If the modes are far apart, $p$ is close to one term $w\,\mathcal{N}(x \mid \mu_2, \sigma_2^2)$"
+        r"As a heuristic, if the modes are far apart, $p$ is close to one term"
+        r" $w\,\mathcal{N}(x \mid \mu_2, \sigma_2^2)$"
         r" near each. There the divergence is about $-\log w$ plus that between two normals, which is least"
         r" at the mode itself:"
     )

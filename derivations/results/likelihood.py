@@ -33,7 +33,9 @@ def log_likelihood() -> Iterator[Part]:
 def mle_mean() -> Iterator[Part]:
     r"""Whatever $\sigma$ is, the likelihood is largest where its derivative in $\mu$ vanishes."""
     yield Part(
-        "mean", r"Hold $\sigma$ fixed and maximise over $\mu$:", solve(mle(sample, {mu: REALS})[mu], model)
+        "mean",
+        r"Hold $\sigma$ fixed, and find where the slope of the log-likelihood changes sign:",
+        solve(mle(sample, {mu: REALS})[mu], model),
     )
 
 
@@ -56,11 +58,15 @@ def fitted() -> Model:
 
 @topic.result("normal-variance-bias", "The most likely variance is biased")
 def variance_bias() -> Iterator[Part]:
-    r"""On average $\hat\mu$ is right and $\hat\sigma^2$ is too small, because the deviations are measured from
-    $\bar{x}$, which is drawn towards the data.
+    r"""On average $\hat\mu$ is right and $\hat\sigma^2$ is too small, because the deviations are
+    measured from $\bar{x}$, which is drawn towards the data.
     """
     yield Part("mean", "The estimate of the mean is unbiased:", solve(Expect(muhat), fitted()))
-    yield Part("variance", "The estimate of the variance is not:", solve(Expect(sigmahat**2), fitted()))
+    yield Part(
+        "variance",
+        r"The estimate of the variance is not, because $\bar{x}$ has a variance of its own:",
+        solve(Expect(sigmahat**2), fitted()),
+    )
 
 
 @topic.result("normal-variance-unbiased", "The divisor that removes the bias")

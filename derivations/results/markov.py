@@ -66,18 +66,24 @@ def n_step() -> Iterator[Part]:
     yield Part("law", text, law_after_steps(Column(Density(X[n], j), j, 1, K), chain))
 
 
-@topic.result("markov-stationary", "The stationary law")
+@topic.result("markov-stationary", "The stationary law", ("law",))
 def stationary() -> Iterator[Part]:
     r"""A law $\pi$ is stationary if a step leaves it unchanged: $\pi = M^\top \pi$. It is an eigenvector of
-    $M^\top$ for the eigenvalue 1, scaled so that its entries sum to 1.
+    $M^\top$ for the eigenvalue 1, scaled so that its entries sum to 1. With two states it has a closed form.
     """
     rows = Every(sp.Eq(SumOver(MatrixElement(M, i - 1, j - 1), j, 1, K), 1, evaluate=False), i)
     ones, stochastic = (
         sp.OneMatrix(K, 1),
         Model.of(rows, *integers(1).conditions(K), *integers(1, K).conditions(i)),
     )
-    text = r"Every row sums to 1, so 1 is an eigenvalue of $M$, and therefore of $M^\top$:"
-    yield Part("eigenvalue", text, multiplying(MatrixElement(M * ones, i - 1, 0), stochastic))
+    yield Part(
+        "eigenvalue",
+        "For any number $K$ of states, every row of $M$ sums to 1, so 1 is an eigenvalue of $M$:",
+        multiplying(MatrixElement(M * ones, i - 1, 0), stochastic),
+        r"A matrix and its transpose have the same eigenvalues, so $M^\top$ has an eigenvector for 1. It can"
+        r" be chosen with no negative entry, by the Perron–Frobenius theorem.",
+        "the Perron–Frobenius theorem",
+    )
     now, later = symbols("X_0 X_1")
     step = Model.of(Draw(now, Bernoulli(s)), Draw(later, Bernoulli(a * (1 - now) + (1 - b) * now)), rates)
     text = (
@@ -90,17 +96,22 @@ def stationary() -> Iterator[Part]:
     yield Part("law", "That law is indeed an eigenvector:", multiplying(sp.MatMul(T.T, law), two_states))
 
 
-@topic.result("markov-convergence", "Convergence to the stationary law")
+@topic.result("markov-convergence", "Convergence to the stationary law", ("power", "limit"))
 def convergence() -> Iterator[Part]:
-    r"""A chain forgets where it began if every state can reach every other and it does not cycle. The
-    distance that remains shrinks like the powers of the second largest eigenvalue.
+    r"""A chain with two states forgets where it began, and the distance that remains shrinks like the powers
+    of its second eigenvalue. Periodic and reducible chains need not forget.
     """
     power, counted = sp.MatPow(T, n), Model.of(*integers(0).conditions(n))
-    text = "With two states the eigenvalues are 1 and $1 - a - b$, and each has a projection of its own:"
+    text = "The eigenvalues are 1 and $1 - a - b$, and each has a projection of its own:"
     yield Part("power", text, solve(power, two_states + counted))
     text = "From any starting law $(r, 1 - r)$, the limit is the stationary law:"
     later = sp.MatMul(sp.ImmutableMatrix([[r, 1 - r]]), power)
-    yield Part("limit", text, solve(LimitOf(later, n, sp.oo, 0), two_states))
+    argument = (
+        "By the Perron–Frobenius theorem, every finite chain converges like this if each state can reach"
+        " every other and it does not cycle."
+    )
+    limit = solve(LimitOf(later, n, sp.oo, 0), two_states)
+    yield Part("limit", text, limit, argument, "the Perron–Frobenius theorem")
     text = "A periodic chain has the eigenvalue $-1$, and its powers alternate for ever:"
     yield Part("periodic", text, solve(power, written([0, 1], [1, 0]) + counted))
     text = (

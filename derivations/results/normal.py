@@ -44,7 +44,7 @@ def standard_units(mean: sp.Expr | int, deviation: sp.Expr | int) -> IntegralOve
     return IntegralOver(mean + deviation * z, z, -sp.oo, sp.oo)
 
 
-@topic.result("normal-density", "The density and its total mass")
+@topic.result("normal-density", "The density and its total mass", ("right half", "left half", "cdf"))
 def density() -> Iterator[Part]:
     r"""The constant in front of the bell curve is the one that gives it mass 1. The standard normal law has
     $\mu = 0$ and $\sigma = 1$; its density is called $\varphi$ and its distribution function $\Phi$.
@@ -55,10 +55,10 @@ def density() -> Iterator[Part]:
         return substituting(IntegralOver(curve, x, *ends), change, scale)
 
     text = (
-        r"To the right of $\mu$, putting $x = \mu + \sigma\sqrt{2u}$ leaves the integral that defines"
-        r" $\Gamma(1/2) = \sqrt{\pi}$, which is the mass of a Gamma law:"
+        r"To the right of $\mu$, put $x = \mu + \sigma\sqrt{2u}$. What is left is half the mass of a Gamma"
+        r" law, whose constant is $\Gamma(1/2) = \sqrt{\pi}$:"
     )
-    yield Part("right half", text, half(1, mu, sp.oo))
+    yield Part("right half", text, half(1, mu, sp.oo), theorem=r"Euler's value of $\Gamma(1/2)$")
     text = r"To the left, $x = \mu - \sigma\sqrt{2u}$ does the same, so the two halves add up to 1:"
     yield Part("left half", text, half(-1, -sp.oo, mu))
     text = r"The same density, in terms of the precision $\beta = 1/\sigma^2$:"
@@ -75,11 +75,19 @@ def shape() -> Iterator[Part]:
     r"""The mean places the curve, and $\sigma$ is the distance from its peak to where it is steepest."""
     mirrored = DensityOf(law, mu + t) - DensityOf(law, mu - t)
     yield Part("symmetry", r"The curve is symmetric about $\mu$:", solve(mirrored, scale))
-    yield Part("mode", "Its highest point is there too:", solve(ArgMax(curve, x, -sp.oo, sp.oo), scale))
+    yield Part(
+        "mode",
+        "Its highest point is there too, as the slope of its logarithm shows:",
+        solve(ArgMax(curve, x, -sp.oo, sp.oo), scale),
+    )
     flat = sp.Eq(Deriv(Deriv(curve, x), x), 0, evaluate=False)
-    text = "It turns from concave to convex where its second derivative changes sign. On the right:"
+    text = "It turns from concave to convex where its second derivative changes sign. Take the right side:"
     yield Part("right inflection", text, solve_for(x, flat, scale + Model.of(x > mu)))
-    yield Part("left inflection", "On the left:", solve_for(x, flat, scale + Model.of(x < mu)))
+    yield Part(
+        "left inflection",
+        "The other factor vanishes on the left:",
+        solve_for(x, flat, scale + Model.of(x < mu)),
+    )
 
 
 @topic.result("normal-moments", "The mean and the variance")
@@ -96,7 +104,11 @@ def standardise() -> Iterator[Part]:
     """Measured from its mean in units of its standard deviation, every normal variable has the same law."""
     Z = symbol("Z")
     scaled = model + Model.of(Definition(Z, (X - mu) / sigma))
-    yield Part("law", "Change variables in the density:", using(by_density, LawOf(Z), scaled))
+    yield Part(
+        "law",
+        r"Put $x = \mu + \sigma z$ in the density, and multiply by the slope $\sigma$:",
+        using(by_density, LawOf(Z), scaled),
+    )
 
 
 @topic.result("normal-linear-combination", "Linear combinations of independent normals")
@@ -109,7 +121,7 @@ def linear_combination() -> Iterator[Part]:
     spread = SumOver(weights[i] ** 2 * scales[i] ** 2, i, 1, n)
     yield Part(
         "law",
-        "The generating function of the sum is a product, and has the form of a normal one:",
+        "Compare the generating function of the sum with that of a normal law:",
         using(
             by_generating_function,
             LawOf(SumOver(weights[i] * terms[i], i, 1, n)),

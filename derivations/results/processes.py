@@ -49,7 +49,7 @@ def regression(mean: sp.Basic = m, new_mean: sp.Expr = m_new) -> Model:
     )
 
 
-@topic.result("gp-kernel", "The squared-exponential kernel")
+@topic.result("gp-kernel", "The squared-exponential kernel", ("kernel", "symmetric", "slope"))
 def kernel() -> Iterator[Part]:
     r"""A Gaussian process makes the values of a function at any finite set of inputs jointly normal. The
     kernel $k(x, x')$ is the covariance of two of them, and $\ell$ is the distance over which it fades.
@@ -62,12 +62,18 @@ def kernel() -> Iterator[Part]:
     yield Part("slope", text, solve(Deriv(falling(r), r), defined))
     bump = (2 / (sp.pi * ell**2)) ** (d / 4) * falling(Norm(minus(u, x), 2)) ** 2
     overlap = IntegralOver(Call("phi", x, u) * Call("phi", other, u), u, -sp.oo, sp.oo)
-    text = (
-        r"It is a valid covariance if $\sum_{i,j} c_i c_j\, k(x_i, x_j) \ge 0$ for all"
-        r" weights. That sum is the integral"
-        r" of $\big(\sum_i c_i\, \phi(x_i, u)\big)^2$, because the kernel is the overlap of two bumps:"
+    argument = (
+        r"The overlap is $k(x, x')$, so for any weights $\sum_{i,j} c_i c_j\, k(x_i, x_j)$ is the integral of"
+        r" $\big(\sum_i c_i\, \phi(x_i, u)\big)^2$, which is not negative. Every matrix of values of the"
+        r" kernel is thus positive semidefinite, and so is a valid covariance."
     )
-    yield Part("overlap", text, solve(overlap, defined + Model.of(Definition(Call("phi", x, u), bump))))
+    yield Part(
+        "overlap",
+        "To see that it is a valid covariance, work out the overlap of two bumps:",
+        solve(overlap, defined + Model.of(Definition(Call("phi", x, u), bump))),
+        argument,
+        "that a Gram matrix is positive semidefinite",
+    )
 
 
 @topic.result("gp-posterior", "Gaussian-process regression")
@@ -76,7 +82,11 @@ def posterior() -> Iterator[Part]:
     mean function gives $m$ and $m_*$. The kernel gives $K$ among the old inputs, $k_*$ between them and the
     new one, and $k_{**}$ at the new one.
     """
-    text = "The new value and the observations are jointly normal, so condition on $y$:"
+    text = (
+        r"The new value and the observations are jointly normal, with"
+        r" $\operatorname{Cov}(y) = K + \sigma^2 I$"
+        r" and $\operatorname{Cov}(y, f_*) = k_*$, so condition on $y$:"
+    )
     yield Part("function", text, solve(LawOf(f_new, given=y), regression()))
     text = "A new observation has the same mean, and its own noise adds to the variance:"
     yield Part("observation", text, solve(LawOf(y_new, given=y), regression()))

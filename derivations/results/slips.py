@@ -69,7 +69,7 @@ def sigma_hat() -> Parts:
     mean = Expect(SumOver((x[i] - xbar) ** 2, i, 1, N) / (N - 1))
     model = likelihood.model + Model.of(N >= 2)
     yield Slip("wrong", r"Calling it $\hat\sigma$ would claim:", model, Claim(mean, "=", sigma))
-    yield Part("right", "Its mean is the variance:", solve(mean, model))
+    yield Part("right", "In fact its mean is the variance:", solve(mean, model))
 
 
 @topic.result("slip-dirichlet-constant", "A sum for a product in the Dirichlet constant")
@@ -91,7 +91,7 @@ def dirichlet_constant() -> Parts:
     yield Part("integral", text, solve(kernel, Model()))
     shares, weights = (Column(Family(name)[k], k, 1, K) for name in ("mu", "alpha"))
     model = Model.of(Draw(shares, Dirichlet(weights)), *integers(2).conditions(K))
-    yield Part("right", "In general the density is:", solve(Density(shares, shares), model))
+    yield Part("right", "The right density has the product:", solve(Density(shares, shares), model))
 
 
 @topic.result("slip-markov-orientation", "A transition matrix on the wrong side")

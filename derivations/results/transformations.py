@@ -42,18 +42,20 @@ def _mapped(source: sp.Symbol, image: sp.Symbol, function: Formula, order: type)
     )
 
 
-@topic.result("change-of-variables", "Change of variables in one dimension")
+@topic.result("change-of-variables", "Change of variables in one dimension", ("rising",))
 def one_dimension() -> Iterator[Part]:
-    """A monotone map carries probability along with it, and thins the density wherever it stretches the line."""
+    """A monotone map carries probability along with it, and thins the density wherever it stretches
+    the line.
+    """
     g, h = Formula(Call("g", x), x), Formula(Call("h", y), y)
     yield Part(
         "rising",
-        "Let $Y = g(X)$ with $g$ rising:",
+        "A rising $g$ keeps the order of values:",
         through_monotone_map(Density(X, x), g, _mapped(X, Y, g, sp.Gt)),
     )
     yield Part(
         "falling",
-        "If $g$ falls, the order is reversed:",
+        "If $g$ falls instead, the order is reversed, and the formula is the same:",
         through_monotone_map(Density(X, x), g, _mapped(X, Y, g, sp.Lt)),
     )
     text = "The same steps for the inverse map $X = h(Y)$ give the other form:"
@@ -65,14 +67,16 @@ def one_dimension() -> Iterator[Part]:
     bare = IntegralOver(DensityOf(Normal(mu, sigma**2), sp.log(y)), y, 0, sp.oo)
     yield Part(
         "mass",
-        "Without the slope, the first example would not have mass 1:",
+        "Without the slope, the first example would in general not have mass 1:",
         solve(bare, Model.of(sigma > 0)),
     )
 
 
-@topic.result("change-of-variables-nd", "Change of variables in several dimensions")
+@topic.result("change-of-variables-nd", "Change of variables in several dimensions", ("affine",))
 def several_dimensions() -> Iterator[Part]:
-    """The determinant of the Jacobian matrix takes the place of the slope: it is how much the map stretches volume."""
+    """The determinant of the Jacobian matrix takes the place of the slope: it is how much the map
+    stretches volume.
+    """
     n = symbol("n")
     source, image, point, shift = (vector(name, n) for name in ("Z", "Y", "y", "b"))
     standard = Draw(source, MultivariateNormal(sp.ZeroMatrix(n, 1), sp.Identity(n)))
@@ -88,6 +92,6 @@ def several_dimensions() -> Iterator[Part]:
     )
     yield Part(
         "polar",
-        "Two independent standard normals, in polar coordinates:",
+        "Polar coordinates stretch area by the radius. Take two independent standard normals:",
         solve(Density((R, Theta), (r, theta)), plane + polar),
     )

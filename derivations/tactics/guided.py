@@ -14,12 +14,15 @@ from derivations.rules.expectations import coinciding_indices, from_moments, lin
 from derivations.rules.information import entropy_as_mean, information_as_mean
 from derivations.rules.integrals import substitution, termwise, total_mass
 from derivations.rules.lemmas import backwards
+from derivations.rules.matrix_moments import matrix_linearity, product_mean
 from derivations.rules.written_matrices import multiply_out
 from derivations.tactics.calculus import as_mean_of_logarithm
 from derivations.tactics.chain import Chain
-from derivations.tactics.engine import Solver, work_out
+from derivations.tactics.engine import Solver, sites, work_out
 from derivations.tactics.expectation import over_one_variable
+from derivations.tactics.gaussian import density_of_vectors
 from derivations.tactics.inequality_totals import Totals
+from derivations.tactics.matrix_moments import drop_zero_mean
 from derivations.tactics.optimise import split_logarithm
 from derivations.tactics.questions import NoClosedForm, prove
 from derivations.tactics.tidy import speller
@@ -101,6 +104,31 @@ def term_by_term(mean: Expect, lemma: Derivation, model: Model) -> Derivation:
     """The mean of a sum, from a lemma about the mean of one term."""
     chain = Chain.begin(mean, model)
     return _finished(chain, chain.apply(linearity) and chain.cite(lemma) and chain.tidy())
+
+
+def by_deviations(mean: Expect, model: Model) -> Derivation:
+    """The mean of a sum of outer products, each of a deviation with itself, through its covariance."""
+    chain = Chain.begin(mean, model)
+    chain.apply(definition, at=mean.body)
+    chain.apply(matrix_linearity)
+    square = next(each for each in subterms(chain.term) if isinstance(each, Expect))
+    deviation = square.body.args[0]
+    here = next(context for each, context in sites(chain.term, chain.context) if each == square)
+    side = chain.lemma(square, here)
+    if side.apply(product_mean, deviation, deviation):
+        drop_zero_mean(side, Expect(deviation), here)
+    return _finished(chain, work_out(side) and side.tidy() and chain.cite(side.derivation()) and chain.tidy())
+
+
+def by_their_laws(term: sp.Expr, model: Model) -> Derivation:
+    """A formula in densities of normal vectors, with each named by its law before any is written out."""
+    chain = Chain.begin(term, model)
+    for density in [each for each in subterms(term) if isinstance(each, Density)]:
+        side = chain.lemma(density)
+        while isinstance(side.term, Density) and density_of_vectors(side):
+            pass
+        chain.cite(side.derivation())
+    return _finished(chain, work_out(chain) and chain.tidy())
 
 
 def entropy_apart(divergence: Divergence, model: Model) -> Derivation:

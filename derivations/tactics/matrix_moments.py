@@ -115,12 +115,12 @@ def mean_of_vectors(chain: Chain, term: Any, context: Context) -> bool:
         )
         is_product = helps and all(unknowns(each, term.given, inside) for each in (u, v))
         if is_product and chain.apply(rules.product_mean, u, v, at=term):
-            _drop_zero_mean(chain, Expect(u, term.given), context)
+            drop_zero_mean(chain, Expect(u, term.given), context)
             return True
     return is_matrix(term) and _in_normal_form(chain, term, inside)
 
 
-def _drop_zero_mean(chain: Chain, mean: Any, context: Context) -> None:
+def drop_zero_mean(chain: Chain, mean: Any, context: Context) -> None:
     """A deviation has mean zero, and the product of the means then goes before it grows."""
     lemma = solved(chain, mean, context) if isinstance(mean.body, sp.MatAdd) else None
     if lemma and is_zero(lemma.result) and chain.cite(lemma):

@@ -11,7 +11,7 @@ from sympy import Basic, S
 from derivations import terms as t
 from derivations.typeset.arithmetic import Arithmetic, Level, Piece, fenced, is_tall, joined
 from derivations.typeset.names import parse_name, script, upright
-from derivations.typeset.ordering import ordered_terms, size
+from derivations.typeset.ordering import is_negative, ordered_terms, size
 
 _CONSTANTS = {
     sp.pi: r"\pi",
@@ -194,6 +194,8 @@ class Functions(Arithmetic):
         return self.set_MatrixBase(matrix.blocks)
 
     def set_MatAdd(self, term: Basic) -> Piece:
+        if not self.written and isinstance(last := term.args[-1], sp.MatAdd) and is_negative(last.args[0]):
+            return self.sum_of([*term.args[:-1], *last.args])  # u + (-a - b)
         return self.sum_of(term.args) if self.keeps_order(term) else self.sum_of(ordered_terms(term.args))
 
     def set_Transpose(self, term: Basic) -> Piece:

@@ -14,8 +14,9 @@ import sympy as sp
 from sympy import Basic
 
 from derivations import terms as t
+from derivations.laws import Law, Written
 from derivations.typeset.moves import MOST_LINES, Move, edited, joined
-from derivations.typeset.ordering import size
+from derivations.typeset.ordering import is_negative, size
 from derivations.typeset.printer import RELATIONS, Printer, latex
 
 if TYPE_CHECKING:
@@ -105,7 +106,9 @@ class Page:
 
 
 def _same(seen: Derivation, lemma: Derivation) -> bool:
-    if (seen.start, seen.result, seen.relation) != (lemma.start, lemma.result, lemma.relation):
+    if (seen.start, seen.relation) != (lemma.start, lemma.relation):
+        return False
+    if seen.result != lemma.result and latex(seen.result) != latex(lemma.result):
         return False
     meant = all(seen.model.unfold(end) == lemma.model.unfold(end) for end in (seen.start, seen.result))
     return meant and set(seen.model.draws) <= set(lemma.model.draws)
@@ -177,9 +180,11 @@ class _Draft:
     def step_moves(self, step: Step, depth: int) -> list[Move]:
         if not _only_cites(step):
             cited = tuple(filter(None, (self.cite(lemma, depth) for lemma in step.lemmas)))
-            return [
-                Move(step.after, step.relation, (step.rule.reason,), cited, step.rule.minor and not cited)
-            ]
+            after = _numbers_cancelled(step.after) if isinstance(step.target, t.Deriv) else step.after
+            move = Move(after, step.relation, (_reason(step),), cited, step.rule.minor and not cited)
+            if (difference := _uncancelled(step)) is not None:
+                return [replace(move, term=difference), Move(after, reasons=("simplify",), minor=True)]
+            return [move]
         (lemma,) = step.lemmas
         if not self.page.citation(lemma):
             if law := self.moment_of(lemma):
@@ -241,7 +246,44 @@ class _Draft:
                 term = t.rename(term, {term.variable: t.fresh_index(term, *taken)})
             taken |= {term.variable}
         parts = t.children(term)
-        return _rebuilt(term, parts, [self.tidied(part, taken) for part in parts])
+        changed = [self.tidied(part, taken) for part in parts]
+        whole = _rebuilt(term, parts, changed)
+        return _unadded(changed) if term.is_Add and whole == 0 else whole
+
+
+def _reason(step: Step) -> str:
+    """A reason that speaks of "a density" says whose, since a reader has to recognise it."""
+    titles = [each.title for each in step.witness if isinstance(each, Law) and not isinstance(each, Written)]
+    return step.rule.reason.replace("a density", f"the {titles[0]} density") if titles else step.rule.reason
+
+
+def _uncancelled(step: Step) -> Basic | None:
+    """The a - a that SymPy turns to 0 unasked, when a step rewrites the b of a - b as a."""
+    if step.after != 0 or not step.before.is_Add or len(step.before.args) != 2 or step.rule.minor:
+        return None
+    for part, other in (step.before.args, step.before.args[::-1]):
+        if step.target in (part, -part) and not other.has(step.target):
+            return _unadded([other, -other])
+    return None
+
+
+def _unadded(terms: list[Basic]) -> Basic:
+    return sp.Add(*sorted(terms, key=is_negative), evaluate=False)
+
+
+def _numbers_cancelled(term: Basic) -> Basic:
+    """The chain rule leaves (2x - 2m)^2 / 4, which a writer reduces in passing."""
+    parts = t.children(term)
+    term = _rebuilt(term, parts, list(map(_numbers_cancelled, parts)))
+    if not term.is_Mul or t.is_matrix(term):
+        return term
+    number, factors = term.as_coeff_mul()
+    reduced = []
+    for base, power in (each.as_base_exp() for each in factors):
+        content, rest = base.primitive() if base.is_Add and power.is_Integer else (sp.S.One, base)
+        number *= content**power
+        reduced.append(rest**power)
+    return sp.Mul(number, *reduced) if number.q < term.as_coeff_mul()[0].q else term
 
 
 def _selected(term: Basic) -> Basic | None:

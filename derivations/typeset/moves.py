@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 
-from sympy import Abs, Basic
+from sympy import Abs, Add, Basic
 
-from derivations.terms import ExpectUnder, contains
+from derivations.terms import ExpectUnder, IntegralOver, SumOver, contains, subterms
 from derivations.typeset.breaking import width
 from derivations.typeset.printer import latex
 
@@ -39,7 +39,8 @@ def edited(start: Basic, moves: list[Move], most: int = MOST_LINES) -> list[Move
     visible = _visible(start, moves)
     merged = _merged(_without_detours(start, visible))
     if len(merged) == 1 and not any(_is_unreadable(latex(move.term)) for move in visible):
-        return _thinned(visible, min(most, _FEWEST_LINES))  # one line would show no working at all
+        working = _merged(visible[:-1]) if len({move.reasons for move in visible}) == 1 else visible[:-1]
+        return _thinned([*working, visible[-1]], min(most, _FEWEST_LINES))  # one line would show no working
     return _thinned(merged, most)
 
 
@@ -74,15 +75,41 @@ def _visible(start: Basic, moves: list[Move]) -> list[Move]:
 def _without_detours(start: Basic, moves: list[Move]) -> list[Move]:
     """A book goes from a mean straight to its integral, and passes over a line that nobody would read."""
     kept: list[Move] = []
-    for move in moves:
+    for at, move in enumerate(moves):
         last = kept[-1] if kept else None
-        if last and contains(last.term, ExpectUnder) and not contains(start, ExpectUnder) and not last.minor:
+        is_mean = last and contains(last.term, ExpectUnder) and not contains(start, ExpectUnder)
+        if last and is_mean and not last.minor and _writes_out_mean(moves[at:]):
             kept[-1] = joined(last, replace(move, minor=True))
         elif last and _is_unreadable(latex(last.term)):
+            kept[-1] = joined(last, move)
+        elif last and any(map(_is_idle, subterms(last.term))):
+            kept[-1] = joined(last, replace(move, minor=True))
+        elif last and _is_half_done(kept[-2].term if kept[1:] else start, last.term, move.term):
             kept[-1] = joined(last, move)
         else:
             kept.append(move)
     return kept
+
+
+def _writes_out_mean(moves: list[Move]) -> bool:
+    arrivals = (move.term for move in moves if not contains(move.term, ExpectUnder))
+    return contains(next(arrivals, moves[-1].term), IntegralOver, SumOver)
+
+
+def _integrals(term: Basic) -> set[IntegralOver]:
+    return {each for each in subterms(term) if isinstance(each, IntegralOver)}
+
+
+def _is_idle(term: Basic) -> bool:
+    """The integral of 0 and the mean of 1, which nobody writes down."""
+    return (
+        isinstance(term, IntegralOver) and term.body == 0 or isinstance(term, ExpectUnder) and term.body == 1
+    )
+
+
+def _is_half_done(before: Basic, term: Basic, after: Basic) -> bool:
+    """Whether a line has worked out some integrals of a sum, and only copies the rest for the next line."""
+    return isinstance(before, Add) and _integrals(before) > _integrals(term) > _integrals(after)
 
 
 def _is_unreadable(tex: str) -> bool:
@@ -102,9 +129,14 @@ def _merged(moves: list[Move]) -> list[Move]:
         else:
             merged.append(move)
     major = [at for at, move in enumerate(moves) if not move.minor]
-    if len(merged) < _FEWEST_LINES and major and moves[-1].minor:  # there is room to show the tidying
+    is_tidied = bool(major) and moves[-1].minor and not _is_reordered(moves[major[-1]].term, moves[-1].term)
+    if len(merged) < _FEWEST_LINES and is_tidied:  # there is room to show the tidying
         return _merged(moves[: major[-1] + 1]) + _merged(moves[major[-1] + 1 :])
     return merged
+
+
+def _is_reordered(before: Basic, after: Basic) -> bool:
+    return sorted(latex(before).replace(" ", "")) == sorted(latex(after).replace(" ", ""))
 
 
 def _thinned(moves: list[Move], most: int) -> list[Move]:

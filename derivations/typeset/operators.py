@@ -9,6 +9,7 @@ import sympy as sp
 from sympy import Basic
 
 from derivations import terms as t
+from derivations.laws import Categorical
 from derivations.typeset.arithmetic import Level, Piece, bracketed, fenced, joined
 from derivations.typeset.functions import Functions
 from derivations.typeset.names import parse_name, script
@@ -150,7 +151,7 @@ class Operators(Functions):
         return self.applied(r"\mathbb{E}", self.conditioned(self.text(term.body), term.given), "[", "]")
 
     def set_ExpectUnder(self, term: Any) -> str:
-        under = rf"{self.in_script(term.variable)} \sim {self.in_script(term.law)}"
+        under = rf"{self.in_script(term.variable)} \sim {self.masses(term.law) or self.in_script(term.law)}"
         return self.applied(rf"\mathbb{{E}}_{{{under}}}", self.text(term.body), "[", "]")
 
     def set_Variance(self, term: Any) -> str:
@@ -184,7 +185,14 @@ class Operators(Functions):
     def law(self, law: Basic) -> str:
         if isinstance(law, t.LawOf):
             return "p" + script("_", type(self)(self.written, small=True).subject(law))
-        return self.text(law)
+        return self.masses(law) or self.text(law)
+
+    def masses(self, law: Basic) -> str:
+        """The letter p, if the law is that of the masses p_1, ..., p_K: books write H(p)."""
+        if self.written or not isinstance(law, Categorical):
+            return ""
+        name = self.name_of(law.args[0])
+        return name if name != self.text(law.args[0]) else ""
 
     def set_Divergence(self, term: Any) -> str:
         return self.applied(r"\mathrm{KL}", rf"{self.law(term.p)} \,\|\, {self.law(term.q)}")

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from derivations.rules import Derivation
 
 Block = str | list[Line]  # a paragraph of prose with `$math$`, or a display
+THEN = "Then"
 
 
 def passage(derivation: Derivation) -> list[Block]:
@@ -31,7 +32,7 @@ def passage(derivation: Derivation) -> list[Block]:
 def displays(shown: Iterable[Line]) -> list[Block]:
     """The chains of one derivation, with a word that sets the last apart from its lemmas."""
     *lemmas, last = chains(shown)
-    return [*lemmas, "Then", last] if lemmas else [last]
+    return [*lemmas, THEN, last] if lemmas else [last]
 
 
 def givens(model: Model, *terms: sp.Basic) -> list[str]:

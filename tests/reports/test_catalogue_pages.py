@@ -7,26 +7,10 @@ from xml.etree import ElementTree
 
 import pytest
 
-from derivations.results import CATALOGUE, TOPICS
-from derivations.typeset.lines import Page
+from derivations.results import CATALOGUE
 from derivations.typeset.markup import split_prose
 from derivations.typeset.unicode import is_known_math
-from reports.documents import Chapter, html_document, tex_document
-from reports.entry import Entry
-from reports.writeup import write_up
-
-
-@pytest.fixture(scope="module")
-def chapters():
-    made = []
-    for number, topic in enumerate(TOPICS, 1):
-        page = Page(f"{number}.")
-        entries = [
-            Entry(each.id, each.title, each.statement, "proved", write_up(each, page))
-            for each in topic.results
-        ]
-        made.append(Chapter(topic.title, entries))
-    return made
+from reports.documents import html_document, tex_document
 
 
 def test_all_mathematics_is_known_and_every_citation_has_its_line(chapters):
@@ -61,3 +45,12 @@ def test_nothing_runs_into_the_margin(chapters, tmp_path):
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert run.returncode == 0, run.stdout[-800:]
     assert re.findall(r"Overfull \\hbox.*", run.stdout) == []
+
+
+def test_every_result_but_a_slip_has_a_headline(chapters):
+    entries = [entry for chapter in chapters for entry in chapter.entries]
+    assert [
+        each.id for each in entries if not each.writeup.conclusions and not each.writeup.counterexamples
+    ] == []
+    for each in entries:
+        assert len(CATALOGUE[each.id].headline) in (0, len(each.writeup.conclusions)), each.id

@@ -9,7 +9,19 @@ import sympy as sp
 from derivations.laws import Beta, Binomial, Normal
 from derivations.rules import RULES, Derivation, Rule, Step
 from derivations.tactics import iid, sample_mean, solve
-from derivations.terms import Definition, Draw, Expect, Family, LawOf, Model, SumOver, symbols
+from derivations.terms import (
+    Definition,
+    DensityOf,
+    Deriv,
+    Draw,
+    Expect,
+    Family,
+    IntegralOver,
+    LawOf,
+    Model,
+    SumOver,
+    symbols,
+)
 from derivations.typeset import derivation_latex, derivation_markdown, derivation_text, latex, lines
 from derivations.typeset.lines import Page
 
@@ -115,3 +127,28 @@ def test_hypotheses_and_theorems_are_stated():
 def test_the_terminal_form_fits(bias, columns):
     rows = re.sub("[\u0300-\u036f]", "", derivation_text(bias, columns)).splitlines()
     assert max(map(len, rows)) <= columns
+
+
+@pytest.mark.parametrize("variance", [1, sigma**2])
+def test_terms_that_cancel_are_seen_to_be_equal(variance):
+    law = Normal(0, variance)
+    first, last = lines(solve(DensityOf(law, a) - DensityOf(law, -a), Model.of(sigma > 0)))
+    left, right = first.right.split(" - ")
+    assert left == right and last.right == "0"
+
+
+def test_a_derivative_is_shown_with_its_numbers_cancelled():
+    bell = sp.exp(-((a - mu) ** 2) / 2)
+    shown_lines = lines(solve(Deriv(Deriv(bell, a), a), Model()))
+    assert not any("2a" in line.right for line in shown_lines)
+
+
+def test_a_recognised_density_is_named():
+    integral = IntegralOver(a ** (b - 1) * sp.exp(-a), a, 0, sp.oo)
+    assert "the Gamma density" in derivation_text(solve(integral, Model.of(b > 0)))
+
+
+def test_the_integrals_of_a_sum_are_worked_out_on_one_line():
+    one, two, three = (IntegralOver(a**power, a, 0, b) for power in (1, 2, 3))
+    derivation = chain(c, ("apart", one + two + three), ("p", d + two + three), ("q", e + three), ("r", f))
+    assert [line.right for line in lines(derivation)] == [latex(one + two + three), "f"]

@@ -7,13 +7,13 @@ import sys
 from dataclasses import replace
 
 import pytest
-from numeric.evidence.experiments import Comparison
 
 import numeric
 from derivations.laws import Poisson
 from derivations.results import CATALOGUE, NumericPart, Part, Result, Slip
 from derivations.tactics import solve
 from derivations.terms import Claim, Draw, Expect, Model, symbols
+from numeric.evidence.experiments import Comparison
 from reports import ReportError, display, entry, render, write_report
 from reports.functions import FUNCTIONS
 
@@ -172,3 +172,16 @@ def test_one_entry_in_each_format(moment):
 def test_the_functions_to_import_exist():
     assert FUNCTIONS.keys() <= CATALOGUE.keys()
     assert all(callable(getattr(numeric, name)) for names in FUNCTIONS.values() for name in names)
+
+
+def test_a_step_in_words_is_marked_and_its_theorem_listed(tmp_path, moment, simulated):
+    argued = result(replace(moment, argument="So it is finite.", theorem="a comparison test"))
+    assert "argued in words, and no rule checks it. So it is finite." in render(argued)
+    write_report([argued], tmp_path, pdf=False)
+    assert "a comparison test" in records(tmp_path)[0]["theorems"]
+
+
+def test_a_part_that_sets_the_headlines_givens_aside_says_so(moment):
+    other = Part("other", "At rate 2:", solve(Expect(X), Model.of(Draw(X, Poisson(2)))))
+    text = render(replace(result(moment, other), headline=("moment",)))
+    assert "Given X ~ Poisson(λ)." in text and "At rate 2 (given instead X ~ Poisson(2)):" in text
