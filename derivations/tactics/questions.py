@@ -93,7 +93,7 @@ def prove(claim: Claim, model: Model, deadline: float | None = None) -> Derivati
     except that the logarithms and roots in the claim are defined.
     """
     wanted = tuple(evaluated(each) for each in (claim.lhs, claim.rhs) if isinstance(each, Law))
-    with suppress(OutOfEffort, ReplayError):
+    with suppress(OutOfEffort, ReplayError, OverflowError):
         model = model.with_events(claim.lhs, claim.rhs) if model.arbitrary else model
         left = Chain.begin(claim.lhs, model, assumes=False, deadline=deadline, wanted=wanted)
         left.hypotheses += [fact for fact in _where_defined(claim, model) if not left.context.holds(fact)]

@@ -17,6 +17,7 @@ from derivations.terms.facts import Every
 from derivations.terms.operator import is_matrix
 from derivations.terms.symbols import Entry, Family, fresh
 
+MOST_BITS = 10**6  # in a number that arithmetic may produce
 _LEAVES = (Symbol, Str, Family, MatrixSymbol)
 
 
@@ -42,9 +43,19 @@ def with_children(term: Basic, parts: Sequence[Basic], evaluate: bool = True) ->
         evaluate = False
     if not evaluate and isinstance(term, Add | Mul | Pow | Function | Relational) and not is_matrix(term):
         return term.func(*parts, evaluate=False)
+    if (
+        term.is_Pow
+        and all(part.is_Rational for part in parts)
+        and abs(parts[1]) * _bits(parts[0]) > MOST_BITS
+    ):
+        raise OverflowError("a power is too large to work out")
     if evaluate and isinstance(term, MatMul | MatAdd):  # flatten, which these two never do by themselves
         parts = [inner for part in parts for inner in (part.args if type(part) is type(term) else [part])]
     return term.func(*parts)
+
+
+def _bits(number: Any) -> int:
+    return int(max(abs(number.p), number.q)).bit_length() - 1
 
 
 def subterms(term: Basic) -> Iterator[Basic]:
