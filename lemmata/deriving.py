@@ -61,6 +61,8 @@ def checked_answer(term: Any, model: t.Model, deadline: float) -> Answer:
             replay(failure.partial)
             return Answer(Status.UNDECIDED, reason, failure.partial)
         return Answer(Status.UNDECIDED, reason)
+    except OverflowError as error:
+        return Answer(Status.UNDECIDED, str(error))
     except ReplayError as error:
         return Answer(Status.UNDECIDED, f"internal error: {error}")
     assumed = derivation.model + t.Model.of(*derivation.hypotheses)

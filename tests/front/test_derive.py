@@ -34,6 +34,10 @@ def test_latex_is_ready_to_paste():
     assert "% proved" in fragment and "\nproved" not in fragment and fragment.endswith("\n")
 
 
+def test_a_tower_of_powers_is_refused_at_once():
+    assert lemmata.derive("9^{9^{9^9}}").reason == "a power is too large to work out"
+
+
 def test_no_closed_form():
     answer = lemmata.derive(
         r"\arg\max_a p(x_1,\dots,x_N)", POISSON.replace(r"Poisson}(\lambda", "Gamma}(a, 1")
