@@ -113,13 +113,14 @@ class _Decider:
     def judged(self, step: Step, is_first: bool, at: int) -> Outcome:
         entry = step.entry
         role = _role(step, is_first, at)
+        is_granted = step.restated is not None and not self.has_slip(step.restated.entry)
         is_defining = is_first and trees.is_name(step.pair[0]) and step.sign.text in EQUAL
         looks, doubt = self.looks(
             step, is_defining or role == "a definition" and not trees.is_call(step.pair[0])
         )
         if isinstance(looks, Outcome):
             return looks
-        if not doubt and not entry.cues.doubted and not entry.statement.captioned and not step.restated:
+        if not doubt and not entry.cues.doubted and not entry.statement.captioned and not is_granted:
             editable = _editable(step, is_first, role)
             if found := refutation(self.examiner, looks, editable):
                 doubt = found
@@ -130,6 +131,10 @@ class _Decider:
             said = [(cited.formula, cited.offsets[0] if cited.offsets else 0, "the same relation")]
             return Outcome("assumed", "it repeats what the page has said", assumptions=said)
         return Outcome("assumed", role) if role else _undecided(looks)
+
+    def has_slip(self, entry: Entry) -> bool:
+        outcomes = (self.decided.get((entry, at)) for at in range(len(entry.statement.signs)))
+        return any(each and each.status == "refuted" for each in outcomes)
 
     def looks(self, step: Step, is_defining: bool = False) -> tuple[list[Look] | Outcome, Outcome | None]:
         """The confirmation of a step, or else how each case fared and any doubt that one raised."""

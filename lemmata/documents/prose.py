@@ -70,6 +70,14 @@ LAW_WORD = _words("prior|posterior|follows|distributed", "先验|后验|服从")
 # What may be assumed anywhere on a page that speaks of it
 _TOPICS = {
     "symmetry": _words(r"symmetr\w+|project\w+|idempotent|definite", "对称|投影|正定"),
+    "centring": _words(
+        (
+            r"cent(?:er|re)\w*|zero[- ]mean|mean zero"
+            r"|standardi[sz]\w+|sums? to"
+        ),
+        "中心化|零均值|标准化",
+    ),
+    "commuting": _words(r"commut\w+|diagonal\w*|eigen\w+", "交换|对角|特征"),
     "zero or one": _words(
         r"indicators?|bernoulli|binary|idempotent|project\w+", "示性|指示|伯努利|两点|幂等|投影"
     ),

@@ -241,7 +241,7 @@ def other_readings(found: Question, conventions: Mapping[str, str], entry: Entry
         yield from _independent(found)
 
 
-def unstated_conditions(found: Question) -> Iterator[Question]:
+def unstated_conditions(found: Question, topics: set[str]) -> Iterator[Question]:
     """Conditions that authors leave out. A claim that needs one is undecided. The last note names it."""
     yield from _independent(found)
     if square := _square_matrices(found):
@@ -258,7 +258,10 @@ def unstated_conditions(found: Question) -> Iterator[Question]:
         entries = {part for each in sums[:1] for part in t.subterms(each) if isinstance(part, t.Entry)}
         if sums and family[sums[0].variable] in entries:
             total = t.SumOver(family[sums[0].variable], *sums[0].args[1:])
-            for value in (1, 0):
+            is_data = (
+                family.name[0] in "xyXY"
+            )  # Data are no weights, and are centred only if the page says so.
+            for value in (0,) * ("centring" in topics) if is_data else (1, 0):
                 yield found.assuming(
                     [sp.Eq(total, value, evaluate=False)], f"the {family.name} sum to {value}"
                 )

@@ -23,6 +23,7 @@ from numeric.evidence import Evidence
 from numeric.evidence.census import census
 
 _MOST_EFFORT = 500_000
+_TURN = 15  # edits tried on one side before the other has its turn
 _ROUNDING = 0.05  # the relative gap that rounded decimals may build up
 
 
@@ -97,7 +98,7 @@ def _excuse(examiner: Examiner, look: Look) -> Outcome | None:
         if chosen and examiner.look(replace(case, givens=(*case.plain().givens, *chosen))).result == "holds":
             said = ", ".join(f"{shown(each.subject)} = {shown(each.value)}" for each in chosen)
             return Outcome("undecided", "it holds only in a special case", hint=f"it holds with {said}")
-    for other in readings.unstated_conditions(question):
+    for other in readings.unstated_conditions(question, case.step.page.prose.topics):
         if examiner.result(other)[0] == "holds" and not _is_ruled_out(other, look):
             message = "it holds only under a condition that the page does not state"
             return Outcome("undecided", message, hint=f"it holds with {other.notes[-1]}")
@@ -122,7 +123,7 @@ def _repair(examiner: Examiner, look: Look, editable: tuple[int, ...]) -> str | 
     if any(statement.sides[at] is pair[1] for at in statement.dangling):
         return "a term is missing after the last sign on the right"
     allowed = examiner.effort + _MOST_EFFORT
-    for at, edit in sorted(_edits(look, editable or (1,)), key=lambda each: each[1].rank):
+    for at, edit in sorted(_edits(look, editable or (1,)), key=lambda each: each[1].rank // _TURN):
         if examiner.effort > allowed:
             break
         mended: Pair = (edit.side, pair[1]) if at == 0 else (pair[0], edit.side)
@@ -179,5 +180,11 @@ def _edits(look: Look, sides: tuple[int, ...]) -> Iterator[tuple[int, Edit]]:
                 and "sign" in edit.advice
                 and any(each.kind == "root" for each in walk(edit.part))
             )
-            if not is_layout and not is_other_root and not (is_idempotent and trees.size(edit.part) < 6):
+            may_commute = "commuting" in case.step.page.prose.topics and edit.advice.startswith("exchange")
+            if (
+                not may_commute
+                and not is_layout
+                and not is_other_root
+                and not (is_idempotent and trees.size(edit.part) < 6)
+            ):
                 yield at, edit

@@ -188,6 +188,13 @@ def _of_products(part: Node, side: Node, other: Node) -> Iterator[tuple[Node, st
         )
         if is_plain and not may_be_matrix and trees.keys(factor) <= trees.keys(other):
             yield gathered("product", rest), "drop a factor"
+    for at in range(len(factors) - 1):
+        if all(
+            any(name[0].isupper() or "bold" in name for name in trees.keys(each))
+            for each in factors[at : at + 2]
+        ):
+            exchanged = (*factors[:at], factors[at + 1], factors[at], *factors[at + 2 :])
+            yield part.with_args(*exchanged), f"exchange factors {at + 1} and {at + 2}"
     if part.kind == "product":
         inverses = [
             each

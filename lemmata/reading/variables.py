@@ -179,7 +179,12 @@ def _sample_mean(scope: Scope, node: Node, spelled: Spelling) -> Any:
     members = sample(scope, name)
     if spelled.indices and [index(scope, each) for each in spelled.indices] != [members.upper]:
         return None
-    value = a.divided(scope, node, SumOver(*members.args), members.upper - members.lower + 1)
+    # Where x_i is read as a component of the vector x, the mean must be of those components.
+    place = (Node("name", members.variable.name),)
+    is_family = scope.survey.is_given(name + "[]")
+    entry = None if is_family else _component(scope, node, Spelling(name, name, place))
+    total = SumOver(members.body if entry is None else entry, *members.args[1:])
+    value = a.divided(scope, node, total, members.upper - members.lower + 1)
     mean = sp.MatrixSymbol(spelled.plain, *value.shape) if is_matrix(value) else symbol(spelled.plain)
     if scope.model.meaning(mean) is None:
         scope.definitions.append(Definition(mean, value))

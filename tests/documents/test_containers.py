@@ -160,7 +160,7 @@ def test_an_unreadable_side_does_not_cost_its_chain(run):
 @pytest.mark.parametrize(
     "name, page, statuses",
     [
-        ("a.md", f"<!-- lemmata: ignore -->\n$${WRONG}$$\n$${WRONG}$$", ["ignored", "assumed"]),
+        ("a.md", f"<!-- lemmata: ignore -->\n$${WRONG}$$\n$${RIGHT}$$", ["ignored", "proved"]),
         ("a.md", f"$${WRONG}$$ <!-- lemmata: ignore -->", ["ignored"]),
         ("a.tex", f"\\[\n{WRONG} % lemmata: ignore\n\\]", ["ignored"]),
         ("a.tex", f"% lemmata: off\n\\[1=2\\]\n% lemmata: on\n\\[{WRONG}\\]", ["ignored", "refuted"]),

@@ -37,6 +37,18 @@ TWINS = [
     (r"$$m = \frac{50 + 8}{50 + 50 + 10} = \frac{#}{110}$$", "58", "85", None),
     (r"Let $Z \sim N(0, 1)$. Then $$P(Z < 1) = #$$", "0.841", "0.68", None),
     (r"$$q = (a + b)^3 - a^3 - b^3 = #$$", "3 a b (a + b)", "a b (a b + 4 a + 7)", None),
+    (
+        r"Let $A, B \in \mathbb{R}^{n \times n}$. Then" "\n$$(AB)^{-1} = #$$",
+        "B^{-1} A^{-1}",
+        "A^{-1} B^{-1}",
+        "exchange",
+    ),
+    (
+        r"$$Q = \sum_{i=1}^n (x_i - c)^2 = \sum_{i=1}^n x_i^2 # 2 c \sum_{i=1}^n x_i + n c^2$$",
+        "-",
+        "+",
+        "change the sign",
+    ),
     (r"$$Beta(t; a, b) = \frac{t^{a-1} (1-t)^{b #}}{B(a, b)}$$", "-1", "+1", "change the sign"),
     (r"$$z (1 + k) = k u \\ z = \frac{k u}{1 # k}$$", "+", "-", "change the sign"),
     (r"$$\int x e^{-c x^2} dx = # \frac{1}{2c} e^{-c x^2} + C$$", "-", "", "change the sign"),
@@ -201,6 +213,10 @@ def test_a_theorem_is_compared_with_its_proof(run):
     )
     assert [each.status for each in run(text=page.replace("#", "-"))] == ["supported", "assumed", "proved"]
     assert [each.status for each in run(text=page.replace("#", "+"))] == ["refuted", "assumed", "proved"]
+
+
+def test_a_slip_is_refuted_each_time_it_is_made(run):
+    assert len(run(text="$$(a+b)^2 = a^2 - 2ab + b^2$$\n" * 2).refuted) == 2
 
 
 def test_a_proof_may_not_lean_on_its_theorem(run):
