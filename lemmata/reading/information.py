@@ -79,7 +79,15 @@ def read_entropy(scope: Scope, node: Node) -> Any:
         found = _on_one_space(scope, node, nodes)
         return (t.Entropy if len(found) == 1 else t.CrossEntropy)(*found)
     terms = expanded(scope, nodes, t.Each)
+    if node.args[0].text == "h":
+        scope.facts += [_has_density(x) for x in terms if x.is_Symbol and scope.survey.has_no_law(x.name)]
     return conditioned(scope, lambda x: t.Entropy(terms, given=x), condition)
+
+
+def _has_density(variable: Any) -> Any:
+    """Without this, a discrete law would refute what is true of differential entropy."""
+    value = t.value_of(variable)
+    return sp.Eq(t.IntegralOver(t.Density(variable, value), value, -sp.oo, sp.oo), 1, evaluate=False)
 
 
 def read_information(scope: Scope, node: Node) -> Any:

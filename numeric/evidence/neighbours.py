@@ -168,6 +168,23 @@ def where_equal(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
                     yield trial
 
 
+def at_extremes(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
+    """Failures at a size that is stated to be allowed 0, or, if strict, with no dependence or all of it."""
+    if not held:
+        return
+    point, cells = held[0].point, held[0].cells
+    sizes = (cell for cell in cells if not cell.part and bench.setting.traits[cell.name].size)
+    changes: list[dict[Cell, Value | Matrix]] = [
+        {cell: ZERO} for cell in sizes if (span := point.interval(cell)).lower == 0 and span.holds(ZERO)
+    ]
+    weights = [cell for cell in cells if cell.part[:1] == ("weight",)]
+    if weights and bench.question.claim.relation in ("<", ">", "!="):
+        changes.append(dict.fromkeys(weights, fmpq(1)))
+        changes.append({cell: fmpq(len(cell.part) < 3 or cell.part[-1] == cell.part[-2]) for cell in weights})
+    trials = (bench.run(point.copy(each)) for each in changes if not work.late)
+    yield from (trial for trial in trials if trial.fails)
+
+
 def _simpler(point: Point, cell: Cell) -> list[object]:
     value = point.cells.get(cell)
     if value is None or cell.part:

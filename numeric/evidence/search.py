@@ -10,7 +10,14 @@ from flint import arb, fmpq
 from numeric.evidence.conversion import describe, shown, to_sympy
 from numeric.evidence.excuses import excuse
 from numeric.evidence.matrices import Matrix, entries_of
-from numeric.evidence.neighbours import across_corners, downhill, outwards, simplified, where_equal
+from numeric.evidence.neighbours import (
+    across_corners,
+    at_extremes,
+    downhill,
+    outwards,
+    simplified,
+    where_equal,
+)
 from numeric.evidence.points import Point, Style
 from numeric.evidence.questions import Question
 from numeric.evidence.tally import Tally
@@ -62,7 +69,7 @@ class Search:
             self.tally.record(trial)
         further = (
             search(self.bench, self.tally.held)
-            for search in (across_corners, where_equal, downhill, outwards)
+            for search in (across_corners, where_equal, at_extremes, downhill, outwards)
         )
         for trial in chain.from_iterable(further):
             if refutation := self._refutation(trial):

@@ -82,7 +82,7 @@ def test_givens_that_nothing_satisfies_veto_a_proof(givens):
     [
         ("9^{9^{9^9}} = 1", []),
         (r"\lim_{n\to\infty} \frac{1}{\log\log n} = 0", []),
-        (r"h(aX) = h(X)", [r"a \ne 0"]),
+        (r"H(aX) = H(X)", [r"a \ne 0"]),
         (r"P(X > z_\alpha) = \alpha", [r"X \sim N(0,1)", r"0 < \alpha < 1"]),
         (r"Q(-x) = 1 - Q(x)", []),
         (r"h(t) = \lambda", [r"T \sim \mathrm{Exp}(\lambda)"]),

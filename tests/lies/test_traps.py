@@ -1,4 +1,4 @@
-"""False claims aimed at the trusted core, each beside a true one. The judge would mask them."""
+"""Claims that once drew a wrong verdict or a crash. The prover is asked alone, as the judge would mask it."""
 
 import pytest
 
@@ -92,6 +92,17 @@ def test_a_huge_bound_is_read_without_being_computed(bound):
     assert not claim.lhs.upper.is_Integer
 
 
-def test_a_strict_inequality_fails_where_two_things_vanish_at_once():
-    reading = read_claim(r"1 < \binom{n}{k}^2 + 1 + c^8", [COUNTS])
-    assert judge(reading.claims[0], reading.model).status == "refuted"
+@pytest.mark.parametrize(
+    ("claim", "givens", "status"),
+    [
+        (r"1 < \binom{n}{k}^2 + 1 + c^8", [COUNTS], "refuted"),
+        (r"\mathrm{Var}(E[X \mid Y]) < \mathrm{Var}(X)", [], "refuted"),
+        (r"\sum_{k=0}^n (-1)^k \binom{n}{k} = 0", [r"n \in \mathbb{N}_0"], "refuted"),
+        (r"\sum_{k=0}^n (-1)^k \binom{n}{k} = 0", [], "supported"),
+        (r"h(X) \ge 0", [], "refuted"),
+        (r"h(X) \le \frac12 \log(2 \pi e \mathrm{Var}(X))", [], "supported"),
+    ],
+)
+def test_the_judge_tries_the_edges_and_the_right_kind_of_law(claim, givens, status):
+    reading = read_claim(claim, givens)
+    assert judge(reading.claims[0], reading.model).status == status
