@@ -86,12 +86,25 @@ def cases(step: Step) -> Iterator[Case]:
     near = replace(step, context=tuple(each for each in step.context if each.is_near(step.entry)))
     for case in chain(_by_givens(near), _by_givens(step) if near != step else ()):
         (pair,) = case.pairs(step.pair)
+        if seen and _is_hopeless(case, pair):
+            continue
         for form in _forms(pair, step.sign.text):
             if (identity := (case.givens, pair, form)) not in seen:
                 seen.add(identity)
                 yield replace(case, form=form)
                 if any(rewriting.with_short_products(side) != side for side in pair):
                     yield replace(case, form=form, short_products=True)
+
+
+def _is_hopeless(case: Case, pair: Pair) -> bool:
+    """Whether each side has a letter of its own that no given ties to anything."""
+
+    def bases(*parts: Node) -> set[str]:
+        return {each.removesuffix("bar").lower() for each in trees.letters(*parts)}
+
+    tied = bases(*(each.tree for each in case.givens if each.kind != "condition")) | set("inmkdp")
+    left, right = bases(pair[0]) - tied, bases(pair[1]) - tied
+    return case.step.sign.text in EQUAL and bool(left - right) and bool(right - left)
 
 
 def _forms(pair: Pair, sign: str) -> Iterator[str]:

@@ -187,7 +187,8 @@ class _Decider:
         if step.sign.text not in EQUAL or not chains:
             return None
         looks: list[Look] | Outcome = []
-        for chain in reversed(chains):
+        exact = [each for each in chains if each.statement.sides[-1] == claimed]
+        for chain in exact[-1:] or chains[:-3:-1]:
             if (reached := chain.statement.sides[-1]) is None:
                 return None
             other = Step.at(self.page, chain, (reached, claimed), step.sign, also=step.entry)

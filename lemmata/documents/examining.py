@@ -25,7 +25,7 @@ from numeric.evidence.census import Census, census
 _LARGEST_PROVED = 90  # subterms; a larger claim is left to the judge alone
 _STEPS_A_NODE = 40  # what reading costs
 _CHEAP = 2_000  # steps for a look at two points
-_PROOF_SECONDS = 1.0
+_PROOF_SECONDS = 0.6
 
 
 @dataclass(frozen=True, eq=False)

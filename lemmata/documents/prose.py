@@ -84,7 +84,7 @@ _TOPICS = {
 }
 _CASED = _words(
     r"if|when|cases?|otherwise|similarly|likewise|analogous\w*"
-    r"|alternativ\w+|whereas|while|other|or",
+    r"|alternativ\w+|whereas|while|other|or(?= ⟦)",
     "若|当|如果|否则|同理|类似|或",
 )
 _GLOSSES = ("where", "here", "with", "if", "when", "其中", "式中", "这里")
