@@ -58,6 +58,9 @@ def _elements(nodes: list[Node]) -> list[str]:
             element = f"<mrow>{''.join(rows.pop())}{_fence(node.arguments[0])}</mrow>"
         elif (height := _BIG.get(head[1:].rstrip("lr"))) and following:
             element, at = _fence([nodes[at]], f' minsize="{height}em" maxsize="{height}em"'), at + 1
+            element = (
+                f"<mrow><mi></mi>{element}</mrow>"  # Chromium does not stretch a bare fence under a script
+            )
         elif head.isdigit():
             while at < len(nodes) and (nodes[at].head.isdigit() or _is_point(nodes, at)):
                 head, at = head + nodes[at].head, at + 1

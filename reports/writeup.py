@@ -103,13 +103,14 @@ def _change(
     whole.
     """
     if own and own != standing and not set(shared) <= set(whole):
-        return "given instead", whole
+        return "now given", whole
     return "given", [each for each in own if each not in standing] if set(standing) <= set(own) else own
 
 
 def _lead_in(text: str, opening: str, setting: list[str]) -> str:
     """A part's text, with those of its givens that are new and that it does not state itself."""
-    unsaid = [phrase for phrase in setting if phrase.replace(":=", "=") not in text]
+    said = text.replace(" ", "")
+    unsaid = [phrase for phrase in setting if phrase.replace(":=", "=").replace(" ", "") not in said]
     if unsaid and text.endswith(":"):
         return sentence(f"{text[:-1]} ({opening}", unsaid).removesuffix(".") + "):"
     return f"{text} {sentence('Here', unsaid)}".strip()

@@ -64,7 +64,7 @@ def variance_bias() -> Iterator[Part]:
     yield Part("mean", "The estimate of the mean is unbiased:", solve(Expect(muhat), fitted()))
     yield Part(
         "variance",
-        r"The estimate of the variance is not, because $\bar{x}$ has a variance of its own:",
+        r"The estimate of the variance is too small, because $\bar{x}$ has a variance of its own:",
         solve(Expect(sigmahat**2), fitted()),
     )
 

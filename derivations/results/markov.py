@@ -98,8 +98,8 @@ def stationary() -> Iterator[Part]:
 
 @topic.result("markov-convergence", "Convergence to the stationary law", ("power", "limit"))
 def convergence() -> Iterator[Part]:
-    r"""A chain with two states forgets where it began, and the distance that remains shrinks like the powers
-    of its second eigenvalue. Periodic and reducible chains need not forget.
+    r"""If each of two states may be kept or left, the chain forgets where it began, and the distance that
+    remains shrinks like the powers of its second eigenvalue. Periodic and reducible chains need not forget.
     """
     power, counted = sp.MatPow(T, n), Model.of(*integers(0).conditions(n))
     text = "The eigenvalues are 1 and $1 - a - b$, and each has a projection of its own:"

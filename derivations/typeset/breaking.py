@@ -118,6 +118,8 @@ def broken(tex: str, limit: float, flowing: bool = False) -> tuple[str, ...]:
             text = "{}" + text
         elif start and not flowing and _multiplies(units, start):
             text = r"{}\times " + text
+        elif start and units[start].head in (r"\exp", r"\log"):
+            text = r"\," + text
         pieces.append(text)
     return tuple(pieces)
 
@@ -181,7 +183,7 @@ def _penalty(units: list[_Unit], at: int) -> float | None:
     unit, before = units[at], _before(units, at)
     inside = 8.0 * unit.depth
     if unit.head in _SIGNS | _RELATIONS | {r"\div"}:
-        opens = before.head in _SIGNS | _RELATIONS | {"(", "[", ",", r"\left"}
+        opens = before.head in _SIGNS | _RELATIONS | {"(", "[", ",", ":", r"\left"}
         return None if opens else inside - 2 * (unit.head in _RELATIONS)
     if unit.head == r"\quad":
         return inside - 4

@@ -84,7 +84,11 @@ def _without_detours(start: Basic, moves: list[Move]) -> list[Move]:
             kept[-1] = joined(last, move)
         elif last and any(map(_is_idle, subterms(last.term))):
             kept[-1] = joined(last, replace(move, minor=True))
-        elif last and _is_half_done(kept[-2].term if kept[1:] else start, last.term, move.term):
+        elif (
+            last
+            and not last.minor
+            and _is_half_done(kept[-2].term if kept[1:] else start, last.term, move.term)
+        ):
             kept[-1] = joined(last, move)
         else:
             kept.append(move)

@@ -71,9 +71,10 @@ def faults(chapters, tmp_path_factory):
     harness = folder / "frames.html"
     harness.write_text(f'<meta charset="utf-8">{MEASURE % list(WIDTHS)}{frames}', encoding="utf-8")
     options = ["--headless", "--no-sandbox", "--disable-gpu", f"--user-data-dir={folder / 'profile'}"]
+    options += ["--single-process", "--no-zygote"]  # several times quicker on a small machine
     offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
     command = [CHROMIUM, *options, *offline, "--dump-dom", harness.as_uri()]
-    dom = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
+    dom = subprocess.run(command, capture_output=True, text=True, timeout=300, check=True).stdout
     return json.loads(unescape(re.search(r"<body>(.*)</body>", dom, re.DOTALL)[1]))
 
 

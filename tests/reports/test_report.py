@@ -184,4 +184,4 @@ def test_a_step_in_words_is_marked_and_its_theorem_listed(tmp_path, moment, simu
 def test_a_part_that_sets_the_headlines_givens_aside_says_so(moment):
     other = Part("other", "At rate 2:", solve(Expect(X), Model.of(Draw(X, Poisson(2)))))
     text = render(replace(result(moment, other), headline=("moment",)))
-    assert "Given X ~ Poisson(λ)." in text and "At rate 2 (given instead X ~ Poisson(2)):" in text
+    assert "Given X ~ Poisson(λ)." in text and "At rate 2 (now given X ~ Poisson(2)):" in text

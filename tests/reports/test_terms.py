@@ -201,3 +201,13 @@ def test_tex_accepts_everything_and_is_no_wider_than_estimated(tmp_path):
     assert run.returncode == 0, run.stdout[-500:]
     ems = [float(points) / 10 for points in re.findall(r"width ([\d.]+)pt", run.stdout)]
     assert [(tex, em) for tex, em in zip(formulas, ems, strict=True) if em > width(tex) * 1.03 + 0.7] == []
+
+
+def test_an_outer_product_needs_no_dot():
+    root = sp.MatrixSymbol("L", 2, 2)
+    assert latex(sp.MatMul(root, root.T)) == r"LL^\top"
+
+
+def test_no_break_splits_the_sign_of_a_definition():
+    pieces = broken(r"k(x, y, z) := \exp\left(a + b + c\right)", 8, flowing=True)
+    assert len(pieces) > 1 and any(":=" in piece for piece in pieces)
