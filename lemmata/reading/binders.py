@@ -17,7 +17,7 @@ from lemmata.reading import clauses as c
 from lemmata.reading.differentiation import gradient
 from lemmata.reading.scope import Scope, tidy
 from lemmata.reading.survey import INDEX_LETTERS, bound_names, conditions_under, key_of, spelling, twin
-from lemmata.reading.syntax import Node, factors, items, label, ungrouped, walk
+from lemmata.reading.syntax import Node, factors, items, label, stem, ungrouped, walk
 
 _OVER_INDEX = {"sum": t.SumOver, "prod": t.ProductOver, "max": t.MaxOver, "min": t.MinOver}
 _OPTIMA = {"max": t.Supremum, "sup": t.Supremum, "min": t.Infimum, "inf": t.Infimum}
@@ -141,6 +141,12 @@ def _apply_link(
         return
     if mine and (kind == "in" or c.is_range(link)):
         allowed = conditions.values(scope, right)
+        if allowed.shape and (mine[0].whole or allowed.domain.integer or allowed.members):
+            raise right.unreadable("a run of whole numbers; a set of vectors cannot be listed")
+        if allowed.members and all(each.is_Integer for each in allowed.members):
+            for each in mine:
+                each.restrictions += allowed.conditions(each.variable)
+            allowed = conditions.Values(t.integers(min(allowed.members), max(allowed.members)))
         if allowed.domain.integer and not mine[0].whole:
             ranges[-1].restrictions += [t.Whole(each.variable) for each in mine]
         elif allowed.members or allowed.definite or allowed.domain.integer != mine[0].whole:
@@ -282,6 +288,9 @@ def integral(scope: Scope, node: Node) -> Any:
         lower, upper = allowed.domain.lower, allowed.domain.upper
         if allowed.shape and len(names) == 1:
             scope.declare(key_of(names[0]), allowed.shape)
+    for each in names:
+        if stem(each).text in ("F", "G", "P", "Q", "W", "B") and each not in c.variables(body):
+            raise each.unreadable("an integral over a variable, not against a measure or a process")
     bound = [_bound_variable(scope, each) for each in names]
     with scope.binding(dict(zip(map(key_of, names), bound, strict=True))):
         term = scope.read(body)

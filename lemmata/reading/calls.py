@@ -23,7 +23,8 @@ from lemmata.reading.vocabulary import spelled, words
 
 INDICATORS = words("1 1bold I Ibb Ibold chi")
 _ELEMENTARY = {
-    name: getattr(sp, name) for name in words("log exp sin cos tan cot sec csc sinh cosh tanh coth erf erfc")
+    name: getattr(sp, name)
+    for name in words("log exp sin cos tan cot sec csc sinh cosh tanh coth sech erf erfc")
 }
 _ELEMENTARY |= {
     name: getattr(sp, meaning)
@@ -34,6 +35,8 @@ _ELEMENTARY |= {
             "acos": "arccos",
             "atan": "arctan",
             "atanh": "artanh arctanh atanh",
+            "asinh": "arsinh arcsinh asinh",
+            "acosh": "arcosh arccosh acosh",
             "sign": "sgn sign",
             "Abs": "abs",
             "gamma": "Gamma",
@@ -106,7 +109,7 @@ def is_call(scope: Scope, node: Node) -> bool:
         return inner.kind == "list" and not scope.shapes.get(key)
     if stem(name).kind == "word" or inner.kind == "list" and "bold" not in key:
         return True
-    if key == "Gamma" and key not in survey.matrix_like or key in {"O", "o", "Ocal"} - survey.bare:
+    if key == "Gamma" and key not in survey.matrix_like or key in {"O", "o", "Ocal", "delta"} - survey.bare:
         return True
     if key in survey.bare or group.text != "()" or "bold" in key:
         return False
@@ -180,7 +183,7 @@ def _marked(scope: Scope, node: Node, name: Node, marks: list[Node]) -> Any:
     plain = node.with_args(name, node.args[1])
     script = marks[0].args[1] if marks[0].kind == "sup" else None
     if script is not None and not script.has("group", "()"):
-        if label(script) == "-1" and name.text in ("sin", "cos", "tan", "tanh"):
+        if label(script) == "-1" and name.text in ("sin", "cos", "tan", "sinh", "cosh", "tanh"):
             return call(scope, node.with_args(replace(name, text="arc" + name.text), node.args[1]))
         if (
             label(script) == "-1"

@@ -180,6 +180,7 @@ def is_mark(script: Node) -> bool:
     """Whether a superscript names a variable and is no power: x^*, x^{(i)}, w^{new}."""
     if script.has("group", "()", "[]"):
         inner = script.args[0]
+        inner = inner.args[0] if inner.has("unary", "-") and inner.args[0].text in ("i", "j", "k") else inner
         return inner.kind in ("name", "number") or inner.kind == "sum" and len(label(inner)) == 3
     return script.kind == "word" or script.kind == "label" and script.text not in "+-"
 

@@ -10,7 +10,18 @@ from typing import Any
 import sympy as sp
 from sympy import S
 
-from derivations.terms import Column, Each, Expect, Norm, ProductOver, SumOver, indicator, is_matrix
+from derivations.terms import (
+    Column,
+    Each,
+    Expect,
+    Norm,
+    ProductOver,
+    SumOver,
+    indicator,
+    is_matrix,
+    total_of,
+    vector_of,
+)
 from lemmata.reading import arithmetic as a
 from lemmata.reading import binders, calls, conditions, differentiation, variables
 from lemmata.reading import clauses as c
@@ -235,7 +246,9 @@ def _norm(scope: Scope, group: Node, script: Node | None = None) -> Any:
         return Norm(body, orders[name])
     weight = scope.read(script) if script else S.One
     if not is_matrix(weight):
-        raise group.unreadable("a norm of order 1, 2 or infinity")
+        if name not in ("p", "q") and not (weight.is_Rational and weight > 1):
+            raise group.unreadable("a norm of order p, or of 1 or more")
+        return a.raised(total_of(vector_of(lambda x: a.raised(sp.Abs(x), weight), body)), 1 / weight)
     return a.raised(a.multiplied(scope, group, [a.transposed(body), weight, body]), S.Half)
 
 

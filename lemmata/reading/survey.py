@@ -39,8 +39,9 @@ def spelling(node: Node) -> Spelling:
             primes += "prime"
         node = node.args[0]
     base = node.text + primes
-    indices = [each.args[0] for each in raised if each.kind == "group"]
-    marks = "".join(f"^{label(each)}" for each in raised if each.kind != "group")
+    counted = [each for each in raised if each.kind == "group" and each.args[0].kind != "unary"]
+    indices = [each.args[0] for each in counted]
+    marks = "".join(f"^{label(each)}" for each in raised if each not in counted)
     tags = []
     for part in _subscript_parts(below):
         is_index = part.kind != "group" and _is_arithmetic(part)
