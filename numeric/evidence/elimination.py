@@ -16,6 +16,8 @@ from numeric.evidence.gaussian import gaussian_integral, gaussian_variables
 from numeric.evidence.graph import Node, Value, add, apply, mask_of, mul, sub
 from numeric.evidence.kernels import Crossings, Integral, summed
 from numeric.evidence.polynomials import (
+    Monomial,
+    Polynomial,
     assembled,
     collected,
     degree,
@@ -26,7 +28,7 @@ from numeric.evidence.polynomials import (
     with_logs_split,
 )
 from numeric.evidence.roots import solutions
-from numeric.evidence.scalars import ONE, ZERO
+from numeric.evidence.scalars import ONE, ZERO, rounded, whole
 from numeric.evidence.work import Divergent, OutOfWork, Undefined, Unevaluable, work
 
 
@@ -56,6 +58,12 @@ def _has_several(mask: int) -> bool:
     return bool(mask & (mask - 1))
 
 
+def _is_radical(node: Node) -> bool:
+    """Whether it is a negative or fractional power."""
+    exponent = node.args[1] if node.op == "pow" else ZERO
+    return type(exponent) is not Node and (exponent < 0 or type(exponent) is fmpq and exponent.q > 1)
+
+
 class Measure:
     """Axes, with the densities that weight them. An axis that nothing depends on has total weight one."""
 
@@ -81,13 +89,29 @@ class Measure:
         """The integral of `body` times the weights. Only the body is multiplied out."""
         shared = [factor for weight in weights for factor in factors_of(weight, self.mask)]
         body = with_logs_split(body, self.mask)
-        terms = expanded(body, self.mask, self._stays_whole)
+        terms = self._regrouped(expanded(body, self.mask, self._stays_whole))
         result = add(*(g.weighted(self._term([*monomial, *shared]), c) for monomial, c in terms.items()))
         if g.failed(result) and isinstance(result.data, Undefined) and len(terms) > 1:
             with suppress(Unevaluable, OutOfWork), work.allowance(100_000):
                 whole = self._term([body, *shared])  # the terms may diverge where their sum does not
                 return whole if not g.failed(whole) or isinstance(whole.data, Undefined) else result
         return result
+
+    def _regrouped(self, terms: Polynomial) -> Polynomial:
+        """On lines, terms that share a root or a divisor are added up, so as to share one quadrature."""
+        if len(terms) < 3 or not all(axis.is_line for axis in self.axes):
+            return terms
+        groups: dict[Monomial, list[Value]] = {}
+        for monomial, coefficient in terms.items():
+            shared = tuple(f for f in monomial if _is_radical(f) and _has_several(f.mask & self.mask))
+            key = (
+                shared
+                if shared and all(f in shared or degree(f, self.mask) < 99 for f in monomial)
+                else monomial
+            )
+            groups.setdefault(key, []).append(mul(coefficient, *(f for f in monomial if f not in key)))
+        sums = [(key, add(*parts)) for key, parts in groups.items()]
+        return dict(((*key, x), ONE) if mask_of(x) & self.mask else (key, x) for key, x in sums)
 
     def _stays_whole(self, node: Node) -> bool:
         """A sum in one axis does, unless it holds exponentials, each of which may have a peak of its own."""
@@ -160,7 +184,8 @@ def _signed_failure(factors: Sequence[Value]) -> Value:
 
 
 def _eliminate_connected(factors: list[Node], axes: list[Axis]) -> Value:
-    for method in (_by_rank, _by_steps, _by_delta, _by_equation, _by_gaussian, _by_linear_form, _by_sign):
+    exact = (_by_rank, _by_steps, _by_delta, _by_equation, _by_gaussian, _by_linear_form, _by_sign)
+    for method in (*exact, _by_rate):
         if (result := method(factors, axes)) is not None:
             return result
     mask = _mask(axes)
@@ -382,3 +407,40 @@ def _by_linear_form(factors: list[Node], axes: list[Axis]) -> Value | None:
     kept = [factor for factor in factors if factor not in awkward]
     changed = g.replaced_all(awkward, {form: new.variable})
     return eliminate([*kept, *changed, g.delta(sub(form, new.variable))], [new, *axes])
+
+
+def _by_rate(factors: list[Node], axes: list[Axis]) -> Value | None:
+    """Γ(s) / T^s is the integral of u^(s-1) exp(-uT) over u > 0, in which a sum T comes apart.
+
+    Were T negative anywhere, that integral would diverge, so its sign need only be looked up at one place.
+    """
+    mask = _mask(axes)
+    powers = list(filter(_is_radical, factors))
+    least = 2 if all(axis.is_line for axis in axes) else 3
+    bases = {f.args[0] for f in powers if (f.mask & mask).bit_count() >= least and f.args[0].op == "add"}
+    ends = [end for axis in axes for end in (axis.lower, axis.upper)]
+    if len(bases) != 1 or g.joint_mask([*factors, *ends]) != mask or any(f.op == "choose" for f in factors):
+        return None
+    (base,) = bases
+    own = [f for f in powers if f.args[0] is base]
+    exponent = add(*(f.args[1] for f in own))
+    sample = g.replaced(base, {axis.variable: _inside(axis, k) for k, axis in enumerate(axes)})
+    if g.failed(sample) or not (sample > 0 or all(whole(f.args[1]) for f in own) and sample < 0):
+        return None
+    count = 0 if exponent < 0 else g.integer(apply("floor", exponent)) + 1  # a root is T^k / T^s
+    order, unit, u = count - exponent, rounded(sample), g.variable(positive=True)
+    rest = [f for f in factors if f not in own]
+    coupled = [f for f in rest if g.is_op(f, "add", "pow") and _has_several(f.mask & mask)]
+    weights = [apply("exp", mul(-1 / unit, u, base)), *(f for f in rest if f not in coupled)]
+    with suppress(Unevaluable):
+        inner = Measure(axes).total(mul(g.power(base, count), *coupled), weights)
+        result = Integral.over(u, ZERO, math.inf, mul(g.power(u, order - 1), inner))
+        if not g.failed(result):
+            return g.div(mul(result, g.power(unit, -order)), apply("gamma", order))
+    return None
+
+
+def _inside(axis: Axis, k: int) -> Value:
+    if type(axis.lower) is float:
+        return fmpq(k * k + 1, 3) if type(axis.upper) is float else axis.upper - k - 1
+    return axis.lower + (k + 1 if type(axis.upper) is float else (axis.upper - axis.lower) / (k + 2))

@@ -13,6 +13,7 @@ from numeric.evidence.setting import Setting, free_in
 
 _ANY_FUNCTION = {"f", "g", "h", "u", "v", "w", "p", "q", "r", "F", "G", "L", "Lcal", "ell", "phi", "psi"}
 _CUSTOMARY = re.compile(r"(z|t|chi|F|q)_.*alpha.*|H_n")  # quantiles and harmonic numbers
+_MARKED = re.compile(r"hat|tilde|bar|prime|dot|_[A-Z]{1,3}$")  # as an estimator, a derivative or σ_X is
 
 
 def excuse(setting: Setting) -> str:
@@ -38,12 +39,29 @@ def _excuses(setting: Setting) -> Iterator[str]:
     )
     described = set().union(*map(free_in, givens))
     for name in sorted((left ^ right) - described, key=str):
-        if _CUSTOMARY.fullmatch(name.name):
-            yield f"it fails if {name.name} is any number, but a particular one may be meant: define it"
+        is_alone = {name} in [setting.mentions(side) for side in setting.subjects]
+        is_marked = _MARKED.search(name.name) or name in setting.arbitrary and model.draws
+        if _is_customary(name) or is_alone and is_marked:
+            yield f"it fails if {name.name} is arbitrary, but something particular may be meant: define it"
+    used = set().union(*map(setting.mentions, setting.subjects))
+    idle = {_stem(name): name for name in setting.definitions if name not in used and isinstance(name, Basic)}
+    for name in sorted((left ^ right) - described, key=str):
+        if (other := idle.get(_stem(name))) is not None:
+            yield f"it fails if {name.name} is any number, but it may be meant as the {other.name} of a given"
     for pair in product(sorted(left - right, key=str), sorted(right - left, key=str)):
         is_linked = any(set(pair) <= setting.mentions(each) for each in model.facts)
         if not is_linked and (_may_be_part(*pair) or _may_be_part(*pair[::-1])):
             yield "it fails if {} and {} are unrelated, but one may be part of the other".format(*pair)
+
+
+def _is_customary(name: Basic) -> bool:
+    is_vector = isinstance(name, MatrixSymbol) or isinstance(name, Family) and name.member_shape
+    is_unit_vector = is_vector and _stem(name) == "e" and (isinstance(name, Family) or "_" in name.name)
+    return bool(is_unit_vector or _CUSTOMARY.fullmatch(name.name))
+
+
+def _stem(name: Basic) -> str:
+    return re.split(r"[_^]", name.name)[0].replace("bold", "")
 
 
 def _variables(setting: Setting) -> set[Basic]:
@@ -65,6 +83,6 @@ def _particular_functions(setting: Setting, givens: list[Basic]) -> list[str]:
 
 def _may_be_part(part: Basic, whole: Basic) -> bool:
     """Whether they are like the rows x_i and the matrix X."""
-    letters = {each.name.partition("_")[0].replace("bold", "").lower() for each in (part, whole)}
+    letters = {_stem(each).lower() for each in (part, whole)}
     is_indexed = isinstance(part, Family) or "_" in part.name and "_" not in whole.name
     return is_indexed and isinstance(whole, MatrixSymbol) and len(letters) == 1

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from flint import arb, fmpq
 
 from numeric.evidence import graph as g
 from numeric.evidence.graph import Node, Value, add, apply, mul
-from numeric.evidence.matrices import Matrix
 from numeric.evidence.polynomials import Monomial, degrees, expanded
 from numeric.evidence.scalars import HALF, ONE, ZERO
 from numeric.evidence.work import work
@@ -33,6 +32,19 @@ def gaussian_variables(factors: Sequence[Node], candidates: Sequence[Node]) -> l
     return chosen
 
 
+def _triangular(rows: list[list[Value]]) -> list[list[Value]]:
+    """The upper triangle that elimination leaves of a symmetric matrix. No definite one needs a swap."""
+    n = len(rows)
+    for k, pivot in enumerate(rows):
+        scale = g.neg(g.power(pivot[k], -1))
+        for i in range(k + 1, n):
+            if not g.is_zero(pivot[i]):
+                work.spend(n - i)
+                factor = mul(scale, pivot[i])
+                rows[i][i:] = [add(a, mul(factor, b)) for a, b in zip(rows[i][i:], pivot[i:], strict=True)]
+    return rows
+
+
 class _Gaussian:
     """exp(-xᵀAx/2 + bᵀx + c): its total mass, and the moments of the law that it is a multiple of."""
 
@@ -44,17 +56,38 @@ class _Gaussian:
             pair = tuple(sorted((variables[i], variables[j]), key=lambda x: x.serial))
             return mul(fmpq(-2 if i == j else -1), terms.get(pair, ZERO))
 
-        precision = Matrix.of(n, n, curvature)
-        self.exists = g.require(precision.is_definite(), "an integral diverges")
-        if g.failed(self.exists):
-            return
-        slope = Matrix.column([terms.get((x,), ZERO) for x in variables])
-        self.covariance = precision.inverse()
-        self.mean = (self.covariance @ slope).entries
-        peak = add(terms.get((), ZERO), mul(HALF, add(*map(mul, slope.entries, self.mean))))
-        volume = mul((2 * arb.pi()).sqrt() ** n, g.power(precision.determinant(), -HALF))
-        self.mass = mul(volume, apply("exp", peak))
+        rows = [
+            [*(curvature(i, j) for j in range(n)), terms.get((x,), ZERO)] for i, x in enumerate(variables)
+        ]
+        self.rows = _triangular(rows)
+        pivots, shifts = [row[k] for k, row in enumerate(self.rows)], [row[n] for row in self.rows]
+        self.exists = g.require(g.every(*(g.less(ZERO, each) for each in pivots)), "an integral diverges")
+        gains = (
+            mul(HALF, g.div(g.power(shift, 2), pivot)) for shift, pivot in zip(shifts, pivots, strict=True)
+        )
+        volume = mul((2 * arb.pi()).sqrt() ** n, g.power(mul(*pivots), -HALF))
+        self.mass = mul(volume, apply("exp", add(terms.get((), ZERO), *gains)))
         self.moments: dict[Monomial, Value] = {(): ONE}
+        self.known: dict[int | tuple[int, int], Value] = {}  # means and covariances
+
+    def _solved(self, i: int, target: Value, later: Callable[[int], Value]) -> Value:
+        """One step of back substitution."""
+        row, rest = self.rows[i], range(i + 1, len(self.rows))
+        work.spend(len(rest))
+        return g.div(
+            g.sub(target, add(*(mul(row[k], later(k)) for k in rest if not g.is_zero(row[k])))), row[i]
+        )
+
+    def mean(self, i: int) -> Value:
+        if i not in self.known:
+            self.known[i] = self._solved(i, self.rows[i][-1], self.mean)
+        return self.known[i]
+
+    def covariance(self, i: int, j: int) -> Value:
+        i, j = min(i, j), max(i, j)
+        if (i, j) not in self.known:
+            self.known[i, j] = self._solved(i, fmpq(i == j), lambda k: self.covariance(k, j))
+        return self.known[i, j]
 
     def moment(self, monomial: Monomial) -> Value:
         """By Stein's identity, one factor at a time."""
@@ -62,10 +95,10 @@ class _Gaussian:
             i, rest = self.place[monomial[0]], monomial[1:]
             work.spend(3 * len(monomial))
             pairings = (
-                mul(self.covariance[i, self.place[x]], self.moment(rest[:k] + rest[k + 1 :]))
+                mul(self.covariance(i, self.place[x]), self.moment(rest[:k] + rest[k + 1 :]))
                 for k, x in enumerate(rest)
             )
-            self.moments[monomial] = add(mul(self.mean[i], self.moment(rest)), *pairings)
+            self.moments[monomial] = add(mul(self.mean(i), self.moment(rest)), *pairings)
         return self.moments[monomial]
 
 

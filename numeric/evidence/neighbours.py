@@ -107,6 +107,8 @@ def _walk(bench: Bench, best: Trial) -> Iterator[Trial]:
     stop, rng = work.spent + bench.plan.cheap * 2, best.point.rng
     for _ in range(bench.plan.most_points * 2):
         cells = [cell for cell in best.cells if cell in best.point.cells and cell.part != ("state",)]
+        if bench.setting.sampled_facts:  # a function tuned to pass at the samples might fail between them
+            cells = [cell for cell in cells if cell.name not in bench.setting.calls]
         if not cells or work.spent > stop or work.late or _slack(best) < 1e-9:
             return
         chosen = rng.sample(cells, min(rng.choice((1, 1, 2, len(cells))), len(cells)))

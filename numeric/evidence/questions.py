@@ -148,22 +148,22 @@ class SameLaw(Question):
         return result
 
     def _quantiles(self, below: sp.Basic, scope: Scope) -> list[Any]:
-        """A few places where the distribution function is neither near 0 nor near 1."""
+        """A few places in the middle and the tails. The last, whose error is reported, is the median."""
         if not isinstance(self.right, Law):
             return [scope.scalar(self.probe)]
         marks = []
-        for level in (0.1, 0.5, 0.9):
+        for level in (0.1, 0.01, 0.99, 0.9, 0.5):  # degrees of freedom show best in the tails
             low, high = -20 * ONE, 20 * ONE
             for _ in range(14):
                 middle = (low + high) / 2
                 mark = g.number(g.apply("sinh", middle))
                 mark = round(float(mark) * 4096) * ONE / 4096
                 chance = float(g.number(scope.bind({self.probe: mark}).scalar(below)))
-                if abs(chance - level) < 0.06:
+                if abs(chance - level) < min(0.06, level / 2, (1 - level) / 2):
                     break
                 low, high = (middle, high) if chance < level else (low, middle)
             marks.append(mark)
-        return marks
+        return list(dict.fromkeys(reversed(marks)))[::-1]
 
 
 class _Dot(t.Operator):

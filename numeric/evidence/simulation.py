@@ -1,6 +1,6 @@
 """A mean from NumPy's samplers, as a ball that misses the true value with probability 1e-10 or less.
 
-For an indicator the radius is Hoeffding's bound. For anything else it is eight standard errors, and is
+For an indicator the radius is Chernoff's bound. For anything else it is eight standard errors, and is
 offered only if no few draws carry the variance, for otherwise the normal approximation cannot be trusted.
 """
 
@@ -95,6 +95,17 @@ def _batch(body: Value, sites: Sequence[Site], known: Mapping[Node, Value], rng:
     return np.broadcast_to(_evaluated(body, arrays), BATCH)
 
 
+def _chernoff_radius(share: float, count: int) -> float:
+    """How far a chance may be from a share of at most a half. It is farthest on the side towards a half."""
+    low, high = share, 1.0
+    for _ in range(40):
+        chance = (low + high) / 2
+        pairs = ((share, chance), (1 - share, 1 - chance))
+        divergence = sum(p * math.log(p / q) for p, q in pairs if p)
+        low, high = (chance, high) if count * divergence < math.log(2 / RISK) else (low, chance)
+    return 1.01 * (high - share)  # near a half, the other side is farther by a hair
+
+
 def simulated_mean(body: Value, sites: Sequence[Site], known: Mapping[Node, Value]) -> Value:
     rng = np.random.default_rng([work.serial, work.careful])
     count = DRAWS * (2 if work.careful else 1)
@@ -106,7 +117,7 @@ def simulated_mean(body: Value, sites: Sequence[Site], known: Mapping[Node, Valu
     work.methods.add("simulation")
     mean = float(values.mean()) if np.isfinite(values).all() else math.nan
     if g.is_op(body, "choose") and np.isin(values, (0, 1)).all():
-        return arb(mean, math.sqrt(math.log(2 / RISK) / (2 * count)))
+        return arb(mean, _chernoff_radius(min(mean, 1 - mean), count))
     squares = (values - mean) ** 2
     if not squares.max() < 0.01 * squares.sum():
         return g.failure(Unevaluable("a simulated quantity has tails too heavy to average"))

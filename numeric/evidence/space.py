@@ -20,6 +20,7 @@ from numeric.evidence.matrices import Matrix, entries_of, shaped_like
 from numeric.evidence.scalars import ONE
 from numeric.evidence.scope import Cell, Scope, Shape
 from numeric.evidence.series import CONDITIONAL
+from numeric.evidence.setting import free_in
 from numeric.evidence.work import Divergent, NeedsNumber, OutOfWork, ShapeClash, Undefined, Unevaluable, work
 
 
@@ -104,7 +105,8 @@ class Space:
         for index, *ends in draw.ranges:
             lower, upper = (scope.bound(sp.S(end)) for end in ends)
             if isinstance(draw.variable, t.Entry) and sum(bool(x.ranges) for x in draws) == 1:
-                upper = math.inf  # a lone sample goes on, for a claim about X_{n+1}
+                upper = math.inf  # a lone sample goes on, for a claim about X_{n+1} or X_{t-q}
+                lower = lower if cell.name in free_in(draw.law) else -math.inf
             k = scope.scalar(index)
             if g.every(g.less(lower, k, strict=False), g.less(k, upper, strict=False)) is False:
                 return None
