@@ -21,8 +21,9 @@ from lemmata.reading import Node
 from lemmata.reading import clauses as c
 from lemmata.reading.syntax import stem, walk
 
-SECONDS_A_RELATION = 10.0
-_MOST_EFFORT = 800_000  # for the cases of one step
+SECONDS_A_RELATION = 10.0  # of processor time
+_PATIENCE = 6  # how much longer the wall clock allows, on a busy machine
+_MOST_EFFORT = 600_000  # for the cases of one step
 CONFIRMED = ("proved", "supported")
 _CONDITIONS = ("in", "notin", "subset", "perp", "succ", "succeq", "prec", "preceq")
 
@@ -56,10 +57,10 @@ class _Decider:
         return [self.decided[link] for link in links]
 
     def guarded(self, entry: Entry, at: int) -> Outcome:
-        self.examiner.deadline = time.monotonic() + SECONDS_A_RELATION
+        self.examiner.deadline = time.monotonic() + _PATIENCE * SECONDS_A_RELATION
         self.examiner.counted.clear()
         try:
-            with time_limit(1.5 * SECONDS_A_RELATION):
+            with time_limit(SECONDS_A_RELATION):
                 outcome = self.link(entry, at)
         except OutOfTime:
             outcome = Outcome("undecided", f"it takes more than the limit of {SECONDS_A_RELATION:.0f} s")
@@ -171,7 +172,7 @@ class _Decider:
                 tried.add(identity)
                 yield self.examiner.look(plain)
         failed = [each for each in looks if each.result == "fails" and len(each.case.pairs(step.pair)) == 1]
-        for look in dict.fromkeys(failed[:1] + failed[-2:]):
+        for look in dict.fromkeys(failed[:1] + failed[-1:]):
             for other in readings.other_readings(look.question, self.examiner.conventions, step.entry):
                 yield Look(self.examiner.result(other)[0], look.case, (other,))
 

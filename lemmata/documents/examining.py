@@ -78,35 +78,39 @@ class Examiner:
             self.counted[each.claim, each.model].holds for each in look.questions
         )
 
-    def judged(self, question: Question) -> Evidence:
-        """A costly equality gets fewer points. An inequality may fail in a small region, and never does."""
-        cost = self.counted.get((question.claim, question.model), Census()).steps
-        is_quick = cost > _CHEAP and question.claim.relation in ("=", "propto")
-        effort = Effort.QUICK if is_quick else Effort.FULL
+    def judged(self, question: Question, closely: bool = False) -> Evidence:
+        """An inequality may fail in a small region only, so it is always judged closely."""
+        is_full = closely or question.claim.relation not in ("=", "propto")
+        effort = Effort.FULL if is_full else Effort.QUICK
         return judge(question.claim, question.model, effort=effort, deadline=self.deadline)
 
     def confirmation(self, look: Look, proving: bool = True) -> Outcome:
         """The judge's word on a case that held at a few points. If it is no, the outcome is undecided."""
-        questions, evidence = [], None
+        outcome, questions = Outcome("supported", "its sides are the same"), []
         for question in look.questions:
-            evidence = self.judged(question)
-            if evidence.status == "refuted" and (narrower := readings.positive(question)):
+            outcome = self._settled(question, proving and len(look.questions) == 1)
+            if outcome.counterexample and (narrower := readings.positive(question)):
                 self.result(narrower)
-                first, question, evidence = evidence, narrower, self.judged(narrower)
-                evidence = first if evidence.status == "undecided" else evidence
-            if evidence.status == "refuted":
-                message = "it holds for some values and not for others"
-                example = counterexample(question, evidence)
-                return Outcome(
-                    "undecided", message, counterexample=example, hint="state the range that is meant"
-                )
-            if evidence.status == "undecided":
-                return Outcome("undecided", evidence.reason)
+                second = self._settled(narrower, proving and len(look.questions) == 1)
+                question, outcome = narrower, outcome if second.status == "undecided" else second
+            if outcome.status == "undecided":
+                return outcome
             questions.append(question)
-        outcome = Outcome("supported", evidence.reason if evidence else "its sides are the same")
-        if proving and len(questions) == 1 and (steps := _proof(questions[0])) is not None:
-            outcome = Outcome("proved", "a chain of checked rules joins its sides", steps=steps)
         return described(outcome, look.case, questions)
+
+    def _settled(self, question: Question, proving: bool) -> Outcome:
+        evidence = self.judged(question)
+        if evidence.status == "supported" and proving and (steps := _proof(question)) is not None:
+            return Outcome("proved", "a chain of checked rules joins its sides", steps=steps)
+        if evidence.status != "refuted" and question.claim.relation in ("=", "propto"):
+            evidence = self.judged(question, closely=True) if self._is_cheap(question) else evidence
+        if evidence.status == "refuted":
+            message, hint = "it holds for some values and not for others", "state the range that is meant"
+            return Outcome("undecided", message, counterexample=counterexample(question, evidence), hint=hint)
+        return Outcome(evidence.status, evidence.reason)
+
+    def _is_cheap(self, question: Question) -> bool:
+        return self.counted[question.claim, question.model].steps <= _CHEAP
 
 
 def _proof(question: Question) -> list[tuple[str, str]] | None:

@@ -16,7 +16,7 @@ from lemmata.documents.findings import Outcome
 from lemmata.documents.readings import Question
 from lemmata.documents.repairs import Edit
 from lemmata.documents.rewriting import Pair
-from lemmata.documents.suspicion import is_closed, suspects
+from lemmata.documents.suspicion import is_closed, is_even, suspects
 from lemmata.documents.trees import shown
 from lemmata.reading.syntax import walk
 from numeric.evidence import Evidence
@@ -36,7 +36,8 @@ def refutation(examiner: Examiner, looks: list[Look], editable: tuple[int, ...])
     for look in found:
         if _decimals(look) and (rounded := _rounded(look, examiner.judged(look.question))):
             return rounded
-        mended = _repair(examiner, look, editable)
+        is_likely = look is found[0] and (is_even(look) or is_closed(look))
+        mended = _repair(examiner, look, editable, _MOST_EFFORT if is_likely else _MOST_EFFORT // 4)
         if not mended and not is_closed(look):
             continue
         evidence = examiner.judged(look.question)
@@ -117,12 +118,12 @@ def _is_ruled_out(other: Question, look: Look) -> bool:
     return all(each.subject.name in transposed and each.subject.name[0] in "ABMW" for each in needed)
 
 
-def _repair(examiner: Examiner, look: Look, editable: tuple[int, ...]) -> str | None:
+def _repair(examiner: Examiner, look: Look, editable: tuple[int, ...], effort: int) -> str | None:
     case, pair = look.case, look.case.step.pair
     statement = case.step.entry.statement
     if any(statement.sides[at] is pair[1] for at in statement.dangling):
         return "a term is missing after the last sign on the right"
-    allowed = examiner.effort + _MOST_EFFORT
+    allowed = examiner.effort + effort
     for at, edit in sorted(_edits(look, editable or (1,)), key=lambda each: each[1].rank // _TURN):
         if examiner.effort > allowed:
             break

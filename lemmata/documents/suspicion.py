@@ -106,6 +106,19 @@ def _distance(look: Look) -> tuple[int, ...]:
     )
 
 
+def is_even(look: Look) -> bool:
+    fewer, more = _by_count(look.question)
+    return fewer == more or bool(look.case.follows)
+
+
+def _by_count(question: Question) -> tuple[set[str], set[str]]:
+    """The letters of each side, fewest first, without the variables that are averaged out."""
+    fewer, more = sorted(_letters(question), key=len)
+    if any(isinstance(each, t.Conditional) for each in question.parts):
+        more -= {name.name for draw in question.model.draws for name in draw.names} - fewer
+    return fewer, more
+
+
 def _is_balanced(look: Look) -> bool:
     """Whether its sides speak of the same things. If each has a letter of its own, a relation is unstated."""
     step, earlier = look.case.step, look.case.follows
@@ -113,9 +126,7 @@ def _is_balanced(look: Look) -> bool:
         own = trees.keys(*step.pair)
         is_beside = earlier.entry.statement.formula == step.entry.statement.formula
         return is_beside and trees.keys(earlier.tree) == own and len(own) > 1
-    fewer, more = sorted(_letters(look.question), key=len)
-    if any(isinstance(each, t.Conditional) for each in look.question.parts):
-        more -= {name.name for draw in look.question.model.draws for name in draw.names} - fewer
+    fewer, more = _by_count(look.question)
     # Letters may cancel, but a side with almost none is the value in a condition.
     return fewer <= more and _UNSTATED_LAW not in more - fewer and 2 * len(fewer) >= len(more)
 
