@@ -18,7 +18,8 @@ from reports.folder import MARK
 from reports.web import Html
 
 _TEXT_WIDTH = 38  # ems: six inches at 11 pt, less the indent of a display
-_NO_BREAK = r"\postdisplaypenalty=10000 \interdisplaylinepenalty=9000 "  # the second follows the last row too
+_NO_BREAK = r"\postdisplaypenalty=10000 \interdisplaylinepenalty=10000 "  # amsmath uses both after a display
+_MOST_HELD = 12  # rows of source; a longer lemma may break, lest it run off the page
 _MEANINGS = {
     "proved": "every displayed step is a rule that was applied by machine and then checked again",
     "supported": "some part has no closed form, and rests on a numerical computation",
@@ -45,7 +46,10 @@ class _Book(Latex):
         head, then, rest = r"\begin{align*}", f"\n\n{THEN}\n", super().passage(blocks)
         *before, last = rest.split(then)
         held = (text.rpartition(head) for text in before)
-        kept = [rf"{text}{{{_NO_BREAK}{head}{lemma}}}" for text, _, lemma in held]
+        kept = [
+            f"{text}{{{_NO_BREAK * (len(lemma.splitlines()) <= _MOST_HELD)}{head}{lemma}}}"
+            for text, _, lemma in held
+        ]
         return f"%\n{THEN}\n".join([*kept, last])
 
 

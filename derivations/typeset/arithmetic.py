@@ -293,7 +293,7 @@ def _gap(before: str, after: str) -> str:
         after[0].isdigit()
         or before[-1].isalpha()
         and after.startswith(before + "^")
-        and not after.startswith((before + r"^\top", before + r"^{\top"))
+        and not after.startswith(before + r"^{\top")
         or before.isdigit()
         and re.match(r"\\frac\{\d+\}\{\d+\}", after)
     ):

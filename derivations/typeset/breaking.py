@@ -142,9 +142,12 @@ def _opened(tex: str, limit: float) -> list[_Unit]:
 
 
 def _nested(units: list[_Unit]) -> list[_Unit]:
-    depth, lefts = 0, []
+    depth, lefts, in_norm = 0, [], False
     for at, unit in enumerate(units):
-        unit.depth = depth
+        unit.depth = depth + in_norm
+        in_norm ^= unit.head == r"\|" and not (
+            at and units[at - 1].head == r"\,"
+        )  # a divergence spaces its bar
         depth += (unit.head in ("(", "[", r"\left")) - (unit.head in (")", "]", r"\right"))
         if unit.head == r"\left":
             lefts.append(at)

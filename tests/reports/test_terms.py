@@ -205,7 +205,7 @@ def test_tex_accepts_everything_and_is_no_wider_than_estimated(tmp_path):
 
 def test_an_outer_product_needs_no_dot():
     root = sp.MatrixSymbol("L", 2, 2)
-    assert latex(sp.MatMul(root, root.T)) == r"LL^\top"
+    assert latex(sp.MatMul(root, root.T)) == r"LL^{\top}"
 
 
 def test_no_break_splits_the_sign_of_a_definition():
