@@ -22,6 +22,7 @@ from derivations.algebra.forms import (
     Radical,
     add,
     as_form,
+    base_expr,
     from_base,
     from_powers,
     order,
@@ -340,8 +341,11 @@ class Signs:
             if is_loose and -1 in _times([_of_number(c), self._of_monomial(monomial)]):
                 return None
         is_open = not self._evident(goal) <= NONNEGATIVE
+        # Asking for a sum's sign opens a new context, whose own facts would ask for it again.
+        may_sample = all(base in self._known for base in bounded if base_expr(base).has(SumOver))
         if is_open and (
-            not any(self._multiples(goal, bounds)) or can_be_negative(goal, bounds, self._of_power)
+            not any(self._multiples(goal, bounds))
+            or (may_sample and can_be_negative(goal, bounds, self._of_power))
         ):
             return None
         queue, seen, found, room = deque([(goal, False)]), {goal}, None, MOST_CANDIDATES
