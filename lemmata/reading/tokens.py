@@ -144,7 +144,7 @@ class _Scanner:
         return len(run) > 4 and run[1:].islower()
 
     def word(self, text: str) -> None:
-        if text.lower() in v.CONNECTIVES and text not in ("St", "ST") and self.last not in ("_", "^"):
+        if text.lower() in v.CONNECTIVES and text not in ("St", "ST", "OR") and self.last not in ("_", "^"):
             self.emit(v.CONNECTIVES[text.lower()])
         elif text in ("max", "min") and self.tokens and self.tokens[-1][:2] == ("word", "arg"):
             self.start = self.tokens.pop().start

@@ -29,7 +29,12 @@ def whole(x: Any) -> int | None:
 
 def rational(x: Number | float) -> fmpq:
     """The exact value of a float, or of the middle of a ball."""
-    return x if type(x) is fmpq else arb(x).mid().fmpq()
+    if type(x) is fmpq:
+        return x
+    middle = arb(x).mid()
+    if middle.is_finite() and abs(middle.man_exp()[1]) > 4 * EXACT_BITS:  # writing it out could take for ever
+        raise Unevaluable("a number is too large or too small")
+    return middle.fmpq()
 
 
 def rounded(x: Number) -> fmpq:
