@@ -82,7 +82,7 @@ class Case:
 
 def cases(step: Step) -> Iterator[Case]:
     """From the fewest givens to the most. Those of other sections may be stale, and come last."""
-    seen = set()
+    seen: set[object] = set()
     near = replace(step, context=tuple(each for each in step.context if each.is_near(step.entry)))
     for case in chain(_by_givens(near), _by_givens(step) if near != step else ()):
         (pair,) = case.pairs(step.pair)
