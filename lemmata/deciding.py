@@ -18,6 +18,7 @@ from lemmata.verdict import Counterexample, Status, Verdict
 from numeric.evidence import Evidence, judge
 
 _WORST_FIRST = (Status.REFUTED, Status.UNDECIDED, Status.SUPPORTED, Status.PROVED)
+_SECOND_OPINION_SHARE = 0.25  # of the time limit, for trying to prove what the judge has refuted
 _JUDGE_SHARE = 0.6  # of the time that is left, so that a slow evaluation does not starve the prover
 
 
@@ -90,7 +91,9 @@ def examine(claim: Any, givens: tuple[Any, ...], seconds: float, explain: bool =
     for case in cases:
         if case.evidence.status == "refuted" or not case.evidence.vetoes_proof:
             try:
-                case.proof = prove(case.claim, model, deadline)
+                is_refuted = case.evidence.status == "refuted"
+                soon = time.monotonic() + _SECOND_OPINION_SHARE * seconds
+                case.proof = prove(case.claim, model, min(soon, deadline) if is_refuted else deadline)
             except Exception as error:
                 _note_fault(case, "prover", error)
             if case.proof or case.faults:

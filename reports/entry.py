@@ -8,12 +8,11 @@ from dataclasses import dataclass, field
 from math import floor, isfinite, log10
 from typing import Any
 
-from numeric.evidence.experiments import Comparison, compare
-
 from derivations.results.catalogue import NumericPart, Part, Result, Slip
 from derivations.rules import ReplayError, replay
 from derivations.typeset import plain_prose
 from derivations.typeset.lines import Page
+from numeric.evidence.experiments import Comparison, compare
 from reports.figures import FIGURES
 from reports.functions import FUNCTIONS, import_line
 from reports.writeup import Writeup, write_up

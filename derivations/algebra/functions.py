@@ -40,7 +40,9 @@ def positive_powers(form: Form, context: Context) -> tuple[dict[Base, Exponent],
     if not scale:
         return {}, ZERO
     size = abs(Fraction(scale))
-    found = [(int(p), int(n)) for p, n in sp.factorint(size.numerator, limit=10**4).items()]
+    found: list[tuple[Base, Exponent]] = [
+        (int(p), int(n)) for p, n in sp.factorint(size.numerator, limit=10**4).items()
+    ]
     found += [(int(p), -int(n)) for p, n in sp.factorint(size.denominator, limit=10**4).items()]
     rest = as_form(1 if scale > 0 else -1)
     for base, power in powers.items():
@@ -116,7 +118,9 @@ def absolute(form: Form, context: Context) -> Form:
     powers, rest = positive_powers(form, context)
     scale, unknown = rest.factored()
     return (
-        from_powers(powers) * from_powers({_magnitude(base): n for base, n in unknown.items()}) * abs(scale)
+        from_powers(powers)
+        * from_powers({_magnitude(base): n for base, n in unknown.items()})
+        * abs(Fraction(scale))
     )
 
 
@@ -141,7 +145,7 @@ def polygamma(n: int, z: Form, context: Context) -> Form:
     anchor, between, side = _shifted(z, context)
     value = sp.polygamma(n, anchor.expr)
     start = context.atom(value) if isinstance(value, sp.polygamma) else context.form(value)
-    return start + total(each ** (-n - 1) for each in between) * (side * (-1) ** n * int(sp.factorial(n)))
+    return start + total(each ** (-n - 1) for each in between) * int(side * (-1) ** n * sp.factorial(n))
 
 
 def is_negated(form: Form) -> bool:

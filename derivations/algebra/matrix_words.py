@@ -14,14 +14,7 @@ from derivations.algebra.forms import ONE, ZERO, Form, NoForm
 from derivations.algebra.matrix_terms import transposed
 from derivations.algebra.scope import instances
 from derivations.algebra.words import Letter, Rewriter, Word, Words, gathered, pieces, spelling
-from derivations.terms import (
-    Entry,
-    Expect,
-    PositiveDefinite,
-    PositiveSemidefinite,
-    SumOver,
-    is_matrix,
-)
+from derivations.terms import Entry, Expect, PositiveDefinite, PositiveSemidefinite, SumOver, is_matrix
 
 if TYPE_CHECKING:
     from derivations.algebra.context import Context

@@ -106,7 +106,7 @@ def _function(term: Any, context: Context) -> Form | None:
         case sp.gamma():
             return functions.gamma(z, context)
         case sp.binomial():
-            return _choose(*forms, context)
+            return _choose(forms[0], z, context)
         case sp.polygamma() if isinstance(n := forms[0].exponent, int) and n >= 0:
             return functions.polygamma(n, z, context)
         case NormalCdf():

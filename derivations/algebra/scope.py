@@ -59,7 +59,7 @@ def facts_inside(term: Any, position: int, context: Context) -> tuple[Facts, lis
             root = root.parent
 
         def is_always_true(fact: sp.Basic) -> bool:
-            """What the model says of an arbitrary variable holds at every outcome. A passing case does not."""
+            """What a model says of an arbitrary variable holds at every outcome. A passing case does not."""
             is_stated = fact in root.facts or isinstance(fact, Independent) or _is_about_averages(fact, model)
             return (
                 fact in model.implied_facts or is_stated and drawn.isdisjoint(model.unfold(fact).free_symbols)

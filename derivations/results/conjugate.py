@@ -9,17 +9,7 @@ import sympy as sp
 from derivations.laws import Beta, Binomial, Dirichlet, Multinomial
 from derivations.results.catalogue import Part, Topic
 from derivations.tactics import posterior, solve, solve_for
-from derivations.terms import (
-    Column,
-    Density,
-    Draw,
-    Expect,
-    Family,
-    LawOf,
-    Model,
-    integers,
-    symbols,
-)
+from derivations.terms import Column, Density, Draw, Expect, Family, LawOf, Model, integers, symbols
 
 topic = Topic("Conjugate priors")
 

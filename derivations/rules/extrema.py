@@ -52,7 +52,7 @@ def take_logarithm(term: Any, context: Context) -> Any:
 def first_derivative_test(
     term: Any, context: Context, slope: Derivation, root: sp.Expr, scale: Formula
 ) -> Any:
-    """The derivative may be linear in a monotone function of the variable, such as its square: the `scale`."""
+    """The derivative may be linear in a monotone function of the variable, its `scale`: the square, say."""
     if (found := _slope(term, slope, context)) is None or context.depends(root, term.variable):
         return None
     rate, inside = found

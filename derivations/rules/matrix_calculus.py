@@ -24,14 +24,7 @@ from derivations.algebra.matrix_terms import (
 from derivations.rules.derivation import Derivation
 from derivations.rules.lemmas import conclusion
 from derivations.rules.rule import Rule, rule
-from derivations.terms import (
-    ArgOptimum,
-    Deriv,
-    PositiveDefinite,
-    PositiveSemidefinite,
-    Relation,
-    is_matrix,
-)
+from derivations.terms import ArgOptimum, Deriv, PositiveDefinite, PositiveSemidefinite, Relation, is_matrix
 
 
 def step_in(x: Any, context: Context, *avoid: sp.Basic) -> Any:

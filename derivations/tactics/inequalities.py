@@ -14,13 +14,7 @@ from derivations.algebra.forms import ONE, Logarithm, Radical, base_expr, from_p
 from derivations.algebra.signs import ANY, NONNEGATIVE, POSITIVE, SignSet
 from derivations.rules import Derivation
 from derivations.rules.algebraic import COMPARISONS, simplify
-from derivations.rules.inequalities import (
-    SENSES,
-    by_cases,
-    by_rising,
-    from_bounds,
-    termwise_bound,
-)
+from derivations.rules.inequalities import SENSES, by_cases, by_rising, from_bounds, termwise_bound
 from derivations.tactics.chain import Chain
 from derivations.tactics.inequality_theorems import Theorems
 from derivations.tactics.inequality_totals import switches

@@ -10,14 +10,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.algebra import Context, Unmet
 from derivations.algebra.derivatives import derivative
-from derivations.algebra.matrix_terms import (
-    as_matrix,
-    factors_of,
-    inverted,
-    plus,
-    summands,
-    times,
-)
+from derivations.algebra.matrix_terms import as_matrix, factors_of, inverted, plus, summands, times
 from derivations.rules import matrix_calculus as rules
 from derivations.rules.algebraic import collect, logarithms, simplify
 from derivations.tactics.chain import Chain

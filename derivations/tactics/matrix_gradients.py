@@ -23,13 +23,7 @@ from derivations.algebra.matrix_terms import (
 )
 from derivations.rules.matrix_calculus import step_in
 from derivations.tactics.tidy import tidy
-from derivations.terms import (
-    Column,
-    SumOver,
-    is_matrix,
-    substitute,
-    subterms,
-)
+from derivations.terms import Column, SumOver, is_matrix, substitute, subterms
 
 
 def has_matrices(term: sp.Basic, context: Context) -> bool:

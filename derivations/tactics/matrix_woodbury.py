@@ -9,10 +9,7 @@ import sympy as sp
 from derivations.algebra import Context
 from derivations.algebra.matrix_terms import factors_of, inverted, minus, plus, summands, times
 from derivations.tactics.tidy import tidy
-from derivations.terms import (
-    PositiveDefinite,
-    substitute,
-)
+from derivations.terms import PositiveDefinite, substitute
 
 
 def in_precision_form(term: Any, context: Context) -> Any:

@@ -39,14 +39,7 @@ from derivations.terms.domains import (
     Domain,
     integers,
 )
-from derivations.terms.facts import (
-    Every,
-    Fact,
-    Independent,
-    PositiveDefinite,
-    PositiveSemidefinite,
-    Whole,
-)
+from derivations.terms.facts import Every, Fact, Independent, PositiveDefinite, PositiveSemidefinite, Whole
 from derivations.terms.interop import assumed_facts, from_sympy, to_sympy
 from derivations.terms.model import Claim, Definition, Draw, Model, Relation, families
 from derivations.terms.operator import Operator, Shape, is_matrix, shape_of

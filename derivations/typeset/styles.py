@@ -195,10 +195,7 @@ class Terminal(Style):
         for line in chain:
             formula = f"{plain_math(line.relation)} {plain_math(line.right)}".strip()
             *first, last = self.wrapped(formula, opening, indent + "    ")
-            rows += [
-                *((row, "") for row in first),
-                (last, self.prose(_note(line)).replace(_UNBROKEN, " ")),
-            ]
+            rows += [*((row, "") for row in first), (last, self.prose(_note(line)).replace(_UNBROKEN, " "))]
             opening = indent
         widest_note = max(_columns(note) for _, note in rows)
         fitting = [_columns(row) for row, _ in rows if _columns(row) + 4 + widest_note <= self.columns]

@@ -115,7 +115,7 @@ class _Loader:
         self.document.checked |= set() if macros_only else {path.resolve()}
         suffix, start, was_off = path.suffix.lower(), len(self.document.placed), self.is_off
         try:
-            text = read_text(path) if text is None else text
+            text = read_text(path) if text is None else with_plain_newlines(text)
             if macros_only:
                 self.macros |= macros.scripted_definitions(text)
                 self.macros |= {name: m for _, _, name, m in macros.definitions(_TEX_COMMENT.sub("", text))}

@@ -16,11 +16,21 @@ a, x, y, p, n, k, i = symbols("a x y p n k i")
 u = Family("u")
 CONTEXT = Context.of(Model.of(a > 0, p > 0, p < 1, Whole(n), n >= 1, Whole(k), k >= 0, k <= n))
 FUNCTIONS = {
-    sp.exp: mpmath.exp, sp.log: mpmath.log, sp.Abs: abs, sp.gamma: mpmath.gamma, sp.factorial: mpmath.factorial,
-    sp.binomial: mpmath.binomial, sp.Max: max, sp.Min: min, sp.sin: mpmath.sin, sp.cos: mpmath.cos,
-    sp.Pow: mpmath.power, sp.Add: lambda *terms: mpmath.fsum(terms), sp.Mul: lambda *terms: mpmath.fprod(terms),
+    sp.exp: mpmath.exp,
+    sp.log: mpmath.log,
+    sp.Abs: abs,
+    sp.gamma: mpmath.gamma,
+    sp.factorial: mpmath.factorial,
+    sp.binomial: mpmath.binomial,
+    sp.Max: max,
+    sp.Min: min,
+    sp.sin: mpmath.sin,
+    sp.cos: mpmath.cos,
+    sp.Pow: mpmath.power,
+    sp.Add: lambda *terms: mpmath.fsum(terms),
+    sp.Mul: lambda *terms: mpmath.fprod(terms),
     sp.polygamma: lambda order, z: mpmath.psi(int(order), z),
-}  # fmt: skip
+}
 UNDEFINED = (ArithmeticError, ValueError, TypeError)
 
 
@@ -85,10 +95,16 @@ def grown(terms):
 LEAVES = [a, x, y, p, n, k, 1 - p, n - k, u[i], u[k], i, sp.S(2), sp.S.Half, sp.S(-1), sp.pi]
 TERMS = st.recursive(st.sampled_from(LEAVES), grown, max_leaves=6)
 POINTS = st.builds(
-    lambda size, share, *reals: {n: size, k: min(share, size), i: 2} | dict(zip((a, p, x, y), reals, strict=True)),
-    st.integers(1, 4), st.integers(0, 4), st.sampled_from([0.3, 2.7]), st.sampled_from([0.2, 0.9]),
-    st.sampled_from([-1.3, -0.4, 0.7, 3.1]), st.sampled_from([-2.2, 0.6]),
-)  # fmt: skip
+    lambda size, share, *reals: (
+        {n: size, k: min(share, size), i: 2} | dict(zip((a, p, x, y), reals, strict=True))
+    ),
+    st.integers(1, 4),
+    st.integers(0, 4),
+    st.sampled_from([0.3, 2.7]),
+    st.sampled_from([0.2, 0.9]),
+    st.sampled_from([-1.3, -0.4, 0.7, 3.1]),
+    st.sampled_from([-2.2, 0.6]),
+)
 
 
 def is_close(first, second, tolerance=1e-25):

@@ -7,14 +7,14 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from lemmata.reading import read_claim, read_query
-from numeric.evidence import Effort, judge
 
 from derivations.results import CATALOGUE
 from derivations.rules import replay
 from derivations.tactics import NoClosedForm, prove, solve
 from derivations.terms import Model
 from derivations.typeset import plain
+from lemmata.reading import read_claim, read_query
+from numeric.evidence import Effort, judge
 
 ENTRIES = {
     ("bivariate-marginals", "density"): "(1/(√(2π) σ₁)) exp(-(x - μ₁)²/(2σ₁²))",

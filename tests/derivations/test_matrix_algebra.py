@@ -6,7 +6,6 @@ import pytest
 import sympy as sp
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from numeric.evidence import Undefined, evaluate
 
 from derivations.algebra import Context, NoForm
 from derivations.algebra.matrix_terms import invertible
@@ -24,6 +23,7 @@ from derivations.terms import (
     symbols,
     vector,
 )
+from numeric.evidence import Undefined, evaluate
 
 n, m, N, i, c, s = symbols("n m N i c s")
 one = sp.S.One

@@ -1,7 +1,7 @@
 """Every rule, against the independent judge.
 
-The claims in `claims/` are model-written pairs: a true formula and a false twin. Proving them and deriving the
-catalogue exercises the rules, and the judge then evaluates both sides of what each rule did.
+The claims in `claims/` are model-written pairs: a true formula and a false twin. Proving them and deriving
+the catalogue exercises the rules, and the judge then evaluates both sides of what each rule did.
 """
 
 import json
