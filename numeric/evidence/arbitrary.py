@@ -190,7 +190,9 @@ def _shape(cell: Cell, scope: Scope) -> Shape:
 def made_up_site(space: Space, cell: Cell, shape: Shape) -> Site:
     point = space.scope.point
     work.methods.add("made-up laws")
-    parents = [] if cell.name in point.setting.originals else _parents(point, cell)
+    # Now and then all are independent, which is where a strict inequality turns into an equality.
+    stands_alone = cell.name in point.setting.originals or point.seed % 9 == 4
+    parents = [] if stands_alone else _parents(point, cell)
     cell = _owner(point, cell)
     values = [space.value(parent, _shape(parent, space.scope)) for parent in parents]
     if cell.name in point.setting.continuous:

@@ -13,11 +13,14 @@ import pytest
 import sympy as sp
 
 from derivations.algebra import Context
+from derivations.laws import Exponential, Normal
 from derivations.results import CATALOGUE, Part
 from derivations.rules import RULES
 from derivations.rules import derivation as kernel
-from derivations.tactics import prove
-from derivations.terms import Claim, subterms
+from derivations.rules.transforms import as_magnitude
+from derivations.tactics import Chain, prove, solve
+from derivations.tactics.jacobians import through_monotone_map
+from derivations.terms import Claim, Definition, Density, Draw, Formula, Model, subterms, symbols
 from lemmata.reading import ShapeMismatch, read_claim
 from numeric.evidence import Effort, judge
 
@@ -26,7 +29,7 @@ PAIRS = [
     for path in sorted(Path(__file__).with_name("claims").glob("*.jsonl"))
     for line in path.read_text("utf-8").splitlines()
 ]
-TRIES_A_RULE = 4
+TRIES_A_RULE = 8
 
 
 def proofs(claim, given):
@@ -35,6 +38,20 @@ def proofs(claim, given):
     except ShapeMismatch:
         return [None]
     return [prove(each, reading.model) for each in reading.claims]
+
+
+def concrete_maps():
+    """The catalogue changes variables by an arbitrary function, which the judge cannot evaluate."""
+    X, Y, U, V, x, u, v = symbols("X Y U V x u v")
+    normal = Model.of(Draw(X, Normal(1, 4)))
+    for body in (2 * x + 1, sp.exp(-x)):
+        model = normal + Model.of(Definition(Y, body.subs(x, X)))
+        yield through_monotone_map(Density(X, x), Formula(body, x), model)
+    chain = Chain.begin(x**2, Model())
+    assert chain.apply(as_magnitude, sp.Abs(x**2, evaluate=False))
+    yield chain.derivation()
+    sheared = Model.of(Draw(Y, Exponential(1)), Definition(U, X + 2 * Y), Definition(V, 3 * Y), v > 0)
+    yield solve(Density((U, V), (u, v)), normal + sheared)
 
 
 def steps_with_contexts(derivation, monkeypatch):
@@ -62,6 +79,7 @@ def test_true_claims_are_proved_and_every_rule_is_confirmed(monkeypatch):
     derivations = [
         part.derivation for result in CATALOGUE.values() for part in result.parts if isinstance(part, Part)
     ]
+    derivations += concrete_maps()
     for pair in (each for each in PAIRS if each["proved"]):
         found = proofs(pair["true"], pair["given"])
         assert all(found), pair["true"]
