@@ -47,6 +47,8 @@ def named(scope: Scope, node: Node) -> Any:
         return scope.bound[spelled.plain]
     if stem(node).text in _SETS:
         raise node.unreadable("a variable here, not a set or an operator without its argument")
+    if (term := _sized_constant(scope, node)) is not None:
+        return term
     if not survey.is_given(spelled.plain) and not survey.is_given(spelled.family + "[]"):
         for reading in (_constant, _by_rank_or_span, _sample_mean, _component):
             if (term := reading(scope, node, spelled)) is not None:
@@ -64,6 +66,18 @@ def named(scope: Scope, node: Node) -> Any:
             raise node.unreadable("the constant written out; a relation up to a constant cannot be judged")
         scope.guesses.append(f"{node.written} is read as one variable")
     return _whole_family(scope, spelled.plain) or _plain(scope, spelled.plain)
+
+
+def _sized_constant(scope: Scope, node: Node) -> Any:
+    """A bold 0 or 1, or an I, whose size a given states."""
+    key, letter = scope.survey.key(node), stem(node).text
+    if key in scope.survey.defined | scope.survey.drawn or not (shape := scope.shapes.get(key)):
+        return None
+    if letter in ("0bold", "1bold"):
+        return (sp.ZeroMatrix if letter == "0bold" else sp.OneMatrix)(*shape)
+    is_square_i = key in ("I", "Ibold") and scope.survey.is_given(key) and shape[0] == shape[1]
+    is_identity = is_square_i and not scope.prefers(node, "an arbitrary matrix", "the identity matrix")
+    return sp.Identity(shape[0]) if is_identity else None
 
 
 def _plain(scope: Scope, name: str) -> Any:
