@@ -89,7 +89,13 @@ def cases(folder: Path) -> Iterator[Case]:
         )
     for size in (1, 10**6):
         setup = f"import numeric, numpy; x = numpy.linspace(0.1, 0.9, {size})"
-        yield Case(f"numeric.beta_logpdf: {size:,} points", None, setup, "numeric.beta_logpdf(x, 2.5, k)", 50)
+        yield Case(
+            f"numeric.beta_logpdf: {size:,} point{'s' * (size > 1)}",
+            None,
+            setup,
+            "numeric.beta_logpdf(x, 2.5, k)",
+            50,
+        )
     setup = "import numeric, numpy; x = numpy.linspace(0, 9, 1000); y = numpy.sin(x)"
     yield Case("numeric.gp_predict: 1,000 points", None, setup, "numeric.gp_predict(x, y, x, k, 0.1)")
 
