@@ -88,7 +88,7 @@ def test_true_claims_are_proved_and_every_rule_is_confirmed(monkeypatch):
     uses = defaultdict(dict)
     for derivation in derivations:
         for step, context in steps_with_contexts(derivation, monkeypatch):
-            uses[step.rule.name].setdefault(step.before, (step, context))
+            uses[step.rule.name].setdefault((step.before, context.model), (step, context))
     assert RULES.keys() - uses.keys() == set(), "no derivation uses these rules"
 
     unconfirmed = []
