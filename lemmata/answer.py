@@ -10,10 +10,10 @@ from derivations.laws import Law
 from derivations.rules import Derivation
 from derivations.typeset import latex, lines, plain, plain_prose
 from derivations.typeset.passage import formulas, passage, sentence
+from derivations.workers import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Limits, run
 from lemmata.showing import note, set_in
 from lemmata.verdict import Status, Step
 from lemmata.verifying import checked, listed
-from lemmata.workers import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Limits, run
 
 
 def derive(

@@ -9,10 +9,10 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
+from derivations.workers import Limits, in_parallel, run
 from lemmata.terminal import UsageError, clear_progress, columns, paint, progress
 from lemmata.verdict import Status, Verdict
 from lemmata.verifying import salvaged
-from lemmata.workers import Limits, in_parallel, run
 
 _EXIT = {"refuted": 1, "unreadable": 2}
 

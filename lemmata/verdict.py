@@ -7,7 +7,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
-from lemmata.workers import Limit, Limits
+from derivations.workers import Limit, Limits
 
 
 class Status(StrEnum):

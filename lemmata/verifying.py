@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from derivations.workers import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Limits, Outcome, run
 from lemmata.verdict import Explanation, Status, Verdict
-from lemmata.workers import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Limits, Outcome, run
 
 
 def verify(

@@ -68,8 +68,11 @@ def examine(result: Result, page: Page, sections: Mapping[str, str]) -> Entry:
     try:
         return _examine(result, page, sections)
     except Exception as error:  # one broken entry must not hide the state of the others
-        problem = f"{type(error).__name__}: {error}"
-        return Entry(result.id, result.title, result.statement, "failed", problems=(problem,))
+        return failed(result, f"{type(error).__name__}: {error}")
+
+
+def failed(result: Result, problem: str) -> Entry:
+    return Entry(result.id, result.title, result.statement, "failed", problems=(problem,))
 
 
 def _examine(result: Result, page: Page, sections: Mapping[str, str]) -> Entry:

@@ -11,7 +11,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
-from lemmata import workers
+from derivations import workers
 from lemmata.documents.cache import Cache, default_folder
 from lemmata.documents.findings import Assumption, Finding, Outcome, Problem, Report
 from lemmata.documents.loading import LATEX, SUFFIXES, Document, Placed, load, parent_of

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from lemmata.workers import Limits, in_parallel, run
+from derivations.workers import Limits, in_parallel, run
 
 TASKS = """
 import os
@@ -23,7 +23,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 def script(folder, code):
     (folder / "tasks.py").write_text(TASKS)
-    (folder / "main.py").write_text(f"import os\nfrom lemmata.workers import *\n{code}")
+    (folder / "main.py").write_text(f"import os\nfrom derivations.workers import *\n{code}")
     return subprocess.Popen(
         [sys.executable, "main.py"], cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
     )

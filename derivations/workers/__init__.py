@@ -18,7 +18,7 @@ from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
-from lemmata import wire
+from derivations.workers import wire
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -27,7 +27,7 @@ Limit = Literal["time", "memory", "crash"]
 DEFAULT_SECONDS = 10.0
 DEFAULT_MEGABYTES = 2048
 _SECONDS_TO_START = 60.0  # importing is not charged to the task
-_START = "import sys; sys.path[:] = sys.argv[2:]; from lemmata.serving import serve; serve(int(sys.argv[1]))"
+_START = "import sys; sys.path[:] = sys.argv[2:]; from derivations.workers.serving import serve; serve()"
 _ENVIRONMENT = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
 

@@ -9,16 +9,16 @@ import sys
 from importlib import import_module
 from typing import Any
 
-from lemmata import wire
+from derivations.workers import wire
 
 RECURSION_LIMIT = 4000  # SymPy spends several frames on each level of a term
 
 
-def serve(lifeline: int) -> None:
+def serve() -> None:
     requests, replies = os.dup(0), os.dup(1)
     os.dup2(2, 1)  # a stray print must not land among the replies
     sys.setrecursionlimit(RECURSION_LIMIT)
-    _die_with_parent(lifeline)
+    _die_with_parent(lifeline=int(sys.argv[1]))
     try:
         while True:
             _perform(wire.receive(requests), replies)
