@@ -19,6 +19,7 @@ from numeric.evidence import Evidence, judge
 
 _WORST_FIRST = (Status.REFUTED, Status.UNDECIDED, Status.SUPPORTED, Status.PROVED)
 _SECOND_OPINION_SHARE = 0.25  # of the time limit, for trying to prove what the judge has refuted
+_EXACT_METHODS = {"Gaussian algebra"}  # besides arithmetic; every other method estimates its error
 _JUDGE_SHARE = 0.6  # of the time that is left, so that a slow evaluation does not starve the prover
 
 
@@ -32,6 +33,13 @@ class Case:
     doubt: str = "the other readings were not tried"  # why a counterexample does not settle it
     proof: Derivation | None = None
     faults: tuple[str, ...] = ()
+
+    @property
+    def is_for_the_prover(self) -> bool:
+        """A counterexample in exact arithmetic is a disproof. Any other gets the prover's second opinion."""
+        if self.evidence.status == "refuted":
+            return not set(self.evidence.methods) <= _EXACT_METHODS
+        return not self.evidence.vetoes_proof
 
     def verdict(self) -> Verdict:
         evidence, faults = self.evidence, self.faults
@@ -89,7 +97,7 @@ def examine(claim: Any, givens: tuple[Any, ...], seconds: float, explain: bool =
             case.doubt = _rival_doubt(reading, number, deadline)
         yield (verdict := _together(cases, context))
     for case in cases:
-        if case.evidence.status == "refuted" or not case.evidence.vetoes_proof:
+        if case.is_for_the_prover:
             try:
                 is_refuted = case.evidence.status == "refuted"
                 soon = time.monotonic() + _SECOND_OPINION_SHARE * seconds

@@ -47,12 +47,22 @@ def test_advice():
     assert r"\frac{a}{b}" in verdict.correction and "scale" in verdict.conventions[0]
 
 
-@pytest.mark.parametrize("evidence", [Evidence("refuted", "no"), Evidence("undecided", "no", "undefined")])
+@pytest.mark.parametrize(
+    "evidence", [Evidence("refuted", "no", methods=("series",)), Evidence("undecided", "no", "undefined")]
+)
 def test_the_judge_can_veto_a_proof(evidence, monkeypatch):
     monkeypatch.setattr(deciding, "judge", lambda *_, **__: evidence)
     *_, verdict = deciding.examine("x + x = 2x", (), 10)
     assert verdict.status == "undecided"
     assert bool(verdict.faults) == (evidence.status == "refuted")
+
+
+@pytest.mark.parametrize("claim, asked", [("x + x = 3x", 0), (r"\sum_{k=1}^\infty 1/k^2 = 2", 1)])
+def test_only_an_estimated_counterexample_needs_a_second_opinion(claim, asked, monkeypatch):
+    calls = []
+    monkeypatch.setattr(deciding, "prove", lambda *arguments: calls.append(arguments))
+    *_, verdict = deciding.examine(claim, (), 10)
+    assert (verdict.status, len(calls)) == ("refuted", asked)
 
 
 @pytest.mark.parametrize("claim, code", [("-x=-x+0", 0), ("-x=x", 1), ("x=", 2)])
