@@ -13,7 +13,7 @@ from lemmata.documents.prose import LAW_WORD, Cues, Prose
 from lemmata.documents.statements import Statement, statements_of
 from lemmata.reading import Node, ReadingError, parse
 from lemmata.reading import clauses as c
-from lemmata.reading.survey import is_transposition
+from lemmata.reading.naming import is_transposition
 from lemmata.reading.syntax import gathered, items, joined, stem, walk
 
 _GLOSS = re.compile(r"\s*(?:[Ww]here|Here|with|其中|式中|这里)")

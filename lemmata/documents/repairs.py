@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from lemmata.documents import trees
 from lemmata.reading import Node
 from lemmata.reading import clauses as c
-from lemmata.reading.survey import is_transposition
+from lemmata.reading.naming import is_transposition
 from lemmata.reading.syntax import gathered, joined, stem, walk
 
 _WRAPPERS = ("exp", "log", "ln")

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from lemmata.reading import Node
 from lemmata.reading import clauses as c
-from lemmata.reading.survey import bound_names, is_transposition, spelling
+from lemmata.reading.naming import bound_names, is_transposition, spelling
 from lemmata.reading.syntax import joined, stem, walk
 
 ELEMENTARY = frozenset(

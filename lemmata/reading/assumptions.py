@@ -147,12 +147,13 @@ def whole_numbers(scope: Scope, terms: Sequence[Any]) -> list[Any]:
     terms = [*terms, *(_unfolded(model, each) for each in terms)]
     general = [each.value for each in model.definitions] + [each.law for each in model.draws]
     general += [each.whole for each in model.draws] + list(model.facts)
-    for term in (*terms, *general):
+    for term in dict.fromkeys((*terms, *general)):
+        is_asked = term in terms
         free = {each for each in term.free_symbols if isinstance(each, sp.Symbol)} - model.random
         free = {each for each in free if model.meaning(each) is None}
         for each in t.subterms(term):
             facts += _about_sizes(scope, each, free) + _about_counts(scope, each, free)
-            if isinstance(each, t.Entry | MatrixElement | t.OrderStatistic) and any(term is x for x in terms):
+            if isinstance(each, t.Entry | MatrixElement | t.OrderStatistic) and is_asked:
                 facts += _about_indices(scope, each, free)
     return facts
 
@@ -190,6 +191,8 @@ def _about_sizes(scope: Scope, term: Any, free: set[Any]) -> list[Any]:
         wholes = {term.exp} & free
     elif isinstance(term, sp.KroneckerDelta):
         wholes = term.free_symbols & free
+    else:
+        return []
     facts = [t.Whole(each) for each in sorted(wholes, key=str)]
     for size in sorted(sizes, key=str):
         is_from_zero = sp.Ge(size, 0, evaluate=False) in scope.facts and t.Whole(size) in scope.facts

@@ -15,8 +15,8 @@ from lemmata.reading import arithmetic as a
 from lemmata.reading import calls, conditions, variables
 from lemmata.reading import clauses as c
 from lemmata.reading.differentiation import gradient
+from lemmata.reading.naming import INDEX_LETTERS, bound_names, conditions_under, key_of, spelling, twin
 from lemmata.reading.scope import Scope, tidy
-from lemmata.reading.survey import INDEX_LETTERS, bound_names, conditions_under, key_of, spelling, twin
 from lemmata.reading.syntax import Node, factors, items, label, stem, ungrouped, walk
 
 _OVER_INDEX = {"sum": t.SumOver, "prod": t.ProductOver, "max": t.MaxOver, "min": t.MinOver}

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from lemmata.reading.syntax import EMPTY, Node, factors, gathered, joined, stem
-
-_ONE = Node("number", "1")
+from lemmata.reading.syntax import EMPTY, ONE, Node, factors, gathered, joined, stem
 
 
 def _flat(node: Node) -> list[Node]:
@@ -33,17 +31,17 @@ def _is_d(node: Node) -> bool:
 def as_derivative(fraction: Node) -> Node | None:
     """The derivative that a fraction spells. Its body is empty if the operand follows the fraction."""
     above, below = map(_flat, fraction.args)
-    sign, order = above[0].args if above[0].kind == "sup" else (above[0], _ONE)
+    sign, order = above[0].args if above[0].kind == "sup" else (above[0], ONE)
     variables = below[1::2]
     if not _is_d(sign) or len(below) % 2 or any(part != sign for part in below[::2]):
         return None
     pairs: list[Node] = []
     for variable in variables:
         raised = variable.kind == "sup" and variable.args[1].kind in ("number", "name")
-        if raised and order != _ONE and not variable.args[1].has("name", "T", "top"):
+        if raised and order != ONE and not variable.args[1].has("name", "T", "top"):
             pairs += variable.args
         else:
-            pairs += [variable, _ONE]
+            pairs += [variable, ONE]
     orders = pairs[1::2]
     if all(each.text.isdigit() and len(each.text) < 3 for each in [order, *orders]):
         agrees = sum(int(each.text) for each in orders) == int(order.text)
@@ -63,5 +61,5 @@ def split_differentials(body: Node) -> tuple[Node, list[Node]]:
     above = factors(last.args[0])
     if len(above) < 2 or not above[-2].has("name", "d"):
         return body, []
-    numerator = gathered("product", above[:-2]) if above[:-2] else _ONE
+    numerator = gathered("product", above[:-2]) if above[:-2] else ONE
     return gathered("product", [*before, joined("frac", [numerator, last.args[1]])]), [above[-1]]

@@ -16,8 +16,8 @@ from lemmata.reading import clauses as c
 from lemmata.reading import conditions, laws, probability, variables
 from lemmata.reading.calculus_syntax import restemmed
 from lemmata.reading.ellipses import expanded
+from lemmata.reading.naming import is_transposition, key_of, spelling
 from lemmata.reading.scope import Scope, is_unknown
-from lemmata.reading.survey import is_transposition, key_of, spelling
 from lemmata.reading.syntax import Node, factors, gathered, joined, label, stem, ungrouped
 from lemmata.reading.vocabulary import spelled, words
 

@@ -13,8 +13,8 @@ from lemmata.reading import arithmetic as a
 from lemmata.reading import clauses as c
 from lemmata.reading import conditions, variables
 from lemmata.reading.ellipses import expanded
+from lemmata.reading.naming import key_of, twin
 from lemmata.reading.scope import Scope
-from lemmata.reading.survey import key_of, twin
 from lemmata.reading.syntax import EMPTY, Node, items, label
 
 Reader = Callable[[Scope, Node], Any]

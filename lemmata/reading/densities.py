@@ -20,8 +20,8 @@ from lemmata.reading.conditioning import (
     unbound,
     variables_and_values,
 )
+from lemmata.reading.naming import key_of
 from lemmata.reading.scope import Scope
-from lemmata.reading.survey import key_of
 from lemmata.reading.syntax import EMPTY, Node, gathered, items, stem
 
 

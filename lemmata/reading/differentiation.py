@@ -12,8 +12,8 @@ from lemmata.reading import arithmetic as a
 from lemmata.reading import calls, variables
 from lemmata.reading import clauses as c
 from lemmata.reading.calculus_syntax import as_derivative
+from lemmata.reading.naming import key_of
 from lemmata.reading.scope import Scope
-from lemmata.reading.survey import key_of
 from lemmata.reading.syntax import Node, factors, stem, ungrouped, walk
 
 

@@ -15,8 +15,8 @@ from lemmata.reading import arithmetic as a
 from lemmata.reading import clauses as c
 from lemmata.reading import conditioning, conditions, laws, variables
 from lemmata.reading.ellipses import expanded
+from lemmata.reading.naming import INDEX_LETTERS, key_of
 from lemmata.reading.scope import Scope
-from lemmata.reading.survey import INDEX_LETTERS, key_of
 from lemmata.reading.syntax import Node, items, joined, ungrouped
 
 _EXACT_LAW_NOTES = (

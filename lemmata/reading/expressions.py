@@ -26,8 +26,8 @@ from lemmata.reading import arithmetic as a
 from lemmata.reading import binders, calls, conditions, differentiation, variables
 from lemmata.reading import clauses as c
 from lemmata.reading.ellipses import expanded
+from lemmata.reading.naming import is_transposition
 from lemmata.reading.scope import Scope
-from lemmata.reading.survey import is_transposition
 from lemmata.reading.syntax import Node, factors, gathered, items, joined, label, stem
 
 _LONGEST_NUMBER = 1000

@@ -14,8 +14,8 @@ from lemmata.reading import conditions, laws, variables
 from lemmata.reading.coupling import stands_alone
 from lemmata.reading.draws import add_density, add_law, free_indices, qualifying, written
 from lemmata.reading.ellipses import expanded
+from lemmata.reading.naming import key_of, spelling, twin
 from lemmata.reading.scope import Scope
-from lemmata.reading.survey import key_of, spelling, twin
 from lemmata.reading.syntax import Node, factors, items, stem, ungrouped
 
 

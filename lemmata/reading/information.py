@@ -21,8 +21,8 @@ from lemmata.reading.conditioning import (
 )
 from lemmata.reading.densities import read_density
 from lemmata.reading.ellipses import expanded
+from lemmata.reading.naming import DENSITY_LETTERS, key_of
 from lemmata.reading.scope import Scope
-from lemmata.reading.survey import DENSITY_LETTERS, key_of
 from lemmata.reading.syntax import EMPTY, Node, items, stem, ungrouped
 
 

@@ -22,8 +22,8 @@ from lemmata.reading.conditioning import (
     split_at_bar,
     unbound,
 )
+from lemmata.reading.naming import DENSITY_LETTERS, key_of, twin
 from lemmata.reading.scope import Scope
-from lemmata.reading.survey import DENSITY_LETTERS, key_of, twin
 from lemmata.reading.syntax import EMPTY, Node, items, stem
 
 

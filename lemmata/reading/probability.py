@@ -20,8 +20,8 @@ from lemmata.reading.moments import (
     read_squared_error,
     read_variance,
 )
+from lemmata.reading.naming import DENSITY_LETTERS, INDEX_LETTERS, key_of, twin
 from lemmata.reading.scope import Scope
-from lemmata.reading.survey import DENSITY_LETTERS, INDEX_LETTERS, key_of, twin
 from lemmata.reading.syntax import Node, items, label, stem
 from lemmata.reading.vocabulary import spelled
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain, count
 from typing import Any
 
 from sympy import Basic
@@ -187,7 +188,7 @@ class _Task:
         """A length that nothing fixes is arbitrary, under a letter that is free."""
         taken = self.survey.mentioned | self.survey.indices
         taken |= {each.name for length in shapes.lengths.values() for each in length.free_symbols}
-        spare = (each for each in (*"nmpqdr", *(f"n_{k}" for k in range(1, 10_000))) if each not in taken)
+        spare = (each for each in chain("nmpqdr", (f"n_{k}" for k in count(1))) if each not in taken)
         for unknown in list(shapes.unknowns.values()):
             if is_unknown(length := shapes.known(unknown)):
                 shapes.solve(length, symbol(next(spare)))

@@ -62,6 +62,7 @@ class Node:
 
 
 EMPTY = Node("empty")
+ZERO, ONE = Node("number", "0"), Node("number", "1")
 
 
 def joined(kind: str, parts: Sequence[Node], text: str = "") -> Node:

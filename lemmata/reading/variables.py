@@ -23,8 +23,8 @@ from derivations.terms import (
 )
 from lemmata.reading import arithmetic as a
 from lemmata.reading import clauses as c
+from lemmata.reading.naming import INDEX_LETTERS, Spelling, spelling
 from lemmata.reading.scope import Scope, is_unknown, tidy
-from lemmata.reading.survey import INDEX_LETTERS, Spelling, spelling
 from lemmata.reading.syntax import Node, items, joined, stem
 
 _SETS = ("Rbb", "Nbb", "Zbb", "Cbb", "Qbb", "Ebb", "Pbb", "Vbb")
@@ -125,7 +125,7 @@ def _digits(nodes: tuple[Node, ...]) -> tuple[Node, ...]:
 def _constant(scope: Scope, node: Node, spelled: Spelling) -> Any:
     survey, letter = scope.survey, stem(node).text
     if spelled.plain in ("e", "pi") and spelled.plain not in survey.matrix_like:
-        if survey.varies(spelled.plain):
+        if spelled.plain in survey.varying:
             return None
         return S.Exp1 if spelled.plain == "e" else S.Pi
     if spelled.plain == "i" and "i" not in survey.in_givens and not survey.is_ever_an_index("i"):
@@ -147,7 +147,11 @@ def _constant(scope: Scope, node: Node, spelled: Spelling) -> Any:
 def _is_euler_constant(scope: Scope, node: Node) -> bool:
     """A gamma that no given mentions, added to or equal to something that has logarithms."""
     survey = scope.survey
-    if "gamma" in survey.in_givens or survey.varies("gamma") or not survey.mentioned & {"log", "ln", "psi"}:
+    if (
+        "gamma" in survey.in_givens
+        or "gamma" in survey.varying
+        or not survey.mentioned & {"log", "ln", "psi"}
+    ):
         return False
     is_usual = bool(survey.drawn) or "psi" in survey.mentioned
     readings = "Euler's constant", "a variable"

@@ -1,0 +1,219 @@
+"""How each name is used, gathered in one walk over the trees of the claim and the givens."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from lemmata.reading import clauses as c
+from lemmata.reading.naming import (
+    DENSITY_LETTERS,
+    SQUARED_LETTERS,
+    Spelling,
+    bound_names,
+    is_transposition,
+    key_of,
+    spelling,
+)
+from lemmata.reading.syntax import EMPTY, ONE, Node, items, label, stem, ungrouped
+from lemmata.reading.vocabulary import words
+
+_OPERATOR_LETTERS = words("E Ebb Var Vbb Cov log F M")
+_OVER_INDEX = ("sum", "prod", "max", "min", "bigcup", "bigcap", "argmax", "argmin")
+
+
+class Usage:
+    def __init__(self, givens: Sequence[Node], claims: Sequence[Node]) -> None:
+        self.in_givens = {key for given in givens for each in c.variables(given) for key in _both_keys(each)}
+        self.mentioned: set[str] = set()
+        self.bare: set[str] = set()  # used as a value somewhere, and not only before a bracket
+        self.families: set[str] = set()
+        self.ranges: dict[tuple[str, int], list[tuple[Node, Node]]] = defaultdict(list)
+        self.letter_ranges: dict[str, tuple[Node, Node]] = {}
+        self.indices: set[str] = set()  # letters that a big operator binds somewhere
+        self.from_zero: set[str] = set()
+        self.sizes: set[str] = set()
+        self.squares: set[str] = set()  # names whose square is the variable, as sigma^2 often is
+        self.matrix_like: set[str] = set()
+        self.subscripts: dict[str, set[tuple[Node, ...]]] = defaultdict(set)
+        self.indexed: list[list[Spelling]] = []  # the variables with an index in each statement
+        self.densities: list[Node] = []
+        self.raised_to_t: list[Node] = []
+        self.unsquared: set[str] = set()
+        self.varying: set[str] = set()  # used as variables, even if the letter is usually a constant
+        self.wholes: set[str] = set()  # variables of extrema and gradients
+        self.arguments: dict[str, list[Node]] = defaultdict(list)
+        for statement in (*givens, *claims):
+            self.indexed.append([])
+            self._visit(statement, self._ranges_in(c.qualifiers(statement)))
+
+    def _visit(self, node: Node, bound: dict[str, tuple[Node, Node] | None]) -> None:
+        if c.is_variable(node):
+            self._variable(node, bound, called=False)
+            self.unsquared.add(key_of(node))
+            return
+        parts = node.args
+        match node.kind:
+            case "apply":
+                parts = self._call(node, bound)
+            case "prefix" if parts[0].text in ("det", "tr", "Tr", "trace"):
+                self.note_matrices([parts[1]])
+            case "sup" if is_transposition(parts[1]):
+                self.raised_to_t.append(parts[0])
+                self.note_matrices([] if parts[1].text == "T" else [parts[0]])
+                parts = parts[:1]
+            case "sup" if c.is_variable(parts[0]) and parts[1].has("number", "2", "4"):
+                self._variable(parts[0], bound, called=False)
+                return
+            case "group" if node.text == "‖‖":
+                self.note_matrices(parts)
+            case "big":
+                bound = bound | self._big(node)
+            case "derivative" | "integral":
+                self.wholes |= {
+                    each.text for each in parts[1::2] if node.kind == "derivative" and not each.args
+                }
+                self.note_variables(parts[1::2] if node.kind == "derivative" else parts[3:])
+            case "sum" if label(node) == "1-pi":
+                self.varying.add("pi")
+            case "list" | "sum" | "product" | "table" | "row" | "binary" | "relation":
+                self._ellipsis(node)
+        for part in parts:
+            self._visit(part, bound)
+
+    def _variable(self, node: Node, bound: dict[str, tuple[Node, Node] | None], called: bool) -> None:
+        spelled = spelling(node)
+        self.mentioned.add(spelled.plain)
+        if not called:
+            self.bare.add(spelled.plain)
+        if node.kind == "sub" and (node.args[1].has("group", "()") or node.args[1].has("list", ":")):
+            self.families.add(spelling(node.args[0]).plain)
+        if spelled.indices:
+            self.subscripts[spelled.family].add(spelled.indices)
+            self.indexed[-1].append(spelled)
+        for position, index in enumerate(spelled.indices):
+            if c.names(index) & bound.keys() or index.kind == "sum" and c.names(index):
+                self.families.add(spelled.family)
+            if span := bound.get(index.text) if index.kind == "name" else None:
+                self.add_range(spelled.family, position, span)
+            if index.kind == "sum" and index.args[1].has("unary", "-") and c.names(index) - self.sizes:
+                self.from_zero.add(spelled.family)
+            if index.kind == "sub":
+                self._variable(index, bound, called=False)
+
+    def add_range(self, family: str, position: int, span: tuple[Node, Node], first: bool = False) -> None:
+        spans = self.ranges[family, position]
+        spans.insert(0 if first else len(spans), span)
+        if span[0].has("number", "0"):
+            self.from_zero.add(family)
+
+    def _call(self, node: Node, bound: dict[str, tuple[Node, Node] | None]) -> tuple[Node, ...]:
+        head, group = node.args
+        if stem(head).text in ("det", "tr", "Tr", "trace"):
+            self.note_matrices([group])
+        if head.text in DENSITY_LETTERS or head.text in ("f", "pi") and group.args[0].has("list", "|"):
+            self.densities.append(node)
+        if stem(head).text in ("I", "Ical", "L", "ell"):
+            self.note_variables(
+                [each for each in c.leaves(group.args[0]) if stem(each).text in SQUARED_LETTERS]
+            )
+        self.arguments[head.text] += c.variables(group)
+        if not c.is_variable(head):
+            if head.args and c.is_variable(head.args[0]):
+                self._variable(head.args[0], bound, called=not is_transposition(head.args[-1]))
+                if head.kind == "sup" and is_transposition(head.args[1]):
+                    return node.args
+                return (*head.args[1:], group)
+            return node.args
+        if head.kind == "sub" and stem(head).text in _OPERATOR_LETTERS:
+            return head.args[1], group
+        self._variable(head, bound, called=True)
+        return (group,)
+
+    def _big(self, node: Node) -> dict[str, tuple[Node, Node] | None]:
+        below, above, _ = node.args
+        variables = bound_names(below)
+        if node.text not in ("sum", "prod"):
+            self.note_variables(variables)
+            self.wholes |= {key_of(each) for each in variables}
+        if node.text not in _OVER_INDEX:
+            return {}
+        self.sizes |= c.names(above)
+        found: dict[str, tuple[Node, Node] | None] = {each.text: None for each in variables}
+        for condition in c.conditions(below):
+            if c.signs(condition) == ["="] and above:
+                found[condition.args[0].text] = condition.args[2], above
+        if above and below.kind == "name":
+            found[below.text] = ONE, above
+        found |= {name: span for name, span in self._ranges_in(c.conditions(below)).items() if span}
+        self.indices |= found.keys()
+        for name, span in found.items():
+            if span:
+                self.letter_ranges.setdefault(name, span)
+        return found
+
+    def _ranges_in(self, conditions: Sequence[Node]) -> dict[str, tuple[Node, Node] | None]:
+        found: dict[str, tuple[Node, Node] | None] = {}
+        for condition in conditions:
+            signs, span = c.signs(condition), None
+            if signs == ["<=", "<="] and condition.args[0].kind == "number":
+                subject, span = condition.args[2], (condition.args[0], condition.args[4])
+            elif signs in (["="], ["in"]):
+                subject, listed = condition.args[0], c.leaves(ungrouped(condition.args[2]))
+                dotted = any(each.kind == "dots" for each in listed[:-1]) or condition.args[2].has(
+                    "list", ":"
+                )
+                span = (listed[0], listed[-1]) if dotted else None
+            else:
+                subject = EMPTY if signs else condition
+            found |= {each.text: span for each in items(subject) if each.kind == "name"}
+        return found
+
+    def _ellipsis(self, node: Node) -> None:
+        if node.has("list", ":") or not any(each.kind == "dots" for each in _run(node)):
+            return
+        seen: dict[tuple[str, int], list[Node]] = defaultdict(list)
+        for variable in c.variables(node):
+            spelled = spelling(variable)
+            for position, index in enumerate(spelled.indices):
+                seen[spelled.family, position].append(index)
+        for (family, position), indices in seen.items():
+            if indices[0] != indices[-1]:
+                self.families.add(family)
+                self.sizes |= c.names(indices[-1])
+                if indices[0].kind == "number" and _run(node)[-1].kind != "dots":
+                    self.add_range(family, position, (indices[0], indices[-1]), first=True)
+
+    def note_matrices(self, nodes: Sequence[Node]) -> None:
+        """Note that these are matrices: each term of a sum, and the last factor of a product."""
+        for node in map(ungrouped, nodes):
+            if c.is_variable(node):
+                self.matrix_like |= set(_both_keys(node)[: 1 + bool(spelling(node).indices)])
+            elif node.kind == "sum":
+                self.note_matrices(node.args)
+            elif node.kind in ("product", "unary"):
+                self.note_matrices(node.args[-1:])
+            elif node.kind == "sup":
+                self.note_matrices(node.args[1:] if node.args[0].has("name", "e") else node.args[:1])
+
+    def note_variables(self, nodes: Sequence[Node]) -> None:
+        for node in map(ungrouped, nodes):
+            self.varying.add(node.text)
+            if node != c.unsquared(node) and c.is_variable(node.args[0]):
+                self.squares.add(key_of(node))
+
+
+def _both_keys(node: Node) -> tuple[str, str]:
+    spelled = spelling(node)
+    return spelled.plain, spelled.family + "[]"
+
+
+def _run(node: Node) -> Sequence[Node]:
+    """The members of a list, sum, product or one-line table, in which an ellipsis may stand."""
+    if node.kind == "table":
+        return [cell for row in node.args for cell in row.args]
+    if node.kind == "relation":
+        return node.args[::2]
+    if node.kind == "binary":
+        return [*_run(node.args[0]), node.args[1]] if node.args[0].kind == "binary" else node.args
+    return [each.args[0] if each.kind == "unary" else each for each in node.args]
