@@ -49,19 +49,21 @@ def _nothing(term: sp.Basic, scope: Scope) -> Value:
 
 
 def _variable(cell: Cell, term: sp.Basic, scope: Scope) -> Value | Matrix:
-    scope.point.note_member(cell)
-    if cell.name in scope.setting.random and scope.space is not None:
-        return scope.space.value(cell, scope.shape(term))
-    if cell.name in scope.setting.arbitrary:
-        return observed_value(scope.point, cell, scope.shape(term))
-    return scope.point.value(cell, scope.shape(term))
+    point, setting, shape = scope.point, scope.setting, scope.shape(term)
+    if cell.indices:
+        point.members.setdefault(cell.name, {})[cell.indices] = None
+    if scope.space is not None and cell.name in setting.random:
+        return scope.space.value(cell, shape)
+    if setting.arbitrary and cell.name in setting.arbitrary:
+        return observed_value(point, cell, shape)
+    return point.value(cell, shape)
 
 
 @meaning(sp.Symbol, sp.MatrixSymbol)
 def _symbol(term: sp.Basic, scope: Scope) -> Value | Matrix:
-    if (value := scope.names.get(term)) is not None:
+    if scope.names and (value := scope.names.get(term)) is not None:
         return value
-    if definitions := scope.setting.definitions.get(term):
+    if scope.setting.definitions and (definitions := scope.setting.definitions.get(term)):
         return scope.recall(term, lambda *_: scope.value(definitions[0].value))
     return _variable(Cell(term), term, scope)
 
@@ -166,7 +168,10 @@ def _has_weight(term: sp.Mul) -> bool:
 @meaning(sp.Mul, sp.MatMul)
 def _mul(term: sp.Basic, scope: Scope) -> Value | Matrix:
     values = [scope.value(arg) for arg in term.args]
-    if Matrix not in map(type, values) and _has_weight(term):
+    kinds = set(map(type, values))
+    if kinds <= {fmpq, arb}:
+        return mul(*values)
+    if Matrix not in kinds and _has_weight(term):
         return g.weighted(*map(_finite, values))
     return product(values)
 
@@ -387,7 +392,7 @@ def _logic(term: sp.Basic, scope: Scope) -> Value:
 
 @meaning(t.Whole)
 def _whole(term: t.Whole, scope: Scope) -> Value:
-    return g.every(*(g.equal(x, apply("floor", x)) for x in entries_of(scope.value(term.subject))))
+    return g.every(*map(g.is_whole, entries_of(scope.value(term.subject))))
 
 
 @meaning(t.PositiveDefinite, t.PositiveSemidefinite)

@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from flint import arb
+from flint import arb, fmpq
 
 from numeric.evidence import graph as g
 from numeric.evidence.arithmetic import difference
@@ -39,6 +39,10 @@ def compare(lhs: Any, relation: str, rhs: Any) -> Comparison:
         return Comparison("holds" if truths[relation] else "fails", lhs, rhs)
     values = [g.number(x) for side in (lhs, rhs) for x in entries_of(side)]
     gap = difference(rhs, lhs) if "<" in relation else difference(lhs, rhs)
+    if relation == "=" and all(type(x) is fmpq for x in gap.entries):
+        return Comparison(
+            "fails" if any(gap.entries) else "holds", lhs, rhs, trivial=all(x == 0 for x in values)
+        )
     if not all(arb(x).is_finite() for x in gap.entries):
         raise Unevaluable("a number is too large")
     is_null = all(arb(x).contains(0) for x in values)

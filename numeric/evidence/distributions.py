@@ -101,7 +101,7 @@ class Distribution:
     def _inside(self, x: Value) -> Value:
         above = g.less(self.lower, x, strict=not (self.support.includes_lower or self.whole))
         below = g.less(x, self.upper, strict=not (self.support.includes_upper or self.whole))
-        return g.every(above, below, g.equal(x, g.apply("floor", x)) if self.whole else True)
+        return g.every(above, below, g.is_whole(x) if self.whole else True)
 
     def density(self, point: Value | Matrix, inside: bool = False) -> Value:
         """Zero outside the support, which need not be tested if the point is known to be `inside`."""

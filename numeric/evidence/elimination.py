@@ -47,7 +47,7 @@ class Axis:
 
     def contains(self, x: Value) -> Value:
         inside = g.every(g.less(self.lower, x, strict=False), g.less(x, self.upper, strict=False))
-        return g.every(inside, g.equal(x, apply("floor", x))) if self.whole else inside
+        return g.every(inside, g.is_whole(x)) if self.whole else inside
 
 
 def _mask(axes: Iterable[Axis]) -> int:

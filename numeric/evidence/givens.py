@@ -43,6 +43,8 @@ class Given:
 
     def at(self, point: Point) -> list[Value]:
         """What must vanish, for an equation. Otherwise what must be true."""
+        if not self.states:
+            return self._values(point)
         observed = {cell: point.cells[cell] for cell in self.states}
         point.cells |= self.states
         try:
@@ -51,7 +53,8 @@ class Given:
             point.cells |= observed
 
     def _values(self, point: Point) -> list[Value]:
-        scope = Scope(point).bind(self.names)
+        scope = Scope(point)
+        scope.names = self.names
         if _is_about_support(self.fact, scope):
             space = Space(scope)
             chance = space.mean(g.choose(g.negation(space.scope.truth(self.fact)), ONE))
@@ -61,9 +64,9 @@ class Given:
         return [scope.truth(self.fact)]
 
     def accepts(self, values: Sequence[Value]) -> bool:
-        values = [g.number(value) for value in values]
         if not self.is_equation:
-            return values[0] is True
+            return g.number(values[0]) is True
+        values = [g.number(value) for value in values]
         return all(x == 0 or (type(x) is arb and x.contains(0) and x.rad() < 1e-18) for x in values)
 
 
@@ -78,11 +81,12 @@ def _is_about_support(fact: Basic, scope: Scope) -> bool:
 
 
 def _examined(point: Point) -> Iterator[Given]:
+    outer = Scope(point)
     for fact in point.setting.facts:
         with suppress(Undefined):
-            for case, scope in instances(fact, Scope(point)):
+            for case, scope in instances(fact, outer):
                 first = _tested(Given(case, scope.names, [], False), point)
-                states = [cell for cell in first.cells if cell.part == ("state",)]
+                states = point.state_counts and [cell for cell in first.cells if cell.part == ("state",)]
                 if not states:
                     yield first
                     continue
@@ -104,14 +108,10 @@ def _tested(given: Given, point: Point) -> Given:
     return given
 
 
-def _census(point: Point) -> tuple[int, int]:
-    return len(point.cells), sum(map(len, point.members.values()))
-
-
 def holds(point: Point) -> bool:
     before = None
-    while before != _census(point):  # a fact may bring in new members, to which earlier facts apply
-        before = _census(point)
+    while before != point.member_count:  # a fact may bring in new members, to which earlier facts apply
+        before = point.member_count
         if not all(given.holds for given in _examined(point)):
             return False
     return True
@@ -121,10 +121,10 @@ def settle(point: Point, frozen: Collection[Cell] = ()) -> bool:
     """Change cells, other than the frozen ones, until the givens hold. Says whether they do."""
     setbacks, fewest = 0, None
     while setbacks < 10:
-        before = _census(point)
+        before = point.member_count
         givens = list(_examined(point))
         broken = [given for given in givens if not given.holds]
-        if not broken and before == _census(point):
+        if not broken and before == point.member_count:
             return True
         setbacks += fewest is not None and len(broken) >= fewest
         fewest = min(len(broken), fewest or len(broken))

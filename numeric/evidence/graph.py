@@ -7,6 +7,7 @@ A computation that fails gives a node too, which raises only if its value turns 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from operator import attrgetter
 from typing import Any
 
 from flint import arb, ctx, fmpq
@@ -78,7 +79,7 @@ def is_op(value: Value, *ops: str) -> bool:
 
 
 def is_zero(value: Value) -> bool:
-    return type(value) is not Node and value == 0
+    return type(value) is not Node and value == ZERO
 
 
 def number(value: Value) -> Number:
@@ -89,7 +90,7 @@ def number(value: Value) -> Number:
 
 
 def integer(value: Value) -> int:
-    result = whole(number(value))
+    result = whole(number(value) if type(value) is Node else value)
     if result is None:
         raise Undefined("a size or index is not a whole number")
     return result
@@ -112,22 +113,21 @@ def _node(op: str, args: tuple[Value, ...], data: Any = None) -> Node:
     return node
 
 
-def _serial(node: Node) -> int:
-    return node.serial
+_serial = attrgetter("serial")
 
 
 def add(*terms: Value) -> Value:
     constant, nodes = ZERO, []
     for term in terms:
         if type(term) is not Node:
-            constant = constant + term
+            constant = term if constant is ZERO else constant + term
         elif term.mask:
             nodes.append(term)
         else:
             return term
     if not nodes:
         return constant
-    if constant == 0:
+    if constant is ZERO or constant == ZERO:
         return nodes[0] if len(nodes) == 1 else _node("add", tuple(sorted(nodes, key=_serial)))
     return _node("add", (constant, *sorted(nodes, key=_serial)))
 
@@ -136,7 +136,7 @@ def mul(*factors: Value) -> Value:
     constant, nodes = ONE, []
     for factor in factors:
         if type(factor) is not Node:
-            constant = constant * factor
+            constant = factor if constant is ONE else constant * factor
         elif factor.op == "mul" and len(factor.args) == 2 and type(factor.args[0]) is not Node:
             constant = constant * factor.args[0]
             nodes.append(factor.args[1])
@@ -148,10 +148,10 @@ def mul(*factors: Value) -> Value:
         constant = arb(constant)
     if not nodes:
         return constant
-    if constant == 0:
-        return ZERO
-    if constant == 1:
+    if constant is ONE or constant == ONE:
         return nodes[0] if len(nodes) == 1 else _node("mul", tuple(sorted(nodes, key=_serial)))
+    if constant == ZERO:
+        return ZERO
     return _node("mul", (constant, *sorted(nodes, key=_serial)))
 
 
@@ -167,13 +167,13 @@ def weighted(*factors: Value) -> Value:
 
 
 def neg(x: Value) -> Value:
-    return mul(MINUS_ONE, x)
+    return mul(MINUS_ONE, x) if type(x) is Node else -x
 
 
 def sub(x: Value, y: Value) -> Value:
     if x is y and not failed(x):
         return ZERO
-    return add(x, neg(y))
+    return add(x, neg(y)) if type(x) is Node or type(y) is Node else x - y
 
 
 def div(x: Value, y: Value) -> Value:
@@ -225,6 +225,8 @@ def call(routine: Routine, *args: Value) -> Value:
 
 def less(x: Value, y: Value, strict: bool = True) -> Value:
     """Either side may be an infinite float."""
+    if type(x) is type(y) is fmpq:
+        return x < y if strict else x <= y
     if type(x) is float or type(y) is float:
         low, high = (end if type(end) is float else 0.0 for end in (x, y))
         return low < high if strict else low <= high
@@ -232,7 +234,11 @@ def less(x: Value, y: Value, strict: bool = True) -> Value:
 
 
 def equal(x: Value, y: Value) -> Value:
-    return apply("zero", sub(x, y))
+    return x == y if type(x) is type(y) is fmpq else apply("zero", sub(x, y))
+
+
+def is_whole(x: Value) -> Value:
+    return x.q == 1 if type(x) is fmpq else equal(x, apply("floor", x))
 
 
 def negation(condition: Value) -> Value:

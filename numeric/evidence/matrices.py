@@ -66,7 +66,9 @@ class Matrix:
         return Matrix(*self.shape, list(map(function, self.entries, other.entries)))
 
     def transposed(self) -> Matrix:
-        return Matrix.of(self.columns, self.rows, lambda i, j: self[j, i])
+        work.spend(len(self.entries) // 4)
+        step = self.columns
+        return Matrix(step, self.rows, [x for j in range(step) for x in self.entries[j::step]])
 
     def mirrored(self) -> Matrix:
         """The symmetric matrix with the same upper triangle."""
@@ -78,7 +80,7 @@ class Matrix:
         if Node in kinds:
             return None
         work.spend(len(self.entries) * (1 + self.rows // 4))
-        if exact and arb not in kinds and all(x.height_bits() < EXACT_BITS for x in self.entries):
+        if exact and arb not in kinds and max(map(fmpq.height_bits, self.entries)) < EXACT_BITS:
             return fmpq_mat(*self.shape, self.entries)
         return arb_mat(*self.shape, self.entries)
 

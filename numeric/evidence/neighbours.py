@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import combinations, pairwise, zip_longest
+from itertools import combinations, islice, pairwise, zip_longest
 from random import Random
 
 from flint import fmpq
@@ -25,19 +25,31 @@ _CORNERS = (Piecewise, Abs, Max, Min, sign, KroneckerDelta)
 
 
 def simplified(bench: Bench, trial: Trial) -> Trial:
-    """Greedily put small whole numbers in place of the others, while the claim still fails."""
+    """Put small whole numbers in place of the others, many at a time, while the claim still fails."""
     if "simulation" in trial.methods:
         return trial
-    start = work.spent
-    with suppress(OutOfWork), work.allowance(bench.plan.cheap):
-        for cell in sorted(trial.cells, key=lambda cell: not bench.setting.traits[cell.name].size):
-            for value in _simpler(trial.point, cell):
-                if work.spent > start + bench.plan.cheap:
-                    return trial
-                other = bench.run(trial.point.copy({cell: value}), bench.setting.traits[cell.name].size)
-                if other.fails and "simulation" not in other.methods:
-                    trial = other
-                    break
+    stop, traits = work.spent + bench.plan.cheap // 2, bench.setting.traits
+
+    def simplify(cells: list[Cell]) -> None:
+        nonlocal trial
+        options = {cell: found for cell in cells if (found := _simpler(trial.point, cell))}
+        cells = list(options)
+        for values in islice(zip(*options.values(), strict=False), 1 if len(cells) > 1 else None):
+            if work.spent > stop:
+                return
+            other = bench.run(
+                trial.point.copy(dict(zip(cells, values, strict=True))), traits[cells[0].name].size
+            )
+            if other.fails and "simulation" not in other.methods:
+                trial = other
+                return
+        if len(cells) > 1:
+            simplify(cells[: len(cells) // 2])
+            simplify(cells[len(cells) // 2 :])
+
+    with work.allowance(bench.plan.cheap):
+        for are_sizes in (True, False):
+            simplify([cell for cell in trial.cells if traits[cell.name].size == are_sizes])
     return trial
 
 

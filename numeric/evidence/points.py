@@ -19,6 +19,9 @@ from numeric.evidence.scope import Cell, Scope, Shape
 from numeric.evidence.setting import Bound, Setting
 from numeric.evidence.work import NoValue, Undefined
 
+_TAME = [fmpq(n, d) for d in (3, 4, 5, 7) for n in range(2, 3 * d + 3) if n % d]
+_POWERS = {"huge": (3, 4, 4, 6), "tiny": (-2, -3, -4, -6), "wide": (-1, 1, 1, 2)}
+
 
 @dataclass(frozen=True)
 class Style:
@@ -41,9 +44,9 @@ class Interval(NamedTuple):
 
 
 class Point:
-    def __init__(self, setting: Setting, style: Style, seed: int) -> None:
+    def __init__(self, setting: Setting, style: Style, seed: int, rng: random.Random | None = None) -> None:
         self.setting, self.style, self.seed = setting, style, seed
-        self.rng = random.Random(seed)
+        self.rng = rng or random.Random(seed)
         self.cells: dict[Cell, Value] = {}  # or a matrix of values
         self.members: dict[Any, dict[tuple[int, ...], None]] = {}  # the indices at which each family is used
         self.read: dict[Cell, None] = {}
@@ -54,10 +57,10 @@ class Point:
         self._sizes_drawn = 0
 
     def copy(self, changes: dict[Cell, Value | Matrix] | None = None) -> Point:
-        twin = Point(self.setting, self.style, self.seed)
+        twin = Point(self.setting, self.style, self.seed, self.rng)
         twin.cells, twin.parents = self.cells | (changes or {}), dict(self.parents)
         twin.members = {family: dict(indices) for family, indices in self.members.items()}
-        twin.rng, twin.parity = self.rng, self.parity
+        twin.parity = self.parity
         return twin
 
     def value(self, cell: Cell, shape: Shape = None) -> Value | Matrix:
@@ -69,9 +72,10 @@ class Point:
             value = self.cells[cell] = self.draw(cell, shape)
         return value
 
-    def note_member(self, cell: Cell) -> None:
-        if cell.indices:
-            self.members.setdefault(cell.name, {})[cell.indices] = None
+    @property
+    def member_count(self) -> int:
+        """How many members are in use that a fact stated for every index may be about."""
+        return sum(len(self.members.get(family, ())) for family in self.setting.constrained)
 
     def is_whole(self, cell: Cell) -> bool:
         return self.setting.traits[cell.name].whole and cell.part[:1] in ((), ("value",))
@@ -182,10 +186,8 @@ class Point:
             literal = rng.choice(self.setting.literals)
             near = rng.choice((ZERO, fmpq(1, 1000), fmpq(-1, 1000), fmpq(1, 10), fmpq(-1, 10), ONE))
             return fmpq(literal.p, literal.q) * (1 + near)
-        denominator = rng.choice((3, 4, 5, 7))
-        tame = fmpq(rng.choice([n for n in range(2, 3 * denominator + 3) if n % denominator]), denominator)
-        powers = {"huge": (3, 4, 4, 6), "tiny": (-2, -3, -4, -6), "wide": (-1, 1, 1, 2)}
-        return tame * fmpq(10) ** rng.choice(powers.get(numbers, (0,)))
+        tame = rng.choice(_TAME)
+        return tame * fmpq(10) ** rng.choice(_POWERS[numbers]) if numbers in _POWERS else tame
 
     def _whole(self, cell: Cell, interval: Interval) -> int:
         lower, upper, open_below, open_above = interval

@@ -151,11 +151,12 @@ ON_BALLS: dict[str, Callable[..., Any]] = {
 
 
 def _exact_power(base: fmpq, exponent: fmpq) -> fmpq | None:
-    if base == 0 and exponent < 0:
+    top, bottom = int(exponent.p), int(exponent.q)
+    if top < 0 and not base:
         raise Undefined("division by zero")
-    if exponent.q == 1 and base.height_bits() * abs(exponent.p) <= EXACT_BITS:
-        return base ** int(exponent.p)
-    if exponent.q == 2 and base >= 0 and base.p.is_square() and base.q.is_square():
+    if bottom == 1 and base.height_bits() * abs(top) <= EXACT_BITS:
+        return base**top
+    if bottom == 2 and base >= 0 and base.p.is_square() and base.q.is_square():
         return _exact_power(fmpq(base.p.isqrt(), base.q.isqrt()), fmpq(exponent.p))
     return None
 
@@ -202,10 +203,13 @@ _OUTSIDE_DOMAIN: dict[str, Callable[..., bool]] = {
 }
 
 
+_RATIONAL = {fmpq}
+
+
 def compute(name: str, arguments: tuple[Number, ...]) -> Any:
     """A function's value, exact if it can be. Raises where there is none."""
     exact = _ON_RATIONALS.get(name)
-    if exact and all(type(x) is fmpq for x in arguments) and (value := exact(*arguments)) is not None:
+    if exact and set(map(type, arguments)) == _RATIONAL and (value := exact(*arguments)) is not None:
         return value
     balls = [arb(x) for x in arguments]
     value = ON_BALLS[name](*balls)

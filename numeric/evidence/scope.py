@@ -23,7 +23,15 @@ Meaning = Callable[[Any, "Scope"], Any]
 Shape = tuple[int, int] | None
 MAX_LENGTH = 40_000
 _MEANINGS: dict[type, Meaning] = {}
-_RESOLVED: dict[type, Meaning] = {}
+
+
+class _Resolved(dict[type, Meaning]):
+    def __missing__(self, kind: type) -> Meaning:
+        self[kind] = next((_MEANINGS[base] for base in kind.__mro__ if base in _MEANINGS), _unknown)
+        return self[kind]
+
+
+_RESOLVED = _Resolved()
 
 
 class Cell(NamedTuple):
@@ -61,6 +69,7 @@ class Scope:
         self.memory: dict[Any, Any] = {}
 
     def changed(self, names: Mapping[Any, Any], space: Space | None) -> Scope:
+        work.spend(0)
         inner = Scope(self.point)
         inner.names, inner.space, inner.memory = names, space, self.memory
         return inner
@@ -69,22 +78,20 @@ class Scope:
         return self.changed({**self.names, **names}, self.space)
 
     def value(self, term: Basic) -> Any:
-        kind = type(term)
-        if kind not in _RESOLVED:
-            _RESOLVED[kind] = next((_MEANINGS[base] for base in kind.__mro__ if base in _MEANINGS), _unknown)
-        work.spend(2)
-        return _RESOLVED[kind](term, self)
+        work.spent += 2  # the limit is looked at by whatever is built or bound next
+        return _RESOLVED[type(term)](term, self)
 
     def recall(self, term: Basic, function: Meaning) -> Any:
         """`function(term, self)`, computed once for each value of the bound variables that matter."""
         bound = self.names.keys() & self.setting.mentions(term) if self.names else ()
         key = (term, self.space, ctx.prec, frozenset((name, g.identity(self.names[name])) for name in bound))
-        if key not in self.memory:
-            self.memory[key] = function(term, self)
-        return self.memory[key]
+        if (value := self.memory.get(key)) is None:
+            value = self.memory[key] = function(term, self)
+        return value
 
     def scalar(self, term: Basic) -> Value:
-        return as_scalar(self.value(term))
+        value = self.value(term)
+        return as_scalar(value) if type(value) is Matrix else value
 
     def matrix(self, term: Basic) -> Matrix:
         return as_matrix(self.value(term))
@@ -100,7 +107,10 @@ class Scope:
         return size
 
     def shape(self, term: Basic) -> Shape:
-        return (self.length(term.shape[0]), self.length(term.shape[1])) if term.is_Matrix else None
+        if not term.is_Matrix:
+            return None
+        rows, columns = term.shape
+        return self.length(rows), 1 if columns is S.One else self.length(columns)
 
     def cell(self, variable: Basic) -> Cell:
         if isinstance(variable, Entry):
@@ -111,7 +121,7 @@ class Scope:
         """Like `value`, but it may be infinite, and is then a float."""
         if term is S.Infinity or term is S.NegativeInfinity:
             return math.inf if term is S.Infinity else -math.inf
-        if isinstance(term, Mul) and S.Infinity in term.args and all(arg.is_Number for arg in term.args):
+        if type(term) is Mul and all(arg.is_Number for arg in term.args) and S.Infinity in term.args:
             return self.bound(Mul(*term.args))
         return self.value(term)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain, count
 
 from flint import arb, fmpq
@@ -20,6 +21,7 @@ from numeric.evidence.neighbours import (
 )
 from numeric.evidence.points import Point, Style
 from numeric.evidence.questions import Question
+from numeric.evidence.smoothness import is_analytic
 from numeric.evidence.tally import Tally
 from numeric.evidence.trials import Bench, Plan, Trial, Unsatisfied
 from numeric.evidence.verdict import Counterexample, Evidence
@@ -51,6 +53,9 @@ _STYLES = (
 )
 
 
+_RIGOROUS = {"densities", "Gaussian algebra", "made-up laws", "made-up functions"}  # no error is estimated
+
+
 class Search:
     def __init__(self, question: Question, plan: Plan) -> None:
         self.setting, self.plan = question.setting, plan
@@ -60,7 +65,10 @@ class Search:
         for seed in count():
             if self._is_enough(seed):
                 break
-            trial = self.bench.run(Point(self.setting, self._style(seed), seed))
+            style = self._style(seed)
+            if self._is_settled_but_for_sizes() and not self._has_new_sizes(style):
+                continue
+            trial = self.bench.run(Point(self.setting, style, seed))
             if "simulation" in trial.methods and not trial.cells:  # the only point, so worth more effort
                 with work.second_opinion([]):
                     trial = self.bench.run(trial.point)
@@ -87,6 +95,18 @@ class Search:
         turn = lap % len(style.sizes)
         return replace(style, sizes=style.sizes[turn:] + style.sizes[:turn])
 
+    @cached_property
+    def _is_analytic(self) -> bool:
+        return self.bench.question.claim.relation == "=" and is_analytic(self.setting)
+
+    def _is_settled_but_for_sizes(self) -> bool:
+        return self.tally.telling >= 4 and self._is_analytic
+
+    def _has_new_sizes(self, style: Style) -> bool:
+        count = max(len(each.sizes) for each in self.tally.held)
+        seen = {(each.point.style.sizes * count)[:count] for each in self.tally.held}
+        return style.numbers in ("tame", "round") and (style.sizes * count)[:count] not in seen
+
     def _is_enough(self, tried: int) -> bool:
         plan, spent = self.plan, work.spent
         if spent > plan.budget or work.late or tried >= 2 * plan.most_points:
@@ -96,8 +116,11 @@ class Search:
         )
         if any(not each.cells and not each.point.parity for each in reached):  # nothing is free to vary
             return True
-        telling = sum(not trial.comparison.trivial for trial in self.tally.held if trial.comparison)
-        if telling < 3:
+        if self._is_settled_but_for_sizes():
+            return tried >= len(_STYLES) or spent > (
+                plan.patient if tried < plan.least_points else plan.cheap
+            )
+        if self.tally.telling < 3:
             return tried >= plan.most_points and spent > plan.patient
         is_order = self.bench.question.claim.relation[0] in "<>"  # a false one may hold almost everywhere
         if len(self.tally.held) < plan.least_points + 2 * is_order:
@@ -115,6 +138,8 @@ class Search:
             trial.methods & {"nested quadrature", "extrapolation"} or self.setting.sampled_facts
         ):
             return None  # none of these would notice what happens at a far larger or smaller scale
+        if trial.methods <= _RIGOROUS:
+            return trial if "densities" not in trial.methods or self._fails_nearby(trial) else None
         guesses = [side for side in (first.lhs, first.rhs) if type(side) is not float]
         with work.second_opinion(guesses):
             second = self.bench.run(trial.point.copy(), repair=False)
@@ -145,20 +170,19 @@ class Search:
         return other.fails or isinstance(other.problem, Unsatisfied)
 
     def _refutation(self, trial: Trial) -> Evidence | None:
-        confirmed = self._confirmed(trial)
-        if confirmed is None:
+        simpler = simplified(self.bench, trial)
+        best = (simpler is not trial and self._confirmed(simpler)) or self._confirmed(trial)
+        if best is None:
             return None
         if reason := excuse(self.setting):
             return Evidence("undecided", reason, "unevaluable")
-        simpler = simplified(self.bench, trial)
-        best = (simpler is not trial and self._confirmed(simpler)) or confirmed
         assert best.comparison
         lhs, rhs = best.comparison.lhs, best.comparison.rhs
-        digits = next((n for n in (15, 40, 120) if to_sympy(lhs, n) != to_sympy(rhs, n)), 15)
+        for digits in (15, 40, 120, 15):
+            if (left := to_sympy(lhs, digits)) != (right := to_sympy(rhs, digits)):
+                break
         note = "; ".join(filter(None, [best.comparison.note, *describe(best.point)]))
-        example = Counterexample(
-            shown(best.point, best.cells), to_sympy(lhs, digits), to_sympy(rhs, digits), note
-        )
+        example = Counterexample(shown(best.point, best.cells), left, right, note)
         reason = "the claim fails at a point where every given holds"
         return Evidence("refuted", reason, counterexample=example, methods=tuple(sorted(best.methods)))
 

@@ -195,6 +195,12 @@ class Setting:
         return self._mentions[term]
 
     @cached_property
+    def constrained(self) -> set[Basic]:
+        """The families about whose members there is a fact for every index."""
+        names = (name for fact in self.facts if t.contains(fact, Every) for name in self.mentions(fact))
+        return {name for name in names if isinstance(name, Family)}
+
+    @cached_property
     def calls(self) -> set[Any]:
         return {node.args[0] for node in self.nodes if isinstance(node, Call)}
 

@@ -20,6 +20,7 @@ class Tally:
         self.question, self.setting = question, question.setting
         self.held: list[Trial] = []
         self.missed: list[Trial] = []
+        self.telling = 0  # how many of those that held had a side other than zero
         self.doubt = self.setting.doubt  # why the claim cannot be called supported
 
     def record(self, trial: Trial) -> None:
@@ -27,6 +28,7 @@ class Tally:
         tolerance = SIMULATED_ERROR if "simulation" in trial.methods else EXACT_ERROR
         if comparison and comparison.finding == "holds" and comparison.error <= tolerance:
             self.held.append(trial)
+            self.telling += not comparison.trivial
             return
         if comparison and comparison.finding == "tie" and trial.point.style.numbers in ("tame", "round"):
             self.doubt = "the relation is strict, but at some points the sides cannot be told apart"

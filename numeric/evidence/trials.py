@@ -89,7 +89,7 @@ class Bench:
         for _ in range(4):
             if not (settle(point) if repair else holds(point)):
                 raise Unsatisfied
-            known, point.read = (len(point.cells), sum(map(len, point.members.values()))), {}
+            known, point.read = point.member_count, {}
             problem = None
             try:
                 trial.comparison = self.question.ask(point)
@@ -98,7 +98,7 @@ class Bench:
             finally:
                 trial.cells = list(point.read)
             # The claim may have used members of a family that the givens had not yet been applied to.
-            if known == (len(point.cells), sum(map(len, point.members.values()))) or holds(point):
+            if known == point.member_count or holds(point):
                 if problem:
                     raise problem
                 return

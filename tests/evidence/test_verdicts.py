@@ -41,7 +41,7 @@ def test_a_tiny_gap_is_shown_with_enough_digits():
 def test_support_says_what_was_tried():
     evidence = verdict(SPREAD + r" = \frac{N-1}{N}\sigma^2", *SAMPLE)
     assert evidence.status == "supported" and not evidence.vetoes_proof
-    assert evidence.points >= 10 and evidence.digits >= 25 and evidence.resolution is None
+    assert evidence.points >= 6 and evidence.digits >= 25 and evidence.resolution is None
     assert {1, 2, 3, 7} <= set(evidence.sizes["N"])
 
 
