@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
+from time import monotonic
 from typing import Any
-
-import sympy as sp
 
 from derivations import terms as t
 from derivations.algebra import Context
@@ -16,28 +15,113 @@ from derivations.laws import Law
 from derivations.tactics.engine import open_parts
 from derivations.typeset import latex
 from derivations.typeset.passage import formulas
+from lemmata import repairs
 from lemmata.deriving import checked_answer
+from lemmata.reading import Link, Node, ReadingError, parse
+from lemmata.reading.syntax import walk
+from lemmata.stating import read
+from lemmata.trees import rewritten
 from lemmata.verdict import Explanation, Repair, Status
-from numeric.evidence import Effort, judge
+from numeric.evidence import judge
+from numeric.evidence.census import census
 
-_MOST_EDITS = 80
-_REVERSED: dict[str, t.Relation] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_MOST_EDITS = 150
+_MOST_JUDGED = 4  # edits that pass the first look, and get the judge's full attention
+_REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "succ": "prec", "succeq": "preceq"}
 
 
-def advise(claim: t.Claim, model: t.Model, deadline: float) -> Iterator[Explanation]:
-    others = (text for text, other, givens in _conventions(claim, model) if _holds(other, givens, deadline))
-    yield (advice := Explanation(conventions=tuple(others)))
-    yield (advice := replace(advice, correction=_correction(claim, model, deadline)))
+def advise(
+    formula: Any, givens: tuple[Any, ...], link: Link, model: t.Model, deadline: float
+) -> Iterator[Explanation]:
+    """Ever more advice on the `link` of a formula that is refuted."""
+    others = _conventions(link.claim, model)
+    holding = (
+        text
+        for text, other, laws in others
+        if _may_hold(other, laws, deadline) and _holds(other, laws, deadline)
+    )
+    yield (advice := Explanation(conventions=tuple(holding)))
+    yield (advice := replace(advice, correction=_correction(link.claim, model, deadline)))
     if not advice.correction:
-        for edit, edited in islice(_edited_claims(claim), _MOST_EDITS):
-            if _holds(edited, model, deadline):
-                yield replace(advice, repair=Repair(latex(edited, written=True), edit, Status.SUPPORTED))
+        yield replace(advice, repair=repair(formula, givens, deadline, link))
+
+
+def repair(formula: Any, givens: tuple[Any, ...], deadline: float, link: Link | None = None) -> Repair | None:
+    """One edit after which the `link` holds, or else the whole formula, as when its shapes clash."""
+    hopeful = (
+        (advice, claims, model)
+        for advice, claims, model in _edited(formula, givens, link, deadline)
+        if all(_may_hold(each, model, deadline) for each in claims)
+    )
+    for advice, claims, model in islice(hopeful, _MOST_JUDGED):
+        if all(_holds(each, model, deadline) for each in claims):
+            return Repair(
+                r", \quad ".join(latex(each, written=True) for each in claims), advice, Status.SUPPORTED
+            )
+    return None
+
+
+def _edited(
+    formula: Any, givens: tuple[Any, ...], link: Link | None, deadline: float
+) -> Iterator[tuple[str, list[t.Claim], t.Model]]:
+    """What each edit of a formula claims."""
+    with suppress(ReadingError):
+        if link and not isinstance(formula, str):
+            formula, givens = _as_text(link.claim, read(formula, givens).model)
+            link = None
+        for advice, tree in islice(_edited_trees(parse(formula), link), _MOST_EDITS):
+            if monotonic() > deadline:
                 return
+            with suppress(ReadingError):
+                reading = read(tree, givens)
+                links = [each for each in reading.links if not link or each.position == link.position]
+                yield from [(advice, [each.claim for each in links], reading.model)] * bool(links)
+
+
+def _as_text(claim: t.Claim, model: t.Model) -> tuple[str, tuple[Any, ...]]:
+    """A claim that was made in code, as it would be typed, with givens that say what its text leaves out."""
+    matrices = sorted(
+        (each for each in claim.lhs.free_symbols | claim.rhs.free_symbols if t.is_matrix(each)), key=str
+    )
+    shapes = [
+        rf"{latex(each)} \in \mathbb{{R}}^{{{latex(each.rows)} \times {latex(each.cols)}}}"
+        for each in matrices
+    ]
+    return latex(claim, written=True), (*shapes, *model.draws, *model.definitions, *model.facts)
+
+
+def _edited_trees(tree: Node, link: Link | None) -> Iterator[tuple[str, Node]]:
+    """The formula with an edit beside the link's sign, or with no link, beside any of its first chain."""
+    for chain in (each for each in walk(tree) if each.kind == "relation"):
+        signs = [
+            at for at in range(1, len(chain.args), 2) if not link or chain.args[at].start == link.position
+        ]
+        for at in signs:
+            lhs, sign, rhs = chain.args[at - 1 : at + 2]
+            turned = (
+                [("reverse the inequality", (lhs, rhs), replace(sign, text=_REVERSED[sign.text]))]
+                if sign.text in _REVERSED
+                else []
+            )
+            others = (
+                (each.advice, each.mended, sign)
+                for each in repairs.edits((lhs, rhs), {1: lhs, 0: rhs}, unlikely=True)
+            )
+            for advice, (left, right), between in (*turned, *others):
+                if left != right:
+                    new = chain.with_args(*chain.args[: at - 1], left, between, right, *chain.args[at + 2 :])
+                    yield advice, rewritten(tree, {chain: new}.get)
+        if signs:
+            return
+
+
+def _may_hold(claim: t.Claim, model: t.Model, deadline: float) -> bool:
+    first = census(claim, model, deadline=deadline)
+    return not first.fails and first.undefined <= 8
 
 
 def _holds(claim: t.Claim, model: t.Model, deadline: float) -> bool:
-    quick = judge(claim, model, effort=Effort.QUICK, deadline=deadline)
-    return quick.status != "refuted" and judge(claim, model, deadline=deadline).status == "supported"
+    return judge(claim, model, deadline=deadline).status == "supported"
 
 
 def _conventions(claim: t.Claim, model: t.Model) -> Iterator[tuple[str, t.Claim, t.Model]]:
@@ -64,51 +148,3 @@ def _correction(claim: t.Claim, model: t.Model, deadline: float) -> str:
             finding = f"the {name} side {verb} ${latex(found.derivation.result)}$"
             return f"{finding} if {conditions}" if conditions else finding
     return ""
-
-
-def _edited_claims(claim: t.Claim) -> Iterator[tuple[str, t.Claim]]:
-    if claim.relation in _REVERSED:
-        yield "reverse the inequality", replace(claim, relation=_REVERSED[claim.relation])
-    sizes = sorted({each.upper for each in t.subterms(claim.lhs) if isinstance(each, t.SumOver)}, key=str)
-    for edit, rhs in _edits(claim.rhs, sizes, is_term=True):
-        yield edit, replace(claim, rhs=rhs)
-    for edit, lhs in _edits(claim.lhs, [], is_term=True):
-        yield edit, replace(claim, lhs=lhs)
-
-
-def _edits(term: Any, sizes: list[Any], is_term: bool) -> Iterator[tuple[str, Any]]:
-    """Every term one edit away, outermost edits first. An edit that makes shapes clash is none."""
-    with suppress(ValueError, TypeError):
-        yield from _edits_here(term, sizes, is_term)
-    parts = list(t.children(term))
-    for at, part in enumerate(parts[:1] if isinstance(term, t.Operator) else parts):
-        for edit, new in _edits(part, sizes, not isinstance(term, sp.Mul | sp.Pow | t.Entry)):
-            with suppress(ValueError, TypeError):
-                yield edit, t.with_children(term, [*parts[:at], new, *parts[at + 1 :]], evaluate=False)
-
-
-def _edits_here(term: Any, sizes: list[Any], is_term: bool) -> Iterator[tuple[str, Any]]:
-    if isinstance(term, Law) and len(term.args) == 2:
-        yield "swap the parameters", term.func(*term.args[::-1])
-    if not isinstance(term, sp.Expr):
-        return
-    if is_term:
-        yield "change a sign", -term
-        for factor in (2, *sizes):
-            yield "multiply by a factor", term * factor
-            yield "divide by a factor", term / factor
-    if isinstance(term, sp.Transpose | sp.Inverse):
-        yield f"drop {'a transpose' if isinstance(term, sp.Transpose) else 'an inverse'}", term.args[0]
-    elif isinstance(term, sp.MatMul):
-        yield "reverse a product", sp.MatMul(*term.args[::-1])
-    elif isinstance(term, sp.MatrixSymbol):
-        yield "add a transpose", sp.Transpose(term)
-        yield "add an inverse", sp.Inverse(term)
-    elif term.is_Pow and term.exp != -1:
-        yield "drop a power", term.base
-    elif not term.is_number and not t.is_matrix(term):
-        yield "add a square", term**2
-        yield "take a reciprocal", 1 / term
-    if (term.is_Symbol or term.is_Integer) and not t.is_matrix(term):
-        yield "add one", term + 1
-        yield "subtract one", term - 1

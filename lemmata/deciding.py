@@ -12,9 +12,9 @@ from derivations.tactics import prove
 from derivations.terms import Claim, Model
 from derivations.typeset import latex
 from derivations.typeset.passage import givens as phrases
-from lemmata.reading import Reading, ReadingError, ShapeMismatch
+from lemmata.reading import Link, Reading, ReadingError, ShapeMismatch
 from lemmata.stating import Unsuitable, read
-from lemmata.verdict import Counterexample, Status, Verdict
+from lemmata.verdict import Counterexample, Explanation, Status, Verdict
 from numeric.evidence import Evidence, judge
 
 _WORST_FIRST = (Status.REFUTED, Status.UNDECIDED, Status.SUPPORTED, Status.PROVED)
@@ -81,7 +81,11 @@ def examine(claim: Any, givens: tuple[Any, ...], seconds: float, explain: bool =
     try:
         reading = read(claim, givens)
     except (ReadingError, Unsuitable) as error:
-        yield misread(error)
+        yield (verdict := misread(error))
+        if explain and verdict.status == Status.REFUTED:
+            from lemmata.advice import repair
+
+            yield replace(verdict, explained=Explanation(repair=repair(claim, givens, deadline)))
         return
     model = reading.model
     cases = [Case(link.claim, link.position) for link in reading.links]
@@ -110,7 +114,7 @@ def examine(claim: Any, givens: tuple[Any, ...], seconds: float, explain: bool =
         reason = f"the time limit of {seconds:g} s was reached; {verdict.reason}"
         yield replace(verdict, reason=reason, limit="time")
     if explain:
-        yield from _explained(verdict, cases, model, deadline)
+        yield from _explained(verdict, claim, givens, cases, model, deadline)
 
 
 def misread(error: ReadingError | Unsuitable) -> Verdict:
@@ -154,7 +158,9 @@ def _together(cases: list[Case], context: dict[str, Any]) -> Verdict:
     )
 
 
-def _explained(verdict: Verdict, cases: list[Case], model: Model, deadline: float) -> Iterator[Verdict]:
+def _explained(
+    verdict: Verdict, claim: Any, givens: tuple[Any, ...], cases: list[Case], model: Model, deadline: float
+) -> Iterator[Verdict]:
     if verdict.status == Status.PROVED:
         from lemmata.showing import proof_of
 
@@ -165,5 +171,5 @@ def _explained(verdict: Verdict, cases: list[Case], model: Model, deadline: floa
         broken = next(
             case for case in cases if case.evidence.status == "refuted" and not (case.doubt or case.proof)
         )
-        for explanation in advise(broken.claim, model, deadline):
+        for explanation in advise(claim, givens, Link(broken.claim, broken.position), model, deadline):
             yield replace(verdict, explained=explanation)

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from lemmata.documents import rewriting, trees
+from lemmata import trees
+from lemmata.documents import rewriting
 from lemmata.documents.page import EQUAL, Entry, Given, Page, is_law
-from lemmata.documents.rewriting import Pair
 from lemmata.reading import Node
 from lemmata.reading import clauses as c
 from lemmata.reading.syntax import walk
+from lemmata.trees import Pair
 
 _MOST_DEFINITIONS, _MOST_CONDITIONS, _MOST_CONSTRAINTS = 14, 14, 3
 

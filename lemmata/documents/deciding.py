@@ -6,7 +6,8 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 
-from lemmata.documents import readings, trees
+from lemmata import trees
+from lemmata.documents import readings
 from lemmata.documents.cases import Step, cases
 from lemmata.documents.clock import OutOfTime, time_limit
 from lemmata.documents.examining import Examiner, Look
@@ -15,11 +16,12 @@ from lemmata.documents.named import as_named_law
 from lemmata.documents.page import EQUAL, Entry, Given, Page, is_law
 from lemmata.documents.passages import Passage
 from lemmata.documents.refuting import refutation
-from lemmata.documents.rewriting import Pair, substituted
+from lemmata.documents.rewriting import substituted
 from lemmata.documents.statements import CHECKED
 from lemmata.reading import Node
 from lemmata.reading import clauses as c
 from lemmata.reading.syntax import stem, walk
+from lemmata.trees import Pair
 
 SECONDS_A_RELATION = 10.0  # of processor time
 _PATIENCE = 6  # how much longer the wall clock allows, on a busy machine

@@ -10,15 +10,15 @@ from typing import Any
 from derivations import terms as t
 from derivations.tactics import prove
 from derivations.typeset import lines, plain
-from lemmata.documents import readings, trees
+from lemmata import trees
+from lemmata.documents import readings
 from lemmata.documents.cases import Case
 from lemmata.documents.findings import Outcome
 from lemmata.documents.page import Given
 from lemmata.documents.readings import Question
-from lemmata.documents.rewriting import Pair
-from lemmata.documents.trees import shown
 from lemmata.reading import ReadingError
 from lemmata.reading import clauses as c
+from lemmata.trees import Pair, shown
 from numeric.evidence import Effort, Evidence, judge
 from numeric.evidence.census import Census, census
 

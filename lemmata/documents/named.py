@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import permutations
 
-from lemmata.documents import trees
+from lemmata import trees
 from lemmata.documents.cases import Step
 from lemmata.documents.page import Given
 from lemmata.documents.prose import law_named

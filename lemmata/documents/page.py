@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from lemmata.documents import trees
+from lemmata import trees
 from lemmata.documents.passages import Passage
 from lemmata.documents.prose import LAW_WORD, Cues, Prose
 from lemmata.documents.statements import Statement, statements_of

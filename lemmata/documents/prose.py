@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from lemmata.documents import trees
+from lemmata import trees
 from lemmata.documents.passages import Formula
 from lemmata.documents.statements import expression_of
 from lemmata.reading import Node

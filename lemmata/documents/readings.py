@@ -12,13 +12,15 @@ import sympy as sp
 from derivations import terms as t
 from derivations.laws import Law, Normal
 from derivations.typeset import plain
-from lemmata.documents import rewriting, trees
+from lemmata import trees
+from lemmata.documents import rewriting
 from lemmata.documents.cases import Case
 from lemmata.documents.page import Entry, Given, is_law
-from lemmata.documents.rewriting import Masks, Pair
+from lemmata.documents.rewriting import Masks
 from lemmata.reading import Node, Reading, ReadingError, read_claim
 from lemmata.reading import clauses as c
 from lemmata.reading.syntax import gathered, joined, walk
+from lemmata.trees import Pair
 
 _MOST_RETRIES = 10
 _SIZE_LETTERS = ("n", "N", "p", "k", "d", "D", "m", "M", "K")

@@ -10,20 +10,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derivations import terms as t
-from lemmata.documents import readings, repairs, trees
+from lemmata import repairs, trees
+from lemmata.documents import readings
 from lemmata.documents.examining import Examiner, Look, counterexample, described
 from lemmata.documents.findings import Outcome
 from lemmata.documents.readings import Question
-from lemmata.documents.repairs import Edit
-from lemmata.documents.rewriting import Pair
 from lemmata.documents.suspicion import is_closed, is_even, suspects
-from lemmata.documents.trees import shown
 from lemmata.reading.syntax import walk
+from lemmata.repairs import Edit
+from lemmata.trees import Pair, shown
 from numeric.evidence import Evidence
 from numeric.evidence.census import census
 
 _MOST_EFFORT = 500_000
-_TURN = 15  # edits tried on one side before the other has its turn
 _ROUNDING = 0.05  # the relative gap that rounded decimals may build up
 
 
@@ -124,17 +123,15 @@ def _repair(examiner: Examiner, look: Look, editable: tuple[int, ...], effort: i
     if any(statement.sides[at] is pair[1] for at in statement.dangling):
         return "a term is missing after the last sign on the right"
     allowed = examiner.effort + effort
-    for at, edit in sorted(_edits(look, editable or (1,)), key=lambda each: each[1].rank // _TURN):
+    for edit in _edits(look, editable or (1,)):
         if examiner.effort > allowed:
             break
-        mended: Pair = (edit.side, pair[1]) if at == 0 else (pair[0], edit.side)
         # If the edit is all that the step does, its author meant it, as in P^2 = P.
-        sides = set(map(trees.bare, mended))
+        sides = set(map(trees.bare, edit.mended))
         if len(sides) == 1 or case.follows and sides == set(map(trees.bare, case.follows.sides)):
             continue
-        control: Pair = (edit.control, pair[1]) if at == 0 else (pair[0], edit.control)
-        if _mends(examiner, look, examiner.look(case, mended), control):
-            return f"{edit.advice}: {shown(edit.part)}, on the {('left', 'right')[at]}"
+        if _mends(examiner, look, examiner.look(case, edit.mended), edit.control):
+            return f"{edit.advice}: {shown(edit.part)}, on the {('left', 'right')[edit.at]}"
     return None
 
 
@@ -162,30 +159,24 @@ def _ranks(question: Question) -> dict[str, int]:
     return {each.name: sum(length != 1 for length in getattr(each, "shape", ())) for each in question.free}
 
 
-def _edits(look: Look, sides: tuple[int, ...]) -> Iterator[tuple[int, Edit]]:
+def _edits(look: Look, sides: tuple[int, ...]) -> Iterator[Edit]:
     case, pair = look.case, look.case.step.pair
     earlier = next(
         (each.value for each in (*case.equations, *case.givens) if each.subject == pair[0]), pair[0]
     )
-    others = [case.follows.tree] * 2 if case.follows else [pair[1], earlier]
-    has_slope = any(each.kind == "derivative" or each.text == "nabla" for side in pair for each in walk(side))
-    for at in sides:
-        for edit in repairs.edits(pair[at], others[at]):
-            is_layout = has_slope and "transpos" in edit.advice  # Books lay derivatives out both ways.
-            is_idempotent = "zero or one" in case.step.page.prose.topics and edit.advice in (
-                "square it",
-                "drop the power",
-            )
-            is_other_root = (
-                trees.is_name(pair[0])
-                and "sign" in edit.advice
-                and any(each.kind == "root" for each in walk(edit.part))
-            )
-            may_commute = "commuting" in case.step.page.prose.topics and edit.advice.startswith("exchange")
-            if (
-                not may_commute
-                and not is_layout
-                and not is_other_root
-                and not (is_idempotent and trees.size(edit.part) < 6)
-            ):
-                yield at, edit
+    models = [case.follows.tree] * 2 if case.follows else [pair[1], earlier]
+    found = repairs.edits(pair, {at: models[at] for at in sides})
+    return (each for each in found if not _may_be_meant(each, case.step.page.prose.topics))
+
+
+def _may_be_meant(edit: Edit, topics: set[str]) -> bool:
+    """Whether the author may have had a reason to write what the edit changes."""
+    if "transpos" in edit.advice:  # Books lay derivatives out both ways.
+        return any(
+            each.kind == "derivative" or each.text == "nabla" for side in edit.pair for each in walk(side)
+        )
+    if edit.advice in ("square it", "drop the power"):
+        return "zero or one" in topics and trees.size(edit.part) < 6
+    if "sign" in edit.advice:  # the other root
+        return trees.is_name(edit.pair[0]) and any(each.kind == "root" for each in walk(edit.part))
+    return edit.advice.startswith("exchange") and "commuting" in topics

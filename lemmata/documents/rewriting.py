@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from lemmata.documents import trees
+from lemmata import trees
 from lemmata.documents.page import Given
 from lemmata.reading import Node
 from lemmata.reading import clauses as c
 from lemmata.reading.syntax import EMPTY, gathered, joined, walk
+from lemmata.trees import Pair
 
-Pair = tuple[Node, Node]
 _DENSITIES = ("p", "P", "Pr", "Pbb", "q", "E", "Ebb", "Var", "Cov", "H", "h", "I", "KL")
 _LARGEST = 3000  # nodes, after substitution
 

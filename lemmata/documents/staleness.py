@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from lemmata.documents import trees
+from lemmata import trees
 from lemmata.documents.page import Entry, Given, Page
 from lemmata.documents.statements import expression_of
 from lemmata.reading.syntax import stem, walk

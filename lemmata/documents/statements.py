@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from lemmata.documents import trees
+from lemmata import trees
 from lemmata.documents.text import Excerpt
 from lemmata.reading import MAX_LENGTH, Node, ReadingError, parse
 from lemmata.reading import clauses as c

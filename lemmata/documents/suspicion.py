@@ -8,7 +8,7 @@ import sympy as sp
 
 from derivations import terms as t
 from derivations.laws import Law
-from lemmata.documents import trees
+from lemmata import trees
 from lemmata.documents.examining import Look
 from lemmata.documents.page import is_law
 from lemmata.documents.readings import Question

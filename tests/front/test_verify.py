@@ -42,7 +42,7 @@ def test_a_chain_names_the_link_that_breaks():
 
 
 def test_advice():
-    assert lemmata.verify("(a+b)^2 = a^2 - 2ab + b^2").repair.edit == "change a sign"
+    assert lemmata.verify("(a+b)^2 = a^2 - 2ab + b^2").repair.edit == "change the sign"
     verdict = lemmata.verify("E[X] = ab", r"X \sim \mathrm{Gamma}(a, b)")
     assert r"\frac{a}{b}" in verdict.correction and "scale" in verdict.conventions[0]
 

@@ -10,72 +10,19 @@ from lemmata.reading import clauses as c
 from lemmata.reading.naming import bound_names, is_transposition, spelling
 from lemmata.reading.syntax import joined, stem, walk
 
+Pair = tuple[Node, Node]
+
 ELEMENTARY = frozenset(
-    [
-        "log",
-        "ln",
-        "lg",
-        "exp",
-        "sin",
-        "cos",
-        "tan",
-        "sinh",
-        "cosh",
-        "tanh",
-        "arctan",
-        "arcsin",
-        "arccos",
-        "det",
-        "tr",
-        "Tr",
-        "trace",
-        "diag",
-        "Gamma",
-        "B",
-        "erf",
-        "erfc",
-        "psi",
-        "Phi",
-        "max",
-        "min",
-        "sgn",
-        "abs",
-        "logit",
-    ]
+    """
+    log ln lg exp sin cos tan sinh cosh tanh arctan arcsin arccos det tr Tr trace diag Gamma B erf
+    erfc psi Phi max min sgn abs logit
+    """.split()  # noqa: SIM905
 )
 OPERATORS = frozenset(
-    [
-        "E",
-        "Ebb",
-        "Ebold",
-        "Var",
-        "var",
-        "Vbb",
-        "V",
-        "D",
-        "Cov",
-        "cov",
-        "Corr",
-        "corr",
-        "P",
-        "Pr",
-        "Pbb",
-        "p",
-        "q",
-        "f",
-        "F",
-        "M",
-        "G",
-        "H",
-        "h",
-        "I",
-        "KL",
-        "MSE",
-        "Bias",
-        "Skew",
-        "Kurt",
-        "sd",
-    ]
+    """
+    E Ebb Ebold Var var Vbb V D Cov cov Corr corr P Pr Pbb p q f F M G H h I KL MSE Bias Skew Kurt
+    sd
+    """.split()  # noqa: SIM905
 )
 _SQUARED = ("sigma", "s", "S", "tau", "chi", "omega")
 _CONSTANTS = ("e", "pi", "infty", "top", "partial")
