@@ -25,7 +25,7 @@ from lemmata.verdict import Explanation, Repair, Status
 from numeric.evidence import judge
 from numeric.evidence.census import census
 
-_MOST_EDITS = 150
+_MOST_EDITS = 250
 _MOST_JUDGED = 4  # edits that pass the first look, and get the judge's full attention
 _REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "succ": "prec", "succeq": "preceq"}
 
@@ -91,28 +91,26 @@ def _as_text(claim: t.Claim, model: t.Model) -> tuple[str, tuple[Any, ...]]:
 
 
 def _edited_trees(tree: Node, link: Link | None) -> Iterator[tuple[str, Node]]:
-    """The formula with an edit beside the link's sign, or with no link, beside any of its first chain."""
+    """The formula with an edit beside the link's sign, or with none, beside any sign of its first chain."""
     for chain in (each for each in walk(tree) if each.kind == "relation"):
-        signs = [
-            at for at in range(1, len(chain.args), 2) if not link or chain.args[at].start == link.position
-        ]
+        signs = [k for k in range(1, len(chain.args), 2) if not link or chain.args[k].start == link.position]
         for at in signs:
-            lhs, sign, rhs = chain.args[at - 1 : at + 2]
-            turned = (
-                [("reverse the inequality", (lhs, rhs), replace(sign, text=_REVERSED[sign.text]))]
-                if sign.text in _REVERSED
-                else []
-            )
-            others = (
-                (each.advice, each.mended, sign)
-                for each in repairs.edits((lhs, rhs), {1: lhs, 0: rhs}, unlikely=True)
-            )
-            for advice, (left, right), between in (*turned, *others):
-                if left != right:
-                    new = chain.with_args(*chain.args[: at - 1], left, between, right, *chain.args[at + 2 :])
-                    yield advice, rewritten(tree, {chain: new}.get)
+            for advice, *parts in _edited_links(*chain.args[at - 1 : at + 2]):
+                new = chain.with_args(*chain.args[: at - 1], *parts, *chain.args[at + 2 :])
+                yield advice, rewritten(tree, {chain: new}.get)
         if signs:
             return
+
+
+def _edited_links(lhs: Node, sign: Node, rhs: Node) -> Iterator[tuple[str, Node, Node, Node]]:
+    """The left side is the question, and the right side the answer, so that one is mended first."""
+    if sign.text in _REVERSED:
+        yield "reverse the inequality", lhs, replace(sign, text=_REVERSED[sign.text]), rhs
+    for models in ({1: lhs}, {0: rhs}):
+        for edit in repairs.edits((lhs, rhs), models, unlikely=True):
+            left, right = edit.mended
+            if left != right:
+                yield edit.advice, left, sign, right
 
 
 def _may_hold(claim: t.Claim, model: t.Model, deadline: float) -> bool:

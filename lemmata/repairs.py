@@ -184,6 +184,11 @@ def _unlikely(part: Node, is_term: bool, other: Node) -> Iterator[Change]:
     if c.is_variable(part) or part.has("group", "()", "[]"):
         yield joined("sup", [part, trees.made("name", "top", part)]), "transpose it"
         yield joined("sup", [part, _number(-1, part)]), "invert it"
+    if is_term or part.kind in ("prefix", "name") or part.has("group", "||"):
+        yield (
+            joined("sup", [trees.grouped(part), joined("frac", [_number(1, part), _number(2, part)])]),
+            "take its root",
+        )
     if part.kind == "product":
         yield part.with_args(*part.args[::-1]), "reverse the product"
     if part.kind == "group" and part.args[0].has("list", ",", "||") and len(part.args[0].args) == 2:
