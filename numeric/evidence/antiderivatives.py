@@ -87,6 +87,8 @@ def _gamma(lower: End, upper: End, a: arb, slope: arb, count: int) -> list[arb]:
 
 
 def _from_zero(x: arb, s: arb, slope: arb) -> arb:
+    if s > 50 and -slope * x > 20 and x > 0:  # where FLINT may spend seconds on the other form
+        return (s.gamma() - (-slope * x).gamma_upper(s)) * (-slope) ** -s
     return x if x == 0 else x**s / s * (slope * x).hypgeom_1f1(s, s + 1)
 
 

@@ -278,7 +278,7 @@ def _identity(term: sp.Identity, scope: Scope) -> Matrix:
 @meaning(sp.ZeroMatrix, sp.OneMatrix)
 def _filled(term: sp.Basic, scope: Scope) -> Matrix:
     entry = ONE if isinstance(term, sp.OneMatrix) else ZERO
-    return Matrix.of(scope.length(term.rows), scope.length(term.cols), lambda i, j: entry)
+    return Matrix.of(*scope.size(term), lambda i, j: entry)
 
 
 @meaning(sp.Transpose, sp.Adjoint)

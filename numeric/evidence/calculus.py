@@ -24,9 +24,11 @@ from numeric.evidence.limits import limit
 from numeric.evidence.matrices import Matrix, as_scalar, entries_of, shaped_like
 from numeric.evidence.polynomials import factors_of
 from numeric.evidence.scalars import ZERO, Number, rational, whole
-from numeric.evidence.scope import Meaning, Scope, meaning
+from numeric.evidence.scope import MAX_LENGTH, Meaning, Scope, meaning
 from numeric.evidence.setting import free_in, name_of, valued
 from numeric.evidence.work import NeedsNumber, Unevaluable
+
+_COUNTING_LETTERS = set("ijkmnKMN")
 
 
 class Deferred(Routine):
@@ -95,16 +97,19 @@ def _values_summed_over(term: t.SumOver, scope: Scope) -> list[Value]:
 @deferrable
 def _sum(term: t.SumOver, scope: Scope) -> Value | Matrix:
     ends = scope.bound(term.lower), scope.bound(term.upper)
-    if float not in map(type, ends) and not g.joint_mask(ends):
+    is_finite = float not in map(type, ends) and not g.joint_mask(ends)
+    if is_finite and not g.number(g.sub(*ends)) < -MAX_LENGTH:
         values = _listed(term, scope)
         if not values and term.is_Matrix:
-            return Matrix.of(*scope.shape(term), lambda i, j: ZERO)  # type: ignore[misc, call-arg]
+            return Matrix.of(*scope.size(term), lambda i, j: ZERO)
         return total(values)
     if ends == (-math.inf, math.inf) and (support := _values_summed_over(term, scope)):
         return total([scope.bind({term.variable: k}).value(term.body) for k in support])
     k = g.variable()
     body = (
-        scope.bind({term.variable: k}).value(term.body) if g.joint_mask(ends) else _symbolic(term, scope, k)
+        scope.bind({term.variable: k}).value(term.body)
+        if g.joint_mask(ends) or is_finite
+        else _symbolic(term, scope, k)
     )
     return _mapped(body, lambda x: summed(x, k, *ends))
 
@@ -216,4 +221,8 @@ def _limit(term: t.LimitOf, scope: Scope) -> Value | Matrix:
     point = scope.bound(term.point)
     if type(point) is Matrix:
         raise Unevaluable("a limit is taken in several variables")
-    return limit(lambda x: scope.bind({term.variable: x}).value(term.body), g.number(point), int(term.side))
+    traits = scope.setting.traits[term.variable]
+    counts = traits.whole or traits.size or term.variable.name in _COUNTING_LETTERS
+    return limit(
+        lambda x: scope.bind({term.variable: x}).value(term.body), g.number(point), int(term.side), counts
+    )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from fractions import Fraction
 from itertools import product
 from typing import Any
 
@@ -12,7 +11,7 @@ from flint import arb, fmpq
 
 from numeric.evidence.matrices import Matrix
 from numeric.evidence.points import Point
-from numeric.evidence.scalars import rational
+from numeric.evidence.scalars import rational, simple_fraction
 from numeric.evidence.scope import Cell
 
 
@@ -26,10 +25,9 @@ def to_sympy(value: Any, digits: int = 15) -> Any:
         return sp.Rational(int(value.p), int(value.q))
     ball = arb(value)
     if ball.rad() < 1e-18 and abs(ball) < 1e9 and (abs(ball) > 1e-9 or ball.contains(0)):
-        middle = rational(ball) if not ball.contains(0) else fmpq(0)
-        simple = Fraction(int(middle.p), int(middle.q)).limit_denominator(10_000)
-        if ball.overlaps(arb(fmpq(simple.numerator, simple.denominator))):
-            return sp.Rational(simple.numerator, simple.denominator)
+        simple = fmpq(0) if ball.contains(0) else simple_fraction(ball, 10_000)
+        if ball.overlaps(arb(simple)):
+            return sp.Rational(int(simple.p), int(simple.q))
     known = max(2, min(digits, int(min(ball.rel_accuracy_bits(), 10_000) * math.log10(2)) + 1))
     return sp.Float(tuple(map(int, ball.mid().man_exp())), known)
 
@@ -65,6 +63,8 @@ def describe(point: Point) -> list[str]:
     setting = point.setting
     names = list(dict.fromkeys(cell.name for cell in point.cells if cell.part))
     notes = [f"{name.name} is a made-up smooth function" for name in names if name not in setting.arbitrary]
+    if point.copies > 1:
+        notes.append(f"each variable is a list of {point.copies} independent copies")
     if point.parity:
         first, second, third = map(_label, point.parity)
         return [

@@ -17,7 +17,7 @@ from numeric.evidence.arithmetic import difference
 from numeric.evidence.derivatives import gradients
 from numeric.evidence.graph import Node, Value
 from numeric.evidence.instances import instances
-from numeric.evidence.matrices import Matrix, as_matrix, entries_of, shaped_like
+from numeric.evidence.matrices import Matrix, entries_of, shaped_like
 from numeric.evidence.points import Point
 from numeric.evidence.roots import solutions, switches
 from numeric.evidence.scalars import ONE, Number, blurred, rounded
@@ -260,27 +260,14 @@ class _Repair:
     def _newton(self) -> bool:
         """Gauss and Newton's method on all the equations at once, by the shortest steps."""
         point = self.point
-        cells = [
-            c for each in self.equations for c in each.cells if c not in self.frozen and c.part != ("state",)
-        ]
-        traced: dict[Cell, Value] = {}
-        start: dict[Node, tuple[arb, bool]] = {}
-        for cell in dict.fromkeys(each for each in cells if each in point.cells and not point.is_whole(each)):
-            value = point.cells[cell]
-            unknown = shaped_like(value, [g.variable() for _ in entries_of(value)])
-            if type(value) is Matrix and point.setting.traits[cell.name].symmetric:
-                unknown = as_matrix(unknown).mirrored()
-            traced[cell] = unknown
-            positive = point.interval(cell).lower == 0
-            start |= {
-                x: (arb(v).mid(), positive)
-                for x, v in zip(entries_of(unknown), entries_of(value), strict=True)
-            }
+        cells = [cell for each in self.equations for cell in each.cells if cell not in self.frozen]
+        traced, origin = point.traced(cells)
         twin = point.copy(traced)
         residuals = list(dict.fromkeys(x for each in self.equations for x in each.at(twin) if g.mask_of(x)))
         if not residuals:
             return False
-        found = _zero_of(residuals, list(start), *map(list, zip(*start.values(), strict=True)))
+        positive = [point.interval(cell).lower == 0 for cell, _ in origin.values()]
+        found = _zero_of(residuals, list(origin), [value for _, value in origin.values()], positive)
         if found is not None:
             for cell, unknown in traced.items():
                 point.cells[cell] = shaped_like(unknown, [found[x] for x in entries_of(unknown)])

@@ -18,7 +18,8 @@ from numeric.evidence.polynomials import degree
 from numeric.evidence.quadrature import Chart, Hole, Quadrature, summits
 from numeric.evidence.roots import peaks, scan, solutions, switches
 from numeric.evidence.scalars import ZERO, Number, whole
-from numeric.evidence.series import MAX_TERMS, oscillating, series
+from numeric.evidence.scope import MAX_LENGTH
+from numeric.evidence.series import long_sum, oscillating, series
 from numeric.evidence.tape import Tape
 from numeric.evidence.work import Divergent, Unevaluable, work
 
@@ -268,8 +269,10 @@ class Sum(Kernel):
         if (first is None and lower != -math.inf) or (last is None and upper != math.inf):
             raise Unevaluable("a bound of a sum is too close to a whole number")
         if first is not None and last is not None:
-            if last - first > MAX_TERMS:
-                raise Unevaluable("a sum has too many terms")
+            if last - first > MAX_LENGTH:
+                if self.inner_depth or self.breaks(lower, upper, parameters):
+                    raise Unevaluable("a sum has too many terms")
+                return long_sum(function, first, last)
             total = arb(0)
             for k in range(first, last + 1):
                 total += function(arb(k))

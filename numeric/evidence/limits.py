@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from flint import arb, ctx, fmpq
@@ -17,13 +17,13 @@ from numeric.evidence.work import Divergent, NoValue, OutOfWork, Undefined, Unev
 Function = Callable[[Number], Value | Matrix]
 
 
-def limit(function: Function, point: Number | float, side: int) -> Value | Matrix:
-    """At infinity only whole numbers are tried, of both parities."""
+def limit(function: Function, point: Number | float, side: int, whole: bool = False) -> Value | Matrix:
+    """A `whole` variable goes to infinity by whole numbers of both parities."""
     work.methods.add("limits")
     if type(point) is float:
-        return _as_n_grows(lambda n: function(n if point > 0 else -n))
+        return _as_n_grows(lambda n: function(n if point > 0 else -n), whole)
     if side:
-        return _as_n_grows(lambda n: function(point + side / n))
+        return _as_n_grows(lambda n: function(point + side / n), whole=False)
     sides: list[Value | Matrix | NoValue] = []
     for each in (1, -1):
         try:
@@ -42,18 +42,33 @@ def limit(function: Function, point: Number | float, side: int) -> Value | Matri
     return found[0]
 
 
-def _as_n_grows(function: Function) -> Value | Matrix:
+def _as_n_grows(function: Function, whole: bool) -> Value | Matrix:
+    whole = whole or not _has_value(function, fmpq(59, 7))
+
+    def scattered(places: Iterable[int]) -> list[fmpq]:
+        return [n + fmpq(0 if whole else (5 * k * k + 3) % 17, 17) for k, n in enumerate(places)]
+
     with suppress(Unevaluable, OutOfWork), work.allowance(60_000), ctx.workprec(12 * ctx.prec):
         powers = (90, 180, 360) if work.careful else (60, 120, 240)
-        far = [fmpq(7 * 2**power + k) for k, power in enumerate(powers)]
+        far = scattered(7 * 2**power + k for k, power in enumerate(powers))
         return _entrywise(lambda n: _far_out(function, n), far, _settled)
-    near = [fmpq(n + (5 if work.careful else 0)) for n in range(8, 30)]
+    near = scattered(n + (5 if work.careful else 0) for n in range(8, 30))
     work.methods.add("extrapolation")
     with ctx.workprec(4 * ctx.prec):
         with suppress(Unevaluable):
             return _entrywise(function, near, lambda values: _extrapolated(near, values))
-        middling = [near[0] ** 2 + k for k in (0, 301, 1002)]  # enough if the approach is exponential
+        with suppress(Unevaluable, OutOfWork), work.allowance(300_000):
+            roots = [n - 4 for n in near]  # a central limit is approached in powers of 1/√n
+            return _entrywise(lambda k: function(k * k), roots, lambda values: _extrapolated(roots, values))
+        middling = scattered(int(near[0]) ** 2 + k for k in (0, 301, 1002))  # for an exponential approach
         return _entrywise(function, middling, lambda values: _settled(values, may_diverge=False))
+
+
+def _has_value(function: Function, n: fmpq) -> bool:
+    try:
+        return not any(map(g.failed, entries_of(function(n))))
+    except NoValue:
+        return False
 
 
 def _far_out(function: Function, n: fmpq) -> Value | Matrix:

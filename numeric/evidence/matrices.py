@@ -12,6 +12,8 @@ from numeric.evidence.graph import Node, Value, add, mul
 from numeric.evidence.scalars import EXACT_BITS, ONE, ZERO, whole
 from numeric.evidence.work import ShapeClash, Undefined, Unevaluable, work
 
+MAX_ROWS = 40  # a vector may have ten times as many
+
 
 class Matrix:
     def __init__(self, rows: int, columns: int, entries: Sequence[Value]) -> None:
@@ -87,6 +89,8 @@ class Matrix:
     def __matmul__(self, other: Matrix) -> Matrix:
         if self.columns != other.rows:
             raise ShapeClash(f"a {self.described} matrix is multiplied by a {other.described} one")
+        if min(self.rows, other.columns) > 2 * MAX_ROWS:
+            raise Unevaluable("a matrix is too large")
         left, right = self._native(), other._native()
         if left is not None and right is not None:
             if type(left) is not type(right):

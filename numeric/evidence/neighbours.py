@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import combinations, islice, pairwise, zip_longest
-from random import Random
+from itertools import combinations, islice, pairwise
 
 from flint import fmpq
-from sympy import Abs, KroneckerDelta, Max, Min, Piecewise, sign
+from sympy import Abs, Basic, Ge, KroneckerDelta, Le, Max, Min, Piecewise, sign
 
+from derivations.terms import is_matrix
 from numeric.evidence import graph as g
 from numeric.evidence.graph import Node, Value
-from numeric.evidence.matrices import Matrix, entries_of, shaped_like
+from numeric.evidence.matrices import Matrix, entries_of
 from numeric.evidence.points import Point
 from numeric.evidence.roots import solutions, switches
-from numeric.evidence.scalars import ZERO, rational, rounded
-from numeric.evidence.scope import MAX_LENGTH, Cell, Scope
+from numeric.evidence.scalars import ZERO, rational
+from numeric.evidence.scope import Cell, Scope
+from numeric.evidence.setting import clauses
 from numeric.evidence.trials import Bench, Trial
 from numeric.evidence.work import NoValue, OutOfWork, ShapeClash, work
 
@@ -47,27 +47,26 @@ def simplified(bench: Bench, trial: Trial) -> Trial:
             simplify(cells[: len(cells) // 2])
             simplify(cells[len(cells) // 2 :])
 
-    with work.allowance(bench.plan.cheap):
+    with suppress(OutOfWork), work.allowance(bench.plan.cheap):
         for are_sizes in (True, False):
             simplify([cell for cell in trial.cells if traits[cell.name].size == are_sizes])
     return trial
 
 
 def across_corners(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
-    """Failures at or between the places where a case changes, as one variable moves and the rest stay."""
-    if not held or not any(isinstance(node, _CORNERS) for node in bench.setting.nodes):
+    """Failures around the places where, as one variable moves, a case changes or a given only just holds."""
+    claim, setting = bench.question.claim, bench.setting
+    facts = (clause for fact in setting.model.facts for clause in clauses(fact))
+    terms = [fact for fact in facts if isinstance(fact, Le | Ge) and not is_matrix(fact.lhs)]
+    if any(isinstance(node, _CORNERS) for node in setting.nodes):
+        terms += [claim.lhs, claim.rhs]
+    if not terms:
         return
     point, stop = held[0].point, work.spent + bench.plan.cheap
     for cell in held[0].cells:
         if cell.part or type(point.cells.get(cell)) is not fmpq or bench.setting.traits[cell.name].size:
             continue
-        roots: list[fmpq] = []
-        work.start_afresh()
-        with suppress(NoValue, ShapeClash, OutOfWork), work.allowance(stop - work.spent):
-            x, claim = g.variable(), bench.question.claim
-            sides = map(Scope(point.copy({cell: x})).value, (claim.lhs, claim.rhs))
-            found = [s for side in sides for each in entries_of(side) for s in switches(each, x.mask)]
-            roots = sorted({rational(r) for s in found for r in solutions(s, x) or () if type(r) is not Node})
+        roots = sorted({root for term in terms for root in _turning_places(term, point, cell, stop)})
         for value in [
             *((a + b) / 2 for a, b in pairwise(roots)),
             *roots,
@@ -79,91 +78,19 @@ def across_corners(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
                     yield trial
 
 
-def downhill(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
-    """Failures of an inequality, sought by walking downhill on its slack from several points.
-
-    The tightest points are often tight in a degenerate limit, so the largest sizes get their walks too.
-    """
-    loose = [each for each in held if 1e-9 < _slack(each) < math.inf and "simulation" not in each.methods]
-    ordinary = [each for each in loose if each.point.style.numbers in ("tame", "round")]
-    largest = sorted(ordinary, key=lambda each: (-min(max(each.point.style.sizes), 25), _slack(each)))
-    turns = zip_longest(sorted(ordinary, key=_slack)[:3], largest[:6:2], sorted(loose, key=_slack)[:2])
-    for start in dict.fromkeys(each for turn in turns for each in turn if each):
-        yield from _walk(bench, start)
-
-
-def outwards(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
-    """Failures of an inequality at ever larger sizes, for as long as growing one of them tightens it."""
-    ordinary = [
-        each for each in held if 1e-9 < _slack(each) < math.inf and each.point.style.numbers == "tame"
-    ]
-    if not ordinary:
-        return
-    start, stop = min(ordinary, key=_slack), work.spent + bench.plan.patient
-    for cell in (cell for cell in start.cells if cell.name.name in start.sizes and not cell.indices):
-        best, cost = start, 0
-        while (size := 3 * best.point.cells[cell]) < MAX_LENGTH and work.spent + 4 * cost < stop:
-            before, trial = work.spent, bench.run(best.point.copy({cell: size}))
-            if trial.fails:
-                yield trial
-            if trial.fails or not _slack(trial) < _slack(best):
-                break
-            best, cost = trial, work.spent - before
-
-
-def _slack(trial: Trial) -> float:
-    return trial.comparison.margin if trial.comparison else math.inf
-
-
-def _walk(bench: Bench, best: Trial) -> Iterator[Trial]:
-    stop, rng = work.spent + bench.plan.cheap * 2, best.point.rng
-    for _ in range(bench.plan.most_points * 2):
-        cells = [cell for cell in best.cells if cell in best.point.cells and cell.part != ("state",)]
-        if bench.setting.sampled_facts:  # a function tuned to pass at the samples might fail between them
-            cells = [cell for cell in cells if cell.name not in bench.setting.calls]
-        if not cells or work.spent > stop or work.late or _slack(best) < 1e-9:
-            return
-        chosen = rng.sample(cells, min(rng.choice((1, 1, 2, len(cells))), len(cells)))
-        moved = best.point.copy({cell: _moved(best.point, cell, cells) for cell in chosen})
-        with work.allowance(bench.plan.cheap * 2):
-            trial = bench.run(moved)
-        if trial.fails:
-            yield trial
-            return
-        best = min(trial, best, key=_slack)  # a tie moves on, so as to cross a plateau
-
-
-def _moved(point: Point, cell: Cell, others: list[Cell]) -> Value:
-    rng, value, interval = point.rng, point.cells[cell], point.interval(cell)
-    if type(value) is fmpq and point.is_whole(cell):
-        options = [value + 1, value - 1, value * 2, fmpq((value * 3 / 2).ceil()), fmpq((value / 2).floor())]
-        return rng.choice([x for x in options if interval.holds(x) and abs(x) <= 400] or [value])
-    spread = rng.choice((8, 32, 64, 128))
-    factor = fmpq(128 + rng.randint(1, 2 * spread), 128) ** rng.choice((1, -1))
-    if type(value) is not fmpq:
-        return _jiggled(value, factor * rng.choice((1,) * 9 + (-1,)), rng)
-    draw = rng.random()
-    if draw < 0.2:
-        return point.scalar(cell, interval, rng.choice(("tame", "wide")))
-    anchors = [ZERO, *(end for end in interval[:2] if type(end) is fmpq)]
-    if draw < 0.35:  # towards or away from another variable
-        anchors = [x for each in others if each != cell and type(x := point.cells[each]) is fmpq] or anchors
-    anchor = rng.choice(anchors)
-    moved = anchor + rounded((value - anchor) * factor * (-1 if draw > 0.93 else 1))
-    return moved if interval.holds(moved) else value
-
-
-def _jiggled(value: Value, factor: fmpq, rng: Random) -> Value:
-    """Times `factor`: all of it, or one row and column, which keeps a matrix definite."""
-    if type(value) is not Matrix or rng.random() < 0.3:
-        return shaped_like(value, [x * factor for x in entries_of(value)])
-    k, both = rng.randrange(value.rows), value.rows == value.columns
-    return Matrix.of(*value.shape, lambda i, j: value[i, j] * factor ** ((i == k) + (both and j == k)))
+def _turning_places(term: Basic, point: Point, cell: Cell, stop: int) -> list[fmpq]:
+    work.start_afresh()
+    with suppress(NoValue, ShapeClash, OutOfWork), work.allowance(stop - work.spent):
+        x = g.variable()
+        entries = entries_of(Scope(point.copy({cell: x})).value(term))
+        found = (switch for entry in entries for switch in switches(entry, x.mask))
+        return [rational(r) for switch in found for r in solutions(switch, x) or () if type(r) is not Node]
+    return []
 
 
 def where_equal(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
     """Failures of a strict relation, which are apt to lie where numbers are 0, 1 or all the same."""
-    if not held or bench.question.claim.relation not in ("<", ">", "!="):
+    if bench.question.claim.relation not in ("<", ">", "!="):
         return
 
     def numbers(trial: Trial) -> list[Cell]:
@@ -184,8 +111,6 @@ def where_equal(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
 
 def at_extremes(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
     """Failures at a size that is stated to be allowed 0, or, if strict, with no dependence or all of it."""
-    if not held:
-        return
     point, cells = held[0].point, held[0].cells
     sizes = (cell for cell in cells if not cell.part and bench.setting.traits[cell.name].size)
     changes: list[dict[Cell, Value | Matrix]] = [

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import random
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -12,8 +13,8 @@ from sympy import Symbol
 
 from derivations.terms import Entry
 from numeric.evidence import graph as g
-from numeric.evidence.graph import Value
-from numeric.evidence.matrices import Matrix
+from numeric.evidence.graph import Node, Value
+from numeric.evidence.matrices import Matrix, entries_of, shaped_like
 from numeric.evidence.scalars import ONE, ZERO, Number, rational
 from numeric.evidence.scope import Cell, Scope, Shape
 from numeric.evidence.setting import Bound, Setting
@@ -72,6 +73,26 @@ class Point:
             value = self.cells[cell] = self.draw(cell, shape)
         return value
 
+    def traced(self, cells: Iterable[Cell]) -> tuple[dict[Cell, Value], dict[Node, tuple[Cell, arb]]]:
+        """Variables in place of the real numbers in `cells`, and the cell and number that each is for."""
+        traced: dict[Cell, Value] = {}
+        origin: dict[Node, tuple[Cell, arb]] = {}
+        for cell in dict.fromkeys(cells):
+            if cell in self.cells and cell.part != ("state",) and not self.is_whole(cell):
+                value = self.cells[cell]
+                unknown = shaped_like(value, [g.variable() for _ in entries_of(value)])
+                if type(unknown) is Matrix and self.setting.traits[cell.name].symmetric:
+                    unknown = unknown.mirrored()
+                traced[cell] = unknown
+                pairs = zip(entries_of(unknown), entries_of(value), strict=True)
+                origin |= {x: (cell, arb(number).mid()) for x, number in pairs}
+        return traced, origin
+
+    @property
+    def copies(self) -> int:
+        """How many independent copies of its made-up law each arbitrary variable is a list of."""
+        return 10_000 if self.style.numbers == "huge" and self.setting.has_only_entropies else 1
+
     @property
     def member_count(self) -> int:
         """How many members are in use that a fact stated for every index may be about."""
@@ -121,13 +142,13 @@ class Point:
         if shape is None:
             return self.scalar(cell, interval)
         matrix = Matrix.of(*shape, lambda i, j: self.scalar(cell, interval))
-        if (
-            self.style.numbers == "round"
-            and not traits.definite
-            and interval.holds(ZERO)
-            and self.rng.random() < 0.2
-        ):
-            return matrix.map(lambda _: ZERO)
+        if self.style.numbers == "round" and not traits.definite and interval.holds(ZERO):
+            chance = self.rng.random()
+            if chance < 0.2:
+                return matrix.map(lambda _: ZERO)
+            if chance < 0.45 and min(shape) > 1 and interval == Interval():  # of rank one
+                row = matrix.row(0) if traits.symmetric else matrix.entries[:: shape[1]]
+                return Matrix.of(*shape, lambda i, j: row[i] * matrix[0, j])
         if traits.symmetric and shape[0] == shape[1]:
             if traits.definite or traits.semidefinite or (traits.in_definite and self.seed % 5 != 4):
                 return self._covariance(
@@ -145,10 +166,13 @@ class Point:
         return self.rng.choice((-1, 1)) * fmpq(self.rng.randint(2, 9), 5)
 
     def _covariance(self, n: int, singular: bool) -> Matrix:
+        minor = fmpq(1, 30) if self.seed > 4 and self.style.numbers != "tame" else ONE  # nearly of rank one
+
         def entry(i: int, j: int) -> fmpq:
-            if i == j:
-                return ZERO if singular and i == n - 1 else fmpq(self.rng.randint(2, 6), 3)
-            return ZERO if j > i else fmpq(self.rng.choice((-3, -2, -1, 1, 2, 3)), 3)
+            if j > i or singular and j == n - 1:
+                return ZERO
+            thirds = self.rng.randint(2, 6) if i == j else self.rng.choice((-5, -3, -2, -1, 1, 2, 3, 5))
+            return fmpq(thirds, 3) * (minor if j else ONE)
 
         factor, scale = Matrix.of(n, n, entry), self._magnitude(self.style.numbers)
         return (factor @ factor.transposed()).map(lambda x: scale * x)

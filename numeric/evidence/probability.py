@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import sympy as sp
@@ -32,16 +32,31 @@ def _paired(quantity: Value | Matrix, value: Value | Matrix) -> Pairs:
 
 
 def _is_event(term: sp.Basic, scope: Scope) -> bool:
+    if isinstance(term, t.Each):
+        return _is_event(term.body, scope)
     if isinstance(term, sp.Symbol | t.Entry):
         return name_of(term) in scope.setting.events
     return isinstance(term, Boolean)
+
+
+def _conditions(given: Iterable[sp.Basic], scope: Scope) -> Iterator[sp.Basic]:
+    """One by one, even where they are joined or listed by an index."""
+    for item in given:
+        if isinstance(item, sp.And):
+            yield from _conditions(item.args, scope)
+        elif isinstance(item, t.Each) and _is_event(item, scope):
+            places = map(sp.Integer, scope.run(item.lower, item.upper))
+            cases = (t.substitute(item.body, {item.variable: k}, evaluate=False) for k in places)
+            yield from _conditions(cases, scope)
+        else:
+            yield item
 
 
 def _conditioned(given: Iterable[sp.Basic], outer: Scope) -> Space:
     space = Space(outer)
     pairs: Pairs = []
     counts = {}
-    for item in (part for each in given for part in (each.args if isinstance(each, sp.And) else [each])):
+    for item in _conditions(given, outer):
         name, written = item.args if isinstance(item, sp.Eq) else (item, item)
         if name in outer.setting.random_sizes:
             counts[name] = outer.value(written)
@@ -206,7 +221,8 @@ def _entropy(variables: Iterable[sp.Basic], given: Iterable[sp.Basic], scope: Sc
         space = Space(scope)
         if not all(space.is_discrete(x) for each in joint for x in entries_of(space.scope.value(each))):
             raise Undefined("a continuous variable has no finite entropy given itself")
-    return g.sub(_joint_entropy(joint, events, scope), _joint_entropy(averaged, events, scope))
+    each = g.sub(_joint_entropy(joint, events, scope), _joint_entropy(averaged, events, scope))
+    return g.mul(ONE * scope.point.copies, each)
 
 
 @meaning(t.Entropy, remember=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from fractions import Fraction
 from functools import reduce
 from typing import Any
 
@@ -44,6 +45,12 @@ def rounded(x: Number) -> fmpq:
         return x
     unit = fmpq(10) ** (len(str(abs(x.p))) - len(str(x.q)) - 5)
     return (x / unit).round() * unit
+
+
+def simple_fraction(x: Number, most: int) -> fmpq:
+    """The closest fraction whose denominator is at most `most`."""
+    x = rational(x)
+    return fmpq(*Fraction(int(x.p), int(x.q)).limit_denominator(most).as_integer_ratio())
 
 
 def blurred(x: Number, error: Number | float) -> arb:

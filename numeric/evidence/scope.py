@@ -12,7 +12,7 @@ from sympy import Basic, Mul, S
 from derivations.terms import Entry
 from numeric.evidence import graph as g
 from numeric.evidence.graph import Value
-from numeric.evidence.matrices import Matrix, as_matrix, as_scalar
+from numeric.evidence.matrices import MAX_ROWS, Matrix, as_matrix, as_scalar
 from numeric.evidence.work import Unevaluable, work
 
 if TYPE_CHECKING:
@@ -99,18 +99,23 @@ class Scope:
     def integer(self, term: Basic) -> int:
         return g.integer(self.scalar(term))
 
-    def length(self, term: Basic) -> int:
+    def length(self, term: Basic, most: int = MAX_ROWS) -> int:
         """A number of rows or columns."""
         size = self.integer(term)
-        if not 0 < size <= 40:
+        if not 0 < size <= most:
             raise Unevaluable("a matrix is empty or too large")
         return size
 
     def shape(self, term: Basic) -> Shape:
-        if not term.is_Matrix:
-            return None
+        return self.size(term) if term.is_Matrix else None
+
+    def size(self, term: Basic) -> tuple[int, int]:
         rows, columns = term.shape
-        return self.length(rows), 1 if columns is S.One else self.length(columns)
+        return (
+            (self.length(rows, 10 * MAX_ROWS), 1)
+            if columns is S.One
+            else (self.length(rows), self.length(columns))
+        )
 
     def cell(self, variable: Basic) -> Cell:
         if isinstance(variable, Entry):

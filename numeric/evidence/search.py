@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, count
@@ -11,21 +12,15 @@ from flint import arb, fmpq
 from numeric.evidence.conversion import describe, shown, to_sympy
 from numeric.evidence.excuses import excuse
 from numeric.evidence.matrices import Matrix, entries_of
-from numeric.evidence.neighbours import (
-    across_corners,
-    at_extremes,
-    downhill,
-    outwards,
-    simplified,
-    where_equal,
-)
+from numeric.evidence.neighbours import across_corners, at_extremes, simplified, where_equal
 from numeric.evidence.points import Point, Style
 from numeric.evidence.questions import Question
+from numeric.evidence.slack import downhill, outwards, to_zero
 from numeric.evidence.smoothness import is_analytic
 from numeric.evidence.tally import Tally
 from numeric.evidence.trials import Bench, Plan, Trial, Unsatisfied
 from numeric.evidence.verdict import Counterexample, Evidence
-from numeric.evidence.work import Undefined, work
+from numeric.evidence.work import RIGOROUS, OutOfWork, Undefined, work
 
 # The first few are what a costly claim gets, so they differ most.
 _STYLES = (
@@ -53,15 +48,24 @@ _STYLES = (
 )
 
 
-_RIGOROUS = {"densities", "Gaussian algebra", "made-up laws", "made-up functions"}  # no error is estimated
-
-
 class Search:
     def __init__(self, question: Question, plan: Plan) -> None:
         self.setting, self.plan = question.setting, plan
         self.bench, self.tally = Bench(question, plan), Tally(question)
 
     def run(self) -> Evidence:
+        try:
+            for trial in chain(self._at_random(), self._further()):
+                if refutation := self._refutation(trial):
+                    return refutation
+            if work.late:
+                raise OutOfWork
+        except OutOfWork:
+            self.tally.doubt = self.tally.doubt or "time ran out before the search was finished"
+        return self.tally.conclusion()
+
+    def _at_random(self) -> Iterator[Trial]:
+        """The failures among points of every style."""
         for seed in count():
             if self._is_enough(seed):
                 break
@@ -72,19 +76,19 @@ class Search:
             if "simulation" in trial.methods and not trial.cells:  # the only point, so worth more effort
                 with work.second_opinion([]):
                     trial = self.bench.run(trial.point)
-            if trial.fails and (refutation := self._refutation(trial)):
-                return refutation
+            if trial.fails:
+                yield trial
             self.tally.record(trial)
-        further = (
-            search(self.bench, self.tally.held)
-            for search in (across_corners, where_equal, at_extremes, downhill, outwards)
-        )
-        for trial in chain.from_iterable(further):
-            if refutation := self._refutation(trial):
-                return refutation
-        if work.late:
-            self.tally.doubt = self.tally.doubt or "time ran out before the search was finished"
-        return self.tally.conclusion()
+
+    def _further(self) -> Iterator[Trial]:
+        if not self.tally.held:
+            return
+        if not self._is_settled_but_for_sizes():
+            yield from across_corners(self.bench, self.tally.held)
+        for near in (where_equal, at_extremes):
+            yield from near(self.bench, self.tally.held)
+        for tighter in (to_zero, downhill, outwards):
+            yield from tighter(self.bench, self.tally)
 
     def _style(self, seed: int) -> Style:
         lap, style = seed // len(_STYLES), _STYLES[seed % len(_STYLES)]
@@ -138,7 +142,7 @@ class Search:
             trial.methods & {"nested quadrature", "extrapolation"} or self.setting.sampled_facts
         ):
             return None  # none of these would notice what happens at a far larger or smaller scale
-        if trial.methods <= _RIGOROUS:
+        if trial.methods <= RIGOROUS:
             return trial if "densities" not in trial.methods or self._fails_nearby(trial) else None
         guesses = [side for side in (first.lhs, first.rhs) if type(side) is not float]
         with work.second_opinion(guesses):

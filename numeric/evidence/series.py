@@ -87,17 +87,39 @@ def _slow_tail(term: Callable[[int], arb], start: int, size: arb) -> arb | None:
     return min((x for x in estimates if x.is_finite() and x.rad() < 1e-12 * size), key=arb.rad, default=None)
 
 
-def _gregory(term: Callable[[Any], arb], start: int) -> arb:
-    """A smooth tail as an integral, corrected by differences. It serves where logarithms defeat Levin."""
-    values = [term(start + k) for k in range(len(_GREGORY) + 1)]
-    between = term(start + arb(0.5)) - (values[0] + values[1]) / 2
-    if not abs(between) < 1e-4 * abs(values[0]):
+def long_sum(term: Callable[[Any], arb], first: int, last: int) -> arb:
+    """Of terms that, but for the first few, change slowly and in one direction."""
+    start, span = first + (400 if work.careful else 250), last - first - 500
+    offsets = {span >> (span.bit_length() * k // 12) for k in range(1, 13)} | {
+        span * k // 7 for k in range(1, 7)
+    }
+    places = sorted({start + k for k in offsets} | {last - k for k in offsets})
+    pairs = [(term(arb(k)), term(arb(k + 1))) for k in places]
+    is_slow = all(abs(b - a) < 0.05 * abs(a) for a, b in pairs)
+    if not is_slow or {-1, 1} <= {(b > a) - (b < a) for (a, _), (b, _) in pairwise(pairs)}:
+        raise Unevaluable("a sum has too many terms")
+    work.methods.add("Gregory's formula")
+    head = sum((term(arb(k)) for k in range(first, start)), arb(0))
+    return head + _gregory(term, start, last)
+
+
+def _gregory(term: Callable[[Any], arb], start: int, last: int | None = None) -> arb:
+    """A smooth sum as an integral, corrected by differences. It serves where logarithms defeat Levin."""
+    between = term(start + arb(0.5)) - (term(arb(start)) + term(arb(start + 1))) / 2
+    if not abs(between) < 1e-4 * abs(term(arb(start))):
         raise Unevaluable("the terms of a sum do not lie on a smooth curve")
-    total = Quadrature(term, Chart(arb(start), math.inf), 20, thorough=True).integral()
-    for top, bottom in _GREGORY:
-        total += values[0] * top / bottom
-        values = [b - a for a, b in pairwise(values)]
-    return blurred(total, values[0])
+    if last is None:
+        total = Quadrature(term, Chart(arb(start), math.inf), 20, thorough=True).integral()
+    else:
+        logs = Chart(arb(0), (arb(last) / start).log())
+        total = Quadrature(lambda u: term(x := start * u.exp()) * x, logs, 20, thorough=True).integral()
+    for end, step in [(start, 1)] if last is None else [(start, 1), (last, -1)]:
+        values = [term(arb(end + step * k)) for k in range(len(_GREGORY) + 1)]
+        for top, bottom in _GREGORY:
+            total += values[0] * top / bottom
+            values = [b - a for a, b in pairwise(values)]
+        total = blurred(total, values[0])
+    return total
 
 
 def oscillating(function: Callable[[arb], arb], chart: Chart, half_period: arb) -> arb:

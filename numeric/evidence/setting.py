@@ -92,6 +92,7 @@ class Setting:
         self.arbitrary = {name_of(each) for each in model.arbitrary} - set(self.draws) - set(self.definitions)
         self.random = self.arbitrary | set(self.draws)
         stated = [part for fact in (*model.facts, *extra_facts) for part in clauses(fact)]
+        stated = [self._as_equation(fact) for fact in stated]
         self.independences = [fact for fact in stated if t.contains(fact, t.Independent)]
         copies = [fact for fact in stated if all(isinstance(x, t.LawOf) for x in _core(fact).args or [None])]
         pairs = [[side.body for side in _core(fact).args] for fact in copies]
@@ -124,6 +125,18 @@ class Setting:
         for fact in self.facts:
             self._note_bound(fact, implied=fact not in stated)
         self._leave_room()
+
+    def _as_equation(self, fact: Basic) -> Basic:
+        """Events that are independent given C need not be so given its complement, as variables would be."""
+        if not isinstance(fact, t.Independent) or len(fact.args[0]) + len(fact.args[1]) != 2:
+            return fact
+        (first,), (second,), given = fact.args
+        events = set(self.model.with_events(*self.subjects).events) & self.arbitrary
+        parts = (first, second, *given)
+        if not all(free_in(part) <= events for part in parts) or {first, second} <= events and not given:
+            return fact
+        both, *each = (t.Probability(event, given=given) for event in (And(first, second), first, second))
+        return Eq(both, each[0] * each[1], evaluate=False)
 
     def _define_recurrences(self, facts: list[Basic]) -> None:
         """Take out each fact like x_{t+1} = a x_t + b, by which members are computed and not drawn."""
@@ -253,6 +266,20 @@ class Setting:
             if not isinstance(subject, t.Each) and name_of(subject) not in self.random
             if any(not self.traits[name].whole for name in self.mentions(subject) & self.arbitrary)
         }
+
+    @cached_property
+    def has_only_entropies(self) -> bool:
+        """Whether nothing else is asked or given of the random variables, which are all arbitrary."""
+
+        def is_so(term: Basic) -> bool:
+            if isinstance(term, t.Entropy | t.MutualInformation):
+                return all(
+                    name_of(each) in self.arbitrary - self.events for group in term.args for each in group
+                )
+            return name_of(term) not in self.random and all(map(is_so, t.children(term)))
+
+        roots = [*self.subjects, *self.facts, *(each.value for each in self.model.definitions)]
+        return bool(self.arbitrary) and all(map(is_so, roots))
 
     @cached_property
     def literals(self) -> list[Rational]:

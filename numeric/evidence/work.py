@@ -11,6 +11,12 @@ from typing import Any
 from flint import ctx
 
 BITS = 256
+RIGOROUS = {
+    "densities",
+    "Gaussian algebra",
+    "made-up laws",
+    "made-up functions",
+}  # methods that estimate nothing
 
 
 class NoValue(Exception):

@@ -110,7 +110,7 @@ def test_what_has_no_value(term):
         t.LimitOf(sp.sin(1 / x), x, 0, 1),
         t.IntegralOver(sp.sin(x), x, 0, oo),
         t.ArgMin((x**2 - 1) ** 2, x, -oo, oo),
-        t.SumOver(k, k, 1, 10**12),
+        t.SumOver(sp.sin(k), k, 1, 10**12),
     ],
     ids=str,
 )

@@ -71,6 +71,11 @@ def test_a_mean_that_does_not_exist_vetoes_a_proof(claim, givens, effort):
     assert (evidence.status, evidence.obstacle, evidence.vetoes_proof) == ("undecided", "undefined", True)
 
 
+@pytest.mark.parametrize("claim", ["I(X;Y) > 0", r"H(X \mid Y) < H(X)"])
+def test_a_strict_inequality_that_independence_breaks_is_not_supported(claim):
+    assert verdict(claim).status != "supported"
+
+
 @pytest.mark.parametrize("givens", [["x > 1", "x < 0"], [r"x \in \mathbb{N}", "0 < x < 1"], ["x^2 < 0"]])
 def test_givens_that_nothing_satisfies_veto_a_proof(givens):
     evidence = verdict("x = x", *givens, effort=Effort.QUICK)
@@ -82,6 +87,10 @@ def test_givens_that_nothing_satisfies_veto_a_proof(givens):
     [
         ("9^{9^{9^9}} = 1", []),
         (r"\lim_{n\to\infty} \frac{1}{\log\log n} = 0", []),
+        (r"\lim_{x\to\infty} \sin(\pi x) = 0", []),
+        (r"\lim_{x\to 0} \sin(\pi/x) = 0", []),
+        (r"x^2 - 2\sqrt{2} x + 2 > 0", []),
+        (r"\sum_{k=1}^n \frac{2 + (-1)^k}{k} \le 100", []),
         (r"H(aX) = H(X)", [r"a \ne 0"]),
         (r"P(X > z_\alpha) = \alpha", [r"X \sim N(0,1)", r"0 < \alpha < 1"]),
         (r"Q(-x) = 1 - Q(x)", []),
