@@ -3,5 +3,5 @@
   description: Check the formulas of notes, books and notebooks
   entry: lemmata check
   language: python
-  files: (?i)\.(md|markdown|rmd|qmd|myst|mdx|tex|ltx|latex|txt|ipynb)$
+  files: (?i)\.(md|markdown|rmd|qmd|myst|mdx|tex|ltx|latex|rnw|txt|ipynb)$
   require_serial: true

@@ -81,7 +81,7 @@ class Problem:
         return f"{self.path}{f':{self.line}' if self.line else ''}: {self.message}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Report:
     """All that was found. Iterating gives the findings, in the order of the documents."""
 
@@ -94,6 +94,12 @@ class Report:
 
     def __len__(self) -> int:
         return len(self.findings)
+
+    def __repr__(self) -> str:
+        """What the command prints."""
+        from lemmata.documents.output import printable, render
+
+        return "\n".join([*(printable(str(each)) for each in self.problems), render(self)])
 
     @property
     def counts(self) -> Counter[str]:

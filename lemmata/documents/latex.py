@@ -24,7 +24,7 @@ _INCLUDES: dict[str, Kind] = {
     **dict.fromkeys(("input", "include", "subfile"), "include"),
     **dict.fromkeys(("usepackage", "RequirePackage"), "package"),
 }
-_SPECIAL = re.compile(r"[\\$%{}]")
+_SPECIAL = re.compile(r"[\\$%{}]|^<<(?=.{0,500}>>=)", re.MULTILINE)  # the last opens a chunk of R code
 _FILE_NAME = re.compile(r"\s*(?:\[[^\]]{0,500}\])?\s*\{([^{}]{1,500})\}|\s+([\w./-]+)")
 _VERB = re.compile(r"\*?(?:\{[^}\n]*\}|([^\w\s]).*?\1)")
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
@@ -60,6 +60,8 @@ class _Scanner:
 
     def span(self, token: Any) -> Span | None:
         start = token.pos
+        if self.text.startswith("<<", start):
+            return self.up_to("code", start, "\n@")
         if token.tok == "comment":
             return Span("comment", start, self.at, start + 1, self.at)
         if token.tok.startswith("mathmode") and token.arg in _MATH:

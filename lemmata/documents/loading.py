@@ -17,7 +17,7 @@ from lemmata.documents.settings import Settings
 from lemmata.documents.spans import DISPLAYS, Span
 from lemmata.documents.text import DocumentError, Excerpt, Source, read_text, with_plain_newlines
 
-LATEX = (".tex", ".ltx", ".latex")
+LATEX = (".tex", ".ltx", ".latex", ".rnw")
 MARKDOWN = (".md", ".markdown", ".rmd", ".qmd", ".myst", ".mdx")
 SUFFIXES = (*LATEX, *MARKDOWN, ".txt", ".ipynb")
 MAX_INCLUDE_DEPTH = 30

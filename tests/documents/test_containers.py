@@ -190,3 +190,8 @@ def test_wrong_settings_are_named(run, project, settings):
     project("lemmata.toml", settings)
     with pytest.raises(DocumentError, match="lemmata.toml"):
         run(".")
+
+
+def test_a_chunk_of_r_in_sweave_is_code(run):
+    page = "<<fit, echo=FALSE>>=\nx$a = y$b %*% z\n@\nThen $$(a+b)^2 = a^2 - 2ab + b^2$$\n"
+    assert [(each.line, each.status) for each in run(text=page, name="a.Rnw")] == [(4, "refuted")]
