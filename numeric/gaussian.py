@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +11,12 @@ from numeric.generated.multivariate import conditional_normal
 from numeric.generated.processes import gp_moments, gram
 from numeric.runtime import linalg as la
 from numeric.runtime.arrays import Floats, Values, as_real_array
+from numeric.runtime.dense import asymmetry
+from numeric.runtime.machine import doubles, on_stack, words
+from numeric.runtime.routines import Job, routine
+from numeric.runtime.threads import DONE
 
+_BAD_PLACES = 1.0
 _KERNEL_BLOCK = 2**21  # entries of the test points' kernel matrix that are held at once
 
 
@@ -27,29 +32,74 @@ def gaussian_condition(
     """
     mean = la.argument(mu, "mu", (None,), batch=False)
     matrix = la.argument(cov, "cov", (len(mean), len(mean)), batch=False)
-    order, rest = _observed_last(observed, len(mean))
-    seen = la.argument(np.atleast_1d(as_real_array(values, "values")), "values", (len(mean) - rest,))
-    la.require_symmetric(matrix, "cov")
-    mean, matrix = mean.take(order), matrix.take(order, 0)
-    top, bottom = matrix[:rest], matrix[rest:]
-    blocks = top.take(order[:rest], 1), top.take(order[rest:], 1), bottom.take(order[rest:], 1)
-    result = conditional_normal(seen, mean[:rest], mean[rest:], *blocks)
+    places = np.asarray(observed).ravel()
+    if places.dtype == bool and len(places) == len(mean):
+        places = places.nonzero()[0]
+    if len(places) > len(mean) or (len(places) and places.dtype.kind not in "iu"):
+        _refuse_places(len(mean))
+    *blocks, fault = _partitioned(mean, matrix, places)
+    if fault:
+        _refuse_places(len(mean)) if fault == _BAD_PLACES else la.refuse(matrix, "cov", fault)
+    if type(values) is not np.ndarray or values.shape != places.shape:
+        values = la.argument(np.atleast_1d(as_real_array(values, "values")), "values", places.shape)
+    result = conditional_normal(values, *blocks)
     la.positive_definite(result[1], "cov")  # the whole is definite exactly if S22 and this are
     return result
 
 
-def _observed_last(observed: ArrayLike, count: int) -> tuple[Any, int]:
-    """An order of the components that ends with the observed ones, and how many come before those."""
-    places = np.asarray(observed).ravel()
-    if places.dtype == bool and len(places) == count:
-        places = places.nonzero()[0]
-    listed = [place + count if -count <= place < 0 else place for place in places.tolist()]
-    others = sorted(set(range(count)).difference(listed))
-    if len(others) + len(listed) != count or (listed and places.dtype.kind not in "iu"):
-        raise ValueError(
-            f"observed must list distinct positions among the {count} components, or be a mask of them"
-        )
-    return np.array(others + listed), len(others)
+def _refuse_places(count: int) -> NoReturn:
+    raise ValueError(
+        f"observed must list distinct positions among the {count} components, or be a mask of them"
+    )
+
+
+def _partition(mean: tuple[int], cov: tuple[int, int], places: tuple[int]) -> Job:
+    n, m = mean[0] - places[0], places[0]
+    return Job([(n,), (m,), (n, n), (n, m), (m, m), ()], mean[0] ** 2)
+
+
+@routine(_partition)
+def _partitioned(
+    mean: Floats,
+    cov: Floats,
+    places: Any,
+    mu1: Floats,
+    mu2: Floats,
+    s11: Floats,
+    s12: Floats,
+    s22: Floats,
+    fault: Floats,
+    _: int,
+    __: int,
+) -> int:
+    """The blocks of a symmetric matrix and of a vector, where the second block is at `places`."""
+    count, n, m = len(mean), len(mu1), len(mu2)
+    room = on_stack(2 * count)
+    fault[0] = asymmetry(cov, la.AS_TYPED, doubles(room))
+    order, taken = words(room), words(room + 8 * count)
+    for i in range(count):
+        taken[i] = 0
+    for j in range(m):
+        order[n + j] = place = int(places[j] + count if places[j] < 0 else places[j])
+        if not 0 <= place < count or taken[place]:
+            fault[0] = _BAD_PLACES
+            return DONE
+        taken[place] = 1
+    free = 0
+    for i in range(count):
+        if not taken[i]:
+            order[free], free = i, free + 1
+    for i in range(n):
+        mu1[i], row = mean[order[i]], doubles(cov.ctypes.data + 8 * count * order[i])
+        for j in range(n):
+            s11[i, j] = row[order[j]]
+        for j in range(m):
+            s12[i, j] = row[order[n + j]]
+    for i in range(m):
+        mu2[i], row = mean[order[n + i]], doubles(cov.ctypes.data + 8 * count * order[n + i])
+        for j in range(m):
+            s22[i, j] = row[order[n + j]]
+    return DONE
 
 
 def _points(value: ArrayLike, name: str) -> tuple[Any, int]:

@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import blas
 
 from numeric.generated.chains import check_transition
 from numeric.runtime import linalg as la
 from numeric.runtime.arrays import Floats
-from numeric.runtime.loops import MATRIX, OUT_MATRIX, OUT_VECTOR, on_demand
+from numeric.runtime.routines import Job, routine
+from numeric.runtime.threads import DONE
 
 _BLOCK = 48  # states censored at once, so that most of the work is one matrix product
 _CERTAIN = 2e-12  # the total error that ends an iteration
@@ -39,14 +39,14 @@ def _stationary(matrix: Floats) -> Floats:
     count = len(matrix)
     if count > 4 * _BLOCK and (settled := _iterated(matrix)) is not None:
         return settled
-    law, work = np.empty(count), np.empty((count, count))
-    root = _rooted()(matrix, work, law)
+    work, _, found = _rooted(matrix)
+    root = int(found)
     if root < 0:
         raise ValueError("the chain has no unique stationary law: no state can be reached from every other")
     if count > 2 * _BLOCK and np.isfinite(in_blocks := _in_blocks(work.copy())).all():
         law = in_blocks
     else:
-        _censor()(work, law)
+        law = _censor(work)
     if root:
         law[0], law[root] = law[root], law[0]
     return law
@@ -70,28 +70,29 @@ def _iterated(matrix: Floats) -> Floats | None:
 
 def _in_blocks(work: Floats) -> Floats:
     """`_censor`, with each block of states eliminated against all earlier ones lumped into one."""
+    from scipy.linalg import blas  # slow to import, and needed only for large chains
+
     visits: list[Any] = []
     with np.errstate(all="ignore"):  # on overflow the caller censors singly, which can rescale
         while (kept := len(work) - _BLOCK) > _BLOCK:
             lumped = np.zeros((_BLOCK + 1, _BLOCK + 1))
             lumped[1:, 0], lumped[1:, 1:] = work[kept:, :kept].sum(axis=1), work[kept:, kept:]
-            _censor()(lumped, np.empty(_BLOCK + 1))
+            _censor(lumped)
             factors = -lumped[1:, 1:]  # I - M of the block is the unit upper triangle times the lower one
             np.fill_diagonal(factors, -factors.diagonal())
             entering = blas.dtrsm(1.0, factors, work[:kept, kept:], side=1, lower=1)
             visits.append(blas.dtrsm(1.0, factors, entering, side=1, diag=1, overwrite_b=1))
             work = blas.dgemm(1.0, work[kept:, :kept].T, visits[-1], 1.0, work[:kept, :kept].T, trans_b=1).T
-        law = np.empty(len(work))
-        _censor()(work, law)
+        law = _censor(work)
         for block in reversed(visits):
             law = np.concatenate([law, law @ block])
             law /= law.sum()
     return law
 
 
-@on_demand(MATRIX, OUT_MATRIX, OUT_VECTOR)
-def _rooted(matrix: Floats, work: Floats, seen: Floats) -> int:
-    """A state that all can reach, or -1. `work` becomes the matrix with that state and state 0 swapped."""
+@routine(lambda matrix: Job([matrix, matrix[:1], ()], matrix[0] ** 2))
+def _rooted(matrix: Floats, work: Floats, seen: Floats, found: Floats, _: int, __: int) -> int:
+    """Find a state that all can reach, or -1. `work` is the matrix with that state and state 0 swapped."""
     count, root = len(matrix), -1
     # Searching backwards from each unseen state, only the last start can be such a state. Try it afresh.
     for attempt in range(2):
@@ -109,17 +110,19 @@ def _rooted(matrix: Floats, work: Floats, seen: Floats) -> int:
                         if not seen[state] and matrix[state, target] > 0:
                             seen[state], work[0, depth], depth, unseen = 1, state, depth + 1, unseen - 1
         if unseen:
-            return -1
+            found[0] = -1
+            return DONE
     for i in range(count):
         source = matrix[root if i == 0 else 0 if i == root else i]
         for j in range(count):
             work[i, j] = source[j]
         work[i, 0], work[i, root] = source[root], source[0]
-    return root
+    found[0] = root
+    return DONE
 
 
-@on_demand(OUT_MATRIX, OUT_VECTOR)
-def _censor(work: Floats, law: Floats) -> None:
+@routine(lambda work: Job([work[:1]], work[0] ** 3 * 0.05))
+def _censor(work: Floats, law: Floats, _: int, __: int) -> int:
     """The stationary law of a chain whose states all reach state 0. `work` is left holding the factors."""
     for k in range(len(work) - 1, 0, -1):
         leaving, last = 0.0, work[k]
@@ -141,3 +144,4 @@ def _censor(work: Floats, law: Floats) -> None:
             for i in range(k + 1):
                 law[i] /= total
             total = 1.0
+    return DONE

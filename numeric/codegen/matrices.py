@@ -71,9 +71,7 @@ class Body:
         source, declarations = kernel_source(name, inputs, formula)
         self.kernels.append(source)
         self.declarations |= declarations
-        names = [self._symbol(variable.symbol) for variable in inputs]
-        kinds, comma = ", ".join(f"type({name})" for name in names), "," * (len(names) == 1)
-        return f"{name}[{kinds}{comma}](({', '.join(names)}{comma}))" if names else f"{name}()"
+        return f"{name}({', '.join(self._symbol(variable.symbol) for variable in inputs)})"
 
     def _symbol(self, symbol: sp.Symbol) -> str:
         for depth, (index, lower, upper) in reversed(list(enumerate(self._open))):

@@ -153,8 +153,11 @@ class _Definition:
             checks = self._checks()
             read = _names_read("\n".join([*checks, *self.body.lines, *ending]))
             opening += [line for line in checks if ".shape[" not in line or line.split()[0] in read]
+        kernel, names = f"_{function.name}", ", ".join(variable.name for variable in self.arguments)
+        passes_on = [*opening, *self.body.lines, *ending] == [f"return {kernel}({names})"]
         self.source = "\n".join(
             [
+                *[f"@{kernel}.shortcut"] * passes_on,
                 f"def {function.name}({', '.join(parameters)}) -> {_annotation(function.result)}:",
                 _docstring(function.doc, "    "),
                 *(f"    {line}" for line in (*opening, *self.body.lines, *ending)),

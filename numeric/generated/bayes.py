@@ -41,6 +41,7 @@ def _beta_logpdf(x: Real, a: Real, b: Real) -> Real:
     return where(inside, value, -inf)
 
 
+@_beta_logpdf.shortcut
 def beta_logpdf(x: ArrayLike, a: ArrayLike, b: ArrayLike) -> Values:
     """The log density of Beta(a, b) at x, and -inf outside its support.
 
@@ -50,7 +51,7 @@ def beta_logpdf(x: ArrayLike, a: ArrayLike, b: ArrayLike) -> Values:
         a must be finite and greater than 0
         b must be finite and greater than 0
     """
-    return _beta_logpdf[type(x), type(a), type(b)]((x, a, b))
+    return _beta_logpdf(x, a, b)
 
 
 @kernel("(),(),()->()", floor=1)
@@ -68,6 +69,7 @@ def _binomial_logpmf(k: Real, n: Real, p: Real) -> Real:
     return where(inside, value, -inf)
 
 
+@_binomial_logpmf.shortcut
 def binomial_logpmf(k: ArrayLike, n: ArrayLike, p: ArrayLike) -> Values:
     """The log probability of Bin(n, p) at k, and -inf outside its support.
 
@@ -77,7 +79,7 @@ def binomial_logpmf(k: ArrayLike, n: ArrayLike, p: ArrayLike) -> Values:
         n must be a whole number and at least 0
         p must be in [0, 1]
     """
-    return _binomial_logpmf[type(k), type(n), type(p)]((k, n, p))
+    return _binomial_logpmf(k, n, p)
 
 
 @kernel("(),(),(),()->(),()")
@@ -89,6 +91,7 @@ def _beta_posterior(a: Real, b: Real, k: Real, n: Real) -> Real:
     return k + a, n - k + b
 
 
+@_beta_posterior.shortcut
 def beta_posterior(a: ArrayLike, b: ArrayLike, k: ArrayLike, n: ArrayLike) -> tuple[Values, Values]:
     """The parameters of the Beta posterior after k successes in n trials, from a Beta(a, b) prior.
 
@@ -101,7 +104,7 @@ def beta_posterior(a: ArrayLike, b: ArrayLike, k: ArrayLike, n: ArrayLike) -> tu
         k must be a whole number in [0, n]
         n must be a whole number and at least 0
     """
-    return _beta_posterior[type(a), type(b), type(k), type(n)]((a, b, k, n))
+    return _beta_posterior(a, b, k, n)
 
 
 @kernel("(K),(K)->()", floor=1)
@@ -120,6 +123,7 @@ def _dirichlet_logpdf(x: Array, alpha: Array) -> Real:
     return where(inside, value, -inf)
 
 
+@_dirichlet_logpdf.shortcut
 def dirichlet_logpdf(x: ArrayLike, alpha: ArrayLike) -> Values:
     """The log density of Dir(alpha) at x, and -inf outside its support.
 
@@ -129,7 +133,7 @@ def dirichlet_logpdf(x: ArrayLike, alpha: ArrayLike) -> Values:
     Raises ValueError if one of these fails:
         every entry of alpha must be finite and greater than 0
     """
-    return _dirichlet_logpdf[type(x), type(alpha)]((x, alpha))
+    return _dirichlet_logpdf(x, alpha)
 
 
 @kernel("(K),(K)->()", floor=1)
@@ -146,6 +150,7 @@ def _multinomial_logpmf(m: Array, p: Array) -> Real:
     return where(inside, value, -inf)
 
 
+@_multinomial_logpmf.shortcut
 def multinomial_logpmf(m: ArrayLike, p: ArrayLike) -> Values:
     """The log probability of Mult(sum(m), p) at m, and -inf outside its support.
 
@@ -156,7 +161,7 @@ def multinomial_logpmf(m: ArrayLike, p: ArrayLike) -> Values:
         every entry of p must be at least 0
         p must sum to 1
     """
-    return _multinomial_logpmf[type(m), type(p)]((m, p))
+    return _multinomial_logpmf(m, p)
 
 
 @kernel("(K),(K)->(K)")
@@ -168,6 +173,7 @@ def _dirichlet_posterior(alpha: Array, m: Array, i: Real) -> Real:
     return m[i] + alpha[i]
 
 
+@_dirichlet_posterior.shortcut
 def dirichlet_posterior(alpha: ArrayLike, m: ArrayLike) -> Floats:
     """The parameter of the Dirichlet posterior after the counts m, from a Dir(alpha) prior.
 
@@ -177,4 +183,4 @@ def dirichlet_posterior(alpha: ArrayLike, m: ArrayLike) -> Floats:
         every entry of alpha must be finite and greater than 0
         every entry of m must be a whole number and at least 0
     """
-    return _dirichlet_posterior[type(alpha), type(m)]((alpha, m))
+    return _dirichlet_posterior(alpha, m)

@@ -52,12 +52,10 @@ def n_step_distribution(initial: ArrayLike, transition: ArrayLike, n: ArrayLike)
     initial = la.argument(initial, "initial", (None,))
     K = initial.shape[-1]
     transition = la.argument(transition, "transition", (K, K))
-    _n_step_distribution[type(n),]((n,))
+    _n_step_distribution(n)
     matrix = transition.mT
     vector = la.apply_power(matrix, n, initial)
-    return _n_step_distribution_2[type(initial), type(transition), type(vector)](
-        (initial, transition, vector)
-    )
+    return _n_step_distribution_2(initial, transition, vector)
 
 
 @kernel("(K,K)->()")
@@ -74,6 +72,7 @@ def _check_transition(transition: Array) -> Real:
     return 0
 
 
+@_check_transition.shortcut
 def check_transition(transition: ArrayLike) -> Values:
     """Zero, if this is a transition matrix.
 
@@ -83,4 +82,4 @@ def check_transition(transition: ArrayLike) -> Values:
         every entry of transition must be at least 0
         each row of transition must sum to 1
     """
-    return _check_transition[type(transition),]((transition,))
+    return _check_transition(transition)

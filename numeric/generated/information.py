@@ -38,6 +38,7 @@ def _entropy(p: Array, base: Real) -> Real:
     return -summed / log(base)
 
 
+@_entropy.shortcut
 def entropy(p: ArrayLike, base: ArrayLike = 2.718281828459045) -> Values:
     """The entropy of p, in nats unless the logarithm has another base. 0 log 0 is 0.
 
@@ -49,7 +50,7 @@ def entropy(p: ArrayLike, base: ArrayLike = 2.718281828459045) -> Values:
         base must be finite and greater than 0
         base must not be 1
     """
-    return _entropy[type(p), type(base)]((p, base))
+    return _entropy(p, base)
 
 
 @kernel("(K),(K),()->()", floor=1)
@@ -67,6 +68,7 @@ def _cross_entropy(p: Array, q: Array, base: Real) -> Real:
     return -summed / log(base)
 
 
+@_cross_entropy.shortcut
 def cross_entropy(p: ArrayLike, q: ArrayLike, base: ArrayLike = 2.718281828459045) -> Values:
     """The cross-entropy H(p, q), in nats unless the logarithm has another base. 0 log 0 is 0.
 
@@ -80,7 +82,7 @@ def cross_entropy(p: ArrayLike, q: ArrayLike, base: ArrayLike = 2.71828182845904
         base must be finite and greater than 0
         base must not be 1
     """
-    return _cross_entropy[type(p), type(q), type(base)]((p, q, base))
+    return _cross_entropy(p, q, base)
 
 
 @kernel("(K),(K),()->()", floor=1)
@@ -98,6 +100,7 @@ def _kl_divergence(p: Array, q: Array, base: Real) -> Real:
     return summed / log(base)
 
 
+@_kl_divergence.shortcut
 def kl_divergence(p: ArrayLike, q: ArrayLike, base: ArrayLike = 2.718281828459045) -> Values:
     """The divergence KL(p ‖ q), in nats unless the logarithm has another base. 0 log 0 is 0.
 
@@ -111,7 +114,7 @@ def kl_divergence(p: ArrayLike, q: ArrayLike, base: ArrayLike = 2.71828182845904
         base must be finite and greater than 0
         base must not be 1
     """
-    return _kl_divergence[type(p), type(q), type(base)]((p, q, base))
+    return _kl_divergence(p, q, base)
 
 
 @kernel("(m,n),()->()", floor=1)
@@ -142,6 +145,7 @@ def _conditional_entropy(joint: Array, base: Real) -> Real:
     return -summed / log(base)
 
 
+@_conditional_entropy.shortcut
 def conditional_entropy(joint: ArrayLike, base: ArrayLike = 2.718281828459045) -> Values:
     """H(Y | X) where joint[i, j] = P(X = i, Y = j), in nats unless the logarithm has another base. 0 log 0
     is 0.
@@ -155,7 +159,7 @@ def conditional_entropy(joint: ArrayLike, base: ArrayLike = 2.718281828459045) -
         base must be finite and greater than 0
         base must not be 1
     """
-    return _conditional_entropy[type(joint), type(base)]((joint, base))
+    return _conditional_entropy(joint, base)
 
 
 @kernel("()->()", floor=1)
@@ -164,6 +168,7 @@ def _normal_entropy(sigma: Real) -> Real:
     return 0.5 + log(2) / 2 + log(pi()) / 2 + log(sigma)
 
 
+@_normal_entropy.shortcut
 def normal_entropy(sigma: ArrayLike) -> Values:
     """The differential entropy, in nats, of a normal law with standard deviation sigma.
 
@@ -172,7 +177,7 @@ def normal_entropy(sigma: ArrayLike) -> Values:
     Raises ValueError if one of these fails:
         sigma must be finite and greater than 0
     """
-    return _normal_entropy[type(sigma),]((sigma,))
+    return _normal_entropy(sigma)
 
 
 @kernel("(),(),(),()->()", floor=1)
@@ -184,6 +189,7 @@ def _normal_kl(mu1: Real, sigma1: Real, mu2: Real, sigma2: Real) -> Real:
     return log(sigma2 / sigma1) + (sigma1**2 - sigma2**2 + (mu1 - mu2) ** 2) / (2 * sigma2**2)
 
 
+@_normal_kl.shortcut
 def normal_kl(mu1: ArrayLike, sigma1: ArrayLike, mu2: ArrayLike, sigma2: ArrayLike) -> Values:
     """KL(N(mu1, sigma1²) ‖ N(mu2, sigma2²)), in nats.
 
@@ -195,7 +201,7 @@ def normal_kl(mu1: ArrayLike, sigma1: ArrayLike, mu2: ArrayLike, sigma2: ArrayLi
         mu2 must be finite
         sigma2 must be finite and greater than 0
     """
-    return _normal_kl[type(mu1), type(sigma1), type(mu2), type(sigma2)]((mu1, sigma1, mu2, sigma2))
+    return _normal_kl(mu1, sigma1, mu2, sigma2)
 
 
 @kernel("(K),(K),(K)->(),()")
@@ -219,6 +225,7 @@ def _forward_kl_fit(weights: Array, means: Array, sigmas: Array) -> Real:
     return summed_2, (summed_3 - summed_4**2 / summed_5 + summed_6) / summed_5
 
 
+@_forward_kl_fit.shortcut
 def forward_kl_fit(weights: ArrayLike, means: ArrayLike, sigmas: ArrayLike) -> tuple[Values, Values]:
     """The mean and variance of the normal Q that minimises KL(P ‖ Q), for a mixture P of normal laws. The
     weights are rescaled to sum to exactly 1, or an offset in the means would magnify a shortfall.
@@ -234,7 +241,7 @@ def forward_kl_fit(weights: ArrayLike, means: ArrayLike, sigmas: ArrayLike) -> t
         every entry of means must be finite
         every entry of sigmas must be finite and greater than 0
     """
-    return _forward_kl_fit[type(weights), type(means), type(sigmas)]((weights, means, sigmas))
+    return _forward_kl_fit(weights, means, sigmas)
 
 
 @kernel("(),(K),(K),(K)->()", floor=1)
@@ -261,6 +268,7 @@ def _mixture_logpdf(x: Real, weights: Array, means: Array, sigmas: Array) -> Rea
     return log(summed)
 
 
+@_mixture_logpdf.shortcut
 def mixture_logpdf(x: ArrayLike, weights: ArrayLike, means: ArrayLike, sigmas: ArrayLike) -> Values:
     """The log density at x of a mixture of normal laws.
 
@@ -273,4 +281,4 @@ def mixture_logpdf(x: ArrayLike, weights: ArrayLike, means: ArrayLike, sigmas: A
         every entry of means must be finite
         every entry of sigmas must be finite and greater than 0
     """
-    return _mixture_logpdf[type(x), type(weights), type(means), type(sigmas)]((x, weights, means, sigmas))
+    return _mixture_logpdf(x, weights, means, sigmas)

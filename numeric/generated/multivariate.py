@@ -34,7 +34,7 @@ def mvn_logpdf(x: ArrayLike, mu: ArrayLike, cov: ArrayLike) -> Values:
     factor = la.positive_definite(cov, "cov")
     scalar = factor.distance(x, mu)
     log_determinant = factor.log_determinant
-    return _mvn_logpdf[type(mu), type(scalar), type(log_determinant)]((mu, scalar, log_determinant))
+    return _mvn_logpdf(mu, scalar, log_determinant)
 
 
 @kernel("()->()")
@@ -60,10 +60,10 @@ def mvn_mle(x: ArrayLike) -> tuple[Floats, Floats]:
     """
     x = la.argument(x, "x", (None, None), batch=False)
     N = x.shape[-2]
-    _mvn_mle[type(N),]((N,))
+    _mvn_mle(N)
     terms = la.along(x, N, 0, 1)
     vector = la.summed(terms)
-    scalar = _mvn_mle_2[type(N),]((N,))
+    scalar = _mvn_mle_2(N)
     vector_2 = la.scaled(scalar, vector, 1)
     matrix = la.scatter(terms.T, vector_2, is_mean=True)
     matrix_2 = la.scaled(scalar, matrix, 2)

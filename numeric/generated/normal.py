@@ -31,6 +31,7 @@ def _normal_pdf(x: Real, mu: Real, sigma: Real) -> Real:
     return sqrt(2) * exp(-(((x - mu) / sigma) ** 2) / 2) / (2 * sqrt(pi()) * sigma)
 
 
+@_normal_pdf.shortcut
 def normal_pdf(x: ArrayLike, mu: ArrayLike, sigma: ArrayLike) -> Values:
     """The density of N(mu, sigma²) at x.
 
@@ -40,7 +41,7 @@ def normal_pdf(x: ArrayLike, mu: ArrayLike, sigma: ArrayLike) -> Values:
         mu must be finite
         sigma must be finite and greater than 0
     """
-    return _normal_pdf[type(x), type(mu), type(sigma)]((x, mu, sigma))
+    return _normal_pdf(x, mu, sigma)
 
 
 @kernel("(),(),()->()", floor=1)
@@ -50,6 +51,7 @@ def _normal_logpdf(x: Real, mu: Real, sigma: Real) -> Real:
     return -log(2) / 2 - log(pi()) / 2 - log(sigma) - ((x - mu) / sigma) ** 2 / 2
 
 
+@_normal_logpdf.shortcut
 def normal_logpdf(x: ArrayLike, mu: ArrayLike, sigma: ArrayLike) -> Values:
     """The log density of N(mu, sigma²) at x.
 
@@ -59,7 +61,7 @@ def normal_logpdf(x: ArrayLike, mu: ArrayLike, sigma: ArrayLike) -> Values:
         mu must be finite
         sigma must be finite and greater than 0
     """
-    return _normal_logpdf[type(x), type(mu), type(sigma)]((x, mu, sigma))
+    return _normal_logpdf(x, mu, sigma)
 
 
 @kernel("(),(),()->()")
@@ -69,6 +71,7 @@ def _normal_cdf(x: Real, mu: Real, sigma: Real) -> Real:
     return erfc(-sqrt(2) * (x - mu) / (2 * sigma)) / 2
 
 
+@_normal_cdf.shortcut
 def normal_cdf(x: ArrayLike, mu: ArrayLike, sigma: ArrayLike) -> Values:
     """The probability that a draw from N(mu, sigma²) is at most x.
 
@@ -78,7 +81,7 @@ def normal_cdf(x: ArrayLike, mu: ArrayLike, sigma: ArrayLike) -> Values:
         mu must be finite
         sigma must be finite and greater than 0
     """
-    return _normal_cdf[type(x), type(mu), type(sigma)]((x, mu, sigma))
+    return _normal_cdf(x, mu, sigma)
 
 
 @kernel("(N)->(),()")
@@ -92,6 +95,7 @@ def _normal_mle(x: Array) -> Real:
     return summed / N, (summed_2 - summed_3**2 / N) / N
 
 
+@_normal_mle.shortcut
 def normal_mle(x: ArrayLike) -> tuple[Values, Values]:
     """The maximum-likelihood mean and variance of a normal sample, which lies along the last axis.
 
@@ -101,7 +105,7 @@ def normal_mle(x: ArrayLike) -> tuple[Values, Values]:
     Raises ValueError if one of these fails:
         x must hold at least one observation
     """
-    return _normal_mle[type(x),]((x,))
+    return _normal_mle(x)
 
 
 @kernel("(),()->()")
@@ -111,6 +115,7 @@ def _normal_variance_bias(n: Real, variance: Real) -> Real:
     return -variance / n
 
 
+@_normal_variance_bias.shortcut
 def normal_variance_bias(n: ArrayLike, variance: ArrayLike) -> Values:
     """The mean of the maximum-likelihood variance of n normal draws, less their true variance.
 
@@ -120,7 +125,7 @@ def normal_variance_bias(n: ArrayLike, variance: ArrayLike) -> Values:
         n must be a whole number and at least 1
         variance must be finite and greater than 0
     """
-    return _normal_variance_bias[type(n), type(variance)]((n, variance))
+    return _normal_variance_bias(n, variance)
 
 
 @kernel("(),(),(),(),(),(),()->()")
@@ -145,6 +150,7 @@ def _bivariate_normal_pdf(
     return where(inside, value, 0)
 
 
+@_bivariate_normal_pdf.shortcut
 def bivariate_normal_pdf(
     x: ArrayLike,
     y: ArrayLike,
@@ -166,6 +172,4 @@ def bivariate_normal_pdf(
         sigma2 must be finite and greater than 0
         rho must be in (-1, 1)
     """
-    return _bivariate_normal_pdf[
-        type(x), type(y), type(mu1), type(mu2), type(sigma1), type(sigma2), type(rho)
-    ]((x, y, mu1, mu2, sigma1, sigma2, rho))
+    return _bivariate_normal_pdf(x, y, mu1, mu2, sigma1, sigma2, rho)

@@ -19,6 +19,7 @@ def _gram(x1: Array, x2: Array, length: Real, i: Real, j: Real) -> Real:
     return exp(-summed / (2 * length**2))
 
 
+@_gram.shortcut
 def gram(x1: ArrayLike, x2: ArrayLike, length: ArrayLike) -> Floats:
     """The squared-exponential kernel between each row of x1 and each row of x2.
 
@@ -27,7 +28,7 @@ def gram(x1: ArrayLike, x2: ArrayLike, length: ArrayLike) -> Floats:
     Raises ValueError if one of these fails:
         length must be finite and greater than 0
     """
-    return _gram[type(x1), type(x2), type(length)]((x1, x2, length))
+    return _gram(x1, x2, length)
 
 
 @kernel("()->()")
@@ -60,12 +61,10 @@ def gp_moments(
     N = k_star.shape[-1]
     y = la.argument(y, "y", (N,))
     K = la.argument(K, "K", (N, N))
-    _gp_moments[type(noise_var),]((noise_var,))
+    _gp_moments(noise_var)
     matrix = la.plus_diagonal(K, noise_var)
     factor = la.positive_definite(matrix, "the kernel matrix of x_train plus noise_var")
     vector = factor.solve_vector(y)
     scalar = la.dot(k_star, vector)
     scalar_2 = factor.distance(k_star)
-    return _gp_moments_2[type(k_star_star), type(noise_var), type(scalar), type(scalar_2)](
-        (k_star_star, noise_var, scalar, scalar_2)
-    )
+    return _gp_moments_2(k_star_star, noise_var, scalar, scalar_2)

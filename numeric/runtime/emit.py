@@ -6,6 +6,8 @@ SIMD lanes, and what depends on its index is a vector. Its last, partial vector 
 
 from __future__ import annotations
 
+import math
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -23,6 +25,7 @@ from numeric.runtime.simd import (
     DOUBLE,
     INT32,
     INT64,
+    LANES,
     SCALAR_TYPES,
     Builder,
     element_type,
@@ -31,7 +34,6 @@ from numeric.runtime.simd import (
     width_of,
 )
 
-LANES = 8
 CAREFUL_LANES = 32  # wide arithmetic is long chains, whose latency only independent vectors can hide
 _INSTRUCTIONS = {"fadd", "fsub", "fmul", "fdiv", "fneg", "select"} | {
     "and_",
@@ -76,7 +78,7 @@ class Emitter:
         block: ir.Block,
         arguments: Sequence[Any],
         roots: Sequence[Node],
-        throw: Callable[[Builder, type[Exception], tuple[str]], None] | None = None,
+        throw: Callable[[Builder, type[Exception], str], None] | None = None,
         careful: bool = False,
     ) -> None:
         self.scopes = [_Scope(Builder(block))]
@@ -145,7 +147,13 @@ class Emitter:
         return self.value(node.args[0])[node.tag]
 
     def _compare(self, node: Node) -> ir.Value:
-        return self.builder.fcmp_ordered(node.tag, *self._aligned(node.args))
+        # LLVM would merge comparisons with inf or TINY into a test of the bits that is five times as long.
+        (a, b), order = node.args, node.tag
+        if order == "<" and b.known == math.inf:
+            b, order = graph.real(sys.float_info.max), "<="
+        elif order == "<=" and a.known == sys.float_info.min:
+            a, order = graph.real(math.nextafter(sys.float_info.min, 0)), "<"
+        return self.builder.fcmp_ordered(order, *self._aligned([a, b]))
 
     def _cast(self, node: Node) -> ir.Value:
         value = self.value(node.args[0])
@@ -160,7 +168,7 @@ class Emitter:
         error, message = node.tag
         assert self.throw is not None
         with self.builder.if_then(self.builder.any(self.value(self._in_active_lanes(fault, fault))), False):
-            self.throw(self.builder, error, (message,))
+            self.throw(self.builder, error, message)
         return self.value(value)
 
     def _call(self, node: Node) -> list[ir.Value]:
@@ -250,9 +258,8 @@ class Emitter:
         start, stop = map(self._whole, counter.args)
         states = {fold: self._aligned(fold.tag.neutral, around.width if around else width) for fold in fused}
         if width > 1 and not self.careful:  # for a long body, a second copy costs more than masks do
-            start, states = self._loop(
-                counter, width, start, self.builder.sub(stop, INT64(width - 1)), None, states
-            )
+            below = self.builder.sub(stop, INT64(width - 1))
+            start, states = self._loop(counter, width, start, below, None, states)
         _, states = self._loop(counter, width, start, stop, stop, states)
         for fold, state in states.items():
             home.values[fold] = self._across_lanes(fold, state) if width > 1 else state
@@ -296,16 +303,13 @@ class Emitter:
         return nodes
 
     def _across_lanes(self, fold: Node, state: list[ir.Value]) -> list[ir.Value]:
-        width = width_of(state[0])
         if fold.tag is graph.ANY or fold.tag is graph.ALL:
             return [self.builder.any(*state) if fold.tag is graph.ANY else self.builder.all(*state)]
-        with self._inside(_Scope(self.builder, fold.args[0], width=width)) as builder:
-            for step in range(1, width.bit_length()):
-                swapped = [builder.swap_lanes(value, width >> step) for value in state]
-                state = self._aligned(
-                    fold.tag.combine(self._held(fold, state), self._held(fold, swapped)), width
-                )
-        return [builder.extract_element(value, INT32(0)) for value in state]
+        while half := width_of(state[0]) // 2:
+            with self._inside(_Scope(self.builder, fold.args[0], width=half)) as builder:
+                low, high = ([builder.lanes(value, first, half) for value in state] for first in (0, half))
+                state = self._aligned(fold.tag.combine(self._held(fold, low), self._held(fold, high)), half)
+        return state
 
     # Memory.
 

@@ -42,7 +42,7 @@ class Arrangement(NamedTuple):
     layout: Layout
     extents: tuple[int, ...]  # of the loops over the results
     shape: tuple[int, ...]  # of each result
-    reshapes: dict[int, tuple[int, ...]]  # the views to take of arguments, by position
+    views: list[Any]  # of the arguments, with an axis for each loop that they vary along; None for a scalar
     item_size: int  # about how many numbers are read for each result
 
 
@@ -51,13 +51,12 @@ def arrange(formula: Formula, args: Sequence[Any]) -> Arrangement:
     batches, lengths = _batch_shapes(formula, shapes)
     shape = _broadcast(formula, batches)
     extents, varying = _loops(args, batches, shape)
-    reshapes: dict[int, tuple[int, ...]] = {}
+    views = []
     storages: list[Storage | None] = []
     for position, (arg, varies) in enumerate(zip(args, varying, strict=True)):
         needed = (*compress(extents, varies), *shapes[position][len(batches[position]) :])
-        if needed != shapes[position]:
-            arg = arg.reshape(reshapes.setdefault(position, needed))
-        storages.append(Storage(arg.dtype.char, _dense_axis(arg), varies) if needed else None)
+        views.append(view := arg.reshape(needed) if needed else None)
+        storages.append(Storage(arg.dtype.char, _dense_axis(view), varies) if needed else None)
 
     own_shape = tuple(lengths[size] for size in formula.output_sizes)
     extents, shape = extents + own_shape, shape + own_shape
@@ -67,7 +66,7 @@ def arrange(formula: Formula, args: Sequence[Any]) -> Arrangement:
     across = bool(extents) and (by_columns or longest <= min(SHORT_SUM, extents[-1]))
     layout = Layout(tuple(storages), len(extents), across, across and longest <= SHORT_SUM)
     item_size = max([1, *(math.prod(summed.get(size, 1) for size in sizes) for sizes in formula.sizes)])
-    return Arrangement(layout, extents, shape, reshapes, item_size)
+    return Arrangement(layout, extents, shape, views, item_size)
 
 
 def _batch_shapes(

@@ -10,41 +10,35 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 import numpy as np
-from scipy.linalg import blas, lapack
 
-from numeric.runtime import loops, threads
+from numeric.runtime import dense
 from numeric.runtime.arrays import as_real_array
 from numeric.runtime.kernel import kernel
-from numeric.runtime.vocabulary import Array, Real, total
+from numeric.runtime.vocabulary import Array, Real, rough_total, total
 
-_SMALL = 40  # up to this order, plain loops beat a call to LAPACK
-_MODERATE = 128  # and up to this, they beat BLAS at solving for many vectors
-_THIN = 16  # and up to this many columns, they beat BLAS at XᵀX
-_AS_TYPED = 1e-6  # the asymmetry that storing a covariance in single precision can leave
+AS_TYPED = 1e-6  # the asymmetry that storing a covariance in single precision can leave
 _AS_ROUNDED = 2.0**-50
-_CACHED_NUMBERS = 2**18  # rows go to BLAS in blocks of this size, so that no large copy is made
-# NumPy and SciPy each bring a BLAS whose idle threads spin and slow the other's. Work that is large
-# enough for threads therefore goes to SciPy's, which does the factorising.
-_THREADED_BLAS = 4096
-_FLOAT = np.dtype(float)
+_LARGEST_SERIAL_FACTOR = 1200  # beyond this order, LAPACK's threads win
+_LARGEST_LOOPED_POWER = 64
+_FLOAT, _ORIGIN = np.dtype(float), np.empty(0)
 
 
 def argument(value: Any, name: str, shape: tuple[Any, ...], batch: bool = True) -> Any:
-    """`value` as contiguous doubles whose last axes have this shape, in which None is any length."""
-    if type(value) is not np.ndarray:
+    """`value` as doubles whose last axes have this shape, in which None is any length."""
+    if type(value) is not np.ndarray or value.dtype is not _FLOAT:
         if not shape and type(value) in (float, int):
             return value
-        value = as_real_array(value, name)
-    elif value.dtype is not _FLOAT:
-        value = as_real_array(value, name)
-    value = np.asarray(value, _FLOAT, "C")
-    if value.shape == shape or (value.ndim == len(shape) == shape.count(None)):
+        value = np.asarray(as_real_array(value, name), _FLOAT)
+    found = value.shape
+    if found == shape or len(found) == len(shape) == shape.count(None):
         return value
-    own = value.shape[value.ndim - len(shape) :] if batch else value.shape
-    if own == shape or (
-        len(own) == len(shape) and all(n in (None, m) for n, m in zip(shape, own, strict=True))
-    ):
-        return value
+    if len(found) == len(shape) or (batch and len(found) > len(shape)):
+        for length in shape[::-1]:
+            if length is not None and length != found[-1]:
+                break
+            found = found[:-1]
+        else:
+            return value
     wanted = ", ".join(["..."] * batch + ["any" if n is None else f"{n:.15g}" for n in shape])
     raise ValueError(f"{name} must have shape ({wanted}), not {value.shape}")
 
@@ -79,54 +73,27 @@ class Cholesky:
         self.lower, self.log_determinant = lower, log_determinant
 
     def solve(self, b: Any) -> Any:
+        from scipy.linalg import lapack  # slow to import, and seldom needed
+
         if b.ndim > 2:
             return self.solve_vector(b.mT).mT
         return lapack.dpotrs(self.lower.T, b)[0] if b.size else b
 
     def solve_vector(self, b: Any) -> Any:
-        return self.solve(b) if b.ndim == 1 else self.solve(_rows(b).T).T.reshape(b.shape)
+        return dense.solved(self.lower, b) if b.ndim == 1 else self.solve(_rows(b).T).T.reshape(b.shape)
 
     def sandwich(self, b: Any) -> Any:
         """Bᵀ A⁻¹ B, exactly symmetric."""
-        if b.ndim > 2 or not b.size:
-            return b.mT @ self.solve(b)
-        whitened = blas.dtrsm(1.0, self.lower.T, b, trans_a=1)
-        if whitened.size < _THREADED_BLAS:
-            return whitened.T @ whitened
-        upper = blas.dsyrk(1.0, whitened, trans=1)
-        both = upper + upper.T
-        both.flat[:: len(both) + 1] /= 2
-        return both
+        return b.mT @ self.solve(b) if b.ndim > 2 else scatter(dense.whitened(self.lower, b.T), _ORIGIN)
 
-    def distance(self, x: Any, centre: Any = None) -> Any:
+    def distance(self, x: Any, centre: Any = _ORIGIN) -> Any:
         """(x - centre)ᵀ A⁻¹ (x - centre)."""
-        lower, n = self.lower, len(self.lower)
-        if centre is None or centre.ndim > 1:
-            x, centre = x if centre is None else x - centre, np.zeros(n)
-        x, centre = np.ascontiguousarray(x), np.ascontiguousarray(centre)
+        if centre.ndim > 1:
+            x, centre = x - centre, _ORIGIN
         if x.ndim == 1:
-            value = loops.distance()(lower, x, centre, np.empty(n))
-            return value if value == value or np.isnan(x).any() else math.inf
-        rows = _rows(x)
-        out = np.empty(len(rows))
-
-        def fill(start: int, stop: int) -> None:
-            part, result = rows[start:stop], out[start:stop]
-            if n <= _MODERATE:
-                missing = loops.distances()(lower, part, centre, np.zeros((n + 1) * loops.BLOCK), result)
-            else:
-                whitened = blas.dtrsm(1.0, lower.T, (part - centre).T, trans_a=1, overwrite_b=1).T
-                missing = np.isnan(np.einsum("ij,ij->i", whitened, whitened, out=result)).any()
-            if missing:  # infinities cancel on the way, though the form is positive definite
-                result[np.isnan(result) & ~np.isnan(part).any(axis=1)] = math.inf
-
-        if n <= _MODERATE:
-            _sharer(n).run(fill, len(rows))
-        else:
-            step = max(_CACHED_NUMBERS // n, 2 * n)
-            for start in range(0, len(rows), step):
-                fill(start, start + step)
-        return out if x.ndim == 2 else out.reshape(x.shape[:-1])
+            return dense.distances(self.lower, x[None], centre).item()
+        distances = dense.distances(self.lower, _rows(x), centre)
+        return distances if x.ndim == 2 else distances.reshape(x.shape[:-1])
 
 
 class Square:
@@ -162,25 +129,21 @@ class Square:
         return np.vecdot(gap, self.solve_vector(gap))
 
 
-def _sharer(n: int, rows: int = 1) -> threads.Sharer:
-    """For a loop that takes each row of length n through a triangle."""
-    return threads.Sharer(rows * (n + n * n / 16) * 4e-10)
-
-
 def _rows(vectors: Any) -> Any:
     return vectors if vectors.ndim == 2 else vectors.reshape(math.prod(vectors.shape[:-1]), vectors.shape[-1])
 
 
 def _cholesky(a: Any, tolerance: float) -> Cholesky:
     """Its log-determinant is infinite if there is no such factor."""
-    n, a = len(a), np.ascontiguousarray(a)
-    lower = np.empty((n if n <= _SMALL else 1, n))
-    outcome = loops.cholesky()(a, lower, tolerance, n <= _SMALL)
-    if n > _SMALL and outcome == 0:
+    small = len(a) <= _LARGEST_SERIAL_FACTOR
+    lower, outcome = dense.cholesky(a, tolerance, small)
+    if not small and outcome == 0:
+        from scipy.linalg import lapack
+
         upper, failed = lapack.dpotrf(a.T, clean=0)
         lower, pivots = upper.T, upper.diagonal()
-        sound = not failed and (pivots * pivots > a.diagonal() * (n * 2.0**-52)).all()
-        outcome = 2 * float(np.log(pivots).sum()) if sound else loops.INDEFINITE
+        sound = not failed and (pivots * pivots > a.diagonal() * (len(a) * 2.0**-52)).all()
+        outcome = 2 * float(np.log(pivots).sum()) if sound else dense.INDEFINITE
     return Cholesky(lower, outcome)
 
 
@@ -196,32 +159,26 @@ def positive_definite(a: Any, name: str) -> Cholesky | Square:
         for index in np.ndindex(a.shape[:-2]):
             positive_definite(a[index], name)
         return Square(a, name)
-    result = _cholesky(a, _AS_TYPED)
+    result = _cholesky(a, AS_TYPED)
     if not math.isfinite(result.log_determinant):
-        _refuse(a, name, result.log_determinant)
+        refuse(a, name, result.log_determinant)
     return result
 
 
-def require_symmetric(a: Any, name: str) -> None:
-    if outcome := loops.cholesky()(a, np.empty((1, len(a))), _AS_TYPED, False):
-        _refuse(a, name, outcome)
-
-
-def _refuse(a: Any, name: str, outcome: float) -> NoReturn:
-    fault = "not symmetric" if outcome == loops.ASYMMETRIC else "singular or indefinite"
+def refuse(a: Any, name: str, outcome: float) -> NoReturn:
+    fault = "not symmetric" if outcome == dense.ASYMMETRIC else "singular or indefinite"
     fault = fault if np.isfinite(a).all() else "not finite"
     raise ValueError(f"{name} must be symmetric and positive definite, and it is {fault}")
 
 
+@kernel("(n),(n)->()")
+def dot(u: Array, v: Array) -> Real:
+    return rough_total(0, u.size(), lambda i: u[i] * v[i])
+
+
 def apply(a: Any, v: Any) -> Any:
     """A v. A batch of vectors makes one matrix product."""
-    if a.size >= _THREADED_BLAS and a.ndim == 2 and v.ndim == 1:
-        return blas.dgemv(1.0, a, v) if a.flags.f_contiguous else blas.dgemv(1.0, a.T, v, trans=1)
-    return v @ a.T if a.ndim == 2 else (a @ v[..., None])[..., 0]
-
-
-def dot(u: Any, v: Any) -> Any:
-    return apply(u, v) if u.ndim == 2 and v.ndim == 1 else np.vecdot(u, v)
+    return dot(a, v) if v.ndim == 1 else v @ a.T if a.ndim == 2 else dot(a, v[..., None, :])
 
 
 def outer(u: Any, v: Any) -> Any:
@@ -247,11 +204,10 @@ def apply_power(a: Any, exponent: Any, v: Any) -> Any:
     """Aⁿ v, squaring A only while that is cheaper than applying it again and again."""
     if not isinstance(exponent, int) and np.ndim(exponent) or exponent < 0 or exponent != int(exponent):
         return apply(power(a, exponent), v)
-    steps, worthwhile = int(exponent), max(2, a.shape[-1] ** 2 // (4 * v.size + 1))
-    if a.ndim == 2 and v.ndim == 1 and len(v) <= _THIN and steps < 2**63:
-        result = v.copy()
-        loops.apply_power()(a.copy(), steps, result, np.empty(a.shape))
-        return result
+    steps = int(exponent)
+    if a.ndim == 2 and v.ndim == 1 and len(v) <= _LARGEST_LOOPED_POWER and steps < 2**53:
+        return dense.power_applied(a.T, steps, v)
+    worthwhile = max(2, a.shape[-1] ** 2 // (4 * v.size + 1))
     if steps == 0:
         return v * np.ones(a.shape[:-1])
     while steps > worthwhile:
@@ -324,26 +280,5 @@ def ranked(values: Any, rank: Any) -> Any:
 
 def scatter(x: Any, centre: Any, is_mean: bool = False) -> Any:
     """Σ (row - centre)(row - centre)ᵀ. If the centre is the rows' mean, its rounding error is taken out."""
-    x, centre, n = np.ascontiguousarray(x), np.ascontiguousarray(centre), len(centre)
-    step = max(_CACHED_NUMBERS // max(n, 1), 2 * n)  # fixed, so that no result depends on the threads
-    sums = np.zeros((max(1, -(-len(x) // step)), n + 1, n))
-
-    def fill(start: int, stop: int) -> None:
-        for block in range(start, stop):
-            rows = x[block * step : (block + 1) * step]
-            if n <= _THIN:
-                loops.scatter()(rows, centre, np.empty((n, loops.BLOCK)), sums[block])
-            else:
-                rows = rows - centre
-                sums[0, :n] += rows.T @ rows
-                sums[0, n] += np.ones(len(rows)) @ rows
-
-    if n <= _THIN and len(sums) > 1:
-        _sharer(n, step).run(fill, len(sums))
-    else:
-        fill(0, len(sums))
-    result = sums[0] if len(sums) == 1 or n > _THIN else sums.sum(axis=0)
-    if is_mean and x.size:
-        excess = result[n] * len(x) ** -0.5
-        return blas.dger(-1.0, excess, excess, a=result[:n].T, overwrite_a=1).T
-    return result[:n]
+    x = np.ascontiguousarray(x)
+    return dense.merged(dense.products(x, centre), x, is_mean)

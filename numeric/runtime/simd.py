@@ -2,15 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils
+from numba.core import cgutils, codegen, config
 
 DOUBLE, BIT, INT32, INT64 = ir.DoubleType(), ir.IntType(1), ir.IntType(32), ir.IntType(64)
 POINTER = ir.IntType(8).as_pointer()
 SCALAR_TYPES = {"real": DOUBLE, "mask": BIT, "bits": INT64}
+_FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+AVX512 = "+avx512dq" in _FEATURES.split(",")
+LANES = 8 if AVX512 else 4
+
+
+def words_from(builder: ir.IRBuilder, address: ir.Value) -> Iterator[ir.Value]:
+    first = builder.inttoptr(address, INT64.as_pointer())
+    return (builder.load(builder.gep(first, [INT64(n)])) for n in count())
 
 
 def width_of(value: ir.Value) -> int:
@@ -40,9 +49,10 @@ class Builder(ir.IRBuilder):
         first = self.insert_element(blank, value, INT32(0))
         return self.shuffle_vector(first, blank, shaped(INT32, width)(None))
 
-    def swap_lanes(self, value: ir.Value, distance: int) -> ir.Value:
-        order = [lane ^ distance for lane in range(width_of(value))]
-        return self.shuffle_vector(value, value, shaped(INT32, len(order))(order))
+    def lanes(self, value: ir.Value, first: int, count: int) -> ir.Value:
+        if count == 1:
+            return self.extract_element(value, INT32(first))
+        return self.shuffle_vector(value, value, shaped(INT32, count)(list(range(first, first + count))))
 
     def any(self, mask: ir.Value) -> ir.Value:
         return mask if width_of(mask) == 1 else self.intrinsic("vector.reduce.or", BIT, [mask], [mask.type])

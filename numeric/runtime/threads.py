@@ -1,24 +1,183 @@
-"""Deciding how many threads a loop deserves, and cutting it up for them."""
+"""Helper threads that take pieces of a long loop. They run compiled code only, and never hold the GIL.
+
+A task is a C function `(cells, geometry, start, stop)` that returns a status or the address of a
+complaint. Waking a thread takes as long as a cheap formula on 10⁵ points, so after a job a helper
+watches for the next for a moment, giving way to any thread that wants its processor.
+"""
 
 from __future__ import annotations
 
+import ctypes
+import math
 import os
-import time
-from collections.abc import Callable
-from itertools import pairwise
+import threading
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
 
-from numeric.runtime import helpers
+from numba import types
 
-_WAKING = 5e-5  # seconds from calling a sleeping thread until it is at work
-_HANDING_OVER = 1e-5  # the same for a helper that is still awake
-_LONGEST_PIECE = 2e-3  # seconds, so that a thread which is held up leaves little undone
+from numeric.runtime.machine import (
+    WORD,
+    address_of,
+    atomic_add,
+    atomic_read,
+    atomic_swap,
+    c_function,
+    call_task,
+    subroutine,
+    words,
+)
+
+DONE, DOUBT, NO_MEMORY = range(3)
+# Estimated nanoseconds of work.
+LEAST_SHARE = 3_000  # for each thread that is awake
+_WORTH_WAKING = 60_000  # in one call
+_WORTH_WAKING_IN_ALL = 1_000_000  # in shorter calls that found the helpers asleep
+_MOST_PIECES = 12  # for each thread
+_LOOKS, _WATCHES = 400, 500  # a helper looks so often between giving way, for about 0.2 ms in all
+_PATIENCE = 1_000_000  # looks, about 0.3 ms, before the caller gives way to a helper that is held up
+_MOST_THREADS = 256
+
+# The board is the memory that the threads share, and these are offsets into it. What different threads
+# write lies on different cache lines. Each thread has a seat, and the caller takes the first.
+SHARE, _THREADS, _OWNED, _MISSED, _ROUND, _OPEN, _INSIDE, _STATUS, _JOB, _SEATS = range(0, 1280, 128)
+_NEXT, _END, _BELL, _ASLEEP, _SEAT = 0, 8, 64, 72, 128
+_BOARD_SIZE = _SEATS + _SEAT * _MOST_THREADS
+
+_give_way = c_function("SwitchToThread" if os.name == "nt" else "sched_yield", types.int32)
+_new_lock = ctypes.PYFUNCTYPE(ctypes.c_int64)(("PyThread_allocate_lock", ctypes.pythonapi))
+_acquire = c_function("PyThread_acquire_lock", types.int32, WORD, types.int32)
+_release = c_function("PyThread_release_lock", types.void, WORD)
+
+
+@subroutine
+def perform(task: int, repair: int, cells: int, geometry: int, start: int, stop: int) -> int:
+    status = call_task(task, cells, geometry, start, stop)
+    if status == DOUBT and repair:
+        status = call_task(repair, cells, geometry, start, stop)
+        return DONE if status == DOUBT else status
+    return status
+
+
+@subroutine
+def _work(board: int, seat: int) -> None:
+    """A thread's own stretch comes first, since its cache may still hold that from the last call."""
+    job = words(board + _JOB)
+    threads, step = job[4], job[5]
+    for turn in range(threads if seat < threads else 0):
+        stretch = board + _SEATS + _SEAT * ((seat + turn) % threads)
+        end = words(stretch + _END)[0]
+        while atomic_read(board + _STATUS) == DONE:
+            start = atomic_add(stretch + _NEXT, step)
+            if start >= end:
+                break
+            status = perform(job[0], job[1], job[2], job[3], start, min(start + step, end))
+            if status != DONE:
+                atomic_swap(board + _STATUS, status)
+
+
+def _serve(board: int, seat: int) -> int:
+    mine, seen = board + _SEATS + _SEAT * seat, 0
+    while _acquire(words(mine + _BELL)[0], types.int32(1)):  # at once the first time, and then when rung
+        looks = 0
+        while looks < _LOOKS * _WATCHES:
+            looks += 1
+            latest = atomic_read(board + _ROUND)
+            if latest != seen:
+                seen = latest
+                atomic_add(board + _INSIDE, 1)
+                if atomic_read(board + _OPEN):
+                    _work(board, seat)
+                atomic_add(board + _INSIDE, -1)
+                looks = 0 if seat < words(board + _JOB)[4] else looks + _LOOKS * _WATCHES // 8
+            elif looks % _LOOKS == 0:
+                _give_way()
+        atomic_swap(mine + _ASLEEP, 1)
+    return 0
+
+
+def _share(board: int, stage: int, cells: int, geometry: int, start: int, stop: int, work: int) -> int:
+    """Run a plan's stage over a range that is about `work` nanoseconds long."""
+    task, repair, grain, rows = words(stage)[0], words(stage)[1], words(stage)[4], stop - start
+    threads = min(words(board + _THREADS)[0], work // LEAST_SHARE, -(-rows // grain))
+    if threads < 2 or atomic_swap(board + _OWNED, 1):
+        return perform(task, repair, cells, geometry, start, stop)
+    step = -(-rows // (grain * threads * min(work // (LEAST_SHARE * threads), _MOST_PIECES))) * grain
+    length = -(-rows // (step * threads)) * step
+    job = words(board + _JOB)
+    job[0], job[1], job[2], job[3], job[4], job[5] = task, repair, cells, geometry, threads, step
+    words(board + _STATUS)[0] = DONE
+    for seat in range(threads):
+        stretch = words(board + _SEATS + _SEAT * seat)
+        stretch[0], stretch[1] = start + seat * length, min(start + (seat + 1) * length, stop)
+    atomic_swap(board + _OPEN, 1)
+    atomic_add(board + _ROUND, 1)
+
+    missed = words(board + _MISSED)
+    if work >= _WORTH_WAKING or missed[0] >= _WORTH_WAKING_IN_ALL:
+        missed[0] = 0
+        for seat in range(board + _SEATS + _SEAT, board + _SEATS + _SEAT * threads, _SEAT):
+            if atomic_read(seat + _ASLEEP) and atomic_swap(seat + _ASLEEP, 0):
+                _release(words(seat + _BELL)[0])
+    else:
+        missed[0] += work
+    _work(board, 0)
+    atomic_swap(board + _OPEN, 0)
+    looks = 0
+    while atomic_read(board + _INSIDE):
+        looks += 1
+        if looks > _PATIENCE:
+            _give_way()
+    status = atomic_read(board + _STATUS)
+    atomic_swap(board + _OWNED, 0)
+    return status
+
+
+# Never freed, since helpers outlive the interpreter's objects.
+BOARD: int = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_size_t)(("PyMem_RawMalloc", ctypes.pythonapi))(
+    _BOARD_SIZE + 128
+)
+BOARD += -BOARD % 128
 _limit: int | None = None
+_compiled = cache(address_of)
 
-Task = Callable[[int, int], object]
+
+def _set(offset: int, value: int) -> None:
+    ctypes.c_int64.from_address(BOARD + offset).value = value
 
 
-def _processors() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def _start_afresh() -> None:
+    """At first, and in the child of a fork, which inherits the board but not the threads."""
+    global _hired, _hiring
+    _hired, _hiring = 1, threading.Lock()
+    ctypes.memset(BOARD, 0, _BOARD_SIZE)
+
+
+def hire() -> int:
+    """Start the helpers that the cap allows, and post the address of the code that shares work with them."""
+    global _hired
+    with _hiring:
+        wanted, share = get_num_threads(), _compiled(_share)
+        with suppress(RuntimeError):  # no thread can start while the interpreter shuts down
+            while _hired < wanted:
+                serve = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 3)(_compiled(_serve))
+                _set(_SEATS + _SEAT * _hired + _BELL, _new_lock())
+                threading.Thread(target=serve, args=(BOARD, _hired), name="numeric", daemon=True).start()
+                _hired += 1
+        _set(_THREADS, min(wanted, _hired))
+        _set(SHARE, share)
+    return share
+
+
+def _processors(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
+    """Those that this process may use, and no more than a container's quota pays for."""
+    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        with suppress(OSError, ValueError):  # no such file, or a quota of "max"
+            quota, period = map(int, " ".join((cgroup / name).read_text() for name in files).split())
+            count = min(count, max(1, math.floor(quota / period))) if quota > 0 else count
+    return min(count, _MOST_THREADS)
 
 
 def get_num_threads() -> int:
@@ -30,7 +189,7 @@ def get_num_threads() -> int:
             raise ValueError(
                 f"LEMMATA_NUM_THREADS or OMP_NUM_THREADS must be a positive whole number, not {setting!r}"
             )
-        set_num_threads(int(setting) if setting else _processors())
+        set_num_threads(int(setting) if setting else _MOST_THREADS)
     assert _limit is not None
     return _limit
 
@@ -41,55 +200,11 @@ def set_num_threads(count: int) -> None:
     if count < 1:
         raise ValueError(f"count must be at least 1, not {count}")
     _limit = min(int(count), _processors())
+    _set(SHARE, 0)
 
 
-class Sharer:
-    """Runs a task over a range of rows, on as many threads as the time it took before can justify."""
-
-    def __init__(self, seconds_per_row: float) -> None:
-        self.seconds_per_row = seconds_per_row
-        self._setbacks = 0  # runs in a row that threads made slower, as they do when every core is busy
-        self._last_ended = 0.0
-        self._pause = 0  # runs to make alone before trying threads again
-
-    def run(self, task: Task, length: int) -> None:
-        """Call task(start, stop) on pieces that cover range(length)."""
-        seconds, began = self.seconds_per_row * length, time.perf_counter()
-        delay = _HANDING_OVER if began - self._last_ended < helpers.AWAKE else _WAKING
-        threads = min(int(seconds / (delay + _WAKING / 2)), length)
-        threads = min(threads, get_num_threads()) if threads > 1 else 1
-        if threads == 1 or self._pause > 0:
-            self._pause -= 1
-            self._timed(task, 0, length)
-        else:
-            # This thread starts first, and should end last, or it would have to wait in its turn.
-            self._shared(task, length, threads, seconds, lead=int(length * delay / seconds))
-            slower = time.perf_counter() - began > 1.5 * seconds
-            self._setbacks = min(self._setbacks + 1, 6) if slower else 0
-            self._pause = 2**self._setbacks // 4
-        self._last_ended = time.perf_counter()
-
-    def _shared(self, task: Task, length: int, threads: int, seconds: float, lead: int) -> None:
-        count = min(threads * int(1 + seconds / (threads * _LONGEST_PIECE)), length - lead)
-        pieces = iter(list(pairwise([0, *(lead + (length - lead) * (n + 1) // count for n in range(count))])))
-        first = next(pieces)
-
-        def work() -> None:
-            for start, stop in pieces:
-                task(start, stop)
-
-        jobs = helpers.post(work, threads - 1)
-        try:
-            self._timed(task, *first)
-            work()
-        finally:
-            for job in jobs:
-                job.finish()
-
-    def _timed(self, task: Task, start: int, stop: int) -> None:
-        began = time.perf_counter()
-        task(start, stop)
-        if stop > start:  # a slow run may only have been interrupted, or compiling
-            self.seconds_per_row = min(
-                (time.perf_counter() - began) / (stop - start), 4 * self.seconds_per_row
-            )
+_hired: int
+_hiring: threading.Lock
+_start_afresh()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_start_afresh)

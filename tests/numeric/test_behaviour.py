@@ -5,7 +5,6 @@ import os
 import pickle
 import subprocess
 import sys
-import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
@@ -17,7 +16,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 import numeric
-from numeric.runtime.threads import Sharer
 
 GRID = np.arange(-12.0, 12).reshape(2, 3, 4) / 4
 LARGE = np.random.default_rng(0).normal(size=1_000_003)
@@ -109,23 +107,6 @@ def test_results_do_not_depend_on_the_threads(restored_threads):
     )
 
 
-def test_a_cap_of_one_keeps_work_on_the_calling_thread(restored_threads):
-    numeric.set_num_threads(1)
-    seen = set()
-    Sharer(seconds_per_row=1).run(lambda start, stop: seen.add((threading.get_ident(), start, stop)), 100)
-    assert seen == {(threading.get_ident(), 0, 100)}
-
-
-@pytest.mark.parametrize("length", [1, 2, 7, 1000])
-def test_the_pieces_cover_each_row_once_whether_threads_help_or_not(length):
-    sharer = Sharer(seconds_per_row=1)
-    for _ in range(10):
-        rows = []
-        sharer.run(lambda start, stop, rows=rows: rows.extend(range(start, stop)), length)
-        assert sorted(rows) == list(range(length))
-        sharer.seconds_per_row = 2e-4 / length
-
-
 def test_an_error_in_any_share_is_raised():
     sigma = np.ones_like(LARGE)
     sigma[-1] = 0
@@ -165,9 +146,9 @@ def _run(program, **environment):
 def test_a_second_process_loads_from_the_cache_and_imports_no_sympy(tmp_path):
     program = """if True:
         import sys, numeric
-        from numeric.runtime import native
+        from numeric.runtime import machine
         functions = [getattr(numeric, name) for name in numeric.__all__ if name != "lambdify"]
-        print(numeric.entropy([0.5, 0.5], 2), "sympy" in sys.modules, len(native._alive[0].stats.cache_hits))
+        print(numeric.entropy([0.5, 0.5], 2), "sympy" in sys.modules, len(machine._alive[0].stats.cache_hits))
         print(numeric.get_num_threads())
     """
     outputs = [
