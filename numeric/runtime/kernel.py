@@ -20,7 +20,7 @@ from numeric.runtime.simd import LANES
 
 _SHARE = 2**14  # terms of a long sum that are added up apart
 _MOST_SHARES = 240
-_PER_NUMBER, _PER_OPERATION = 0.1, 0.008  # nanoseconds
+_PER_NUMBER, _PER_OPERATION = 0.1, 0.015  # nanoseconds
 
 
 def kernel(signature: str, *, floor: float = 0.0) -> Callable[[Callable[..., Any]], Function]:

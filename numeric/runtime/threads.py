@@ -32,7 +32,7 @@ from numeric.runtime.machine import (
 DONE, DOUBT, NO_MEMORY = range(3)
 # Estimated nanoseconds of work.
 LEAST_SHARE = 3_000  # for each thread that is awake
-_WORTH_WAKING = 60_000  # in one call
+_WORTH_WAKING = 100_000  # in one call
 _WORTH_WAKING_IN_ALL = 1_000_000  # in shorter calls that found the helpers asleep
 _MOST_PIECES = 12  # for each thread
 _LOOKS, _WATCHES = 400, 500  # a helper looks so often between giving way, for about 0.2 ms in all
