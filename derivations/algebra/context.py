@@ -22,15 +22,19 @@ from derivations.terms import (
     Call,
     Conditional,
     Deriv,
+    Domain,
     Entry,
     Every,
     Model,
     PositiveDefinite,
     PositiveSemidefinite,
+    Ranged,
     SumOver,
+    Variable,
     Whole,
     evaluated,
     fresh,
+    is_infinite,
     is_matrix,
     substitute,
     subterms,
@@ -124,6 +128,11 @@ class Context:
             return all(map(self.equal, left.args, right.args))
         return False
 
+    def same_domain(self, first: Domain, second: Domain) -> bool:
+        """Whether two domains are of one kind and have the same ends, included or not."""
+        mine, theirs = (sp.Tuple(each.lower, each.upper, each.total or 0) for each in (first, second))
+        return (first.integer, first.rank) == (second.integer, second.rank) and self.equal(mine, theirs)
+
     def sign(self, term: sp.Basic) -> SignSet:
         return self.signs.of(term)
 
@@ -182,6 +191,10 @@ class Context:
         names = {each.family if isinstance(each, Entry) else each for each in variables}
         return not names.isdisjoint(self.model.unfold(term).free_symbols | concealed(term, self.model))
 
+    def has_fixed_range(self, binder: Ranged, *variables: sp.Basic) -> bool:
+        """Whether the ends of a range are finite and do not move with the variables."""
+        return not any(is_infinite(end) or self.depends(end, *variables) for end in binder.outer)
+
     def conceals(self, term: sp.Basic) -> bool:
         """Whether a binder's or a derivative's body varies with its variable out of sight."""
         if not isinstance(term, Binder | Deriv):
@@ -199,6 +212,11 @@ class Context:
         named += [{each.name} for each in model.definitions if each.name.is_symbol]
         drawn = (part.free_symbols - running for draw in model.draws for part in (draw.whole, draw.law))
         return frozenset().union(*(term.free_symbols for term in terms), *drawn, *named)
+
+    def is_new(self, variable: sp.Basic, *terms: sp.Basic) -> bool:
+        """Whether this is a variable of which the model, the facts and the terms say nothing."""
+        is_used = variable in self.variables or any(term.has(variable) for term in terms)
+        return isinstance(variable, Variable) and not is_used
 
     def fresh(self, like: str | sp.Basic, *avoid: sp.Basic, spare: str = "") -> Any:
         """A variable that is new to the model, the facts and `avoid`."""

@@ -27,9 +27,14 @@ from derivations.terms import (
     evaluated,
     instance,
     integers,
+    is_infinite,
     substitute,
     subterms,
 )
+
+
+def is_event(condition: sp.Basic, context: Context) -> bool:
+    return not isinstance(condition, sp.Expr) or condition in context.model.events
 
 
 def observed(condition: Any, model: Model) -> tuple[Any, Any] | None:
@@ -137,12 +142,26 @@ def overlap(first: sp.Basic, second: sp.Basic, context: Context) -> bool:
     return not (context.sign(b[0] - a[1]) == {1} or context.sign(a[0] - b[1]) == {1})
 
 
-def _exceptions(variable: Any, draw: Draw, context: Context) -> list[Draw]:
-    """The members of a family that have laws of their own, and that `variable` may be."""
-    if not draw.ranges or not isinstance(variable, Entry):
-        return []
-    others = (each for each in context.model.draws if each != draw and variable.family in each.names)
-    return [each for each in others if not each.ranges and overlap(variable, each.variable, context)]
+def draws_of(variable: Any, context: Context) -> list[Draw]:
+    """The draws that a variable may come from. The members of a family can have several."""
+    draws = [each for each in context.model.draws if not each.names.isdisjoint(variable.free_symbols)]
+    if exact := [each for each in draws if each.variable == variable and not each.ranges]:
+        return exact
+    if isinstance(variable, Entry):
+        draws = [each for each in draws if variable.family in each.names]
+        return [each for each in draws if overlap(variable, each.whole, context)]
+    return draws
+
+
+def own_draw(variable: Any, context: Context) -> Draw | None:
+    """The one draw that a variable comes from. An index must not be known to run past that draw's range."""
+    draws = draws_of(variable, context)
+    if len(draws) == 1 and draws[0].ranges and span(variable) and isinstance(variable, Entry):
+        bounds = (each for each in context.facts if isinstance(each, sp.Le | sp.Ge))
+        for end in (each.rhs for each in bounds if each.lhs == variable.indices[0]):
+            if not overlap(variable.family[end], draws[0].whole, context):
+                return None
+    return draws[0] if len(draws) == 1 else None
 
 
 def parents(variable: Any, given: Iterable[sp.Basic], context: Context) -> list[sp.Basic]:
@@ -152,12 +171,7 @@ def parents(variable: Any, given: Iterable[sp.Basic], context: Context) -> list[
         return [
             variable.with_body(each) if variable.variable in each.free_symbols else each for each in found
         ]
-    draw = context.model.draw_of(variable) or next(
-        (draw for draw in context.model.draws if not draw.names.isdisjoint(variable.free_symbols)), None
-    )
-    if draw is None:
-        return []
-    laws = [draw.law_at(variable), *(each.law for each in _exceptions(variable, draw, context))]
+    laws = [draw.law_at(variable) for draw in draws_of(variable, context)]
     return unknowns(with_observed(sp.Tuple(*laws), given, context), given, context)
 
 
@@ -221,12 +235,11 @@ def are_independent_across(binder: Any, given: Any, context: Context) -> bool:
 def stated_law(variable: sp.Basic, given: Any, context: Context) -> Any:
     """The law that the model states, if the conditions fix its parents and say nothing more about it."""
     model = context.model
-    draw = model.draw_of(variable) or next(
-        (each for each in model.draws if not each.ranges and context.equal(each.variable, variable)), None
-    )
-    if draw is None or not (draw.ranges or context.equal(draw.variable, variable)):
+    if (
+        draw := own_draw(variable if isinstance(variable, Entry) else model.unfold(variable), context)
+    ) is None:
         return None
-    if _exceptions(variable, draw, context):
+    if not (isinstance(variable, Entry) if draw.ranges else context.equal(draw.variable, variable)):
         return None
     if parents(variable, given, context) or is_informed([variable], given, context):
         return None
@@ -234,9 +247,30 @@ def stated_law(variable: sp.Basic, given: Any, context: Context) -> Any:
     return with_observed(law, given, context) if model.is_random(law) else law
 
 
+def continuous_law(variable: sp.Basic, given: Any, context: Context) -> Any:
+    """The stated law of a scalar, if it has a density."""
+    law = stated_law(variable, given, context)
+    return law if law and not law.support.integer and not law.support.rank else None
+
+
+def is_discrete(variable: sp.Basic, context: Context) -> bool:
+    """Whether `variable` is a whole number, or is made of draws that all are."""
+    model = context.model
+    if isinstance(variable := model.unfold(variable), sp.floor | sp.ceiling):
+        return True
+    kinds = {draw.law.support.integer for draw in model.draws if draw.names & variable.free_symbols}
+    return kinds == {True} and variable.free_symbols.isdisjoint(model.arbitrary)
+
+
+def has_known_range(binder: Any, given: Any, context: Context) -> bool:
+    """Whether a sum or product has a known, finite range, so that its index can pass out of a mean."""
+    is_finite = not any(is_infinite(end) or unknowns(end, given, context) for end in binder.outer)
+    return is_finite and not context.conceals(binder) and binder.variable not in given.free_symbols
+
+
 def is_drawn(term: sp.Basic, model: Model) -> bool:
     """Whether every random variable behind `term` has a stated law."""
-    laws = sp.Tuple(*(draw.law for draw in ancestry(term, model)))
-    return not any(
-        each in model.arbitrary for part in (term, laws) for each in subterms(model.unfold(part))
-    ) and (model.unfold(term).free_symbols.isdisjoint(model.arbitrary))
+    if not model.arbitrary:
+        return True
+    behind = model.unfold(sp.Tuple(term, *(draw.law for draw in ancestry(term, model))))
+    return {*subterms(behind), *behind.free_symbols}.isdisjoint(model.arbitrary)

@@ -13,7 +13,7 @@ from typing import Any
 import sympy as sp
 
 from derivations.algebra.context import Context
-from derivations.algebra.dependence import is_drawn, observed, unknowns
+from derivations.algebra.dependence import is_drawn, is_event, observed, unknowns
 from derivations.algebra.forms import (
     ONE,
     ZERO,
@@ -88,10 +88,6 @@ def _linear(term: Any, context: Context) -> Form | None:
     parts = separated(context.inside(term, 0).form(term.body), term.variable)
     bare = term.func(0, term.variable, *ends)
     return total(c * context.atom(closed(bare.with_body(each.expr))) for c, each in parts)
-
-
-def is_event(condition: sp.Basic, context: Context) -> bool:
-    return not isinstance(condition, sp.Expr) or condition in context.model.events
 
 
 def _ordered(items: Any) -> Given:

@@ -39,6 +39,11 @@ def limit(term: sp.Expr, x: sp.Symbol, point: sp.Expr, side: int, context: Conte
     return _Growth(t, context.assuming(t > 3)).limit(substitute(term, {x: near}))
 
 
+def at_ends(term: sp.Expr, x: sp.Symbol, lower: sp.Expr, upper: sp.Expr, context: Context) -> list[sp.Expr]:
+    """The limits at the two ends of an interval, from within."""
+    return [limit(term, x, lower, 1, context), limit(term, x, upper, -1, context)]
+
+
 def _by_slopes(term: sp.Expr, t: sp.Symbol, point: sp.Expr, context: Context) -> sp.Expr | None:
     """L'Hôpital's rule, for a quotient of smooth functions."""
     pair, there = term.as_numer_denom(), context.assuming(sp.Eq(t, point, evaluate=False))

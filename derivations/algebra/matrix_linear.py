@@ -9,7 +9,14 @@ import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.algebra.context import Context
-from derivations.algebra.dependence import is_drawn, is_informed, unknowns, with_observed
+from derivations.algebra.dependence import (
+    has_known_range,
+    is_drawn,
+    is_informed,
+    own_draw,
+    unknowns,
+    with_observed,
+)
 from derivations.algebra.forms import NoForm
 from derivations.algebra.matrix_blocks import blocks
 from derivations.algebra.matrix_terms import (
@@ -28,25 +35,9 @@ from derivations.algebra.matrix_terms import (
     zero,
 )
 from derivations.laws import MultivariateNormal, Normal
-from derivations.terms import (
-    Column,
-    Draw,
-    Entry,
-    SumOver,
-    component,
-    instance,
-    integers,
-    is_infinite,
-    is_matrix,
-)
+from derivations.terms import Column, Draw, Entry, SumOver, component, instance, integers, is_matrix
 
 Leaf = Callable[[Any, Context], Any]
-
-
-def is_finite_sum(term: Any, given: Any, context: Context) -> bool:
-    if not isinstance(term, SumOver) or context.conceals(term):
-        return False
-    return not any(is_infinite(end) or unknowns(end, given, context) for end in term.outer)
 
 
 def linear_image(z: Any, leaf: Leaf, width: Any, given: Any, context: Context, avoid: sp.Basic) -> Any:
@@ -67,7 +58,7 @@ def linear_image(z: Any, leaf: Leaf, width: Any, given: Any, context: Context, a
         return plus(*map(image, z.args))
     if (rows := cells(z)) is not None:
         return from_cells([[image(each)] for (each,) in rows])
-    if is_finite_sum(z, given, context):
+    if isinstance(z, SumOver) and has_known_range(z, sp.Tuple(*given), context):
         index = context.fresh(
             z.variable, *(z.free_symbols | avoid.free_symbols | given.free_symbols), spare="j k l"
         )
@@ -138,10 +129,7 @@ class Place:
 def place_of(variable: Any, given: Any, context: Context) -> Place | None:
     """The place of a normally drawn variable, if no condition bears on it or on what descends from it."""
     model = context.model
-    names = variable.free_symbols & model.random
-    draws = [each for each in model.draws if not each.names.isdisjoint(names)]
-    draws = [each for each in draws if each.variable == variable and not each.ranges] or draws
-    if len(draws) != 1 or not isinstance((draw := draws[0]).law, Normal | MultivariateNormal):
+    if (draw := own_draw(variable, context)) is None or not isinstance(draw.law, Normal | MultivariateNormal):
         return None
     if not draw.names.isdisjoint(model.unfold(draw.law).free_symbols) or not is_drawn(
         sp.Tuple(*given), model

@@ -141,3 +141,17 @@ def from_cells(rows: Sequence[Sequence[Any]]) -> Any:
 def invertible(matrix: Any) -> sp.Basic:
     """The fact that a square matrix, or a number, has an inverse."""
     return sp.Ne(sp.Determinant(matrix) if is_matrix(matrix) else matrix, 0, evaluate=False)
+
+
+def stacked(parts: Any) -> Any:
+    return from_cells([[each] for each in parts])
+
+
+def covariance(first: Any, second: Any, given: Any) -> Any:
+    first, second = as_value(first), as_value(second)
+    return Variance(first, given) if first == second else Covariance(first, second, given)
+
+
+def pair_in(term: Variance | Covariance) -> tuple[Any, Any] | None:
+    """The two vectors or scalars that a variance or covariance is of."""
+    return (term.args[0], term.args[-2]) if all(extent(each)[1] == 1 for each in term.args[:-1]) else None

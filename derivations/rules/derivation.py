@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from sympy import Basic
 
 from derivations.algebra import Context, NoForm, Unmet
-from derivations.rules.rule import RULES, Rule
+from derivations.rules.rule import RULES, Misfit, Rule
 from derivations.terms import Claim, Model, Relation, children, with_children
 
 _IMPLIES = {"=": {"<=", ">="}, "<": {"<=", "!="}, ">": {">=", "!="}}
@@ -105,17 +106,17 @@ def take_step(
     """Apply a rule at each occurrence of `target`. Raises `Unmet` if a side condition cannot be shown."""
     if (rule.relation != "=" or rule.alone) and target != before:
         return None  # only equals may be put for equals inside a larger term
+    if not rule.fits(target, context, *witness):
+        return None
     applied = False
 
     def visit(term: Basic, here: Context) -> Basic:
         nonlocal applied
         if term == target:
-            try:
-                after = None if here.conceals(term) and not rule.minor else rule.apply(term, here, *witness)
-            except NoForm:
-                after = None
-            applied = applied or after is not None
-            return term if after is None else after
+            with suppress(Misfit, NoForm):
+                if rule.unfolds or not here.conceals(term):
+                    term, applied = rule.apply(term, here, *witness), True
+            return term
         parts = children(term)
         changed = [
             visit(part, here.inside(term, position)) if _occurs(target, part) else part
@@ -136,7 +137,8 @@ def follow(derivation: Derivation, context: Context) -> Basic:
     """Check every step in `context`, which must supply the hypotheses, and give the result."""
     term = derivation.start
     for number, step in enumerate(derivation.steps, 1):
-        if RULES.get(step.rule.name) is not step.rule:
+        trusted = RULES.get(step.rule.name)
+        if trusted is None or vars(trusted.saying("")) != vars(step.rule.saying("")):
             raise ReplayError(f"step {number} uses {step.rule.name}, which is not a trusted rule")
         if step.before != term:
             raise ReplayError(f"step {number} does not begin where the one before it ends")

@@ -1,9 +1,5 @@
 """Jointly normal variables: their moments, their laws, and conditioning on some of them."""
 
-from __future__ import annotations
-
-from typing import Any
-
 import sympy as sp
 
 from derivations.algebra import Context
@@ -16,138 +12,100 @@ from derivations.algebra.dependence import (
     unknowns,
     with_observed,
 )
+from derivations.algebra.derivatives import is_derivative, is_polynomial
 from derivations.algebra.matrices import where_defined
-from derivations.algebra.matrix_derivatives import differential, is_polynomial
 from derivations.algebra.matrix_linear import are_jointly_normal, have_joint_density, place_of
 from derivations.algebra.matrix_terms import (
+    covariance,
     extent,
-    from_cells,
     like,
     minus,
+    pair_in,
     plus,
+    stacked,
     times,
-    traced,
     transposed,
     zero,
 )
 from derivations.laws import ChiSquare, Law, MultivariateNormal, Normal
-from derivations.rules.algebraic import by_algebra
 from derivations.rules.derivation import Derivation
-from derivations.rules.lemmas import conclusion
-from derivations.rules.matrix_calculus import is_derivative, step_in
-from derivations.rules.matrix_moments import covariance, pair_in
-from derivations.rules.rule import rule
-from derivations.terms import Density, Expect, ExpectUnder, IntegralOver, LawOf, Variance, instance, is_matrix
-
-woodbury = by_algebra(
-    "woodbury",
-    "the Woodbury identity",
-    r"(A + UCV)^{-1} = A^{-1} - A^{-1} U (C^{-1} + V A^{-1} U)^{-1} V A^{-1}",
-)
-complete_the_square = by_algebra(
-    "complete_the_square",
-    "complete the square",
-    r"x^\top A x - 2 b^\top x = (x - A^{-1} b)^\top A (x - A^{-1} b) - b^\top A^{-1} b",
-)
+from derivations.rules.lemmas import conclusion, law_of
+from derivations.rules.rule import need, rule
+from derivations.terms import Covariance, Density, Expect, LawOf, Variable, Variance, is_matrix
 
 
-def normal_law(subject: Any, mean: Any, spread: Any) -> Law:
+def normal_law(subject: sp.Expr, mean: sp.Expr, spread: sp.Expr) -> Law:
     return (MultivariateNormal if is_matrix(subject) else Normal)(like(mean, subject), like(spread, subject))
 
 
-def stacked(parts: Any) -> Any:
-    return from_cells([[each] for each in parts])
-
-
-def _averaged(value: Any, given: Any, context: Context) -> Any:
+def _averaged(value: sp.Expr, given: sp.Tuple, context: Context) -> sp.Expr:
     value = with_observed(value, given, context)
     return Expect(value, given) if unknowns(value, given, context) else value
 
 
-@rule("by the model", r"x \mid z \sim \mathcal{N}\big(m(z), C\big) \implies \mathbb{E}[x] = \mathbb{E}[m(z)]")
-def normal_mean(term: Any, context: Context) -> Any:
+@rule("by the model", r"x \mid z \sim \mathcal{N}(m, C) \implies \mathbb{E}[x] = \mathbb{E}[m]")
+def normal_mean(term: Expect, context: Context) -> sp.Expr:
     inside = context.inside(term, 0)
-    if not isinstance(term, Expect) or (place := place_of(term.body, term.given, inside)) is None:
-        return None
-    return like(_averaged(place.mean, term.given, inside), term)
+    return like(_averaged(need(place_of(term.body, term.given, inside)).mean, term.given, inside), term)
 
 
 @rule(
     "by the model",
-    r"x \mid z \sim \mathcal{N}\big(m(z), C\big)"
-    r" \implies \operatorname{Cov}(x) = C + \operatorname{Cov}\big(m(z)\big)",
+    r"x \mid z \sim \mathcal{N}(m, C) \implies \operatorname{Cov}(x) = C + \operatorname{Cov}(m)",
 )
-def normal_covariance(term: Any, context: Context) -> Any:
+def normal_covariance(term: Variance | Covariance, context: Context) -> sp.Expr:
     """A normal draw is its mean plus noise, which is uncorrelated with all that does not descend from it."""
-    if (pair := pair_in(term)) is None:
-        return None
-    given, inside = term.given, context.inside(term, 0)
+    (u, v), given, inside = need(pair_in(term)), term.given, context.inside(term, 0)
 
-    def between(first: Any, second: Any) -> Any:
+    def between(first: sp.Expr, second: sp.Expr) -> sp.Expr:
         is_random = all(unknowns(each, given, inside) for each in (first, second))
         return covariance(first, second, given) if is_random else zero(*extent(term))
 
-    (u, v), (first, second) = pair, (place_of(each, given, inside) for each in pair)
+    first, second = (place_of(each, given, inside) for each in (u, v))
     if first and second and first.draw == second.draw:
         same = map(sp.KroneckerDelta, u.indices, v.indices) if first.draw.ranges else ()
         noise = times(*same, _averaged(first.covariance(second), given, inside))
         return like(plus(noise, between(first.mean, second.mean)), term)
-    if not is_drawn(term, context.model):
-        return None
+    need(is_drawn(term, context.model))
     if first and not is_informed(unknowns(u, (), inside), [v], inside):
         return like(between(first.mean, v), term)
-    if second and not is_informed(unknowns(v, (), inside), [u], inside):
-        return like(between(u, second.mean), term)
-    return None
+    need(second and not is_informed(unknowns(v, (), inside), [u], inside))
+    return like(between(u, need(second).mean), term)
 
 
 @rule("by its law", r"x \sim \mathcal{N}(m, C) \implies \mathbb{E}[x] = m,\ \operatorname{Cov}(x) = C")
-def normal_parameter(term: Any, context: Context, lemma: Derivation) -> Any:
-    if not isinstance(term, Expect | Variance):
-        return None
-    law = conclusion(lemma, LawOf(term.body, term.given), context)
-    return law.args[isinstance(term, Variance)] if isinstance(law, Normal | MultivariateNormal) else None
+def normal_parameter(term: Expect | Variance, context: Context, lemma: Derivation) -> sp.Expr:
+    need(isinstance(law := law_of(term.body, term.given, lemma, context), Normal | MultivariateNormal))
+    return law.args[isinstance(term, Variance)]
 
 
 @rule(
     "a sum of squares of independent standard normals",
-    r"x \sim \mathcal{N}(\mu, \Sigma),\ A \Sigma A = A = A^\top"
-    r" \implies (x - \mu)^\top A (x - \mu) \sim \chi^2_{\operatorname{tr}(A \Sigma)}",
+    r"x \sim \mathcal{N}(0, C),\ ACA = A = A^\top \implies x^\top A x \sim \chi^2_{\operatorname{tr} AC}",
     theorem="Cochran's theorem",
 )
-def normal_quadratic_form(term: Any, context: Context, x: Any, matrix: Any, lemma: Derivation) -> Any:
-    if not isinstance(term, LawOf) or unknowns(matrix, term.given, context):
-        return None
-    if not isinstance(law := conclusion(lemma, LawOf(x, term.given), context), MultivariateNormal):
-        return None
+def normal_quadratic_form(term: LawOf, context: Context, x: sp.Expr, A: sp.Expr, lemma: Derivation) -> Law:
+    need(not unknowns(A, term.given, context))
+    need(isinstance(law := law_of(x, term.given, lemma, context), MultivariateNormal))
     gap, spread, inside = minus(x, law.args[0]), law.args[1], context.inside(term, 0)
-    projects = all(
-        inside.equal(matrix, each) for each in (sp.Transpose(matrix), sp.MatMul(matrix, spread, matrix))
-    )
-    if not projects or not inside.equal(term.body, times(transposed(gap), matrix, gap)):
-        return None
-    result = ChiSquare(inside.normal(sp.Trace(sp.MatMul(matrix, spread))))
+    need(inside.equal(A, sp.Transpose(A)) and inside.equal(A, sp.MatMul(A, spread, A)))
+    need(inside.equal(term.body, times(transposed(gap), A, gap)))
+    result = ChiSquare(inside.normal(sp.Trace(sp.MatMul(A, spread))))
     context.require(*result.conditions())
     return result
 
 
 @rule(
     "integrate by parts",
-    r"x \sim \mathcal{N}(\mu, \Sigma)"
-    r" \implies \operatorname{Cov}\big(g(x), x\big) = \mathbb{E}[\partial g / \partial x]\, \Sigma",
+    r"x \sim \mathcal{N}(m, C) \implies \operatorname{Cov}(g(x), x) = \mathbb{E}[g'(x)]\, C",
     theorem="Stein's lemma",
 )
-def stein(term: Any, context: Context, x: Any, rate: Any) -> Any:
-    if (pair := pair_in(term)) is None or x not in pair or not isinstance(x, sp.MatrixSymbol):
-        return None
+def stein(term: Variance | Covariance, context: Context, x: sp.MatrixSymbol, rate: sp.Expr) -> sp.Expr:
+    need(x in (pair := need(pair_in(term))))
     given, inside, g = term.given, context.inside(term, 0), context.model.unfold(pair[pair[0] == x])
-    law = stated_law(x, given, inside)
-    if not isinstance(law, MultivariateNormal) or not is_drawn(g, context.model):
-        return None
-    if not all(each == x or are_independent(each, x, given, inside) for each in unknowns(g, given, inside)):
-        return None
-    if not is_polynomial(g, x, inside) or not is_derivative(rate, g, x, inside):
-        return None
+    need(isinstance(law := stated_law(x, given, inside), MultivariateNormal) and is_drawn(g, context.model))
+    need(all(each == x or are_independent(each, x, given, inside) for each in unknowns(g, given, inside)))
+    need(is_polynomial(g, x, inside) and is_derivative(rate, g, x, inside))
     slope = Expect(rate, given) if is_matrix(g) else transposed(Expect(rate, given))
     result = times(slope, law.args[1])
     return like(transposed(result) if pair[0] == x else result, term)
@@ -155,19 +113,15 @@ def stein(term: Any, context: Context, x: Any, rate: Any) -> Any:
 
 @rule(
     "an affine function of normal variables is normal",
-    r"x \sim \mathcal{N}(\mu, \Sigma),\ z = Ax + b"
-    r" \implies z \sim \mathcal{N}\big(\mathbb{E}[z], \operatorname{Cov}(z)\big)",
+    r"z = Ax + b \implies z \sim \mathcal{N}\big(\mathbb{E}[z], \operatorname{Cov}(z)\big)",
     theorem="the uniqueness of moment generating functions",
 )
-def affine_normal(term: Any, context: Context, spread: Derivation) -> Any:
+def affine_normal(term: LawOf, context: Context, spread: Derivation) -> Law:
     """`spread` works out the covariance, which must be definite for the law to have a density."""
-    inside = context.inside(term, 0)
-    if not isinstance(term, LawOf) or not are_jointly_normal([z := term.body], term.given, inside):
-        return None
-    if (found := conclusion(spread, Variance(z, term.given), context)) is None:
-        return None
-    law = normal_law(z, Expect(z, term.given), found)
-    if not have_joint_density([z], term.given, inside):
+    z, given, inside = term.body, term.given, context.inside(term, 0)
+    need(are_jointly_normal([z], given, inside))
+    law = normal_law(z, Expect(z, given), conclusion(spread, Variance(z, given), context))
+    if not have_joint_density([z], given, inside):
         context.require(*law.conditions())
     return law
 
@@ -177,17 +131,13 @@ def affine_normal(term: Any, context: Context, spread: Derivation) -> Any:
     r"\mathbb{E}\big[e^{t^\top z}\big] = e^{t^\top m + t^\top C t / 2} \implies z \sim \mathcal{N}(m, C)",
     theorem="the uniqueness of moment generating functions",
 )
-def normal_generating_function(term: Any, context: Context, t: Any, lemma: Derivation, law: Law) -> Any:
-    if not isinstance(term, LawOf) or not isinstance(law, Normal | MultivariateNormal):
-        return None
-    if not isinstance(t, sp.Symbol | sp.MatrixSymbol) or sp.Tuple(term, law).has(t) or t in context.variables:
-        return None
+def normal_generating_function(
+    term: LawOf, context: Context, t: Variable, lemma: Derivation, law: Normal | MultivariateNormal
+) -> Law:
+    need(context.is_new(t, term, law))
     found = conclusion(lemma, Expect(sp.exp(times(transposed(t), term.body)), term.given), context)
     mean, spread = law.args
-    if found is None or not context.equal(
-        found, sp.exp(times(transposed(t), mean) + times(transposed(t), spread, t) / 2)
-    ):
-        return None
+    need(context.equal(found, sp.exp(times(transposed(t), mean) + times(transposed(t), spread, t) / 2)))
     context.require(*law.conditions())
     return law
 
@@ -200,113 +150,36 @@ def normal_generating_function(term: Any, context: Context, t: Any, lemma: Deriv
     theorem="the independence of uncorrelated jointly normal variables",
 )
 def normal_conditioning(
-    term: Any, context: Context, data: sp.Tuple, gain: Any, residual: Derivation, *left: Derivation
-) -> Any:
+    term: Expect | LawOf | Variance | Covariance,
+    context: Context,
+    data: sp.Tuple,
+    gain: sp.Expr,
+    residual: Derivation,
+    *left: Derivation,
+) -> sp.Basic:
     """`residual` shows that z - Ky is uncorrelated with y, so that observing y moves only Ky.
 
     A law needs a definite covariance. Where the model does not make that plain, `left` works it out.
     """
-    if (
-        not (isinstance(term, Expect | LawOf) or pair_in(term))
-        or not data
-        or not set(data) <= set(term.given)
-    ):
-        return None
-    pairs, inside = [observed(each, context.model) for each in data], context.inside(term, 0)
+    need(data and set(data) <= set(term.given))
     z, other, rest = term.args[0], term.args[-2], sp.Tuple(*(each for each in term.given if each not in data))
-    if None in pairs or unknowns(gain, rest, inside):
-        return None
-    y, value = map(stacked, zip(*pairs, strict=True))
-    if not are_jointly_normal([z, other, y], rest, inside):
-        return None
+    y, value = map(stacked, zip(*(need(observed(each, context.model)) for each in data), strict=True))
+    inside = context.inside(term, 0)
+    need(not unknowns(gain, rest, inside) and are_jointly_normal([z, other, y], rest, inside))
     found = conclusion(residual, covariance(minus(z, times(gain, y)), y, rest), context)
-    if found is None or not context.equal(found, like(zero(*extent(found)), found)):
-        return None
+    need(context.equal(found, like(zero(*extent(found)), found)))
     context.require(*where_defined(gain))
     mean = plus(Expect(z, rest), times(gain, minus(value, Expect(y, rest))))
     spread = minus(covariance(z, other, rest), times(gain, covariance(y, other, rest)))
-    if isinstance(term, LawOf):
-        if not have_joint_density([z, y], rest, inside):
-            if not left or (spread := conclusion(left[0], Variance(z, term.given), context)) is None:
-                return None
-            context.require(*normal_law(z, mean, spread).conditions())
-        return normal_law(z, mean, spread)
-    return like(mean if isinstance(term, Expect) else spread, term)
-
-
-@rule("definition of the mean", r"\mathbb{E}_{x \sim q}[f(x)] = \int_{\mathbb{R}^n} f(x)\, q(x)\,dx")
-def mean_over_space(term: Any, context: Context) -> Any:
-    if not isinstance(term, ExpectUnder) or not isinstance(term.law, MultivariateNormal):
-        return None
-    if context.depends(term.law, x := term.variable):
-        return None
-    context.require(*term.law.conditions())
-    return IntegralOver(like(times(term.body, term.law.density(x)), term), x, -sp.oo, sp.oo)
-
-
-@rule("a multiple of a normal density", r"\int f(x)\, c\, q(x)\,dx = c\, \mathbb{E}_{x \sim q}[f(x)]")
-def as_normal_mean(term: Any, context: Context, law: Law, constant: sp.Expr, body: Any) -> Any:
-    if (
-        not isinstance(term, IntegralOver)
-        or term.outer != (-sp.oo, sp.oo)
-        or not isinstance(law, MultivariateNormal)
-    ):
-        return None
-    if law.shape != extent(x := term.variable) or context.depends(sp.Tuple(law, constant), x):
-        return None
-    context.require(*law.conditions())
-    fits = context.inside(term, 0).equal(term.body, like(times(constant, law.density(x), body), term))
-    return like(times(constant, ExpectUnder(body, x, law)), term) if fits else None
-
-
-@rule(
-    "the mean and the covariance of the law",
-    r"\mathbb{E}_{x \sim \mathcal{N}(\mu, \Sigma)}\big[f(x) + U (x - \mu)(x - \mu)^\top"
-    r" V\big] = f(\mu) + U \Sigma V"
-    r" \text{ for affine } f",
-)
-def outer_mean(term: Any, context: Context, pairs: sp.Tuple) -> Any:
-    if (
-        not isinstance(term, ExpectUnder)
-        or not isinstance(term.law, MultivariateNormal)
-        or not is_matrix(term)
-    ):
-        return None
-    x, (mean, spread), inside = term.variable, term.law.args, context.inside(term, 0)
-    if context.depends(sp.Tuple(term.law, pairs), x) or not is_polynomial(term.body, x, inside):
-        return None
-    gap = minus(x, mean)
-    affine = plus(term.body, *(times(-sp.S.One, u, gap, transposed(gap), v) for u, v in pairs))
-    if inside.depends(inside.normal(differential(affine, x, step_in(x, inside, term, pairs), inside)), x):
-        return None
-    return like(plus(instance(term, mean), *(times(u, spread, v) for u, v in pairs)), term)
-
-
-@rule(
-    "the mean of a quadratic form",
-    r"\mathbb{E}_{x \sim \mathcal{N}(\mu, \Sigma)}\big[f(\mu) + b^\top (x - \mu) + (x -"
-    r" \mu)^\top A (x - \mu)\big]"
-    r" = f(\mu) + \operatorname{tr}(A \Sigma)",
-)
-def quadratic_mean(term: Any, context: Context, slope: Any, curvature: Any) -> Any:
-    if not isinstance(term, ExpectUnder) or is_matrix(term) or not isinstance(term.law, MultivariateNormal):
-        return None
-    x, (mean, spread) = term.variable, term.law.args
-    if context.depends(sp.Tuple(term.law, slope, curvature), x):
-        return None
-    gap, centre = minus(x, mean), instance(term, mean)
-    expansion = centre + times(transposed(slope), gap) + times(transposed(gap), curvature, gap)
-    return (
-        centre + traced(times(curvature, spread))
-        if context.inside(term, 0).equal(term.body, expansion)
-        else None
-    )
+    if not isinstance(term, LawOf):
+        return like(mean if isinstance(term, Expect) else spread, term)
+    if not have_joint_density([z, y], rest, inside):
+        spread = conclusion(need(left)[0], Variance(z, term.given), context)
+        context.require(*normal_law(z, mean, spread).conditions())
+    return normal_law(z, mean, spread)
 
 
 @rule("stack the variables", r"p(x, y) = p\left(\begin{pmatrix} x \\ y \end{pmatrix}\right)", minor=True)
-def stack_variables(term: Any, context: Context) -> Any:
-    if not isinstance(term, Density) or len(term.variables) < 2:
-        return None
-    if not are_jointly_normal(term.variables, term.given, context.inside(term, 0)):
-        return None
+def stack_variables(term: Density, context: Context) -> sp.Expr:
+    need(len(term.variables) > 1 and are_jointly_normal(term.variables, term.given, context.inside(term, 0)))
     return Density([stacked(term.variables)], [stacked(term.values)], term.given)

@@ -1,19 +1,13 @@
 """Entropy and divergence, as means of logarithms of densities."""
 
-from __future__ import annotations
-
-from typing import Any
-
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.dependence import stated_law
-from derivations.algebra.generic import is_event
+from derivations.algebra.dependence import continuous_law, is_discrete, is_event
 from derivations.laws import Categorical, Law
-from derivations.rules.densities import is_discrete
 from derivations.rules.derivation import Derivation
-from derivations.rules.lemmas import conclusion
-from derivations.rules.rule import rule
+from derivations.rules.lemmas import law_of
+from derivations.rules.rule import need, rule
 from derivations.terms import (
     CrossEntropy,
     Density,
@@ -24,38 +18,36 @@ from derivations.terms import (
     ExpectUnder,
     LawOf,
     MutualInformation,
+    Variable,
     Whole,
+    compared,
     instance,
     integers,
     is_matrix,
 )
 
 
+def _subject(term: Entropy) -> sp.Expr:
+    need(len(term.body) == 1 and isinstance(term.body[0], sp.Expr))
+    return term.body[0]
+
+
+def _is_counted(variable: sp.Basic, context: Context) -> bool:
+    return is_discrete(variable, context) or context.inside(Expect(variable), 0).holds(Whole(variable))
+
+
 @rule("by its law", r"X \sim q \implies H(X) = H(q)", minor=True)
-def entropy_by_law(term: Any, context: Context, lemma: Derivation) -> Any:
-    if (
-        not isinstance(term, Entropy)
-        or len(term.body) != 1
-        or any(isinstance(each, sp.Expr) for each in term.given)
-    ):
-        return None
-    law = conclusion(lemma, LawOf(term.body[0], term.given), context)
-    return Entropy(law) if isinstance(law, Law) else None
+def entropy_by_law(term: Entropy, context: Context, lemma: Derivation) -> sp.Expr:
+    need(not any(isinstance(each, sp.Expr) for each in term.given))
+    return Entropy(law_of(_subject(term), term.given, lemma, context))
 
 
-@rule(
-    "by definition",
-    r"H(p, q) = -\mathbb{E}_{x \sim p}[\log q(x)], \quad \mathrm{KL}(p \,\|\, q) = H(p, q) - H(p, p)",
-)
-def information_as_mean(term: Any, context: Context, x: sp.Basic) -> Any:
+@rule("by definition", r"H(p, q) = -\mathbb{E}_p[\log q], \quad \mathrm{KL}(p \,\|\, q) = H(p, q) - H(p, p)")
+def information_as_mean(term: Entropy | Divergence | CrossEntropy, context: Context, x: Variable) -> sp.Expr:
     laws = tuple(term.body) * 2 if isinstance(term, Entropy) and not term.given else term.args
-    if not isinstance(term, Entropy | Divergence | CrossEntropy) or term.has(x) or x in context.variables:
-        return None
-    if len(laws) != 2 or not all(isinstance(each, Law) for each in laws):
-        return None
+    need(len(laws) == 2 and all(isinstance(each, Law) for each in laws) and context.is_new(x, term))
     p, q = laws
-    if p.support.integer != q.support.integer:
-        return None
+    need(p.support.integer == q.support.integer)
     context.require(*p.conditions(), *q.conditions())
     if isinstance(term, Divergence):
         return ExpectUnder(sp.log(DensityOf(p, x) / DensityOf(q, x)), x, p)
@@ -63,82 +55,56 @@ def information_as_mean(term: Any, context: Context, x: sp.Basic) -> Any:
 
 
 @rule("by definition", r"H(Y \mid X) = -\mathbb{E}[\log p(Y \mid X)]")
-def entropy_as_mean(term: Any, context: Context) -> Any:
-    if not isinstance(term, Entropy) or not all(isinstance(each, sp.Expr) for each in term.body):
-        return None
+def entropy_as_mean(term: Entropy, context: Context) -> sp.Expr:
+    need(all(isinstance(each, sp.Expr) for each in term.body))
     events = [each for each in term.given if is_event(each, context)]
     return -Expect(sp.log(Density(term.body, term.body, term.given)), events)
 
 
 @rule("stretching spreads the density", r"H(aX + c) = H(X) + \log |a|", theorem="the substitution rule")
-def affine_entropy(term: Any, context: Context, x: sp.Basic, a: sp.Expr) -> Any:
+def affine_entropy(term: Entropy, context: Context, x: sp.Expr, a: sp.Expr) -> sp.Expr:
     """Only of a variable that is known to have a density: a discrete entropy would not change."""
-    if (
-        not isinstance(term, Entropy)
-        or len(term.body) != 1
-        or term.given
-        or not isinstance(term.body[0], sp.Expr)
-    ):
-        return None
-    law = stated_law(x, (), context)
-    if law is None or law.support.integer or law.support.rank or is_matrix(term.body[0]):
-        return None
-    if context.model.is_random(sp.Tuple(a, context.inside(term, 0).normal(term.body[0] - a * x))):
-        return None
-    context.require(sp.Ne(a, 0, evaluate=False))
+    need(not is_matrix(image := _subject(term)) and not term.given and continuous_law(x, (), context))
+    need(not context.model.is_random(sp.Tuple(a, context.inside(term, 0).normal(image - a * x))))
+    context.require(compared(a, "!=", 0))
     return Entropy(x) + sp.log(abs(a))
 
 
 @rule("by definition", r"I(X; Y) = H(Y) - H(Y \mid X)")
-def information_as_entropies(term: Any, context: Context, position: sp.Integer) -> Any:
-    if not isinstance(term, MutualInformation) or position not in (0, 1):
-        return None
+def information_as_entropies(term: MutualInformation, context: Context, position: sp.Integer) -> sp.Expr:
+    need(position in (0, 1))
     own, other = term.args[position], term.args[1 - position]
     return Entropy(own, term.given) - Entropy(own, (*other, *term.given))
 
 
-def _is_counted(variable: sp.Basic, context: Context) -> bool:
-    return is_discrete(variable, context) or context.inside(Expect(variable), 0).holds(Whole(variable))
-
-
 @rule("by definition", r"\mathrm{KL}(p_X \,\|\, q) = -H(X) - \mathbb{E}[\log q(X)]")
-def divergence_of_variable(term: Any, context: Context) -> Any:
-    if not isinstance(term, Divergence | CrossEntropy) or not isinstance(term.p, LawOf) or term.p.given:
-        return None
+def divergence_of_variable(term: Divergence | CrossEntropy, context: Context) -> sp.Expr:
+    need(isinstance(term.p, LawOf) and not term.p.given and isinstance(term.q, Law))
     x, q = term.p.body, term.q
-    if not isinstance(q, Law) or context.model.is_random(q) or q.support.integer != _is_counted(x, context):
-        return None
+    need(not context.model.is_random(q) and q.support.integer == _is_counted(x, context))
     cross = -Expect(sp.log(DensityOf(q, x)))
     return cross - Entropy(x) if isinstance(term, Divergence) else cross
 
 
 @rule("an impossible value adds nothing", r"\mathbb{E}[f(X)] = \sum_{k :\, p_k \neq 0} p_k f(k)")
-def over_possible_values(term: Any, context: Context) -> Any:
-    if not isinstance(term, ExpectUnder) or not isinstance(term.law, Categorical):
-        return None
-    (masses,) = term.law.args
-    if not isinstance(masses, sp.MatrixBase) or 0 not in list(masses):
-        return None
+def over_possible_values(term: ExpectUnder, context: Context) -> sp.Expr:
+    need(isinstance(term.law, Categorical))
+    need(isinstance(masses := term.law.args[0], sp.MatrixBase) and 0 in list(masses))
     context.require(*term.law.conditions())
     return sp.Add(*(mass * instance(term, k) for k, mass in enumerate(masses, 1) if mass != 0))
 
 
 @rule("Gibbs' inequality", r"I(X; Y \mid Z) \ge 0", relation=">=", theorem="Gibbs' inequality")
-def never_negative(term: Any, context: Context) -> Any:
+def never_negative(term: Entropy | MutualInformation | Divergence, context: Context) -> sp.Expr:
     """A divergence, a mutual information, or the entropy of variables whose values can be counted."""
     if isinstance(term, Entropy):
-        is_counted = all(isinstance(x, sp.Expr) and _is_counted(x, context) for x in term.body)
-        return sp.S.Zero if is_counted else None
-    laws = [each for each in term.args if isinstance(each, Law)]
-    context.require(*(fact for law in laws for fact in law.conditions()))
-    return sp.S.Zero if isinstance(term, MutualInformation | Divergence) else None
+        need(all(isinstance(x, sp.Expr) and _is_counted(x, context) for x in term.body))
+    context.require(*(fact for each in term.args if isinstance(each, Law) for fact in each.conditions()))
+    return sp.S.Zero
 
 
 @rule("the uniform law has most entropy", r"H(X) \le \log K", relation="<=", theorem="Gibbs' inequality")
-def most_entropy(term: Any, context: Context, lower: sp.Expr, upper: sp.Expr) -> Any:
-    if not isinstance(term, Entropy) or len(term.body) != 1 or not isinstance(x := term.body[0], sp.Expr):
-        return None
-    if context.model.is_random(sp.Tuple(lower, upper)):
-        return None
-    context.inside(term, 0).require(*integers(lower, upper).conditions(x))
+def most_entropy(term: Entropy, context: Context, lower: sp.Expr, upper: sp.Expr) -> sp.Expr:
+    need(not context.model.is_random(sp.Tuple(lower, upper)))
+    context.inside(term, 0).require(*integers(lower, upper).conditions(_subject(term)))
     return sp.log(upper - lower + 1)

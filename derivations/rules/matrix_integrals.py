@@ -1,43 +1,18 @@
-"""Affine changes of variable in any number of dimensions, and integrals that go a coordinate at a time."""
-
-from __future__ import annotations
-
-from typing import Any
+"""Integrals over a whole space, and means under a normal law there."""
 
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.dependence import stated_law, unknowns
-from derivations.algebra.matrix_terms import inverted, invertible, minus, plus, times
-from derivations.rules.rule import rule
-from derivations.terms import REALS, Density, Formula, IntegralOver, instance, is_matrix, product_of
+from derivations.algebra.derivatives import differential, is_polynomial, step_in
+from derivations.algebra.matrix_terms import extent, invertible, like, minus, plus, times, traced, transposed
+from derivations.laws import MultivariateNormal
+from derivations.rules.rule import need, rule
+from derivations.terms import ExpectUnder, Formula, IntegralOver, instance, is_matrix, product_of
 
 
-def _is_over_space(term: Any) -> bool:
-    is_integral = isinstance(term, IntegralOver) and not is_matrix(term) and term.outer == (-sp.oo, sp.oo)
-    return is_integral and is_matrix(term.variable) and term.variable.cols == 1
-
-
-@rule(
-    "change of variables",
-    r"y = Ax + b \implies p_Y(y) = p_X\big(A^{-1}(y - b)\big) \,/\, |\det A|",
-    theorem="the substitution rule in several variables",
-)
-def affine_change(term: Any, context: Context, x: Any, matrix: Any, shift: Any) -> Any:
-    if (
-        not isinstance(term, Density)
-        or len(term.variables) != 1
-        or unknowns(sp.Tuple(matrix, shift), (), context)
-    ):
-        return None
-    law = stated_law(x, term.given, context)
-    if law is None or law.support != REALS.vectors() or matrix.rows != matrix.cols:
-        return None
-    if not context.inside(term, 0).equal(term.variables[0], plus(times(matrix, x), shift)):
-        return None
-    context.require(invertible(matrix))
-    source = times(inverted(matrix), minus(term.values[0], shift))
-    return Density([x], [source], term.given) / sp.Abs(sp.Determinant(matrix), evaluate=False)
+def _vector_over_space(term: IntegralOver) -> sp.Expr:
+    need(term.outer == (-sp.oo, sp.oo) and is_matrix(term.variable) and term.variable.cols == 1)
+    return term.variable
 
 
 @rule(
@@ -46,16 +21,15 @@ def affine_change(term: Any, context: Context, x: Any, matrix: Any, shift: Any) 
     theorem="the substitution rule in several variables",
     alone=True,
 )
-def affine_substitution(term: Any, context: Context, z: Any, matrix: Any, shift: Any) -> Any:
-    if not _is_over_space(term) or not isinstance(z, sp.MatrixSymbol) or z.shape != term.variable.shape:
-        return None
-    if context.depends(sp.Tuple(term, matrix, shift), z) or context.depends(
-        sp.Tuple(matrix, shift), term.variable
-    ):
-        return None
-    context.require(invertible(matrix))
-    stretch = sp.Abs(sp.Determinant(matrix), evaluate=False)
-    return IntegralOver(instance(term, plus(times(matrix, z), shift)) * stretch, z, *term.outer)
+def affine_substitution(
+    term: IntegralOver, context: Context, z: sp.MatrixSymbol, A: sp.Expr, b: sp.Expr
+) -> sp.Expr:
+    x = _vector_over_space(term)
+    need(not is_matrix(term) and z.shape == x.shape and not context.depends(term, z))
+    need(not context.depends(sp.Tuple(A, b), x, z))
+    context.require(invertible(A))
+    stretch = sp.Abs(sp.Determinant(A), evaluate=False)
+    return IntegralOver(instance(term, plus(times(A, z), b)) * stretch, z, *term.outer)
 
 
 @rule(
@@ -63,9 +37,46 @@ def affine_substitution(term: Any, context: Context, z: Any, matrix: Any, shift:
     r"\int \prod_{k=1}^n f(z_k)\,dz = \Big(\int f(u)\,du\Big)^n",
     theorem="Fubini's theorem",
 )
-def by_coordinates(term: Any, context: Context, factor: Formula) -> Any:
-    if not _is_over_space(term) or context.depends(factor, z := term.variable):
-        return None
-    if not context.inside(term, 0).equal(term.body, product_of(lambda each: instance(factor, each), z)):
-        return None
+def by_coordinates(term: IntegralOver, context: Context, factor: Formula) -> sp.Expr:
+    need(not context.depends(factor, z := _vector_over_space(term)))
+    need(context.inside(term, 0).equal(term.body, product_of(lambda each: instance(factor, each), z)))
     return IntegralOver(factor.body, factor.variable, *term.outer) ** z.rows
+
+
+@rule("a multiple of a normal density", r"\int f(x)\, c\, q(x)\,dx = c\, \mathbb{E}_{x \sim q}[f(x)]")
+def as_normal_mean(
+    term: IntegralOver, context: Context, law: MultivariateNormal, c: sp.Expr, f: sp.Expr
+) -> sp.Expr:
+    need(law.shape == extent(x := _vector_over_space(term)) and not context.depends(sp.Tuple(law, c), x))
+    context.require(*law.conditions())
+    need(context.inside(term, 0).equal(term.body, like(times(c, law.density(x), f), term)))
+    return like(times(c, ExpectUnder(f, x, law)), term)
+
+
+@rule(
+    "the mean and the covariance of the law",
+    r"\mathbb{E}\big[f(x) + U (x - \mu)(x - \mu)^\top V\big] = f(\mu) + U \Sigma V \text{ for affine } f",
+)
+def outer_mean(term: ExpectUnder, context: Context, pairs: sp.Tuple) -> sp.Expr:
+    need(isinstance(term.law, MultivariateNormal) and is_matrix(term))
+    x, (mean, spread), inside = term.variable, term.law.args, context.inside(term, 0)
+    need(not context.depends(sp.Tuple(term.law, pairs), x) and is_polynomial(term.body, x, inside))
+    gap = minus(x, mean)
+    affine = plus(term.body, *(times(-sp.S.One, u, gap, transposed(gap), v) for u, v in pairs))
+    change = differential(affine, x, step_in(x, inside, term, pairs), inside)
+    need(not inside.depends(inside.normal(change), x))
+    return like(plus(instance(term, mean), *(times(u, spread, v) for u, v in pairs)), term)
+
+
+@rule(
+    "the mean of a quadratic form",
+    r"\mathbb{E}\big[c + b^\top (x - \mu) + (x - \mu)^\top A (x - \mu)\big] = c + \operatorname{tr} A\Sigma",
+)
+def quadratic_mean(term: ExpectUnder, context: Context, b: sp.Expr, A: sp.Expr) -> sp.Expr:
+    need(isinstance(term.law, MultivariateNormal) and not is_matrix(term))
+    x, (mean, spread) = term.variable, term.law.args
+    need(not context.depends(sp.Tuple(term.law, b, A), x))
+    gap, centre = minus(x, mean), instance(term, mean)
+    expansion = centre + times(transposed(b), gap) + times(transposed(gap), A, gap)
+    need(context.inside(term, 0).equal(term.body, expansion))
+    return centre + traced(times(A, spread))

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, repeat
 from typing import Any
 
 from derivations.terms import Relation
@@ -11,42 +13,76 @@ from derivations.terms import Relation
 RULES: dict[str, Rule] = {}
 
 
+class Misfit(Exception):
+    """A term or a witness is not of the form that a rule speaks of."""
+
+
+def need(condition: Any) -> Any:
+    """Give up on the rule unless `condition` is true, and hand it back."""
+    if not condition:
+        raise Misfit
+    return condition
+
+
 @dataclass(frozen=True, eq=False)
 class Rule:
-    """`apply(term, context, *witness)` gives what `term` may be rewritten to, or None if it does not fit.
+    """`apply(term, context, *witness)` gives what `term` may be rewritten to.
 
-    A witness is a proposal from a tactic (a root, a law, a lemma) and is never believed: the rule checks it.
-    Side conditions go through `context.require`.
+    A witness is a proposal from a tactic (a root, a law, a lemma) and is never believed. Its kind, like the
+    term's, is checked against the function's annotations; the function checks the rest, by `need` for the
+    form and by `context.require` for a side condition that a reader should be told of.
     """
 
     name: str
     reason: str  # a few words for the margin of a derivation
     identity: str  # in LaTeX
     apply: Callable[..., Any]
+    kinds: tuple[Any, ...] = ()  # of the arguments of `apply`; the last stands for any further ones
     relation: Relation = "="
     theorem: str = ""  # the classical theorem that it takes on trust, if any
     minor: bool = False  # a book would not give it a line of its own
     alone: bool = False  # it moves the variable of an integral or series, so must not act on one of several
+    unfolds: bool = False  # it sees through names and laws, so may act on a binder that conceals its variable
+
+    def fits(self, *arguments: Any) -> bool:
+        return all(map(isinstance, arguments, chain(self.kinds, repeat(self.kinds[-1]))))
+
+    def saying(self, reason: str, minor: bool = False) -> Rule:
+        """The same rule, with another reason for the reader."""
+        return replace(self, reason=reason, minor=minor)
 
     def __reduce__(self) -> Any:
-        return _named, (self.name,)
+        return _named, (self.name, self.reason, self.minor)
 
     def __repr__(self) -> str:
         return self.name
 
 
-def _named(name: str) -> Rule:
-    return RULES[name]
+def _named(name: str, reason: str, minor: bool) -> Rule:
+    known = RULES[name]
+    return known if (reason, minor) == (known.reason, known.minor) else known.saying(reason, minor)
 
 
-def rule(reason: str, identity: str, **traits: Any) -> Callable[[Callable[..., Any]], Rule]:
+def _add(made: Rule) -> Rule:
+    if RULES.setdefault(made.name, made) is not made:
+        raise ValueError(f"there is already a rule named {made.name}")
+    return made
+
+
+def _kinds(function: Any) -> tuple[Any, ...]:
+    return tuple(kind for name, kind in function.__annotations__.items() if name != "return")
+
+
+def rule(reason: str, identity: str, **traits: Any) -> Callable[[Any], Rule]:
     """Add a function to the trusted rules."""
+    return lambda check: _add(Rule(check.__name__, reason, identity, check, _kinds(check), **traits))
 
-    def register(function: Callable[..., Any]) -> Rule:
-        name = function.__name__
-        if name in RULES:
-            raise ValueError(f"there is already a rule named {name}")
-        RULES[name] = Rule(name, reason, identity, function, **traits)
-        return RULES[name]
 
-    return register
+def rules(relations: Iterable[Any], reason: str, identity: str, **traits: Any) -> Callable[[Any], Any]:
+    """Add a table of rules by relation. The function takes the relation first, and @ stands for it."""
+
+    def one(check: Any, relation: Relation) -> Rule:
+        name, apply = f"{check.__name__}[{relation}]", partial(check, relation)
+        return _add(Rule(name, reason, identity, apply, _kinds(check)[1:], relation, **traits))
+
+    return lambda check: {relation: one(check, relation) for relation in relations}

@@ -1,18 +1,14 @@
 """The laws of sums, extremes and order statistics of several draws."""
 
-from __future__ import annotations
-
-from typing import Any
-
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.dependence import are_independent, are_independent_across, stated_law, unknowns
+from derivations.algebra.dependence import are_independent, are_independent_across, continuous_law, unknowns
 from derivations.algebra.derivatives import is_smooth
 from derivations.laws import Law, Written
 from derivations.rules.derivation import Derivation
-from derivations.rules.lemmas import conclusion
-from derivations.rules.rule import rule
+from derivations.rules.lemmas import conclusion, is_closed
+from derivations.rules.rule import need, rule
 from derivations.terms import (
     Conditional,
     Density,
@@ -38,39 +34,26 @@ from derivations.terms import (
     theorem="the uniqueness of moment generating functions",
 )
 def same_generating_function(
-    term: Any, context: Context, t: sp.Symbol, own: Derivation, named: Derivation
-) -> Any:
-    if (
-        not isinstance(term, LawOf)
-        or term.has(t)
-        or t in context.variables
-        or not isinstance(named.start, ExpectUnder)
-    ):
-        return None
+    term: LawOf, context: Context, t: sp.Symbol, own: Derivation, named: Derivation
+) -> Law:
+    need(isinstance(named.start, ExpectUnder))
     law, x = named.start.law, named.start.variable
-    if (
-        not isinstance(law, Law)
-        or isinstance(law, Written)
-        or law.has(t)
-        or unknowns(law, term.given, context)
-    ):
-        return None
+    need(isinstance(law, Law) and not isinstance(law, Written) and not unknowns(law, term.given, context))
+    need(context.is_new(t, term, law, x))
     context.require(*law.conditions())
     # Whatever the lemmas assume about t must hold on an interval around zero.
     near = [fact for lemma in (own, named) for fact in lemma.hypotheses if fact.has(t)]
     for fact in near:
-        if not isinstance(fact, sp.Lt | sp.Gt) or not is_smooth(fact.lhs - fact.rhs, t, context):
-            return None
+        need(isinstance(fact, sp.Lt | sp.Gt) and is_smooth(fact.lhs - fact.rhs, t, context))
         context.require(substitute(fact, {t: 0}, evaluate=False))
     inside = context.assuming(*near)
     first = conclusion(own, Expect(sp.exp(t * term.body), term.given), inside)
     second = conclusion(named, ExpectUnder(sp.exp(t * x), x, law), inside)
-    if first is None or second is None or contains(second, ExpectUnder, IntegralOver):
-        return None
-    return law if inside.equal(first, second) else None
+    need(is_closed(second) and inside.equal(first, second))
+    return law
 
 
-def ranked(statistic: Any) -> tuple[Each, sp.Expr] | None:
+def ranked(statistic: sp.Basic) -> tuple[Each, sp.Expr] | None:
     """The sample behind an extreme or an order statistic, and the rank that it picks."""
     if isinstance(statistic, OrderStatistic):
         return statistic.sample, statistic.rank
@@ -80,63 +63,41 @@ def ranked(statistic: Any) -> tuple[Each, sp.Expr] | None:
     return None
 
 
-def _is_continuous(variable: sp.Basic, given: sp.Tuple, context: Context) -> bool:
-    law = stated_law(variable, given, context)
-    return law is not None and not law.support.integer and not law.support.rank
-
-
 @rule(
     "count the draws below and above",
     r"p_{X_{(k)}}(x) = k \binom{n}{k} F(x)^{k - 1} \big(1 - F(x)\big)^{n - k} f(x)",
     theorem="the density of an order statistic",
 )
-def order_statistic(term: Any, context: Context) -> Any:
-    if not isinstance(term, Density) or len(term.variables) != 1 or context.model.is_random(term.values):
-        return None
-    if (found := ranked(context.model.unfold(term.variables[0]))) is None:
-        return None
-    (sample, k), (x,), given = found, term.values, term.given
-    inside, n = context.inside(sample, 0), sample.upper - sample.lower + 1
-    if not _is_continuous(sample.body, given, inside) or not are_independent_across(sample, given, context):
-        return None
-    if context.depends(stated_law(sample.body, given, inside), sample.variable):
-        return None
+def order_statistic(term: Density, context: Context) -> sp.Expr:
+    (statistic, x), given = need(term.single), term.given
+    sample, k = need(ranked(context.model.unfold(statistic)))
+    need(not context.model.is_random(sp.Tuple(x, k, *sample.outer)))
+    law = need(continuous_law(sample.body, given, context.inside(sample, 0)))
+    need(are_independent_across(sample, given, context) and not context.depends(law, sample.variable))
+    n, one = sample.upper - sample.lower + 1, instance(sample, sample.lower)
     context.require(*integers(1, n).conditions(k))
-    one = instance(sample, sample.lower)
     below = Probability(one <= x, given)
     return k * sp.binomial(n, k) * below ** (k - 1) * (1 - below) ** (n - k) * Density(one, x, given)
 
 
 @rule("one of them is the extreme", r"p_{\max(X, Y)}(x) = p_X(x)\, P(Y \le x) + P(X \le x)\, p_Y(x)")
-def extreme_of_two(term: Any, context: Context) -> Any:
-    if not isinstance(term, Density) or len(term.variables) != 1 or context.model.is_random(term.values):
-        return None
-    subject, (x,), given = context.model.unfold(term.variables[0]), term.values, term.given
-    if not isinstance(subject, sp.Max | sp.Min):
-        return None
+def extreme_of_two(term: Density, context: Context) -> sp.Expr:
+    (subject, x), given = need(term.single), term.given
+    subject = context.model.unfold(subject)
+    need(isinstance(subject, sp.Max | sp.Min) and not context.model.is_random(x))
     first, rest = subject.args[0], subject.func(*subject.args[1:])
-    if not all(_is_continuous(each, given, context) for each in subject.args):
-        return None
-    if not are_independent(first, rest, given, context):
-        return None
+    need(all(continuous_law(each, given, context) for each in subject.args))
+    need(are_independent(first, rest, given, context))
     beaten = sp.Le if isinstance(subject, sp.Max) else sp.Ge
-    return sp.Add(
-        *(Density(a, x, given) * Probability(beaten(b, x), given) for a, b in ((first, rest), (rest, first)))
-    )
+    pairs = (first, rest), (rest, first)
+    return sp.Add(*(Density(a, x, given) * Probability(beaten(b, x), given) for a, b in pairs))
 
 
 @rule("average over its density", r"\mathbb{E}[f(Y)] = \int f(y)\, p_Y(y)\,dy")
-def mean_by_density(term: Any, context: Context, statistic: sp.Expr, y: sp.Symbol) -> Any:
+def mean_by_density(term: Expect, context: Context, statistic: sp.Expr, y: sp.Symbol) -> sp.Expr:
     """For an extreme or an order statistic of continuous draws, which has a density too."""
-    if (
-        not isinstance(term, Expect)
-        or term.has(y)
-        or y in context.variables
-        or contains(term.body, Conditional)
-    ):
-        return None
-    density = Density(statistic, y, term.given)
-    if order_statistic.apply(density, context) is None:
-        return None
+    need(context.is_new(y, term) and not contains(term.body, Conditional))
+    order_statistic.apply(density := Density(statistic, y, term.given), context)
     body = substitute(context.model.unfold(term.body), {statistic: y})
-    return None if unknowns(body, term.given, context) else IntegralOver(body * density, y, -sp.oo, sp.oo)
+    need(not unknowns(body, term.given, context))
+    return IntegralOver(body * density, y, -sp.oo, sp.oo)

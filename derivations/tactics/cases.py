@@ -8,7 +8,8 @@ from derivations.algebra import Context
 from derivations.algebra.dependence import is_drawn
 from derivations.rules import cases as rules
 from derivations.rules.algebraic import simplify
-from derivations.rules.integrals import ordered, split_range
+from derivations.rules.integrals import split_range
+from derivations.tactics import reasons
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, solved, solves, work_out
 from derivations.tactics.equations import roots_of
@@ -19,8 +20,10 @@ from derivations.terms import (
     IntegralOver,
     SumOver,
     contains,
+    instance,
     is_data_sum,
     is_matrix,
+    ordered,
     subterms,
 )
 
@@ -57,8 +60,10 @@ def by_cutting(chain: Chain) -> bool:
         return False
     inside = context.inside(term, 0)
     is_short = isinstance(term, SumOver) and (term.upper - term.lower) in range(MOST_WRITTEN_OUT)
-    if is_short and open_parts(term.body, inside):
-        return chain.apply(rules.write_out)
+    if is_short and term.lower.is_Integer and open_parts(term.body, inside):
+        return chain.apply(
+            reasons.write_out, sp.Add(*(instance(term, k) for k in range(term.lower, term.upper + 1)))
+        )
     if open_parts(term.body, inside):  # the density of a ratio, say, may come out once a sign is known
         return contains(term.body, Density) and term.outer == (-sp.oo, sp.oo) and chain.apply(split_range, 0)
     if tests := _undecided(term.body, term.free_symbols, context):

@@ -31,6 +31,7 @@ class Search:
     may_assume: frozenset[sp.Basic] = frozenset()  # a side condition on these variables becomes a hypothesis
     deadline: float | None = None  # on time.monotonic()
     wanted: tuple[Any, ...] = ()  # the laws that a claim names, which are the first to try
+    most_attempts: int = MOST_ATTEMPTS
     attempts: int = 0
     open_goals: list[sp.Basic] = field(default_factory=list)
     slopes: list[Derivation] = field(default_factory=list)  # derivatives whose root was not found
@@ -39,7 +40,9 @@ class Search:
 
     def spend(self) -> None:
         self.attempts += 1
-        if self.attempts > MOST_ATTEMPTS or (self.deadline is not None and time.monotonic() > self.deadline):
+        if self.attempts > self.most_attempts or (
+            self.deadline is not None and time.monotonic() > self.deadline
+        ):
             raise OutOfEffort
 
 

@@ -65,8 +65,7 @@ def by_kernel(chain: Chain) -> bool:
     if draw is None or not (data := data_about(term.body, term.given, context)):
         return False
     x = value_for(term.body, context, term)
-    density, inside = rules.density_at(term, draw.law, x, context)
-    side = chain.lemma(density, inside)
+    side = chain.lemma(Density(term.body, x, term.given), context.assuming(*draw.law.support.conditions(x)))
     if not side.apply(rules.bayes, data):
         return False
     joint = sp.Mul(*(each for each in side.term.args if each.has(x)))

@@ -11,10 +11,12 @@ from derivations.algebra.dependence import assignments, is_drawn, overlap, paren
 from derivations.algebra.forms import ONE, as_form, base_expr
 from derivations.algebra.sums import separated
 from derivations.rules import expectations as rules
-from derivations.rules.algebraic import definition, expand
+from derivations.rules.algebraic import definition
 from derivations.rules.densities import forget_condition, point_mass
+from derivations.rules.moments import coinciding_indices, from_moments
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import rewrites, solved, solves
+from derivations.tactics.reasons import expand
 from derivations.tactics.tidy import in_terms_of, names_in, speller
 from derivations.terms import (
     Covariance,
@@ -38,7 +40,7 @@ from derivations.terms import (
 
 @rewrites(Variance | Covariance)
 def to_moments(chain: Chain, term: Any, context: Context) -> bool:
-    return chain.apply(rules.from_moments, at=term)
+    return chain.apply(from_moments, at=term)
 
 
 @rewrites(Probability)
@@ -60,9 +62,14 @@ def simplify_mean(chain: Chain, term: Any, context: Context) -> bool:
         return True
     if chain.apply(rules.linearity, at=term):
         return True
-    if not is_drawn(term, context.model) and chain.apply(rules.collapse_tower, at=term):
+    if not is_drawn(term, context.model) and undo_tower(chain, term):
         return True
     return any(chain.apply(forget_condition, each, at=term) for each in term.given)
+
+
+def undo_tower(chain: Chain, term: Any) -> bool:
+    inner = (each for each in sp.Mul.make_args(term.body) if isinstance(each, Expect))
+    return any(chain.apply(rules.collapse_tower, each, at=term) for each in inner)
 
 
 def _open_names(term: Any, context: Context) -> set[sp.Basic]:
@@ -196,7 +203,7 @@ def by_coinciding_indices(chain: Chain) -> bool:
             return False
         body = substitute(factor, {each: each.family[index] for each in entries})
         sums.append(SumOver(body, index, place[0], place[0]))
-    return chain.apply(rules.coinciding_indices, sums)
+    return chain.apply(coinciding_indices, sums)
 
 
 @solves(Expect)

@@ -8,15 +8,24 @@ import sympy as sp
 
 from derivations.algebra import Context
 from derivations.algebra.dependence import is_informed, observed, roots, unknowns
-from derivations.algebra.matrix_derivatives import is_polynomial
+from derivations.algebra.derivatives import is_polynomial
 from derivations.algebra.matrix_linear import are_jointly_normal
-from derivations.algebra.matrix_terms import factors_of, inverted, minus, summands, times, transposed
+from derivations.algebra.matrix_terms import (
+    covariance,
+    factors_of,
+    inverted,
+    minus,
+    stacked,
+    summands,
+    times,
+    transposed,
+)
 from derivations.laws import MultivariateNormal, Normal
 from derivations.rules import Derivation, densities, integrals, matrix_integrals
 from derivations.rules import gaussian as rules
-from derivations.rules.algebraic import logarithms
-from derivations.rules.expectations import average
-from derivations.rules.matrix_moments import covariance
+from derivations.rules.expectations import average, mean_as_integral
+from derivations.rules.transforms import affine_change
+from derivations.tactics import reasons
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, rewrites, solved, solves, work_out
 from derivations.tactics.kernels import recognise
@@ -26,6 +35,7 @@ from derivations.tactics.matrix_moments import is_vectorial
 from derivations.tactics.matrix_woodbury import in_covariance_form, in_precision_form
 from derivations.tactics.pretty import cost
 from derivations.tactics.questions import NoClosedForm
+from derivations.tactics.reasons import logarithms
 from derivations.tactics.tidy import tidy
 from derivations.terms import (
     REALS,
@@ -68,7 +78,7 @@ def condition(chain: Chain) -> bool:
     if (found := _data(term, context)) is None:
         return False
     (data, rest), z = found, term.args[0]
-    y = rules.stacked(value[0] for each in data if (value := observed(each, context.model)))
+    y = stacked(value[0] for each in data if (value := observed(each, context.model)))
     cross, own = (solved(chain, covariance(each, y, rest)) for each in (z, y))
     if cross is None or own is None:
         return False
@@ -87,7 +97,7 @@ def condition(chain: Chain) -> bool:
         and chain.tidy()
         and cost(other := in_precision_form(chain.term, chain.context)) < cost(chain.term)
     ):
-        chain.apply(rules.woodbury, other)
+        chain.apply(reasons.woodbury, other)
     return True
 
 
@@ -173,7 +183,7 @@ def mean_of_quadratic(chain: Chain) -> bool:
     x, inside = term.variable, chain.context.inside(term, 0)
     _, curvature = quadratic_parts(term.body, x, inside)
     slope = substitute(rate_of(term.body, x, inside), {x: term.law.args[0]})
-    return chain.apply(rules.quadratic_mean, slope, tidy(times(sp.S.Half, curvature), inside))
+    return chain.apply(matrix_integrals.quadratic_mean, slope, tidy(times(sp.S.Half, curvature), inside))
 
 
 def complete_square(chain: Chain) -> bool:
@@ -184,11 +194,11 @@ def complete_square(chain: Chain) -> bool:
     for found, constant in recognise(inside.form(term.body), x, support, inside):
         law, c = tidy(found, inside), tidy(constant, inside)
         if isinstance(law, Normal | MultivariateNormal):
-            chain.apply(rules.complete_the_square, term.with_body(c * law.density(x)), assume=False)
+            chain.apply(reasons.complete_the_square, term.with_body(c * law.density(x)), assume=False)
             if not chain.apply(integrals.total_mass, law, c):
                 return False
             if cost(other := in_covariance_form(c, chain.context)) < cost(c):
-                chain.apply(rules.woodbury, other)
+                chain.apply(reasons.woodbury, other)
             return True
     return False
 
@@ -204,7 +214,7 @@ def mean_of_outer_products(chain: Chain) -> bool:
             if factors[at : at + 2] == [x, sp.Transpose(x)]:
                 identity = sp.Identity(x.rows)
                 pairs.append((times(c, *factors[:at], identity), times(identity, *factors[at + 2 :])))
-    return chain.apply(rules.outer_mean, pairs)
+    return chain.apply(matrix_integrals.outer_mean, pairs)
 
 
 def _around_density(chain: Chain) -> bool:
@@ -217,7 +227,10 @@ def _around_density(chain: Chain) -> bool:
     ]
     for law, constant in recognise(inside.form(c / sp.Mul(*moving)), x, REALS.vectors(), inside):
         return chain.apply(
-            rules.as_normal_mean, tidy(law, inside), tidy(constant, inside), times(*moving, *matrices)
+            matrix_integrals.as_normal_mean,
+            tidy(law, inside),
+            tidy(constant, inside),
+            times(*moving, *matrices),
         )
     return False
 
@@ -227,7 +240,7 @@ def gaussian_integral(chain: Chain) -> bool:
     term = chain.term
     if not is_matrix(term.variable) or open_parts(term.body, chain.context):
         return False
-    if isinstance(term, ExpectUnder) and not (term.body.has(sp.exp) and chain.apply(rules.mean_over_space)):
+    if isinstance(term, ExpectUnder) and not (term.body.has(sp.exp) and chain.apply(mean_as_integral)):
         return False
     return (not is_matrix(term) and complete_square(chain)) or _around_density(chain)
 
@@ -274,9 +287,9 @@ def through_affine_map(term: Density, model: Model) -> Derivation:
     context, (image,) = chain.context, model.unfold(term.variables)
     for x in unknowns(image, term.given, context):
         shift = tidy(substitute(image, {x: sp.ZeroMatrix(*x.shape)}), context)
-        if chain.apply(
-            matrix_integrals.affine_change, x, tidy(rate_of(image, x, context), context), shift
-        ) and work_out(chain):
+        if chain.apply(affine_change, x, tidy(rate_of(image, x, context), context), shift) and work_out(
+            chain
+        ):
             chain.tidy()
             return chain.derivation()
     raise NoClosedForm(chain.derivation(), [term])

@@ -8,13 +8,13 @@ from typing import Any
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.dependence import as_condition, is_drawn, observed
-from derivations.algebra.generic import is_event
+from derivations.algebra.dependence import as_condition, is_drawn, is_event, observed
 from derivations.algebra.sums import separated
 from derivations.rules import generic as rules
 from derivations.rules.information import entropy_as_mean
 from derivations.rules.integrals import termwise
 from derivations.rules.lemmas import backwards
+from derivations.tactics import reasons
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import rewrites, sites
 from derivations.terms import (
@@ -92,23 +92,23 @@ def _spelling(term: Any, context: Context) -> tuple[Any, sp.Expr] | None:
     """The next step towards the normal form that a book would name, and where it leads."""
     if isinstance(term, MutualInformation):
         first, second, given = term.args
-        return rules.chain_rule, Entropy(first, given) + Entropy(second, given) - Entropy(
+        return reasons.chain_rule, Entropy(first, given) + Entropy(second, given) - Entropy(
             (*first, *second), given
         )
     if isinstance(term, Entropy) and (known := [x for x in term.given if not is_event(x, context)]):
         events = [each for each in term.given if each not in known]
-        return rules.chain_rule, Entropy((*known, *term.body), events) - Entropy(known, events)
+        return reasons.chain_rule, Entropy((*known, *term.body), events) - Entropy(known, events)
     if (
         isinstance(term, Density)
         and term.given
         and len(pairs := _valued(term, context)) == len(term.variables) + len(term.given)
     ):
         joint, held = (Density(*zip(*each, strict=True)) for each in (pairs, pairs[len(term.variables) :]))
-        return rules.conditional_probability, joint / held
+        return reasons.conditional_probability, joint / held
     if not isinstance(term, Probability):
         return None
     if term.given and all(is_event(each, context) for each in term.given):
-        return rules.conditional_probability, Probability(sp.And(term.body, *term.given)) / Probability(
+        return reasons.conditional_probability, Probability(sp.And(term.body, *term.given)) / Probability(
             sp.And(*term.given)
         )
     parts = sp.And.make_args(term.body)
@@ -120,8 +120,8 @@ def _spelling(term: Any, context: Context) -> tuple[Any, sp.Expr] | None:
 
         first, rest = part.args[0], sp.Or(*part.args[1:])
         if isinstance(part, sp.Not):
-            return rules.complement, chance() - chance(first)
-        return rules.inclusion_exclusion, chance(first) + chance(rest) - chance(first, rest)
+            return reasons.complement, chance() - chance(first)
+        return reasons.inclusion_exclusion, chance(first) + chance(rest) - chance(first, rest)
     return None
 
 
@@ -149,4 +149,4 @@ def by_name(left: Chain, right: Chain) -> bool:
     _spell_out(right, left.term)
     rest = tuple(each for each in context.facts if not each.has(Independent))
     is_needed = rest != context.facts and not context.with_facts(rest).equal(left.term, right.term)
-    return is_needed and left.apply(rules.by_independence, right.term)
+    return is_needed and left.apply(reasons.by_independence, right.term)

@@ -8,14 +8,13 @@ import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.rules import Derivation, Rule
-from derivations.rules.algebraic import collect, definition, logarithms, simplify
+from derivations.rules.algebraic import definition, simplify
 from derivations.rules.densities import density_formula, product_rule
-from derivations.rules.expectations import coinciding_indices, from_moments, linearity, mean_as_integral
+from derivations.rules.expectations import linearity, mean_as_integral
 from derivations.rules.information import entropy_as_mean, information_as_mean
 from derivations.rules.integrals import substitution, termwise, total_mass
 from derivations.rules.lemmas import backwards
-from derivations.rules.matrix_moments import matrix_linearity, product_mean
-from derivations.rules.written_matrices import multiply_out
+from derivations.rules.moments import coinciding_indices, from_moments, product_mean
 from derivations.tactics.calculus import as_mean_of_logarithm
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import Solver, sites, work_out
@@ -25,6 +24,7 @@ from derivations.tactics.inequality_totals import Totals
 from derivations.tactics.matrix_moments import drop_zero_mean
 from derivations.tactics.optimise import split_logarithm
 from derivations.tactics.questions import NoClosedForm, prove
+from derivations.tactics.reasons import collect, logarithms, multiply_out
 from derivations.tactics.tidy import speller
 from derivations.terms import (
     Claim,
@@ -110,7 +110,7 @@ def by_deviations(mean: Expect, model: Model) -> Derivation:
     """The mean of a sum of outer products, each of a deviation with itself, through its covariance."""
     chain = Chain.begin(mean, model)
     chain.apply(definition, at=mean.body)
-    chain.apply(matrix_linearity)
+    chain.apply(linearity)
     square = next(each for each in subterms(chain.term) if isinstance(each, Expect))
     deviation = square.body.args[0]
     here = next(context for each, context in sites(chain.term, chain.context) if each == square)

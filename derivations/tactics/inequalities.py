@@ -13,13 +13,13 @@ from derivations.algebra import Context, Form, NoForm
 from derivations.algebra.forms import ONE, Logarithm, Radical, base_expr, from_powers, total
 from derivations.algebra.signs import ANY, NONNEGATIVE, POSITIVE, SignSet
 from derivations.rules import Derivation
-from derivations.rules.algebraic import COMPARISONS, simplify
-from derivations.rules.inequalities import SENSES, by_cases, by_rising, from_bounds, termwise_bound
+from derivations.rules.algebraic import comparison, simplify
+from derivations.rules.inequalities import by_cases, by_rising, from_bounds, termwise_bound
 from derivations.tactics.chain import Chain
 from derivations.tactics.inequality_theorems import Theorems
 from derivations.tactics.inequality_totals import switches
 from derivations.tactics.tidy import speller
-from derivations.terms import Entry, Formula, instance
+from derivations.terms import SENSES, Entry, Formula, instance
 
 Support = list[tuple[Form, Derivation]]  # lemmas, each with the multiple of its own gap that is taken away
 MOST_CASES = 5
@@ -30,7 +30,7 @@ _PATIENCE = 400  # rules tried for one inequality
 
 def compare(chain: Chain, other: sp.Expr, relation: str) -> bool:
     """Carry the chain's term across to `other`."""
-    if chain.apply(COMPARISONS[relation], other, assume=False):
+    if chain.apply(comparison[relation], other, assume=False):
         return True
     if relation not in SENSES or chain.term.is_Matrix or other.is_Matrix:
         return False
@@ -158,7 +158,7 @@ class _Search:
 
     def _inner(self, start: sp.Expr, other: sp.Expr, relation: str, context: Context) -> Chain | None:
         side = self.chain.lemma(start, context)
-        if side.apply(COMPARISONS[relation], other, assume=False):
+        if side.apply(comparison[relation], other, assume=False):
             return side
         return side if side.attempt(_Search(side, other, relation, self.depth - 1, self.limit).run) else None
 

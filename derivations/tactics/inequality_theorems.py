@@ -12,26 +12,19 @@ import sympy as sp
 from derivations.algebra import Context, Form, NoForm
 from derivations.algebra.dependence import is_drawn
 from derivations.algebra.derivatives import derivative
-from derivations.algebra.matrix_terms import times, transposed
+from derivations.algebra.matrix_terms import as_matrix, times, transposed
 from derivations.algebra.signs import NONNEGATIVE
 from derivations.rules import Derivation, Rule
-from derivations.rules.algebraic import COMPARISONS, simplify
-from derivations.rules.inequalities import (
-    SENSES,
-    cauchy_schwarz,
-    inner_products,
-    jensen,
-    markov_bound,
-    one_term,
-    pinsker,
-    taylor,
-)
+from derivations.rules.algebraic import comparison, simplify
+from derivations.rules.inequalities import cauchy_schwarz, jensen, markov_bound, one_term, pinsker, taylor
 from derivations.rules.information import most_entropy, never_negative
+from derivations.rules.matrix_order import inner_product_bound
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, solved, work_out
 from derivations.tactics.equations import roots_of
 from derivations.tactics.inequality_totals import Frame, Totals, logarithms, outermost
 from derivations.terms import (
+    SENSES,
     Covariance,
     Divergence,
     Each,
@@ -44,6 +37,7 @@ from derivations.terms import (
     MinOver,
     MutualInformation,
     Operator,
+    Order,
     Probability,
     SumOver,
     Variance,
@@ -52,9 +46,8 @@ from derivations.terms import (
     subterms,
 )
 
-HIGHEST_ORDER = 4  # of a Taylor polynomial
+HIGHESTOrder = 4  # of a Taylor polynomial
 MOST_VARIABLES = 4  # in an inequality between entropies
-_ORDER = sp.Lt | sp.Le | sp.Gt | sp.Ge
 Lemmas = Iterator[Derivation]
 
 
@@ -197,10 +190,10 @@ class Theorems:
             roots = [each.base for each in bodies if each.is_Pow and each.exp == 2]
             spreads += [frame.of((a - b) ** 2) for a, b in combinations(roots, 2)]
         for start in dict.fromkeys(spreads):
-            yield from self.lemma(start, COMPARISONS[">="], 0)
+            yield from self.lemma(start, comparison[">="], 0)
 
     def _bounds(self, x: sp.Basic) -> Iterator[tuple[sp.Expr, sp.Expr]]:
-        facts = [each for each in self.context.facts if isinstance(each, _ORDER)]
+        facts = [each for each in self.context.facts if isinstance(each, Order)]
         lowers = (each.lts for each in facts if each.gts == x)
         return product(lowers, (each.gts for each in facts if each.lts == x))
 
@@ -218,13 +211,13 @@ class Theorems:
         for each in dict.fromkeys(subterms(gap.expr)):
             if isinstance(each, sp.Trace) and isinstance(each.arg, sp.MatMul):
                 for at in range(1, len(factors := each.arg.args)):
-                    x, y = transposed(times(*factors[:at])), times(*factors[at:])
-                    yield from self.lemma(each**2, inner_products, x, y)
+                    x, y = map(as_matrix, (transposed(times(*factors[:at])), times(*factors[at:])))
+                    yield from self.lemma(each**2, inner_product_bound["<="], x, y, sp.Identity(y.rows))
 
     def _markov(self, gap: Form) -> Lemmas:
         """Markov's inequality through a power, a shifted square, or a function whose mean is in the gap."""
         for chance in outermost(self.written):
-            if isinstance(chance, Probability) and isinstance(chance.body, _ORDER):
+            if isinstance(chance, Probability) and isinstance(chance.body, Order):
                 for test in (chance.body, chance.body.negated):
                     yield from self._tail(Probability(test, chance.given), gap)
 
@@ -317,7 +310,7 @@ class Theorems:
     def _orders(self, curve: sp.Expr, point: sp.Expr) -> Iterator[int]:
         """A tangent is always worth a try, and so is each order up to the first nonzero derivative."""
         yield 2
-        for order in range(1, HIGHEST_ORDER + 1):
+        for order in range(1, HIGHESTOrder + 1):
             yield from {order} - {2}
             if not self._vanishes(curve := derivative(curve, self.t, self.context), point):
                 return

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import sympy as sp
@@ -12,6 +13,7 @@ from derivations.algebra.sums import separated
 from derivations.rules import integrals
 from derivations.rules.algebraic import simplify
 from derivations.rules.expectations import mean_as_integral
+from derivations.rules.integrals import Total
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, solves, work_out
 from derivations.tactics.kernels import recognise
@@ -29,34 +31,42 @@ from derivations.terms import (
     subterms,
 )
 
-Total = IntegralOver | SumOver | ExpectUnder
 MOST_MOVES = 5  # integrals that may wait on one another
 
 
-def _read(chain: Chain) -> tuple[Any, Context, Form] | None:
-    """The total, the context of its body, and the form of all that is summed."""
-    term = chain.term
+def _solves_total(kind: Any) -> Callable[[Any], Any]:
+    """Register `tactic(chain, total, context of its body, form of all that is summed)`."""
+
+    def register(tactic: Any) -> Any:
+        solves(kind)(lambda chain: _is_ready(chain) and tactic(chain, chain.term, *_summed(chain)))
+        return tactic
+
+    return register
+
+
+def _is_ready(chain: Chain) -> bool:
+    """Whether the total is one of scalars, with nothing open inside, that the normal form cannot add up."""
+    term, context = chain.term, chain.context
     if is_matrix(term) or (isinstance(term, ExpectUnder) and not getattr(term.law, "shape", None)):
-        return None
-    if is_data_sum(term) or open_parts(term.body, chain.context):
-        return None
+        return False
+    if is_data_sum(term) or open_parts(term.body, context):
+        return False
     is_finite = isinstance(term, SumOver) and not any(map(is_infinite, term.outer))
-    if is_finite and (chain.context.conceals(term) or not contains(chain.context.normal(term), SumOver)):
-        return None  # the normal form adds it up
-    inside = chain.context.inside(term, 0)
-    return term, inside, inside.form(integrals.integrand(term))
+    return not is_finite or (not context.conceals(term) and contains(context.normal(term), SumOver))
+
+
+def _summed(chain: Chain) -> tuple[Context, Form]:
+    inside = chain.context.inside(chain.term, 0)
+    return inside, inside.form(integrals.integrand(chain.term))
 
 
 @solves(ExpectUnder)
 def write_as_integral(chain: Chain) -> bool:
-    return chain.apply(mean_as_integral)
+    return not is_matrix(chain.term.variable) and chain.apply(mean_as_integral)
 
 
-@solves(Total)
-def by_total_mass(chain: Chain) -> bool:
-    if (read := _read(chain)) is None:
-        return False
-    term, inside, form = read
+@_solves_total(Total)
+def by_total_mass(chain: Chain, term: Any, inside: Context, form: Form) -> bool:
     if not form:
         return chain.apply(integrals.termwise, ())
     if isinstance(term, IntegralOver) and not inside.depends(form.expr, term.variable):
@@ -65,12 +75,9 @@ def by_total_mass(chain: Chain) -> bool:
     return any(chain.apply(integrals.total_mass, tidy(law, inside), tidy(c, inside)) for law, c in found)
 
 
-@solves(Total)
-def by_normaliser(chain: Chain) -> bool:
+@_solves_total(Total)
+def by_normaliser(chain: Chain, term: Any, inside: Context, form: Form) -> bool:
     """Moments and means of logarithms, as derivatives of a normalising constant."""
-    if (read := _read(chain)) is None:
-        return False
-    term, inside, form = read
     x = term.variable
     powers = {base: n for base, n in form.factored()[1].items() if isinstance(n, int) and n > 0}
     logs = {base: n for base, n in powers.items() if isinstance(base, Logarithm) and base_expr(base).has(x)}
@@ -87,21 +94,17 @@ def by_normaliser(chain: Chain) -> bool:
     return False
 
 
-@solves(IntegralOver)
-def by_antiderivative(chain: Chain) -> bool:
-    if (read := _read(chain)) is None or is_matrix(read[0].variable):
+@_solves_total(IntegralOver)
+def by_antiderivative(chain: Chain, term: Any, inside: Context, form: Form) -> bool:
+    if is_matrix(term.variable):
         return False
-    term, inside, form = read
     return any(
         chain.apply(integrals.antiderivative, each) for each in antiderivatives(form, term.variable, inside)
     )
 
 
-@solves(Total)
-def term_by_term(chain: Chain) -> bool:
-    if (read := _read(chain)) is None:
-        return False
-    term, inside, _ = read
+@_solves_total(Total)
+def term_by_term(chain: Chain, term: Any, inside: Context, form: Form) -> bool:
     spell = speller(term, inside).form
     parts = separated(inside.form(term.body), term.variable)
     if len(parts) == 1:
@@ -120,29 +123,23 @@ def _under_finite_sum(chain: Chain, constant: Form, varying: Form) -> bool:
     return False
 
 
-@solves(SumOver)
-def by_telescoping(chain: Chain) -> bool:
-    if (read := _read(chain)) is None:
-        return False
-    term, inside, form = read
+@_solves_total(SumOver)
+def by_telescoping(chain: Chain, term: Any, inside: Context, form: Form) -> bool:
     return any(
         chain.apply(integrals.telescope, each) for each in antidifferences(form, term.variable, inside)
     )
 
 
-@solves(SumOver)
-def with_positive_ratio(chain: Chain) -> bool:
+@_solves_total(SumOver)
+def with_positive_ratio(chain: Chain, term: Any, inside: Context, form: Form) -> bool:
     """A generating function is found for a positive argument, which then stands as a hypothesis."""
-    if (read := _read(chain)) is None:
-        return False
-    term, inside, form = read
     bases = (
         base_expr(base)
         for base, n in form.factored()[1].items()
         if isinstance(n, Form) and n.expr.has(term.variable)
     )
     assumed = [chain.assume(sp.Gt(base, 0, evaluate=False)) for base in bases if inside.sign(base) >= {-1, 1}]
-    return any(assumed) and by_total_mass(chain)
+    return any(assumed) and by_total_mass(chain, term, *_summed(chain))
 
 
 def _respell_body(chain: Chain) -> None:
@@ -155,12 +152,11 @@ def _moves(chain: Chain) -> int:
     return sum(type(goal) is type(chain.term) for goal in chain.search.open_goals)
 
 
-@solves(SumOver)
-def by_shifting(chain: Chain) -> bool:
+@_solves_total(SumOver)
+def by_shifting(chain: Chain, term: Any, inside: Context, form: Form) -> bool:
     """Shift the index and complete the range, to meet the support of a law."""
-    if (read := _read(chain)) is None or _moves(chain) > 1:
+    if _moves(chain) > 1:
         return False
-    term = read[0]
 
     def shifted(shift: sp.Expr) -> bool:
         if shift != 0 and not chain.apply(integrals.shift_index, shift):
@@ -179,11 +175,10 @@ def by_shifting(chain: Chain) -> bool:
     return any(chain.attempt(shifted, s) for s in shifts)
 
 
-@solves(IntegralOver)
-def by_substitution(chain: Chain) -> bool:
-    if (read := _read(chain)) is None or _moves(chain) > MOST_MOVES or is_matrix(read[0].variable):
+@_solves_total(IntegralOver)
+def by_substitution(chain: Chain, term: Any, inside: Context, form: Form) -> bool:
+    if _moves(chain) > MOST_MOVES or is_matrix(term.variable):
         return False
-    term, inside, form = read
     if term.outer == (-sp.oo, sp.oo) and not any(base is sp.E for base in form.factored()[1]):
         return chain.apply(integrals.split_range, 0)
 

@@ -10,6 +10,7 @@ from derivations.algebra import Context
 from derivations.algebra.dependence import unknowns
 from derivations.rules import Derivation, transforms
 from derivations.rules.algebraic import simplify
+from derivations.tactics import reasons
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import solves
 from derivations.tactics.equations import roots_of
@@ -30,32 +31,33 @@ def through_monotone_map(density: Density, function: Formula, model: Model) -> D
         chain.apply(simplify, name, at=event.lhs)
         if chain.apply(transforms.slope_as_density):
             rate = Deriv(function.body, function.variable)
-            chain.apply(transforms.as_magnitude, chain.term.atoms(Density).pop() * sp.Abs(rate))
+            chain.apply(reasons.as_magnitude, chain.term.atoms(Density).pop() * sp.Abs(rate))
             return chain.derivation()
     raise NoClosedForm(chain.derivation(), [chain.term])
 
 
 def inverse_map(outputs: Any, sources: list[sp.Basic], point: Any, context: Context) -> list[sp.Expr] | None:
-    """Solve `outputs = point` for the sources: by elimination, or as polar coordinates."""
-    for angle, theta in zip(outputs, point, strict=True):
-        if isinstance(angle, sp.atan2) and len(sources) == 2 and set(angle.args) == set(sources):
-            (radial, value), r = (
-                next(each for each in zip(outputs, point, strict=True) if each[0] != angle),
-                context.fresh("rho"),
-            )
-            polar = dict(zip(angle.args, (r * sp.sin(theta), r * sp.cos(theta)), strict=True))
-            radii = roots_of(context.assuming(r > 0).normal(substitute(radial, polar)) - value, r, context)
-            return next(
-                ([substitute(polar[each], {r: radius}) for each in sources] for radius in radii), None
-            )
-    gaps = [a - b for a, b in zip(outputs, point, strict=True)]
+    """Solve `outputs = point` for the sources, by elimination.
+
+    An angle says that its two arguments are r sin θ and r cos θ, for one more unknown r > 0.
+    """
+    gaps: list[sp.Expr] = []
+    radii: list[sp.Symbol] = []
+    for output, value in zip(outputs, point, strict=True):
+        if isinstance(output, sp.atan2):
+            radii.append(r := context.fresh("rho", outputs, point, *radii))
+            gaps[:0] = [output.args[0] - r * sp.sin(value), output.args[1] - r * sp.cos(value)]
+            context = context.assuming(r > 0)
+        else:
+            gaps.append(output - value)
     found: dict[sp.Basic, sp.Expr] = {}
-    for source in sources:
-        usable = ((gap, root) for gap in gaps for root in roots_of(gap, source, context))
+    for unknown in (*sources, *radii):
+        usable = ((gap, root) for gap in gaps for root in roots_of(gap, unknown, context))
         if (pair := next(usable, None)) is None:
             return None
-        gaps = [substitute(gap, {source: pair[1]}) for gap in gaps if gap != pair[0]]
-        found = {old: substitute(new, {source: pair[1]}) for old, new in found.items()} | {source: pair[1]}
+        gaps = [substitute(gap, {unknown: pair[1]}) for gap in gaps if gap != pair[0]]
+        gaps = list(map(context.normal, gaps)) if radii else gaps
+        found = {old: substitute(new, {unknown: pair[1]}) for old, new in found.items()} | {unknown: pair[1]}
     return [context.normal(found[each]) for each in sources]
 
 

@@ -97,7 +97,7 @@ def recognise(form: Form, x: sp.Basic, support: Domain, context: Context) -> Ite
 def _guess(family: Any, kernel: Kernel, context: Context) -> Law | None:
     """The family's own guess, unless it is plainly no law on the kernel's support."""
     support = kernel.support
-    if isinstance(family.support, Domain) and not _is_same(family.support, support, context):
+    if isinstance(family.support, Domain) and not context.same_domain(family.support, support):
         return None
     if any(each.rank for each in family.parameters.values()) != bool(support.rank):
         return None
@@ -107,14 +107,7 @@ def _guess(family: Any, kernel: Kernel, context: Context) -> Law | None:
     if guess is None or (law := context.normal(guess)).has(sp.nan, sp.zoo, sp.oo, -sp.oo, sp.I):
         return None
     is_refuted = (each.is_Relational and context.holds(each.negated) for each in law.conditions())
-    if context.depends(law, kernel.x) or any(is_refuted) or not _is_same(law.support, support, context):
+    if context.depends(law, kernel.x) or any(is_refuted) or not context.same_domain(law.support, support):
         return None
     # As guessed, a vector of shares shows that it is nonnegative and sums to 1.
     return guess if support.total is not None and not context.depends(guess, kernel.x) else law
-
-
-def _is_same(first: Domain, second: Domain, context: Context) -> bool:
-    ends = [(sp.S(first.lower), sp.S(second.lower)), (sp.S(first.upper), sp.S(second.upper))]
-    return (first.integer, first.rank) == (second.integer, second.rank) and all(
-        context.equal(*pair) for pair in ends
-    )

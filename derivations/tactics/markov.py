@@ -12,10 +12,11 @@ from derivations.algebra import Context
 from derivations.rules import Derivation
 from derivations.rules import markov as rules
 from derivations.rules.algebraic import simplify
-from derivations.rules.written_matrices import multiply_out
+from derivations.tactics import reasons
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import rewrites, solves, work_out
 from derivations.tactics.questions import NoClosedForm
+from derivations.tactics.reasons import multiply_out
 from derivations.terms import (
     Column,
     Density,
@@ -55,7 +56,7 @@ def law_after_steps(law: Column, model: Model) -> Derivation:
         likelihood = next(each for each in subterms(step.term) if isinstance(each, Density) and each.given)
         matrix = next(each.parent for each in subterms(draw.law) if isinstance(each, MatrixElement))
         step.apply(rules.markov_property, at=likelihood)
-        step.apply(rules.matrix_product, matrix.T * own.body)
+        step.apply(reasons.matrix_product, matrix.T * own.body)
         work_out(base)
         for each in (each for each in subterms(base.term) if isinstance(each, MatrixElement)):
             base.apply(simplify, each.parent)
@@ -85,7 +86,7 @@ def _split(chain: Chain, power: Any, parts: list[tuple[sp.Expr, Any]]) -> bool:
     parts = [(value, _over_one_denominator(each)) for value, each in parts]
     pieces = (each if c == 1 else sp.MatMul(c, *sp.MatMul.make_args(each)) for c, each in parts if c != 0)
     apart = sp.MatPow(sp.MatAdd(*pieces), power.exp)
-    return chain.apply(rules.by_eigenvalues, apart, at=power) and chain.apply(
+    return chain.apply(reasons.by_eigenvalues, apart, at=power) and chain.apply(
         rules.powers_apart, parts, at=apart
     )
 
@@ -115,10 +116,17 @@ def by_projections(chain: Chain) -> bool:
         return False
     if len(values) == matrix.rows or all(chain.context.equal(matrix * E, value * E) for value, E in parts):
         return _split(chain, chain.term, parts)
-    k = chain.context.fresh("k", chain.term, matrix)
-    return 0 not in values and chain.apply(
-        rules.power_by_induction, Formula(sp.ImmutableMatrix(matrix**k), k)
-    )
+    return 0 not in values and _by_induction(chain, matrix)
+
+
+def _by_induction(chain: Chain, matrix: Any) -> bool:
+    """SymPy proposes the power of a matrix that has too few eigenvectors."""
+    term, k = chain.term, chain.context.fresh("k", chain.term, matrix)
+    own = Formula(sp.MatPow(term.base, k), k)
+    step = chain.lemma(instance(own, k + 1), chain.context.assuming(*integers(0).conditions(k)))
+    step.apply(simplify, sp.MatMul(term.base, own.body))
+    closed = Formula(sp.ImmutableMatrix(matrix**k), k)
+    return chain.apply(rules.induction, own, closed, term.exp, chain.lemma(instance(own, 0)), step)
 
 
 def _limit_projection(matrix: Any) -> Any:

@@ -9,31 +9,31 @@ from typing import Any
 import sympy as sp
 
 from derivations.algebra.matrix_terms import factors_of, inverted, plus, times, transposed
-from derivations.rules import matrix_calculus as rules
-from derivations.rules.algebraic import COMPARISONS
-from derivations.rules.gaussian import complete_the_square
+from derivations.rules import matrix_order as rules
+from derivations.rules.algebraic import comparison
 from derivations.tactics.chain import Chain
 from derivations.tactics.matrix_gradients import quadratic_parts
+from derivations.tactics.reasons import complete_the_square
 from derivations.tactics.tidy import tidy
 from derivations.terms import Norm, PositiveDefinite, contains, is_matrix
 
 
 def by_definiteness(chain: Chain, relation: str, goal: Any) -> bool:
     if is_matrix(goal) or is_matrix(chain.term):
-        return relation in rules.MATRIX_ORDERS and chain.apply(rules.MATRIX_ORDERS[relation], goal)
+        return relation in rules.matrix_order and chain.apply(rules.matrix_order[relation], goal)
     both = chain.context.model.unfold(sp.Tuple(chain.term, goal))
     if relation not in ("<=", ">=") or not contains(both, sp.Trace, sp.Determinant, Norm):
         return False
     if chain.attempt(_by_squares, chain, relation, goal):
         return True
 
-    def bounded(bounds: Any, weight: sp.Expr, parts: list[Any]) -> bool:
-        return chain.apply(bounds[relation], weight, parts) and chain.apply(COMPARISONS[relation], goal)
+    def bounded(bounds: Any, *witness: Any) -> bool:
+        return chain.apply(bounds[relation], *witness) and chain.apply(comparison[relation], goal)
 
-    tries = [
-        (rules.LOG_DETERMINANT_BOUNDS, c, each) for each in _products(both) for c in (sp.S.One, sp.S.Half)
+    tries: list[Any] = [
+        (rules.log_determinant_bound, c, each) for each in _products(both) for c in (sp.S.One, sp.S.Half)
     ]
-    tries += [(rules.INNER_PRODUCT_BOUNDS, sp.S.One, each) for each in _pairs(both)]
+    tries += [(rules.inner_product_bound, *each) for each in _pairs(both)]
     return any(chain.attempt(bounded, *each) for each in tries)
 
 
@@ -50,7 +50,7 @@ def _by_squares(chain: Chain, relation: str, goal: sp.Expr) -> bool:
             squares.append(times(sp.Transpose(gap), curvature, gap) / 2)
             rest = context.normal(rest - squares[-1])
     completed = goal + side * sp.Add(*squares, tidy(rest, context))
-    return chain.apply(complete_the_square, completed) and chain.apply(COMPARISONS[relation], goal)
+    return chain.apply(complete_the_square, completed) and chain.apply(comparison[relation], goal)
 
 
 def _products(term: sp.Basic) -> list[list[Any]]:

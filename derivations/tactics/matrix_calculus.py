@@ -11,13 +11,15 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from derivations.algebra import Context, Unmet
 from derivations.algebra.derivatives import derivative
 from derivations.algebra.matrix_terms import as_matrix, factors_of, inverted, plus, summands, times
-from derivations.rules import matrix_calculus as rules
-from derivations.rules.algebraic import collect, logarithms, simplify
+from derivations.rules import matrix_order as rules
+from derivations.rules.algebraic import simplify
+from derivations.rules.calculus import differentiate, entry_of_gradient, gradient
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, rewrites, solves
 from derivations.tactics.matrix_gradients import has_matrices, rate_of
 from derivations.tactics.optimise import split_logarithm, take_logarithms
 from derivations.tactics.pretty import cost
+from derivations.tactics.reasons import collect, logarithms
 from derivations.tactics.tidy import tidy
 from derivations.terms import (
     ArgOptimum,
@@ -40,20 +42,14 @@ def by_differentials(chain: Chain, term: Any, context: Context) -> bool:
     ):
         return False
     if not is_matrix(term.variable):
-        is_plain = all(
-            each.parent == getattr(term.variable, "parent", None) for each in term.atoms(MatrixElement)
-        )
-        is_entrywise = (
-            isinstance(term.variable, MatrixElement)
-            and is_plain
-            and not contains(term, sp.Trace, sp.Determinant, Norm)
-        )
-        return not is_entrywise and chain.apply(rules.differentiate_matrices, at=term)
+        if not isinstance(term.variable, MatrixElement):
+            return chain.apply(differentiate, at=term)
+        is_plain = all(each.parent == term.variable.parent for each in term.atoms(MatrixElement))
+        is_entrywise = is_plain and not contains(term, sp.Trace, sp.Determinant, Norm)
+        return not is_entrywise and chain.apply(entry_of_gradient, at=term)
     while True:
         try:
-            return chain.apply(
-                rules.gradient, tidy(rate_of(term.body, term.variable, context), context), at=term
-            )
+            return chain.apply(gradient, tidy(rate_of(term.body, term.variable, context), context), at=term)
         except Unmet as unmet:
             if context is not chain.context or not chain.assume(unmet.fact):
                 return False
@@ -112,7 +108,7 @@ def by_normal_equations(chain: Chain) -> bool:
     term = _as_sum(chain)
     inside = chain.context.inside(term, 0)
     slope = chain.lemma(Deriv(term.body, x), inside)
-    if not slope.apply(rules.gradient, tidy(rate_of(term.body, x, inside), inside)):
+    if not slope.apply(gradient, tidy(rate_of(term.body, x, inside), inside)):
         return False
     rising = slope.term if term.sense < 0 else times(sp.S.NegativeOne, slope.term)
     found = [(h, tidy(as_matrix(root), chain.context)) for h, root in _linear_systems(rising, x, inside)]

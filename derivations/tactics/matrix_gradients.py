@@ -8,7 +8,7 @@ import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.algebra import Context, NoForm
-from derivations.algebra.matrix_derivatives import differential
+from derivations.algebra.derivatives import differential, step_in
 from derivations.algebra.matrix_terms import (
     as_matrix,
     cells,
@@ -21,7 +21,6 @@ from derivations.algebra.matrix_terms import (
     transposed,
     zero,
 )
-from derivations.rules.matrix_calculus import step_in
 from derivations.tactics.tidy import tidy
 from derivations.terms import Column, SumOver, is_matrix, substitute, subterms
 

@@ -9,7 +9,7 @@ import sympy as sp
 
 from derivations.algebra import Context
 from derivations.algebra.dependence import ancestry, is_drawn, unknowns
-from derivations.algebra.matrix_derivatives import is_polynomial
+from derivations.algebra.derivatives import is_polynomial
 from derivations.algebra.matrix_linear import are_jointly_normal
 from derivations.algebra.matrix_terms import (
     SCALAR,
@@ -17,18 +17,21 @@ from derivations.algebra.matrix_terms import (
     extent,
     factors_of,
     is_zero,
+    pair_in,
     plus,
     times,
     transposed,
 )
 from derivations.laws import MultivariateNormal, Normal
 from derivations.rules import gaussian
-from derivations.rules import matrix_moments as rules
-from derivations.rules.algebraic import definition, expand, simplify
-from derivations.rules.expectations import use_condition
+from derivations.rules import moments as rules
+from derivations.rules.algebraic import definition, simplify
+from derivations.rules.expectations import linearity, use_condition
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import rewrites, solved
+from derivations.tactics.expectation import undo_tower
 from derivations.tactics.matrix_gradients import has_matrices, rate_of
+from derivations.tactics.reasons import expand
 from derivations.tactics.tidy import speller, tidy
 from derivations.terms import Covariance, Expect, Norm, Variance, bottom_up, is_matrix, substitute, subterms
 
@@ -101,7 +104,7 @@ def mean_of_vectors(chain: Chain, term: Any, context: Context) -> bool:
         return False
     if chain.apply(use_condition, at=term) or chain.apply(gaussian.normal_mean, at=term):
         return True
-    if chain.apply(rules.matrix_linearity, at=term) or _unfold_random(chain, term, context):
+    if _by_linearity(chain, term) or undo_tower(chain, term) or _unfold_random(chain, term, context):
         return True
     inside = context.inside(term, 0)
     if not _is_polynomial(term.body, inside) and is_drawn(term, context.model):
@@ -118,6 +121,15 @@ def mean_of_vectors(chain: Chain, term: Any, context: Context) -> bool:
             drop_zero_mean(chain, Expect(u, term.given), context)
             return True
     return is_matrix(term) and _in_normal_form(chain, term, inside)
+
+
+def _by_linearity(chain: Chain, mean: Expect) -> bool:
+    """A mean of a mean is undone at once, before the inner one is taken apart."""
+    if not chain.apply(linearity, at=mean):
+        return False
+    for each in [each for each in subterms(chain.term) if isinstance(each, Expect) and is_matrix(each)]:
+        undo_tower(chain, each)
+    return True
 
 
 def drop_zero_mean(chain: Chain, mean: Any, context: Context) -> None:
@@ -139,16 +151,12 @@ def _in_normal_form(chain: Chain, term: Any, inside: Context) -> bool:
         speller(term, inside).parts(inside.normal(term.body)) if is_matrix(term) else inside.normal(term.body)
     )
     expanded = Expect(body, term.given)
-    return (
-        body != term.body
-        and chain.apply(expand, expanded, at=term)
-        and chain.apply(rules.matrix_linearity, at=expanded)
-    )
+    return body != term.body and chain.apply(expand, expanded, at=term) and _by_linearity(chain, expanded)
 
 
 @rewrites(Variance | Covariance)
 def covariance_of_vectors(chain: Chain, term: Any, context: Context) -> bool:
-    if not is_vectorial(term, context) or (pair := rules.pair_in(term)) is None:
+    if not is_vectorial(term, context) or (pair := pair_in(term)) is None:
         return False
     if pair[0] != pair[1] and not all(_has_moments(chain, each, term.given, context) for each in pair):
         return False

@@ -11,12 +11,12 @@ import sympy as sp
 from derivations.algebra import Context, Form
 from derivations.algebra.sums import separated
 from derivations.rules import extrema
-from derivations.rules.algebraic import collect, logarithms
 from derivations.rules.calculus import differentiate
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, rewrites, solved, solves
 from derivations.tactics.equations import roots_of
 from derivations.tactics.pretty import cost
+from derivations.tactics.reasons import collect, logarithms
 from derivations.tactics.tidy import tidy
 from derivations.terms import (
     ArgMax,
@@ -97,9 +97,10 @@ def by_narrowing(chain: Chain) -> bool:
     """Search only where the model allows the variable and the objective is defined and not zero."""
     term, context = chain.term, chain.context
     outside = context.inside(Formula(0, term.variable), 0)
+    limits = extrema.needed(term.body) + extrema.masks(term.body)
     for position, x in enumerate(term.bound):
-        single = extrema.over_one(term, position) if isinstance(term.variable, sp.Tuple) else term
-        gaps = (fact.lhs - fact.rhs for fact in extrema.limits_of(term.body) if fact.has(x) and x.is_Symbol)
+        single = term.only(position)
+        gaps = (fact.lhs - fact.rhs for fact in limits if fact.has(x) and x.is_Symbol)
         for point in dict.fromkeys(root for gap in gaps for root in roots_of(gap, x, outside)):
             for ends in ((point, single.upper), (single.lower, point)):
                 if point not in single.outer and chain.apply(extrema.narrow, position, *ends, assume=False):
@@ -145,8 +146,8 @@ def one_at_a_time(chain: Chain) -> bool:
         return False
     term = take_logarithms(chain, chain.term)
     for position in range(len(term.variable)):
-        others = chain.context.inside(extrema.over_others(term, position, term.body), 0)
-        best = solved(chain, extrema.over_one(term, position), others)
+        others = chain.context.inside(term.without(position), 0)
+        best = solved(chain, term.only(position), others)
         if best is not None and chain.apply(extrema.profile, position, best):
             return True
     return False

@@ -7,10 +7,9 @@ from itertools import pairwise
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.dependence import stated_law, unknowns, with_observed
+from derivations.algebra.dependence import is_discrete, stated_law, unknowns, with_observed
 from derivations.algebra.derivatives import derivative
 from derivations.rules import densities, transforms
-from derivations.rules.integrals import ordered
 from derivations.tactics.chain import Chain
 from derivations.tactics.density import sum_out
 from derivations.tactics.engine import solved, solves
@@ -26,6 +25,7 @@ from derivations.terms import (
     IntegralOver,
     LawOf,
     is_matrix,
+    ordered,
     substitute,
     subterms,
 )
@@ -87,8 +87,15 @@ def by_density(chain: Chain) -> bool:
         return False
     y = value_for(term.body, context, term)
     density = Density(term.body, y, term.given)
-    if densities.is_discrete(term.body, context):
-        supports = [COUNTS, *(draw.law.support for draw in context.model.draws if draw.law.support.integer)]
+    if is_discrete(term.body, context):
+        supports = [
+            COUNTS,
+            *(
+                draw.law.support
+                for draw in context.model.draws
+                if draw.law.support.integer and not draw.law.shape
+            ),
+        ]
     else:
         found = solved(chain, density)
         supports = (

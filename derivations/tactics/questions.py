@@ -11,12 +11,11 @@ from derivations.algebra import Context
 from derivations.algebra.matrices import where_defined
 from derivations.laws import Law
 from derivations.rules import Derivation, ReplayError, replay
-from derivations.rules.algebraic import arithmetic, definition, drop_constant, simplify
+from derivations.rules.algebraic import arithmetic, definition, drop_constant, simplify, solve_equation
 from derivations.rules.densities import same_law
-from derivations.rules.inequalities import SENSES
-from derivations.rules.lemmas import backwards, may_diverge, solve_equation
+from derivations.rules.lemmas import backwards, may_diverge
 from derivations.tactics.cases import gather_cases
-from derivations.tactics.chain import Chain, OutOfEffort
+from derivations.tactics.chain import MOST_ATTEMPTS, Chain, OutOfEffort
 from derivations.tactics.engine import is_open, open_parts, solved, work_out
 from derivations.tactics.equations import roots_of
 from derivations.tactics.generic import by_name
@@ -24,6 +23,7 @@ from derivations.tactics.inequalities import compare, equal_by_cases
 from derivations.tactics.matrix_bounds import by_definiteness
 from derivations.tactics.tidy import tidy
 from derivations.terms import (
+    SENSES,
     Claim,
     Conditional,
     CrossEntropy,
@@ -88,14 +88,18 @@ def solve_for(unknown: sp.Symbol, equation: sp.Eq, model: Model) -> Derivation:
     raise NoClosedForm(chain.derivation(), [equation])
 
 
-def prove(claim: Claim, model: Model, deadline: float | None = None) -> Derivation | None:
+def prove(
+    claim: Claim, model: Model, deadline: float | None = None, attempts: int = MOST_ATTEMPTS
+) -> Derivation | None:
     """A derivation that shows the claim and has been replayed, or None. It assumes nothing that is not given,
-    except that the logarithms and roots in the claim are defined.
+    except that the logarithms and roots in the claim are defined. It tries at most `attempts` rules.
     """
     wanted = tuple(evaluated(each) for each in (claim.lhs, claim.rhs) if isinstance(each, Law))
     with suppress(OutOfEffort, ReplayError, OverflowError):
         model = model.with_events(claim.lhs, claim.rhs) if model.arbitrary else model
-        left = Chain.begin(claim.lhs, model, assumes=False, deadline=deadline, wanted=wanted)
+        left = Chain.begin(
+            claim.lhs, model, assumes=False, deadline=deadline, wanted=wanted, most_attempts=attempts
+        )
         left.hypotheses += [fact for fact in _where_defined(claim, model) if not left.context.holds(fact)]
         right = left.lemma(claim.rhs)
         right.apply(arithmetic)

@@ -12,12 +12,12 @@ from typing import Any
 import sympy as sp
 
 from derivations.algebra import Context, NoForm, ancestry
-from derivations.algebra.dependence import is_drawn, stated_law, unknowns
+from derivations.algebra.dependence import is_discrete, is_drawn, stated_law, unknowns
 from derivations.algebra.derivatives import derivative
 from derivations.algebra.sums import separated
 from derivations.laws import LAWS, Law
 from derivations.rules import samples as rules
-from derivations.rules.densities import density_by_law, is_discrete
+from derivations.rules.densities import density_by_law
 from derivations.rules.extrema import all_at_once
 from derivations.rules.integrals import split_range
 from derivations.tactics.chain import Chain

@@ -5,11 +5,13 @@ from __future__ import annotations
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.rules import written_matrices as rules
-from derivations.rules.algebraic import definition, factorise
+from derivations.algebra.matrix_terms import invertible
+from derivations.rules.algebraic import definition
+from derivations.tactics import reasons
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import solves
 from derivations.tactics.gaussian import by_moments
+from derivations.tactics.reasons import factorise
 from derivations.terms import LawOf
 
 
@@ -18,17 +20,35 @@ def _is_written(matrix: sp.Basic, context: Context) -> bool:
     return isinstance(written, sp.MatrixBase) and written.rows <= 3
 
 
+def _expanded(matrix: sp.MatrixBase) -> sp.Expr:
+    """The determinant along the first row, with no entry multiplied out."""
+    if matrix.rows == 1:
+        return matrix[0]
+    return sp.Add(
+        *((-1) ** j * matrix[j] * _expanded(matrix.minor_submatrix(0, j)) for j in range(matrix.cols))
+    )
+
+
 @solves(sp.Determinant)
 def by_cofactors(chain: Chain) -> bool:
     if not _is_written(matrix := chain.term.arg, chain.context):
         return False
     chain.apply(definition, at=matrix)
-    return chain.apply(rules.cofactor_expansion) and chain.tidy(factorise)
+    return chain.apply(
+        reasons.cofactor_expansion, _expanded(chain.context.model.unfold(matrix))
+    ) and chain.tidy(factorise)
 
 
 @solves(sp.Inverse)
 def by_adjugate(chain: Chain) -> bool:
-    return _is_written(chain.term.arg, chain.context) and chain.apply(rules.adjugate)
+    matrix, context = chain.term.arg, chain.context
+    if not _is_written(matrix, context) or matrix.rows < 2:
+        return False
+    if not (context.holds(fact := invertible(matrix)) or chain.assume(fact)):
+        return False
+    minor = context.model.unfold(matrix).minor_submatrix
+    cofactors = sp.ImmutableMatrix(*matrix.shape, lambda i, j: (-1) ** (i + j) * _expanded(minor(j, i)))
+    return chain.apply(reasons.adjugate, sp.MatMul(1 / sp.Determinant(matrix), cofactors))
 
 
 @solves(sp.Trace)
@@ -48,7 +68,7 @@ def by_multiplying_out(chain: Chain) -> bool:
     shared = sp.Mul(*(each for each in sp.Mul.make_args(scale) if each.as_base_exp()[0].is_Add))
     inner = sp.Add(*(each * scale / shared for each in sp.Add.make_args(value)))
     return chain.apply(
-        rules.multiply_out, shared * inner.xreplace({dummy: entry for entry, dummy in wholes.items()})
+        reasons.multiply_out, shared * inner.xreplace({dummy: entry for entry, dummy in wholes.items()})
     )
 
 

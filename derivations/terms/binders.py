@@ -86,6 +86,23 @@ class Optimum(Ranged):
 
     sense = 1  # 1 seeks the largest value, -1 the smallest
 
+    @property
+    def ranges(self) -> list[tuple[Basic, ...]]:
+        """Each variable with its bounds."""
+        is_joint = isinstance(self.variable, Tuple)
+        return list(zip(*self.args[1:], strict=True)) if is_joint else [self.args[1:]]
+
+    def over(self, ranges: list[tuple[Basic, ...]]) -> Any:
+        columns = (Tuple(*each) if len(each) > 1 else each[0] for each in zip(*ranges, strict=True))
+        return self.func(self.body, *columns)
+
+    def only(self, position: int) -> Any:
+        """The same search over one of the variables, with the others held."""
+        return self.over([self.ranges[position]])
+
+    def without(self, position: int) -> Any:
+        return self.over(self.ranges[:position] + self.ranges[position + 1 :])
+
 
 class Supremum(Optimum):
     pass

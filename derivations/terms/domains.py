@@ -28,6 +28,11 @@ class Domain:
     def vectors(self, total: Any = None) -> Domain:
         return replace(self, rank=1, total=total)
 
+    @property
+    def interior(self) -> Domain:
+        """Without the ends, where they carry no mass."""
+        return self if self.integer else replace(self, includes_lower=False, includes_upper=False)
+
     def conditions(self, value: Basic) -> list[Basic]:
         """The facts which together say that `value` lies in the domain."""
         if self.rank == 2:

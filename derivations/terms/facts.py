@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import Basic
+from sympy import Basic, Expr, Ge, Gt, Le, Lt, Rel, S
 from sympy.core.sympify import _sympify as strict_sympify
 from sympy.logic.boolalg import Boolean
 
+from derivations.terms.binders import is_infinite
 from derivations.terms.operator import argument
 
 
@@ -48,3 +49,19 @@ class Every(Fact):
 
 class Independent(Fact):
     """`Independent(Tuple(X), Tuple(Y, Z), Tuple(W))`: the first group is, of the second, given the third."""
+
+
+Order = Lt | Le | Gt | Ge
+SENSES = {">=": 1, ">": 1, "<=": -1, "<": -1}
+
+
+def compared(left: Any, relation: str, right: Any) -> Basic:
+    """A relation as it is written, which SymPy does not try to decide."""
+    return Rel(left, right, "==" if relation == "=" else relation, evaluate=False)
+
+
+def ordered(lower: Expr, upper: Expr) -> Basic:
+    """The fact `lower <= upper`, where either may be infinite."""
+    if is_infinite(lower) or is_infinite(upper):
+        return S(lower is S.NegativeInfinity or upper is S.Infinity)
+    return Le(lower, upper, evaluate=False)

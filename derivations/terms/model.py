@@ -11,7 +11,7 @@ from sympy.functions.elementary.piecewise import ExprCondPair
 from sympy.logic.boolalg import BooleanFunction
 
 from derivations.terms.binders import Each
-from derivations.terms.domains import SIZES
+from derivations.terms.domains import SIZES, integers
 from derivations.terms.facts import Every
 from derivations.terms.probability import Conditional, Probability
 from derivations.terms.symbols import Call, Entry, Family
@@ -61,6 +61,12 @@ class Draw:
     def names(self) -> frozenset[Basic]:
         """The symbols and families that this draw makes random."""
         return frozenset(_names(self.variable))
+
+    def conditions_at(self, member: Basic) -> list[Basic]:
+        """The facts which say that an entry is one of those that an indexed draw runs over."""
+        places = dict(zip(self.variable.indices, member.indices, strict=True))
+        facts = (fact for index, *ends in self.ranges for fact in integers(*ends).conditions(index))
+        return [substitute(fact, places, evaluate=False) for fact in facts]
 
     def law_at(self, member: Basic) -> Law:
         """The law of one member of an indexed draw."""
@@ -171,7 +177,10 @@ class Model:
             law, support = draw.law, draw.law.support
             domains = [*zip(law.parameters.values(), law.args, strict=True), (support, draw.variable)]
             further = [fact for domain, value in domains for fact in domain.consequences(value)]
-            for fact in law.conditions() + support.conditions(draw.variable) + further:
+            # A fact about every index would reach a member that has a law of its own.
+            kin = (each.law.support for each in self.draws if indices and each.names & draw.names)
+            values = support.conditions(draw.variable) if all(each == support for each in kin) else []
+            for fact in law.conditions() + values + further:
                 running = [index for index in indices if index in fact.free_symbols]
                 facts.append(Every(fact, *running) if running else fact)
             for _, _, upper in draw.ranges:

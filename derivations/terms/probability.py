@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import Basic, Expr, Function, Piecewise, S, Tuple, erf, exp, pi, sqrt
+from sympy import And, Basic, Expr, Function, Piecewise, S, Tuple, erf, exp, pi, sqrt
 
 from derivations.terms.binders import Binder
 from derivations.terms.operator import Operator, Shape, argument, shape_of
@@ -72,6 +72,11 @@ class Density(Conditional):
     arity, listed = 2, True
     variables = argument(0)
     values = argument(1)
+
+    @property
+    def single(self) -> tuple[Basic, Basic] | None:
+        """The variable and its value, unless the density is a joint one."""
+        return (self.variables[0], self.values[0]) if len(self.variables) == 1 else None
 
 
 class LawOf(Conditional):
@@ -137,3 +142,9 @@ class NormalCdf(Function):
 
 def indicator(event: Basic) -> Expr:
     return Piecewise((1, event), (0, True))
+
+
+def zero_unless(value: Expr, facts: list[Basic]) -> Expr:
+    """`value` where the inequalities among the facts hold. SymPy's cases break on an undecided 2 >= 0."""
+    tests = (each.func(*each.args) for each in facts if each.is_Relational)
+    return Piecewise((value, And(*tests)), (0, True))

@@ -13,6 +13,8 @@ from sympy.core.symbol import Str
 
 from derivations.terms.operator import Operator, Shape, argument
 
+Variable = Symbol | MatrixSymbol
+
 
 def symbol(name: str) -> Symbol:
     return Symbol(name, real=True)

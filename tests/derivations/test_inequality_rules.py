@@ -9,7 +9,7 @@ from derivations.rules import take_step
 from derivations.rules.generic import total_as_mean
 from derivations.rules.inequalities import cauchy_schwarz, jensen, markov_bound, one_term, pinsker, taylor
 from derivations.rules.information import most_entropy, never_negative
-from derivations.rules.markov import power_by_induction, powers_apart, vanishing_powers
+from derivations.rules.markov import powers_apart, vanishing_powers
 from derivations.terms import (
     Density,
     Entropy,
@@ -121,7 +121,6 @@ WRONG = {
         sp.MatPow(SHEAR, n),
         (((1, SHEAR - SECOND), (1, SECOND)),),
     ),
-    "a wrong power": (power_by_induction, sp.MatPow(SHEAR, n), (Formula(Matrix([[1, k**2], [0, 1]]), k),)),
     "a periodic chain": (vanishing_powers, LimitOf(sp.MatPow(Matrix([[0, 1], [1, 0]]), n), n, sp.oo, 0), ()),
 }
 

@@ -7,11 +7,28 @@ import sympy as sp
 from derivations.laws import Beta, Gamma, Normal
 from derivations.results import CATALOGUE, Part
 from derivations.rules import RULES, Derivation, ReplayError, Step, replay
-from derivations.rules.algebraic import COMPARISONS, simplify
+from derivations.rules.algebraic import comparison, simplify
+from derivations.rules.densities import same_density
 from derivations.rules.integrals import substitution, total_mass
 from derivations.rules.lemmas import by_lemma
+from derivations.rules.transforms import monotone_event
 from derivations.tactics import Chain, NoClosedForm, prove, solve
-from derivations.terms import Claim, Draw, Expect, IntegralOver, Model, is_matrix, symbols
+from derivations.tactics.reasons import write_out
+from derivations.terms import (
+    Claim,
+    Definition,
+    Density,
+    Draw,
+    Expect,
+    Formula,
+    IntegralOver,
+    LawOf,
+    Model,
+    Probability,
+    SumOver,
+    is_matrix,
+    symbols,
+)
 
 a, b, x, u, X, Y = symbols("a b x u X Y")
 SAMPLED = ["normal-mle-mean", "normal-variance-bias", "beta-posterior", "bivariate-inverse"]
@@ -79,7 +96,7 @@ def test_replay_rejects_a_rule_from_outside():
 
 def test_an_inequality_is_not_applied_inside_a_term():
     chain = Chain.begin(-a, Model())
-    assert not chain.apply(COMPARISONS["<"], a + 1, at=a)
+    assert not chain.apply(comparison["<"], a + 1, at=a)
 
 
 def test_a_wrong_witness_is_not_believed():
@@ -119,4 +136,29 @@ def test_a_derivation_survives_pickling():
     (derivation,) = derivations("bivariate-determinant")
     copy = pickle.loads(pickle.dumps(derivation))
     replay(copy)
-    assert all(step.rule is RULES[step.rule.name] for step in copy.steps)
+    assert all(step.rule.apply is RULES[step.rule.name].apply for step in copy.steps)
+
+
+def test_replay_rejects_a_trusted_rule_that_claims_another_relation():
+    forged = replace(comparison["<"], relation="=")
+    with pytest.raises(ReplayError, match="not a trusted rule"):
+        replay(Derivation(Model(), a, (Step(forged, a, a + 1, a, (a + 1,)),)))
+
+
+def test_one_point_does_not_name_a_law():
+    """These two densities agree at 0, which is no new variable."""
+    chain = Chain.begin(LawOf(X), Model.of(Draw(X, Normal(1, 1))))
+    at_zero = solve(Density(X, 0), chain.context.model)
+    assert not chain.apply(same_density, 0, at_zero, Normal(-1, 1))
+
+
+def test_a_minor_rule_does_not_overlook_a_name_that_varies():
+    chain = Chain.begin(SumOver(a, u, 1, 2), Model.of(Definition(a, u**2)))
+    assert not chain.apply(write_out, 2 * a)
+    assert chain.apply(write_out, 5)
+
+
+def test_an_observed_sign_does_not_make_a_map_monotone_at_every_outcome():
+    chain = Chain.begin(Probability(X <= 1), Model.of(Draw(X, Normal(0, 1)), Draw(Y, Normal(0, 1)), Y > 0))
+    assert not chain.apply(monotone_event, Formula(Y * x, x))
+    assert chain.apply(monotone_event, Formula(2 * x, x))

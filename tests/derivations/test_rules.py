@@ -17,8 +17,7 @@ from derivations.laws import Exponential, Normal
 from derivations.results import CATALOGUE, Part
 from derivations.rules import RULES
 from derivations.rules import derivation as kernel
-from derivations.rules.transforms import as_magnitude
-from derivations.tactics import Chain, prove, solve
+from derivations.tactics import prove, solve
 from derivations.tactics.jacobians import through_monotone_map
 from derivations.terms import Claim, Definition, Density, Draw, Formula, Model, subterms, symbols
 from lemmata.reading import ShapeMismatch, read_claim
@@ -47,25 +46,21 @@ def concrete_maps():
     for body in (2 * x + 1, sp.exp(-x)):
         model = normal + Model.of(Definition(Y, body.subs(x, X)))
         yield through_monotone_map(Density(X, x), Formula(body, x), model)
-    chain = Chain.begin(x**2, Model())
-    assert chain.apply(as_magnitude, sp.Abs(x**2, evaluate=False))
-    yield chain.derivation()
     sheared = Model.of(Draw(Y, Exponential(1)), Definition(U, X + 2 * Y), Definition(V, 3 * Y), v > 0)
     yield solve(Density((U, V), (u, v)), normal + sheared)
 
 
-def steps_with_contexts(derivation, monkeypatch):
-    """Replay, and note each step with the facts in force, which for a lemma depend on where it is used."""
-    noted, take_step = [], kernel.take_step
+@pytest.fixture
+def uses(monkeypatch):
+    """Each rule's replayed steps with the facts in force, which for a lemma depend on where it is used."""
+    noted, take_step = defaultdict(dict), kernel.take_step
 
     def noting(rule, before, target, witness, context):
-        step = take_step(rule, before, target, witness, context)
-        noted.append((step, context))
+        if step := take_step(rule, before, target, witness, context):
+            noted[rule.name].setdefault((before, context.model), (step, context))
         return step
 
-    with monkeypatch.context() as patch:
-        patch.setattr(kernel, "take_step", noting)
-        kernel.replay(derivation)
+    monkeypatch.setattr(kernel, "take_step", noting)
     return noted
 
 
@@ -75,20 +70,14 @@ def verdict(step, context, after):
     return judge(Claim(step.before, step.relation, after, variables), model, effort=Effort.QUICK).status
 
 
-def test_true_claims_are_proved_and_every_rule_is_confirmed(monkeypatch):
+def test_true_claims_are_proved_and_every_rule_is_confirmed(uses):
     derivations = [
         part.derivation for result in CATALOGUE.values() for part in result.parts if isinstance(part, Part)
     ]
-    derivations += concrete_maps()
+    for derivation in (*derivations, *concrete_maps()):
+        kernel.replay(derivation)
     for pair in (each for each in PAIRS if each["proved"]):
-        found = proofs(pair["true"], pair["given"])
-        assert all(found), pair["true"]
-        derivations += found
-
-    uses = defaultdict(dict)
-    for derivation in derivations:
-        for step, context in steps_with_contexts(derivation, monkeypatch):
-            uses[step.rule.name].setdefault((step.before, context.model), (step, context))
+        assert all(proofs(pair["true"], pair["given"])), pair["true"]
     assert RULES.keys() - uses.keys() == set(), "no derivation uses these rules"
 
     unconfirmed = []

@@ -1,0 +1,99 @@
+"""Global extrema over vectors and matrices, and the inequalities that rest on definiteness."""
+
+import sympy as sp
+
+from derivations.algebra import Context
+from derivations.algebra.derivatives import is_polynomial
+from derivations.algebra.matrices import where_defined
+from derivations.algebra.matrix_terms import extent, inverted, like, minus, times, traced, transposed, zero
+from derivations.rules.derivation import Derivation
+from derivations.rules.lemmas import conclusion
+from derivations.rules.rule import Misfit, need, rule, rules
+from derivations.terms import (
+    SENSES,
+    ArgOptimum,
+    Deriv,
+    PositiveDefinite,
+    PositiveSemidefinite,
+    compared,
+    is_matrix,
+)
+
+
+@rule(
+    "the gradient vanishes, and the curvature is definite",
+    r"\nabla f(x) = H(x - r),\ H \succ 0 \implies f(x) = f(r) + \tfrac12 (x - r)^\top H (x - r)",
+)
+def quadratic_optimum(
+    term: ArgOptimum, context: Context, slope: Derivation, H: sp.Expr, root: sp.Expr
+) -> sp.Expr:
+    x, inside = term.variable, context.inside(term, 0)
+    need(is_matrix(x) and term.outer == (-sp.oo, sp.oo))
+    need(not context.depends(sp.Tuple(H, root), x) and is_polynomial(term.body, x, inside))
+    rate = conclusion(slope, Deriv(term.body, x), inside)
+    gap = minus(root, x) if term.sense > 0 else minus(x, root)
+    products = (times(a, b) for a, b in ((H, gap), (gap, H)) if extent(a)[1] == extent(b)[0])
+    need(any(inside.equal(rate, like(each, rate)) for each in products))
+    context.require(PositiveDefinite(H), *where_defined(root))
+    return root
+
+
+@rule(
+    r"$\log\det A \le \operatorname{tr} A - d$, with equality only at $A = I$",
+    r"S \succ 0 \implies \arg\min_{C \succ 0} \big(\log\det C + \operatorname{tr}(C^{-1} S)\big) = S",
+    theorem="the spectral theorem",
+)
+def covariance_optimum(term: ArgOptimum, context: Context, weight: sp.Expr, scatter: sp.Expr) -> sp.Expr:
+    """Over definite matrices, which a lower bound of 0 stands for. The variable may also be the inverse."""
+    x, inside = term.variable, context.inside(term, 0)
+    need(is_matrix(x) and x.rows == x.cols and term.outer == (0, sp.oo))
+    need(not context.depends(sp.Tuple(weight, scatter), x))
+    for covariance, best in ((x, scatter), (inverted(x), inverted(scatter))):
+        loss = sp.log(sp.Determinant(covariance)) + sp.Trace(sp.MatMul(inverted(covariance), scatter))
+        if not inside.depends(inside.form(term.sense * term.body + weight * loss).expr, x):
+            context.require(compared(weight, ">", 0), PositiveDefinite(scatter))
+            return best
+    raise Misfit
+
+
+@rules(
+    ("<=", ">="),
+    r"$\log\lambda \le \lambda - 1$ for each eigenvalue",
+    r"A \succ 0,\ B \succ 0 \implies \log\det(AB) \le \operatorname{tr}(AB) - d",
+    theorem="the spectral theorem",
+)
+def log_determinant_bound(
+    relation: str, term: sp.Expr, context: Context, weight: sp.Expr, factors: sp.Tuple
+) -> sp.Expr:
+    """Move a term by a multiple of the gap. A product of two definite matrices has positive eigenvalues."""
+    need(not is_matrix(term) and len(factors) in (1, 2))
+    context.require(*map(PositiveDefinite, factors), compared(weight, ">=", 0))
+    matrix = times(*factors)
+    return term - SENSES[relation] * weight * (
+        sp.Trace(matrix) - matrix.rows - sp.log(sp.Determinant(matrix))
+    )
+
+
+@rules(
+    ("<=", ">="),
+    "the Cauchy–Schwarz inequality",
+    r"M \succeq 0 \implies (u^\top M v)^2 \le (u^\top M u)(v^\top M v)",
+    theorem="the Cauchy–Schwarz inequality",
+)
+def inner_product_bound(
+    relation: str, term: sp.Expr, context: Context, u: sp.MatrixExpr, v: sp.MatrixExpr, M: sp.MatrixExpr
+) -> sp.Expr:
+    """Move a term by the gap."""
+    need(not is_matrix(term) and u.shape == v.shape and M.shape == (u.rows, u.rows))
+    context.require(PositiveSemidefinite(M), *where_defined(sp.Tuple(u, v)))
+    first, second, across = (traced(times(transposed(a), M, b)) for a, b in ((u, u), (v, v), (u, v)))
+    return term - SENSES[relation] * (first * second - across**2)
+
+
+@rules(SENSES, "the difference is definite", r"A - B @ 0 \implies A @ B")
+def matrix_order(relation: str, term: sp.Expr, context: Context, other: sp.Expr) -> sp.Expr:
+    left, right = (zero(*extent(b)) if a == 0 else a for a, b in ((term, other), (other, term)))
+    need(is_matrix(left) and extent(right) == left.shape == left.shape[::-1])
+    gap = minus(left, right) if ">" in relation else minus(right, left)
+    context.require((PositiveSemidefinite if "=" in relation else PositiveDefinite)(gap))
+    return other
