@@ -138,6 +138,8 @@ def _state_count(point: Point, cell: Cell, shape: Shape) -> int:
         return 2
     if shape:
         return min(shape[0] * shape[1], 4) + 2
+    if (stated := len(point.setting.stated_values.get(cell.name, ()))) > 1:
+        return stated + (point.seed % 3 == 2)
     lower, upper = point.interval(cell)[:2]
     if point.is_whole(cell) and lower is not None and upper is not None:
         return max(1, min(3, g.integer(apply("floor", upper - lower)) + 1))
@@ -150,9 +152,12 @@ def support_of(point: Point, cell: Cell, shape: Shape) -> list[Any]:
     if cell.name in point.setting.events:
         return [ZERO, ONE]
     values: list[Any] = []
-    cell = _owner(point, cell)
+    cell, stated = _owner(point, cell), point.setting.stated_values.get(cell.name, [])
     for state in range(_state_count(point, cell, shape)):
         key = cell._replace(part=("value", state))
+        if state < len(stated):  # not marked as read, so that no search moves it
+            values.append(point.cells.setdefault(key, fmpq(stated[state].p, stated[state].q)))
+            continue
         if (
             key not in point.cells
             and not shape

@@ -184,7 +184,16 @@ def _signed_failure(factors: Sequence[Value]) -> Value:
 
 
 def _eliminate_connected(factors: list[Node], axes: list[Axis]) -> Value:
-    exact = (_by_rank, _by_steps, _by_delta, _by_equation, _by_gaussian, _by_linear_form, _by_sign)
+    exact = (
+        _by_rank,
+        _by_steps,
+        _by_cancelling,
+        _by_delta,
+        _by_equation,
+        _by_gaussian,
+        _by_linear_form,
+        _by_sign,
+    )
     for method in (*exact, _by_rate):
         if (result := method(factors, axes)) is not None:
             return result
@@ -320,9 +329,8 @@ def _by_sign(factors: list[Node], axes: list[Axis]) -> Value | None:
             gap = sub(*node.args[1:])
         else:
             continue
-        if (_has_several(mask_of(gap)) or (g.is_op(gap, "variable") and len(axes) > 1)) and degree(
-            gap, mask
-        ) == 1:
+        is_shared = _has_several(mask_of(gap)) or (g.is_op(gap, "variable") and len(axes) > 1)
+        if is_shared and degree(gap, mask) == 1:
             test = apply("negative", gap)
             cases = [(test, below), (g.negation(test), above)]
             return add(
@@ -344,6 +352,19 @@ def _by_steps(factors: list[Node], axes: list[Axis]) -> Value | None:
     return eliminate([inner], [step])
 
 
+def _by_cancelling(factors: list[Node], axes: list[Axis]) -> Value | None:
+    """Drop from linear conditions and equations the axes that cancel, as x does from x + r < x."""
+    tests = [f.args[0] if is_indicator(f) else f for f in factors]
+    forms = [test.args[0] for test in tests if test.op in (*g.CONDITIONS, "delta")]
+    shorter = _shortened(forms, _mask(axes))
+    return eliminate(g.replaced_all(factors, shorter), axes) if shorter else None
+
+
+def _shortened(forms: list[Node], mask: int) -> dict[Node, Value]:
+    sums = (each for each in forms if each.op != "variable")
+    return {each: plain for each in sums if mask_of(plain := collected(each, mask)) != each.mask}
+
+
 def _by_delta(factors: list[Node], axes: list[Axis]) -> Value | None:
     mask = _mask(axes)
     deltas = [factor for factor in factors if factor.op == "delta"]
@@ -351,8 +372,6 @@ def _by_delta(factors: list[Node], axes: list[Axis]) -> Value | None:
         return None
     chosen = min(deltas, key=lambda factor: (factor.mask & mask).bit_count())
     equation, rest = chosen.args[0], [factor for factor in factors if factor is not chosen]
-    if mask_of(plain := collected(equation, mask)) != equation.mask:
-        return eliminate([g.delta(plain), *rest], axes)
     options = [axis for axis in reversed(axes) if not axis.whole and axis.variable.mask & chosen.mask]
     if not options or len(rest) < len(factors) - 1:
         raise Unevaluable("the variables have no joint density")
@@ -397,8 +416,7 @@ def _by_linear_form(factors: list[Node], axes: list[Axis]) -> Value | None:
     found = degrees(awkward, mask)
     inner = (arg for node, order in found.items() if order > 1 for arg in node.args if type(arg) is Node)
     forms = list(dict.fromkeys(arg for arg in inner if found.get(arg) == 1))
-    shorter = {each: plain for each in forms if mask_of(plain := collected(each, mask)) != each.mask}
-    if shorter:
+    if shorter := _shortened(forms, mask):
         return eliminate(g.replaced_all(factors, shorter), axes)
     form = next((each for each in forms if _has_several(each.mask & mask)), None)
     if form is None or len(forms) >= (g.joint_mask(forms) & mask).bit_count():

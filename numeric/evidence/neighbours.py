@@ -101,23 +101,38 @@ def where_equal(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
     moves = [(held[0].point, group) for group in (first, *combinations(first, 1), *combinations(first, 2))]
     # The sides may meet only at some sizes or counts, so the real numbers of other points are levelled too.
     moves[1:1] = [(x.point, [cell for cell in numbers(x) if not x.point.is_whole(cell)]) for x in held[:6]]
+    moves[:0] = [(x.point, numbers(x) + _weights(x)) for x in held[:8] if _weights(x)]
     for point, group in moves:
-        for value in map(fmpq, (0, 1, 2, -1)):
+        for value in map(fmpq, (1,) if any(cell.part for cell in group) else (0, 1, 2, -1)):
             if work.spent < stop and all(point.interval(cell).holds(value) for cell in group):
                 trial = bench.run(point.copy(dict.fromkeys(group, value)))
                 if trial.fails:
                     yield trial
 
 
+def _weights(trial: Trial) -> list[Cell]:
+    return [cell for cell in trial.cells if cell.part[:1] == ("weight",)]
+
+
 def at_extremes(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
-    """Failures at a size that is stated to be allowed 0, or, if strict, with no dependence or all of it."""
+    """Failures at the stated ends of ranges, or, if strict, with no dependence or all of it."""
     point, cells = held[0].point, held[0].cells
     sizes = (cell for cell in cells if not cell.part and bench.setting.traits[cell.name].size)
     changes: list[dict[Cell, Value | Matrix]] = [
         {cell: ZERO} for cell in sizes if (span := point.interval(cell)).lower == 0 and span.holds(ZERO)
     ]
-    weights = [cell for cell in cells if cell.part[:1] == ("weight",)]
-    if weights and bench.question.claim.relation in ("<", ">", "!="):
+    spans = {
+        cell: point.interval(cell) for cell in cells if not cell.part and type(point.cells.get(cell)) is fmpq
+    }
+    for side in (0, 1):
+        ends = {
+            cell: span[side]
+            for cell, span in spans.items()
+            if type(span[side]) is fmpq and span.holds(span[side])
+        }
+        reals = {cell: end for cell, end in ends.items() if not point.is_whole(cell)}
+        changes += [reals] if len(reals) > 1 else []
+    if (weights := _weights(held[0])) and bench.question.claim.relation in ("<", ">", "!="):
         changes.append(dict.fromkeys(weights, fmpq(1)))
         changes.append({cell: fmpq(len(cell.part) < 3 or cell.part[-1] == cell.part[-2]) for cell in weights})
     trials = (bench.run(point.copy(each)) for each in changes if not work.late)

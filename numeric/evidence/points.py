@@ -21,7 +21,7 @@ from numeric.evidence.setting import Bound, Setting
 from numeric.evidence.work import NoValue, Undefined
 
 _TAME = [fmpq(n, d) for d in (3, 4, 5, 7) for n in range(2, 3 * d + 3) if n % d]
-_POWERS = {"huge": (3, 4, 4, 6), "tiny": (-2, -3, -4, -6), "wide": (-1, 1, 1, 2)}
+_POWERS = {"huge": (3, 4, 4, 6), "tiny": (-2, -3, -4, -6), "wide": (-2, -1, -1, 0, 1, 1, 2)}
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,22 @@ class Style:
     """The kind of values to draw."""
 
     sizes: tuple[int, ...]
-    numbers: str = "tame"  # or "huge", "tiny", "mixed", "round" or "written"
+    numbers: str = "tame"  # or "huge", "tiny", "wide", "mixed", "round" or "written"
     sign: int = 0  # 0 for either
+    level: bool = False  # whether the members of a family are all the same
+
+    @property
+    def is_ordinary(self) -> bool:
+        return self.numbers in ("tame", "round")
+
+    @property
+    def is_extreme(self) -> bool:
+        return not self.is_ordinary and self.numbers != "written"
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether a claim that cannot be evaluated here is unlikely to be anywhere."""
+        return self.numbers == "tame" and max(self.sizes) <= 4
 
 
 class Interval(NamedTuple):
@@ -138,6 +152,8 @@ class Point:
     def draw(self, cell: Cell, shape: Shape = None) -> Value | Matrix:
         if cell.part and cell.part[0] != "value":
             return self._detail(*cell.part)
+        if self.style.level and (first := cell._replace(indices=(1,) * len(cell.indices))) != cell:
+            return self.value(first, shape)
         interval, traits = self.interval(cell), self.setting.traits[cell.name]
         if shape is None:
             return self.scalar(cell, interval)
@@ -184,7 +200,8 @@ class Point:
         if self.setting.arbitrary and self.seed % 2 == 0 and (cell.part or self.rng.random() < 0.7):
             numbers = "round"  # so that a free symbol can be a value of a made-up law
         lower, upper = interval[:2]
-        for _ in range(4):
+        from_an_end = numbers == "wide" and interval != Interval() and self.rng.random() < 0.5
+        for _ in range(0 if from_an_end else 4):
             x = self._sign() * self._magnitude(numbers)
             if numbers == "round" and self.rng.random() < 0.25:
                 x = self.rng.choice([ZERO, *(end for end in (lower, upper) if type(end) is fmpq)])
@@ -194,7 +211,7 @@ class Point:
         if lower is None or upper is None:
             return _tidy(lower, gap) if lower is not None else gap if upper is None else _tidy(upper, -gap)
         share = fmpq(self.rng.randint(1, 19), 20) if 0.1 < float(gap) < 10 else gap / (1 + gap)
-        share = 1 - share if numbers == "mixed" and self.rng.random() < 0.5 else share
+        share = 1 - share if numbers in ("mixed", "wide") and self.rng.random() < 0.5 else share
         return _tidy(lower, rational(upper - lower) * share)
 
     def _sign(self) -> int:

@@ -109,7 +109,9 @@ class Quadrature:
     def _explore(self, side: int) -> None:
         """Look outwards, and raise if the function is still not falling as far out as can be seen."""
         seen: list[float] = []
-        for distance in _PROBES:
+        for distance in (*_PROBES, 512.0, 2048.0):
+            if distance > _PROBES[-1] and not self._is_rising(seen):
+                break
             size = self._probe(side * distance)
             if not self.samples[side * distance].is_finite():
                 break
@@ -117,7 +119,7 @@ class Quadrature:
                 seen.append(side * distance)
             if not self.thorough and size < max(self.sizes.values()) - 12:
                 return
-        if len(seen) >= 3 and self.sizes[seen[-1]] >= self.sizes[seen[-2]] - 1e-9:
+        if self._is_rising(seen):
             signs = {self.samples[place] > 0 for place in seen[-3:]}
             further = [self._charted(seen[-1] * share) for share in (0.61, 0.73, 0.87, 0.93)]
             sizes = [log_size(value) for value in further]
@@ -126,6 +128,9 @@ class Quadrature:
             ):
                 raise Divergent("an integral diverges", 1 if signs.pop() else -1)
             raise Unevaluable("an integral does not settle at one end")
+
+    def _is_rising(self, places: list[float]) -> bool:
+        return len(places) >= 3 and self.sizes[places[-1]] >= self.sizes[places[-2]] - 1e-9
 
     def _peak(self) -> tuple[float, float]:
         for _ in range(60):

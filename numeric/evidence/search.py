@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, count
+from random import Random
 
 from flint import arb, fmpq
 
@@ -20,7 +21,7 @@ from numeric.evidence.smoothness import is_analytic
 from numeric.evidence.tally import Tally
 from numeric.evidence.trials import Bench, Plan, Trial, Unsatisfied
 from numeric.evidence.verdict import Counterexample, Evidence
-from numeric.evidence.work import RIGOROUS, OutOfWork, Undefined, work
+from numeric.evidence.work import RIGOROUS, OutOfWork, work
 
 # The first few are what a costly claim gets, so they differ most.
 _STYLES = (
@@ -96,6 +97,10 @@ class Search:
         if style.numbers == "written" and counts:
             size = counts[-1 - seed // 11 % len(counts)]
             style = Style((size + 1, size, 2), "written")
+        if lap > 1:
+            rng = Random(seed)
+            sizes = tuple(rng.randint(1, rng.choice((4, 10))) for _ in range(3))
+            return Style(sizes, "wide" if seed % 2 else style.numbers)
         turn = lap % len(style.sizes)
         return replace(style, sizes=style.sizes[turn:] + style.sizes[:turn])
 
@@ -109,16 +114,15 @@ class Search:
     def _has_new_sizes(self, style: Style) -> bool:
         count = max(len(each.sizes) for each in self.tally.held)
         seen = {(each.point.style.sizes * count)[:count] for each in self.tally.held}
-        return style.numbers in ("tame", "round") and (style.sizes * count)[:count] not in seen
+        return style.is_ordinary and (style.sizes * count)[:count] not in seen
 
     def _is_enough(self, tried: int) -> bool:
         plan, spent = self.plan, work.spent
-        if spent > plan.budget or work.late or tried >= 2 * plan.most_points:
+        is_order = self.bench.question.claim.relation[0] in "<>"  # a false one may hold almost everywhere
+        laps = 8 if is_order and self.tally.held else 2
+        if spent > plan.budget or work.late or tried >= laps * plan.most_points:
             return True
-        reached = (
-            each for each in self.tally.held + self.tally.missed if isinstance(each.problem, Undefined | None)
-        )
-        if any(not each.cells and not each.point.parity for each in reached):  # nothing is free to vary
+        if self.tally.is_constant:
             return True
         if self._is_settled_but_for_sizes():
             return tried >= len(_STYLES) or spent > (
@@ -126,7 +130,6 @@ class Search:
             )
         if self.tally.telling < 3:
             return tried >= plan.most_points and spent > plan.patient
-        is_order = self.bench.question.claim.relation[0] in "<>"  # a false one may hold almost everywhere
         if len(self.tally.held) < plan.least_points + 2 * is_order:
             return spent > plan.patient * (1 + is_order)
         if is_order:
@@ -137,7 +140,7 @@ class Search:
         """The same failure with more bits, other grids and other seeds. Else `trial` is corrected."""
         assert trial.comparison
         first = trial.comparison
-        is_extreme = trial.point.style.numbers in ("huge", "tiny", "mixed")
+        is_extreme = trial.point.style.is_extreme
         if is_extreme and (
             trial.methods & {"nested quadrature", "extrapolation"} or self.setting.sampled_facts
         ):

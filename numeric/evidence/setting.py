@@ -282,6 +282,16 @@ class Setting:
         return bool(self.arbitrary) and all(map(is_so, roots))
 
     @cached_property
+    def stated_values(self) -> dict[Any, list[Rational]]:
+        """The numbers that a given such as P(X = 1) = 1/2 names as values of a variable."""
+        masses = (x for fact in self.facts for x in subterms(fact) if isinstance(x, t.Probability))
+        found = defaultdict(set)
+        for event in (each.body for each in masses):
+            if isinstance(event, Eq) and event.rhs.is_Rational:
+                found[name_of(event.lhs)].add(event.rhs)
+        return {name: sorted(values) for name, values in found.items()}
+
+    @cached_property
     def literals(self) -> list[Rational]:
         """The unusual numbers that are written down, near which a claim may change its behaviour."""
         numbers = {abs(node) for node in self.nodes if isinstance(node, Rational)}

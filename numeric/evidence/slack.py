@@ -36,7 +36,7 @@ def downhill(bench: Bench, tally: Tally) -> Iterator[Trial]:
     loose = [
         each for each in tally.held if 1e-9 < _slack(each) < math.inf and "simulation" not in each.methods
     ]
-    ordinary = [each for each in loose if each.point.style.numbers in ("tame", "round")]
+    ordinary = [each for each in loose if each.point.style.is_ordinary]
     largest = sorted(ordinary, key=lambda each: (-min(max(each.point.style.sizes), 25), _slack(each)))
     turns = zip_longest(sorted(ordinary, key=_slack)[:3], largest[:6:2], sorted(loose, key=_slack)[:2])
     for start in dict.fromkeys(each for turn in turns for each in turn if each):
@@ -98,9 +98,10 @@ def _jiggled(value: Value, factor: fmpq, rng: Random) -> Value:
 
 
 def _ordinary(tally: Tally) -> list[Trial]:
-    """Tightest first."""
+    """Those with tame numbers and small sizes, tightest first."""
     loose = (each for each in tally.held if 1e-9 < _slack(each) < math.inf)
-    return sorted((each for each in loose if each.point.style.numbers == "tame"), key=_slack)
+    tame = (each for each in loose if each.point.style.numbers == "tame")
+    return sorted((each for each in tame if max(each.sizes.values(), default=0) < 8), key=_slack)
 
 
 def outwards(bench: Bench, tally: Tally) -> Iterator[Trial]:
@@ -146,15 +147,22 @@ def _ever_larger(bench: Bench, tally: Tally, start: Trial, cell: Cell, stop: int
     def follow(sizes: list[fmpq]) -> list[Trial]:
         return list(_followed(bench, path[-1], cell, sizes, stop))
 
-    path += follow(tripled[:4])
-    if len(path) == 5 and not path[-1].fails:
-        far = follow([fmpq(10**5), *_FAR[3:]]) if len(path[-1].cells) == len(start.cells) else []
-        path += far or follow(tripled[4:])
+    path += follow(tripled[:3])
+    has_data = len(path[-1].cells) > len(start.cells)
+    if len(path) == 4 and not path[-1].fails:
+        far = [] if has_data else follow([fmpq(10**5), *_FAR[3:]])
+        path += far or follow(tripled[3:])
         if far and not far[-1].fails:
             return
     if path[-1].fails:
         yield path[-1]
-    elif len(path[-1].cells) == len(start.cells) and _is_bound_to_cross(path):
+    elif has_data and not start.point.style.level:  # random data would hide a trend
+        level = start.point.copy()
+        level.cells = {each: x for each, x in level.cells.items() if not each.indices}
+        level.style = replace(level.style, level=True)
+        if (trial := bench.run(level)).comparison and not trial.methods & {"made-up laws", "simulation"}:
+            yield from _ever_larger(bench, tally, trial, cell, stop + bench.plan.patient // 2)
+    elif _is_bound_to_cross(path):
         size = path[-1].point.cells[cell]
         tally.doubt = f"the sides are still closing at {cell.name.name} = {size}, and look set to cross"
 

@@ -71,25 +71,28 @@ class Space:
                 self.site_of[cell] = made_up_site(self, cell, shape)
                 self._values[cell] = self.add(self.site_of[cell])
             else:
-                self._draw(cell)
+                self._draw(cell, shape)
         return self._values[cell]
 
-    def _draw(self, cell: Cell) -> None:
+    def _draw(self, cell: Cell, shape: Shape) -> None:
         for draw in self.scope.setting.draws[cell.name]:
             scope = self._scope_for(draw, cell)
             members = dict(leaves(draw.variable, scope)) if scope else {}
             if scope and cell in members:
                 site = Distribution(draw.law, scope).site(self.mask)
                 entries = list(entries_of(self.add(site)))
-                counts = [shape[0] * shape[1] if shape else 1 for shape in members.values()]
+                counts = [math.prod(each or ()) for each in members.values()]
                 if sum(counts) != len(entries):
                     raise ShapeClash(f"{sum(counts)} variables follow a law in {len(entries)} dimensions")
-                for (member, shape), count in zip(members.items(), counts, strict=True):
+                for (member, own), count in zip(members.items(), counts, strict=True):
                     taken, entries = entries[:count], entries[count:]
-                    self._values[member] = Matrix(*shape, taken) if shape else taken[0]
+                    self._values[member] = Matrix(*own, taken) if own else taken[0]
                     self.site_of[member] = site
                 return
-        raise Unevaluable(f"no law is given for a member of {cell.name.name}")
+        draws = self.scope.setting.draws[cell.name]
+        if not any(cell.name in free_in(draw.law) for draw in draws):
+            raise Unevaluable(f"no law is given for a member of {cell.name.name}")
+        self._values[cell] = self.scope.point.value(cell, shape)  # the start of a chain
 
     def _scope_for(self, draw: t.Draw, cell: Cell) -> Scope | None:
         """With the indices of the draw that would give `cell`, if they are in range."""

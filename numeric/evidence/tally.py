@@ -20,17 +20,20 @@ class Tally:
         self.question, self.setting = question, question.setting
         self.held: list[Trial] = []
         self.missed: list[Trial] = []
+        self.is_constant = False  # whether nothing is free to vary
         self.telling = 0  # how many of those that held had a side other than zero
         self.doubt = self.setting.doubt  # why the claim cannot be called supported
 
     def record(self, trial: Trial) -> None:
         comparison = trial.comparison
+        if isinstance(trial.problem, Undefined | None) and not trial.cells and not trial.point.parity:
+            self.is_constant = True
         tolerance = SIMULATED_ERROR if "simulation" in trial.methods else EXACT_ERROR
         if comparison and comparison.finding == "holds" and comparison.error <= tolerance:
             self.held.append(trial)
             self.telling += not comparison.trivial
             return
-        if comparison and comparison.finding == "tie" and trial.point.style.numbers in ("tame", "round"):
+        if comparison and comparison.finding == "tie" and trial.point.style.is_ordinary:
             self.doubt = "the relation is strict, but at some points the sides cannot be told apart"
         self.missed.append(trial)
 
@@ -85,7 +88,7 @@ class Tally:
             return "a single simulation is too rough to check a number"
         if len(self.held) < 3 and self.held[0].cells:
             return _why(unknown) or "too few points satisfy the givens and give both sides a value"
-        ordinary = [t for t in unknown if t.point.style.numbers == "tame" and max(t.point.style.sizes) <= 4]
+        ordinary = [t for t in unknown if t.point.style.is_plain]
         if len(ordinary) > len(self.held):
             return _why(ordinary)
         if len(self.held) < 6 and self.question.claim.relation[0] in "<>" and self.held[0].cells:
@@ -104,11 +107,7 @@ class Tally:
             reason = "no point was found that satisfies the givens"
             return Evidence("undecided", reason, "unsatisfiable" if certain else "unevaluable")
         undefined = [each for each in reached if isinstance(each.problem, Undefined)]
-        tame = [
-            each
-            for each in reached
-            if each.point.style.numbers == "tame" and max(each.point.style.sizes) <= 4
-        ]
+        tame = [each for each in reached if each.point.style.is_plain]
         if undefined and all(each in undefined for each in tame):
             reason = f"a side has no value at any point tried: {_why(undefined)}"
             return Evidence("undecided", reason, "undefined" if certain else "unevaluable")

@@ -62,10 +62,11 @@ class Bench:
         self.smallest_simulated = math.inf
 
     def run(self, point: Point, repair: bool = True) -> Trial:
-        trial, tame = Trial(point), point.style.numbers in ("tame", "round")
+        trial, tame = Trial(point), point.style.is_ordinary
         essential = tame and max(point.style.sizes) <= 4
         allowance = self.plan.per_point if essential or work.careful else self.plan.per_point // 4
         work.start_afresh()
+        work.spent += 50
         work.may_simulate = tame and self.plan.simulates
         work.exact_steps = allowance * (4 if work.careful else 1) // (3 if work.may_simulate else 1)
         if self._needed_simulation(point):
