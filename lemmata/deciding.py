@@ -134,6 +134,8 @@ def _note_fault(case: Case, part: str, error: Exception) -> None:
 
 
 def _rival_doubt(reading: Reading, number: int, deadline: float) -> str:
+    if reading.doubts:
+        return reading.doubts[0]
     for rival in reading.rivals():
         claims = rival.claims[number : number + 1] if len(rival.links) == len(reading.links) else rival.claims
         statuses = {judge(claim, rival.model, deadline=deadline).status for claim in claims}

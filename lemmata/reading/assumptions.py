@@ -55,12 +55,12 @@ def _subjects(term: Any) -> list[Any]:
     ]
 
 
-def _unfolded(model: t.Model, term: Any) -> Any:
+def unfolded(model: t.Model, term: Any) -> Any:
     """As `Model.unfold`, but with no arithmetic done, which could take for ever."""
     if (meaning := model.meaning(term)) is not None:
-        return _unfolded(model, meaning)
+        return unfolded(model, meaning)
     parts = t.children(term) if model.definitions else ()
-    changed = [_unfolded(model, part) for part in parts]
+    changed = [unfolded(model, part) for part in parts]
     is_same = all(new is old for new, old in zip(changed, parts, strict=True))
     return term if is_same else t.with_children(term, changed, evaluate=False)
 
@@ -68,7 +68,7 @@ def _unfolded(model: t.Model, term: Any) -> Any:
 def arbitrary(scope: Scope, terms: Sequence[Any]) -> tuple[Any, ...]:
     """The random variables that have no law. In Var(aX + b) that is X, but neither a nor b."""
     model, survey = scope.model, scope.survey
-    terms = [_unfolded(model, each) for each in (*terms, *model.facts)]
+    terms = [unfolded(model, each) for each in (*terms, *model.facts)]
     operators = [
         x for term in terms for x in t.subterms(term) if isinstance(x, t.Conditional | t.Independent)
     ]
@@ -144,7 +144,7 @@ def whole_numbers(scope: Scope, terms: Sequence[Any]) -> list[Any]:
     """That bounds and dimensions are positive integers, and that a free index lies in its range."""
     model = scope.model
     facts: list[Any] = []
-    terms = [*terms, *(_unfolded(model, each) for each in terms)]
+    terms = [*terms, *(unfolded(model, each) for each in terms)]
     general = [each.value for each in model.definitions] + [each.law for each in model.draws]
     general += [each.whole for each in model.draws] + list(model.facts)
     for term in dict.fromkeys((*terms, *general)):
@@ -202,12 +202,15 @@ def _about_sizes(scope: Scope, term: Any, free: set[Any]) -> list[Any]:
 
 def _about_counts(scope: Scope, term: Any, free: set[Any]) -> list[Any]:
     """In P(X = k), a k of which nothing is said is one of the values that X can take."""
-    if isinstance(term, t.Probability) and isinstance(term.body, sp.Eq):
-        variable, value = term.body.args
-    elif isinstance(term, t.Density) and len(term.values) == 1:
-        variable, value = term.variables[0], term.values[0]
-    else:
+    if not isinstance(term, t.Conditional):
         return []
+    pairs = [each.args for each in (term.body, *term.given) if isinstance(each, sp.Eq)]
+    if isinstance(term, t.Density) and len(term.values) == 1:
+        pairs.append((term.variables[0], term.values[0]))
+    return [fact for pair in pairs for fact in _about_count(scope, pair[0], pair[1], free)]
+
+
+def _about_count(scope: Scope, variable: Any, value: Any, free: set[Any]) -> list[Any]:
     draw = next((each for each in scope.draws if each.variable == variable), None)
     if (
         draw is None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from dataclasses import replace
 
@@ -14,6 +15,8 @@ from lemmata.reading.tokens import Token
 BIG = v.words("sum prod bigcup bigcap nabla")
 OPERANDS = v.words("digit name word accent begin frac binom sqrt int dots underset underbrace") | BIG
 OPERANDS |= v.BRACKETS.keys()
+_EXPONENT = re.compile(r"e[+-]?\d{1,3}(?![\d.^a-zA-Z])")
+_THOUSANDS = re.compile(r"(?:(?:\{,\}|\\,)\d{3}(?!\d))+")
 _MARKS = {
     "cdot": ".",
     "bullet": ".",
@@ -24,6 +27,8 @@ _MARKS = {
     "'": "'",
     "odot": "o",
     "perp": "perp",
+    "dagger": "dagger",
+    ":": ".",
 }
 
 
@@ -118,6 +123,14 @@ class AtomParser(Cursor, ABC):
             if self.kind != "digit" and (self.kind != "." or "." in text or self.peek(1).kind != "digit"):
                 break
             text += self.advance().text
+        end = self.tokens[self.at - 1].end
+        rest = _THOUSANDS.match(self.text, end) if len(text) < 4 and "." not in text else None
+        if not rest and (text == "1" or "." in text):  # 2e-1 may well mean twice e, less one
+            rest = _EXPONENT.match(self.text, end)
+        if rest:
+            text += re.sub(r"[{}\\,]", "", rest.group())
+            while self.peek().start < rest.end():
+                self.advance()
         return self.node("number", text, start)
 
     def atom(self) -> Node:

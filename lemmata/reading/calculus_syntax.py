@@ -36,9 +36,12 @@ def as_derivative(fraction: Node) -> Node | None:
     if not _is_d(sign) or len(below) % 2 or any(part != sign for part in below[::2]):
         return None
     pairs: list[Node] = []
+    is_first_order = order == ONE or order.text == str(
+        len(variables)
+    )  # in each, so that sigma^2 is a variable
     for variable in variables:
         raised = variable.kind == "sup" and variable.args[1].kind in ("number", "name")
-        if raised and order != ONE and not variable.args[1].has("name", "T", "top"):
+        if raised and not is_first_order and not variable.args[1].has("name", "T", "top"):
             pairs += variable.args
         else:
             pairs += [variable, ONE]

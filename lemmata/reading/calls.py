@@ -7,13 +7,12 @@ from typing import Any
 
 import sympy as sp
 from sympy import S
-from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations import terms as t
 from derivations.laws import Normal
 from lemmata.reading import arithmetic as a
 from lemmata.reading import clauses as c
-from lemmata.reading import conditions, laws, probability, variables
+from lemmata.reading import conditions, laws, matrices, probability, variables
 from lemmata.reading.calculus_syntax import restemmed
 from lemmata.reading.ellipses import expanded
 from lemmata.reading.naming import is_transposition, key_of, spelling
@@ -50,7 +49,6 @@ _TWO_PLACE = {"B": sp.beta, "beta": sp.beta, "Bcal": sp.beta, "Gamma": sp.upperg
 _TWO_PLACE |= {"C": sp.binomial, "delta": sp.KroneckerDelta}
 _SPECIAL_LETTERS = words("Gamma Phi psi Psi phi zeta sigma")
 _FUNCTION_LETTERS = words("f g h F G L ell Lcal phi psi Psi q")
-_MATRIX_WORDS = words("det tr Tr trace diag vec")
 
 
 def number(scope: Scope, node: Node) -> Any:
@@ -69,8 +67,9 @@ def factors_of(scope: Scope, node: Node) -> list[Node]:
             parts.append(part)
     for at in reversed(range(len(parts) - 1)):
         if probability.takes_bare_operand(scope, parts[at]):
+            later = enumerate(map(stem, parts[at + 2 :]), 1)
             count = next(
-                (n for n, each in enumerate(parts[at + 1 :]) if n and each.kind == "apply"), len(parts)
+                (n for n, x in later if x.kind == "apply" and probability.operator(scope, x)), len(parts)
             )
             operand = gathered("product", parts[at + 1 : at + 1 + count])
             parts[at : at + 1 + count] = [joined("apply", [parts[at], joined("group", [operand], "[]")])]
@@ -254,10 +253,10 @@ def _known(scope: Scope, node: Node) -> Any:
     name, nodes = stem(head).text, c.parameters_of(node)
     if name in ("max", "min"):
         return _extreme(scope, name, nodes)
-    if name in _MATRIX_WORDS:
-        return _of_matrix(scope, node, name, nodes)
-    if name == "lambda" and head.kind == "sub" and label(head.args[1]) in ("max", "min"):
-        return _extreme_eigenvalue(scope, node, label(head.args[1]))
+    if name in matrices.FUNCTIONS:
+        return matrices.function_of(scope, node, name)
+    if label(head) in ("lambda_max", "lambda_min") and t.is_matrix(matrix := scope.read(group)):
+        return matrices.extreme_eigenvalue(scope, node, matrix, label(head.args[1]))
     if head.kind == "sub":
         return _subscripted(scope, node, name, nodes)
     if len(nodes) == 2 and name in _TWO_PLACE:
@@ -348,37 +347,6 @@ def _extreme(scope: Scope, name: str, nodes: list[Node]) -> Any:
     return terms[0] if len(terms) == 1 else of(*terms, evaluate=False)
 
 
-def _extreme_eigenvalue(scope: Scope, node: Node, which: str) -> Any:
-    """Of a symmetric matrix, by Rayleigh's principle."""
-    matrix = scope.read(node.args[1])
-    if not t.is_matrix(matrix):
-        return None
-    u = sp.MatrixSymbol("u@", a.square(scope, node, matrix, "take an eigenvalue of").shape[0], 1)
-    unit = sp.Eq(a.multiplied(scope, node, [u.T, u]), 1, evaluate=False)
-    symmetric = sp.Eq(matrix, sp.Transpose(matrix), evaluate=False)
-    body = sp.Piecewise((a.multiplied(scope, node, [u.T, matrix, u]), unit & symmetric), evaluate=False)
-    return (t.Supremum if which == "max" else t.Infimum)(body, u, -S.Infinity, S.Infinity)
-
-
-def _of_matrix(scope: Scope, node: Node, name: str, nodes: list[Node]) -> Any:
-    matrix = scope.read(node.args[1])
-    if name == "vec" and t.is_matrix(matrix):
-        (rows, columns), k = matrix.shape, t.fresh_index(matrix)
-        column = sp.floor((k - 1) / rows)
-        return t.Column(MatrixElement(matrix, k - 1 - rows * column, column), k, 1, rows * columns)
-    if name == "diag":
-        if isinstance(matrix, sp.MatrixBase) and 1 in matrix.shape:
-            return sp.ImmutableMatrix(sp.diag(*matrix))
-        if t.is_matrix(matrix) and 1 in matrix.shape and not isinstance(matrix, sp.BlockMatrix):
-            return sp.DiagMatrix(matrix)
-        raise node.unreadable("a vector or a list of numbers for the diagonal")
-    if not t.is_matrix(matrix):
-        return matrix
-    if name == "det":
-        return sp.Determinant(a.square(scope, node, matrix, "take the determinant of"))
-    return sp.Trace(a.square(scope, node, matrix, "take the trace of"))
-
-
 def prefixed(scope: Scope, node: Node) -> Any:
     """A function with no brackets, which takes the product after it: log 2 pi sigma^2."""
     head, argument = node.args
@@ -387,7 +355,7 @@ def prefixed(scope: Scope, node: Node) -> Any:
     if rest and not is_whole:
         readings = "a function of the whole product", "a function of its first factor alone"
         is_usual = stem(first).kind not in ("group", "table") and head.text != "det"
-        if scope.prefers(node, *(readings if is_usual else readings[::-1])) != is_usual:
+        if not scope.takes(node, *readings, is_usual):
             return scope.read(joined("product", [node.with_args(head, first), *rest]))
     return call(scope, joined("apply", [head, joined("group", [argument], "()")]))
 
@@ -405,7 +373,6 @@ def with_power_inside(scope: Scope, node: Node) -> Node | None:
         is_usual = not script.has("number", "2") or inner.kind == "sum"
     else:
         return None
-    readings = "having its power inside", "outside"
-    if scope.prefers(node, *(readings if is_usual else ("having its power outside", "inside"))) != is_usual:
+    if not scope.takes(node, "having its power inside", "having it outside", is_usual):
         return None
     return applied.with_args(head, group.with_args(node.with_args(group, script)))

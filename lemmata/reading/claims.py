@@ -10,7 +10,6 @@ import sympy as sp
 
 from derivations import terms as t
 from derivations.laws import Law
-from lemmata.reading import arithmetic as a
 from lemmata.reading import clauses as c
 from lemmata.reading import conditioning, conditions, draws, laws
 from lemmata.reading.scope import Scope
@@ -175,17 +174,3 @@ def _varying(scope: Scope, statement: Node) -> tuple[Any, ...]:
 def _symbols(terms: Sequence[Any]) -> tuple[Any, ...]:
     bodies = [each.body.family if isinstance(each, t.Each) else each for each in terms]
     return tuple(dict.fromkeys(x for each in bodies for x in sorted(each.free_symbols, key=str)))
-
-
-def possible_matrices(scope: Scope, terms: Sequence[Any]) -> list[str]:
-    """A note on undeclared capitals that are multiplied or inverted, and so may be meant as matrices."""
-    found = set()
-    for each in (part for term in terms for part in t.subterms(term)):
-        parts = each.args if isinstance(each, sp.Mul) else ()
-        keys = [a.key_of_term(part.base if part.is_Pow and part.exp == -1 else part) for part in parts]
-        capitals = [
-            key for key in keys if a.is_capital(key) and a.is_open(scope, key) and key[0] not in "XYZN"
-        ]
-        capitals = [key for key in capitals if key not in scope.survey.drawn]
-        found |= set(capitals if len(capitals) > 1 else ())
-    return [f"undeclared {key.removesuffix('[]')} is read as a scalar" for key in sorted(found)]

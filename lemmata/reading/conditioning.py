@@ -13,9 +13,10 @@ from lemmata.reading import arithmetic as a
 from lemmata.reading import clauses as c
 from lemmata.reading import conditions, variables
 from lemmata.reading.ellipses import expanded
-from lemmata.reading.naming import key_of, twin
+from lemmata.reading.naming import key_of, twin, unmarked
 from lemmata.reading.scope import Scope
 from lemmata.reading.syntax import EMPTY, Node, items, label
+from lemmata.reading.templates import filled
 
 Reader = Callable[[Scope, Node], Any]
 
@@ -40,6 +41,14 @@ def random_and_value(scope: Scope, node: Node) -> tuple[Any, Any]:
     averaging, scope.averaging = scope.averaging, 0
     value = scope.read(node)
     scope.averaging = averaging
+    owner = survey.owner(key)
+    if owner and not survey.defines_random(key) and twin(key) not in survey.mentioned - {owner}:
+        name = (
+            _renamed(node, owner[0])
+            if owner.endswith("[]")
+            else replace(node, kind="name", text=owner, args=())
+        )
+        return unbound(scope, name), value
     other = twin(key)
     is_known = other in survey.drawn or other in survey.mentioned and not scope.shapes.get(other)
     if other and is_known and not survey.is_random(key) and key not in survey.defined:
@@ -71,11 +80,17 @@ def variables_and_values(scope: Scope, nodes: Sequence[Node]) -> list[tuple[Any,
 def given(scope: Scope, node: Node) -> tuple[list[Any], list[tuple[Any, Any]]]:
     """The conditions, and apart from them the values given to parameters that have no law."""
     found, settings = [], []
-    parts = c.leaves(node) if node else []
+    parts = [as_setting(scope, each) for each in c.leaves(node)] if node else []
     is_event = [
         conditions.is_event(each) and c.signs(each) != ["="] or _is_event_name(scope, each) for each in parts
     ]
-    found += [conditions.event(scope, each) for each, flag in zip(parts, is_event, strict=True) if flag]
+    is_event = [
+        flag or each.kind == "dots" and is_event[at - 1]
+        for at, (each, flag) in enumerate(zip(parts, is_event, strict=True))
+    ]
+    found += conditions.listed_events(
+        scope, [each for each, flag in zip(parts, is_event, strict=True) if flag]
+    )
     for variable, value in variables_and_values(
         scope, [each for each, flag in zip(parts, is_event, strict=True) if not flag]
     ):
@@ -88,6 +103,38 @@ def given(scope: Scope, node: Node) -> tuple[list[Any], list[tuple[Any, Any]]]:
         else:
             found.append(sp.Eq(*a.alike(scope, node, "compare", [variable, value]), evaluate=False))
     return found, settings
+
+
+def as_setting(scope: Scope, node: Node) -> Node:
+    """Among conditions, theta_0 or a number says which value a parameter of the laws has."""
+    survey, names = scope.survey, [scope.survey.key(each) for each in c.variables(node)]
+    is_random = any(survey.is_random(x) or survey.defines_random(x) or survey.owner(x) for x in names)
+    if not scope.draws or is_random or node.kind in ("relation", "dots") or conditions.is_event(node):
+        return node
+    parameters = {x.name: x for each in scope.draws for x in each.law.free_symbols - scope.model.random}
+    parameters = {name: x for name, x in parameters.items() if not isinstance(x, t.Family)}
+    if c.is_variable(c.unsquared(node)):
+        if names[0] in parameters or names[0] + "^2" in parameters:
+            return node
+        owners = [name for name in parameters if name.removesuffix("^2") == unmarked(names[0])]
+        if not owners:
+            return node
+        node = c.unsquared(node) if not owners[0].endswith("^2") else node
+    elif _is_event_name(scope, node) or set(names) & parameters.keys() and len(parameters) > 1:
+        return node
+    else:
+        owners = [name for name in parameters if name in map(unmarked, names)] or list(parameters)
+    if len(owners) != 1:
+        raise node.unreadable(r"the parameter that has this value, as in \theta = 0")
+    owner = replace(node, kind="name", text=owners[0].removesuffix("^2"), args=())
+    return c.relation(filled("a^2", node, a=owner) if owners[0].endswith("^2") else owner, "=", node)
+
+
+def subscripted_settings(scope: Scope, head: Node) -> list[Node]:
+    """The values of parameters in the subscript of P, p, E or Var."""
+    parts = c.leaves(head.args[1]) if head.kind == "sub" else []
+    stated = [as_setting(scope, each) for each in parts if each.kind not in ("apply", "label", "word")]
+    return [each for each in stated if c.signs(each) == ["="]]
 
 
 def _is_event_name(scope: Scope, node: Node) -> bool:

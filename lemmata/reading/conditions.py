@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import sympy as sp
@@ -19,12 +21,16 @@ from derivations.terms import (
     PositiveSemidefinite,
     Probability,
     ProductOver,
+    Whole,
     component,
+    contains,
+    evaluated,
     fresh_index,
     indicator,
     instance,
     integers,
     is_matrix,
+    subterms,
     symbol,
 )
 from lemmata.reading import arithmetic as a
@@ -161,7 +167,9 @@ def compared(scope: Scope, sign: Node, left: Any, right: Any) -> Any:
     if kind not in RELATIONS:
         raise sign.unreadable(r"=, an inequality, \in, \sim or \perp")
     if isinstance(left, Each):
-        return Every(compared(scope, sign, left.body, right), left.variable)
+        return left.with_body(compared(scope, sign, left.body, right))
+    if isinstance(right, Each):
+        return right.with_body(compared(scope, sign, left, right.body))
     if is_matrix(left) and 1 in left.shape and not is_matrix(right) and right.is_number and kind[0] in "<>":
         return _entrywise(left, lambda entry: [RELATIONS[kind](entry, right, evaluate=False)])
     left, right = sides(scope, sign, sign.text, left, right)
@@ -176,8 +184,41 @@ def compared(scope: Scope, sign: Node, left: Any, right: Any) -> Any:
 
 def facts(scope: Scope, statement: Node) -> list[Any]:
     """What a chain of relations says. A side may be a list, as in a, b > 0."""
-    if (steps := _steps(scope, statement)) is not None:
-        return [Every(steps.body, steps.variable)]
+    return [_for_every(scope, each) if isinstance(each, Each) else each for each in _said(scope, statement)]
+
+
+def _for_every(scope: Scope, run: Each) -> Any:
+    ends = [sp.Ge(run.variable, run.lower, evaluate=False), sp.Le(run.variable, run.upper, evaluate=False)]
+    is_step = any(run.variable + 1 in each.indices for each in run.body.atoms(Entry))
+    ends = ends if run.upper.is_finite is not False and not is_step and not run.upper.is_Integer else ends[:1]
+    outside = [sp.Not(each) for each in ends if narrows(scope, each, [run.variable], run.body)]
+    return Every(sp.Or(*outside, run.body), run.variable)
+
+
+def narrows(scope: Scope, condition: Any, indices: list[Any], term: Any) -> bool:
+    """Whether a condition on an index says more than that it lies in its range."""
+    if not condition.free_symbols & set(indices) or isinstance(condition, Whole):
+        return False
+    is_end = isinstance(condition, sp.Ge | sp.Le) and condition.lhs in indices
+    if is_end and isinstance(condition, sp.Le) and _runs_past(scope, term, *condition.args):
+        return True
+    return not (is_end and (condition.rhs == 1 or condition.rhs.is_Symbol and condition.rhs not in indices))
+
+
+def _runs_past(scope: Scope, term: Any, index: Any, end: Any) -> bool:
+    """Whether a family that has this index in `term` is elsewhere run to an end known to be later."""
+    entries = (each for each in subterms(term) if isinstance(each, Entry) and index in each.indices)
+    spans = (scope.survey.ranges.get((each.family.name, each.indices.index(index)), ()) for each in entries)
+    ends = {variables.index(scope, upper) for found in spans for _, upper in found} - {end, sp.oo}
+    stated = (each for each in scope.facts if isinstance(each, sp.Lt | sp.Le | sp.Gt | sp.Ge))
+    later = {each.gts for each in stated if each.lts == end}
+    return any(each in later or sp.posify(evaluated(each - end))[0].is_positive for each in ends)
+
+
+def _said(scope: Scope, statement: Node) -> list[Any]:
+    """The relations of a chain. One that is said of each member of a run is an `Each`."""
+    if any(each.kind == "dots" for each in statement.args[::2]):
+        return _steps(scope, statement)
     found = []
     for link in c.links(statement):
         left, sign, right = link.args
@@ -187,27 +228,40 @@ def facts(scope: Scope, statement: Node) -> list[Any]:
         subjects = expanded(scope, items(left), Each)
         if sign.text in ("in", "notin") or c.is_range(link):
             allowed = values(scope, right)
+            if allowed.shape and any(x.kind == "apply" and x.args[0].kind == "name" for x in items(left)):
+                raise left.unreadable("a given that defines this function")
             for subject in subjects:
                 body = subject.body if isinstance(subject, Each) else subject
                 held = allowed.conditions(body)
                 held = [sp.Not(sp.And(*held))] if sign.text == "notin" else held
-                found += [Every(each, subject.variable) if subject is not body else each for each in held]
+                found += held if subject is body else map(subject.with_body, held)
         else:
             others = expanded(scope, items(right), Each)
             found += [compared(scope, sign, one, other) for one in subjects for other in others]
     return found
 
 
-def _steps(scope: Scope, statement: Node) -> Each | None:
-    """The links of a chain x_1 < x_2 < ... < x_n."""
-    signs, members = c.signs(statement), statement.args[::2]
-    if len(set(signs)) != 1 or all(each.kind != "dots" for each in members) or signs[0] not in RELATIONS:
-        return None
-    run, *others = expanded(scope, members, Each)
-    if others or not isinstance(run, Each):
-        return None
-    link = RELATIONS[signs[0]](run.body, instance(run, run.variable + 1), evaluate=False)
-    return Each(link, run.variable, run.lower, run.upper - 1)
+def _steps(scope: Scope, statement: Node) -> list[Any]:
+    """The links of a chain such as 0 < x_1 < x_2 < ... < x_n."""
+    signs, terms = statement.args[1::2], expanded(scope, statement.args[::2], Each)
+    at = next(at for at, each in enumerate(terms) if isinstance(each, Each))
+    before, run, after = terms[:at], terms[at], terms[at + 1 :]
+    inner = signs[at : len(signs) - len(after)]
+    if len(set(inner)) != 1 or any(isinstance(each, Each) for each in after):
+        raise statement.unreadable("one run of dots, with the same sign all along it")
+    if inner[0].text == "=" and set(signs) == set(inner) and len(terms) == 2:
+        return [compared(scope, inner[0], run, *before, *after)]
+    link = compared(scope, inner[0], run.body, instance(run, run.variable + 1))
+    before.append(instance(run, run.lower))
+    after[:0] = [instance(run, run.upper)] if after else []
+    pairs = [
+        *zip(signs, pairwise(before), strict=False),
+        *zip(signs[at + len(inner) :], pairwise(after), strict=False),
+    ]
+    return [
+        Each(link, run.variable, run.lower, run.upper - 1),
+        *(compared(scope, sign, *x) for sign, x in pairs),
+    ]
 
 
 def _about_events(scope: Scope, left: Node, right: Node) -> Any:
@@ -220,7 +274,7 @@ def is_event(node: Node) -> bool:
     node = ungrouped(node)
     if node.has("list", ",") or node.has("binary", "cap", "cup"):
         return any(map(is_event, node.args))
-    return node.kind == "relation"
+    return node.kind == "relation" or node.has("big", "bigcap", "bigcup")
 
 
 def event(scope: Scope, node: Node) -> Any:
@@ -231,8 +285,7 @@ def event(scope: Scope, node: Node) -> Any:
     if c.signs(node) == ["event"]:  # marks as an event what could be taken for a number
         return event(scope, node.args[2])
     if node.kind == "relation":
-        steps = _steps(scope, node)
-        return sp.And(*facts(scope, node)) if steps is None else _throughout(steps)
+        return _all_of(node, _said(scope, node))
     if node.has("binary", "cap", "cup", "setminus"):
         left, right = (event(scope, each) for each in node.args)
         return (
@@ -247,7 +300,11 @@ def event(scope: Scope, node: Node) -> Any:
             "apply", [Node("name", "Ibb"), joined("group", [c.relation(EMPTY, "event", inner)], "()")]
         )
         every = scope.read(replace(node, text="prod", args=(below, above, bit)))
-        return sp.Eq(every, int(node.text == "bigcap"), evaluate=False)
+        if isinstance(every.body, sp.Piecewise) and every.body == indicator(held := every.body.args[0].cond):
+            everywhere = _throughout(Each(held, *every.args[1:]))
+        else:
+            everywhere = sp.Eq(every, 1, evaluate=False)
+        return everywhere if node.text == "bigcap" else _opposite(everywhere)
     if node.kind == "product":
         return sp.And(*(event(scope, each) for each in node.args))
     if node.has("unary", "not", "bar") or node.kind == "sup" and label(node.args[1]) in ("c", "C"):
@@ -272,19 +329,37 @@ def event(scope: Scope, node: Node) -> Any:
     raise node.unreadable("an event, such as X > 0 or A")
 
 
+def _opposite(relation: Any) -> Any:
+    if isinstance(relation, sp.Eq):
+        return sp.Eq(relation.lhs, 0, evaluate=False)
+    return relation.negated
+
+
 def events(scope: Scope, node: Node) -> list[Any]:
     parts = items(node)
     if is_event(node) and not all(
         is_event(each) or each.kind == "dots" or label(each)[0] in "ABCDEF" for each in parts
     ):
         return [event(scope, each) for each in c.conditions(node)]
+    return listed_events(scope, parts)
+
+
+def listed_events(scope: Scope, parts: Sequence[Node]) -> list[Any]:
     found = expanded(scope, parts, Each, lambda each: event(scope, each))
     return [_throughout(each) if isinstance(each, Each) else each for each in found]
+
+
+def _all_of(node: Node, found: list[Any]) -> Any:
+    if any(contains(each, Every) for each in found):
+        raise node.unreadable("an event about numbers, not about every entry of a vector")
+    return sp.And(*(_throughout(each) if isinstance(each, Each) else each for each in found))
 
 
 def _throughout(run: Each) -> Any:
     """The event that every one of a run of events happens."""
     relation = run.body
+    if isinstance(relation, sp.Rel) and not relation.lhs.has(run.variable):
+        relation = relation.reversed
     if isinstance(relation, sp.Lt | sp.Le | sp.Gt | sp.Ge) and not relation.rhs.has(run.variable):
         extreme = MaxOver if relation.lts == relation.lhs else MinOver
         return relation.func(extreme(relation.lhs, *run.args[1:]), relation.rhs, evaluate=False)

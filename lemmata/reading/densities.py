@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import sympy as sp
@@ -11,18 +12,21 @@ from sympy import S
 from derivations import terms as t
 from lemmata.reading import arithmetic as a
 from lemmata.reading import clauses as c
-from lemmata.reading import conditions, variables
+from lemmata.reading import conditions
 from lemmata.reading.conditioning import (
     Reader,
+    as_setting,
     conditioned,
     names_variable,
     split_at_bar,
+    subscripted_settings,
     unbound,
     variables_and_values,
 )
-from lemmata.reading.naming import key_of
+from lemmata.reading.naming import key_of, twin
 from lemmata.reading.scope import Scope
 from lemmata.reading.syntax import EMPTY, Node, gathered, items, stem
+from lemmata.reading.templates import filled
 
 
 def read_probability(scope: Scope, node: Node) -> Any:
@@ -31,12 +35,15 @@ def read_probability(scope: Scope, node: Node) -> Any:
     if any(each.kind == "dots" for each in items(subject)) and c.signs(items(subject)[0]) == ["="]:
         return read_density(scope, node)
     event = conditions.event(scope, subject)
+    parameters += subscripted_settings(scope, node.args[0])
     condition = gathered("list", [*parameters, *items(condition)], ",") if parameters else condition
     return conditioned(scope, lambda found: t.Probability(event, given=found), condition)
 
 
 def read_density(scope: Scope, node: Node) -> Any:
-    head = node.args[0]
+    head = (
+        _labelled_head(scope, node.args[0]) if scope.survey.sole_subject(node.args[0].text) else node.args[0]
+    )
     subject, condition = split_at_bar(node)
     subject, *parameters = items(subject, ";")
     after = [*(c.leaves(condition) if condition else [])]
@@ -46,16 +53,44 @@ def read_density(scope: Scope, node: Node) -> Any:
             list(items(condition.args[0])),
             [each for x in condition.args[1:] for each in c.leaves(x)],
         )
-    after += [each for each in fixed if each.kind == "relation" or scope.survey.is_random(key_of(each))]
     points = list(items(subject))
     if head.kind == "sub" and names_variable(scope, head.args[1]):
         points, after = _labelled(head.args[1], points, after)
+    else:
+        after += subscripted_settings(scope, head)
+    after += _settings(scope, fixed)
     pairs = variables_and_values(scope, points)
     if any(not variable.free_symbols for variable, _ in pairs):
         raise subject.unreadable("a variable, as in p(x) or p_X(1)")
     subjects, values = zip(*pairs, strict=True)
-    condition = gathered("list", after, ",") if after else EMPTY
-    return conditioned(scope, lambda found: t.Density(subjects, values, given=found), condition)
+
+    def density(found: list[Any]) -> Any:
+        if (
+            set(subjects) & {each.lhs if isinstance(each, sp.Eq) else each for each in found}
+            and subjects != values
+        ):
+            raise subject.unreadable("a given that states the law of this new variable")
+        return t.Density(subjects, values, given=found)
+
+    return conditioned(scope, density, gathered("list", after, ",") if after else EMPTY)
+
+
+def _labelled_head(scope: Scope, head: Node) -> Node:
+    """f or F with the model's one variable as its subscript."""
+    (key,) = scope.survey.drawn
+    name = replace(head, text=key.removesuffix("[]"))
+    scope.guesses.append(f"{head.written} belongs to {name.text}")
+    return filled("f_{X_1}" if key.endswith("[]") else "f_X", head, f=head, X=name)
+
+
+def _settings(scope: Scope, parameters: Sequence[Node]) -> list[Node]:
+    """Those of the parameters after a semicolon that say something: a value, or a variable to be given."""
+    stated = (as_setting(scope, each) for each in parameters)
+    return [
+        x
+        for x in stated
+        if x.kind == "relation" or scope.survey.is_random(key_of(x)) or scope.survey.owner(key_of(x))
+    ]
 
 
 def _labelled(script: Node, points: list[Node], after: list[Node]) -> tuple[list[Node], list[Node]]:
@@ -80,16 +115,10 @@ def _of_variable(build: Callable[[Scope, Any, Any, list[Any]], Any]) -> Reader:
     def reader(scope: Scope, node: Node) -> Any:
         head = node.args[0]
         point, condition = split_at_bar(node)
-        if head.kind == "sub":
-            points, after = _labelled(head.args[1], list(items(items(point, ";")[0])), list(items(condition)))
-            pairs = variables_and_values(scope, points)
-        else:
-            (key,) = scope.survey.drawn
-            variable = (
-                variables.family(scope, key[:-2])[1] if key.endswith("[]") else scope.read(Node("name", key))
-            )
-            pairs, after = [(variable, scope.read(items(point, ";")[0]))], list(items(condition))
-            scope.guesses.append(f"{head.written} belongs to {variable}")
+        script = (head if head.kind == "sub" else _labelled_head(scope, head)).args[1]
+        points, after = _labelled(script, list(items(items(point, ";")[0])), list(items(condition)))
+        pairs = variables_and_values(scope, points)
+        after += _settings(scope, [leaf for each in items(point, ";")[1:] for leaf in c.leaves(each)])
         if len(pairs) != 1 and stem(head).text != "F":
             raise point.unreadable("one argument")
         subjects, values = zip(*(a.alike(scope, node, "pair", pair) for pair in pairs), strict=True)
@@ -113,14 +142,24 @@ def read_likelihood(scope: Scope, node: Node) -> Any:
     """L(theta) and its logarithm, for the one variable or sample whose law mentions theta."""
     head = node.args[0]
     nodes = items(items(split_at_bar(node)[0], ";")[0])
-    parameters = [unbound(scope, each) for each in nodes]
+    nodes = tuple(as_setting(scope, each) for each in nodes)
+    parameters = [unbound(scope, each.args[0] if each.kind == "relation" else each) for each in nodes]
     draws = [each for each in scope.draws if each.law.free_symbols & sp.Tuple(*parameters).free_symbols]
     if len(draws) != 1:
         raise head.unreadable("a given that defines this function")
     scope.guesses.append(f"{head.written} is the {'log-' * (head.text == 'ell')}likelihood")
     whole = draws[0].whole
     listed = gathered("list", nodes, ",")
-    term = conditioned(scope, lambda found: t.Density(whole, whole, given=found), listed)
+    names = {
+        x: each
+        for each in scope.survey.mentioned | scope.survey.families
+        for x in draws[0].names
+        if twin(each) == x.name
+    }
+    values = t.rename(
+        whole, {x: x.func(each, *x.args[1:]) if x.args else t.symbol(each) for x, each in names.items()}
+    )
+    term = conditioned(scope, lambda found: t.Density(whole, values, given=found), listed)
     return sp.log(term, evaluate=False) if head.text == "ell" else term
 
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import sympy as sp
+from sympy import S
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations import terms as t
@@ -14,11 +16,13 @@ from lemmata.reading import clauses as c
 from lemmata.reading.calculus_syntax import as_derivative
 from lemmata.reading.naming import key_of
 from lemmata.reading.scope import Scope
-from lemmata.reading.syntax import Node, factors, stem, ungrouped, walk
+from lemmata.reading.syntax import Node, factors, label, stem, ungrouped, walk
 
 
 def _differentiated(scope: Scope, node: Node, body: Any, name: Node) -> Any:
     name = ungrouped(name)
+    if (changed := _by_function_of_name(scope, node, body, name)) is not None:
+        return changed
     is_row = name.kind == "sup" and name.args[1].has("name", "T", "top")
     name = name.args[0] if is_row else name
     variable = variables.named(scope, name) if c.is_variable(c.unsquared(name)) else None
@@ -34,6 +38,23 @@ def _differentiated(scope: Scope, node: Node, body: Any, name: Node) -> Any:
             return jacobian
         return sp.Transpose(jacobian)
     return a.transposed(t.Deriv(body, variable)) if is_row else t.Deriv(body, variable)
+
+
+def _by_function_of_name(scope: Scope, node: Node, body: Any, name: Node) -> Any:
+    """A derivative by log s or by S^{-1}, for which a new variable stands."""
+    is_log = name.kind in ("prefix", "apply") and name.args[0].has("word", "log", "ln")
+    if not is_log and not (name.kind == "sup" and label(name.args[1]) == "-1"):
+        return None
+    old, body = scope.read(name.args[is_log]), scope.model.unfold(body)
+    if (
+        not isinstance(old, sp.Symbol | sp.MatrixSymbol)
+        or old not in body.free_symbols
+        or t.contains(body, t.Conditional)
+    ):
+        raise name.unreadable("a variable that the expression is written in")
+    new = t.fresh(sp.MatrixSymbol("U", *old.shape) if t.is_matrix(old) else t.symbol("u"), body, spare="v w")
+    undone = a.power(scope, node, *((S.Exp1, new) if is_log else (new, S.NegativeOne)))
+    return t.At(t.Deriv(t.substitute(body, {old: undone}, evaluate=False), new), new, scope.read(name))
 
 
 def _by_defined_name(scope: Scope, node: Node, body: Any, name: Node, variable: Any) -> Any:
@@ -57,7 +78,7 @@ def _operand(scope: Scope, node: Node, body: Node, differentiate: Any) -> Any:
             node.kind == "big" and stem(first).kind == "apply"
         )
         readings = "a derivative of the whole product", "a derivative of its first factor alone"
-        if scope.prefers(node, *(readings if is_usual else readings[::-1])) != is_usual:
+        if not scope.takes(node, *readings, is_usual):
             return a.multiplied(
                 scope, node, [_of_factor(scope, first, differentiate), *map(scope.read, rest)]
             )
@@ -74,6 +95,8 @@ def _of_factor(scope: Scope, body: Node, differentiate: Any) -> Any:
 
 def derivative(scope: Scope, node: Node) -> Any:
     body, *pairs = node.args
+    if len(pairs) == 2 and ungrouped(pairs[0]).has("list", ",") and ungrouped(body).has("list", ","):
+        return _jacobian(scope, node, ungrouped(body).args, ungrouped(pairs[0]).args)
     steps: list[Node] = []
     for name, order in zip(pairs[::2], pairs[1::2], strict=True):
         if not order.text.isdigit():
@@ -92,6 +115,16 @@ def derivative(scope: Scope, node: Node) -> Any:
         return term
 
     return _operand(scope, node, body, differentiate)
+
+
+def _jacobian(scope: Scope, node: Node, outputs: Sequence[Node], inputs: Sequence[Node]) -> Any:
+    """d(x, y)/d(u, v), which is a determinant in most books and the matrix in some."""
+    rows = [
+        [derivative(scope, node.with_args(each, name, node.args[2])) for name in inputs] for each in outputs
+    ]
+    matrix = a.assembled(scope, node, rows)
+    is_number = len(outputs) == len(inputs) and scope.prefers(node, "a determinant", "a matrix")
+    return sp.Determinant(matrix) if is_number else matrix
 
 
 def slashed_derivative(node: Node) -> Node | None:
@@ -123,6 +156,7 @@ def gradient(scope: Scope, node: Node) -> Any:
     def differentiate(term: Any) -> Any:
         for name in names:
             term = _differentiated(scope, node, term, name)
-        return term
+        is_laplacian = above and t.is_matrix(term) and not scope.prefers(node, "a Hessian", "a Laplacian")
+        return sp.Trace(a.square(scope, node, term, "take the trace of")) if is_laplacian else term
 
     return _operand(scope, node, body, differentiate)

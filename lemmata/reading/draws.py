@@ -53,19 +53,65 @@ def qualifying(scope: Scope, statement: Node) -> list[Any]:
 
 def written(scope: Scope, point: Any, value: Any, stated: list[Any], whole: bool) -> Written:
     """A density on the interval that its conditions, its cases or an indicator in it give."""
+    value, inside = _within_bounds(scope, value, [point])
+    stated = [*stated, *inside] or [each for each in scope.facts if point in each.free_symbols]
+    whole = whole or t.Whole(point) in stated
+    lower, upper = scope.bounds_in(stated, point, whole)
+    return Written(t.Formula(value, point), lower, upper, whole)
+
+
+def _within_bounds(scope: Scope, value: Any, points: list[Any]) -> tuple[Any, list[Any]]:
+    """A density without the cases and indicators that only bound its points, and those bounds."""
     parts = list(value.args) if isinstance(value, sp.Mul) else [value]
+    found: list[Any] = []
     for at, part in enumerate(parts):
         if isinstance(part, sp.Piecewise) and len(part.args) == 2 and part.args[1].expr == 0:
             inside = sp.And.make_args(part.args[0].cond)
-            if all(
-                scope.bounds_in([each], point) != (-S.Infinity, S.Infinity) or isinstance(each, t.Whole)
-                for each in inside
-            ):
-                stated, parts[at] = [*stated, *inside], part.args[0].expr
-    stated = stated or [each for each in scope.facts if point in each.free_symbols]
-    whole = whole or t.Whole(point) in stated
-    lower, upper = scope.bounds_in(stated, point, whole)
-    return Written(t.Formula(a.times(*parts), point), lower, upper, whole)
+            if all(_bounds(scope, each, points) for each in inside):
+                found, parts[at] = [*found, *inside], part.args[0].expr
+    return a.times(*parts), found
+
+
+def _bounds(scope: Scope, fact: Any, points: list[Any]) -> bool:
+    ends = (scope.bounds_in([fact], each) for each in points)
+    return isinstance(fact, t.Whole) or any(each != (-S.Infinity, S.Infinity) for each in ends)
+
+
+def add_joint_density(scope: Scope, given: Node) -> None:
+    """f(x, y) = ... gives X its marginal density, and Y the density that is left."""
+    side, _, right = c.core(given).args
+    (x, y), (first, second) = (
+        map(scope.read, c.parameters_of(side)),
+        map(t.symbol, scope.survey.described_variables(given)),
+    )
+    joint, stated = _within_bounds(scope, a.scalar(scope, right, scope.read(right)), [x, y])
+    stated += qualifying(scope, given)
+    scope.facts += [each for each in stated if not each.has(x, y)]
+    stated = [each for each in stated if each.has(x, y)]
+    whole = t.Whole(x) in stated
+    if not stated and not t.contains(joint, sp.Piecewise) or whole != (t.Whole(y) in stated):
+        raise side.unreadable("the region of the density beside it, as in 0 < x < y < 1")
+    inner = scope.bounds_in(sorted(stated, key=lambda each: not each.has(x)), y, whole)
+    own = scope.bounds_in([each for each in stated if not each.has(y)], x, whole)
+    alone = scope.bounds_in([each for each in stated if not each.has(x)], y, whole)
+    outer = [  # in 0 < x < y < 1, the bounds on y are bounds on x too
+        end if not t.is_infinite(end) or inner[1 - at] != x else alone[at] for at, end in enumerate(own)
+    ]
+    kept = [each for each in stated if not _is_in_range(scope, each, {x: outer, y: inner}, whole)]
+    if kept:
+        joint = sp.Piecewise((joint, sp.And(*kept)), (0, True), evaluate=False)
+    marginal = (t.SumOver if whole else t.IntegralOver)(joint, y, *inner)
+    rest = Written(t.Formula(a.divided(scope, right, joint, marginal), y), *inner, whole)
+    _add_draw(scope, given, first, Written(t.Formula(marginal, x), outer[0], outer[1], whole), [])
+    _add_draw(scope, given, second, t.substitute(rest, {x: first}, evaluate=False), [])
+
+
+def _is_in_range(scope: Scope, fact: Any, ranges: dict[Any, Any], whole: bool) -> bool:
+    """Whether the range of a point says all that a condition does."""
+    pairs = (zip(scope.bounds_in([fact], x, whole), ends, strict=True) for x, ends in ranges.items())
+    return isinstance(fact, t.Whole) or any(
+        end == kept and not t.is_infinite(end) for each in pairs for end, kept in each
+    )
 
 
 def add_density(scope: Scope, given: Node) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 import sympy as sp
 from sympy import S
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.terms import (
     Column,
@@ -17,16 +18,20 @@ from derivations.terms import (
     Norm,
     ProductOver,
     SumOver,
+    fresh_index,
     indicator,
     is_matrix,
+    shape_of,
+    symbol,
     total_of,
     vector_of,
 )
 from lemmata.reading import arithmetic as a
-from lemmata.reading import binders, calls, conditions, differentiation, variables
+from lemmata.reading import binders, calls, conditions, differentiation, matrices, variables
 from lemmata.reading import clauses as c
 from lemmata.reading.ellipses import expanded
-from lemmata.reading.naming import is_transposition
+from lemmata.reading.naming import is_transposition, key_of
+from lemmata.reading.parser import parse
 from lemmata.reading.scope import Scope
 from lemmata.reading.syntax import Node, factors, gathered, items, joined, label, stem
 
@@ -37,7 +42,7 @@ def expression(scope: Scope, node: Node) -> Any:
     if len(parts := calls.factors_of(scope, node)) > 1:
         return _product(scope, node, parts)
     node = parts[0]
-    for special in (_transposed_list, _indicator_or_transpose):
+    for special in (_transposed_list, _indicator_or_transpose, _marked_matrix):
         if (term := special(scope, node)) is not None:
             return term
     if c.is_variable(node):
@@ -78,6 +83,9 @@ def _sum(scope: Scope, node: Node) -> Any:
 
 def _product(scope: Scope, node: Node, parts: list[Node]) -> Any:
     terms = expanded(scope, parts, ProductOver)
+    is_mixed = [each.kind for each in parts] == ["number", "frac"] and all(x.is_Rational for x in terms)
+    if is_mixed and 0 < terms[1] < 1 and not scope.prefers(node, "a product", "a mixed number"):
+        return terms[0] + terms[1]
     return terms[0] if len(terms) == 1 else a.multiplied(scope, node, terms)
 
 
@@ -94,6 +102,8 @@ def _binary(scope: Scope, node: Node) -> Any:
     if node.text in ("cdot", "times", "*", "bullet"):
         parts = _dotted_factors(node)
         terms = expanded(scope, parts, ProductOver)
+        if node.text == "times" and all(is_matrix(x) and x.shape[1] == 1 for x in terms):
+            raise node.unreadable("a product of matrices: cross products are not known")
         if len(terms) == 2 and node.text == "cdot" and all(is_matrix(x) and x.shape[1] == 1 for x in terms):
             terms[0] = a.transposed(terms[0])
         return terms[0] if len(terms) == 1 else a.multiplied(scope, node, terms)
@@ -134,7 +144,7 @@ def _slash(scope: Scope, node: Node) -> Any:
             stem(each).kind in ("name", "group", "root") and stem(each).text != "e" for each in rest
         )
         is_usual = is_usual and not (left.kind == first.kind == "number" and stem(rest[0]).kind == "group")
-        if scope.prefers(node, *(readings if is_usual else readings[::-1])) == is_usual:
+        if scope.takes(node, *readings, is_usual):
             below, others = a.multiplied(scope, node, [below, *others]), []
     quotient = a.divided(scope, node, above, below)
     return a.multiplied(scope, node, [quotient, *others]) if others else quotient
@@ -187,12 +197,18 @@ def _superscript(scope: Scope, node: Node) -> Any:
         square, exponent = variables.named(scope, base), calls.number(scope, script)
         half = exponent / 2 if exponent.is_Rational else a.divided(scope, node, exponent, S(2))
         return square if half == 1 else a.raised(square, half)
+    if (entry := _entry_of_power(scope, node)) is not None:
+        return entry
     if _is_choice(scope, base, script):
         return sp.binomial(calls.number(scope, base.args[1]), calls.number(scope, script), evaluate=False)
     if base.kind == "apply" and (moved := calls.with_power_inside(scope, node)) is not None:
         return scope.read(moved)
     if script.has("label", "+"):
-        return sp.Max(calls.number(scope, base), 0, evaluate=False)
+        if is_matrix(term := scope.read(base)) and 1 not in term.shape:
+            return matrices.pseudo_inverse(term)
+        return sp.Max(a.scalar(scope, base, term), 0, evaluate=False)
+    if _is_small_transpose(scope, node):
+        return a.transposed(scope.read(base))
     if not is_transposition(script):
         return a.power(scope, node, scope.read(base), scope.read(script))
     term = variables.constant_matrix(scope, base) if base.has("number", "1") else scope.read(base)
@@ -203,6 +219,66 @@ def _superscript(scope: Scope, node: Node) -> Any:
     if is_power or base.has("name", "e") and term is S.Exp1:
         return a.power(scope, node, term, scope.read(script))
     return a.transposed(a.power(scope, node, term, S.NegativeOne) if script.kind == "unary" else term)
+
+
+def _is_small_transpose(scope: Scope, node: Node) -> bool:
+    """Whether it is A^t, with a t of which nothing else is said."""
+    survey, (base, script) = scope.survey, node.args
+    if not script.has("name", "t") or survey.is_ever_an_index("t") or "t" in survey.in_givens:
+        return False
+    shape = shape_of(scope.read(base))
+    return bool(shape and (shape[0] != shape[1] or not scope.prefers(node, "a power", "a transpose")))
+
+
+def _entry_of_power(scope: Scope, node: Node) -> Any:
+    """A^{-1}_{ij}, A^T_{ij} and P^n_{ij}, where the script may be on the matrix."""
+    base, script = node.args
+    if (
+        base.kind != "sub"
+        or not c.is_variable(base)
+        or not isinstance(entry := scope.read(base), MatrixElement)
+    ):
+        return None
+    rows, columns = entry.parent.shape
+    if script.has("name", "T", "top") and 1 not in (rows, columns):
+        return MatrixElement(a.transposed(entry.parent), entry.i, entry.j)
+    is_first = script.start < base.args[1].start
+    if rows != columns or not is_first and script.kind in ("number", "frac", "sub"):
+        return None
+    readings, is_usual = ("an entry of a power", "a power of the entry"), is_first and script.text != "2"
+    if script.kind != "group" and not scope.takes(node, *readings, is_usual):
+        return None
+    return MatrixElement(a.power(scope, node, entry.parent, scope.read(script)), entry.i, entry.j)
+
+
+def _marked_matrix(scope: Scope, node: Node) -> Any:
+    """P^{(n)}_{ij}, a pseudo-inverse, and a row or a column, where no given says that they are names."""
+    if (
+        node.kind not in ("sub", "sup")
+        or not c.is_variable(node)
+        or scope.survey.is_given(scope.survey.key(node))
+    ):
+        return None
+    base, script = node.args
+    key = key_of(stem(node))
+    if not (shape := scope.shapes.get(key)) or 1 in shape or key in scope.shapes.guessed:
+        return None
+    if node.kind == "sup" and script.kind == "group":
+        return _entry_of_power(scope, node)
+    if script.has("label", "dagger"):
+        return matrices.pseudo_inverse(scope.read(base))
+    if script.kind == "label" and (found := re.fullmatch(r"\.,?(\w)|(\w),?\.", script.text)):
+        matrix, k = scope.read(base), fresh_index(*shape, symbol(found[1] or found[2]))
+        at = (
+            variables.index(
+                scope, replace(parse(found[1] or found[2]), start=script.start, source=script.source)
+            )
+            - 1
+        )
+        if found[1]:
+            return Column(MatrixElement(matrix, k - 1, at), k, 1, shape[0])
+        return a.transposed(Column(MatrixElement(matrix, at, k - 1), k, 1, shape[1]))
+    return None
 
 
 def _is_choice(scope: Scope, base: Node, script: Node) -> bool:
@@ -239,8 +315,12 @@ def _norm(scope: Scope, group: Node, script: Node | None = None) -> Any:
     body, name = scope.read(group.args[0]), label(script) if script else "2"
     if not is_matrix(body):
         return sp.Abs(body, evaluate=False)
+    if 1 not in body.shape and script and name in ("2", "op") and not scope.shapes.guessed:
+        if name == "op" or scope.prefers(group, "the spectral norm", "the Frobenius norm"):
+            return matrices.spectral_norm(scope, group, body)
+        name = "F"
     if 1 not in body.shape and name not in ("F", "Fro", "Fcal") and not scope.agree(body.shape[1], S.One):
-        raise group.unreadable(r"the Frobenius norm \|A\|_F, the only norm of a matrix that is known")
+        raise group.unreadable(r"the Frobenius norm \|A\|_F or the spectral norm \|A\|_2")
     orders = {"1": S.One, "2": S(2), "F": S(2), "Fro": S(2), "Fcal": S(2), "infty": S.Infinity}
     if name in orders:
         return Norm(body, orders[name])
@@ -270,7 +350,7 @@ def _group(scope: Scope, node: Node) -> Any:
         case "()" | "[]" if inner.has("list", ","):
             scope.has_lists = True
             vector = stacked(scope, node, inner.args)
-            return _as_row(vector) if scope.shapes.lists_are_rows else vector
+            return _as_row(vector) if scope.shapes.lists_are_rows and vector.shape[1] == 1 else vector
         case "()" | "[]" | "{}":
             return scope.read(inner)
     raise node.unreadable("a value here, not an interval")
@@ -297,11 +377,14 @@ def _inner_product(scope: Scope, node: Node) -> Any:
     return sp.Trace(product) if is_matrix(product) else product
 
 
-def stacked(scope: Scope, node: Node, members: tuple[Node, ...]) -> Any:
-    """The column vector of these members."""
+def stacked(scope: Scope, node: Node, members: tuple[Node, ...], as_rows: bool = False) -> Any:
+    """The column vector of these members. A run of vectors makes the columns of a matrix, or its rows."""
     terms = expanded(scope, members, Each)
     if any(isinstance(each, Each) and is_matrix(each.body) for each in terms):
-        raise node.unreadable("scalars on both sides of the dots")
+        if len(terms) > 1 or 1 not in terms[0].body.shape or (terms[0].body.shape[0] == 1) != as_rows:
+            raise node.unreadable("scalars around the dots, columns side by side, or rows one above another")
+        run = terms[0].with_body(a.transposed(terms[0].body)) if as_rows else terms[0]
+        return a.transposed(matrices.side_by_side(run)) if as_rows else matrices.side_by_side(run)
     terms = [Column(*each.args) if isinstance(each, Each) else each for each in terms]
     if all(is_matrix(each) and each.shape[0] == 1 for each in terms):
         return a.assembled(scope, node, [terms])
@@ -325,8 +408,8 @@ def _table(scope: Scope, node: Node) -> Any:
     if any(cell.kind == "dots" for cell in cells):
         if len(cells) != len(node.args) and len(node.args) != 1:
             raise node.unreadable("a matrix written out in full, or dots in one row or column")
-        vector = stacked(scope, node, tuple(cells))
-        return a.transposed(vector) if len(node.args) == 1 else vector
+        whole = stacked(scope, node, tuple(cells), as_rows=len(node.args) > 1)
+        return a.transposed(whole) if len(node.args) == 1 and whole.shape[1] == 1 else whole
     rows = [[scope.read(cell) if cell else S.Zero for cell in row.args] for row in node.args]
     matrix = a.assembled(scope, node, rows)
     return _bars(scope, node, matrix) if node.text == "vmatrix" else matrix

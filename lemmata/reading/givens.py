@@ -10,26 +10,28 @@ import sympy as sp
 from derivations import terms as t
 from lemmata.reading import arithmetic as a
 from lemmata.reading import clauses as c
-from lemmata.reading import conditions, laws, variables
+from lemmata.reading import conditions, laws, matrices, variables
 from lemmata.reading.coupling import stands_alone
-from lemmata.reading.draws import add_density, add_law, free_indices, qualifying, written
+from lemmata.reading.draws import add_density, add_joint_density, add_law, free_indices, qualifying, written
 from lemmata.reading.ellipses import expanded
 from lemmata.reading.naming import key_of, spelling, twin
 from lemmata.reading.scope import Scope
-from lemmata.reading.syntax import Node, factors, items, stem, ungrouped
+from lemmata.reading.syntax import Node, items, stem, ungrouped
 
 
 def add_given(scope: Scope, given: Node) -> None:
     scope.statement = given
     kind, statement = c.classify(given), c.core(given)
-    if scope.survey.described_variable(given):
-        add_density(scope, given)
+    if described := scope.survey.described_variables(given):
+        (add_density if len(described) == 1 else add_joint_density)(scope, given)
     elif kind == "law":
         add_law(scope, given)
     elif kind == "independence":
         _add_independence(scope, given)
     elif kind == "expression":
-        _add_property(scope, statement)
+        scope.facts += matrices.properties(scope, statement)
+    elif (facts := matrices.full_rank(scope, statement)) is not None:
+        scope.facts += facts
     elif c.names_optimum(statement):
         _add_optimum(scope, statement)
     elif kind != "definition" or not _add_definition(scope, given):
@@ -59,7 +61,7 @@ def _add_general(scope: Scope, given: Node, facts: list[Any]) -> None:
     extra = qualifying(scope, given)
     for fact in facts:
         indices = free_indices(scope, fact)
-        unmet = [sp.Not(each) for each in extra if _narrows(scope, each, indices, fact)]
+        unmet = [sp.Not(each) for each in extra if conditions.narrows(scope, each, indices, fact)]
         for first, second in combinations(indices, 2):
             is_stated = frozenset([first.name, second.name]) in scope.survey.unequal
             if is_stated or _would_be_self_independent(fact, first, second):
@@ -72,26 +74,6 @@ def _would_be_self_independent(fact: Any, first: Any, second: Any) -> bool:
     """X_i independent of X_j is meant for unequal i and j."""
     merged = t.substitute(fact, {second: first}) if isinstance(fact, t.Independent) else None
     return merged is not None and merged.args[0] == merged.args[1]
-
-
-def _narrows(scope: Scope, condition: Any, indices: list[Any], term: Any) -> bool:
-    """Whether a condition on an index says more than that it lies in its range."""
-    if not condition.free_symbols & set(indices) or isinstance(condition, t.Whole):
-        return False
-    is_end = isinstance(condition, sp.Ge | sp.Le) and condition.lhs in indices
-    if is_end and isinstance(condition, sp.Le) and _runs_past(scope, term, *condition.args):
-        return True
-    return not (is_end and (condition.rhs == 1 or condition.rhs.is_Symbol and condition.rhs not in indices))
-
-
-def _runs_past(scope: Scope, term: Any, index: Any, end: Any) -> bool:
-    """Whether a family that has this index in `term` is elsewhere run to an end known to be later."""
-    entries = (each for each in t.subterms(term) if isinstance(each, t.Entry) and index in each.indices)
-    spans = (scope.survey.ranges.get((each.family.name, each.indices.index(index)), ()) for each in entries)
-    ends = {variables.index(scope, upper) for found in spans for _, upper in found} - {end, sp.oo}
-    stated = (each for each in scope.facts if isinstance(each, sp.Lt | sp.Le | sp.Gt | sp.Ge))
-    later = {each.gts for each in stated if each.lts == end}
-    return any(each in later or sp.posify(t.evaluated(each - end))[0].is_positive for each in ends)
 
 
 def _names_a_moment(scope: Scope, statement: Node) -> bool:
@@ -107,35 +89,6 @@ def _names_a_moment(scope: Scope, statement: Node) -> bool:
     value, name = a.alike(scope, statement, "compare", [value, name])
     scope.definitions.append(t.Definition(name, value))
     return True
-
-
-def _add_property(scope: Scope, statement: Node) -> None:
-    """A \\text{ is symmetric}, and the like."""
-    *earlier, last = items(statement)
-    *subject, word = factors(last)
-    said = word.text.lower().removeprefix("is").removeprefix("are") if word.kind == "word" else ""
-    known = [each for each in _PROPERTIES if each in said]
-    for each in known:
-        said = said.replace(each, "")
-    if not known or len(subject) != 1 or said not in ("", "and"):
-        raise statement.unreadable("a law, a definition, a domain, a constraint or an independence")
-    for node in (*earlier, *subject):
-        length = scope.shapes.unknown(node.source, node.start)
-        matrix = a.widened(scope, scope.read(node), (length, length))
-        if not t.is_matrix(matrix):
-            raise node.unreadable("a matrix")
-        scope.facts += [_PROPERTIES[each](a.square(scope, node, matrix, "say that of")) for each in known]
-
-
-_PROPERTIES = {
-    "symmetric": lambda m: sp.Eq(m, sp.Transpose(m), evaluate=False),
-    "positivedefinite": t.PositiveDefinite,
-    "positivesemidefinite": t.PositiveSemidefinite,
-    "invertible": lambda m: sp.Ne(sp.Determinant(m), 0, evaluate=False),
-    "nonsingular": lambda m: sp.Ne(sp.Determinant(m), 0, evaluate=False),
-    "orthogonal": lambda m: sp.Eq(sp.MatMul(sp.Transpose(m), m), sp.Identity(m.shape[0]), evaluate=False),
-    "idempotent": lambda m: sp.Eq(sp.MatMul(m, m), m, evaluate=False),
-}
 
 
 def _add_independence(scope: Scope, given: Node) -> None:
@@ -212,7 +165,9 @@ def _add_definition(scope: Scope, given: Node) -> bool:
             scope.shapes.set(key, t.shape_of(value))
         name = variables.named(scope, side)
         indices, extra = free_indices(scope, name), qualifying(scope, given)
-        if not _can_define(scope, name, value) or any(_narrows(scope, each, indices, name) for each in extra):
+        if not _can_define(scope, name, value) or any(
+            conditions.narrows(scope, each, indices, name) for each in extra
+        ):
             if scope.model.is_random(value) and not _is_started(scope, name, value):
                 raise side.unreadable("one definition of a random variable, or a recurrence and its start")
             return False

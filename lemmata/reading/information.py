@@ -12,6 +12,7 @@ from lemmata.reading import arithmetic as a
 from lemmata.reading import clauses as c
 from lemmata.reading import laws, variables
 from lemmata.reading.conditioning import (
+    as_setting,
     conditioned,
     given,
     is_variable_like,
@@ -103,7 +104,9 @@ def read_information(scope: Scope, node: Node) -> Any:
 
 def _fisher_information(scope: Scope, node: Node) -> Any:
     head, group = node.args
-    parameter = a.scalar(scope, group, variables.named(scope, group.args[0]))
+    setting = as_setting(scope, group.args[0])
+    name, *value = setting.args[::2] if c.signs(setting) else [setting]
+    parameter = a.scalar(scope, group, variables.named(scope, name))
     draws = [each for each in scope.draws if parameter in each.law.free_symbols]
     if len(draws) != 1 or scope.survey.is_random(key_of(group.args[0])):
         raise group.unreadable("a fixed parameter of exactly one law")
@@ -117,4 +120,5 @@ def _fisher_information(scope: Scope, node: Node) -> Any:
         data = t.substitute(draw.variable, {index: lower for index, lower, _ in draw.ranges})
     scope.conventions.append(f"{head.written} is the Fisher information")
     score = t.Deriv(sp.log(t.Density(data, data), evaluate=False), parameter)
-    return t.Expect(a.raised(score, S(2)))
+    information = t.Expect(a.raised(score, S(2)))
+    return t.At(information, parameter, scope.read(value[0])) if value else information

@@ -8,13 +8,13 @@ from typing import Any
 import sympy as sp
 from sympy import S
 
-from derivations.laws import LAWS, Law, MultivariateNormal, Normal, Written
+from derivations.laws import LAWS, Categorical, Law, Multinomial, MultivariateNormal, Normal, Written
 from derivations.terms import Formula, Shape, fresh_index, is_matrix, shape_of
 from lemmata.reading import arithmetic as a
 from lemmata.reading import clauses as c
 from lemmata.reading import conditions, variables
 from lemmata.reading.scope import Scope
-from lemmata.reading.syntax import EMPTY, Node, items, stem, ungrouped
+from lemmata.reading.syntax import EMPTY, Node, items, stem, ungrouped, walk
 
 _SCRIPT_LETTERS = {"Pcal": "poisson", "Ecal": "exp", "Gcal": "gamma", "Ccal": "cauchy"}
 _RECIPROCALS = {"rate": ("scale", "mean"), "scale": ("rate",), "variance": ("precision",)}
@@ -30,6 +30,19 @@ def _candidates(head: Node) -> list[type[Law]]:
     elif head.kind not in ("name", "word", "sub"):
         return []
     return [law for law in LAWS if name in law.spellings]
+
+
+def spells_law(node: Node, surely: bool = True) -> bool:
+    """Whether a tree is written as a law is, whatever the givens say. An unsure one may be a value too."""
+    head, group = node.args if node.kind == "apply" else (node, EMPTY)
+    if not _candidates(head) or not surely:
+        return bool(_candidates(head))
+    base, has_two = stem(head), bool(group) and group.args[0].kind == "list"
+    if base.text in ("chi", "t"):
+        return any(each.kind == "sub" for each in walk(head)) or bool(group) and base.text == "chi"
+    if base.kind == "word":
+        return bool(group) and base.text not in ("exp", "ln", "norm")
+    return has_two and base.text in ("N", "Ncal", "U", "Ucal")
 
 
 def is_law(scope: Scope, node: Node) -> bool:
@@ -88,6 +101,8 @@ def law(scope: Scope, node: Node, shape: Shape | None = None) -> Law:
     if is_logged and stem(node.args[1].args[0]).text in ("N", "Ncal"):
         return _built(scope, node, Node("word", "lognormal"), c.parameters_of(node.args[1]), shape)
     head, group = node.args if node.kind == "apply" else (node, EMPTY)
+    if group and stem(head).text[0] == "U" and group.args[0].kind == "group":
+        group = group.args[0]  # U([a, b])
     if group.has("group", "{}") and stem(head).text[0] == "U":
         return _discrete_uniform(scope, group)
     parameters = c.leaves(group.args[0]) if group else []
@@ -96,8 +111,12 @@ def law(scope: Scope, node: Node, shape: Shape | None = None) -> Law:
 
 def _discrete_uniform(scope: Scope, group: Node) -> Law:
     allowed = conditions.values(scope, group)
+    if allowed.members and all(each.is_Integer for each in allowed.members):
+        members, k = set(allowed.members), fresh_index()
+        mass = sp.Piecewise((S.One / len(members), sp.Or(*(sp.Eq(k, each) for each in members))), (0, True))
+        return Written(Formula(mass, k), min(members), max(members), True)
     if not allowed.domain.integer:
-        raise group.unreadable("consecutive whole numbers")
+        raise group.unreadable("a set of whole numbers")
     lower, upper = allowed.domain.lower, allowed.domain.upper
     return Written(Formula(1 / (upper - lower + 1), fresh_index(lower, upper)), lower, upper, True)
 
@@ -120,7 +139,7 @@ def _built(scope: Scope, node: Node, head: Node, parameters: Sequence[Node], sha
         return _multivariate_normal(scope, node, values, shape)
     for domain, value in zip(kind.parameters.values(), values, strict=True):
         a.column(scope, node, value) if domain.rank else a.scalar(scope, node, value)
-    found = kind(*values)
+    found = Multinomial(1, *values) if kind is Categorical and shape else kind(*values)  # one-hot
     _note_conventions(scope, found)
     return found
 

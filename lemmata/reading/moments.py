@@ -20,11 +20,12 @@ from lemmata.reading.conditioning import (
     law_of_function,
     random_and_value,
     split_at_bar,
+    subscripted_settings,
     unbound,
 )
 from lemmata.reading.naming import DENSITY_LETTERS, key_of, twin
 from lemmata.reading.scope import Scope
-from lemmata.reading.syntax import EMPTY, Node, items, stem
+from lemmata.reading.syntax import EMPTY, Node, gathered, items, stem
 
 
 def _averaged(scope: Scope, node: Node, build: Callable[..., Any], count: int) -> Any:
@@ -43,6 +44,10 @@ def _averaged(scope: Scope, node: Node, build: Callable[..., Any], count: int) -
         with scope.binding({variable.name: bound}):
             return t.ExpectUnder(scope.read(nodes[0]), bound, law)
     terms = [scope.read(each) for each in nodes]
+    if any(isinstance(each, t.Each) for each in terms):
+        raise subject.unreadable(r"one variable or a vector; an order statistic is written X_{(k)}")
+    if settings := subscripted_settings(scope, head):
+        script, condition = EMPTY, gathered("list", [*items(condition), *settings], ",")
     held = _held_fixed(scope, script, terms) if script else []
     return conditioned(scope, lambda found: build(*terms, given=list(dict.fromkeys(held + found))), condition)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 from lemmata.reading import clauses as c
@@ -77,6 +78,11 @@ def twin(name: str) -> str:
     return name[0].upper() + name[1:] if len(letter) == 1 and letter.islower() else ""
 
 
+def unmarked(name: str) -> str:
+    """The letter of which a name such as theta_0, thetahat or xprime is by custom a value or a copy."""
+    return re.sub(r"(hat|tilde|prime)+$", "", re.split(r"[_^\[]", name)[0])
+
+
 def conditions_under(below: Node) -> list[Node]:
     """The statements under a big operator, on both sides of the colon in `x : x > 0`."""
     return [each for part in items(below, ":") for each in c.conditions(part)]
@@ -89,7 +95,9 @@ def bound_names(below: Node) -> list[Node]:
         sides = condition.args[::2] if condition.kind == "relation" else (condition,)
         if sides[0].has("group", "‖‖") or sides[0].kind == "sub" and sides[0].args[0].has("group", "‖‖"):
             sides = stem(sides[0]).args
-        if len(sides) > 2 and c.signs(condition)[0] != "=":
+        if c.signs(condition) == ["in"]:
+            new = sides[:1]
+        elif len(sides) > 2 and c.signs(condition)[0] != "=":
             new = sides[1:-1]
         else:
             new = sides[:1] if c.is_variable(c.unsquared(items(ungrouped(sides[0]))[0])) else sides[1:]

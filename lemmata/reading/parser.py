@@ -15,8 +15,9 @@ from lemmata.reading.syntax import EMPTY, Node, gathered, joined, stem, walk
 
 _CLOSERS = frozenset(v.BRACKETS.values())
 _CLAUSE_SIGNS = v.words(", ; . gap for where and implies iff")
-_MULTIPLYING = v.words("cdot times * / odot otimes bullet")
+_MULTIPLYING = v.words("cdot times * / odot otimes bullet oplus mod")
 _ENDS_BARS = v.RELATIONS | v.words(", ; mid stop & row end")
+_QUANTIFIERS = {"forall": "bigcap", "exists": "bigcup"}
 _TALLEST = 4 * MAX_DEPTH
 
 
@@ -58,7 +59,30 @@ class _Parser(AtomParser):
 
     def contents(self) -> Node:
         """What brackets may hold."""
-        return self.separated(("||", "|", ";", ":", ","), self.event)
+        return self.separated(("||", "|", ";", ":", ","), self.quantified)
+
+    def quantified(self) -> Node:
+        """An event, which may be said of all or of some values of an index."""
+        if self.kind in ("+", "-") and self.is_test_result():
+            sign = self.advance()
+            positive = self.node("name", "E_+", sign.start)
+            return positive if sign.kind == "+" else self.node("unary", "not", sign.start, positive)
+        start, body = self.peek().start, EMPTY if self.kind in ("for", "exists") else self.event()
+        if self.kind not in ("for", "exists") or self.peek().text not in _QUANTIFIERS:
+            return body or self.event()
+        name = _QUANTIFIERS[self.advance().text]
+        below = self.separated((",",), self.relation) if body else self.relation()
+        if not body:
+            self.accept(":", ",", "where")
+        return self.node("big", name, start, below, EMPTY, body or self.event())
+
+    def is_test_result(self) -> bool:
+        """Whether a sign stands alone, as in P(D | +)."""
+        return (
+            self.tokens[self.at - 1].kind in ("(", "|", "mid")
+            and self.peek(1).kind in (")", "|", "mid")
+            and (self.peek(1).kind != "|" or self.bars_ahead("|") == 1)
+        )
 
     def separated(self, separators: tuple[str, ...], item: Callable[[], Node]) -> Node:
         parts, signs = [item()], []
@@ -71,6 +95,8 @@ class _Parser(AtomParser):
     def separator(self) -> str:
         if self.kind in ("|", "mid"):
             return "||" if self.peek(1).kind == self.kind and self.is_doubled() else "|"
+        if self.kind == "for" and self.peek().text == "given" and self.depth:
+            return "|"
         return "," if self.kind in ("gap", "for") else self.kind
 
     def is_doubled(self) -> bool:
@@ -78,7 +104,9 @@ class _Parser(AtomParser):
         return self.kind == "mid" or self.bars_ahead("|") == 2
 
     def event(self) -> Node:
-        return self.binary(("or", "cup"), lambda: self.binary(("and", "cap", "setminus"), self.relation))
+        return self.binary(
+            ("or", "cup", "triangle"), lambda: self.binary(("and", "cap", "setminus"), self.relation)
+        )
 
     def binary(self, signs: tuple[str, ...], operand: Callable[[], Node]) -> Node:
         left = operand()
@@ -94,7 +122,9 @@ class _Parser(AtomParser):
             parts += [sign, self.side()]
         if self.kind == "word" and self.peek().text.lower() in v.SAMPLING:
             word = self.leaf("sign")
-            if len(parts) == 1:
+            if len(parts) == 1 and self.kind in ("name", "word") and word.text.lower().endswith("iid"):
+                parts += [replace(word, text="~"), self.side()]
+            elif len(parts) == 1:
                 notes = (Node("label", "iid"),) * word.text.lower().endswith("iid")
                 parts += [replace(word, text="perp", args=notes), EMPTY]
             elif parts[-2].text != "~":
@@ -114,6 +144,10 @@ class _Parser(AtomParser):
             self.advance()
         if self.kind in ("overset", "underset"):
             return self.attempt(self.annotated_sign)
+        if self.accept("xto"):
+            notes = [self.atom().args[0]] if self.kind == "[" else []
+            notes += [self.argument()] if self.kind == "{" else []
+            return self.node("sign", "to", start, *notes)
         braced = self.is_braced_sign()
         if not braced and self.kind not in v.RELATIONS:
             return None
@@ -257,6 +291,9 @@ class _Parser(AtomParser):
         return self.big(word or token.kind, token.start, below, above)
 
     def big(self, name: str, start: int, below: Node, above: Node) -> Node:
+        if name == "nabla" and self.accept("cdot"):  # a divergence
+            jacobian = self.node("group", "()", start, self.big(name, start, below, above))
+            return self.node("apply", "", start, self.node("word", "tr", start), jacobian)
         body = self.operand() if name == "nabla" else self.signed(self.term)
         if name in v.EXTREMA and below:
             terms, letter = [body], next((each.text for each in walk(below) if each.kind == "name"), "")
@@ -331,11 +368,12 @@ class _Parser(AtomParser):
         start = self.advance().start
         below, above = self.limits()
         self.integrals += 1
-        variables = self.differentials(1)
+        most = 1 if self.integrals > 1 else MAX_DEPTH
+        variables = self.differentials(most)
         body = self.signed(self.term) if variables and self.starts_factor() else EMPTY
         if not variables:
             body = self.integrand()
-            variables = self.differentials(1 if self.integrals > 1 else MAX_DEPTH)
+            variables = self.differentials(most)
         self.integrals -= 1
         if not variables:
             body, variables = split_differentials(body)

@@ -20,7 +20,7 @@ from lemmata.reading.moments import (
     read_squared_error,
     read_variance,
 )
-from lemmata.reading.naming import DENSITY_LETTERS, INDEX_LETTERS, key_of, twin
+from lemmata.reading.naming import DENSITY_LETTERS, INDEX_LETTERS, key_of, twin, unmarked
 from lemmata.reading.scope import Scope
 from lemmata.reading.syntax import Node, items, label, stem
 from lemmata.reading.vocabulary import spelled
@@ -66,7 +66,7 @@ def operator(scope: Scope, node: Node) -> Reader | None:
     is_factor = is_complement or key_of(head) in survey.bare and not _is_point(inner)
     if name in DENSITY_LETTERS and not is_one_of_many and not is_factor:
         return read_probability if name != "p" and _is_named_event(scope, inner) else read_density
-    if head.kind == "name" and name not in survey.bare and name in ("f", "pi", "F", "M", "L", "ell"):
+    if head.kind == "name" and name not in survey.bare and name in ("f", "pi", "F", "S", "M", "L", "ell"):
         return _unmarked(scope, name, inner)
     return None
 
@@ -102,16 +102,15 @@ def _is_about_variables(scope: Scope, name: str, head: Node, inner: Node) -> boo
 
 
 def _is_parameter(scope: Scope, node: Node) -> bool:
-    return (
-        bool(scope.survey.drawn)
-        and c.is_variable(c.unsquared(node))
-        and key_of(node) in scope.survey.in_givens
-    )
+    is_name = bool(scope.survey.drawn) and c.is_variable(c.unsquared(node))
+    return is_name and bool({key_of(node), unmarked(key_of(node))} & scope.survey.in_givens)
 
 
 def _unmarked(scope: Scope, name: str, inner: Node) -> Reader | None:
     """f(x), F(x), M(t) and L(theta), which are about the model only if it leaves no doubt."""
     survey, first = scope.survey, c.leaves(inner)[0]
+    if name in OF_VARIABLE and survey.sole_subject(name):
+        return OF_VARIABLE[name]
     if not c.is_variable(c.unsquared(first)):
         return None
     key = survey.key(first)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from lemmata.reading import clauses as c
 from lemmata.reading.syntax import Node, items, joined, label
+from lemmata.reading.templates import replaced
 
 
 def with_values_named(stated: Sequence[Node], asked: Sequence[Node]) -> tuple[list[Node], list[Node]]:
@@ -16,9 +17,9 @@ def with_values_named(stated: Sequence[Node], asked: Sequence[Node]) -> tuple[li
     values += [each for subject in subjects for each in _ends(subject)]
     if not values:
         return list(stated), list(asked)
-    names = {each: f"{each.args[0].text}_({label(each.args[1]).strip('()')})" for each in values}
-    givens = [_renamed(part, names) for each in stated for part in _by_increment(each, subjects)]
-    return givens, [_renamed(each, names) for each in asked]
+    names = {each: _as_name(each) for each in values}
+    givens = [replaced(part, names) for each in stated for part in _by_increment(each, subjects)]
+    return givens, [replaced(each, names) for each in asked]
 
 
 def _is_value(node: Node) -> bool:
@@ -45,7 +46,6 @@ def _by_increment(given: Node, subjects: list[Node]) -> list[Node]:
     return [given.with_args(step, *given.args[1:]), c.relation(later, "=", joined("sum", [earlier, step]))]
 
 
-def _renamed(node: Node, names: Mapping[Node, str]) -> Node:
-    if node.kind in ("apply", "sub") and node in names:
-        return replace(node, kind="name", text=names[node], args=())
-    return node.with_args(*(_renamed(each, names) for each in node.args)) if node.args else node
+def _as_name(value: Node) -> Node:
+    text = f"{value.args[0].text}_({label(value.args[1]).strip('()')})"
+    return replace(value, kind="name", text=text, args=())

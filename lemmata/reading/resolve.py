@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from itertools import chain, count
 from typing import Any
 
@@ -16,13 +15,17 @@ from lemmata.reading import assumptions, claims, givens
 from lemmata.reading import clauses as c
 from lemmata.reading.claims import Link
 from lemmata.reading.coupling import is_asked_of_coupled
-from lemmata.reading.errors import MAX_DEPTH, ReadingError, ShapeMismatch
+from lemmata.reading.doubts import doubts, possible_matrices
+from lemmata.reading.errors import MAX_DEPTH, ReadingError, ShapeMismatch, Unreadable
 from lemmata.reading.expressions import expression
 from lemmata.reading.parser import parse
 from lemmata.reading.processes import with_values_named
+from lemmata.reading.restating import restated
 from lemmata.reading.scope import Scope, Shapes, is_unknown
+from lemmata.reading.shorthand import spelled_out
 from lemmata.reading.survey import Survey
 from lemmata.reading.syntax import Node
+from lemmata.reading.tables import as_tables
 
 __all__ = ["Link", "Reading", "read_claim", "read_givens", "read_query"]
 
@@ -48,6 +51,7 @@ class Reading:
 
     `conventions` are customs that the notation follows. `guesses` fill in what the text left unsaid.
     Each of `ambiguities` could be read another way, which `rivals` does.
+    Each of `doubts` is a reason why a counterexample would not settle the claim.
     """
 
     model: Model
@@ -56,6 +60,7 @@ class Reading:
     conventions: tuple[str, ...] = ()
     guesses: tuple[str, ...] = ()
     ambiguities: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
     reread: Callable[[frozenset[str]], Reading] | None = field(default=None, repr=False, compare=False)
 
     @property
@@ -78,30 +83,26 @@ def read_claim(claim: Formula, givens: Iterable[Formula] = (), matrices: Sequenc
 
     `matrices` are known from elsewhere to be vectors or matrices, of shapes that are left to be guessed.
     """
-    stated, premises = claims.split_premises(_tree(claim))
-    return _Task([*_statements(givens), *premises], stated, is_query=False, matrices=matrices).read()
+    return _Task(claim, givens, is_query=False, matrices=matrices).read()
 
 
 def read_query(query: Formula, givens: Iterable[Formula] = ()) -> Reading:
     """An expression to be derived, as the reading's `term`."""
-    stated, premises = claims.split_premises(_tree(query))
-    if len(stated) > 1:
-        raise stated[1].unreadable("one expression")
-    return _Task([*_statements(givens), *premises], stated, is_query=True).read()
+    return _Task(query, givens, is_query=True).read()
 
 
 def read_givens(givens: Iterable[Formula]) -> Reading:
-    return _Task(_statements(givens), [], is_query=False).read()
+    return _Task(None, givens, is_query=False).read()
 
 
 def _tree(formula: Formula) -> Node:
     return parse(formula) if isinstance(formula, str) else formula
 
 
-def _statements(formulas: Iterable[Formula]) -> list[Node]:
+def _statements(trees: Iterable[Node]) -> list[Node]:
     found: list[Node] = []
-    for formula in [formulas] if isinstance(formulas, str) else formulas:
-        for sign, statement in c.introduced(_tree(formula)):
+    for tree in trees:
+        for sign, statement in c.introduced(tree):
             if sign in ("implies", "iff"):
                 raise statement.unreadable("a given with no implication in it")
             if len(found) == MAX_GIVENS:
@@ -112,21 +113,46 @@ def _statements(formulas: Iterable[Formula]) -> list[Node]:
 
 class _Task:
     def __init__(
-        self, stated: Sequence[Node], asked: Sequence[Node], is_query: bool, matrices: Sequence[Node] = ()
+        self,
+        formula: Formula | None,
+        givens: Iterable[Formula],
+        is_query: bool,
+        matrices: Sequence[Node] = (),
     ) -> None:
-        self.first = [*asked, *stated, Node("empty")][0]
-        stated, asked = self.guarded(self.first, partial(with_values_named, stated, asked))
-        self.asked, self.is_query = asked, is_query
-        self.survey = self.guarded(self.first, lambda: Survey(stated, asked, matrices))
-        self.givens = self.guarded(self.first, lambda: _in_order_of_use(self.survey, stated))
+        head = [] if formula is None else [_tree(formula)]
+        trees = [*head, *map(_tree, [givens] if isinstance(givens, str) else givens)]
+        self.first, self.is_query = [*trees, Node("empty")][0], is_query
+        self.guarded(self.first, lambda: self.prepare(trees, len(head), matrices))
+
+    def prepare(self, trees: list[Node], asked_count: int, matrices: Sequence[Node]) -> None:
+        """All that is done on the trees alone."""
+        trees = spelled_out(trees)
+        asked, premises = claims.split_premises(trees[0]) if asked_count else ([], [])
+        if self.is_query and len(asked) > 1:
+            raise asked[1].unreadable("one expression")
+        stated = [*_statements(trees[asked_count:]), *premises]
+        for restate in (with_values_named, restated):
+            stated, asked = restate(stated, asked)
+        stated, self.asked, self.guesses = as_tables(stated, asked)
+        self.survey = Survey(stated, self.asked, matrices)
+        self.givens = _in_order_of_use(self.survey, stated)
 
     def read(self, flipped: frozenset[str] = frozenset()) -> Reading:
         scope, results, errors = self.settle(Shapes(), flipped)
+        if (
+            errors and scope.shapes.guessed
+        ):  # a length may have been fixed while a vector was taken for a scalar
+            afresh = self.settle(scope.shapes.with_lengths_forgotten(), flipped)
+            scope, results, errors = (scope, results, errors) if afresh[2] else afresh
         if errors and scope.has_lists:
             as_rows = self.settle(Shapes(lists_are_rows=True), flipped)
             if not as_rows[2]:
                 scope, results, errors = as_rows
                 scope.conventions.append("a vector written (a, b) is a row")
+        if errors and isinstance(clash := errors[0], ShapeMismatch) and not flipped:
+            for ambiguity in dict.fromkeys(scope.ambiguities):
+                if not self.settle(Shapes(), frozenset([ambiguity]))[2]:
+                    raise Unreadable(clash.text, clash.position, f"shapes that fit when {ambiguity}")
         if errors:
             raise errors[0]
         return self.guarded(self.first, lambda: self.finish(scope, results))
@@ -209,19 +235,20 @@ class _Task:
         for key in sorted(scope.shapes.guessed):
             if shape := scope.shapes.get(key):
                 scope.guesses.append(f"{key.removesuffix('[]')} is taken to be {shape[0]} × {shape[1]}")
-        scope.guesses += claims.possible_matrices(scope, terms)
-        notes = (tuple(dict.fromkeys(each)) for each in (scope.conventions, scope.guesses, scope.ambiguities))
-        conventions, guesses, ambiguities = notes
+        scope.guesses += self.guesses + possible_matrices(scope, terms)
+        notes = scope.conventions, scope.guesses, scope.ambiguities, doubts(scope, model, self.asked, terms)
+        conventions, guesses, ambiguities, reasons = (tuple(dict.fromkeys(each)) for each in notes)
         links, term = ((), results[0]) if self.is_query else (tuple(results), None)
-        return Reading(model, links, term, conventions, guesses, ambiguities, self.read)
+        return Reading(model, links, term, conventions, guesses, ambiguities, reasons, self.read)
 
 
 def _in_order_of_use(survey: Survey, statements: Sequence[Node]) -> list[Node]:
     """Plain constraints first, then each law or definition after those that it uses."""
     introduces = {
-        each: {survey.key(name) for name in c.introduced_variables(each)} | {survey.described_variable(each)}
+        each: {survey.key(name) for name in c.introduced_variables(each)}
+        | {*survey.described_variables(each)}
         for each in statements
-        if c.classify(each) in ("law", "definition") or survey.described_variable(each)
+        if c.classify(each) in ("law", "definition") or survey.described_variables(each)
     }
     ordered: dict[Node, None] = {}
     seen: set[Node] = set()

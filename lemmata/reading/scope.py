@@ -52,6 +52,9 @@ class Shapes:
         self.changed |= self.get(key) != (shape and (self.known(shape[0]), self.known(shape[1])))
         self.of[key] = shape
 
+    def with_lengths_forgotten(self) -> Shapes:
+        return Shapes({key: self.get(key) for key in self.of}, {}, dict(self.unknowns), set(self.guessed))
+
     def solve(self, first: Any, second: Any) -> bool:
         """Make two lengths equal by fixing an unknown, if one of them allows it."""
         gap = (self.known(first) - self.known(second)).expand()
@@ -128,6 +131,10 @@ class Scope:
         ambiguity = f"{node.written} is read as {usual}, not {other}"
         self.ambiguities.append(ambiguity)
         return ambiguity not in self.flipped
+
+    def takes(self, node: Node, reading: str, other: str, is_usual: bool) -> bool:
+        """Whether to take `reading`, which is the usual one of the two or the rival."""
+        return self.prefers(node, reading, other) if is_usual else not self.prefers(node, other, reading)
 
     def assume(self, fact: Any, convention: str) -> None:
         """Add a fact that the notation implies. About a family's member, it holds for them all."""

@@ -13,8 +13,9 @@ from lemmata.reading.naming import (
     key_of,
     spelling,
     twin,
+    unmarked,
 )
-from lemmata.reading.syntax import EMPTY, ONE, ZERO, Node, items, label, stem, ungrouped
+from lemmata.reading.syntax import EMPTY, ONE, ZERO, Node, factors, items, label, stem, ungrouped, walk
 from lemmata.reading.usage import Usage
 from lemmata.reading.vocabulary import words
 
@@ -35,6 +36,8 @@ class Survey(Usage):
         self._indexed_functions: set[str] = set()
         self.tables: dict[str, str] = {}  # a matrix, and the family of its entries that is defined or drawn
         self._partial: set[Node] = set()  # givens that fix only some entries of a declared matrix
+        stating = (each for each in givens if c.classify(each) != "domain")
+        self._subjects = {key_of(each) for given in stating for each in c.introduced_variables(given)}
         self._find_indexed_names(givens)
         self._find_families(givens)
         for given in givens:
@@ -78,6 +81,29 @@ class Survey(Usage):
                 seen.add(top)
                 stack += self._uses.get(top, ())
         return key in self.defined and bool(seen & self.drawn)
+
+    def owner(self, key: str) -> str:
+        """The variable with a law of which theta_0, x', x_i beside X_i or theta beside Theta is a value."""
+        letter, members = unmarked(key), "[]" * key.endswith("[]")
+        if key in self.drawn or members and letter + members != key:
+            return ""
+        owners = letter + members, letter[:1].upper() + letter[1:] + members
+        return next((each for each in owners if each in self.drawn), "")
+
+    def sole_subject(self, letter: str) -> str:
+        """The model's one variable, if f, p or F is only ever applied to points that name no other."""
+        uses = self.calls[Node("name", letter)]
+        if not uses or len(self.drawn) != 1 or letter in self.bare or letter in self.functions:
+            return ""
+        points = [items(items(each, "|")[0], ";")[0] for each in uses]
+        held = [each for use in uses for part in items(use, "|")[1:] for each in c.variables(part)]
+        if any(each.kind in ("list", "relation") for each in points):
+            return ""
+        keys = {self.key(each) for point in points for each in c.variables(point)}
+        others = {twin(key) for key in keys} & self.mentioned - self.drawn
+        is_about_others = others or any(key[0].isupper() or key in self.drawn | self.defined for key in keys)
+        is_plain = not is_about_others and all(unmarked(self.key(each)) in self.in_givens for each in held)
+        return next(iter(self.drawn)) if is_plain else ""
 
     def has_no_law(self, key: str) -> bool:
         return key in self.mentioned and key not in self.drawn and key not in self.defined
@@ -200,8 +226,8 @@ class Survey(Usage):
             head, group = statement.args[-1].args
             if stem(head).text.lower().startswith(("ber", "bin", "geo", "cat", "mult", "neg", "nb")):
                 self.varying |= {each.text for each in c.leaves(group.args[0])}
-        if drawn := self.described_variable(given):
-            self.drawn.add(drawn)
+        if drawn := self.described_variables(given):
+            self.drawn.update(drawn)
         elif c.names_optimum(statement):
             self.defined |= {self.key(each) for each in items(ungrouped(side))}
             self.note_variables(items(ungrouped(side)))
@@ -238,7 +264,30 @@ class Survey(Usage):
         key = key_of(side)
         return side == c.unsquared(side) or key not in self.unsquared or key.startswith(SQUARED_LETTERS)
 
-    def described_variable(self, given: Node) -> str:
+    def described_variables(self, given: Node) -> list[str]:
+        """The one or two variables whose law a given states through its density."""
+        return self._described_pair(c.core(given)) or list(filter(None, [self._described_variable(given)]))
+
+    def _described_pair(self, statement: Node) -> list[str]:
+        """f_{X,Y}(x, y) = ..., and f(x, y) = ... beside an X and a Y."""
+        side = statement.args[0] if c.signs(statement) in (["="], [":="]) else EMPTY
+        if side.kind != "apply" or stem(side.args[0]).text not in ("f", "p") or side.args[0].kind == "sup":
+            return []
+        head, points = side.args[0], items(side.args[1].args[0])
+        if len(points) != 2 or any(each.kind != "name" for each in points):
+            return []
+        twins = [twin(each.text) for each in points]
+        if head.kind == "sub":
+            is_labelled = [each.text for part in items(head.args[1]) for each in factors(part)] == twins
+        else:
+            is_applied = any(each.text in twins for each in self.arguments[head.text])
+            is_labelled = set(twins) <= self.mentioned and not is_applied
+        is_formula = not any(
+            x.kind == "apply" and stem(x.args[0]).text in "fp" for x in walk(statement.args[2])
+        )
+        return twins if is_labelled and is_formula and not set(twins) & self._subjects else []
+
+    def _described_variable(self, given: Node) -> str:
         """The variable whose law a given states through its density: f_X(x) = ..., P(X = k) = ..."""
         statement = c.core(given)
         if c.signs(statement) not in (["="], [":="], ["~"]) or statement.args[0].kind != "apply":
@@ -266,11 +315,12 @@ class Survey(Usage):
 
     def _find_generic(self) -> None:
         for call in self.densities:
-            if key_of(call.args[0]) in self.functions:
+            if key_of(call.args[0]) in self.functions or self.sole_subject(call.args[0].text):
                 continue
             subject, *condition = items(items(call.args[1].args[0], ";")[0], "|")
             keys = {self.key(each) for each in c.leaves(subject) if c.is_variable(c.unsquared(each))}
-            if not any(self.drawn & {key, twin(key), key + "[]"} or key in self.defined for key in keys):
+            owners = ({key, twin(key), key + "[]", self.owner(key)} for key in keys)
+            if not any(self.drawn & each for each in owners) and not keys & self.defined:
                 given = [each for part in condition for each in c.leaves(part) if c.is_variable(each)]
                 keys |= {self.key(each) for each in given if keys}
                 self.generic |= {key for key in keys if twin(key) not in self.mentioned}

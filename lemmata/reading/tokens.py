@@ -30,7 +30,9 @@ _RAISED = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵀᵏᵗˣᵃ�
 _LOWERED = dict(zip("₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₓₖₗₘₙₚₛₜᵢⱼᵣ", "0123456789+-=()aexklmnpstijr", strict=True))
 _STYLES = {"BOLD": "bold", "DOUBLE-STRUCK": "bb", "SCRIPT": "cal"}
 _CLOSERS = frozenset(v.BRACKETS.values())
-_CONTINUING = v.RELATIONS | v.words("+ - pm cdot times / overset , ; implies iff for where and or gap row")
+_CONTINUING = v.RELATIONS | v.words(
+    "+ - pm cdot times / overset xto , ; implies iff for where and or gap row"
+)
 _CLAUSE_ENDS = v.words("stop gap row")
 
 
@@ -50,6 +52,7 @@ class _Scanner:
         self.groups: list[tuple[str, bool]] = []  # the font outside each open brace, and whether it shows
         self.lefts: list[int] = []
         self.tables = 0
+        self.stacked = 0  # the depth in braces at which a new row starts a new condition
 
     def scan(self) -> list[Token]:
         while found := _LEXEME.match(self.text, self.at):
@@ -61,6 +64,8 @@ class _Scanner:
         return [*self.tokens, Token("stop", "", end, end)]
 
     def emit(self, kind: str, text: str = "") -> None:
+        if kind in ("forall", "given"):  # they differ from other conditions only inside brackets
+            kind, text = "for", kind
         self.tokens.append(Token(kind, text or kind, self.start, self.at, self.spaced))
         self.spaced = False
 
@@ -144,7 +149,11 @@ class _Scanner:
         return len(run) > 4 and run[1:].islower()
 
     def word(self, text: str) -> None:
-        if text.lower() in v.CONNECTIVES and text not in ("St", "ST", "OR") and self.last not in ("_", "^"):
+        if (
+            text.lower() in v.CONNECTIVES
+            and text not in ("St", "ST", "OR", "AS", "As")
+            and self.last not in ("_", "^")
+        ):
             self.emit(v.CONNECTIVES[text.lower()])
         elif text in ("max", "min") and self.tokens and self.tokens[-1][:2] == ("word", "arg"):
             self.start = self.tokens.pop().start
@@ -168,6 +177,7 @@ class _Scanner:
                 self.font = ""
         else:
             self.font, shown = self.groups.pop() if self.groups else ("", True)
+            self.stacked *= len(self.groups) >= self.stacked
         if shown and brace == "}" and self.last == "{" and self.is_idle_group():
             self.tokens.pop()
         elif shown:
@@ -182,7 +192,9 @@ class _Scanner:
             self.at = height.end()
         if kind == "&" and not self.tables or kind == self.last == "perp":
             return
-        if kind == "gap" and self.tables:
+        if kind == "row" and self.stacked:
+            self.emit(",")
+        elif kind == "gap" and self.tables:
             self.spaced = True
         else:
             self.emit("gap" if kind == "row" and not self.tables else kind)
@@ -216,6 +228,8 @@ class _Scanner:
             self.next_font = font
         elif command in v.LAYOUT_WITH_ARGUMENT:
             self.take(_ARGUMENT)
+        elif command == r"\substack":
+            self.stacked = len(self.groups) + 1
         elif command in (r"\eqref", r"\ref"):
             self.take(_ARGUMENT)
             self.emit("word", "reference")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from lemmata.reading import clauses as c
@@ -15,7 +15,7 @@ from lemmata.reading.naming import (
     key_of,
     spelling,
 )
-from lemmata.reading.syntax import EMPTY, ONE, Node, items, label, stem, ungrouped
+from lemmata.reading.syntax import EMPTY, ONE, Node, items, label, stem, ungrouped, walk
 from lemmata.reading.vocabulary import words
 
 _OPERATOR_LETTERS = words("E Ebb Var Vbb Cov log F M")
@@ -25,6 +25,7 @@ _OVER_INDEX = ("sum", "prod", "max", "min", "bigcup", "bigcap", "argmax", "argmi
 class Usage:
     def __init__(self, givens: Sequence[Node], claims: Sequence[Node]) -> None:
         self.in_givens = {key for given in givens for each in c.variables(given) for key in _both_keys(each)}
+        self.counts = Counter(x.text for each in (*givens, *claims) for x in walk(each) if x.kind == "word")
         self.mentioned: set[str] = set()
         self.bare: set[str] = set()  # used as a value somewhere, and not only before a bracket
         self.families: set[str] = set()
@@ -43,6 +44,7 @@ class Usage:
         self.varying: set[str] = set()  # used as variables, even if the letter is usually a constant
         self.wholes: set[str] = set()  # variables of extrema and gradients
         self.arguments: dict[str, list[Node]] = defaultdict(list)
+        self.calls: dict[Node, list[Node]] = defaultdict(list)  # what each name is applied to
         for statement in (*givens, *claims):
             self.indexed.append([])
             self._visit(statement, self._ranges_in(c.qualifiers(statement)))
@@ -117,6 +119,7 @@ class Usage:
             self.note_variables(
                 [each for each in c.leaves(group.args[0]) if stem(each).text in SQUARED_LETTERS]
             )
+        self.calls[_without_primes(head)].append(group.args[0])
         self.arguments[head.text] += c.variables(group)
         if not c.is_variable(head):
             if head.args and c.is_variable(head.args[0]):
@@ -201,6 +204,10 @@ class Usage:
             self.varying.add(node.text)
             if node != c.unsquared(node) and c.is_variable(node.args[0]):
                 self.squares.add(key_of(node))
+
+
+def _without_primes(head: Node) -> Node:
+    return _without_primes(head.args[0]) if head.has("postfix", "'") else head
 
 
 def _both_keys(node: Node) -> tuple[str, str]:

@@ -19,14 +19,18 @@ from derivations.terms import (
     SumOver,
     fresh_index,
     is_matrix,
+    subterms,
     symbol,
 )
 from lemmata.reading import arithmetic as a
 from lemmata.reading import clauses as c
+from lemmata.reading.matrices import side_by_side
 from lemmata.reading.naming import INDEX_LETTERS, Spelling, spelling
 from lemmata.reading.scope import Scope, is_unknown, tidy
-from lemmata.reading.syntax import Node, items, joined, stem
+from lemmata.reading.syntax import Node, factors, items, joined, stem
+from lemmata.reading.templates import filled
 
+_MOMENTS = {("mu", 1): "E[X]", ("sigma", 1): "sd(X)", ("sigma", 2): "Cov(X, Y)", ("rho", 2): "Corr(X, Y)"}
 _SETS = ("Rbb", "Nbb", "Zbb", "Cbb", "Qbb", "Ebb", "Pbb", "Vbb")
 
 
@@ -50,7 +54,7 @@ def named(scope: Scope, node: Node) -> Any:
     if (term := _sized_constant(scope, node)) is not None:
         return term
     if not survey.is_given(spelled.plain) and not survey.is_given(spelled.family + "[]"):
-        for reading in (_constant, _by_rank_or_span, _sample_mean, _component):
+        for reading in (_constant, _by_rank_or_span, _sample_mean, _moment, _component):
             if (term := reading(scope, node, spelled)) is not None:
                 return term
     elif spelled.indices and survey.key(node) not in survey.defined | survey.drawn:
@@ -64,8 +68,20 @@ def named(scope: Scope, node: Node) -> Any:
     if stem(node).kind == "word" and spelled.plain not in survey.in_givens:
         if spelled.plain.lower() in ("const", "constant", "cst", "cte"):
             raise node.unreadable("the constant written out; a relation up to a constant cannot be judged")
+        if survey.counts[stem(node).text] == 1 and not survey.is_given(spelled.plain):
+            raise node.unreadable("a formula here, or a given that says what this word stands for")
         scope.guesses.append(f"{node.written} is read as one variable")
+    if _may_be_several(scope, node) and not survey.is_given(spelled.plain):
+        raise node.unreadable("the members written out, or a given that says what this stands for")
     return _whole_family(scope, spelled.plain) or _plain(scope, spelled.plain)
+
+
+def _may_be_several(scope: Scope, node: Node) -> bool:
+    """Whether it is like x_{-i} or x_{>t}, which by custom stand for many members of a sample."""
+    script = node.args[1] if node.kind == "sub" else node
+    is_rest = script.has("unary", "-", "not") and c.names(script) <= INDEX_LETTERS and bool(c.names(script))
+    is_span = script.kind == "label" and script.text.startswith(("<", ">", "!="))
+    return is_span or is_rest and not any(mark in stem(node).text for mark in ("bar", "hat"))
 
 
 def _sized_constant(scope: Scope, node: Node) -> Any:
@@ -155,7 +171,7 @@ def _is_euler_constant(scope: Scope, node: Node) -> bool:
         return False
     is_usual = bool(survey.drawn) or "psi" in survey.mentioned
     readings = "Euler's constant", "a variable"
-    return scope.prefers(node, *(readings if is_usual else readings[::-1])) == is_usual
+    return scope.takes(node, *readings, is_usual)
 
 
 def _lengths(scope: Scope, node: Node, count: int) -> list[Any]:
@@ -210,6 +226,22 @@ def _sample_mean(scope: Scope, node: Node, spelled: Spelling) -> Any:
     return mean
 
 
+def _moment(scope: Scope, node: Node, spelled: Spelling) -> Any:
+    """mu_X, sigma_X, sigma_{XY} and rho_{XY}, which no given mentions, beside an X and a Y."""
+    survey = scope.survey
+    if node.kind != "sub" or spelled.plain in survey.in_givens | survey.squares:
+        return None
+    subjects = [each for part in items(node.args[1]) for each in factors(part)]
+    template = _MOMENTS.get((node.args[0].text, len(subjects)))
+    keys = [each.text.removesuffix("bar") for each in subjects]
+    if not template or not all(
+        key[:1] in tuple("UVWXYZ") and key in survey.bare | survey.families for key in keys
+    ):
+        return None
+    scope.conventions.append(f"{node.written} is a moment of its subscript")
+    return scope.read(filled(template, node, X=subjects[0], Y=subjects[-1]))
+
+
 def _component(scope: Scope, node: Node, spelled: Spelling) -> Any:
     """x_i or A_{ij}, where the letter is a vector or matrix in this or another font."""
     survey = scope.survey
@@ -250,6 +282,9 @@ def element(scope: Scope, node: Node, matrix: Any, places: tuple[Node, ...]) -> 
     if not is_matrix(matrix):
         raise node.unreadable("a vector or matrix to take an entry of")
     places = places if 1 in matrix.shape else _digits(places)
+    blocks = (each for each in subterms(scope.model.unfold(matrix)) if isinstance(each, sp.BlockMatrix))
+    if any(size != 1 for each in blocks for size in each.rowblocksizes[:1]) and places[0].kind == "number":
+        raise node.unreadable("a name for the block: this could be a block or an entry")
     at = [index(scope, each) - 1 for each in places]
     if len(at) == 1 and 1 in matrix.shape:
         at = [at[0], S.Zero] if matrix.shape[1] == 1 else [S.Zero, at[0]]
@@ -306,7 +341,7 @@ def sample_named(scope: Scope, node: Node) -> Each | None:
 
 
 def _from_entries(scope: Scope, matrix: Any, name: str) -> Any:
-    """Define a matrix as the sum of its columns, each times a unit row."""
+    """Define a matrix by the family of its entries."""
     rows, columns = matrix.shape
     for position, length in enumerate(matrix.shape):
         if is_unknown(length) and (name, position) in scope.survey.ranges:
@@ -314,9 +349,8 @@ def _from_entries(scope: Scope, matrix: Any, name: str) -> Any:
     if scope.model.meaning(matrix) is None:
         i = fresh_index(rows, columns)
         j = fresh_index(rows, columns, i)
-        unit = sp.Transpose(Column(sp.KroneckerDelta(i, j), i, 1, columns))
         column = Column(family(scope, name)[i, j], i, 1, rows)
-        scope.definitions.append(Definition(matrix, SumOver(sp.MatMul(column, unit), j, 1, columns)))
+        scope.definitions.append(Definition(matrix, side_by_side(Each(column, j, 1, columns))))
     return matrix
 
 

@@ -62,6 +62,10 @@ SIGNS = spelled(
         "/": r"/ \div ÷ ∕ ⁄",
         "odot": r"\odot \circ ⊙ ∘",
         "otimes": r"\otimes ⊗",
+        "oplus": r"\oplus ⊕",
+        "dagger": r"\dagger †",
+        "mod": r"\bmod",
+        "triangle": r"\triangle \bigtriangleup △",
         "cap": r"\cap \land \wedge \& ∩ ∧",
         "cup": r"\cup \lor \vee ∪ ∨",
         "setminus": r"\setminus \backslash ∖",
@@ -96,7 +100,9 @@ SIGNS = spelled(
         "&": "&",
         "row": r"\\ \cr \newline",
         "gap": r"\quad \qquad",
-        "for": r"\forall ∀",
+        "forall": r"\forall ∀",
+        "exists": r"\exists ∃",
+        "xto": r"\xrightarrow",
         "frac": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac",
         "binom": r"\binom \dbinom \tbinom",
         "over": r"\over",
@@ -155,7 +161,7 @@ LAYOUT = words(
     r"""\! \limits \nolimits \displaystyle \textstyle \scriptstyle \scriptscriptstyle \nonumber \notag \boxed
     \mathop \mathrel \mathbin \mathord \mathopen \mathclose \ensuremath \xspace \hfill \hline
     \big \Big \bigg \Bigg \bigl \Bigl \biggl \Biggl \bigr \Bigr \biggr \Biggr \bigm \Bigm \biggm \Biggm
-    \middle \allowbreak \strut \small \large \Large \substack \mathclap \smash \qedhere \( \) \[ \] $"""
+    \middle \allowbreak \strut \small \large \Large \mathclap \smash \qedhere \( \) \[ \] $"""
 )
 LAYOUT_WITH_ARGUMENT = words(r"\label \tag \phantom \hphantom \vphantom \hspace \vspace \color \textcolor")
 ALIGNMENTS = words(
@@ -175,7 +181,10 @@ PLAIN_WORDS = words(
 COMMAND_WORDS = PLAIN_WORDS | PREFIXES
 CONNECTIVES = spelled(
     {
-        "for": "for forall forany forevery foreach if when whenever given provided on",
+        "for": "if when whenever provided on as",
+        "forall": "for forall forany forevery foreach",
+        "exists": "forsome foratleastone",
+        "given": "given",
         "where": "where with suchthat subjectto st 其中",
         "and": "and",
         "or": "or",

@@ -1,0 +1,90 @@
+"""Signs that the author meant more by a name than the givens say."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any
+
+import sympy as sp
+
+from derivations import terms as t
+from lemmata.reading import arithmetic as a
+from lemmata.reading import calls
+from lemmata.reading.assumptions import unfolded
+from lemmata.reading.naming import unmarked
+from lemmata.reading.scope import Scope
+from lemmata.reading.syntax import Node, stem, walk
+
+_SPECIAL_MATRICES = ("J", "O", "E")  # of ones, of zeros, and the identity
+
+
+def doubts(scope: Scope, model: t.Model, trees: Sequence[Node], terms: Sequence[Any]) -> list[str]:
+    nodes = [each for tree in trees for each in walk(tree)]
+    return [
+        *_copies(scope, model),
+        *_constant_slopes(scope, model, terms),
+        *_names(scope),
+        *_products(scope, nodes),
+    ]
+
+
+def _copies(scope: Scope, model: t.Model) -> Iterator[str]:
+    letters = {unmarked(key).lower() for key in scope.survey.drawn}
+    for each in model.arbitrary:
+        if (
+            unmarked(each.name).removesuffix("bar").lower() in letters
+            and each.name not in scope.survey.in_givens
+        ):
+            yield f"{each} has no stated law, and may be a copy or a function of a variable that has one"
+
+
+def _constant_slopes(scope: Scope, model: t.Model, terms: Sequence[Any]) -> Iterator[str]:
+    for slope in (each for term in terms for each in t.subterms(term) if isinstance(each, t.Deriv)):
+        body = unfolded(model, slope.body)
+        if body.free_symbols.isdisjoint(slope.variable.free_symbols) and not t.contains(body, t.Conditional):
+            for name in sorted(body.free_symbols, key=str)[:1]:
+                yield f"{name} may be meant to depend on {slope.variable}"
+
+
+def _names(scope: Scope) -> Iterator[str]:
+    survey, shapes = scope.survey, scope.shapes
+    for key in sorted(survey.bare - survey.in_givens):
+        if key.endswith("cal") and key.removesuffix("cal") in survey.bare:
+            yield f"{key} may be the set of the values of {key.removesuffix('cal')}"
+    for key in sorted(shapes.guessed - survey.in_givens):
+        letter = unmarked(key)
+        if letter.removesuffix("bold") in _SPECIAL_MATRICES:
+            yield f"{key} may be a particular matrix, such as that of ones"
+        elif letter != key and letter[0].islower() and shapes.get(whole := letter[0].upper() + letter[1:]):
+            yield f"{key.removesuffix('[]')} may be a row or a column of {whole}"
+
+
+def _products(scope: Scope, nodes: Sequence[Node]) -> Iterator[str]:
+    runs = [calls.factors_of(scope, each) for each in nodes if each.kind in ("product", "apply")]
+    pairs = {(left.start, left.source): (left, right) for run in runs for left, right in pairwise(run)}
+    for left, right in pairs.values():
+        if (
+            stem(right).has("group", "()")
+            and stem(right).args[0].kind == "name"
+            and left.kind in ("name", "group")
+        ):
+            yield f"{left.written} before {stem(right).written} may be a function, not a factor"
+    leading = [left for left, _ in pairs.values() if left.has("name", "d")]
+    is_open = "d" not in scope.survey.in_givens | scope.survey.sizes
+    if is_open and 1 < len(leading) == sum(each.has("name", "d") for each in nodes):
+        raise leading[0].unreadable("a derivative: a differential has no value by itself")
+
+
+def possible_matrices(scope: Scope, terms: Sequence[Any]) -> list[str]:
+    """A note on undeclared capitals that are multiplied or inverted, and so may be meant as matrices."""
+    found = set()
+    for each in (part for term in terms for part in t.subterms(term)):
+        parts = each.args if isinstance(each, sp.Mul) else ()
+        keys = [a.key_of_term(part.base if part.is_Pow and part.exp == -1 else part) for part in parts]
+        capitals = [
+            key for key in keys if a.is_capital(key) and a.is_open(scope, key) and key[0] not in "XYZN"
+        ]
+        capitals = [key for key in capitals if key not in scope.survey.drawn]
+        found |= set(capitals if len(capitals) > 1 else ())
+    return [f"undeclared {key.removesuffix('[]')} is read as a scalar" for key in sorted(found)]
