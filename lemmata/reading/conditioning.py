@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 import sympy as sp
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations import terms as t
 from lemmata.reading import arithmetic as a
@@ -29,7 +30,7 @@ def split_at_bar(node: Node) -> tuple[Node, Node]:
     return first, rest[0] if rest else EMPTY
 
 
-def random_and_value(scope: Scope, node: Node) -> tuple[Any, Any]:
+def random_and_value(scope: Scope, node: Node) -> tuple[Any, ...]:
     """The variable that an argument of a density names, and the value that it gives it."""
     if c.signs(node) == ["="]:
         return unbound(scope, node.args[0]), scope.read(node.args[2])
@@ -42,13 +43,13 @@ def random_and_value(scope: Scope, node: Node) -> tuple[Any, Any]:
     value = scope.read(node)
     scope.averaging = averaging
     owner = survey.owner(key)
-    if owner and not survey.defines_random(key) and twin(key) not in survey.mentioned - {owner}:
+    if owner and not scope.model.is_random(value) and twin(key) not in survey.mentioned - {owner}:
         name = (
             _renamed(node, owner[0])
             if owner.endswith("[]")
             else replace(node, kind="name", text=owner, args=())
         )
-        return unbound(scope, name), value
+        return tuple(a.alike(scope, node, "compare", [unbound(scope, name), value]))
     other = twin(key)
     is_known = other in survey.drawn or other in survey.mentioned and not scope.shapes.get(other)
     if other and is_known and not survey.is_random(key) and key not in survey.defined:
@@ -67,7 +68,7 @@ def unbound(scope: Scope, node: Node) -> Any:
         return scope.read(node)
 
 
-def variables_and_values(scope: Scope, nodes: Sequence[Node]) -> list[tuple[Any, Any]]:
+def variables_and_values(scope: Scope, nodes: Sequence[Node]) -> list[tuple[Any, ...]]:
     def read_pair(node: Node) -> Any:
         return sp.Tuple(*random_and_value(scope, node))
 
@@ -77,7 +78,7 @@ def variables_and_values(scope: Scope, nodes: Sequence[Node]) -> list[tuple[Any,
     return pairs
 
 
-def given(scope: Scope, node: Node) -> tuple[list[Any], list[tuple[Any, Any]]]:
+def given(scope: Scope, node: Node) -> tuple[list[Any], list[tuple[Any, ...]]]:
     """The conditions, and apart from them the values given to parameters that have no law."""
     found, settings = [], []
     parts = [as_setting(scope, each) for each in c.leaves(node)] if node else []
@@ -95,7 +96,7 @@ def given(scope: Scope, node: Node) -> tuple[list[Any], list[tuple[Any, Any]]]:
         scope, [each for each, flag in zip(parts, is_event, strict=True) if not flag]
     ):
         if _is_fixed(scope, variable):
-            settings += [(variable, value)] * (variable != value)
+            settings += [tuple(a.alike(scope, node, "compare", [variable, value]))] * (variable != value)
         elif variable == value:
             found.append(variable)
         elif isinstance(variable, t.Each):
@@ -117,7 +118,7 @@ def as_setting(scope: Scope, node: Node) -> Node:
         if names[0] in parameters or names[0] + "^2" in parameters:
             return node
         owners = [name for name in parameters if name.removesuffix("^2") == unmarked(names[0])]
-        if not owners:
+        if not owners or isinstance(scope.read(node), MatrixElement):
             return node
         node = c.unsquared(node) if not owners[0].endswith("^2") else node
     elif _is_event_name(scope, node) or set(names) & parameters.keys() and len(parameters) > 1:

@@ -224,7 +224,11 @@ def _superscript(scope: Scope, node: Node) -> Any:
 def _is_small_transpose(scope: Scope, node: Node) -> bool:
     """Whether it is A^t, with a t of which nothing else is said."""
     survey, (base, script) = scope.survey, node.args
-    if not script.has("name", "t") or survey.is_ever_an_index("t") or "t" in survey.in_givens:
+    if (
+        not script.has("name", "t")
+        or survey.is_ever_an_index("t")
+        or "t" in survey.in_givens | scope.bound.keys()
+    ):
         return False
     shape = shape_of(scope.read(base))
     return bool(shape and (shape[0] != shape[1] or not scope.prefers(node, "a power", "a transpose")))
