@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import sympy as sp
 from sympy import S
 
 from derivations import terms as t
+from derivations.laws import Bernoulli, Categorical
 from lemmata.reading import arithmetic as a
 from lemmata.reading import clauses as c
 from lemmata.reading import laws, variables
@@ -22,9 +24,11 @@ from lemmata.reading.conditioning import (
 )
 from lemmata.reading.densities import read_density
 from lemmata.reading.ellipses import expanded
-from lemmata.reading.naming import DENSITY_LETTERS, key_of
+from lemmata.reading.naming import DENSITY_LETTERS, INDEX_LETTERS, key_of, unmarked
 from lemmata.reading.scope import Scope
-from lemmata.reading.syntax import EMPTY, Node, items, stem, ungrouped
+from lemmata.reading.syntax import EMPTY, Node, gathered, items, joined, stem, ungrouped
+
+_MASSES = ("p", "q")
 
 
 def _law_argument(scope: Scope, node: Node) -> Any:
@@ -42,6 +46,8 @@ def _law_argument(scope: Scope, node: Node) -> Any:
     if node.kind == "sub" and node.args[0].text in ("p", "P", "f") and names_variable(scope, node.args[1]):
         subject, *condition = items(node.args[1], "|")
         return t.LawOf(scope.read(subject), given=given(scope, condition[0] if condition else EMPTY)[0])
+    if (law := _law_of_masses(scope, [node])) is not None:
+        return law
     if c.is_variable(node) and is_variable_like(scope, node):
         return t.LawOf(scope.read(node))
     if c.is_variable(node) and key_of(node) in scope.named_laws:
@@ -49,6 +55,36 @@ def _law_argument(scope: Scope, node: Node) -> Any:
     if node.kind in ("apply", "sub", "sup") and stem(head).text in ("U", "t", "chi", "F", "Gamma", "exp"):
         return laws.law(scope, node)
     raise node.unreadable("a law, or a name that a given ties to one")
+
+
+def are_masses(scope: Scope, nodes: Sequence[Node]) -> bool:
+    """Whether the arguments are like p or p_1, ..., p_K, which list probabilities and name no variable."""
+    survey, names = (
+        scope.survey,
+        [
+            each
+            for node in nodes
+            for each in c.variables(node)
+            if stem(each).text not in INDEX_LETTERS | scope.survey.sizes
+        ],
+    )
+    keys = {survey.key(each) for each in names}
+    is_fixed = not any(
+        survey.is_random(key) or key in survey.functions or key in scope.named_laws for key in keys
+    )
+    return is_fixed and bool(keys) and all(unmarked(key).removesuffix("bold") in _MASSES for key in keys)
+
+
+def _law_of_masses(scope: Scope, nodes: Sequence[Node]) -> Any:
+    if not are_masses(scope, nodes):
+        return None
+    first = nodes[0]
+    if len(nodes) == 1 and c.is_variable(first) and (key_of(first), 0) in scope.survey.ranges:
+        value = scope.read(first)
+        value = value if t.is_matrix(value) else t.Column(*variables.sample(scope, key_of(first)).args)
+    else:
+        value = scope.read(joined("group", [gathered("list", nodes, ",")], "()"))
+    return Categorical(a.column(scope, first, value)) if t.is_matrix(value) else Bernoulli(value)
 
 
 def read_divergence(scope: Scope, node: Node) -> Any:
@@ -79,6 +115,13 @@ def read_entropy(scope: Scope, node: Node) -> Any:
     if all(_is_law_argument(scope, each) for each in nodes) and len(nodes) <= 2 and not condition:
         found = _on_one_space(scope, node, nodes)
         return (t.Entropy if len(found) == 1 else t.CrossEntropy)(*found)
+    if are_masses(scope, nodes) and not condition:
+        is_pair = len(nodes) == 2 and all(each.kind == "name" for each in nodes)
+        return (
+            t.CrossEntropy(*_on_one_space(scope, node, nodes))
+            if is_pair
+            else t.Entropy(_law_of_masses(scope, nodes))
+        )
     terms = expanded(scope, nodes, t.Each)
     if node.args[0].text == "h":
         scope.facts += [_has_density(x) for x in terms if x.is_Symbol and scope.survey.has_no_law(x.name)]

@@ -229,7 +229,12 @@ class _Parser(AtomParser):
         at = self.at + (self.kind == "{" and self.peek(2).kind == "}")
         if not self.integrals or self.tokens[at][:2] != ("name", "d"):
             return False
-        return self.peek(1 if at == self.at else 3).kind in ("name", "accent", "{")
+        return self.peek(self.differential_length()).kind in ("name", "accent", "{")
+
+    def differential_length(self) -> int:
+        """How many tokens spell the d of dx, of {d}x, or of d^n x."""
+        has_dimension = self.peek(1).kind == "^" and self.peek(2).text in ("n", "d", "D", "N")
+        return 3 if self.kind == "{" or has_dimension else 1
 
     def may_open_bars(self) -> bool:
         return self.peek(1).kind not in ("_", "^") and self.bars_ahead(self.kind) > 1
@@ -396,7 +401,7 @@ class _Parser(AtomParser):
     def differentials(self, most: int) -> list[Node]:
         variables: list[Node] = []
         while len(variables) < most and self.at_differential():
-            self.at += 3 if self.kind == "{" else 1
+            self.at += self.differential_length()
             variables.append(self.scripted(self.atom()))
         return variables
 

@@ -8,7 +8,7 @@ from lemmata.reading import clauses as c
 from lemmata.reading import conditions, laws
 from lemmata.reading.conditioning import Reader, is_variable_like, names_variable
 from lemmata.reading.densities import OF_VARIABLE, read_density, read_likelihood, read_probability
-from lemmata.reading.information import read_divergence, read_entropy, read_information
+from lemmata.reading.information import are_masses, read_divergence, read_entropy, read_information
 from lemmata.reading.moments import (
     read_bias,
     read_correlation,
@@ -98,7 +98,13 @@ def _is_about_variables(scope: Scope, name: str, head: Node, inner: Node) -> boo
     is_of_law = any(
         laws.is_law(scope, each) or key_of(each) in scope.survey.functions for each in items(inner)
     )
-    return is_variable_like(scope, inner) or name in "Hh" and is_of_law
+    return (
+        is_variable_like(scope, inner)
+        or name in "Hh"
+        and is_of_law
+        or head.has("name", "H")
+        and are_masses(scope, items(inner))
+    )
 
 
 def _is_parameter(scope: Scope, node: Node) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from lemmata.reading import clauses as c
 from lemmata.reading.laws import spells_law
-from lemmata.reading.naming import spelling
+from lemmata.reading.naming import INDEX_LETTERS, spelling
 from lemmata.reading.syntax import EMPTY, Node, gathered, items, joined, stem, ungrouped, walk
 from lemmata.reading.templates import filled, replaced, rewritten, spare_letter
 
@@ -28,6 +28,13 @@ class Restating:
         claims = [
             part for each in claims for part in _first((self.limit, self.scaled, _antiderivative), each)
         ]
+        self.functions = {head.args[0] for each in givens if (head := self.parametrised(each, givens))}
+        self.signed = {
+            (stem(each), each.args[1])
+            for given in givens
+            for each in c.core(given).args[:4]
+            if _is_signed(each) and c.signs(c.core(given)) != ["to"]
+        }
         self.givens = [self.aliased(each) for each in givens]
         self.claims = [self.aliased(each) for each in claims]
 
@@ -36,9 +43,37 @@ class Restating:
             if node.has("list", ","):
                 parts = [self.aliases.get(each) or self.aliased(each) for each in node.args]
                 return node.with_args(*(member for each in parts for member in items(each)))
+            if node.kind == "apply" and (call := self.with_parameter_inside(node)):
+                return call.with_args(call.args[0], self.aliased(call.args[1]))
+            if (
+                _is_signed(node) and (stem(node), node.args[1]) in self.signed
+            ):  # a name, as in a Kalman filter
+                return node.with_args(node.args[0], replace(node.args[1], text=f"({node.args[1].text})"))
             return self.aliases.get(node)
 
-        return rewritten(tree, change) if self.aliases else tree
+        return rewritten(tree, change) if self.aliases or self.functions or self.signed else tree
+
+    def parametrised(self, given: Node, givens: Sequence[Node]) -> Node | None:
+        """The f_a of a definition f_a(x) = ..., if f is used with other subscripts, which are values of a."""
+        side = c.defined_side(given)
+        if side is None or side.kind != "apply" or (head := side.args[0]).kind != "sub":
+            return None
+        letter, script = head.args
+        names = c.variables(c.core(given).args[2])
+        is_parameter = all(
+            c.unsquared(each) in names and each.text not in INDEX_LETTERS for each in items(script)
+        )
+        heads = {each.args[0] for each in self.nodes if each.kind == "apply" and stem(each.args[0]) == letter}
+        defined = [each for other in givens for each in c.introduced_variables(other) if stem(each) == letter]
+        return head if is_parameter and len(heads) > 1 and letter not in heads and len(defined) == 1 else None
+
+    def with_parameter_inside(self, call: Node) -> Node | None:
+        head, group = call.args
+        marked = next((each for each in walk(head) if each.kind == "sub"), None)
+        if marked is None or marked.args[0] not in self.functions:
+            return None
+        arguments = gathered("list", [*c.parameters_of(call), *items(marked.args[1])], ",")
+        return call.with_args(replaced(head, {marked: marked.args[0]}), group.with_args(arguments))
 
     # Givens
 
@@ -167,6 +202,10 @@ def restated(givens: Sequence[Node], claims: Sequence[Node]) -> tuple[list[Node]
 
 def _first(rules: Sequence[Callable[[Node], list[Node] | None]], statement: Node) -> list[Node]:
     return next((found for rule in rules if (found := rule(statement)) is not None), [statement])
+
+
+def _is_signed(node: Node) -> bool:
+    return node.kind == "sup" and node.args[1].has("label", "+", "-") and c.is_variable(node.args[0])
 
 
 def _listed(node: Node) -> Node | None:
