@@ -79,10 +79,10 @@ def _claims(scope: Scope, statement: Node, left: Node, sign: Node, right: Node) 
         return [t.Claim(subject, "=", law)]
     if sign.text == "in":
         return _memberships(scope, sign, scope.read(left), right)
+    if sign.text == "=d":
+        return [t.Claim(_law_of(scope, left), "=", _law_of(scope, right))]
     if sign.text not in _SIGNS:
         raise sign.unreadable(r"=, an inequality, \propto or \sim: nothing else can be judged")
-    if sign.args and sign.args[0].text in ("d", "D", "Dcal"):
-        return [t.Claim(_law_of(scope, left), "=", _law_of(scope, right))]
     lhs, rhs = _side(scope, left), _side(scope, right)
     if isinstance(lhs, Law) or isinstance(rhs, Law):
         lhs, rhs = _at_same_point(scope, sign, lhs, rhs), _at_same_point(scope, sign, rhs, lhs)

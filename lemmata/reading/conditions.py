@@ -15,6 +15,7 @@ from derivations.terms import (
     Each,
     Entry,
     Every,
+    LawOf,
     MaxOver,
     MinOver,
     PositiveDefinite,
@@ -164,6 +165,8 @@ def sides(scope: Scope, node: Node, sign: str, left: Any, right: Any) -> tuple[A
 
 def compared(scope: Scope, sign: Node, left: Any, right: Any) -> Any:
     kind = DEFINITE.get(sign.text, sign.text)
+    if kind == "=d" and a.key_of_term(left) and a.key_of_term(right):
+        return sp.Eq(*map(LawOf, a.alike(scope, sign, "compare", [left, right])), evaluate=False)
     if kind not in RELATIONS:
         raise sign.unreadable(r"=, an inequality, \in, \sim or \perp")
     if isinstance(left, Each):

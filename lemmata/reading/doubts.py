@@ -24,6 +24,7 @@ def doubts(scope: Scope, model: t.Model, trees: Sequence[Node], terms: Sequence[
     return [
         *_copies(scope, model),
         *_constant_slopes(scope, model, terms),
+        *_pointwise_givens(model, terms),
         *_names(scope),
         *_products(scope, nodes),
     ]
@@ -45,6 +46,15 @@ def _constant_slopes(scope: Scope, model: t.Model, terms: Sequence[Any]) -> Iter
         if body.free_symbols.isdisjoint(slope.variable.free_symbols) and not t.contains(body, t.Conditional):
             for name in sorted(body.free_symbols, key=str)[:1]:
                 yield f"{name} may be meant to depend on {slope.variable}"
+
+
+def _pointwise_givens(model: t.Model, terms: Sequence[Any]) -> Iterator[str]:
+    used = set().union(model.random, *(unfolded(model, each).free_symbols for each in terms))
+    for fact in (each for each in model.facts if not isinstance(each, t.Every)):
+        events = (each.body for each in t.subterms(fact) if isinstance(each, t.Probability))
+        for name in sorted(set().union(*(each.free_symbols for each in events)) - used, key=str):
+            if model.meaning(name) is None:
+                yield f"a given may be meant for every value of {name}"
 
 
 def _names(scope: Scope) -> Iterator[str]:

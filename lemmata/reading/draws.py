@@ -57,7 +57,8 @@ def written(scope: Scope, point: Any, value: Any, stated: list[Any], whole: bool
     stated = [*stated, *inside] or [each for each in scope.facts if point in each.free_symbols]
     whole = whole or t.Whole(point) in stated
     lower, upper = scope.bounds_in(stated, point, whole)
-    return Written(t.Formula(value, point), lower, upper, whole)
+    bound = t.value_of(point) if scope.survey.is_random(point.name) else point
+    return Written(t.Formula(t.rename(value, {point: bound}), bound), lower, upper, whole)
 
 
 def _within_bounds(scope: Scope, value: Any, points: list[Any]) -> tuple[Any, list[Any]]:
@@ -135,7 +136,15 @@ def add_density(scope: Scope, given: Node) -> None:
         law = written(
             scope, point, a.scalar(scope, right, scope.read(right)), own, isinstance(density, t.Probability)
         )
+        if c.signs(c.core(given)) == ["propto"]:
+            formula, lower, upper, whole = law.args
+            total = (t.SumOver if whole else t.IntegralOver)(formula.body, formula.variable, lower, upper)
+            law = Written(
+                formula.with_body(a.divided(scope, right, formula.body, total)), lower, upper, whole
+            )
         if not own and law.support == t.REALS and not t.contains(law, sp.Piecewise):
+            if t.contains(law, sp.factorial, sp.binomial):
+                raise side.unreadable(r"the values of this variable, as in k = 0, 1, \dots")
             scope.guesses.append(f"the density of {variable} holds on the whole line")
     else:
         raise side.unreadable("a density at a plain letter")

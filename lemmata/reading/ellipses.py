@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Any
 
 import sympy as sp
 from sympy import S
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from derivations.terms import Entry, children, fresh_index, substitute, with_children
+from derivations.terms import Each, Entry, SumOver, children, fresh_index, substitute, with_children
 from lemmata.reading.scope import Scope, tidy
 from lemmata.reading.syntax import Node
 
@@ -53,9 +54,11 @@ def _run(before: list[Any], after: list[Any], binder: Any) -> list[Any] | None:
     ):
         return None
     lower, upper = pairs[0]
-    if any((b - a - upper + lower).expand() != 0 for a, b in pairs) or any(a.has(Entry) for a, _ in pairs):
+    slopes = {(a, b): _slope(b - a, upper - lower) for a, b in pairs}
+    if not all(slopes.values()) or any(a.has(Entry) for a, _ in pairs):
         return None
-    body = _merged(first, last, lambda a, _: k + tidy(a) - lower)
+    body = _merged(first, last, lambda a, b: tidy(a) + slopes[tidy(a), tidy(b)] * (k - lower))
+    shown, is_endless = len(before), not after
     if not after:
         step, lower, upper = upper - lower, upper, S.Infinity
     else:
@@ -70,9 +73,32 @@ def _run(before: list[Any], after: list[Any], binder: Any) -> list[Any] | None:
         before, lower = before[:-1], lower - 1
     while after and _is_member(after[0], body, k, upper + 1):
         after, upper = after[1:], upper + 1
+    is_guess = before and before[-1].is_number and first.is_number or is_endless and shown - len(before) < 3
+    if is_guess and binder is not Each and not _indexes(body, k):
+        return None  # 1 + 2 + 4 + ... does not go on with 6
     if lower.is_negative and not _indexes(body, k):
         body, lower, upper = tidy(substitute(body, {k: k + lower}, evaluate=False)), S.Zero, upper - lower
     return [*before, binder(body, k, lower, upper), *after]
+
+
+def _slope(change: Any, span: Any) -> int:
+    """1 if a part moves with the first one that differs, -1 if against it, and else 0."""
+    return next((sign for sign in (1, -1) if (change - sign * span).expand() == 0), 0)
+
+
+def alternating(scope: Scope, nodes: Sequence[Node]) -> Any:
+    """The series a - b + c - ..., if the terms of a sum are that."""
+    *members, last = nodes
+    signs = [each.has("unary", "-") for each in members]
+    if last.kind != "dots" or len(members) < 3 or any(a == b for a, b in pairwise(signs[-3:])):
+        return None
+    sizes = [each.args[0] if is_negative else each for each, is_negative in zip(members, signs, strict=True)]
+    run, *others = expanded(scope, [*sizes, last], SumOver)
+    if others or any(a == b for a, b in pairwise(signs)):
+        raise last.unreadable("members before the dots that show one pattern")
+    return run.with_body(
+        sp.Mul(sp.Pow(-1, run.variable - run.lower + int(signs[0])), run.body, evaluate=False)
+    )
 
 
 def _indexes(body: Any, k: Any) -> bool:
@@ -100,6 +126,8 @@ def _merged(first: Any, last: Any, hole: _Hole) -> Any:
     """What two terms have in common, with `hole` applied wherever they differ."""
     if first == last:
         return first
+    if last.is_Rational and last.p == 1 and last.q > 1:
+        last = sp.Pow(last.q, -1, evaluate=False)
     if first.is_Rational and first.p == 1 and last.is_Pow and last.exp == -1:
         first = sp.Pow(first.q, -1, evaluate=False)
     elif last.is_Pow and first == last.base:

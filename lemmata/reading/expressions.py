@@ -29,11 +29,12 @@ from derivations.terms import (
 from lemmata.reading import arithmetic as a
 from lemmata.reading import binders, calls, conditions, differentiation, matrices, variables
 from lemmata.reading import clauses as c
-from lemmata.reading.ellipses import expanded
+from lemmata.reading.ellipses import alternating, expanded
 from lemmata.reading.naming import is_transposition, key_of
 from lemmata.reading.parser import parse
 from lemmata.reading.scope import Scope
 from lemmata.reading.syntax import Node, factors, gathered, items, joined, label, stem
+from lemmata.reading.templates import filled
 
 _LONGEST_NUMBER = 1000
 
@@ -78,7 +79,28 @@ def _sum(scope: Scope, node: Node) -> Any:
     terms = [
         each.args[0] if each.kind == "unary" and each.args[0].kind == "dots" else each for each in node.args
     ]
-    return a.added(scope, node, expanded(scope, terms, SumOver))
+    if (series := alternating(scope, terms)) is not None:
+        return series
+    return a.added(scope, node, _broadcast(scope, expanded(scope, terms, SumOver)))
+
+
+def _broadcast(scope: Scope, terms: list[Any]) -> list[Any]:
+    """A number or a mean that is added to a vector is added to each of its components."""
+    shape = next(filter(None, map(shape_of, terms)), None)
+    if shape is None or shape[1] != 1:
+        return terms
+
+    def is_meant_for_each(term: Any) -> bool:
+        names = [each.name for each in term.free_symbols]
+        return (
+            not is_matrix(term)
+            and term != 0
+            and (
+                not names or len(names) == 1 and names[0].endswith("bar") and names[0] in scope.survey.defined
+            )
+        )
+
+    return [sp.MatMul(each, sp.OneMatrix(*shape)) if is_meant_for_each(each) else each for each in terms]
 
 
 def _product(scope: Scope, node: Node, parts: list[Node]) -> Any:
@@ -303,6 +325,13 @@ def _subscript(scope: Scope, node: Node) -> Any:
         return variables.constant_matrix(scope, node)
     if base.has("group", "‖‖"):
         return _norm(scope, base, script)
+    if base.has("group", "⟨⟩") and len(items(base.args[0])) == 2:
+        if label(script) in ("F", "2"):
+            return scope.read(base)
+        left, right = base.args[0].args
+        if not is_matrix(scope.read(script)):
+            raise script.unreadable("F, or the matrix of the inner product")
+        return scope.read(filled(r"(a)^T \cdot M \cdot (b)", node, a=left, M=script, b=right))
     if base.has("group", "⟨⟩"):
         return scope.read(
             joined("apply", [node.with_args(Node("name", "Ebb"), script), replace(base, text="[]")])
@@ -389,6 +418,8 @@ def stacked(scope: Scope, node: Node, members: tuple[Node, ...], as_rows: bool =
             raise node.unreadable("scalars around the dots, columns side by side, or rows one above another")
         run = terms[0].with_body(a.transposed(terms[0].body)) if as_rows else terms[0]
         return a.transposed(matrices.side_by_side(run)) if as_rows else matrices.side_by_side(run)
+    if any(is_matrix(each) and 1 not in each.shape for each in terms) and node.kind != "table":
+        raise node.unreadable("a block matrix in an environment such as bmatrix: a commutator is not known")
     terms = [Column(*each.args) if isinstance(each, Each) else each for each in terms]
     if all(is_matrix(each) and each.shape[0] == 1 for each in terms):
         return a.assembled(scope, node, [terms])

@@ -19,6 +19,12 @@ FUNCTIONS = words("det tr Tr trace diag vec")
 
 
 def function_of(scope: Scope, node: Node, name: str) -> Any:
+    parts = items(node.args[1].args[0])
+    if name == "diag" and len(parts) > 1 and all(each.kind != "dots" for each in parts):
+        blocks = list(map(scope.read, parts))
+        return a.assembled(
+            scope, node, [[x if i == j else S.Zero for j in range(len(blocks))] for i, x in enumerate(blocks)]
+        )
     matrix = scope.read(node.args[1])
     if name == "vec" and t.is_matrix(matrix):
         (rows, columns), k = matrix.shape, t.fresh_index(matrix)

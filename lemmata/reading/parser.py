@@ -18,6 +18,7 @@ _CLAUSE_SIGNS = v.words(", ; . gap for where and implies iff")
 _MULTIPLYING = v.words("cdot times * / odot otimes bullet oplus mod")
 _ENDS_BARS = v.RELATIONS | v.words(", ; mid stop & row end")
 _QUANTIFIERS = {"forall": "bigcap", "exists": "bigcup"}
+_MARKED_EQUALS = v.spelled({":=": "def Delta", "=d": "d D Dcal law", "approx": "c + +c +C const"})
 _TALLEST = 4 * MAX_DEPTH
 
 
@@ -46,10 +47,9 @@ class _Parser(AtomParser):
         self.accept("implies", "iff", "where", "for")
         parts = [self.clause()]
         while self.kind in _CLAUSE_SIGNS:
-            sign = self.leaf("sign")
             while self.kind in _CLAUSE_SIGNS:
-                sign = self.leaf("sign")
-            parts += [sign, self.clause()]
+                last = self.advance()
+            parts += [self.node("sign", last.kind, last.start), self.clause()]
         if self.kind != "stop":
             raise self.fail("an operator, a relation or the end of the formula")
         return gathered("clauses", parts)
@@ -157,6 +157,7 @@ class _Parser(AtomParser):
             note += self.raw_argument()
         if kind == "~" and self.kind == "word" and self.peek().text.lower() in v.SAMPLING:
             self.advance()
+        kind = _MARKED_EQUALS.get(note, "=") if kind == "=" else kind
         return self.node("sign", kind, start, *[Node("label", note)] * bool(note))
 
     def is_braced_sign(self) -> bool:
@@ -167,7 +168,7 @@ class _Parser(AtomParser):
         note = self.raw_argument()
         if not (sign := self.relation_sign()):
             raise self.fail("a relation")
-        kind = ":=" if sign.text == "=" and note in ("def", "Delta") else sign.text
+        kind = _MARKED_EQUALS.get(note, "=") if sign.text == "=" else sign.text
         return self.node("sign", kind, start, Node("label", note))
 
     def sum(self) -> Node:

@@ -51,7 +51,8 @@ def operator(scope: Scope, node: Node) -> Reader | None:
     is_taken = survey.is_given(survey.key(head)) or name in scope.bound
     is_taken = is_taken and not (name == "E" and group.text == "[]" and not scope.shapes.get(name))
     subject = items(inner, "|")[0]
-    if name in DENSITY_LETTERS and (conditions.is_event(subject) or subject.has("binary", "cap", "cup")):
+    is_of_event = conditions.is_event(subject) or subject.has("binary", "cap", "cup")
+    if is_of_event and (name in DENSITY_LETTERS or name == "Pbold"):
         return read_probability
     if is_taken and not (name in DENSITY_LETTERS and _is_point(inner)):
         return None
@@ -123,17 +124,11 @@ def _unmarked(scope: Scope, name: str, inner: Node) -> Reader | None:
     if name in ("L", "ell"):
         return read_likelihood if _is_parameter(scope, first) else None
     if name in ("f", "pi"):
-        is_value = twin(key) in survey.drawn or name == "pi" and key in survey.drawn
-        is_random = key in survey.drawn or twin(key) in survey.drawn
-        return (
-            read_density
-            if inner.has("list", "|")
-            or inner.has("list", ";")
-            and is_random
-            or is_value
-            and not survey.averages(name)
-            else None
+        is_value = (
+            key in survey.drawn if name == "pi" else twin(key) in survey.drawn and not survey.averages(name)
         )
+        has_parameters = inner.has("list", ";") and (key in survey.drawn or twin(key) in survey.drawn)
+        return read_density if inner.has("list", "|") or has_parameters or is_value else None
     return OF_VARIABLE[name] if len(survey.drawn) == 1 and not scope.averaging else None
 
 

@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from lemmata.reading import clauses as c
+from lemmata.reading.customs import customary_law, customary_set
 from lemmata.reading.laws import spells_law
 from lemmata.reading.naming import INDEX_LETTERS, spelling
-from lemmata.reading.syntax import EMPTY, Node, gathered, items, joined, stem, ungrouped, walk
+from lemmata.reading.syntax import EMPTY, ONE, Node, gathered, items, joined, stem, ungrouped, walk
 from lemmata.reading.templates import filled, replaced, rewritten, spare_letter
 
 _NAMES_OF_LAWS = ("F", "G", "P", "Q", "f", "p", "Dcal", "Pcal", "Pbb")
@@ -23,18 +24,24 @@ class Restating:
         self.has_laws = any("~" in c.signs(c.core(each)) for each in givens)
         self.approaches = [each for each in givens if c.signs(each) == ["to"]]
         self.aliases: dict[Node, Node] = {}
-        rules = (self.data_set, self.markov_chain, self.sample_of_any_law, self.law_of_function)
+        givens, claims = ([self.with_plain_law(each) for each in group] for group in (givens, claims))
+        rules = (
+            self.data_set,
+            self.pairs,
+            self.markov_chain,
+            self.sample_of_any_law,
+            self.law_of_function,
+            customary_set,
+            _signature,
+        )
         givens = [part for each in givens for part in _first(rules, each)]
         claims = [
             part for each in claims for part in _first((self.limit, self.scaled, _antiderivative), each)
         ]
         self.functions = {head.args[0] for each in givens if (head := self.parametrised(each, givens))}
-        self.signed = {
-            (stem(each), each.args[1])
-            for given in givens
-            for each in c.core(given).args[:4]
-            if _is_signed(each) and c.signs(c.core(given)) != ["to"]
-        }
+        stating = (each for each in map(c.core, givens) if c.signs(each) != ["to"])
+        sides = (side for each in stating for side in each.args[: 1 if "in" in c.signs(each) else None])
+        self.signed = {(stem(each), each.args[1]) for each in sides if _is_signed(each)}
         self.givens = [self.aliased(each) for each in givens]
         self.claims = [self.aliased(each) for each in claims]
 
@@ -52,6 +59,15 @@ class Restating:
             return self.aliases.get(node)
 
         return rewritten(tree, change) if self.aliases or self.functions or self.signed else tree
+
+    def with_plain_law(self, statement: Node) -> Node:
+        chain = c.core(statement)
+        if c.signs(chain) != ["~"]:
+            return statement
+        left, sign, law = chain.args
+        left = left.args[0] if left.has("group", "()") and left.args[0].has("list", "|") else left
+        plain = chain.with_args(left, sign, customary_law(law, self.known))
+        return gathered("qualified", [plain, *c.qualifiers(statement)])
 
     def parametrised(self, given: Node, givens: Sequence[Node]) -> Node | None:
         """The f_a of a definition f_a(x) = ..., if f is used with other subscripts, which are values of a."""
@@ -89,6 +105,18 @@ class Restating:
             self.aliases[given.args[0]] = members
             return []
         return None
+
+    def pairs(self, given: Node) -> list[Node] | None:
+        """(X_1, Y_1), ..., (X_n, Y_n) ~ law."""
+        members = items(given.args[0]) if c.signs(given) == ["~"] else ()
+        if len(members) < 3 or members[-2].kind != "dots" or not members[-1].has("group", "()"):
+            return None
+        ends = {index for each in c.variables(members[-1]) for index in spelling(each).indices}
+        if len(ends) != 1 or replaced(members[-1], dict.fromkeys(ends, ONE)) != members[0]:
+            return None
+        member = replaced(members[-1], dict.fromkeys(ends, filled("i", given)))
+        span = c.conditions(filled(r"\{i = 1, \dots, n\}", given, n=ends.pop()).args[0])
+        return [joined("qualified", [given.with_args(member, *given.args[1:]), *span])]
 
     def markov_chain(self, given: Node) -> list[Node] | None:
         signs, states = c.signs(given), given.args[::2]
@@ -215,6 +243,12 @@ def _listed(node: Node) -> Node | None:
     return node.args[0] if is_sample else None
 
 
+def _signature(given: Node) -> list[Node] | None:
+    """g: R -> R says nothing that is not assumed."""
+    arrow = given.args[-1] if given.has("list", ":") else EMPTY
+    return [] if c.signs(arrow) == ["to"] and arrow.args[2].has("name", "Rbb") else None
+
+
 def _antiderivative(claim: Node) -> list[Node] | None:
     """An integral with no limits that equals something plus C is checked by differentiating."""
     if c.signs(claim) != ["="] or claim.args[0].kind != "integral" or claim.args[2].kind != "sum":
@@ -243,7 +277,8 @@ def _law_inside(node: Node) -> Node | None:
     if spells_law(node, surely=False):
         return node
     found = list(_laws_in(node))
-    return found[0] if len(found) == 1 else None
+    is_alone = len(found) == 1 and all(x.kind != "word" or x in walk(found[0]) for x in walk(node))
+    return found[0] if is_alone else None
 
 
 def _laws_in(node: Node) -> list[Node]:

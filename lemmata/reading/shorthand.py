@@ -130,7 +130,10 @@ def _parity_of_sum(node: Node, place: _Place) -> Node | None:
 
 
 def _operation(node: Node, place: _Place) -> Node | None:
-    template = _OPERATIONS.get(node.text)
+    is_of_matrices = node.text == "oplus" and any(
+        each[0] in "ABCDM" or "bold" in each for each in c.names(node)
+    )
+    template = None if is_of_matrices else _OPERATIONS.get(node.text)
     return filled(template, node, a=node.args[0], b=node.args[1]) if template else None
 
 

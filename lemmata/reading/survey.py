@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 
 from lemmata.reading import clauses as c
@@ -38,6 +39,12 @@ class Survey(Usage):
         self._partial: set[Node] = set()  # givens that fix only some entries of a declared matrix
         stating = (each for each in givens if c.classify(each) != "domain")
         self._subjects = {key_of(each) for given in stating for each in c.introduced_variables(given)}
+        sides = filter(None, map(c.defined_side, givens))
+        self._definitions = Counter(
+            each.args[0]
+            for each in set(sides)
+            if each.kind == "apply" and c.is_variable(c.unsquared(c.parameters_of(each)[0]))
+        )
         self._find_indexed_names(givens)
         self._find_families(givens)
         for given in givens:
@@ -290,7 +297,7 @@ class Survey(Usage):
     def _described_variable(self, given: Node) -> str:
         """The variable whose law a given states through its density: f_X(x) = ..., P(X = k) = ..."""
         statement = c.core(given)
-        if c.signs(statement) not in (["="], [":="], ["~"]) or statement.args[0].kind != "apply":
+        if c.signs(statement) not in (["="], [":="], ["~"], ["propto"]) or statement.args[0].kind != "apply":
             return ""
         head, group = statement.args[0].args
         point = items(items(group.args[0], "|")[0], ";")[0]
@@ -301,6 +308,14 @@ class Survey(Usage):
         if head.kind == "sub" and head.args[0].text in ("f", "p"):
             variable = items(head.args[1], "|")[0]
             return key_of(variable) if c.is_variable(variable) and key_of(variable)[0].isupper() else ""
+        is_formula = not any(
+            each.kind == "apply" and each.args[0] == head for each in walk(statement.args[2])
+        )
+        if is_formula and (
+            c.signs(statement) == ["propto"] or head.text == "p" and self._definitions[head] > 1
+        ):
+            self.note_variables([point])
+            return self.key(point) if head.text in DENSITY_LETTERS | {"pi"} else ""
         rivals = {each.args[1] for each in self.densities if each.args[0] == head}
         heads_of_laws = ("Ncal", "N")
         value = statement.args[2]

@@ -22,7 +22,7 @@ class Token(NamedTuple):
 
 _LEXEME = re.compile(r"\\[A-Za-z]+|\\.|[A-Za-z]+|\.\.\.|:=|=:|<=|>=|==|->|.", re.DOTALL)
 _ARGUMENT = re.compile(r"\*?\s*\{((?:[^{}]|\{[^{}]*\})*)\}")
-_PHRASE = re.compile(r"\*?\s*\{((?:[A-Za-z .,~\-\u4e00-\u9fff]|\\[,;! ])*)\}")
+_PHRASE = re.compile(r"\*?\s*\{((?:[A-Za-z .,~\-\u4e00-\u9fff]|\\[,;! ]|\\text\{-\})*)\}")
 _ROW_HEIGHT = re.compile(r"\[[-\d. ]+(?:pt|em|ex|mm|cm)\]")
 _SUBSCRIPTED = re.compile(r"\s*(?:\^\{?2\}?\s*)?_")
 _OPENS = re.compile(r"\s*(?:\\left|\\[bB]igg?l?|\\!)?\s*[(\[]")
@@ -228,6 +228,8 @@ class _Scanner:
             self.next_font = font
         elif command in v.LAYOUT_WITH_ARGUMENT:
             self.take(_ARGUMENT)
+        elif command in (r"\mathrel", r"\mathbin"):
+            self.next_font = self.font  # which hides the braces that follow
         elif command == r"\substack":
             self.stacked = len(self.groups) + 1
         elif command in (r"\eqref", r"\ref"):
@@ -247,11 +249,14 @@ class _Scanner:
 
     def font_command(self, font: str) -> None:
         phrase = _PHRASE.match(self.text, self.at)
-        parts = re.findall(r"[^\W\d]+", phrase.group(1)) if phrase else []
+        parts = re.findall(r"[^\W\d]+", phrase.group(1).replace(r"\text", "")) if phrase else []
         joined = "".join(parts)
         is_word = font == "upright" or font == "cal" or joined in v.PLAIN_WORDS
         mixed = len(parts) > 1 and parts[0] in v.CONNECTIVES and joined not in v.CONNECTIVES
-        if phrase and is_word and len(joined) > 1 and not mixed:
+        mixed = mixed or len(parts) > 1 and parts[0] in v.SAMPLING and parts[1] in v.CONNECTIVES
+        if phrase and font == "upright" and self.is_idle(phrase.group(1).strip(" ,")):
+            self.at = phrase.end()
+        elif phrase and is_word and len(joined) > 1 and not mixed:
             self.at = phrase.end()
             if phrase.group(1).lstrip().startswith(","):
                 self.emit(",")
@@ -259,6 +264,9 @@ class _Scanner:
         else:
             self.at += self.text.startswith("*", self.at)
             self.next_font = font
+
+    def is_idle(self, phrase: str) -> bool:
+        return phrase in ("a.s.", "almost surely") or phrase == "-" and self.last == "word"
 
     def delimiter(self, command: str) -> None:
         """Bars that \\left and \\right pair up are brackets; a bar paired with a dot is a lone bar."""

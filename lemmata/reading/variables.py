@@ -166,10 +166,10 @@ def _is_euler_constant(scope: Scope, node: Node) -> bool:
     if (
         "gamma" in survey.in_givens
         or "gamma" in survey.varying
-        or not survey.mentioned & {"log", "ln", "psi"}
+        or not survey.mentioned & {"log", "ln", "psi", "Gamma", "Gammaprime", "zeta"}
     ):
         return False
-    is_usual = bool(survey.drawn) or "psi" in survey.mentioned
+    is_usual = bool(survey.drawn) or bool({"psi", "Gammaprime"} & survey.mentioned)
     readings = "Euler's constant", "a variable"
     return scope.takes(node, *readings, is_usual)
 

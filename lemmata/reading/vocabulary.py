@@ -159,7 +159,7 @@ FONT_SWITCHES = spelled({"bold": r"\bf", "cal": r"\cal", "upright": r"\rm \sf \i
 SPACES = words(r"\, \; \: \> \enspace \thinspace \space") | {"\\ ", "\\\n"}
 LAYOUT = words(
     r"""\! \limits \nolimits \displaystyle \textstyle \scriptstyle \scriptscriptstyle \nonumber \notag \boxed
-    \mathop \mathrel \mathbin \mathord \mathopen \mathclose \ensuremath \xspace \hfill \hline
+    \mathop \mathord \mathopen \mathclose \ensuremath \xspace \hfill \hline
     \big \Big \bigg \Bigg \bigl \Bigl \biggl \Biggl \bigr \Bigr \biggr \Biggr \bigm \Bigm \biggm \Biggm
     \middle \allowbreak \strut \small \large \Large \mathclap \smash \qedhere \( \) \[ \] $"""
 )
