@@ -12,9 +12,8 @@ from numeric.generated.processes import gp_moments, gram
 from numeric.runtime import linalg as la
 from numeric.runtime.arrays import Floats, Values, as_real_array
 from numeric.runtime.dense import asymmetry
-from numeric.runtime.machine import doubles, on_stack, words
-from numeric.runtime.routines import Job, routine
-from numeric.runtime.threads import DONE
+from numeric.runtime.machine import doubles, words
+from numeric.runtime.routines import Job, Part, routine, start_of
 
 _BAD_PLACES = 1.0
 _KERNEL_BLOCK = 2**21  # entries of the test points' kernel matrix that are held at once
@@ -55,7 +54,7 @@ def _refuse_places(count: int) -> NoReturn:
 
 def _partition(mean: tuple[int], cov: tuple[int, int], places: tuple[int]) -> Job:
     n, m = mean[0] - places[0], places[0]
-    return Job([(n,), (m,), (n, n), (n, m), (m, m), ()], mean[0] ** 2)
+    return Job([(n,), (m,), (n, n), (n, m), (m, m), ()], mean[0] ** 2, room=2 * mean[0])
 
 
 @routine(_partition)
@@ -69,37 +68,34 @@ def _partitioned(
     s12: Floats,
     s22: Floats,
     fault: Floats,
-    _: int,
-    __: int,
-) -> int:
+    part: Part,
+) -> None:
     """The blocks of a symmetric matrix and of a vector, where the second block is at `places`."""
     count, n, m = len(mean), len(mu1), len(mu2)
-    room = on_stack(2 * count)
-    fault[0] = asymmetry(cov, la.AS_TYPED, doubles(room))
-    order, taken = words(room), words(room + 8 * count)
+    fault[0] = asymmetry(cov, la.AS_TYPED, part.room)
+    order, taken = words(part.room), words(part.room + 8 * count)
     for i in range(count):
         taken[i] = 0
     for j in range(m):
         order[n + j] = place = int(places[j] + count if places[j] < 0 else places[j])
         if not 0 <= place < count or taken[place]:
             fault[0] = _BAD_PLACES
-            return DONE
+            return
         taken[place] = 1
     free = 0
     for i in range(count):
         if not taken[i]:
             order[free], free = i, free + 1
     for i in range(n):
-        mu1[i], row = mean[order[i]], doubles(cov.ctypes.data + 8 * count * order[i])
+        mu1[i], row = mean[order[i]], doubles(start_of(cov) + 8 * count * order[i])
         for j in range(n):
             s11[i, j] = row[order[j]]
         for j in range(m):
             s12[i, j] = row[order[n + j]]
     for i in range(m):
-        mu2[i], row = mean[order[n + i]], doubles(cov.ctypes.data + 8 * count * order[n + i])
+        mu2[i], row = mean[order[n + i]], doubles(start_of(cov) + 8 * count * order[n + i])
         for j in range(m):
             s22[i, j] = row[order[n + j]]
-    return DONE
 
 
 def _points(value: ArrayLike, name: str) -> tuple[Any, int]:

@@ -14,8 +14,7 @@ from numpy.typing import ArrayLike
 from numeric.generated.chains import check_transition
 from numeric.runtime import linalg as la
 from numeric.runtime.arrays import Floats
-from numeric.runtime.routines import Job, routine
-from numeric.runtime.threads import DONE
+from numeric.runtime.routines import Job, Part, routine
 
 _BLOCK = 48  # states censored at once, so that most of the work is one matrix product
 _CERTAIN = 2e-12  # the total error that ends an iteration
@@ -91,7 +90,7 @@ def _in_blocks(work: Floats) -> Floats:
 
 
 @routine(lambda matrix: Job([matrix, matrix[:1], ()], matrix[0] ** 2))
-def _rooted(matrix: Floats, work: Floats, seen: Floats, found: Floats, _: int, __: int) -> int:
+def _rooted(matrix: Floats, work: Floats, seen: Floats, found: Floats, _: Part) -> None:
     """Find a state that all can reach, or -1. `work` is the matrix with that state and state 0 swapped."""
     count, root = len(matrix), -1
     # Searching backwards from each unseen state, only the last start can be such a state. Try it afresh.
@@ -111,18 +110,17 @@ def _rooted(matrix: Floats, work: Floats, seen: Floats, found: Floats, _: int, _
                             seen[state], work[0, depth], depth, unseen = 1, state, depth + 1, unseen - 1
         if unseen:
             found[0] = -1
-            return DONE
+            return
     for i in range(count):
         source = matrix[root if i == 0 else 0 if i == root else i]
         for j in range(count):
             work[i, j] = source[j]
         work[i, 0], work[i, root] = source[root], source[0]
     found[0] = root
-    return DONE
 
 
 @routine(lambda work: Job([work[:1]], work[0] ** 3 * 0.05))
-def _censor(work: Floats, law: Floats, _: int, __: int) -> int:
+def _censor(work: Floats, law: Floats, _: Part) -> None:
     """The stationary law of a chain whose states all reach state 0. `work` is left holding the factors."""
     for k in range(len(work) - 1, 0, -1):
         leaving, last = 0.0, work[k]
@@ -144,4 +142,3 @@ def _censor(work: Floats, law: Floats, _: int, __: int) -> int:
             for i in range(k + 1):
                 law[i] /= total
             total = 1.0
-    return DONE

@@ -262,13 +262,14 @@ def information() -> Iterator[Function]:
     )
     weights, means, sigmas = (vector(name, K) for name in ("weights", "means", "sigmas"))
     mixture = {weights: SIMPLEX, means: REALS.vectors(), sigmas: POSITIVE.vectors()}
-    shares = Column(component(weights, k) / SumOver(component(weights, j), j, 1, K), k, 1, K)
+    mass = SumOver(component(weights, j), j, 1, K)
+    shares = Column(component(weights, k) / mass, k, 1, K)
     yield public(
         "forward_kl_fit",
         "The mean and variance of the normal Q that minimises KL(P ‖ Q), for a mixture P of normal laws."
         " The weights are rescaled to sum to exactly 1, or an offset in the means would magnify a shortfall.",
         (
-            derived("kl-forward-fit", "mean", w=shares, m=means),
+            derived("kl-forward-fit", "mean", w=weights, m=means) / mass,
             derived("kl-forward-fit", "variance", w=shares, m=means, s=sigmas),
         ),
         mixture,

@@ -215,14 +215,13 @@ def _forward_kl_fit(weights: Array, means: Array, sigmas: Array) -> Real:
         every(0, K, lambda i: (sigmas[i] > 0) & finite(sigmas[i])),
         "every entry of sigmas must be finite and greater than 0",
     )
-    summed = total(0, K, lambda j: weights[j])
-    summed_2 = total(0, K, lambda i: means[i] * weights[i] / summed)
+    summed = total(0, K, lambda i: means[i] * weights[i])
+    summed_2 = total(0, K, lambda i: weights[i])
     summed_3 = total(0, K, lambda i: sigmas[i] ** 2 * weights[i])
     centre = pivot(0, K, lambda i: means[i])
     summed_4 = total(0, K, lambda i: (means[i] - centre) * weights[i])
-    summed_5 = total(0, K, lambda i: weights[i])
-    summed_6 = total(0, K, lambda i: (means[i] - centre) ** 2 * weights[i])
-    return summed_2, (summed_3 - summed_4**2 / summed_5 + summed_6) / summed_5
+    summed_5 = total(0, K, lambda i: (means[i] - centre) ** 2 * weights[i])
+    return summed / summed_2, (summed_3 - summed_4**2 / summed_2 + summed_5) / summed_2
 
 
 @_forward_kl_fit.shortcut
@@ -230,7 +229,7 @@ def forward_kl_fit(weights: ArrayLike, means: ArrayLike, sigmas: ArrayLike) -> t
     """The mean and variance of the normal Q that minimises KL(P ‖ Q), for a mixture P of normal laws. The
     weights are rescaled to sum to exactly 1, or an offset in the means would magnify a shortfall.
 
-        sum(means[z]*weights[z]/sum(weights[j] for j = 1..K) for z = 1..K)
+        sum(means[z]*weights[z] for z = 1..K)/sum(weights[j] for j = 1..K)
         -sum(means[z]*weights[z]/sum(weights[j] for j = 1..K) for z = 1..K)**2 +
             sum(means[z]**2*weights[z]/sum(weights[j] for j = 1..K) for z = 1..K) +
             sum(sigmas[z]**2*weights[z]/sum(weights[j] for j = 1..K) for z = 1..K)

@@ -1,226 +1,155 @@
-"""Cholesky factors, triangular solves and XᵀX, all on one tile of multiply-adds held in registers.
+"""Cholesky factors, triangular solves, XᵀX and small powers, all on one tile of multiply-adds.
 
 BLAS takes microseconds to enter, needs whole centred and transposed copies of the data, and leaves its
-threads spinning against ours. These loops work on a panel of WIDTH columns at a time, which stays in cache.
+threads spinning against ours. These loops copy one panel of WIDTH columns at a time, which stays in cache.
+Each is a `routine`, so its last parameters are its results and the range of its parts.
 """
 
 from __future__ import annotations
 
 import math
-from itertools import product
 from typing import Any
 
-from numba import types
-from numba.core import cgutils
-
 from numeric.runtime.arrays import Floats
-from numeric.runtime.machine import WORD, c_function, doubles, instruction, subroutine
-from numeric.runtime.routines import Job, routine
-from numeric.runtime.simd import DOUBLE, INT64, LANES, Builder, lane_numbers, shaped
-from numeric.runtime.threads import DONE, NO_MEMORY
+from numeric.runtime.machine import doubles, subroutine
+from numeric.runtime.routines import Job, Part, routine, start_of
+from numeric.runtime.simd import LANES
+from numeric.runtime.vectors import (
+    ROW,
+    WIDTH,
+    load,
+    load_column,
+    minus,
+    multiply_add,
+    spread,
+    store,
+    tile,
+    within,
+)
 
 ASYMMETRIC, INDEFINITE = math.inf, -math.inf  # in place of a log-determinant
-WIDTH = 3 * LANES  # a tile of LANES rows then fills three quarters of the registers
-_ROW = 8 * WIDTH  # bytes
 _DEPTH = 96  # rows of a panel in XᵀX
 _PER_PRODUCT = 0.16 / LANES  # nanoseconds
 
-_allocate, _free = c_function("malloc", WORD, WORD), c_function("free", types.void, WORD)
+_full_tile, _one_row, _two_vectors, _one_vector = tile(LANES, 3), tile(1, 3), tile(LANES, 2), tile(LANES, 1)
 
 
-def _tile(rows: int, vectors: int) -> Any:
-    """C = (C - A B)·scale, where B is `depth` rows of a panel. Rows of A past `last` repeat that one."""
-
-    def emit(outer: Any, c: Any, c_row: Any, a: Any, a_row: Any, a_step: Any, last: Any, *rest: Any) -> Any:
-        (b, depth, scale), builder, vector = rest, Builder(outer.block), shaped(DOUBLE, LANES)
-
-        def at(base: Any, stride: Any, count: Any, column: int = 0, kind: Any = vector) -> Any:
-            address = builder.add(builder.add(base, builder.mul(stride, count)), INT64(8 * LANES * column))
-            return builder.inttoptr(address, kind.as_pointer())
-
-        places = {(i, j): at(c, c_row, INT64(i), j) for i, j in product(range(rows), range(vectors))}
-        sums = {
-            key: cgutils.alloca_once_value(builder, builder.load(p, align=8)) for key, p in places.items()
-        }
-        clamped = [builder.intrinsic("smin", INT64, [INT64(i), last], [INT64]) for i in range(rows)]
-        starts = [builder.add(a, builder.mul(a_row, i)) for i in clamped]
-        with cgutils.for_range(builder, depth) as loop:
-            right = [builder.load(at(b, INT64(_ROW), loop.index, j), align=8) for j in range(vectors)]
-            for (i, j), total in sums.items():
-                left = builder.spread(
-                    builder.fneg(builder.load(at(starts[i], a_step, loop.index, 0, DOUBLE))), LANES
-                )
-                builder.store(
-                    builder.intrinsic("fmuladd", vector, [left, right[j], builder.load(total)], [vector]),
-                    total,
-                )
-        for key, place in places.items():
-            builder.store(builder.fmul(builder.load(sums[key]), builder.spread(scale, LANES)), place, align=8)
-        outer.position_at_end(builder.block)
-        return depth
-
-    return instruction(WORD(*[WORD] * 8, types.float64), emit)
-
-
-def _emit_difference(outer: Any, target: Any, source: Any, centre: Any, count: Any) -> Any:
-    builder, pointer = Builder(outer.block), shaped(DOUBLE, LANES).as_pointer()
-    mask = builder.icmp_signed("<", lane_numbers(INT64, LANES), builder.spread(count, LANES))
-    gap = builder.fsub(
-        builder.read(source, DOUBLE, mask), builder.load(builder.inttoptr(centre, pointer), align=8)
-    )
-    builder.store(gap, builder.inttoptr(target, pointer), align=8)
-    outer.position_at_end(builder.block)
-    return count
-
-
-_full_tile, _one_row, _two_vectors, _one_vector = (
-    _tile(LANES, 3),
-    _tile(1, 3),
-    _tile(LANES, 2),
-    _tile(LANES, 1),
-)
-_difference = instruction(
-    WORD(*[WORD] * 4), _emit_difference
-)  # of one vector, whose entries past count are 0
+def _panel(rows: int) -> int:
+    """The doubles in a panel that is padded to whole tiles."""
+    return (rows + LANES) * WIDTH
 
 
 @subroutine
-def _aligned(memory: int) -> int:
-    return memory + -memory % 64
-
-
-@subroutine
-def _whiten(lower: Floats, known: int, x: Floats, first: int, centre: Any, length: int, panel: int) -> None:
-    """Make the panel's columns from rows of x, less the centre, and solve for their `known` first entries.
-
-    Columns past the end of x repeat its last row, and the panel is padded to whole tiles with zeros.
-    """
-    z, last, factor, stride = doubles(panel), len(x) - 1, WORD(lower.ctypes.data), 8 * len(lower)
-    for block in range(0, length, LANES):
-        count = min(LANES, length - block)
-        for r in range(WIDTH):
-            row = doubles(x.ctypes.data + 8 * (min(first + r, last) * x.shape[1] + block))
-            for j in range(count):
-                z[(block + j) * WIDTH + r] = row[j]
-    for j in range(length if centre else 0):
-        shift = doubles(centre)[j]
-        for r in range(WIDTH):
-            z[j * WIDTH + r] -= shift
-    for n in range(length * WIDTH, (length + -length % LANES) * WIDTH if length > LANES else 0):
-        z[n] = 0.0
+def _whiten(lower: Floats, known: int, x: Floats, first: int, centre: int, length: int, panel: int) -> None:
+    """Make the panel's columns from rows of x, less the centre if any, and solve for their first entries."""
+    stride = 8 * x.shape[1]
+    for lane in range(0, WIDTH, LANES):
+        source, count = start_of(x) + (first + lane) * stride, len(x) - first - lane
+        for j in range(length):
+            column = load_column(source + 8 * j, stride, count) if count > 0 else spread(0.0)
+            store(
+                panel + j * ROW + 8 * lane,
+                minus(column, spread(doubles(centre)[j] if centre else 0.0)),
+                LANES,
+            )
+        for j in range(length, length + (-length & (LANES - 1)) if length > LANES else 0):
+            store(panel + j * ROW + 8 * lane, spread(0.0), LANES)
+    stride = 8 * len(lower)
     for block in range(0, known, LANES):
-        top, rows = panel + block * _ROW, factor + block * stride
+        top, rows = panel + block * ROW, start_of(lower) + block * stride
         if block:
-            _full_tile(top, _ROW, rows, stride, 8, known - block - 1, panel, block, 1.0)
+            _full_tile(top, ROW, rows, stride, 8, known - block - 1, panel, block, 1.0)
         for i in range(min(LANES, known - block)):
             left = rows + i * stride + 8 * block
-            _one_row(top + i * _ROW, 0, left, 0, 8, 0, top, i, 1 / doubles(left)[i])
+            _one_row(top + i * ROW, 0, left, 0, 8, 0, top, i, 1 / doubles(left)[i])
 
 
 @subroutine
-def asymmetry(a: Floats, tolerance: float, roots: Any) -> float:
-    """0 if the matrix is symmetric with a positive diagonal. `roots` is scratch."""
-    n = len(a)
+def asymmetry(a: Floats, tolerance: float, roots: int) -> float:
+    """0 if the matrix is symmetric with a positive diagonal. `roots` is room for a vector."""
+    n, sound = len(a), True
     for i in range(n):
         if not 0 < a[i, i] < math.inf:
             return INDEFINITE
-        roots[i] = math.sqrt(a[i, i])
-    sound = True
-    for first in range(0, n, 16):  # a strip at a time, or reading down the columns would miss the cache
-        for j in range(first, n):
-            for i in range(first, min(first + 16, j + 1)):
-                sound &= abs(a[i, j] - a[j, i]) <= tolerance * roots[j] * roots[i]
+        doubles(roots)[i] = math.sqrt(a[i, i])
+    for i in range(0, n, LANES):
+        limits = load(roots + 8 * i, n - i)
+        for j in range(min(i + LANES, n)):
+            mirrored = load_column(start_of(a) + 8 * (i * n + j), 8 * n, n - i)
+            gaps = minus(load(start_of(a) + 8 * (j * n + i), n - i), mirrored)
+            sound &= within(gaps, limits, tolerance * doubles(roots)[j])
     return 0.0 if sound else ASYMMETRIC
 
 
-@routine(lambda a, tolerance, factorise: Job([a, ()], a[0] ** 2 * (1 + a[0] * _PER_PRODUCT / 6)))
+@routine(lambda a, *_: Job([a, ()], a[0] ** 2 * (1 + a[0] * _PER_PRODUCT / 6), room=_panel(a[0])))
 def cholesky(
-    a: Floats, tolerance: float, factorise: float, lower: Floats, outcome: Floats, _: int, __: int
-) -> int:
+    a: Floats, tolerance: float, factorise: float, lower: Floats, outcome: Floats, part: Part
+) -> None:
     """Check that `a` is symmetric and, if asked, make the lower triangle of L and the log-determinant."""
-    n = len(a)
-    outcome[0] = asymmetry(a, tolerance, doubles(lower.ctypes.data))
-    if outcome[0] or not factorise:
-        return DONE
-    memory = _allocate((n + LANES + 1) * _ROW)
-    if not memory:
-        return NO_MEMORY
-    panel = _aligned(memory)
-    z = doubles(panel)
-    for first in range(0, n, WIDTH):
+    n, panel = len(a), part.room
+    outcome[0] = asymmetry(a, tolerance, panel)
+    for first in range(0, n if factorise and outcome[0] == 0 else 0, WIDTH):
         end = min(first + WIDTH, n)
         _whiten(lower, first, a, first, 0, end, panel)
         for block in range(first, end, LANES):  # these rows of L are the panel's own columns
-            top, columns = panel + block * _ROW, panel + 8 * (block - first)
+            top, columns = panel + block * ROW, panel + 8 * (block - first)
             if block:
-                _full_tile(top, _ROW, columns, 8, _ROW, LANES, panel, block, 1.0)
+                _full_tile(top, ROW, columns, 8, ROW, LANES, panel, block, 1.0)
             for j in range(block, min(block + LANES, end)):
-                _one_row(panel + j * _ROW, 0, top + 8 * (j - first), 0, _ROW, 0, top, j - block, 1.0)
-                pivot = z[j * WIDTH + j - first]
-                # A smaller pivot is rounding error.
-                outcome[0] += math.log(pivot) if pivot > a[j, j] * (n * 2.0**-52) else INDEFINITE
-                _one_row(panel + j * _ROW, 0, top, 0, 0, 0, top, 0, 1 / math.sqrt(pivot))
-        for block in range(0, end, LANES):
-            for i in range(max(first, block), end):
-                for j in range(block, min(block + LANES, i + 1)):
-                    lower[i, j] = z[j * WIDTH + i - first]
-        if outcome[0] == INDEFINITE:
-            break
-    _free(memory)
-    return DONE
+                _one_row(panel + j * ROW, 0, top + 8 * (j - first), 0, ROW, 0, top, j - block, 1.0)
+                pivot = doubles(panel + j * ROW)[j - first]
+                if not pivot > a[j, j] * (n * 2.0**-52):  # a smaller one is rounding error
+                    outcome[0] = INDEFINITE
+                    return
+                outcome[0] += math.log(pivot)
+                _one_row(panel + j * ROW, 0, top, 0, 0, 0, top, 0, 1 / math.sqrt(pivot))
+        for j in range(0, end, LANES):
+            for i in range(max(first, j), end):
+                row = load_column(panel + j * ROW + 8 * (i - first), ROW, LANES)
+                store(start_of(lower) + 8 * (i * n + j), row, i + 1 - j)
 
 
-def _solving(rows: tuple[int, ...], *results: tuple[int, ...]) -> Job:
+def _solving(rows: tuple[int, ...], result: tuple[int, ...]) -> Job:
     count, n = rows
-    return Job(results, count * (2 + n * (0.6 + n * _PER_PRODUCT / 2)), -(-count // WIDTH))
+    return Job([result], count * (1 + n * (0.4 + n * _PER_PRODUCT / 2)), -(-count // WIDTH), _panel(n))
 
 
 @routine(lambda lower, x, centre: _solving(x, x[:1]))
-def distances(lower: Floats, x: Floats, centre: Floats, out: Floats, start: int, stop: int) -> int:
+def distances(lower: Floats, x: Floats, centre: Floats, out: Floats, part: Part) -> None:
     """|L⁻¹(row - centre)|² for each row of x. An empty centre stands for 0."""
-    n = len(lower)
-    memory = _allocate((n + LANES + 2) * _ROW)
-    if not memory:
-        return NO_MEMORY
-    totals, panel = doubles(_aligned(memory)), _aligned(memory) + _ROW
-    z = doubles(panel)
-    for first in range(start * WIDTH, stop * WIDTH, WIDTH):
-        _whiten(lower, n, x, first, WORD(centre.ctypes.data) if len(centre) else 0, n, panel)
-        for r in range(WIDTH):
-            totals[r] = 0.0
+    n, sound = len(lower), True
+    for first in range(part.start * WIDTH, part.stop * WIDTH, WIDTH):
+        _whiten(lower, n, x, first, start_of(centre) if len(centre) else 0, n, part.room)
+        for lane in range(0, WIDTH, LANES):
+            total = spread(0.0)
+            for j in range(n):
+                z = load(part.room + j * ROW + 8 * lane, LANES)
+                total = multiply_add(z, z, total)
+            store(start_of(out) + 8 * (first + lane), total, len(x) - first - lane)
+            sound &= within(total, total, 1.0)
+    # Infinities cancel on the way, though the form is positive definite.
+    for i in range(part.start * WIDTH, 0 if sound else min(part.stop * WIDTH, len(x))):
+        missing = False
         for j in range(n):
-            for r in range(WIDTH):
-                totals[r] += z[j * WIDTH + r] * z[j * WIDTH + r]
-        for r in range(min(WIDTH, len(x) - first)):
-            out[first + r] = totals[r]
-            if totals[r] != totals[r]:  # infinities cancel on the way, though the form is positive definite
-                missing = False
-                for j in range(n):
-                    missing |= x[first + r, j] != x[first + r, j]
-                out[first + r] = math.nan if missing else math.inf
-    _free(memory)
-    return DONE
+            missing |= x[i, j] != x[i, j]
+        if out[i] != out[i] and not missing:
+            out[i] = math.inf
 
 
 @routine(lambda lower, x: _solving(x, x[::-1]))
-def whitened(lower: Floats, x: Floats, out: Floats, start: int, stop: int) -> int:
+def whitened(lower: Floats, x: Floats, out: Floats, part: Part) -> None:
     """L⁻¹ xᵀ."""
-    n = len(lower)
-    memory = _allocate((n + LANES + 1) * _ROW)
-    if not memory:
-        return NO_MEMORY
-    for first in range(start * WIDTH, stop * WIDTH, WIDTH):
-        _whiten(lower, n, x, first, 0, n, _aligned(memory))
+    count, n = x.shape
+    for first in range(part.start * WIDTH, part.stop * WIDTH, WIDTH):
+        _whiten(lower, n, x, first, 0, n, part.room)
         for j in range(n):
-            source, target = doubles(_aligned(memory) + j * _ROW), out[j, first:]
-            for r in range(min(WIDTH, len(target))):
-                target[r] = source[r]
-    _free(memory)
-    return DONE
+            for lane in range(0, WIDTH, LANES):
+                z = load(part.room + j * ROW + 8 * lane, LANES)
+                store(start_of(out) + 8 * (j * count + first + lane), z, count - first - lane)
 
 
-@routine(lambda lower, b: Job([b], b[0] ** 2 * 0.2))
-def solved(lower: Floats, b: Floats, out: Floats, _: int, __: int) -> int:
+@routine(lambda lower, b: Job([b], b[0] ** 2 * 0.1))
+def solved(lower: Floats, b: Floats, out: Floats, _: Part) -> None:
     """(L Lᵀ)⁻¹ b."""
     for j in range(len(b)):
         known, row = 0.0, lower[j]
@@ -232,118 +161,113 @@ def solved(lower: Floats, b: Floats, out: Floats, _: int, __: int) -> int:
         out[j] = value = out[j] / row[j]
         for k in range(j):
             out[k] -= row[k] * value
-    return DONE
+
+
+@subroutine
+def _groups(padded: Any, shares: Any) -> Any:
+    return 1 + padded // (8 * WIDTH) * 2 // shares
 
 
 def _scattering(x: tuple[int, ...], centre: tuple[int, ...]) -> Job:
     """A part is a share of the rows and a group of the panels. Both depend on the shape alone."""
     count, padded = x[0], x[1] // LANES * LANES + LANES
-    shares = max(1, min(count // max(8 * padded, 1024), 48))
-    work = count * padded * (0.2 + padded * _PER_PRODUCT / 2)
-    return Job([(shares, padded, padded)], work, shares * (1 + padded // (4 * WIDTH) // shares))
+    shares = max(1, min(count // max(8 * padded, 512), 48))
+    work = count * padded * (0.15 + padded * _PER_PRODUCT / 2)
+    room = (padded // WIDTH + 1) * WIDTH * min(count, _DEPTH)
+    return Job([(shares, padded, padded)], work, shares * _groups(padded, shares), room)
 
 
 @routine(_scattering)
-def products(x: Floats, centre: Floats, out: Floats, start: int, stop: int) -> int:
+def products(x: Floats, centre: Floats, out: Floats, part: Part) -> None:
     """The upper triangle of -Σ v vᵀ over each share of the rows, where v is (row - centre, 1, 0, ...)."""
     (count, n), (shares, padded, _) = x.shape, out.shape
-    groups, size = 1 + padded // (4 * WIDTH) // shares, _ROW * min(count, _DEPTH)
-    memory = _allocate(8 * padded + (padded // WIDTH + 1) * size + 64)
-    if not memory:
-        return NO_MEMORY
-    shifts = _aligned(memory)
-    panels = shifts + 8 * padded
-    for j in range(padded):
-        doubles(shifts)[j] = centre[j] if j < len(centre) else -1.0 if j == n else 0.0
-    for part in range(start, stop):
-        share, lefts = part // groups, range(part % groups * WIDTH, padded, groups * WIDTH)
+    groups, size = _groups(padded, shares), ROW * min(count, _DEPTH)
+    for number in range(part.start, part.stop):
+        share, lefts = number // groups, range(number % groups * WIDTH, padded, groups * WIDTH)
+        sums, end = start_of(out) + 8 * share * padded * padded, count * (share + 1) // shares
         for left in lefts:
             for i in range(min(left + WIDTH, padded)):
-                for j in range(left, min(left + WIDTH, padded)):
-                    out[share, i, j] = 0.0
-        sums, end = WORD(out.ctypes.data) + 8 * share * padded * padded, count * (share + 1) // shares
+                for j in range(left, left + WIDTH, LANES):
+                    store(sums + 8 * (i * padded + j), spread(0.0), padded - j)
         for first in range(count * share // shares, end, _DEPTH):
             depth = min(_DEPTH, end - first)
-            for r in range(depth):
-                row = WORD(x.ctypes.data) + 8 * (first + r) * n
-                for left in range(0, padded, WIDTH):
-                    target = panels + left // WIDTH * size + r * _ROW - 8 * left
-                    for j in range(left, min(left + WIDTH, padded), LANES):
-                        _difference(target + 8 * j, row + 8 * j, shifts + 8 * j, n - j)
+            for j in range(0, padded, LANES):
+                source, target = (
+                    start_of(x) + 8 * (first * n + j),
+                    part.room + j // WIDTH * size + j % WIDTH * 8,
+                )
+                store(target, load(start_of(centre) + 8 * j, len(centre) - j), LANES)
+                if n < j + LANES:
+                    doubles(target)[n - j] = -1.0
+                shift = load(target, LANES)
+                for r in range(depth):
+                    store(target + r * ROW, minus(load(source + 8 * n * r, n - j), shift), LANES)
             for left in lefts:
                 right = min(left + WIDTH, padded)
                 for i in range(0, right, LANES):
                     j = max(i, left)
-                    a, b = (
-                        panels + i // WIDTH * size + i % WIDTH * 8,
-                        panels + j // WIDTH * size + j % WIDTH * 8,
-                    )
-                    c = sums + 8 * (i * padded + j)
+                    a = part.room + i // WIDTH * size + i % WIDTH * 8
+                    b, c = part.room + j // WIDTH * size + j % WIDTH * 8, sums + 8 * (i * padded + j)
                     if right - j == WIDTH:
-                        _full_tile(c, 8 * padded, a, 8, _ROW, LANES, b, depth, 1.0)
+                        _full_tile(c, 8 * padded, a, 8, ROW, LANES, b, depth, 1.0)
                     elif right - j > LANES:
-                        _two_vectors(c, 8 * padded, a, 8, _ROW, LANES, b, depth, 1.0)
+                        _two_vectors(c, 8 * padded, a, 8, ROW, LANES, b, depth, 1.0)
                     else:
-                        _one_vector(c, 8 * padded, a, 8, _ROW, LANES, b, depth, 1.0)
-    _free(memory)
-    return DONE
+                        _one_vector(c, 8 * padded, a, 8, ROW, LANES, b, depth, 1.0)
 
 
-@routine(lambda sums, x, recentre: Job([x[1:] * 2]))
-def merged(sums: Floats, x: Floats, recentre: float, out: Floats, _: int, __: int) -> int:
+@routine(lambda sums, x, recentre: Job([x[1:] * 2], room=x[1]))
+def merged(sums: Floats, x: Floats, recentre: float, out: Floats, part: Part) -> None:
     """Σ (row - centre)(row - centre)ᵀ from its `products`, with the centre moved to the mean if asked."""
-    (count, n), total = x.shape, sums[0]
-    for share in range(1, len(sums)):
-        for i in range(n):
-            for j in range(i, n + 1):
-                total[i, j] += sums[share, i, j]
+    (count, n), (shares, padded, _), excess = x.shape, sums.shape, doubles(part.room)
     for i in range(n):
-        total[i, n] = total[i, n] / math.sqrt(count) if recentre and count else 0.0
-    for first in range(0, n, 16):
-        for j in range(first, n):
-            for i in range(first, min(first + 16, j + 1)):
-                out[i, j] = out[j, i] = 0.0 - total[i, j] - total[i, n] * total[j, n]
-    return DONE
+        total = 0.0
+        for share in range(shares):
+            total += sums[share, i, n]
+        excess[i] = total / math.sqrt(count) if recentre and count else 0.0
+    for i in range(n):
+        for j in range(i, n, LANES):
+            row = multiply_add(spread(-excess[i]), load(part.room + 8 * j, n - j), spread(0.0))
+            for share in range(shares):
+                row = minus(row, load(start_of(sums) + 8 * ((share * padded + i) * padded + j), n - j))
+            store(start_of(out) + 8 * (i * n + j), row, n - j)
+    for j in range(0, n, LANES):
+        for i in range(j + 1, n):
+            mirrored = load_column(start_of(out) + 8 * (j * n + i), 8 * n, i - j)
+            store(start_of(out) + 8 * (i * n + j), mirrored, i - j)
 
 
-@routine(lambda transposed, steps, v: Job([v], v[0] ** 2 * 10))
-def power_applied(transposed: Floats, steps: float, v: Floats, out: Floats, _: int, __: int) -> int:
+@routine(lambda transposed, steps, v: Job([v], v[0] ** 2 * 5, room=2 * (v[0] + WIDTH) * (v[0] + 1)))
+def power_applied(transposed: Floats, steps: float, v: Floats, out: Floats, part: Part) -> None:
     """Aⁿ v for a small A, which is squared while that is cheaper than applying it again and again."""
     n, left = len(v), int(steps)
-    stride = _ROW * -(-n // WIDTH)  # of a vector
-    size = stride * n  # of a matrix, held as panels
-    memory = _allocate(2 * size + 2 * stride + 64)
-    if not memory:
-        return NO_MEMORY
-    matrix, square = _aligned(memory), _aligned(memory) + size
-    vector, following = square + size, square + size + stride
-    for j in range(stride // 8):
-        doubles(vector)[j] = v[j] if j < n else 0.0
+    stride = ROW * -(-n // WIDTH)  # of a vector, and n times that of a matrix, which is held as panels
+    matrix, square = part.room, part.room + n * stride
+    vector, following = square + n * stride, square + (n + 1) * stride
+    for j in range(0, stride // 8, LANES):
+        store(vector + 8 * j, load(start_of(v) + 8 * j, n - j), LANES)
         for i in range(n):
-            doubles(matrix)[(j // WIDTH * n + i) * WIDTH + j % WIDTH] = transposed[i, j] if j < n else 0.0
+            row = load(start_of(transposed) + 8 * (i * n + j), n - j)
+            store(matrix + (j // WIDTH * n + i) * ROW + j % WIDTH * 8, row, LANES)
     while left:
         if left % 2 or left <= 2 * n:
-            _times(vector, _ROW, matrix, n, following, _ROW)
+            _times(vector, following, ROW, matrix, n)
             vector, following, left = following, vector, left - 1
         else:
             for i in range(n):
-                _times(matrix + i * _ROW, n * _ROW, matrix, n, square + i * _ROW, n * _ROW)
+                _times(matrix + i * ROW, square + i * ROW, n * ROW, matrix, n)
             matrix, square, left = square, matrix, left // 2
     for j in range(n):
-        out[j] = doubles(vector)[j]
-    _free(memory)
-    return DONE
+        out[j] = doubles(vector)[j] + 0.0
 
 
 @subroutine
-def _times(row: int, row_step: int, matrix: int, n: int, out: int, out_step: int) -> None:
-    """A row times a matrix of panels. The steps lead from one panel's part of a row to the next."""
+def _times(row: int, out: int, step: int, matrix: int, n: int) -> None:
+    """A row times a matrix of panels. `step` leads from one panel's part of a row to the next."""
     for panel in range(-(-n // WIDTH)):
-        target = out + panel * out_step
-        for j in range(WIDTH):
-            doubles(target)[j] = 0.0
+        target = out + panel * step
+        for lane in range(0, WIDTH, LANES):
+            store(target + 8 * lane, spread(0.0), LANES)
         for k in range(0, n, WIDTH):
-            depth, scale = min(WIDTH, n - k), 1.0 if k + WIDTH < n else -1.0
-            _one_row(
-                target, 0, row + k // WIDTH * row_step, 0, 8, 0, matrix + (panel * n + k) * _ROW, depth, scale
-            )
+            sign, rows = 1.0 if k + WIDTH < n else -1.0, matrix + (panel * n + k) * ROW
+            _one_row(target, 0, row + k // WIDTH * step, 0, 8, 0, rows, min(WIDTH, n - k), sign)

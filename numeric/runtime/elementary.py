@@ -10,10 +10,12 @@ import math
 from collections.abc import Sequence
 
 from numeric.runtime.graph import Node, clamp, fma, integer, real, select
+from numeric.runtime.simd import AVX512
 
 TINY = 2.0**-1022  # the smallest double with all 53 bits
 LN2 = (0.6931471805599453, 2.3190468138462996e-17, 5.707708438416212e-34)
 HALF_PI = (1.5707963267948966, 6.123233995736766e-17, -1.4973849048591698e-33)
+SIXTEENTHS = [n / (16 if n < 23 else 32) for n in range(16, 32)]  # by the first four bits of the mantissa
 _ROUNDER = 1.5 * 2.0**52  # adding it leaves the nearest integer in the low bits
 
 # fmt: off
@@ -22,6 +24,10 @@ _EXP = (
     0.5000000000000001, 0.16666666666666669, 0.041666666666623824, 0.008333333333330039,
     0.0013888888917367081, 0.00019841269863171557, 2.4801521057868204e-05, 2.7557268276905696e-06,
     2.7620201591031547e-07, 2.5100472505694996e-08,
+)
+# the same for |r| <= log(2) / 32
+_EXP_NEAR_0 = (
+    0.5, 0.16666666665296223, 0.04166666666495362, 0.008333449934107185, 0.0013889034639665864,
 )
 # (2 atanh(s) / s - 2) / s² as a function of s², for |s| <= 3 - 2√2
 _LOG = (
@@ -46,6 +52,11 @@ def _bits(x: Node | float) -> Node:
 
 def _on_bits(op: str, a: Node, b: Node | int) -> Node:
     return Node(op, a, b if isinstance(b, Node) else integer(b), kind="bits")
+
+
+def look_up(table: Sequence[float], index: Node) -> Node:
+    """The entry, of sixteen, that the low four bits of `index` name."""
+    return Node("look_up", index, tag=tuple(table))
 
 
 def polynomial(x: Node, coefficients: Sequence[float]) -> Node:
@@ -76,16 +87,25 @@ def binary_exponent(x: Node, least: float = 1.0) -> Node:
     return Node("cast", _on_bits("lshr", shifted, 52) | _bits(2.0**52)) - (2.0**52 + 1023)
 
 
+def _reduced(x: Node, rounder: float) -> tuple[Node, Node, Node]:
+    """k + rounder, k and r, where x = k log(2) + r and k is as coarse as the rounder's last bit."""
+    biased = fma(x, 1 / LN2[0], rounder)
+    k = biased - rounder
+    return biased, k, fma(k, -LN2[1], fma(k, -LN2[0], x))
+
+
 def _exp_parts(x: Node, lift: int) -> tuple[Node, Node]:
     """2**(k + lift) and p, where exp(x) = 2**k (1 + p)."""
-    biased = fma(x, 1 / LN2[0], _ROUNDER + 1023 + lift)
-    k = biased - (_ROUNDER + 1023 + lift)
-    r = fma(k, -LN2[1], fma(k, -LN2[0], x))
+    biased, _, r = _reduced(x, _ROUNDER + 1023 + lift)
     return Node("cast", _on_bits("shl", _bits(biased), 52)), fma(r * r, polynomial(r, _EXP), r)
 
 
 def exp(x: Node) -> Node:
-    """Not finite from 670.6 on: the top of the range is traded for one-step scaling into the subnormals."""
+    """It may be infinite or NaN from 670.6 on, where the top of the range is traded for speed."""
+    if AVX512:  # which looks up sixteenths, and multiplies by 2**floor(k), in one instruction each
+        biased, k, r = _reduced(select(x < -746, -746, x), _ROUNDER / 16)
+        entry = look_up([2 ** (n / 16) for n in range(16)], _bits(biased))
+        return Node("scale", fma(entry * r, polynomial(r, (1, *_EXP_NEAR_0)), entry), k)
     scale, p = _exp_parts(clamp(x, -746, 671), lift=56)
     return fma(scale, p, scale) * 2.0**-56
 
@@ -97,24 +117,41 @@ def expm1(x: Node) -> Node:
 
 
 def _log_parts(k: Node, f: Node) -> Node:
-    """log(2**k (1 + f)), where 1 + f lies between √½ and √2."""
+    """log(2**k (1 + f)), where 1 + f lies between √½ and √2, and k comes in units of 2**-52."""
     s = f / (f + 2)
     # log(1 + f) = 2s + s³P(s²) and 2s = f - sf, so the exact f leads and rounding touches only the rest.
-    return fma(k, LN2[0], fma(s, fma(s * s, polynomial(s * s, _LOG), -f), f))
+    return fma(k, LN2[0] * 2.0**-52, fma(s, fma(s * s, polynomial(s * s, _LOG), -f), f))
+
+
+def _excess(x: Node, least: float = math.sqrt(0.5)) -> tuple[Node, Node]:
+    """k·2**52, as bits and as a double, for the k that brings x / 2**k between `least` and twice that."""
+    excess = _on_bits("sub", _bits(x), _bits(least)) & integer(-(2**52))
+    return excess, Node("converted", excess) if AVX512 else binary_exponent(x, least) * 2.0**52
+
+
+def _lowered(x: Node | float, excess: Node) -> Node:
+    return Node("cast", _on_bits("sub", _bits(x), excess))
 
 
 def log(x: Node) -> Node:
-    """For TINY <= x < inf only."""
-    excess = _on_bits("sub", _bits(x), _bits(math.sqrt(0.5))) & integer(-(2**52))
-    mantissa = Node("cast", _on_bits("sub", _bits(x), excess))
-    return _log_parts(binary_exponent(x, math.sqrt(0.5)), mantissa - 1)
+    """For TINY <= x < inf only. Elsewhere it is some finite number."""
+    excess, k = _excess(x)
+    return _log_parts(k, _lowered(x, excess) - 1)
 
 
 def log1p(x: Node) -> Node:
     """For -1 < x < 1 / TINY only."""
-    k = binary_exponent(x + 1, math.sqrt(0.5))
-    scale = power_of_two(-k)
+    excess, k = _excess(x + 1)
+    scale = _lowered(1, excess)
     return _log_parts(k, fma(x, scale, scale - 1))
+
+
+def sixteenths(x: Node) -> tuple[Node, Node, Node, Node, Node]:
+    """k, x / 2**k, 2**-k, the nearest of SIXTEENTHS to x / 2**k, and its index."""
+    excess, k = _excess(x, 22.5 / 32)
+    mantissa = _lowered(x, excess)
+    centre = _on_bits("add", _bits(mantissa), 2**47) & integer(-(2**48))
+    return k * 2.0**-52, mantissa, _lowered(1, excess), Node("cast", centre), _on_bits("lshr", centre, 48)
 
 
 def erfcx(x: Node) -> Node:

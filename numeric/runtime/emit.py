@@ -34,7 +34,9 @@ from numeric.runtime.simd import (
     width_of,
 )
 
-CAREFUL_LANES = 32  # wide arithmetic is long chains, whose latency only independent vectors can hide
+CAREFUL_LANES = (
+    4 * LANES
+)  # careful arithmetic is long chains, whose latency only independent vectors can hide
 _INSTRUCTIONS = {"fadd", "fsub", "fmul", "fdiv", "fneg", "select"} | {
     "and_",
     "or_",
@@ -159,6 +161,18 @@ class Emitter:
         value = self.value(node.args[0])
         return self.builder.bitcast(value, shaped(SCALAR_TYPES[node.kind], width_of(value)))
 
+    def _look_up(self, node: Node) -> ir.Value:
+        return self.builder.look_up(node.tag, self.value(node.args[0]))
+
+    def _scale(self, node: Node) -> ir.Value:
+        value, power = self._aligned(node.args)
+        every_lane, as_usual = ir.IntType(8)(-1), INT32(4)  # the rounding
+        return self.builder.by_registers("mask.scalef", [value, power, value], every_lane, as_usual)
+
+    def _converted(self, node: Node) -> ir.Value:
+        value = self.value(node.args[0])
+        return self.builder.sitofp(value, shaped(DOUBLE, width_of(value)))
+
     def _foreign(self, node: Node) -> ir.Value:
         symbol, flags = node.tag
         return self.builder.lane_by_lane(symbol, self._aligned(node.args), [INT32(0)] * flags)
@@ -250,7 +264,7 @@ class Emitter:
         fused = [node] + [
             other
             for other in self.folds
-            if (other.args[0], other.free, other.generation) == (counter, node.free, node.generation)
+            if (other.args[0], other.free, other.passes) == (counter, node.free, node.passes)
             and other is not node
             and not any(other in scope.values for scope in self.scopes)
         ]
@@ -276,12 +290,15 @@ class Emitter:
         states = {fold: [top.phi(value.type) for value in values] for fold, values in initial.items()}
         top.cbranch(top.icmp_signed("<", position, below), body, after)
         with self._inside(_Scope(Builder(body), counter, position, width, stop)) as inner:
-            updated = {
-                fold: self._aligned(
-                    fold.tag.combine(self._held(fold, state), fold.args[1:]), width_of(state[0])
+            active = Node("active", counter, kind="mask") if width > 1 and stop else graph.TRUE
+            updated = {}
+            for fold, state in states.items():
+                terms = tuple(
+                    graph.select(active, *pair) for pair in zip(fold.args[1:], fold.tag.neutral, strict=True)
                 )
-                for fold, state in states.items()
-            }
+                updated[fold] = self._aligned(
+                    fold.tag.combine(self._held(fold, state), terms), width_of(state[0])
+                )
             position.add_incoming(inner.add(position, INT64(width)), inner.block)
             inner.branch(head)
         # Only now is the code before the loop complete: the body has hoisted work into it.

@@ -3,7 +3,7 @@
 The error is at most `relative`·|value| + `absolute`, in units of 2**-53. Most of that bookkeeping is
 done while tracing, or depends on parameters alone and is hoisted, so the loop pays a few additions.
 Whatever this arithmetic cannot vouch for (cancellation, overflow, underflow, the edge of a domain)
-it reports as doubt, and `wide` computes that point again.
+it reports as doubt, and `paired` or `wide` computes that point again.
 """
 
 from __future__ import annotations
@@ -12,17 +12,17 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import ClassVar
 
 from numeric.runtime import elementary, graph
-from numeric.runtime.elementary import HALF_PI, TINY
+from numeric.runtime.elementary import HALF_PI
 from numeric.runtime.graph import FALSE, ONE, TRUE, ZERO, Monoid, Node, Nodes, fma, real
 from numeric.runtime.number import Condition, Number, select_parts, significant
 
 SHORT_SUM = 12  # the most terms that are added without compensation
-TOLERANCE = 1e-11 * 2**53
+_TOLERANCE = 1e-11
 _ASSUMED_CONDITION = 100  # of a function from another library
 _MODEST_ERROR = 32
-_UNIT = 2.0**-53
 _HARMLESS_FACTOR = 2.0**8  # an underflow scaled by this much is still far inside the tolerance
 
 
@@ -46,6 +46,8 @@ def _at_most(error: Node, limit: float) -> Node:
 @dataclass(frozen=True, eq=False)
 class Fast(Number):
     DIGITS = 17
+    UNIT: ClassVar[float] = 2.0**-53  # of errors
+    TINY: ClassVar[float] = elementary.TINY
 
     value: Node
     relative: Node = ZERO
@@ -57,6 +59,7 @@ class Fast(Number):
     # The same number as c·exp(u). Products then take one exp in all, and logarithms none.
     factored: tuple[Fast, Fast] | None = None
     branches: tuple[Node, Fast, Fast] | None = None  # of which it is a choice
+    low: Node = ZERO  # the part of a `Paired` that the value leaves out
 
     @classmethod
     def exact(cls, node: Node) -> Fast:
@@ -66,7 +69,7 @@ class Fast(Number):
 
     @classmethod
     def fraction(cls, value: Fraction) -> Fast:
-        if not TINY < abs(value) < 1 / TINY:
+        if not cls.TINY < abs(value) < 1 / cls.TINY:
             return cls(real(math.nan), doubt=TRUE)
         return cls(real(float(value)), ONE, nonnegative=value > 0)
 
@@ -92,7 +95,7 @@ class Fast(Number):
 
     @property
     def _underflowed(self) -> Node:
-        return ~(self._size >= TINY) if self.fragile else FALSE
+        return ~(self._size >= self.TINY) if self.fragile else FALSE
 
     def finished(self) -> Fast:
         """With a last division done as one, so that 49 / 49 is 1 and its logarithm 0."""
@@ -111,12 +114,14 @@ class Fast(Number):
             return graph.select(mask, yes._accurate(floor), no._accurate(floor))
         if self.relative is ZERO and self.absolute is ZERO:  # even an infinity, which is then no overflow
             return TRUE
-        finite = self._size < math.inf
+        if self.relative is ONE and self.absolute is ZERO and not self.value.looped:
+            return TRUE  # one correctly rounded operation
+        finite, limit = self._size < math.inf, _TOLERANCE / self.UNIT
         if self.absolute is ZERO:
-            return finite & _at_most(self.relative, TOLERANCE)
-        if self.relative.known is None or self.relative.known >= TOLERANCE:
-            return finite & (self._error <= graph.select(self._size < floor, floor, self._size) * TOLERANCE)
-        least = self.absolute * (1 / (TOLERANCE - self.relative.known))
+            return finite & _at_most(self.relative, limit)
+        if self.relative.known is None or self.relative.known >= limit:
+            return finite & (self._error <= graph.select(self._size < floor, floor, self._size) * limit)
+        least = self.absolute * (1 / (limit - self.relative.known))
         return finite & (self._size >= (graph.select(least <= floor, 0, least) if floor else least))
 
     def plus(self, other: Fast) -> Fast:
@@ -158,7 +163,7 @@ class Fast(Number):
 
     @property
     def _as_factored(self) -> tuple[Fast, Fast]:
-        return self.factored or (self, Fast.of(0))
+        return self.factored or (self, self.of(0))
 
     def _magnified(self, factor: Fast) -> Node:
         """Where multiplying by `factor` would bring bits lost in underflow back into view."""
@@ -166,7 +171,10 @@ class Fast(Number):
             factor.value.known is not None and abs(factor.value.known) <= _HARMLESS_FACTOR
         ):
             return FALSE
-        return ~(self._size >= graph.select(factor._size <= _HARMLESS_FACTOR, 0, TINY))
+        # Whichever of the two changes more slowly sets the limit, outside the loop.
+        if self.value.free < factor.value.free:
+            return ~(factor._size <= graph.select(self._size >= self.TINY, math.inf, _HARMLESS_FACTOR))
+        return ~(self._size >= graph.select(factor._size <= _HARMLESS_FACTOR, 0, self.TINY))
 
     def _times(self, other: Fast) -> Fast:
         if ONE in (self.value, other.value) and (unit := self if self.value is ONE else other)._is_exact:
@@ -175,7 +183,7 @@ class Fast(Number):
         if self is not other:
             doubt |= self._magnified(other) | other._magnified(self)
         # The second-order term matters when both factors have cancelled to nothing.
-        reach = other._size if other.absolute is ZERO else fma(other.absolute, _UNIT, other._size)
+        reach = other._size if other.absolute is ZERO else fma(other.absolute, self.UNIT, other._size)
         return Fast(
             self.value * other.value,
             self.relative + other.relative + 1,
@@ -192,21 +200,23 @@ class Fast(Number):
     def _over(self, other: Fast) -> Fast:
         """By the reciprocal, which is often hoisted."""
         if other._is_exact and other.value.known and abs(math.frexp(other.value.known)[0]) == 0.5:
-            return self._times(Fast.of(1 / other.value.known))
-        doubt = (
-            other.doubt if other._is_exact else other.doubt | other._underflowed | ~(other._size < math.inf)
-        )
-        return self._times(
-            Fast(1 / other.value, other._relative_error + 1, ZERO, doubt, False, other.nonnegative)
-        )
+            return self._times(self.of(1 / other.value.known))
+        return self._times(other._reciprocal())
+
+    def _reciprocal(self) -> Fast:
+        doubt = self.doubt if self._is_exact else self.doubt | self._underflowed | ~(self._size < math.inf)
+        return Fast(1 / self.value, self._relative_error + 1, ZERO, doubt, False, self.nonnegative)
 
     def __neg__(self) -> Fast:
         factored = self.factored and (-self.factored[0], self.factored[1])
-        return replace(self, value=-self.value, nonnegative=self.value is ZERO, factored=factored)
+        return replace(
+            self, value=-self.value, low=-self.low, nonnegative=self.value is ZERO, factored=factored
+        )
 
     def magnitude(self) -> Fast:
         factored = self.factored and (abs(self.factored[0]), self.factored[1])
-        return replace(self, value=self._size, nonnegative=True, factored=factored)
+        low = graph.select(FALSE if self.nonnegative else self.value < 0, -self.low, self.low)
+        return replace(self, value=self._size, low=low, nonnegative=True, factored=factored)
 
     def sqrt(self) -> Fast:
         relative = self._relative_error * 0.5 + 1
@@ -221,7 +231,7 @@ class Fast(Number):
             doubt=self.doubt,
             fragile=True,
             nonnegative=True,
-            factored=(Fast.of(1), self),
+            factored=(self.of(1), self),
         )
 
     def expm1(self) -> Fast:
@@ -231,15 +241,15 @@ class Fast(Number):
     def log(self) -> Fast:
         if self.factored:
             return self.factored[0].log() + self.factored[1]
-        if self.value is ONE and self._is_exact:
-            return Fast.of(0)
-        ordinary = (self.value >= TINY) & (self.value < math.inf)
-        return Fast(
-            elementary.log(self.finished().value), real(2), self._relative_error, self.doubt | ~ordinary
-        )
+        return self.of(0) if self.value is ONE and self._is_exact else self._log()
+
+    def _log(self) -> Fast:
+        value = self.finished().value
+        ordinary = (value >= self.TINY) & (value < math.inf)
+        return Fast(elementary.log(value), real(2), self._relative_error, self.doubt | ~ordinary)
 
     def log1p(self) -> Fast:
-        ordinary = (self.value > -1) & (self.value < 1 / TINY)
+        ordinary = (self.value > -1) & (self.value < 1 / self.TINY)
         if self.nonnegative:  # log1p of a positive number does not magnify a relative error
             relative, absolute = self.relative + 3, self.absolute
         else:
@@ -267,9 +277,10 @@ class Fast(Number):
         return Fast(elementary.polynomial(self.value, terms), self._error * 4 + len(terms), doubt=self.doubt)
 
     def conditioned(self, function: Callable[[Fast], Fast], error: float, condition: float) -> Fast:
-        value = function(Fast.exact(self.value)).value
+        result = function(replace(self.exact(self.value), low=self.low))
         relative = self._relative_error * condition + error
-        return Fast(value, relative, doubt=self.doubt | self._underflowed, fragile=self.fragile)
+        doubt = self.doubt | self._underflowed
+        return type(self)(result.value, relative, doubt=doubt, fragile=self.fragile, low=result.low)
 
     def unless(self, mask: Node, exceptional: Callable[[], Fast]) -> Fast:
         return self.doubted(mask)
@@ -277,7 +288,10 @@ class Fast(Number):
     def weighted(self, logarithm: Fast, inputs: Sequence[Fast]) -> Fast:
         # Zeros that come together, as in p log p, are common enough to be kept on this path.
         if self.value.free and self.value.free >= logarithm.value.free:
-            return super().weighted(logarithm, inputs)
+            # Where the logarithm's stand-in is not finite, the product is NaN and so in doubt anyway.
+            vanishes, product = self.vanishing(inputs), self * logarithm
+            value = graph.add_fused(ZERO, product.value)  # 0, never -0
+            return replace(product, value=value, doubt=(product.doubt & ~vanishes.holds) | vanishes.doubt)
         return self * logarithm
 
     @classmethod
@@ -296,7 +310,7 @@ class Fast(Number):
         else:
             error = self._error + other._error
         if error is not ZERO:
-            doubt |= ~(abs(self.value - other.value) > error * _UNIT)
+            doubt |= ~(abs(self.value - other.value) > error * self.UNIT)
         return self.value, other.value, doubt
 
     @classmethod
@@ -307,10 +321,10 @@ class Fast(Number):
         mine, theirs = yes.relative.known, no.relative.known
         if mine is not None and theirs is not None:
             yes, no = (replace(side, relative=real(max(mine, theirs))) for side in (yes, no))
-        a, b = ((side.value, side.relative, side.absolute, ~side.doubt) for side in (yes, no))
-        value, relative, absolute, sound = select_parts(mask, a, b, lazily)
+        a, b = ((side.value, side.low, side.relative, side.absolute, ~side.doubt) for side in (yes, no))
+        value, low, relative, absolute, sound = select_parts(mask, a, b, lazily)
         fragile, nonnegative = yes.fragile or no.fragile, yes.nonnegative and no.nonnegative
-        return Fast(value, relative, absolute, ~sound, fragile, nonnegative, branches=branches)
+        return cls(value, relative, absolute, ~sound, fragile, nonnegative, branches=branches, low=low)
 
     @classmethod
     def branch(cls, condition: Condition, yes: Fast, no: Fast) -> Fast:
@@ -331,9 +345,7 @@ class Fast(Number):
             term = self if exact else replace(self, relative=self.relative + 4)
             value = high + low
         shared = term.relative if term.nonnegative and term.relative.known is not None else ZERO
-        (absolute,) = graph.fold(
-            counter, [term.absolute if shared is term.relative else term._error], graph.SUM
-        )
+        absolute = _summed(term.absolute if shared is term.relative else term._error, counter)
         (sound,) = graph.fold(counter, [~self.doubt], graph.ALL)
         return Fast(value, shared + 1, absolute, ~sound, self.fragile, self.nonnegative)
 
@@ -346,6 +358,17 @@ class Fast(Number):
 
     def outlined(self, function: Callable[[Fast], Fast]) -> Fast:
         return function(self)
+
+
+def _summed(error: Node, counter: Node) -> Node:
+    """The sum of an error over a loop. Factors that the loop does not change are taken out of it."""
+    if error is ZERO or counter not in error.free:
+        return error if error is ZERO else error * abs(counter.args[1] - counter.args[0])
+    if error.op == "fmul":
+        for factor, rest in (error.args, error.args[::-1]):
+            if counter not in factor.free:
+                return factor * _summed(rest, counter)
+    return graph.fold(counter, [error], graph.SUM)[0]
 
 
 def _exponential(coefficient: Fast, exponent: Fast) -> Fast:
@@ -365,7 +388,7 @@ def _close_sum(a: Nodes, b: Nodes) -> Nodes:
 
 def _guarded_product(a: Nodes, b: Nodes) -> Nodes:
     value = a[0] * b[0]
-    return value, a[1] + b[1], a[2] | b[2] | (abs(value) < TINY)
+    return value, a[1] + b[1], a[2] | b[2] | (abs(value) < Fast.TINY)
 
 
 _EXACT_SUM = Monoid((ZERO, ZERO), _exact_sum)

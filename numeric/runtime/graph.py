@@ -22,13 +22,14 @@ _interned: WeakValueDictionary[Hashable, Node] = WeakValueDictionary()
 class Node:
     """One operation on doubles (`real`), truth values (`mask`) or 64-bit integers (`bits`)."""
 
-    __slots__ = ("__weakref__", "args", "free", "generation", "kind", "op", "tag")
+    __slots__ = ("__weakref__", "args", "free", "kind", "looped", "op", "passes", "tag")
     op: str
     args: Nodes
     tag: Any
     kind: Kind
     free: frozenset[Node]  # the loop indices on which the value depends
-    generation: int  # the longest chain of loops that must finish before it is known
+    looped: bool  # whether a loop must finish before it is known
+    passes: int  # of a fold: the longest chain of passes over the data that must end before it can begin
 
     def __new__(cls, op: str, *args: Node, tag: Any = None, kind: Kind = "real") -> Node:
         key = (op, args, tag, kind)
@@ -36,12 +37,12 @@ class Node:
             self = _interned[key] = super().__new__(cls)
             self.op, self.args, self.tag, self.kind = key
             self.free = frozenset().union(*(arg.free for arg in args))
-            self.generation = max((arg.generation for arg in args), default=0)
+            self.looped = op == "fold" or any(arg.looped for arg in args)
             if op == "index":
                 self.free |= {self}
             elif op == "fold":
                 self.free -= {args[0]}
-                self.generation += args[0].tag.role != "sample"
+                self.passes = _passes_before(self)
         return self
 
     @property
@@ -98,7 +99,13 @@ class Node:
     def __and__(self, other: Node) -> Node:
         if self is FALSE or other is TRUE or self is other:
             return self
-        return other if self is TRUE or other is FALSE else Node("and_", self, other, kind=self.kind)
+        if self is TRUE or other is FALSE:
+            return other
+        match self, other:  # what is positive needs no absolute value to be found finite
+            case Node(op="compare", args=(low, x)), Node(op="compare", args=(size, high)):
+                if low is ZERO and size.op == "fabs" and size.args[0] is x:
+                    other = _comparison(other.tag, x, high)
+        return Node("and_", self, other, kind=self.kind)
 
     def __or__(self, other: Node) -> Node:
         if self is TRUE or other is FALSE or self is other:
@@ -183,6 +190,15 @@ def is_whole(x: Node) -> Node:
     return (x - Node("floor", x)).equals(0)
 
 
+def as_real(node: Node) -> Node:
+    """A value of any kind as a double, to be stored."""
+    return select(node, 1, 0) if node.kind == "mask" else Node("cast", node) if node.kind == "bits" else node
+
+
+def from_real(node: Node, kind: Kind) -> Node:
+    return node > 0 if kind == "mask" else Node("cast", node, kind=kind) if kind == "bits" else node
+
+
 def items(node: Node, like: Sequence[Node]) -> Nodes:
     return tuple(Node("item", node, tag=place, kind=part.kind) for place, part in enumerate(like))
 
@@ -222,8 +238,6 @@ SUM = Monoid((ZERO,), lambda a, b: (add_fused(a[0], b[0]),))
 def fold(counter: Node, terms: Sequence[Node], monoid: Monoid) -> Nodes:
     if all(map(operator.is_, terms, monoid.neutral)):
         return monoid.neutral
-    active = Node("active", counter, kind="mask")
-    terms = [select(active, term, neutral) for term, neutral in zip(terms, monoid.neutral, strict=True)]
     return items(Node("fold", counter, *terms, tag=monoid), terms)
 
 
@@ -240,7 +254,7 @@ def checked(value: Node, fault: Node, error: type[Exception], message: str) -> N
 def add_fused(a: Node, b: Node) -> Node:
     """a + b, in one instruction if either is a product."""
     for term, other in ((b, a), (a, b)):
-        if term.op == "fmul":
+        if term.op == "fmul" or (term.op == "fma" and term.args[2] is ZERO):
             return fma(term.args[0], term.args[1], other)
         if term.op == "fneg" and term.args[0].op == "fmul":
             return fma(-term.args[0].args[0], term.args[0].args[1], other)
@@ -256,6 +270,11 @@ def reachable(roots: Iterable[Node]) -> list[Node]:
                 seen[arg] = None
                 pending.append(arg)
     return list(seen)
+
+
+def _passes_before(fold: Node) -> int:
+    earlier = (node for node in reachable(fold.args) if node.op == "fold" and node.free <= fold.free)
+    return max((node.passes + (node.args[0].tag.role != "sample") for node in earlier), default=0)
 
 
 def substituted(roots: Sequence[Node], replacements: Mapping[Node, Node]) -> Nodes:

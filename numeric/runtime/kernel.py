@@ -14,8 +14,8 @@ from numeric.runtime import native
 from numeric.runtime.arrays import READ_IN_PLACE, as_real_array
 from numeric.runtime.callables import Function, planned
 from numeric.runtime.layouts import Formula, Layout, arrange
-from numeric.runtime.plans import Plan, Stage
-from numeric.runtime.program import MOST_PARTIAL_SUMS, Pass
+from numeric.runtime.plans import Plan, Repairs, Stage
+from numeric.runtime.program import MOST_PARTIAL_SUMS, REPAIRS, Pass
 from numeric.runtime.simd import LANES
 
 _SHARE = 2**14  # terms of a long sum that are added up apart
@@ -37,12 +37,19 @@ def kernel(signature: str, *, floor: float = 0.0) -> Callable[[Callable[..., Any
     def declare(function: Callable[..., Any]) -> Function:
         names = function.__code__.co_varnames[: len(sizes)]
         formula = Formula(function, names, sizes, len(results), results[0], floor)
-        return planned(names, partial(_plan, formula, cache(partial(native.compiled, formula))))
+        compiled = cache(partial(native.compiled, formula))
+        repairs = cache(lambda layout: Repairs(lambda n: compiled(layout, list(REPAIRS)[n]).address))
+        return planned(names, partial(_plan, formula, compiled, repairs))
 
     return declare
 
 
-def _plan(formula: Formula, compiled: Callable[[Layout, Pass], native.Task], args: Sequence[Any]) -> Any:
+def _plan(
+    formula: Formula,
+    compiled: Callable[[Layout, Pass], native.Task],
+    repairs: Callable[[Layout], Repairs],
+    args: Sequence[Any],
+) -> Any:
     for place, arg in enumerate(args):
         if isinstance(arg, np.ndarray) and arg.dtype not in READ_IN_PLACE:
             return [*args[:place], as_real_array(arg, formula.names[place]), *args[place + 1 :]]
@@ -51,7 +58,7 @@ def _plan(formula: Formula, compiled: Callable[[Layout, Pass], native.Task], arg
         if view is None and isinstance(arg, np.ndarray) and arg.dtype != float:
             return [*args[:place], arg.astype(float), *args[place + 1 :]]
 
-    grain = 4 * LANES if layout.across and layout.batch_axes == 1 else 1
+    grain = 8 * LANES if layout.flat else LANES if layout.across and layout.batch_axes == 1 else 1
 
     def stage(kind: Pass, rows: int) -> Stage:
         task = compiled(layout, kind)
@@ -68,5 +75,5 @@ def _plan(formula: Formula, compiled: Callable[[Layout, Pass], native.Task], arg
         else [stage(Pass.FAST, extents[0] if extents else 1)],
         scratch=[(shares, MOST_PARTIAL_SUMS)] if shares else [],
         loops=extents,
-        repair=lambda: compiled(layout, Pass.CAREFUL).address,
+        repairs=repairs(layout),
     )

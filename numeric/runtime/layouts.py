@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from numeric.runtime.fast import SHORT_SUM
+from numeric.runtime.flatten import LONGEST_ROW
 
 
 class Formula(NamedTuple):
@@ -36,6 +37,7 @@ class Layout(NamedTuple):
     batch_axes: int = 0
     across: bool = True  # whether lanes run across the batch, not along each item's sums
     short: bool = False  # whether every sum has at most `fast.SHORT_SUM` terms
+    flat: bool = False  # whether there are many short rows, to be run as a few long ones
 
 
 class Arrangement(NamedTuple):
@@ -64,9 +66,20 @@ def arrange(formula: Formula, args: Sequence[Any]) -> Arrangement:
     longest = max(summed.values(), default=0)
     by_columns = all(each.dense == sum(each.varies) - 1 for each in storages if each and any(each.varies))
     across = bool(extents) and (by_columns or longest <= min(SHORT_SUM, extents[-1]))
-    layout = Layout(tuple(storages), len(extents), across, across and longest <= SHORT_SUM)
+    flat = len(extents) == 2 and not summed and _has_short_rows(extents, views, varying)
+    layout = Layout(tuple(storages), len(extents), across, across and longest <= SHORT_SUM, flat)
     item_size = max([1, *(math.prod(summed.get(size, 1) for size in sizes) for sizes in formula.sizes)])
     return Arrangement(layout, extents, shape, views, item_size)
+
+
+def _has_short_rows(
+    extents: tuple[int, ...], views: Sequence[Any], varying: Sequence[tuple[bool, ...]]
+) -> bool:
+    arrays = [(view, varies) for view, varies in zip(views, varying, strict=True) if view is not None]
+    # An array with one number to a row has to be gathered, which pays only if rows are very short.
+    gathers = any(view.ndim == 1 and any(varies[:1]) for view, varies in arrays)
+    short = 0 < extents[1] <= (6 if gathers else LONGEST_ROW) and extents[0] >= 64
+    return short and all(view.flags.c_contiguous for view, _ in arrays if view.ndim > 1)
 
 
 def _batch_shapes(

@@ -188,7 +188,12 @@ def outer(u: Any, v: Any) -> Any:
 def scaled(coefficient: Any, value: Any, rank: int) -> Any:
     if isinstance(coefficient, np.ndarray):
         coefficient = coefficient.reshape(coefficient.shape + (1,) * rank)
-    return coefficient * value
+    return _times(coefficient, value)
+
+
+@kernel("(),()->()")
+def _times(a: Real, b: Real) -> Real:
+    return a * b
 
 
 def plus_diagonal(a: Any, amount: Any) -> Any:
@@ -255,11 +260,10 @@ def member(family: Any, name: str, *subscripts: Any) -> Any:
 
 def along(terms: Any, count: Any, depth: int, rank: int = 0) -> Any:
     """The terms for each value of the index at this depth, with that index as the last axis."""
-    if np.ndim(terms) <= depth + rank:
-        terms = np.broadcast_to(
-            terms, (max(int(count), 0), *[1] * (depth + rank - np.ndim(terms)), *np.shape(terms))
-        )
-    return terms.transpose(*range(1, terms.ndim), 0)
+    shape = getattr(terms, "shape", ())
+    if len(shape) <= depth + rank:
+        terms = np.broadcast_to(terms, (max(int(count), 0), *[1] * (depth + rank - len(shape)), *shape))
+    return terms.T if terms.ndim <= 2 else np.moveaxis(terms, 0, -1)
 
 
 @kernel("(n)->()")

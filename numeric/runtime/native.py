@@ -9,9 +9,10 @@ import numpy as np
 from numba.core import cgutils
 
 from numeric.runtime.emit import Emitter, Memory
+from numeric.runtime.flatten import TABLE_LENGTH
 from numeric.runtime.layouts import Formula, Layout
 from numeric.runtime.machine import WORD, address_of, instruction
-from numeric.runtime.program import Pass, program, weight
+from numeric.runtime.program import REPAIRS, Pass, program, weight
 from numeric.runtime.simd import DOUBLE, INT64, Builder, words_from
 
 
@@ -58,7 +59,12 @@ def compiled(formula: Formula, layout: Layout, kind: Pass) -> Task:
             *(builder.sitofp(n, DOUBLE) for n in (start, stop)),
         ]
 
-        emitter = Emitter(builder.block, arguments, roots, throw, kind is Pass.CAREFUL)
+        if traced.tables:
+            tables = cgutils.alloca_once(builder, DOUBLE, traced.tables * TABLE_LENGTH)
+            strides = INT64(8 * TABLE_LENGTH), INT64(8)
+            arguments.append(Memory(builder.ptrtoint(tables, INT64), (), strides, np.dtype(float), 1))
+
+        emitter = Emitter(builder.block, arguments, roots, throw, kind in REPAIRS)
         values = list(map(emitter.value, roots))[len(traced.checks) :]
         builder, doubt = emitter.builder, values[0]
         if not layout.batch_axes and kind is not Pass.PARTIAL:

@@ -6,6 +6,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import reduce
 from typing import ClassVar, NamedTuple, Self, TypeAlias
 
 from numeric.runtime import graph
@@ -141,11 +142,13 @@ class Number(ABC):
 
     def weighted(self, logarithm: Self, inputs: Sequence[Self]) -> Self:
         """This times the logarithm, taken to be 0 where this is 0, unless one of `inputs` is NaN."""
-        vanishes = self.equals(0)
-        mask = vanishes.holds
-        for value in inputs:
-            mask &= value.double.equals(value.double)
-        return self.select(mask, self.of(0).doubted(vanishes.doubt), self * logarithm)
+        return self.select(self.vanishing(inputs).holds, self.of(0), self * logarithm)
+
+    def vanishing(self, inputs: Sequence[Self]) -> Condition:
+        zero = self.equals(0)
+        return zero._replace(
+            holds=reduce(Node.__and__, (~graph.is_nan(x.double) for x in inputs), zero.holds)
+        )
 
     @classmethod
     def branch(cls, condition: Condition, yes: Self, no: Self) -> Self:

@@ -60,13 +60,25 @@ class Stage(NamedTuple):
     grain: int = 1  # pieces are multiples of this
 
 
+class Repairs:
+    """Two tasks that mend in turn what a stage left in doubt. Each is compiled when it is first needed."""
+
+    def __init__(self, compiled: Callable[[int], int]) -> None:
+        self._compiled, self.addresses = compiled, np.zeros(2, np.int64)
+
+    def add(self) -> None:
+        missing = int(self.addresses[0] != 0)
+        self.addresses[missing] = self._compiled(missing)
+
+
 class Plan(NamedTuple):
     views: Sequence[Any]  # of the arguments, as the tasks see them: None for one that is passed as a double
     results: Sequence[tuple[int, ...]]  # their shapes; () makes a float
     stages: Sequence[Stage]
     scratch: Sequence[tuple[int, ...]] = ()  # the shapes of further outputs, which are not returned
+    extra: Sequence[int] = ()  # words that come first in the geometry
     loops: tuple[int, ...] | None = None  # the shape that the tasks see in each result, if not its own
-    repair: Callable[[], int] | None = None  # compiles the task that mends the last stage's doubtful pieces
+    repairs: Repairs | None = None
 
 
 class Encoded(NamedTuple):
@@ -82,14 +94,15 @@ def encoded(plan: Plan, args: Sequence[Any]) -> Encoded:
             return threads.hire()
         if request == NO_MEMORY:
             raise MemoryError
-        if request == DOUBT and plan_repair:
-            return plan_repair()
+        if request == DOUBT and repairs:
+            repairs.add()
+            return 0
         complaint = ctypes.string_at(request).decode()
         raise _ERRORS[complaint[0]](complaint[1:])
 
-    plan_repair, outputs = plan.repair, [*plan.results, *plan.scratch]
+    repairs, outputs = plan.repairs, [*plan.results, *plan.scratch]
     body: list[int] = []
-    geometry: list[int] = []
+    geometry = list(plan.extra)
     for arg, view in zip(args, plan.views, strict=True):
         if type(arg) is np.ndarray:
             body += [id(np.ndarray), _LONE_ENTRY if view is None else _ARRAY]
@@ -108,7 +121,7 @@ def encoded(plan: Plan, args: Sequence[Any]) -> Encoded:
         runs = max(1, min(int(stage.work // _LONGEST_RUN), stage.rows // (64 * stage.grain)))
         body += [
             stage.task,
-            0,
+            repairs.addresses.ctypes.data if repairs else 0,
             stage.rows,
             int(min(stage.work / runs, 2**60)),
             stage.grain,
@@ -209,10 +222,8 @@ def _run(code: int, at: int, cells: int) -> bool:
         else:
             status = perform(plan[at], plan[at + 1], cells, geometry, start, stop)
         if status != DONE:
-            repair = _ask(code, status)
-            if repair < 0:
+            if _ask(code, status) < 0:
                 return True
-            plan[at + 1] = repair
         elif stop == rows:
             return False
         elif _interrupted():

@@ -11,8 +11,11 @@ from typing import Any, NamedTuple
 
 from numeric.runtime import graph
 from numeric.runtime.fast import Fast
+from numeric.runtime.flatten import flattened
 from numeric.runtime.graph import FALSE, TRUE, ZERO, Loop, Node
 from numeric.runtime.layouts import Formula, Layout
+from numeric.runtime.number import Number
+from numeric.runtime.paired import Paired
 from numeric.runtime.vocabulary import Array, Trace, tracing
 from numeric.runtime.wide import Wide
 
@@ -23,26 +26,30 @@ _COSTS = {"foreign": 2000, "fdiv": 10, "sqrt": 20}
 class Pass(Enum):
     """The programs that a formula has. Each takes the formula's arguments, and then what is said here.
 
-    With a batch, FAST and CAREFUL take the output arrays and a range of their first axis, and return
+    With a batch, FAST and the two REPAIRS take the output arrays and a range of their first axis, and return
     whether a point is in doubt. Without, they return the results. A point in doubt is NaN, and
-    CAREFUL computes only those.
+    a repair computes only those.
 
     Threads share long sums: PARTIAL takes a table and a range of its rows, and stores in each the sums
     over that row's share of the terms. MERGED takes the full table, and returns what FAST would.
     """
 
-    FAST, CAREFUL, PARTIAL, MERGED = range(4)
+    FAST, PAIRED, WIDE, PARTIAL, MERGED = range(5)
+
+
+REPAIRS: dict[Pass, type[Number]] = {Pass.PAIRED: Paired, Pass.WIDE: Wide}
 
 
 class Program(NamedTuple):
-    checks: Sequence[Node]
+    checks: Sequence[Node]  # and all else that must come first
     results: Sequence[Node]
+    tables: int = 0  # of scratch, which a flattened program takes as its last argument
 
 
 def program(formula: Formula, layout: Layout, kind: Pass) -> Program:
     first_extra = len(layout.arguments)
     batch = _batch(formula, layout)
-    trace = Trace(Wide if kind is Pass.CAREFUL else Fast, len(batch))
+    trace = Trace(REPAIRS.get(kind, Fast), len(batch))
     with tracing(trace):
         returned = formula.function(*_arguments(formula, layout, batch, trace))
     results = [trace.arithmetic.of(value) for value in (returned if formula.outputs > 1 else [returned])]
@@ -51,7 +58,7 @@ def program(formula: Formula, layout: Layout, kind: Pass) -> Program:
     doubts = [result.untrusted(formula.floor) for result in results if isinstance(result, Fast)]
     doubt = reduce(Node.__or__, [*trace.checks, *doubts], FALSE)
     # Adding 0 turns the -0.0 of a negated sum of zeros, such as the entropy of a certainty, into 0.0.
-    values = [Node("fadd", r.double, ZERO) if r.double.generation else r.double for r in results]
+    values = [Node("fadd", r.double, ZERO) if r.double.looped else r.double for r in results]
     values[0] = graph.select(doubt, math.nan, values[0])
     # Checks of what the whole batch shares come first, and are made even if it is empty.
     whole = Program([check for check in trace.checks if not check.free], values)
@@ -60,15 +67,18 @@ def program(formula: Formula, layout: Layout, kind: Pass) -> Program:
     if not batch:
         return whole
 
-    wanted = graph.is_nan(Node("load", TRUE, *batch, tag=first_extra)) if kind is Pass.CAREFUL else TRUE
+    wanted = graph.is_nan(Node("load", TRUE, *batch, tag=first_extra)) if kind in REPAIRS else TRUE
     stores = [
         Node("store", value, wanted, *batch, tag=first_extra + n, kind="mask")
         for n, value in enumerate(values)
     ]
     (sound,) = graph.select_lazily(wanted, [~reduce(Node.__or__, stores, doubt)], [TRUE])
+    fills: list[Node] = []
+    if layout.flat and kind is Pass.FAST:
+        sound, batch, fills = flattened(sound, batch[0], batch[1], first_extra + formula.outputs + 2)
     for counter in reversed(batch):
         (sound,) = graph.fold(counter, [sound], graph.ALL)
-    return whole._replace(results=[~sound])
+    return Program([*whole.checks, *fills], [~sound], len(fills))
 
 
 def weight(roots: Sequence[Node]) -> int:
@@ -97,19 +107,17 @@ def _shared(whole: Program, table: int, kind: Pass) -> Program:
     folds = [
         node
         for node in graph.reachable([*whole.checks, *whole.results])
-        if node.op == "fold" and not node.free and node.args[0].tag.role != "sample"
+        if node.op == "fold" and not (node.free or node.args[0].tag.role == "sample" or node.passes)
     ]
-    passes = set(folds)
-    folds = [fold for fold in folds if passes.isdisjoint(graph.reachable(fold.args))]
     folds = folds[: MOST_PARTIAL_SUMS // 3]  # no fold has more than three parts
     rows, columns = Node("length", tag=(table, 0)), map(graph.real, count())
     if kind is Pass.MERGED:
         row, merged = graph.index(ZERO, rows, Loop(-1)), {}
         for fold in folds:
             cells = [Node("load", TRUE, row, next(columns), tag=table) for _ in fold.tag.neutral]
-            parts = [c > 0 if n.kind == "mask" else c for c, n in zip(cells, fold.tag.neutral, strict=True)]
+            parts = [graph.from_real(c, n.kind) for c, n in zip(cells, fold.tag.neutral, strict=True)]
             merged[fold] = graph.fold(row, parts, fold.tag)[0].args[0]
-        return Program(*(graph.substituted(nodes, merged) for nodes in whole))
+        return Program(graph.substituted(whole.checks, merged), graph.substituted(whole.results, merged))
 
     row = graph.index(Node("argument", tag=table + 1), Node("argument", tag=table + 2), Loop(-1))
     stores, shares = [], {}
@@ -119,8 +127,9 @@ def _shared(whole: Program, table: int, kind: Pass) -> Program:
         shares[fold.args[0]] = graph.index(first, last, fold.args[0].tag)
     for fold in graph.substituted(folds, shares):
         for part in graph.items(fold, fold.tag.neutral):
-            cell = graph.select(part, 1, 0) if part.kind == "mask" else part
-            stores.append(Node("store", cell, TRUE, row, next(columns), tag=table, kind="mask"))
+            stores.append(
+                Node("store", graph.as_real(part), TRUE, row, next(columns), tag=table, kind="mask")
+            )
     return Program([], graph.fold(row, [reduce(Node.__or__, stores, FALSE)], graph.ANY))
 
 

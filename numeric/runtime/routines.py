@@ -12,10 +12,12 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from numeric.runtime.callables import Function, planned
-from numeric.runtime.machine import WORD, address_of, subroutine
+from numeric.runtime.machine import WORD, address_of, c_function, subroutine, words
 from numeric.runtime.plans import Plan, Stage
 from numeric.runtime.simd import DOUBLE, words_from
+from numeric.runtime.threads import DONE, NO_MEMORY
 
+_allocate, _free = c_function("malloc", WORD, WORD), c_function("free", types.void, WORD)
 _KINDS: dict[str, Any] = {"d": types.float64, np.dtype(np.int64).char: types.int64}
 
 
@@ -23,16 +25,25 @@ class Job(NamedTuple):
     results: Sequence[tuple[int, ...]]  # their shapes; () makes a float
     work: float = 0  # about how many nanoseconds it takes
     parts: int = 1  # into which threads may divide it
+    room: int = 0  # doubles of scratch that each thread needs
 
 
-def routine(job: Callable[..., Job]) -> Callable[[Callable[..., int]], Function]:
+class Part(NamedTuple):
+    """The range of a job's parts that a loop is to do, and the address of its scratch."""
+
+    start: int
+    stop: int
+    room: int
+
+
+def routine(job: Callable[..., Job]) -> Callable[[Callable[..., None]], Function]:
     """Declare a loop, with a function that says from the shapes of its arguments what it makes.
 
     The loop takes the arguments as doubles and contiguous arrays, then an array to fill for each result,
-    then the range of parts to do. It returns a status. A float result is an array of one entry.
+    then a `Part`. A float result is an array of one entry.
     """
 
-    def declare(loop: Callable[..., int]) -> Function:
+    def declare(loop: Callable[..., None]) -> Function:
         body = subroutine(loop)
 
         @cache
@@ -46,14 +57,24 @@ def routine(job: Callable[..., Job]) -> Callable[[Callable[..., int]], Function]
                     a if _is_ready(v) else np.array(a, float, order="C")
                     for a, v in zip(args, views, strict=True)
                 ]
-            results, work, parts = job(*map(np.shape, args))
+            results, work, parts, room = job(*map(np.shape, args))
             kinds = [("d", None) if view is None else (view.dtype.char, view.ndim) for view in views]
             task = compiled(*kinds, *(("d", len(shape)) for shape in results))
-            return Plan(views, results, [Stage(task, parts, work)])
+            return Plan(views, results, [Stage(task, parts, work)], extra=[8 * room])
 
         return planned(loop.__code__.co_varnames, plan)
 
     return declare
+
+
+@intrinsic
+def start_of(_: Any, array: Any) -> Any:
+    """The address of an array's first entry."""
+
+    def lower(context: Any, builder: Any, __: Any, args: Sequence[Any]) -> Any:
+        return builder.ptrtoint(context.make_array(array)(context, builder, args[0]).data, cgutils.intp_t)
+
+    return WORD(array), lower
 
 
 def _is_ready(view: Any) -> bool:
@@ -64,10 +85,11 @@ def _is_ready(view: Any) -> bool:
 
 def _unpacker(kinds: Sequence[tuple[str, int | None]]) -> Any:
     members = [_KINDS[char] if n is None else types.Array(_KINDS[char], n or 1, "C") for char, n in kinds]
-    signature = types.Tuple([*members, WORD, WORD])(*[WORD] * 4)
+    signature = types.Tuple(members)(WORD, WORD)
 
     def lower(context: Any, builder: Any, _: Any, args: Sequence[Any]) -> Any:
         cells, sizes, values = words_from(builder, args[0]), words_from(builder, args[1]), []
+        next(sizes)  # the room
         for member, (_, ndim) in zip(members, kinds, strict=True):
             if ndim is None:
                 values.append(builder.bitcast(next(cells), DOUBLE))
@@ -77,9 +99,9 @@ def _unpacker(kinds: Sequence[tuple[str, int | None]]) -> Any:
             data = builder.inttoptr(next(cells), array.data.type)
             context.populate_array(array, data=data, shape=shape, strides=strides, itemsize=8, meminfo=None)
             values.append(array._getvalue())
-        return context.make_tuple(builder, signature.return_type, [*values, *args[2:]])
+        return context.make_tuple(builder, signature.return_type, values)
 
-    return intrinsic(lambda _, cells, geometry, start, stop: (signature, lower))
+    return intrinsic(lambda _, cells, geometry: (signature, lower))
 
 
 _loop: Any = None  # each copy of `_task` has its own of both
@@ -87,4 +109,9 @@ _unpacked: Any = None
 
 
 def _task(cells: int, geometry: int, start: int, stop: int) -> Any:
-    return _loop(*_unpacked(cells, geometry, start, stop))
+    memory = _allocate(words(geometry)[0] + 64)
+    if not memory:
+        return NO_MEMORY
+    _loop(*_unpacked(cells, geometry), Part(start, stop, memory + (-memory & 63)))
+    _free(memory)
+    return DONE

@@ -54,6 +54,37 @@ class Builder(ir.IRBuilder):
             return self.extract_element(value, INT32(first))
         return self.shuffle_vector(value, value, shaped(INT32, count)(list(range(first, first + count))))
 
+    def by_registers(self, name: str, args: Sequence[ir.Value], *extra: ir.Value) -> ir.Value:
+        """An AVX-512 instruction that makes doubles, on any number of lanes."""
+        width, register = max(map(width_of, args)), shaped(DOUBLE, LANES)
+        if width < LANES:
+            return self.lanes(self.by_registers(name, [self.spread(a, LANES) for a in args], *extra), 0, 1)
+        parts = [
+            self.external(
+                f"llvm.x86.avx512.{name}.pd.512",
+                register,
+                [*(self.lanes(a, n % width_of(a), LANES) for a in args), *extra],
+            )
+            for n in range(0, width, LANES)
+        ]
+        while len(parts) > 1:
+            order = lane_numbers(INT32, 2 * width_of(parts[0]))
+            parts = [self.shuffle_vector(a, b, order) for a, b in zip(parts[::2], parts[1::2], strict=True)]
+        return parts[0]
+
+    def look_up(self, table: Sequence[float], index: ir.Value) -> ir.Value:
+        """The entries of a table of 16 that the low four bits of `index` name."""
+        if AVX512 and width_of(index) > 1:
+            low, high = (shaped(DOUBLE, 8)(list(half)) for half in (table[:8], table[8:]))
+            return self.by_registers("vpermi2var", [low, index, high])
+        held = cgutils.global_constant(
+            self.module, self.module.get_unique_name("table"), ir.ArrayType(DOUBLE, 16)(list(table))
+        )
+        start, last, size, every = (
+            self.spread(n, width_of(index)) for n in (self.ptrtoint(held, INT64), INT64(15), INT64(8), BIT(1))
+        )
+        return self.read(self.add(start, self.mul(self.and_(index, last), size)), DOUBLE, every)
+
     def any(self, mask: ir.Value) -> ir.Value:
         return mask if width_of(mask) == 1 else self.intrinsic("vector.reduce.or", BIT, [mask], [mask.type])
 

@@ -52,12 +52,14 @@ _release = c_function("PyThread_release_lock", types.void, WORD)
 
 
 @subroutine
-def perform(task: int, repair: int, cells: int, geometry: int, start: int, stop: int) -> int:
+def perform(task: int, repairs: int, cells: int, geometry: int, start: int, stop: int) -> int:
+    """DOUBT comes back only if a repair is needed that is not compiled yet."""
     status = call_task(task, cells, geometry, start, stop)
-    if status == DOUBT and repair:
-        status = call_task(repair, cells, geometry, start, stop)
-        return DONE if status == DOUBT else status
-    return status
+    for turn in range(2):
+        if status != DOUBT or not words(repairs)[turn]:
+            return status
+        status = call_task(words(repairs)[turn], cells, geometry, start, stop)
+    return DONE if status == DOUBT else status
 
 
 @subroutine
@@ -99,14 +101,14 @@ def _serve(board: int, seat: int) -> int:
 
 def _share(board: int, stage: int, cells: int, geometry: int, start: int, stop: int, work: int) -> int:
     """Run a plan's stage over a range that is about `work` nanoseconds long."""
-    task, repair, grain, rows = words(stage)[0], words(stage)[1], words(stage)[4], stop - start
+    task, repairs, grain, rows = words(stage)[0], words(stage)[1], words(stage)[4], stop - start
     threads = min(words(board + _THREADS)[0], work // LEAST_SHARE, -(-rows // grain))
     if threads < 2 or atomic_swap(board + _OWNED, 1):
-        return perform(task, repair, cells, geometry, start, stop)
+        return perform(task, repairs, cells, geometry, start, stop)
     step = -(-rows // (grain * threads * min(work // (LEAST_SHARE * threads), _MOST_PIECES))) * grain
     length = -(-rows // (step * threads)) * step
     job = words(board + _JOB)
-    job[0], job[1], job[2], job[3], job[4], job[5] = task, repair, cells, geometry, threads, step
+    job[0], job[1], job[2], job[3], job[4], job[5] = task, repairs, cells, geometry, threads, step
     words(board + _STATUS)[0] = DONE
     for seat in range(threads):
         stretch = words(board + _SEATS + _SEAT * seat)

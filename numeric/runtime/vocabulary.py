@@ -183,7 +183,8 @@ def every(start: Any, stop: Any, condition: Callable[[Any], Condition]) -> Condi
 def pivot(start: Any, stop: Any, term: Callable[[Any], Any]) -> Any:
     """A double amid the first few terms, about which sums of powers can be centred in one pass."""
     first, last = number(start).double, number(stop).double
-    last = graph.select(last < first + _PIVOT_SAMPLE, last, first + _PIVOT_SAMPLE)
+    count = 1 if last in _trace.get().short else _PIVOT_SAMPLE  # no term of a short sum is far from the rest
+    last = graph.select(last < first + count, last, first + count)
     counter, value = _loop(start, _exact(last), term, "sample")
     mean = number(value).total(counter).double / (last - first)
     return _exact(graph.select(graph.is_finite(mean), mean, 0))

@@ -42,7 +42,7 @@ _ERFCX = [Fraction(coefficient, 10**28) for coefficient in (
 class Wide(Number):
     """(high + low)·2**exponent, with `high` near 1. The exponent of 0 is -inf, and that of ±inf is inf."""
 
-    DIGITS = pairs.DIGITS
+    DIGITS = 27
 
     high: Node
     low: Node
@@ -146,7 +146,7 @@ class Wide(Number):
         return turns, Wide.select(self.exponent < -2, self, _normalised(Pair(*parts)))
 
     def series(self, coefficients: Sequence[Fraction], reach: float) -> Wide:
-        return _normalised(pairs.polynomial(self._pair, coefficients, reach))
+        return _normalised(pairs.polynomial(self._pair, coefficients, reach, self.DIGITS))
 
     def conditioned(self, function: Callable[[Wide], Wide], error: float, condition: float) -> Wide:
         return function(self)
@@ -230,16 +230,14 @@ def _over(x: Wide, y: Wide) -> Wide:
 def _exp(x: Wide) -> Wide:
     value = x.double
     doublings, rest = pairs.reduce(x._pair, LN2)
-    mantissa = pairs.add(Pair(ONE), pairs.expm1(rest))
+    mantissa = pairs.add(Pair(ONE), pairs.expm1(rest, x.DIGITS))
     far = select(graph.is_finite(doublings), 1, select(value < 0, 0, value * math.inf))
     near = abs(value) < _EXACT_REDUCTION
     return _normalised(Pair(select(near, mantissa.high, far), select(near, mantissa.low, 0)), doublings)
 
 
 def _log(x: Wide) -> Wide:
-    shift = elementary.binary_exponent(x.high, math.sqrt(0.5))
-    doublings = pairs.multiply(Pair(x.exponent + shift), Pair(real(LN2[0]), real(LN2[1])))
-    value = pairs.add(doublings, pairs.log(pairs.scale(x._mantissa, power_of_two(-shift))))
+    value = pairs.log(x._mantissa, x.DIGITS, x.exponent)
     ordinary = (x.high > 0) & (x.high < math.inf)
     edge = select(x.high >= 0, x.exponent, math.nan)
     return _normalised(Pair(select(ordinary, value.high, edge), select(ordinary, value.low, 0)))
