@@ -40,6 +40,9 @@ _NATIVE = {
     sp.sin: "sin",
     sp.cos: "cos",
     sp.tanh: "tanh",
+    sp.atan: "atan",
+    sp.atan2: "atan2",
+    sp.asinh: "asinh",
     sp.erf: "erf",
     sp.erfc: "erfc",
     sp.floor: "floor",
@@ -55,11 +58,6 @@ _NATIVE = {
     _Smaller: "minimum",
     _Gamma: "gamma",
 }
-_LIBC = {
-    function: function.__name__ for function in (sp.asin, sp.acos, sp.atan, sp.atan2, sp.asinh, sp.acosh)
-}
-
-
 _SCIPY = {
     sp.besselj: "jv",
     sp.bessely: "yv",
@@ -99,12 +97,7 @@ _MPMATH = {
     **{f: f.__name__.lower() for f in (sp.Si, sp.Ci, sp.Shi, sp.Chi, sp.li, sp.fresnels, sp.fresnelc)},
     **{f: f.__name__ for f in (sp.airyai, sp.airybi, sp.hermite, sp.zeta, sp.polylog, sp.expint)},
 }
-FOREIGN_NAMES = (
-    *_LIBC.values(),
-    *_SCIPY.values(),
-    *_COMPOSED,
-    *(f"mp_{name}{n}" for name in _MPMATH.values() for n in "123"),
-)
+FOREIGN_NAMES = (*_SCIPY.values(), *_COMPOSED, *(f"mp_{name}{n}" for name in _MPMATH.values() for n in "123"))
 
 
 def call_of(term: Any) -> tuple[str, Sequence[sp.Expr], str] | None:
@@ -113,8 +106,6 @@ def call_of(term: Any) -> tuple[str, Sequence[sp.Expr], str] | None:
         return _NATIVE[term.func], term.args, ""
     if isinstance(term, sp.polygamma) and term.args[0].is_Integer and 0 <= term.args[0] <= 8:
         return "polygamma", term.args, ""
-    if name := _LIBC.get(term.func):
-        return name, term.args, f'{name} = c_function("{name}")'
     if (name := _MPMATH.get(term.func)) and not (term.func is sp.LambertW and len(term.args) > 1):
         local = f"mp_{name}{len(term.args)}"
         return local, term.args, f'{local} = mpmath_function("{name}", {len(term.args)})'
@@ -163,6 +154,9 @@ _SPELLINGS: dict[Any, Callable[..., Any]] = {
     sp.sech: lambda x: 1 / sp.cosh(x),
     sp.csch: lambda x: 1 / sp.sinh(x),
     sp.atanh: lambda x: (Log1p(x) - Log1p(-x)) / 2,
+    sp.asin: lambda x: sp.atan(x / sp.sqrt((1 - x) * (1 + x)), evaluate=False),
+    sp.acos: lambda x: 2 * sp.atan(sp.sqrt(1 - x) / sp.sqrt(1 + x), evaluate=False),
+    sp.acosh: lambda x: Log1p(x - 1 + sp.sqrt(x - 1) * sp.sqrt(x + 1)),
     sp.acot: lambda x: sp.atan(1 / x),
     sp.asec: lambda x: sp.acos(1 / x),
     sp.acsc: lambda x: sp.asin(1 / x),

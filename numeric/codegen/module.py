@@ -54,7 +54,7 @@ def module_source(doc: str, functions: Sequence[Function]) -> str:
     used = _names_read(code)
     runtime = {
         "arrays": used & {"Floats", "Values"},
-        "foreign": used & {"c_function", "mpmath_function", "scipy_function"},
+        "foreign": used & {"mpmath_function", "scipy_function"},
         "kernel": used & {"kernel"},
         "vocabulary": _names_read("\n".join([declarations, *kernels])) & set(vars(vocabulary)),
     }

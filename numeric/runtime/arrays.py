@@ -15,10 +15,13 @@ READ_IN_PLACE = frozenset(map(np.dtype, "dfqlihbQLIHB?"))
 
 def as_real_array(value: Any, name: str) -> np.ndarray[Any, Any]:
     """An array of a type that compiled code reads. Masked and missing entries become NaN."""
+    if type(value) is np.ndarray and value.dtype in READ_IN_PLACE:
+        return value
     if isinstance(value, np.ma.MaskedArray):
         value = np.ma.filled(value.astype(float), np.nan)
     try:
-        array = np.asarray(value)
+        # NumPy would first look for other interfaces, which takes pandas 10 µs to deny.
+        array = np.asarray(value.__array__() if hasattr(type(value), "__array__") else value)
         if array.dtype in READ_IN_PLACE:
             return array
         if array.dtype.kind in "fiu" or (array.dtype.kind == "O" and all(map(_is_number, array.flat))):

@@ -100,13 +100,17 @@ def _exp_parts(x: Node, lift: int) -> tuple[Node, Node]:
     return Node("cast", _on_bits("shl", _bits(biased), 52)), fma(r * r, polynomial(r, _EXP), r)
 
 
+def floored_for_exp(x: Node) -> Node:
+    return select(x < -746, -746, x)
+
+
 def exp(x: Node) -> Node:
-    """It may be infinite or NaN from 670.6 on, where the top of the range is traded for speed."""
+    """For a floored x. It may be infinite or NaN from 670.6 on, where the top of the range is traded for speed."""
     if AVX512:  # which looks up sixteenths, and multiplies by 2**floor(k), in one instruction each
-        biased, k, r = _reduced(select(x < -746, -746, x), _ROUNDER / 16)
+        biased, k, r = _reduced(x, _ROUNDER / 16)
         entry = look_up([2 ** (n / 16) for n in range(16)], _bits(biased))
         return Node("scale", fma(entry * r, polynomial(r, (1, *_EXP_NEAR_0)), entry), k)
-    scale, p = _exp_parts(clamp(x, -746, 671), lift=56)
+    scale, p = _exp_parts(select(x > 671, 671, x), lift=56)
     return fma(scale, p, scale) * 2.0**-56
 
 

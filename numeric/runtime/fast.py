@@ -97,6 +97,10 @@ class Fast(Number):
     def _underflowed(self) -> Node:
         return ~(self._size >= self.TINY) if self.fragile else FALSE
 
+    @property
+    def _overflowed(self) -> Node:
+        return FALSE if self._is_exact else ~(self._size < math.inf)
+
     def finished(self) -> Fast:
         """With a last division done as one, so that 49 / 49 is 1 and its logarithm 0."""
         match self.value:
@@ -204,7 +208,7 @@ class Fast(Number):
         return self._times(other._reciprocal())
 
     def _reciprocal(self) -> Fast:
-        doubt = self.doubt if self._is_exact else self.doubt | self._underflowed | ~(self._size < math.inf)
+        doubt = self.doubt | self._underflowed | self._overflowed
         return Fast(1 / self.value, self._relative_error + 1, ZERO, doubt, False, self.nonnegative)
 
     def __neg__(self) -> Fast:
@@ -225,10 +229,12 @@ class Fast(Number):
         )
 
     def exp(self) -> Fast:
+        # Below the floor the result is 0, however far below, unless an overflow took it there.
+        floored = replace(self, value=elementary.floored_for_exp(self.value))
         return Fast(
-            elementary.exp(self.value),
-            self._error + 2,
-            doubt=self.doubt,
+            elementary.exp(floored.value),
+            floored._error + 2,
+            doubt=self.doubt if self._is_exact else self.doubt | ~(self.value > -math.inf),
             fragile=True,
             nonnegative=True,
             factored=(self.of(1), self),
@@ -279,7 +285,7 @@ class Fast(Number):
     def conditioned(self, function: Callable[[Fast], Fast], error: float, condition: float) -> Fast:
         result = function(replace(self.exact(self.value), low=self.low))
         relative = self._relative_error * condition + error
-        doubt = self.doubt | self._underflowed
+        doubt = self.doubt | self._underflowed | self._overflowed
         return type(self)(result.value, relative, doubt=doubt, fragile=self.fragile, low=result.low)
 
     def unless(self, mask: Node, exceptional: Callable[[], Fast]) -> Fast:
@@ -299,7 +305,7 @@ class Fast(Number):
         relative, doubt = real(16), FALSE
         for arg in args:
             relative += arg._relative_error * _ASSUMED_CONDITION
-            doubt |= arg.doubt | arg._underflowed
+            doubt |= arg.doubt | arg._underflowed | arg._overflowed
         return Fast(function(*(arg.value for arg in args)), relative, doubt=doubt, fragile=True)
 
     def comparable(self, other: Fast) -> tuple[Node, Node, Node]:

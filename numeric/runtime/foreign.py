@@ -16,11 +16,6 @@ from numeric.runtime.graph import Node
 from numeric.runtime.vocabulary import number
 
 
-def c_function(name: str) -> Callable[..., Any]:
-    """A function of the C maths library."""
-    return _foreign(name, flags=0)
-
-
 def scipy_function(name: str, arity: int) -> Callable[..., Any]:
     """The function of doubles that `scipy.special.cython_special` has under this name."""
     from scipy.special import cython_special

@@ -27,7 +27,10 @@ _TRACE_DEPTH = 20_000  # emitting recurses along the longest chain of operations
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True}
 _alive: list[Any] = []  # an address does not keep its code loaded
 
-subroutine = register_jitable(no_cfunc_wrapper=True, fastmath={"reassoc", "contract"}, **_OPTIONS)
+subroutine, inlined = (
+    register_jitable(forceinline=always, no_cfunc_wrapper=True, fastmath={"reassoc", "contract"}, **_OPTIONS)
+    for always in (False, True)
+)
 
 if hasattr(os, "register_at_fork"):
     # Forking while another thread compiles would leave the child a lock that nobody releases.

@@ -20,7 +20,9 @@ from numeric.runtime.machine import (
     WORD,
     c_function,
     call_at,
+    call_task,
     doubles,
+    inlined,
     instruction,
     on_stack,
     subroutine,
@@ -31,12 +33,14 @@ from numeric.runtime.threads import DONE, DOUBT, LEAST_SHARE, NO_MEMORY, SHARE, 
 _HIRE = -1  # what compiled code asks of Python, besides to deal with a task's status
 _LONGEST_RUN = 50_000_000  # nanoseconds between looks for Ctrl-C
 _FLOAT, _INTEGER, _NUMBER, _ARRAY, _LONE_ENTRY = range(5)
-_ARGUMENTS, _RESULTS, _OUTPUTS, _STAGES, _GEOMETRY, _HOOK, _BOARD, _NEW_ARRAY, _NDARRAY, _HEADER = range(10)
+_ARGUMENTS, _RESULTS, _OUTPUTS, _STAGES, _GEOMETRY, _HOOK, _BOARD, _NEW_ARRAY, _NDARRAY, _BRIEF, _HEADER = (
+    range(11)
+)
 _ERRORS = {"V": ValueError, "I": IndexError}
 
 # Offsets in bytes into CPython's and NumPy's objects, from their public headers.
 _BODY = object.__basicsize__
-_TYPE = _BODY - 8
+_TYPE, _LENGTH, _ITEMS, _BASIC_SIZE = (_BODY + 8 * n for n in (-1, 0, 1, 2))
 _DATA, _NDIM, _SHAPE, _STRIDES, _DTYPE = (_BODY + 8 * n for n in (0, 1, 2, 3, 5))
 _BYTE_ORDER, _TYPE_NUMBER = _BODY + 10, _BODY + 12
 _DOUBLE = np.dtype(float).num
@@ -64,7 +68,7 @@ class Repairs:
     """Two tasks that mend in turn what a stage left in doubt. Each is compiled when it is first needed."""
 
     def __init__(self, compiled: Callable[[int], int]) -> None:
-        self._compiled, self.addresses = compiled, np.zeros(2, np.int64)
+        self._compiled, self.addresses = compiled, (ctypes.c_int64 * 2)()
 
     def add(self) -> None:
         missing = int(self.addresses[0] != 0)
@@ -81,10 +85,9 @@ class Plan(NamedTuple):
     repairs: Repairs | None = None
 
 
-class Encoded(NamedTuple):
+class Encoded(np.ndarray):
     """A plan as words, and the objects whose addresses are among them."""
 
-    code: Any
     kept: Any
 
 
@@ -121,15 +124,18 @@ def encoded(plan: Plan, args: Sequence[Any]) -> Encoded:
         runs = max(1, min(int(stage.work // _LONGEST_RUN), stage.rows // (64 * stage.grain)))
         body += [
             stage.task,
-            repairs.addresses.ctypes.data if repairs else 0,
+            ctypes.addressof(repairs.addresses) if repairs else 0,
             stage.rows,
             int(min(stage.work / runs, 2**60)),
             stage.grain,
             -(-stage.rows // runs),
         ]
     header = [len(args), len(plan.results), len(outputs), len(plan.stages), _HEADER + len(body), id(hook)]
-    header += [threads.BOARD, _PY_ARRAY_NEW, id(np.ndarray)]
-    return Encoded(np.array(header + body + geometry, np.int64), (hook, list(map(type, args))))
+    brief = outputs == [()] and stage.work < LEAST_SHARE  # a scalar call has no time for more than the task
+    header += [threads.BOARD, _PY_ARRAY_NEW, id(np.ndarray), stage.task if brief else 0]
+    code = np.array(header + body + geometry, np.int64).view(Encoded)
+    code.kept = hook, list(map(type, args))
+    return code
 
 
 def _dense_strides(shape: tuple[int, ...]) -> list[int]:
@@ -163,7 +169,7 @@ _release_gil = c_function("PyEval_SaveThread", WORD)
 _take_gil = c_function("PyEval_RestoreThread", types.void, WORD)
 
 
-@subroutine
+@inlined
 def _match(code: int, args: int, cells: int) -> int:
     """Fill the arguments' cells. Returns where the plan goes on, or 0 if it is not for these arguments."""
     plan, at = words(code), _HEADER
@@ -265,21 +271,25 @@ def _follow(code: int, at: int, cells: int) -> int:
 
 
 _set_item = c_function("PyTuple_SetItem", types.int32, WORD, WORD, WORD)
-_list_item, _tuple_item = (c_function(f"Py{t}_GetItem", WORD, WORD, WORD) for t in ("List", "Tuple"))
 
 
 def dispatch(function: int, args: int, flagged_count: int, keywords: int) -> int:
     """The vectorcall of a `callables.Function`."""
-    fields = words(function + words(words(function + _TYPE)[0] + _BODY + 16)[0] - 16)  # its last two words
-    for place in range(0 if keywords else words(fields[0] + _BODY)[0]):
-        entry = _list_item(fields[0], place)
-        code = words(_tuple_item(entry, 0) + _DATA)[0]
-        if words(code)[_ARGUMENTS] == flagged_count & (2**63 - 1):
-            cells = on_stack(words(code)[_ARGUMENTS] + words(code)[_OUTPUTS])
-            at = _match(code, args, cells)
-            if at:
-                _hold(entry)  # another thread may take it off the list
-                result = _follow(code, at, cells) if at > 0 else 0
-                _drop(entry)
-                return result
-    return _forward(fields[1], args, flagged_count, keywords)
+    end = function + words(words(function + _TYPE)[0] + _BASIC_SIZE)[0]
+    plans, fallback, count = words(end)[-2], words(end)[-1], flagged_count & (2**63 - 1)
+    for place in range(0 if keywords else words(plans + _LENGTH)[0]):
+        entry = words(words(plans + _ITEMS)[0])[place]
+        code = words(entry + _DATA)[0]
+        plan = words(code)
+        cells = on_stack(count + plan[_OUTPUTS] + 1)
+        at = _match(code, args, cells) if plan[_ARGUMENTS] == count else 0
+        if at > 0 and plan[_BRIEF]:
+            words(cells)[count] = cells + 8 * (count + 1)
+            if call_task(plan[_BRIEF], cells, code + 8 * plan[_GEOMETRY], 0, 1) == DONE:
+                return _new_float(doubles(cells)[count + 1])
+        if at:
+            _hold(entry)  # another thread may take it off the list
+            result = _follow(code, at, cells) if at > 0 else 0
+            _drop(entry)
+            return result
+    return _forward(fallback, args, flagged_count, keywords)

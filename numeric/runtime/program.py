@@ -154,4 +154,5 @@ def _arguments(formula: Formula, layout: Layout, batch: Sequence[Node], trace: T
         load = Node("load", TRUE, *outer, tag=position)
         arguments.append(Array(name, position, outer, own) if sizes else trace.arithmetic.exact(load))
     own_indices = batch[len(batch) - len(formula.output_sizes) :]
+    trace.spans.update(zip(own_indices, map(lengths.__getitem__, formula.output_sizes), strict=True))
     return arguments + list(map(trace.arithmetic.exact, own_indices))

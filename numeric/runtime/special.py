@@ -154,13 +154,42 @@ def erfc(x: N) -> N:
 
 def erf(x: N) -> N:
     terms = [_TWO_OVER_SQRT_PI * Fraction((-1) ** n, math.factorial(n) * (2 * n + 1)) for n in range(24)]
-    far = (1 - _upper_tail(x)) * x.exact(elementary.sign_if(x.double < 0))
+    far = _signed(1 - _upper_tail(x), x)
     return x.select(abs(x.double) < 0.5, x * (x * x).series(terms, 0.25), far)
 
 
 def tanh(x: N) -> N:
     shortfall = (x.magnitude() * -2).expm1()
     return shortfall / (shortfall + 2) * x.exact(elementary.sign_if(x.double > 0))
+
+
+def _signed(size: N, like: N) -> N:
+    return size * size.exact(elementary.sign_if(like.double < 0))
+
+
+def _arctangent(x: N) -> N:
+    """For x >= 0. The angle is turned back by 0, π/4 or π/2, to within ±π/8."""
+    middle, far, one = x.double > math.sqrt(2) - 1, x.double > math.sqrt(2) + 1, x.of(1)
+    top = x.select(far, -one, x - x.exact(graph.select(middle, 1, 0)))
+    t = top / x.select(far, x, x.select(middle, x + 1, one))
+    turns = x.exact(graph.select(far, 2, graph.select(middle, 1, 0)))
+    return turns * (PI / 4) + t * (t * t).series([Fraction((-1) ** n, 2 * n + 1) for n in range(36)], 0.172)
+
+
+def atan(x: N) -> N:
+    return _signed(x.magnitude().conditioned(_arctangent, 16, 1), x)
+
+
+def atan2(y: N, x: N) -> N:
+    alike = abs(x.double).equals(abs(y.double)) & ~graph.is_finite(x.double / y.double)  # 0 / 0 or inf / inf
+    slope = (y / x).magnitude().unless(alike, lambda: x.exact(graph.select(y.double.equals(0), 0, 1)))
+    angle, leftward, downward = slope.conditioned(_arctangent, 16, 1), x < 0, y < 0
+    return _signed(x.select(leftward.holds, PI - angle, angle), y).doubted(leftward.doubt | downward.doubt)
+
+
+def asinh(x: N) -> N:
+    size = (x.magnitude() + x * x / (1 + (1 + x * x).sqrt())).log1p()
+    return _signed(size, x).unless(abs(x.double).equals(math.inf) & graph.is_nan(size.double), lambda: x)
 
 
 def power(base: N, exponent: N) -> N:

@@ -28,6 +28,7 @@ class Trace:
     arithmetic: type[Number]
     depth: int  # of the loops around the code being traced
     short: set[Node] = field(default_factory=set)  # lengths known to be at most `fast.SHORT_SUM`
+    spans: set[tuple[Node, Node]] = field(default_factory=set)  # each index of the results, and its length
     checks: list[Node] = field(default_factory=list)  # each is true where its condition is in doubt
 
 
@@ -72,6 +73,9 @@ floor = _on_numbers(lambda x: x.floor())
 sin = _on_numbers(lambda x: x.outlined(special.sin))
 cos = _on_numbers(lambda x: x.outlined(special.cos))
 tanh = _on_numbers(special.tanh)
+atan = _on_numbers(lambda x: x.outlined(special.atan))
+atan2 = _on_numbers(special.atan2)
+asinh = _on_numbers(special.asinh)
 erf = _on_numbers(special.erf)
 erfc = _on_numbers(special.erfc)
 gamma = _on_numbers(special.gamma)
@@ -217,7 +221,9 @@ class Array:
         inside, places = TRUE, []
         for subscript, length in zip(subscripts, self.lengths, strict=True):
             place = number(subscript).double
-            if place.op != "index" or place.args != (ZERO, length):
+            if not (
+                place.op == "index" and place.args == (ZERO, length) or (place, length) in _trace.get().spans
+            ):
                 inside &= (
                     (place >= 0) & (place < length) & (TRUE if place.op == "index" else graph.is_whole(place))
                 )

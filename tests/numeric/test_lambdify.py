@@ -137,6 +137,19 @@ def test_special_functions():
     assert_allclose(lambdify(x, functions)(points), expected, rtol=1e-12)
 
 
+def test_inverse_trigonometric_functions():
+    points = np.array(
+        [0, 1e-320, 1e-200, 1e-9, 0.41, 0.42, 0.9, 1 - 1e-16, 1, 1 + 1e-15, 2.4, 2.5, 1e200, np.inf]
+    )
+    points = np.concatenate([points, -points[1:], [np.nan]])
+    functions = lambdify(x, [f(x) for f in (sp.atan, sp.asin, sp.acos, sp.asinh, sp.acosh)])
+    with np.errstate(invalid="ignore"):
+        expected = [f(points) for f in (np.arctan, np.arcsin, np.arccos, np.arcsinh, np.arccosh)]
+    assert_allclose(functions(points), expected, rtol=1e-14)
+    angles = lambdify((y, x), sp.atan2(y, x))(points[:, None], points)
+    assert_allclose(angles, np.arctan2(points[:, None], points), rtol=1e-14)
+
+
 def test_counts_are_whole():
     f = lambdify((x, y), (sp.factorial(y), sp.binomial(x, y)))
     assert [f(5, 2), f(5, 7), f(-3, 3), f(0, 0)] == [(2, 10), (5040, 0), (6, -10), (1, 1)]
