@@ -207,7 +207,29 @@ def _about_counts(scope: Scope, term: Any, free: set[Any]) -> list[Any]:
     pairs = [each.args for each in (term.body, *term.given) if isinstance(each, sp.Eq)]
     if isinstance(term, t.Density) and len(term.values) == 1:
         pairs.append((term.variables[0], term.values[0]))
-    return [fact for pair in pairs for fact in _about_count(scope, pair[0], pair[1], free)]
+    facts = [fact for pair in pairs for fact in _about_count(scope, pair[0], pair[1], free)]
+    runs = [
+        each.body.args for each in term.given if isinstance(each, t.Each) and isinstance(each.body, sp.Eq)
+    ]
+    if isinstance(term, t.Density):
+        pairs = list(zip(term.variables, term.values, strict=True))
+        runs += [(x.body, value.body) for x, value in pairs if isinstance(x, t.Each) and x != value]
+    return facts + [fact for run in runs for fact in _about_sample(scope, run[0], run[1])]
+
+
+def _about_sample(scope: Scope, member: Any, value: Any) -> list[Any]:
+    """Beside X_i = x_i, an x_i of which nothing is said is a value that X_i can take."""
+    draw = scope.model.draw_of(member)
+    if (
+        draw is None
+        or not isinstance(value, t.Entry)
+        or not isinstance(member, t.Entry)
+        or a.key_of_term(value) in scope.survey.in_givens
+    ):
+        return []
+    scope.conventions.append(f"{value.family.name} holds values that {member.family.name} can take")
+    held = (each for each in draw.law_at(member).support.conditions(value) if not scope.model.is_random(each))
+    return [t.Every(each, *sp.Tuple(*value.indices).free_symbols) for each in held]
 
 
 def _about_count(scope: Scope, variable: Any, value: Any, free: set[Any]) -> list[Any]:

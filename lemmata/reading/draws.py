@@ -41,7 +41,7 @@ def free_indices(scope: Scope, term: Any) -> list[Any]:
             found |= sp.Tuple(*each.args[1:]).free_symbols
     survey = scope.survey
     free = (each for each in found & term.free_symbols if isinstance(each, sp.Symbol))
-    fixed = survey.sizes | survey.defined | survey.drawn
+    fixed = survey.sizes - survey.running | survey.defined | survey.drawn
     return sorted((each for each in free if each.name not in fixed), key=str)
 
 

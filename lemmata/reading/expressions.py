@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 from fractions import Fraction
+from itertools import pairwise
 from typing import Any
 
 import sympy as sp
@@ -79,6 +80,9 @@ def _sum(scope: Scope, node: Node) -> Any:
     terms = [
         each.args[0] if each.kind == "unary" and each.args[0].kind == "dots" else each for each in node.args
     ]
+    for term, (signed, following) in zip(terms, pairwise(node.args), strict=False):
+        if term.kind == "dots" and signed.has("unary", "-") != following.has("unary", "-"):
+            raise term.unreadable("the same sign on both sides of the dots")
     if (series := alternating(scope, terms)) is not None:
         return series
     return a.added(scope, node, _broadcast(scope, expanded(scope, terms, SumOver)))

@@ -95,8 +95,16 @@ def bound_names(below: Node) -> list[Node]:
         sides = condition.args[::2] if condition.kind == "relation" else (condition,)
         if sides[0].has("group", "‖‖") or sides[0].kind == "sub" and sides[0].args[0].has("group", "‖‖"):
             sides = stem(sides[0]).args
-        if c.signs(condition) == ["in"]:
-            new = sides[:1]
+        is_constraint = not c.is_variable(c.unsquared(items(ungrouped(sides[0]))[0])) and bool(
+            c.names(sides[0])
+        )
+        if (
+            c.signs(condition) == ["in"]
+            or is_constraint
+            and len(sides) == 2
+            and (found or c.signs(condition) == ["="])
+        ):
+            new = sides[:1] * (not is_constraint)
         elif len(sides) > 2 and c.signs(condition)[0] != "=":
             new = sides[1:-1]
         else:

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 
 from lemmata.reading import clauses as c
 from lemmata.reading.naming import DENSITY_LETTERS, INDEX_LETTERS, bound_names, spelling
-from lemmata.reading.syntax import EMPTY, Node, gathered, items, joined, label, stem, walk
+from lemmata.reading.syntax import EMPTY, ONE, Node, gathered, items, joined, label, stem, walk
 from lemmata.reading.templates import filled, replaced
-from lemmata.reading.vocabulary import words
+from lemmata.reading.vocabulary import EXTREMA, words
 
 _LISTING_OPERATORS = DENSITY_LETTERS | words("E Ebb Var Vbb Cov f pi H h I Ibb 1 1bold")
 _PARITIES = {"even": r"\frac{a}{2} \in \mathbb{Z}", "odd": r"\frac{a - 1}{2} \in \mathbb{Z}"}
@@ -213,6 +213,26 @@ def _located_student(node: Node, place: _Place) -> Node | None:
     return filled(r"m + \sqrt{v} \cdot t", node, m=parameters[0], v=parameters[1], t=head)
 
 
+def _over_components(node: Node, place: _Place) -> Node | None:
+    """An extremum over p_1, ..., p_K is one over the vector of which they are the components."""
+    below, above, body = node.args
+    listed, *rest = items(below, ":") or [below]
+    members = items(listed)
+    if node.text not in EXTREMA or len(members) < 3 or members[-2].kind != "dots":
+        return None
+    first, last = members[0], members[-1]
+    if (
+        first.kind != "sub"
+        or last.kind != "sub"
+        or first.args != (last.args[0], ONE)
+        or first.args[0].kind != "name"
+    ):
+        return None
+    vector = replace(first.args[0], text=first.args[0].text + "bold")
+    space = filled(r"x \in \mathbb{R}^n", listed, x=vector, n=last.args[1])
+    return node.with_args(gathered("list", [space, *rest], ":"), above, body)
+
+
 def _over_region(node: Node, place: _Place) -> Node | None:
     below, above, body, *names = node.args
     signs = {sign for each in items(below) for sign in c.signs(each)}
@@ -236,6 +256,7 @@ _RULES = {
     "sum": (_parity_of_sum,),
     "binary": (_operation,),
     "apply": (_indicator_at_outcome, _laplacian, _partial_mean, _adjugate, _located_student, _within_call),
+    "big": (_over_components,),
     "group": (_both_signs,),
     "integral": (_over_region,),
 }

@@ -50,6 +50,16 @@ class Survey(Usage):
         for given in givens:
             self._introduce(given)
         self._find_generic()
+        indexed = (
+            each
+            for given in givens
+            if c.classify(given) == "definition"
+            for each in c.introduced_variables(given)
+        )
+        # Such as the t of S_t = x_1 + ... + x_t, which is no fixed size unless the claim uses it.
+        self.running = {x.text for each in indexed for x in spelling(each).indices}.difference(
+            *map(c.names, claims)
+        )
         self.abbreviated = {name for name in self.functions if not self._is_also_a_value(name, givens)}
         self.matrix_like |= {name for name in self.wholes & self.families if (name, 0) in self.ranges}
         self.note_matrices(matrices)

@@ -43,6 +43,7 @@ def test_notation(number):
         ("[A, B] = -[B, A]", [r"A, B \in \mathbb{R}^{n \times n}"]),
         (r"1 + 2 + 4 + \dots + 2^n = 2^{n+1} - 1", []),
         ("(fg)(x) = f(x) g(x)", []),
+        (r"x_1 - \dots + x_n = \sum_{i=1}^n x_i", []),
         (r"dy = 2x\,dx", ["y = x^2"]),
         ("A - A = O", [r"A \in \mathbb{R}^{n \times n}"]),
         (r"H(X) \le \log |\mathcal{X}|", []),
