@@ -10,7 +10,7 @@ from flint import arb
 from numeric.evidence import graph as g
 from numeric.evidence.graph import Node, Value, add, mul
 from numeric.evidence.polynomials import degree, expanded, factors_of
-from numeric.evidence.scalars import MAX_ORDER, NAN, ONE, ZERO
+from numeric.evidence.scalars import MAX_ORDER, NAN, ONE, ZERO, incomplete_beta
 from numeric.evidence.tape import Tape
 from numeric.evidence.work import work
 
@@ -96,12 +96,10 @@ def _beta(lower: End, upper: End, a: arb, b: arb, count: int) -> list[arb]:
     if not (lower >= 0 and upper <= 1 and a > -1 and b > -1):
         return [NAN] * count
 
-    def up_to(x: arb, s: arb) -> arb:
-        if x == 1:
-            return s.gamma() * (b + 1).gamma() * (s + b + 1).rgamma()
-        return x if x == 0 else x.beta_lower(s, b + 1) if s + b < 300 else NAN
-
-    return [up_to(upper, a + k + 1) - up_to(lower, a + k + 1) for k in range(count)]
+    return [
+        incomplete_beta(upper, a + k + 1, b + 1) - incomplete_beta(lower, a + k + 1, b + 1)
+        for k in range(count)
+    ]
 
 
 def _gaussian(lower: End, upper: End, slope: arb, curvature: arb, count: int) -> list[arb]:

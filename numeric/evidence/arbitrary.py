@@ -6,7 +6,6 @@ cells of the point, so a given such as E[X] = 0 can be solved for them.
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Sequence
 from itertools import combinations, product
 from typing import TYPE_CHECKING, Any
@@ -256,7 +255,7 @@ def _continuous_site(point: Point, cell: Cell, shape: Shape, parents: list[Value
         else:
             tilt, share = apply("tanh", centre), g.div(g.sub(x, lower), upper - lower)
             densities.append(g.div(add(ONE, mul(tilt, add(share, share, -ONE))), upper - lower))
-        axes.append(Axis(x, -math.inf if lower is None else lower, math.inf if upper is None else upper))
+        axes.append(Axis(x, *point.interval(cell).ends))
     entries = [axis.variable for axis in axes]
     return Site(Matrix(*shape, entries) if shape else entries[0], axes, mul(*densities))
 

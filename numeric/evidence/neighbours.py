@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import combinations, islice, pairwise
 
@@ -15,13 +15,21 @@ from numeric.evidence.graph import Node, Value
 from numeric.evidence.matrices import Matrix, entries_of
 from numeric.evidence.points import Point
 from numeric.evidence.roots import solutions, switches
-from numeric.evidence.scalars import ZERO, rational
+from numeric.evidence.scalars import HALF, ONE, ZERO, rounded
 from numeric.evidence.scope import Cell, Scope
 from numeric.evidence.setting import clauses
 from numeric.evidence.trials import Bench, Trial
 from numeric.evidence.work import NoValue, OutOfWork, ShapeClash, work
 
 _CORNERS = (Piecewise, Abs, Max, Min, sign, KroneckerDelta)
+
+
+# Which states have weight, given those of the parents: all, only a parent's own, or only the first.
+_EXTREME_LAWS: tuple[Callable[..., bool], ...] = (
+    lambda state, *parents: True,
+    lambda state, *parents: not parents or state == parents[0],
+    lambda state, *parents: state == 0,
+)
 
 
 def simplified(bench: Bench, trial: Trial) -> Trial:
@@ -62,9 +70,10 @@ def across_corners(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
         terms += [claim.lhs, claim.rhs]
     if not terms:
         return
-    point, stop = held[0].point, work.spent + bench.plan.cheap
-    for cell in held[0].cells:
-        if cell.part or type(point.cells.get(cell)) is not fmpq or bench.setting.traits[cell.name].size:
+    starts = held[:1] if claim.relation == "=" else held[:4]
+    stop = work.spent + bench.plan.cheap + 3 * sum(each.cost for each in starts[1:])
+    for point, cell in ((each.point, cell) for each in starts for cell in each.cells):
+        if cell.part or type(point.cells.get(cell)) is not fmpq or setting.traits[cell.name].size:
             continue
         roots = sorted({root for term in terms for root in _turning_places(term, point, cell, stop)})
         for value in [
@@ -72,7 +81,7 @@ def across_corners(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
             *roots,
             *(r + d for r in roots for d in (-1, 1)),
         ]:
-            if work.spent < stop and point.interval(cell).holds(value) and value.height_bits() < 64:
+            if work.spent < stop and point.interval(cell).holds(value):
                 trial = bench.run(point.copy({cell: value}), repair=False)
                 if trial.fails:
                     yield trial
@@ -84,7 +93,12 @@ def _turning_places(term: Basic, point: Point, cell: Cell, stop: int) -> list[fm
         x = g.variable()
         entries = entries_of(Scope(point.copy({cell: x})).value(term))
         found = (switch for entry in entries for switch in switches(entry, x.mask))
-        return [rational(r) for switch in found for r in solutions(switch, x) or () if type(r) is not Node]
+        return [
+            r if type(r) is fmpq else rounded(r)
+            for switch in found
+            for r in solutions(switch, x) or ()
+            if type(r) is not Node
+        ]
     return []
 
 
@@ -94,20 +108,28 @@ def where_equal(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
         return
 
     def numbers(trial: Trial) -> list[Cell]:
-        cells = (c for c in trial.cells if type(trial.point.cells.get(c)) is fmpq and not c.part)
+        cells = (cell for cell in trial.cells if cell in trial.point.cells and not cell.part)
         return [cell for cell in cells if not bench.setting.traits[cell.name].size]
 
-    first, stop = numbers(held[0]), work.spent + 2 * bench.plan.cheap
+    held = [each for each in held if each.point.style.is_ordinary] or held
+    first, stop = numbers(held[0]), work.spent + 2 * bench.plan.cheap + 8 * held[0].cost
     moves = [(held[0].point, group) for group in (first, *combinations(first, 1), *combinations(first, 2))]
     # The sides may meet only at some sizes or counts, so the real numbers of other points are levelled too.
     moves[1:1] = [(x.point, [cell for cell in numbers(x) if not x.point.is_whole(cell)]) for x in held[:6]]
     moves[:0] = [(x.point, numbers(x) + _weights(x)) for x in held[:8] if _weights(x)]
     for point, group in moves:
-        for value in map(fmpq, (1,) if any(cell.part for cell in group) else (0, 1, 2, -1)):
+        for value in (ONE,) if any(cell.part for cell in group) else (ZERO, ONE, HALF, fmpq(2), -ONE):
             if work.spent < stop and all(point.interval(cell).holds(value) for cell in group):
-                trial = bench.run(point.copy(dict.fromkeys(group, value)))
-                if trial.fails:
+                trial = bench.run(point.copy({cell: _level(point.cells[cell], value) for cell in group}))
+                if trial.fails or trial.ties:
                     yield trial
+
+
+def _level(like: Value, value: fmpq) -> Value:
+    """A multiple of a vector of ones, or of an identity matrix."""
+    if type(like) is not Matrix:
+        return value
+    return Matrix.of(*like.shape, lambda i, j: value if i == j or 1 in like.shape else ZERO)
 
 
 def _weights(trial: Trial) -> list[Cell]:
@@ -132,11 +154,11 @@ def at_extremes(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
         }
         reals = {cell: end for cell, end in ends.items() if not point.is_whole(cell)}
         changes += [reals] if len(reals) > 1 else []
-    if (weights := _weights(held[0])) and bench.question.claim.relation in ("<", ">", "!="):
-        changes.append(dict.fromkeys(weights, fmpq(1)))
-        changes.append({cell: fmpq(len(cell.part) < 3 or cell.part[-1] == cell.part[-2]) for cell in weights})
-    trials = (bench.run(point.copy(each)) for each in changes if not work.late)
-    yield from (trial for trial in trials if trial.fails)
+    points = [point.copy(each) for each in changes]
+    for trial in held[:4] if bench.question.claim.relation in ("<", ">", "!=") else ():
+        for keeps in _EXTREME_LAWS if (weights := _weights(trial)) else ():
+            points.append(trial.point.copy({cell: fmpq(keeps(*cell.part[1:][::-1])) for cell in weights}))
+    yield from (trial for trial in map(bench.run, points) if trial.fails or trial.ties)
 
 
 def _simpler(point: Point, cell: Cell) -> list[object]:

@@ -152,9 +152,7 @@ def _by_newton(body: Value, axes: Sequence[Axis], start: Sequence[Number]) -> Be
     objective = body
     if g.is_positive(body) or g.is_op(body, "product"):  # a likelihood, whose logarithm is better behaved
         objective = with_logs_split(g.apply("log", body), g.joint_mask(variables))
-    (slopes,) = gradients([objective], variables)
-    hessian = [x for row in gradients(slopes, variables) for x in row]
-    climber = _Climber(_runner([objective], variables), _runner([*slopes, *hessian], variables), axes)
+    climber = Climber(objective, axes)
     charts = [Chart(_ball(axis.lower), _ball(axis.upper)) for axis in axes]
     starts = [[arb(x) for x in start]]
     starts += [[chart.at(rng.gauss(0, 1.2))[0] for chart in charts] for _ in range(60)]
@@ -169,9 +167,12 @@ def _by_newton(body: Value, axes: Sequence[Axis], start: Sequence[Number]) -> Be
     return Best(best.value, None) if climber.is_flat else best
 
 
-class _Climber:
-    def __init__(self, height: Any, shape: Any, axes: Sequence[Axis]) -> None:
-        self._height, self._shape, self.n = height, shape, len(axes)
+class Climber:
+    def __init__(self, objective: Value, axes: Sequence[Axis]) -> None:
+        variables, self.n = [axis.variable for axis in axes], len(axes)
+        (slopes,) = gradients([objective], variables)
+        hessian = [x for row in gradients(slopes, variables) for x in row]
+        self._height, self._shape = _runner([objective], variables), _runner([*slopes, *hessian], variables)
         self.is_flat = False  # whether a climb ended on a ridge, as that of a ratio of quadratic forms does
         self.bounds = [(_ball(axis.lower), _ball(axis.upper)) for axis in axes]
 
@@ -179,13 +180,13 @@ class _Climber:
         inside = all(low < x and x < high for x, (low, high) in zip(place, self.bounds, strict=True))
         return self._height(*place)[0] if inside else arb.nan()
 
-    def climb(self, place: list[arb]) -> tuple[list[arb], bool]:
-        """Damped Newton steps. Says too whether they ended at a strict local maximum."""
+    def climb(self, place: list[arb], enough: float = math.inf) -> tuple[list[arb], bool]:
+        """Damped Newton steps. Says too whether they ended at a local maximum, short of being `enough`."""
         n, damping = self.n, 0.0
         place = [x.mid() for x in place]
         for _ in range(80):
             level, numbers = self.height(place), self._shape(*place)
-            if not all(x.is_finite() for x in numbers):
+            if level > enough or not all(x.is_finite() for x in numbers):
                 break
             slope, curvature = arb_mat(n, 1, numbers[:n]), -arb_mat(n, n, numbers[n:])
             ridge = arb_mat(n, n, [int(i == j) for i in range(n) for j in range(n)])

@@ -53,6 +53,10 @@ class Interval(NamedTuple):
     open_below: bool = True
     open_above: bool = True
 
+    @property
+    def ends(self) -> tuple[Number, Number]:
+        return -math.inf if self.lower is None else self.lower, math.inf if self.upper is None else self.upper
+
     def holds(self, x: Number) -> bool:
         above = self.lower is None or x > self.lower or (not self.open_below and x == self.lower)
         return above and (self.upper is None or x < self.upper or (not self.open_above and x == self.upper))

@@ -111,12 +111,15 @@ def _moderate(function: Callable[..., arb]) -> Callable[..., arb]:
     return lambda order, *rest: function(order, *rest) if abs(order) < MAX_ORDER else NAN
 
 
-def _between(regularized: int) -> Callable[..., arb]:
-    return lambda a, b, x, y: (
-        y.beta_lower(a, b, regularized) - x.beta_lower(a, b, regularized)
-        if abs(a) + abs(b) < MAX_ORDER
-        else NAN
-    )
+def incomplete_beta(x: arb, a: arb, b: arb) -> arb:
+    """FLINT may take seconds over large orders, or close to 1."""
+    if x > 0.95 and a > 0 and b > 0:
+        return a.gamma() * b.gamma() * (a + b).rgamma() - incomplete_beta(1 - x, b, a)
+    return x if x == 0 else x.beta_lower(a, b) if abs(a) + abs(b) < 300 and not x.contains(0) else NAN
+
+
+def _beta_between(a: arb, b: arb, x: arb, y: arb) -> arb:
+    return incomplete_beta(y, a, b) - incomplete_beta(x, a, b)
 
 
 # Each gives NaN, or None for a condition, where it cannot give an answer.
@@ -138,8 +141,8 @@ ON_BALLS: dict[str, Callable[..., Any]] = {
     "polygamma": _moderate(_polygamma),
     "lowergamma": _moderate(lambda s, x: x.gamma_lower(s)),
     "uppergamma": _moderate(lambda s, x: x.gamma_upper(s)),
-    "betainc": _between(0),
-    "betainc_regularized": _between(1),
+    "betainc": _beta_between,
+    "betainc_regularized": lambda a, b, x, y: _beta_between(a, b, x, y) / incomplete_beta(arb(1), a, b),
     "besseli": _moderate(lambda order, x: x.bessel_i(order)),
     "besselj": _moderate(lambda order, x: x.bessel_j(order)),
     "besselk": _moderate(lambda order, x: x.bessel_k(order)),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -18,7 +19,7 @@ from numeric.evidence.points import Point, Style
 from numeric.evidence.questions import Question
 from numeric.evidence.slack import downhill, outwards, to_zero
 from numeric.evidence.smoothness import is_analytic
-from numeric.evidence.tally import Tally
+from numeric.evidence.tally import TIE, Tally
 from numeric.evidence.trials import Bench, Plan, Trial, Unsatisfied
 from numeric.evidence.verdict import Counterexample, Evidence
 from numeric.evidence.work import RIGOROUS, OutOfWork, work
@@ -73,11 +74,13 @@ class Search:
             style = self._style(seed)
             if self._is_settled_but_for_sizes() and not self._has_new_sizes(style):
                 continue
+            if len(self.tally.held) > self.plan.least_points and self._is_too_costly(style):
+                continue
             trial = self.bench.run(Point(self.setting, style, seed))
             if "simulation" in trial.methods and not trial.cells:  # the only point, so worth more effort
                 with work.second_opinion([]):
                     trial = self.bench.run(trial.point)
-            if trial.fails:
+            if trial.fails or trial.ties:
                 yield trial
             self.tally.record(trial)
 
@@ -111,6 +114,13 @@ class Search:
     def _is_settled_but_for_sizes(self) -> bool:
         return self.tally.telling >= 4 and self._is_analytic
 
+    def _is_too_costly(self, style: Style) -> bool:
+        """Whether sizes no larger have taken much work, which is better spent on many small points."""
+        if style.numbers == "tame" and max(style.sizes) <= 10:
+            return False
+        costly = (each for each in self.tally.held + self.tally.missed if each.cost > 2 * self.plan.cheap)
+        return any(3 < max(each.sizes.values(), default=0) <= max(style.sizes) for each in costly)
+
     def _has_new_sizes(self, style: Style) -> bool:
         count = max(len(each.sizes) for each in self.tally.held)
         seen = {(each.point.style.sizes * count)[:count] for each in self.tally.held}
@@ -133,7 +143,8 @@ class Search:
         if len(self.tally.held) < plan.least_points + 2 * is_order:
             return spent > plan.patient * (1 + is_order)
         if is_order:
-            return spent > 8 * plan.cheap
+            counted = sum(min(each.cost, plan.cheap // 6) for each in self.tally.held + self.tally.missed)
+            return counted > 8 * plan.cheap or spent > 3 * plan.patient // 2
         return spent > plan.cheap or tried >= plan.most_points
 
     def _confirmed(self, trial: Trial) -> Trial | None:
@@ -164,21 +175,46 @@ class Search:
             return None
         return second
 
-    def _fails_nearby(self, trial: Trial) -> bool:
-        """A density may be given any value at a single point, such as the edge of its support."""
+    def _nudged(self, trial: Trial, share: fmpq) -> Trial:
         point, nearby = trial.point, trial.point.copy()
-        for k, cell in enumerate(trial.cells):
-            if cell in point.cells and not cell.part and not point.is_whole(cell):
-                value, nudge = point.cells[cell], fmpq(k + 1, 10**9)
+        for k, cell in enumerate(trial.cells, 1):
+            if cell in point.cells and cell.part[:1] in ((), ("weight",)) and not point.is_whole(cell):
+                value, nudge = point.cells[cell], share * k * k / (k + 1)
                 if type(value) is not Matrix:
                     step = nudge * (abs(value) if value != 0 else 1)
                     nearby.cells[cell] = value + (step if point.interval(cell).holds(value + step) else -step)
-        other = self.bench.run(nearby, repair=False)
+                else:
+                    nearby.cells[cell] = Matrix(*value.shape, [x * (1 + nudge) for x in value.entries])
+        return self.bench.run(nearby, repair=False)
+
+    def _fails_nearby(self, trial: Trial) -> bool:
+        """A density may be given any value at a single point, such as the edge of its support."""
+        other = self._nudged(trial, fmpq(1, 10**9))
         return other.fails or isinstance(other.problem, Unsatisfied)
 
+    def _touching(self, trial: Trial) -> Trial | None:
+        """Sides that agree to twenty digits at a simple point, and far less close by, are equal there.
+
+        Saturation, as of tanh x < 1, would be as close at the points around.
+        """
+        if not trial.point.style.is_ordinary or "simulation" in trial.methods:
+            return None
+        self.tally.doubt = TIE
+        with work.second_opinion([]):
+            second = self.bench.run(trial.point.copy(), repair=False)
+        close = self._nudged(trial, fmpq(1, 1000)).comparison
+        if self.setting.literals or not second.ties or not close or not 1e-12 < close.margin < math.inf:
+            return None
+        assert second.comparison
+        second.comparison.note = "the sides agree in every digit that was computed"
+        return second if second.comparison.error < 1e-20 else None
+
     def _refutation(self, trial: Trial) -> Evidence | None:
-        simpler = simplified(self.bench, trial)
-        best = (simpler is not trial and self._confirmed(simpler)) or self._confirmed(trial)
+        if trial.ties:
+            best = self._touching(trial)
+        else:
+            simpler = simplified(self.bench, trial)
+            best = (simpler is not trial and self._confirmed(simpler)) or self._confirmed(trial)
         if best is None:
             return None
         if reason := excuse(self.setting):

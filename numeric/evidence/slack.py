@@ -12,15 +12,15 @@ from random import Random
 from flint import arb, fmpq
 
 from numeric.evidence import graph as g
-from numeric.evidence.derivatives import gradients
+from numeric.evidence.elimination import Axis
 from numeric.evidence.givens import holds
 from numeric.evidence.graph import Value
-from numeric.evidence.matrices import Matrix, as_scalar, entries_of, shaped_like
-from numeric.evidence.points import Interval, Point
+from numeric.evidence.matrices import Matrix, entries_of, shaped_like
+from numeric.evidence.optima import Climber
+from numeric.evidence.points import Point
 from numeric.evidence.scalars import ZERO, blurred, rational, rounded, simple_fraction
 from numeric.evidence.scope import MAX_LENGTH, Cell, Scope
-from numeric.evidence.tally import Tally
-from numeric.evidence.tape import Tape
+from numeric.evidence.tally import TIE, Tally
 from numeric.evidence.trials import Bench, Trial
 from numeric.evidence.work import RIGOROUS, NoValue, OutOfWork, ShapeClash, work
 
@@ -124,9 +124,9 @@ def _followed(bench: Bench, best: Trial, cell: Cell, values: Iterable[Value], st
     """The trials at these values, up to the first that is no tighter than the one before."""
     slack, cost = math.inf, 0
     for value in values:
-        if work.spent + 4 * cost > stop or not best.point.interval(cell).holds(value):
+        if work.spent + 3 * cost > stop or not best.point.interval(cell).holds(value):
             return
-        before, point = work.spent, best.point.copy({cell: value})
+        point = best.point.copy({cell: value})
         is_far = not point.is_whole(cell) or value > MAX_LENGTH
         if is_far:
             point.style = replace(point.style, numbers="huge")
@@ -136,22 +136,21 @@ def _followed(bench: Bench, best: Trial, cell: Cell, values: Iterable[Value], st
         yield trial
         if trial.fails or not _slack(trial) < slack:
             return
-        best, slack, cost = trial, _slack(trial), work.spent - before
+        best, slack, cost = trial, _slack(trial), trial.cost
 
 
 def _ever_larger(bench: Bench, tally: Tally, start: Trial, cell: Cell, stop: int) -> Iterator[Trial]:
-    """A count is tripled, and then squared if sums of that length need not be written out."""
-    tripled = [size for k in range(1, 10) if 0 < (size := start.point.cells[cell] * 3**k) < MAX_LENGTH]
-    path = [start]
-
-    def follow(sizes: list[fmpq]) -> list[Trial]:
-        return list(_followed(bench, path[-1], cell, sizes, stop))
-
-    path += follow(tripled[:3])
-    has_data = len(path[-1].cells) > len(start.cells)
-    if len(path) == 4 and not path[-1].fails:
-        far = [] if has_data else follow([fmpq(10**5), *_FAR[3:]])
-        path += far or follow(tripled[3:])
+    """A count is doubled, and then squared if sums of that length need not be written out."""
+    first = start.point.cells[cell] if start.cost < bench.plan.cheap // 8 else fmpq(1)
+    sizes = (first * 2**k for k in range(1, 15))
+    doubled = [size for size in sizes if 0 < size < MAX_LENGTH and start.point.interval(cell).holds(size)]
+    path = list(_followed(bench, start, cell, doubled[:5], stop))
+    if not path:
+        return
+    has_data = any(each.indices and each not in path[0].cells for each in path[-1].cells)
+    if len(path) == 5 and not path[-1].fails:
+        far = [] if has_data else list(_followed(bench, path[-1], cell, [fmpq(10**5), *_FAR[3:]], stop))
+        path += far or _followed(bench, path[-1], cell, doubled[5:], stop)
         if far and not far[-1].fails:
             return
     if path[-1].fails:
@@ -183,11 +182,11 @@ def _is_bound_to_cross(path: list[Trial]) -> bool:
 
 
 def to_zero(bench: Bench, tally: Tally) -> Iterator[Trial]:
-    """Failures on a thin set. Twice Newton's step lands on a double root of the gap, or past a simple one."""
-    starts = [each for each in _ordinary(tally) if each.methods <= RIGOROUS and len(each.cells) < 40]
+    """Failures on a thin set, at or close to a local minimum of the gap."""
+    starts = [each for each in _ordinary(tally) if each.methods <= RIGOROUS]
     for start in starts[:3]:
         found = None
-        with suppress(NoValue, ShapeClash, OutOfWork), work.allowance(bench.plan.cheap):
+        with suppress(NoValue, ShapeClash, OutOfWork), work.allowance(2 * bench.plan.cheap):
             work.start_afresh()
             found = _where_gap_closes(bench, start)
         if found is None:
@@ -196,10 +195,11 @@ def to_zero(bench: Bench, tally: Tally) -> Iterator[Trial]:
         near = bench.run(_mapped(start.point, found, rational), repair=False)
         yield from (trial for trial in (snapped, near) if trial.fails)
         if "=" not in bench.question.claim.relation and snapped.comparison and near.comparison:
-            around = _mapped(start.point, found, lambda x: blurred(x, 1e-3))
             with suppress(NoValue, ShapeClash):
-                if holds(around):  # so they do not meet just where a given forbids it
-                    tally.doubt = "the relation is strict, but at some points the sides cannot be told apart"
+                if holds(
+                    _mapped(start.point, found, lambda x: blurred(x, 1e-3))
+                ):  # no given is close to failing
+                    tally.doubt = TIE
 
 
 def _mapped(point: Point, values: dict[Cell, Value], change: Callable[[Value], Value]) -> Point:
@@ -207,40 +207,20 @@ def _mapped(point: Point, values: dict[Cell, Value], change: Callable[[Value], V
 
 
 def _where_gap_closes(bench: Bench, start: Trial) -> dict[Cell, Value] | None:
-    point = start.point
+    point, claim = start.point, bench.question.claim
     traced, origin = point.traced(start.cells)
-    claim, scope = bench.question.claim, Scope(point.copy(traced))
-    gap = g.sub(*(as_scalar(scope.value(side)) for side in (claim.lhs, claim.rhs)))
-    if not g.mask_of(gap) or any(node.op == "call" for node in g.walk([gap])):
+    if not 0 < len(origin) <= 12:
         return None
-    unknowns = list(origin)
-    ranges: list[Interval] = [point.interval(origin[x][0]) for x in unknowns]
-    tape = Tape([gap, *gradients([gap], unknowns)[0]], unknowns)
-    place, sign = [origin[x][1] for x in unknowns], 1 if ">" in claim.relation else -1
-    for _ in range(80):
-        work.spend(tape.steps + 4 * len(place))
-        value, *slopes = tape.run(*place)
-        if not value.is_finite():
-            return None
-        if not sign * value > 0:
-            break
-        rate = 2 * value / sum((slope * slope for slope in slopes), arb(0))
-        if not rate.is_finite():
-            return None
-        steps = [(rate * slope).mid() for slope in slopes]
-        if all(abs(step) < 1e-12 for step in steps):
-            break
-        place = [_inside(x, step, span) for x, step, span in zip(place, steps, ranges, strict=True)]
-    else:
+    low, high = map(
+        Scope(point.copy(traced)).scalar, (claim.lhs, claim.rhs)[:: 1 if "<" in claim.relation else -1]
+    )
+    excess = g.sub(low, high)
+    if not g.mask_of(excess) or any(node.op == "call" for node in g.walk([excess])):
         return None
-    found = dict(zip(unknowns, place, strict=True))
-    if any(abs(x) > 1e6 for x in place):
+    climber = Climber(excess, [Axis(x, *point.interval(cell).ends) for x, (cell, _) in origin.items()])
+    place, is_top = climber.climb([value for _, value in origin.values()], enough=0)
+    height = climber.height([x.mid() for x in place])
+    if not (height > 0 or is_top and height > -1e-45) or any(abs(x) > 1e6 for x in place):
         return None
+    found = dict(zip(origin, place, strict=True))
     return {cell: shaped_like(each, [found[x] for x in entries_of(each)]) for cell, each in traced.items()}
-
-
-def _inside(x: arb, step: arb, span: Interval) -> arb:
-    """A step back from x, or most of the way to the end of its range."""
-    moved = (x - step).mid()
-    end = span.lower if step > 0 else span.upper
-    return moved if end is None or span.holds(moved) else ((x + 7 * end) / 8).mid()

@@ -13,6 +13,7 @@ from numeric.evidence.work import Divergent, OutOfWork, ShapeClash, Undefined
 
 EXACT_ERROR = 1e-7  # a point counts as evidence if a relative gap of this size would have shown
 SIMULATED_ERROR = 0.04
+TIE = "the relation is strict, but at some points the sides cannot be told apart"
 
 
 class Tally:
@@ -33,8 +34,8 @@ class Tally:
             self.held.append(trial)
             self.telling += not comparison.trivial
             return
-        if comparison and comparison.finding == "tie" and trial.point.style.is_ordinary:
-            self.doubt = "the relation is strict, but at some points the sides cannot be told apart"
+        if trial.ties and trial.point.style.is_ordinary:
+            self.doubt = TIE
         self.missed.append(trial)
 
     def conclusion(self) -> Evidence:

@@ -34,10 +34,15 @@ class Trial:
     comparison: Comparison | None = None
     problem: Exception | None = None
     methods: frozenset[str] = frozenset()
+    cost: int = 0
 
     @property
     def fails(self) -> bool:
         return self.comparison is not None and self.comparison.finding == "fails"
+
+    @property
+    def ties(self) -> bool:
+        return self.comparison is not None and self.comparison.finding == "tie"
 
     @property
     def sizes(self) -> dict[str, int]:
@@ -66,7 +71,7 @@ class Bench:
         essential = tame and max(point.style.sizes) <= 4
         allowance = self.plan.per_point if essential or work.careful else self.plan.per_point // 4
         work.start_afresh()
-        work.spent += 50
+        before, work.spent = work.spent, work.spent + 50
         work.may_simulate = tame and self.plan.simulates
         work.exact_steps = allowance * (4 if work.careful else 1) // (3 if work.may_simulate else 1)
         if self._needed_simulation(point):
@@ -76,7 +81,7 @@ class Bench:
                 self._evaluate(trial, repair)
         except (NoValue, ShapeClash, OutOfWork, Unsatisfied) as problem:
             trial.comparison, trial.problem = None, problem
-        trial.methods = frozenset(work.methods)
+        trial.methods, trial.cost = frozenset(work.methods), work.spent - before
         if "simulation" in trial.methods:
             self.smallest_simulated = min(self.smallest_simulated, max(point.style.sizes))
         return trial

@@ -76,6 +76,11 @@ def test_a_strict_inequality_that_independence_breaks_is_not_supported(claim):
     assert verdict(claim).status != "supported"
 
 
+@pytest.mark.parametrize("claim", [r"\tanh(e^{e^{e^x}}) < 1", r"1 - e^{-e^{e^{2x}}} < 1"])
+def test_saturation_is_not_taken_for_equality(claim):
+    assert verdict(claim).status != "refuted"
+
+
 @pytest.mark.parametrize("givens", [["x > 1", "x < 0"], [r"x \in \mathbb{N}", "0 < x < 1"], ["x^2 < 0"]])
 def test_givens_that_nothing_satisfies_veto_a_proof(givens):
     evidence = verdict("x = x", *givens, effort=Effort.QUICK)
