@@ -15,7 +15,7 @@ from derivations.terms import children, is_matrix, subterms, with_children
 from numeric.codegen.kernels import Formula, kernel_source
 from numeric.codegen.names import RESERVED, CompileError, Namer
 from numeric.codegen.stable import stabilised
-from numeric.codegen.terms import Element, MatrixFunction, Member, Variable, own_axes, size_solved
+from numeric.codegen.terms import Element, MatrixFunction, Member, Pivot, Variable, own_axes, size_solved
 from numeric.codegen.words import as_word, difference, is_mean_of, junction, mirrored, transposed
 
 _RANKED = ours.MaxOver | ours.MinOver | ours.OrderStatistic
@@ -293,6 +293,9 @@ class Body:
             return f"np.{'zeros' if isinstance(term, sp.ZeroMatrix) else 'ones'}(({lengths}))"
         if isinstance(term, ours.SumOver):
             return self._total(term)
+        if isinstance(term, Pivot):
+            (total,) = term.args
+            return self.matrix(sp.MatMul(1 / (total.upper - total.lower + 1), total))
         if isinstance(term, ours.Column | sp.FunctionMatrix):
             return self._table(*table_of(term))
         if isinstance(term, sp.HadamardProduct):

@@ -13,6 +13,7 @@ from sympy.logic.boolalg import Boolean
 from derivations.terms import Binder, Column, Each, contains, is_matrix
 from numeric.codegen.kernels import KERNEL_NAMES, Formula, Support
 from numeric.codegen.matrices import FROM_MATRICES, Body, table_of
+from numeric.codegen.matrix_centring import centred_matrices
 from numeric.codegen.terms import Requirement, UnlessMissing, Variable, size_solved
 from numeric.codegen.translate import Translator
 from numeric.runtime import foreign, vocabulary
@@ -132,7 +133,7 @@ class _Definition:
         facts = [requirement.fact for requirement in function.requirements]
         expressions = [sp.sympify(leaf, strict=True) for leaf in leaves(function.result)]
         translate = Translator(leaves(function.args), [*expressions, *facts, *(function.support or ())])
-        results = list(map(translate, expressions))
+        results = [centred_matrices(translate(expression)) for expression in expressions]
         self.formula = Formula(
             [],
             [Requirement(translate(fact), message) for fact, message in function.requirements],

@@ -70,7 +70,7 @@ class RoughSum(SumOver):
 
 
 class Pivot(Operator):
-    """A number amid the first terms of a `SumOver`. The formula around it holds whatever that number is."""
+    """A value amid the terms of a `SumOver`. The formula around it holds whatever that value is."""
 
 
 class Finite(Fact):

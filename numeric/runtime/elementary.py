@@ -105,7 +105,7 @@ def floored_for_exp(x: Node) -> Node:
 
 
 def exp(x: Node) -> Node:
-    """For a floored x. It may be infinite or NaN from 670.6 on, where the top of the range is traded for speed."""
+    """For a floored x. It may be infinite or NaN from 670.6 on: the top of the range is traded for speed."""
     if AVX512:  # which looks up sixteenths, and multiplies by 2**floor(k), in one instruction each
         biased, k, r = _reduced(x, _ROUNDER / 16)
         entry = look_up([2 ** (n / 16) for n in range(16)], _bits(biased))

@@ -172,7 +172,7 @@ def hire() -> int:
     return share
 
 
-def _processors(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
+def processors(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
     """Those that this process may use, and no more than a container's quota pays for."""
     count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
@@ -201,7 +201,7 @@ def set_num_threads(count: int) -> None:
     global _limit
     if count < 1:
         raise ValueError(f"count must be at least 1, not {count}")
-    _limit = min(int(count), _processors())
+    _limit = min(int(count), processors())
     _set(SHARE, 0)
 
 

@@ -1,12 +1,16 @@
 """Kinds of input, memory, threads, forks, pickling and the disk cache."""
 
+import gc
 import multiprocessing
 import os
 import pickle
 import subprocess
 import sys
+import threading
+import time
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from fractions import Fraction
 
 import numpy as np
@@ -16,6 +20,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 import numeric
+from numeric.runtime import threads
 
 GRID = np.arange(-12.0, 12).reshape(2, 3, 4) / 4
 LARGE = np.random.default_rng(0).normal(size=1_000_003)
@@ -105,6 +110,72 @@ def test_results_do_not_depend_on_the_threads(restored_threads):
         == results[1][1]
         == pytest.approx((1e9 + LARGE.mean(), np.var(LARGE + 1e9 - 1e9)), rel=1e-13)
     )
+
+
+def test_a_cap_of_one_keeps_work_on_the_calling_thread(restored_threads):
+    numeric.set_num_threads(1)
+    numeric.normal_pdf(LARGE, 0, 1)
+    helpers = [time.pthread_getcpuclockid(t.ident) for t in threading.enumerate() if t.name == "numeric"]
+    before = sum(map(time.clock_gettime, helpers))
+    for _ in range(50):
+        numeric.normal_pdf(LARGE, 0, 1)
+    assert sum(map(time.clock_gettime, helpers)) - before < 0.005
+
+
+@pytest.mark.parametrize(
+    ("files", "most"),
+    [
+        ({"cpu.max": "150000 100000\n"}, 1),
+        ({"cpu.max": "max 100000\n"}, None),
+        ({"cpu/cpu.cfs_quota_us": "20000\n", "cpu/cpu.cfs_period_us": "100000\n"}, 1),
+        ({"cpu/cpu.cfs_quota_us": "-1\n", "cpu/cpu.cfs_period_us": "100000\n"}, None),
+    ],
+)
+def test_a_container_gets_no_more_threads_than_its_quota(tmp_path, files, most):
+    unlimited = threads.processors(tmp_path)
+    (tmp_path / "cpu").mkdir()
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    assert threads.processors(tmp_path) == (most or unlimited)
+
+
+def test_the_pieces_cover_every_row():
+    for length in (7_001, 20_000, 65_537, 300_007):
+        assert_allclose(numeric.normal_pdf(LARGE[:length], 0, 1), stats.norm.pdf(LARGE[:length]), rtol=1e-13)
+
+
+@pytest.mark.parametrize("columns", [2, 5, 8, 128, 129])
+def test_many_short_rows(columns):
+    x, mu = LARGE[: 1003 * columns].reshape(-1, columns).copy(), LARGE[:columns]
+    x[-1, -1], sigma = np.inf, np.exp(mu)
+    for points in (x, x[:, :1]):
+        assert_allclose(
+            numeric.normal_logpdf(points, mu, sigma), stats.norm.logpdf(points, mu, sigma), atol=1e-14
+        )
+    sigma[-1] = 0
+    with pytest.raises(ValueError, match="sigma"):
+        numeric.normal_logpdf(x, mu, sigma)
+
+
+def test_calls_leak_nothing():
+    def calls():
+        (
+            numeric.normal_mle(LARGE[:70_000]),
+            numeric.normal_pdf(GRID, 0, sigma=1),
+            numeric.normal_pdf(0.5, 0, 1),
+        )
+        with suppress(ValueError):
+            numeric.normal_pdf(GRID, 0, -1)
+        with pytest.raises(OverflowError):
+            numeric.normal_pdf(10**400, 0, 1)
+
+    calls(), gc.collect()
+    blocks, references = sys.getallocatedblocks(), sys.getrefcount(GRID)
+    for _ in range(500):
+        calls()
+    gc.collect()
+    assert sys.getallocatedblocks() < blocks + 250
+    assert sys.getrefcount(GRID) == references
 
 
 def test_an_error_in_any_share_is_raised():

@@ -90,3 +90,28 @@ def test_sums_over_a_family_of_vectors():
     expected = X_.mean(axis=0), np.cov(X_.T, bias=True), X_.T * y_ @ X_, y_ @ distances, y_ / y_.sum()
     for result, wanted in zip(lambdify((x, w, B), results)(X_, y_, B_), expected, strict=True):
         assert_allclose(result, wanted, rtol=1e-12)
+
+
+def _expanded_covariances():
+    x, w, ones = terms.Family("x", (n, 1)), terms.Family("w"), sp.OneMatrix(m, 1)
+    total = lambda body: terms.SumOver(body, i, 1, count)  # noqa: E731
+    mean, weighted = total(x[i]) / count, total(w[i] * x[i]) / total(w[i])
+    return [
+        ([X], X.T * X / m - X.T * ones * ones.T * X / m**2),
+        ([X], X.T * (sp.Identity(m) - sp.OneMatrix(m, m) / m) * X / m),
+        ([x], total(x[i] * x[i].T) / count - mean * mean.T),
+        ([x, w], total(w[i] * x[i] * x[i].T) / total(w[i]) - weighted * weighted.T),
+    ]
+
+
+@pytest.mark.parametrize(("args", "covariance"), _expanded_covariances())
+def test_an_expanded_covariance_is_computed_centred(args, covariance):
+    data = X_ + 1e12
+    result, spread = lambdify(args, (covariance, sp.Trace(covariance)))(*[data, np.full(5, 3.0)][: len(args)])
+    assert_allclose(result, expected := np.cov((data - 1e12).T, bias=True), rtol=1e-12)
+    assert spread == pytest.approx(np.trace(expected), rel=1e-12)
+
+
+def test_what_minds_a_shift_is_not_centred():
+    almost = X.T * X - X.T * sp.OneMatrix(m, m) * X / (m - 1)
+    assert_allclose(lambdify(X, almost)(X_), B_ - np.outer(X_.sum(axis=0), X_.sum(axis=0)) / 4, rtol=1e-12)
