@@ -25,7 +25,18 @@ from lemmata.reading.naming import (
     twin,
 )
 from lemmata.reading.scope import Scope, tidy
-from lemmata.reading.syntax import Node, factors, gathered, items, joined, label, stem, ungrouped, walk
+from lemmata.reading.syntax import (
+    Node,
+    bracketed,
+    factors,
+    gathered,
+    items,
+    joined,
+    label,
+    stem,
+    ungrouped,
+    walk,
+)
 
 _OVER_INDEX = {"sum": t.SumOver, "prod": t.ProductOver, "max": t.MaxOver, "min": t.MinOver}
 _OPTIMA = {"max": t.Supremum, "sup": t.Supremum, "min": t.Infimum, "inf": t.Infimum}
@@ -99,9 +110,7 @@ def _parted(scope: Scope, node: Node, names: list[Node]) -> Node | None:
         return None
     if not scope.takes(node, "ending before its last factor", "taking that in", is_apart):
         return None
-    return joined(
-        "product", [node.with_args(below, above, gathered("product", inside)), joined("group", [last], "()")]
-    )
+    return joined("product", [node.with_args(below, above, gathered("product", inside)), bracketed(last)])
 
 
 def _uses(node: Node, names: list[Node]) -> bool:

@@ -17,7 +17,7 @@ from lemmata.reading.calculus_syntax import restemmed
 from lemmata.reading.ellipses import expanded
 from lemmata.reading.naming import is_transposition, key_of, spelling
 from lemmata.reading.scope import Scope, is_unknown
-from lemmata.reading.syntax import Node, factors, gathered, joined, label, stem, ungrouped
+from lemmata.reading.syntax import Node, bracketed, factors, gathered, joined, label, stem, ungrouped
 from lemmata.reading.vocabulary import spelled, words
 
 INDICATORS = words("1 1bold I Ibb Ibold chi")
@@ -357,7 +357,7 @@ def prefixed(scope: Scope, node: Node) -> Any:
         is_usual = stem(first).kind not in ("group", "table") and head.text != "det"
         if not scope.takes(node, *readings, is_usual):
             return scope.read(joined("product", [node.with_args(head, first), *rest]))
-    return call(scope, joined("apply", [head, joined("group", [argument], "()")]))
+    return call(scope, joined("apply", [head, bracketed(argument)]))
 
 
 def with_power_inside(scope: Scope, node: Node) -> Node | None:

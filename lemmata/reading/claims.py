@@ -13,7 +13,7 @@ from derivations.laws import Law
 from lemmata.reading import clauses as c
 from lemmata.reading import conditioning, conditions, draws, laws
 from lemmata.reading.scope import Scope
-from lemmata.reading.syntax import Node, items
+from lemmata.reading.syntax import Node, bracketed, items
 
 _SIGNS: dict[str, Any] = {"=": "=", ":=": "=", "=:": "=", "propto": "propto"} | {
     each: each for each in c.ORDERS
@@ -117,7 +117,7 @@ def _at_same_point(scope: Scope, sign: Node, side: Any, other: Any) -> Any:
 def _law_of(scope: Scope, node: Node) -> t.LawOf:
     subject, *condition = items(node, "|")
     if subject.kind == "list":
-        subject = Node("group", "()", (subject,), subject.start, subject.end, subject.source)
+        subject = bracketed(subject)
     body = scope.read(subject)
     if isinstance(body, t.Density) and len(body.variables) == 1:
         return t.LawOf(body.variables[0], given=body.given)

@@ -39,7 +39,7 @@ from lemmata.reading import clauses as c
 from lemmata.reading import variables
 from lemmata.reading.ellipses import expanded
 from lemmata.reading.scope import Scope, tidy
-from lemmata.reading.syntax import EMPTY, Node, items, joined, label, stem, ungrouped
+from lemmata.reading.syntax import EMPTY, Node, bracketed, items, joined, label, stem, ungrouped
 
 RELATIONS = {
     "=": sp.Eq,
@@ -299,9 +299,7 @@ def event(scope: Scope, node: Node) -> Any:
     if node.has("big", "bigcup", "bigcap"):
         below, above, body = node.args
         inner = joined("unary", [body], "not") if node.text == "bigcup" else body
-        bit = joined(
-            "apply", [Node("name", "Ibb"), joined("group", [c.relation(EMPTY, "event", inner)], "()")]
-        )
+        bit = joined("apply", [Node("name", "Ibb"), bracketed(c.relation(EMPTY, "event", inner))])
         every = scope.read(replace(node, text="prod", args=(below, above, bit)))
         if isinstance(every.body, sp.Piecewise) and every.body == indicator(held := every.body.args[0].cond):
             everywhere = _throughout(Each(held, *every.args[1:]))

@@ -17,7 +17,7 @@ from lemmata.reading import conditioning, conditions, laws, variables
 from lemmata.reading.ellipses import expanded
 from lemmata.reading.naming import INDEX_LETTERS, key_of
 from lemmata.reading.scope import Scope
-from lemmata.reading.syntax import Node, items, joined, ungrouped
+from lemmata.reading.syntax import Node, bracketed, items, ungrouped
 
 _EXACT_LAW_NOTES = (
     "",
@@ -173,7 +173,7 @@ def add_law(scope: Scope, given: Node) -> None:
     law = named_law(scope, right, t.shape_of(first))
     if law.shape and law.support.total is not None and subject.kind == "list" and not sign.args:
         is_scalar = not t.is_matrix(first)  # counts or weights, listed with no brackets
-        subjects = [scope.read(joined("group", [subject], "()"))] if is_scalar else subjects
+        subjects = [scope.read(bracketed(subject))] if is_scalar else subjects
     for each in subjects:
         _add_draw(scope, given, each, law, held)
     indices = {index for draw in scope.draws for index, _, _ in draw.ranges}

@@ -3,39 +3,20 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
 import sympy as sp
 from sympy import S
-from sympy.matrices.expressions.matexpr import MatrixElement
 
-from derivations.terms import (
-    Column,
-    Each,
-    Expect,
-    Norm,
-    ProductOver,
-    SumOver,
-    fresh_index,
-    indicator,
-    is_matrix,
-    shape_of,
-    symbol,
-    total_of,
-    vector_of,
-)
+from derivations.terms import Expect, ProductOver, SumOver, indicator, is_matrix, shape_of
 from lemmata.reading import arithmetic as a
-from lemmata.reading import binders, calls, conditions, differentiation, matrices, variables
+from lemmata.reading import arrays, binders, calls, conditions, differentiation, scripts, variables
 from lemmata.reading import clauses as c
 from lemmata.reading.ellipses import alternating, expanded
-from lemmata.reading.naming import is_transposition, key_of
-from lemmata.reading.parser import parse
 from lemmata.reading.scope import Scope
-from lemmata.reading.syntax import Node, factors, gathered, items, joined, label, stem
-from lemmata.reading.templates import filled
+from lemmata.reading.syntax import Node, items, joined, stem
 
 _LONGEST_NUMBER = 1000
 
@@ -44,7 +25,7 @@ def expression(scope: Scope, node: Node) -> Any:
     if len(parts := calls.factors_of(scope, node)) > 1:
         return _product(scope, node, parts)
     node = parts[0]
-    for special in (_transposed_list, _indicator_or_transpose, _marked_matrix):
+    for special in (arrays.transposed_list, scripts.indicator_or_transpose, scripts.marked_matrix):
         if (term := special(scope, node)) is not None:
             return term
     if c.is_variable(node):
@@ -52,15 +33,6 @@ def expression(scope: Scope, node: Node) -> Any:
     if node.kind not in _READERS:
         raise node.unreadable("a number, a vector or a matrix here")
     return _READERS[node.kind](scope, node)
-
-
-def _indicator_or_transpose(scope: Scope, node: Node) -> Any:
-    if node.kind == "sub" and node.args[0].text in calls.INDICATORS and conditions.is_event(node.args[1]):
-        return indicator(conditions.event(scope, node.args[1]))
-    if node.has("postfix", "'") and not scope.survey.is_given(scope.survey.key(node)):
-        base = scope.read(node.args[0])
-        return a.transposed(base) if is_matrix(base) else None
-    return None
 
 
 def _number(scope: Scope, node: Node) -> Any:
@@ -211,171 +183,13 @@ def _postfix(scope: Scope, node: Node) -> Any:
     return (sp.factorial if node.text == "!" else sp.factorial2)(value, evaluate=False)
 
 
-def _superscript(scope: Scope, node: Node) -> Any:
-    base, script = node.args
-    if base.kind == "sub" and base.args[0].has("group", "[]") and not script.has("number", "2"):
-        return binders.between_limits(scope, node, base.args[0], base.args[1], script)
-    if (
-        c.is_variable(base)
-        and scope.survey.key(base) in scope.survey.squares
-        and not is_transposition(script)
-    ):
-        square, exponent = variables.named(scope, base), calls.number(scope, script)
-        half = exponent / 2 if exponent.is_Rational else a.divided(scope, node, exponent, S(2))
-        return square if half == 1 else a.raised(square, half)
-    if (entry := _entry_of_power(scope, node)) is not None:
-        return entry
-    if _is_choice(scope, base, script):
-        return sp.binomial(calls.number(scope, base.args[1]), calls.number(scope, script), evaluate=False)
-    if base.kind == "apply" and (moved := calls.with_power_inside(scope, node)) is not None:
-        return scope.read(moved)
-    if script.has("label", "+"):
-        if is_matrix(term := scope.read(base)) and 1 not in term.shape:
-            return matrices.pseudo_inverse(term)
-        return sp.Max(a.scalar(scope, base, term), 0, evaluate=False)
-    if _is_small_transpose(scope, node):
-        return a.transposed(scope.read(base))
-    if not is_transposition(script):
-        return a.power(scope, node, scope.read(base), scope.read(script))
-    term = variables.constant_matrix(scope, base) if base.has("number", "1") else scope.read(base)
-    is_power = "T" in scope.survey.bare and label(script).endswith("T")
-    if is_power and is_matrix(term):
-        could_be = term.shape[0] == term.shape[1] and "T" in scope.survey.sizes
-        is_power = could_be and not scope.prefers(node, "a transpose", "a power")
-    if is_power or base.has("name", "e") and term is S.Exp1:
-        return a.power(scope, node, term, scope.read(script))
-    return a.transposed(a.power(scope, node, term, S.NegativeOne) if script.kind == "unary" else term)
-
-
-def _is_small_transpose(scope: Scope, node: Node) -> bool:
-    """Whether it is A^t, with a t of which nothing else is said."""
-    survey, (base, script) = scope.survey, node.args
-    if (
-        not script.has("name", "t")
-        or survey.is_ever_an_index("t")
-        or "t" in survey.in_givens | scope.bound.keys()
-    ):
-        return False
-    shape = shape_of(scope.read(base))
-    return bool(shape and (shape[0] != shape[1] or not scope.prefers(node, "a power", "a transpose")))
-
-
-def _entry_of_power(scope: Scope, node: Node) -> Any:
-    """A^{-1}_{ij}, A^T_{ij} and P^n_{ij}, where the script may be on the matrix."""
-    base, script = node.args
-    if (
-        base.kind != "sub"
-        or not c.is_variable(base)
-        or not isinstance(entry := scope.read(base), MatrixElement)
-    ):
-        return None
-    rows, columns = entry.parent.shape
-    if script.has("name", "T", "top") and 1 not in (rows, columns):
-        return MatrixElement(a.transposed(entry.parent), entry.i, entry.j)
-    is_first = script.start < base.args[1].start
-    if rows != columns or not is_first and script.kind in ("number", "frac", "sub"):
-        return None
-    readings, is_usual = ("an entry of a power", "a power of the entry"), is_first and script.text != "2"
-    if script.kind != "group" and not scope.takes(node, *readings, is_usual):
-        return None
-    return MatrixElement(a.power(scope, node, entry.parent, scope.read(script)), entry.i, entry.j)
-
-
-def _marked_matrix(scope: Scope, node: Node) -> Any:
-    """P^{(n)}_{ij}, a pseudo-inverse, and a row or a column, where no given says that they are names."""
-    if (
-        node.kind not in ("sub", "sup")
-        or not c.is_variable(node)
-        or scope.survey.is_given(scope.survey.key(node))
-    ):
-        return None
-    base, script = node.args
-    key = key_of(stem(node))
-    if not (shape := scope.shapes.get(key)) or 1 in shape or key in scope.shapes.guessed:
-        return None
-    if node.kind == "sup" and script.kind == "group":
-        return _entry_of_power(scope, node)
-    if script.has("label", "dagger"):
-        return matrices.pseudo_inverse(scope.read(base))
-    if script.kind == "label" and (found := re.fullmatch(r"\.,?(\w)|(\w),?\.", script.text)):
-        matrix, k = scope.read(base), fresh_index(*shape, symbol(found[1] or found[2]))
-        at = (
-            variables.index(
-                scope, replace(parse(found[1] or found[2]), start=script.start, source=script.source)
-            )
-            - 1
-        )
-        if found[1]:
-            return Column(MatrixElement(matrix, k - 1, at), k, 1, shape[0])
-        return a.transposed(Column(MatrixElement(matrix, at, k - 1), k, 1, shape[1]))
-    return None
-
-
-def _is_choice(scope: Scope, base: Node, script: Node) -> bool:
-    """Whether it is C_n^k, as the binomial coefficient is written in China, France and Russia."""
-    if (
-        base.kind != "sub"
-        or not base.args[0].has("name", "C")
-        or scope.survey.is_given(scope.survey.key(base))
-    ):
-        return False
-    is_count = bool(c.names(base.args[1]) & set("nNmM")) and bool(c.names(script) - {"T", "top"})
-    return is_count or base.args[1].kind == script.kind == "number" and float(base.args[1].text) > 3
-
-
-def _subscript(scope: Scope, node: Node) -> Any:
-    base, script = node.args
-    if base.has("number", "0", "1"):
-        return variables.constant_matrix(scope, node)
-    if base.has("group", "‖‖"):
-        return _norm(scope, base, script)
-    if base.has("group", "⟨⟩") and len(items(base.args[0])) == 2:
-        if label(script) in ("F", "2"):
-            return scope.read(base)
-        left, right = base.args[0].args
-        if not is_matrix(scope.read(script)):
-            raise script.unreadable("F, or the matrix of the inner product")
-        return scope.read(filled(r"(a)^T \cdot M \cdot (b)", node, a=left, M=script, b=right))
-    if base.has("group", "⟨⟩"):
-        return scope.read(
-            joined("apply", [node.with_args(Node("name", "Ebb"), script), replace(base, text="[]")])
-        )
-    if script.has("label", "+") and base.kind == "group":
-        return sp.Max(calls.number(scope, base), 0, evaluate=False)
-    if base.has("group", "[]") and script.kind == "relation":
-        return binders.between_limits(scope, node, base, script, Node("empty"))
-    places = items(script) if script.kind == "list" else factors(script)
-    return variables.element(scope, node, scope.read(base), places)
-
-
-def _norm(scope: Scope, group: Node, script: Node | None = None) -> Any:
-    body, name = scope.read(group.args[0]), label(script) if script else "2"
-    if not is_matrix(body):
-        return sp.Abs(body, evaluate=False)
-    if 1 not in body.shape and script and name in ("2", "op") and not scope.shapes.guessed:
-        if name == "op" or scope.prefers(group, "the spectral norm", "the Frobenius norm"):
-            return matrices.spectral_norm(scope, group, body)
-        name = "F"
-    if 1 not in body.shape and name not in ("F", "Fro", "Fcal") and not scope.agree(body.shape[1], S.One):
-        raise group.unreadable(r"the Frobenius norm \|A\|_F or the spectral norm \|A\|_2")
-    orders = {"1": S.One, "2": S(2), "F": S(2), "Fro": S(2), "Fcal": S(2), "infty": S.Infinity}
-    if name in orders:
-        return Norm(body, orders[name])
-    weight = scope.read(script) if script else S.One
-    if not is_matrix(weight):
-        if name not in ("p", "q") and not (weight.is_Rational and weight > 1):
-            raise group.unreadable("a norm of order p, or of 1 or more")
-        return a.raised(total_of(vector_of(lambda x: a.raised(sp.Abs(x), weight), body)), 1 / weight)
-    return a.raised(a.multiplied(scope, group, [a.transposed(body), weight, body]), S.Half)
-
-
 def _group(scope: Scope, node: Node) -> Any:
     (inner,) = node.args
     match node.text:
         case "‖‖":
-            return _norm(scope, node)
+            return scripts.norm(scope, node)
         case "||":
-            return _bars(scope, node, scope.read(inner))
+            return arrays.between_bars(scope, node, scope.read(inner))
         case "⌊⌋" | "⌈⌉":
             return (sp.floor if node.text == "⌊⌋" else sp.ceiling)(calls.number(scope, inner), evaluate=False)
         case "⟨⟩" if len(items(inner)) == 2:
@@ -386,84 +200,17 @@ def _group(scope: Scope, node: Node) -> Any:
             return indicator(conditions.event(scope, inner))
         case "()" | "[]" if inner.has("list", ","):
             scope.has_lists = True
-            vector = stacked(scope, node, inner.args)
-            return _as_row(vector) if scope.shapes.lists_are_rows and vector.shape[1] == 1 else vector
+            vector = arrays.stacked(scope, node, inner.args)
+            return arrays.as_row(vector) if scope.shapes.lists_are_rows and vector.shape[1] == 1 else vector
         case "()" | "[]" | "{}":
             return scope.read(inner)
     raise node.unreadable("a value here, not an interval")
-
-
-def _as_row(vector: Any) -> Any:
-    return vector.T if isinstance(vector, sp.MatrixBase) else a.transposed(vector)
-
-
-def _bars(scope: Scope, node: Node, body: Any) -> Any:
-    if not is_matrix(body):
-        if a.key_of_term(body).startswith(("Sigma", "Lambda")) and a.is_open(scope, a.key_of_term(body)):
-            a.guess_shape(scope, a.key_of_term(body))
-        return sp.Abs(body, evaluate=False)
-    if 1 in body.shape:
-        scope.conventions.append(f"{node.written} is a Euclidean length")
-        return Norm(body, 2)
-    return sp.Determinant(a.square(scope, node, body, "take the determinant of"))
 
 
 def _inner_product(scope: Scope, node: Node) -> Any:
     left, right = a.alike(scope, node, "take the inner product of", list(map(scope.read, node.args[0].args)))
     product = a.multiplied(scope, node, [a.transposed(left), right])
     return sp.Trace(product) if is_matrix(product) else product
-
-
-def stacked(scope: Scope, node: Node, members: tuple[Node, ...], as_rows: bool = False) -> Any:
-    """The column vector of these members. A run of vectors makes the columns of a matrix, or its rows."""
-    terms = expanded(scope, members, Each)
-    if any(isinstance(each, Each) and is_matrix(each.body) for each in terms):
-        if len(terms) > 1 or 1 not in terms[0].body.shape or (terms[0].body.shape[0] == 1) != as_rows:
-            raise node.unreadable("scalars around the dots, columns side by side, or rows one above another")
-        run = terms[0].with_body(a.transposed(terms[0].body)) if as_rows else terms[0]
-        return a.transposed(matrices.side_by_side(run)) if as_rows else matrices.side_by_side(run)
-    if any(is_matrix(each) and 1 not in each.shape for each in terms) and node.kind != "table":
-        raise node.unreadable("a block matrix in an environment such as bmatrix: a commutator is not known")
-    terms = [Column(*each.args) if isinstance(each, Each) else each for each in terms]
-    if all(is_matrix(each) and each.shape[0] == 1 for each in terms):
-        return a.assembled(scope, node, [terms])
-    return terms[0] if len(terms) == 1 else a.assembled(scope, node, [[each] for each in terms])
-
-
-def _transposed_list(scope: Scope, node: Node) -> Any:
-    """(a, b)^T is the column that (a, b) is too: books add the sign only to say so."""
-    base = node.args[0] if node.args else node
-    marks = node.has("postfix", "'") or node.kind == "sup" and node.args[1].has("name", "T", "top")
-    if marks and base.has("group", "()", "[]") and base.args[0].has("list", ","):
-        term = stacked(scope, base, base.args[0].args)
-        return term if term.shape[1] == 1 else a.transposed(term)
-    return None
-
-
-def _table(scope: Scope, node: Node) -> Any:
-    if node.text in ("cases", "dcases"):
-        return _cases(scope, node)
-    cells = [cell for row in node.args for cell in row.args]
-    if any(cell.kind == "dots" for cell in cells):
-        if len(cells) != len(node.args) and len(node.args) != 1:
-            raise node.unreadable("a matrix written out in full, or dots in one row or column")
-        whole = stacked(scope, node, tuple(cells), as_rows=len(node.args) > 1)
-        return a.transposed(whole) if len(node.args) == 1 and whole.shape[1] == 1 else whole
-    rows = [[scope.read(cell) if cell else S.Zero for cell in row.args] for row in node.args]
-    matrix = a.assembled(scope, node, rows)
-    return _bars(scope, node, matrix) if node.text == "vmatrix" else matrix
-
-
-def _cases(scope: Scope, node: Node) -> Any:
-    pieces = []
-    for row in node.args:
-        value, *rest = [part for cell in row.args for part in items(cell)]
-        if not rest:
-            raise row.unreadable("a value and then its condition")
-        is_last = rest[0].has("label", "otherwise")
-        condition = S.true if is_last else conditions.event(scope, gathered("list", rest, ","))
-        pieces.append((calls.number(scope, value), condition))
-    return sp.Piecewise(*pieces, evaluate=False)
 
 
 _READERS = {
@@ -476,10 +223,10 @@ _READERS = {
     "binom": _binomial,
     "root": _root,
     "postfix": _postfix,
-    "sup": _superscript,
-    "sub": _subscript,
+    "sup": scripts.superscript,
+    "sub": scripts.subscript,
     "group": _group,
-    "table": _table,
+    "table": arrays.table,
     "apply": calls.call,
     "prefix": calls.prefixed,
     "big": binders.big,

@@ -26,7 +26,7 @@ from lemmata.reading.densities import read_density
 from lemmata.reading.ellipses import expanded
 from lemmata.reading.naming import DENSITY_LETTERS, INDEX_LETTERS, key_of, unmarked
 from lemmata.reading.scope import Scope
-from lemmata.reading.syntax import EMPTY, Node, gathered, items, joined, stem, ungrouped
+from lemmata.reading.syntax import EMPTY, Node, bracketed, gathered, items, stem, ungrouped
 
 _MASSES = ("p", "q")
 
@@ -83,7 +83,7 @@ def _law_of_masses(scope: Scope, nodes: Sequence[Node]) -> Any:
         value = scope.read(first)
         value = value if t.is_matrix(value) else t.Column(*variables.sample(scope, key_of(first)).args)
     else:
-        value = scope.read(joined("group", [gathered("list", nodes, ",")], "()"))
+        value = scope.read(bracketed(gathered("list", nodes, ",")))
     return Categorical(a.column(scope, first, value)) if t.is_matrix(value) else Bernoulli(value)
 
 

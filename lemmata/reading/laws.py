@@ -14,7 +14,7 @@ from lemmata.reading import arithmetic as a
 from lemmata.reading import clauses as c
 from lemmata.reading import conditions, variables
 from lemmata.reading.scope import Scope
-from lemmata.reading.syntax import EMPTY, Node, items, stem, ungrouped, walk
+from lemmata.reading.syntax import EMPTY, Node, bracketed, items, stem, ungrouped, walk
 
 _SCRIPT_LETTERS = {"Pcal": "poisson", "Ecal": "exp", "Gcal": "gamma", "Ccal": "cauchy"}
 _RECIPROCALS = {"rate": ("scale", "mean"), "scale": ("rate",), "variance": ("precision",)}
@@ -76,14 +76,10 @@ def law_and_point(scope: Scope, node: Node) -> tuple[Law, Any]:
     inner = group.args[0]
     if not inner.has("list", "|", ";"):
         return law(scope, node), None
-    point = scope.read(c.leaves(inner)[0] if len(items(inner.args[0])) == 1 else _bracketed(inner.args[0]))
+    point = scope.read(c.leaves(inner)[0] if len(items(inner.args[0])) == 1 else bracketed(inner.args[0]))
     parameters = [leaf for part in inner.args[1:] for leaf in c.leaves(part)]
     found = _built(scope, node, head, parameters, shape_of(point))
     return found, fitted(scope, node, point, found)
-
-
-def _bracketed(node: Node) -> Node:
-    return Node("group", "()", (node,), node.start, node.end, node.source)
 
 
 def fitted(scope: Scope, node: Node, value: Any, found: Law) -> Any:
@@ -160,7 +156,7 @@ def _parameters(scope: Scope, node: Node, kind: type[Law], nodes: Sequence[Node]
     if is_vector_law(kind) and len(nodes) >= len(names):
         scalars, members = nodes[: len(names) - 1], tuple(nodes[len(names) - 1 :])
         listed = Node("list", ",", members, members[0].start, members[-1].end, node.source)
-        vector = scope.read(_bracketed(listed) if len(members) > 1 else members[0])
+        vector = scope.read(bracketed(listed) if len(members) > 1 else members[0])
         if not is_matrix(vector):
             a.widened(scope, vector, (scope.shapes.unknown(node.source, node.start), S.One), guess=False)
             raise members[0].unreadable("a vector of parameters")

@@ -24,6 +24,8 @@ class Spelling:
 
 
 def spelling(node: Node) -> Spelling:
+    if not node.args:
+        return Spelling(node.text, node.text, ())
     below, raised, primes = EMPTY, [], ""
     while node.kind in ("sub", "sup", "postfix"):
         if node.kind == "sub":

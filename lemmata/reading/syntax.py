@@ -76,6 +76,10 @@ def gathered(kind: str, parts: Sequence[Node], text: str = "") -> Node:
     return parts[0] if len(parts) == 1 else joined(kind, parts, text)
 
 
+def bracketed(node: Node) -> Node:
+    return joined("group", [node], "()")
+
+
 def walk(node: Node) -> Iterator[Node]:
     stack = [node]
     while stack:

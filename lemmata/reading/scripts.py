@@ -1,0 +1,198 @@
+"""Superscripts and subscripts that are no part of a name: powers, transposes, entries and norms."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import sympy as sp
+from sympy import S
+from sympy.matrices.expressions.matexpr import MatrixElement
+
+from derivations.terms import (
+    Column,
+    Norm,
+    fresh_index,
+    indicator,
+    is_matrix,
+    shape_of,
+    symbol,
+    total_of,
+    vector_of,
+)
+from lemmata.reading import arithmetic as a
+from lemmata.reading import binders, calls, conditions, matrices, variables
+from lemmata.reading import clauses as c
+from lemmata.reading.naming import is_transposition, key_of
+from lemmata.reading.parser import parse
+from lemmata.reading.scope import Scope
+from lemmata.reading.syntax import Node, factors, items, joined, label, stem
+from lemmata.reading.templates import filled
+
+
+def superscript(scope: Scope, node: Node) -> Any:
+    base, script = node.args
+    if base.kind == "sub" and base.args[0].has("group", "[]") and not script.has("number", "2"):
+        return binders.between_limits(scope, node, base.args[0], base.args[1], script)
+    if (
+        c.is_variable(base)
+        and scope.survey.key(base) in scope.survey.squares
+        and not is_transposition(script)
+    ):
+        square, exponent = variables.named(scope, base), calls.number(scope, script)
+        half = exponent / 2 if exponent.is_Rational else a.divided(scope, node, exponent, S(2))
+        return square if half == 1 else a.raised(square, half)
+    if (entry := _entry_of_power(scope, node)) is not None:
+        return entry
+    if _is_choice(scope, base, script):
+        return sp.binomial(calls.number(scope, base.args[1]), calls.number(scope, script), evaluate=False)
+    if base.kind == "apply" and (moved := calls.with_power_inside(scope, node)) is not None:
+        return scope.read(moved)
+    if script.has("label", "+"):
+        if is_matrix(term := scope.read(base)) and 1 not in term.shape:
+            return matrices.pseudo_inverse(term)
+        return sp.Max(a.scalar(scope, base, term), 0, evaluate=False)
+    if _is_small_transpose(scope, node):
+        return a.transposed(scope.read(base))
+    if not is_transposition(script):
+        return a.power(scope, node, scope.read(base), scope.read(script))
+    term = variables.constant_matrix(scope, base) if base.has("number", "1") else scope.read(base)
+    is_power = "T" in scope.survey.bare and label(script).endswith("T")
+    if is_power and is_matrix(term):
+        could_be = term.shape[0] == term.shape[1] and "T" in scope.survey.sizes
+        is_power = could_be and not scope.prefers(node, "a transpose", "a power")
+    if is_power or base.has("name", "e") and term is S.Exp1:
+        return a.power(scope, node, term, scope.read(script))
+    return a.transposed(a.power(scope, node, term, S.NegativeOne) if script.kind == "unary" else term)
+
+
+def _is_small_transpose(scope: Scope, node: Node) -> bool:
+    """Whether it is A^t, with a t of which nothing else is said."""
+    survey, (base, script) = scope.survey, node.args
+    if (
+        not script.has("name", "t")
+        or survey.is_ever_an_index("t")
+        or "t" in survey.in_givens | scope.bound.keys()
+    ):
+        return False
+    shape = shape_of(scope.read(base))
+    return bool(shape and (shape[0] != shape[1] or not scope.prefers(node, "a power", "a transpose")))
+
+
+def _entry_of_power(scope: Scope, node: Node) -> Any:
+    """A^{-1}_{ij}, A^T_{ij} and P^n_{ij}, where the script may be on the matrix."""
+    base, script = node.args
+    if (
+        base.kind != "sub"
+        or not c.is_variable(base)
+        or not isinstance(entry := scope.read(base), MatrixElement)
+    ):
+        return None
+    rows, columns = entry.parent.shape
+    if script.has("name", "T", "top") and 1 not in (rows, columns):
+        return MatrixElement(a.transposed(entry.parent), entry.i, entry.j)
+    is_first = script.start < base.args[1].start
+    if rows != columns or not is_first and script.kind in ("number", "frac", "sub"):
+        return None
+    readings, is_usual = ("an entry of a power", "a power of the entry"), is_first and script.text != "2"
+    if script.kind != "group" and not scope.takes(node, *readings, is_usual):
+        return None
+    return MatrixElement(a.power(scope, node, entry.parent, scope.read(script)), entry.i, entry.j)
+
+
+def marked_matrix(scope: Scope, node: Node) -> Any:
+    """P^{(n)}_{ij}, a pseudo-inverse, and a row or a column, where no given says that they are names."""
+    if (
+        node.kind not in ("sub", "sup")
+        or not c.is_variable(node)
+        or scope.survey.is_given(scope.survey.key(node))
+    ):
+        return None
+    base, script = node.args
+    key = key_of(stem(node))
+    if not (shape := scope.shapes.get(key)) or 1 in shape or key in scope.shapes.guessed:
+        return None
+    if node.kind == "sup" and script.kind == "group":
+        return _entry_of_power(scope, node)
+    if script.has("label", "dagger"):
+        return matrices.pseudo_inverse(scope.read(base))
+    if script.kind == "label" and (found := re.fullmatch(r"\.,?(\w)|(\w),?\.", script.text)):
+        matrix, k = scope.read(base), fresh_index(*shape, symbol(found[1] or found[2]))
+        at = (
+            variables.index(
+                scope, replace(parse(found[1] or found[2]), start=script.start, source=script.source)
+            )
+            - 1
+        )
+        if found[1]:
+            return Column(MatrixElement(matrix, k - 1, at), k, 1, shape[0])
+        return a.transposed(Column(MatrixElement(matrix, at, k - 1), k, 1, shape[1]))
+    return None
+
+
+def _is_choice(scope: Scope, base: Node, script: Node) -> bool:
+    """Whether it is C_n^k, as the binomial coefficient is written in China, France and Russia."""
+    if (
+        base.kind != "sub"
+        or not base.args[0].has("name", "C")
+        or scope.survey.is_given(scope.survey.key(base))
+    ):
+        return False
+    is_count = bool(c.names(base.args[1]) & set("nNmM")) and bool(c.names(script) - {"T", "top"})
+    return is_count or base.args[1].kind == script.kind == "number" and float(base.args[1].text) > 3
+
+
+def subscript(scope: Scope, node: Node) -> Any:
+    base, script = node.args
+    if base.has("number", "0", "1"):
+        return variables.constant_matrix(scope, node)
+    if base.has("group", "‖‖"):
+        return norm(scope, base, script)
+    if base.has("group", "⟨⟩") and len(items(base.args[0])) == 2:
+        if label(script) in ("F", "2"):
+            return scope.read(base)
+        left, right = base.args[0].args
+        if not is_matrix(scope.read(script)):
+            raise script.unreadable("F, or the matrix of the inner product")
+        return scope.read(filled(r"(a)^T \cdot M \cdot (b)", node, a=left, M=script, b=right))
+    if base.has("group", "⟨⟩"):
+        return scope.read(
+            joined("apply", [node.with_args(Node("name", "Ebb"), script), replace(base, text="[]")])
+        )
+    if script.has("label", "+") and base.kind == "group":
+        return sp.Max(calls.number(scope, base), 0, evaluate=False)
+    if base.has("group", "[]") and script.kind == "relation":
+        return binders.between_limits(scope, node, base, script, Node("empty"))
+    places = items(script) if script.kind == "list" else factors(script)
+    return variables.element(scope, node, scope.read(base), places)
+
+
+def norm(scope: Scope, group: Node, script: Node | None = None) -> Any:
+    body, name = scope.read(group.args[0]), label(script) if script else "2"
+    if not is_matrix(body):
+        return sp.Abs(body, evaluate=False)
+    if 1 not in body.shape and script and name in ("2", "op") and not scope.shapes.guessed:
+        if name == "op" or scope.prefers(group, "the spectral norm", "the Frobenius norm"):
+            return matrices.spectral_norm(scope, group, body)
+        name = "F"
+    if 1 not in body.shape and name not in ("F", "Fro", "Fcal") and not scope.agree(body.shape[1], S.One):
+        raise group.unreadable(r"the Frobenius norm \|A\|_F or the spectral norm \|A\|_2")
+    orders = {"1": S.One, "2": S(2), "F": S(2), "Fro": S(2), "Fcal": S(2), "infty": S.Infinity}
+    if name in orders:
+        return Norm(body, orders[name])
+    weight = scope.read(script) if script else S.One
+    if not is_matrix(weight):
+        if name not in ("p", "q") and not (weight.is_Rational and weight > 1):
+            raise group.unreadable("a norm of order p, or of 1 or more")
+        return a.raised(total_of(vector_of(lambda x: a.raised(sp.Abs(x), weight), body)), 1 / weight)
+    return a.raised(a.multiplied(scope, group, [a.transposed(body), weight, body]), S.Half)
+
+
+def indicator_or_transpose(scope: Scope, node: Node) -> Any:
+    if node.kind == "sub" and node.args[0].text in calls.INDICATORS and conditions.is_event(node.args[1]):
+        return indicator(conditions.event(scope, node.args[1]))
+    if node.has("postfix", "'") and not scope.survey.is_given(scope.survey.key(node)):
+        base = scope.read(node.args[0])
+        return a.transposed(base) if is_matrix(base) else None
+    return None
