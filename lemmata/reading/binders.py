@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from itertools import combinations
 from typing import Any
 
 import sympy as sp
@@ -37,6 +38,7 @@ from lemmata.reading.syntax import (
     ungrouped,
     walk,
 )
+from lemmata.reading.templates import filled
 
 _OVER_INDEX = {"sum": t.SumOver, "prod": t.ProductOver, "max": t.MaxOver, "min": t.MinOver}
 _OPTIMA = {"max": t.Supremum, "sup": t.Supremum, "min": t.Infimum, "inf": t.Infimum}
@@ -227,6 +229,12 @@ def _over_indices(scope: Scope, node: Node, ranges: list[_Range], term: Any) -> 
             lower, upper = _implied_range(scope, node, each, body)
             each.lower = lower if each.lower is None else each.lower
             each.upper = upper if each.upper is None else each.upper
+        if (
+            each.upper in (0, 1)
+            and each.lower.is_Symbol
+            and each.lower.name in ("n", "m", "N", "T", "L", "K")
+        ):
+            raise node.unreadable("an index that runs upwards")
         if each.restrictions:
             term = _restricted(node, term, sp.And(*each.restrictions))
         term = _OVER_INDEX[node.text](term, each.variable, each.lower, each.upper)
@@ -306,6 +314,8 @@ def _optimum(scope: Scope, node: Node, ranges: list[_Range], body: Any) -> Any:
 
 def _limit(scope: Scope, node: Node) -> Any:
     below, _, body = node.args
+    if below.has("name", "n"):
+        below = filled(r"n \to \infty", below)
     if c.signs(below) not in (["to"], ["up"], ["down"]):
         raise (below or node).unreadable(r"a variable and its limit, as in n \to \infty")
     name, sign, point = below.args
@@ -322,7 +332,7 @@ def integral(scope: Scope, node: Node) -> Any:
     below, above, body, *names = node.args
     lower = upper = None
     if c.signs(below) == ["="]:
-        below = below.args[2]
+        below, above = below.args[2], above.args[2] if c.signs(above) == ["="] else above
     if above and below and len(names) == 1:
         lower, upper = calls.number(scope, below), calls.number(scope, above)
     elif above:
@@ -360,7 +370,9 @@ def _implied_ends(scope: Scope, node: Node, name: Node, body: Any, variable: Any
 
 def between_limits(scope: Scope, node: Node, body: Node, below: Node, above: Node) -> Any:
     """f|_{x = a}, and the difference f|_a^b."""
-    settings = c.conditions(below)
+    settings = [each for condition in c.conditions(below) for each in c.simple_givens(condition)]
+    if any(y.args[0] in c.variables(x.args[-1]) for x, y in combinations(settings, 2) if x.args and y.args):
+        raise below.unreadable("values that do not depend on one another")
     if not above and settings and all(c.signs(each) == ["="] for each in settings):
         term = scope.read(body)
         for setting in settings:

@@ -19,6 +19,7 @@ _SIGNS: dict[str, Any] = {"=": "=", ":=": "=", "=:": "=", "propto": "propto"} | 
     each: each for each in c.ORDERS
 }
 _SIGNS |= conditions.DEFINITE
+_USUAL_VARIABLES = ("theta", "x", "xbold", "mu", "mubold", "lambda", "w", "wbold", "beta", "y", "z")
 
 
 @dataclass(frozen=True)
@@ -151,24 +152,36 @@ def _points(term: Any) -> list[Any]:
 def _varying(scope: Scope, statement: Node) -> tuple[Any, ...]:
     """The variables of a proportionality: those left of the bar, or a function's arguments."""
     nodes = statement.args[::2]
+    notes = {each.text for sign in statement.args[1::2] if sign.text == "propto" for each in sign.args}
+    if stated := [each for each in c.variables(statement) if each.text in notes]:
+        return _symbols([scope.read(stated[0])])
     sides = [_side(scope, each) for each in nodes]
     for node, side in zip(nodes, sides, strict=True):
         if isinstance(side, t.Call) and node.kind == "apply" and node.args[1].args[0].has("list", "|", ";"):
             return _symbols(side.arguments[: len(items(items(node.args[1].args[0].args[0], ";")[0]))])
         if _points(side) and (found := _symbols(_points(side))):
             return found
-    densities = [each for side in sides for each in t.subterms(side) if _points(each)]
+    densities = [each for side in sides for each in _outside_means(side) if _points(each)]
     candidates = _symbols([point for each in densities for point in _points(each)])
     shared = [each for each in candidates if all(each in density.free_symbols for density in densities)]
     if len(shared) == 1:
         return tuple(shared)
     common = set.intersection(*(side.free_symbols for side in sides))
-    usual = [each for name in ("theta", "x", "xbold") for each in common if each.name == name]
-    if len(common) != 1 and not usual:
-        raise statement.args[1].unreadable("a density or f(x) on one side, to show which variable is meant")
-    (variable, *_) = usual or common
+    likely = [each for name in _USUAL_VARIABLES for each in common if each.name == name]
+    if len(common) != 1 and not (likely and likely[0].name in _USUAL_VARIABLES[:3]):
+        raise statement.args[1].unreadable(
+            r"a density or f(x) on one side, or \propto_x, to show the variable"
+        )
+    variable, *others = likely or common
+    if others and not scope.prefers(statement.args[1], f"being in {variable}", f"in {others[0]}"):
+        variable = others[0]
     scope.guesses.append(f"the proportionality is in {variable}")
     return (variable,)
+
+
+def _outside_means(term: Any) -> list[Any]:
+    inner = () if isinstance(term, t.Expect | t.Variance | t.Covariance) else t.children(term)
+    return [term, *(each for part in inner for each in _outside_means(part))]
 
 
 def _symbols(terms: Sequence[Any]) -> tuple[Any, ...]:

@@ -174,7 +174,16 @@ def names_variable(scope: Scope, script: Node) -> bool:
     return is_variable_like(scope, first) or first.kind != "word" and label(first)[:1] in "TSMRQ"
 
 
-def law_of_function(scope: Scope, head: Node) -> tuple[Any, Any]:
+def law_of_function(scope: Scope, node: Node) -> tuple[Any, Any]:
+    """The variable and the law of q, or of q(z | y), where a given defines q(z | x) as a density."""
+    head, arguments = (node.args[0], c.parameters_of(node)[1:]) if node.kind == "apply" else (node, [])
     if (found := scope.named_laws.get(key_of(head))) is None:
         raise head.unreadable("a function that a given defines as a density")
-    return found
+    (variable, *parameters), law = found
+    if len(arguments) > len(parameters):
+        raise node.unreadable(f"{1 + len(parameters)} arguments, as in the definition")
+    values = [scope.read(each.args[2] if c.signs(each) == ["="] else each) for each in arguments]
+    changed = {old: new for old, new in zip(parameters, values, strict=False) if old != new}
+    if not all(isinstance(each, sp.Symbol | sp.MatrixSymbol) for each in changed):
+        raise node.unreadable("the parameters as in the definition")
+    return variable, t.substitute(law, changed, evaluate=False)

@@ -143,6 +143,11 @@ def _listed(scope: Scope, node: Node) -> Values:
     if len(members) == 1 and isinstance(run, Each):
         offset = tidy(run.body - run.variable)
         if not offset.has(run.variable):
+            is_free = (
+                run.upper.is_Symbol
+                and run.upper.name not in scope.survey.drawn | scope.survey.defined | scope.bound.keys()
+            )
+            scope.facts += [Whole(run.upper)] * bool(is_free and offset.is_Integer)
             return Values(integers(run.lower + offset, run.upper + offset))
     if any(isinstance(each, Each) or is_matrix(each) for each in members):
         raise node.unreadable("consecutive whole numbers, or a list of numbers")

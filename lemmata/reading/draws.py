@@ -199,7 +199,7 @@ def exact(sign: Node) -> None:
 def named_law(scope: Scope, node: Node, shape: t.Shape | None) -> Law:
     head = node.args[0] if node.kind == "apply" else node
     if c.is_variable(head) and (key_of(head) in scope.survey.functions or key_of(head) in scope.named_laws):
-        return conditioning.law_of_function(scope, head)[1]
+        return conditioning.law_of_function(scope, node)[1]
     return laws.law(scope, node, shape)
 
 

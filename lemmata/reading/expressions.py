@@ -16,7 +16,7 @@ from lemmata.reading import arrays, binders, calls, conditions, differentiation,
 from lemmata.reading import clauses as c
 from lemmata.reading.ellipses import alternating, expanded
 from lemmata.reading.scope import Scope
-from lemmata.reading.syntax import Node, items, joined, stem
+from lemmata.reading.syntax import Node, items, joined, stem, walk
 
 _LONGEST_NUMBER = 1000
 
@@ -55,9 +55,26 @@ def _sum(scope: Scope, node: Node) -> Any:
     for term, (signed, following) in zip(terms, pairwise(node.args), strict=False):
         if term.kind == "dots" and signed.has("unary", "-") != following.has("unary", "-"):
             raise term.unreadable("the same sign on both sides of the dots")
+    if (whole := _evaluated_whole(scope, node)) is not None:
+        return scope.read(whole)
     if (series := alternating(scope, terms)) is not None:
         return series
     return a.added(scope, node, _broadcast(scope, expanded(scope, terms, SumOver)))
+
+
+def _evaluated_whole(scope: Scope, node: Node) -> Node | None:
+    """In x^2 + x |_0^1, the bar is after the whole sum."""
+    *earlier, signed = node.args
+    last = signed.args[0] if signed.kind == "unary" else signed
+    if last.kind != "at" or any(each.kind in ("at", "integral") for term in earlier for each in walk(term)):
+        return None
+    body, below, above = last.args
+    names = c.names(below.args[0] if c.signs(below) else body).intersection(*map(c.names, earlier))
+    if not names or not scope.prefers(node, "evaluated as a whole", "only in its last term"):
+        return None
+    return last.with_args(
+        node.with_args(*earlier, signed.with_args(body) if signed is not last else body), below, above
+    )
 
 
 def _broadcast(scope: Scope, terms: list[Any]) -> list[Any]:

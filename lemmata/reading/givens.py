@@ -151,7 +151,7 @@ def _add_definition(scope: Scope, given: Node) -> bool:
             return False
         _add_function(scope, given)
     elif laws.is_law(scope, right) and not right.args[1].args[0].has("list", "|", ";"):
-        scope.named_laws[key_of(side)] = t.symbol("x"), laws.law(scope, right)
+        scope.named_laws[key_of(side)] = [t.symbol("x")], laws.law(scope, right)
     else:
         key = survey.key(side)
         if key not in survey.defined or key in survey.drawn:
@@ -230,9 +230,9 @@ def _add_function(scope: Scope, given: Node) -> None:
     own = [each for each in extra if first in each.free_symbols]
     scope.facts += [each for each in extra if each not in own]
     if isinstance(value, t.DensityOf) and value.point == first:
-        scope.named_laws[key_of(head)] = first, value.law
+        scope.named_laws[key_of(head)] = parameters[len(indices) :], value.law
     elif isinstance(first, sp.Symbol) and not t.is_matrix(value):
-        scope.named_laws[key_of(head)] = first, written(scope, first, value, own, False)
+        scope.named_laws[key_of(head)] = parameters[len(indices) :], written(scope, first, value, own, False)
     is_density = stem(head).text in ("f", "p", "q", "g", "pi")
     if own and not t.is_matrix(value):
         value = sp.Piecewise((value, sp.And(*own)), *[(0, True)] * is_density, evaluate=False)

@@ -36,11 +36,15 @@ def _law_argument(scope: Scope, node: Node) -> Any:
     node = ungrouped(node)
     head = node.args[0] if node.kind == "apply" else node
     if c.is_variable(head) and key_of(head) in scope.survey.functions:
-        return law_of_function(scope, head)[1]
+        return law_of_function(scope, node)[1]
     if laws.is_law(scope, node):
         return laws.law_and_point(scope, node)[0]
     is_density = node.kind == "apply" and stem(head).text in DENSITY_LETTERS | {"f"}
     density = read_density(scope, node) if is_density else None
+    if isinstance(density, t.At) and isinstance(inner := density.body, t.Density) and not inner.given:
+        draw = scope.model.draw_of(inner.variables[0])
+        if draw and len(inner.variables) == 1 and not scope.model.is_random(draw.law):
+            return t.substitute(draw.law_at(inner.variables[0]), {density.variable: density.value})
     if isinstance(density, t.Density) and len(density.variables) == 1:
         return t.LawOf(density.variables[0], given=density.given)
     if node.kind == "sub" and node.args[0].text in ("p", "P", "f") and names_variable(scope, node.args[1]):
@@ -136,7 +140,7 @@ def _has_density(variable: Any) -> Any:
 
 def read_information(scope: Scope, node: Node) -> Any:
     subject, condition = split_at_bar(node)
-    if subject.kind != "list" and not condition:
+    if not condition and not subject.has("list", ";") and not is_variable_like(scope, subject):
         return _fisher_information(scope, node)
     groups = subject.args if subject.kind == "list" else ()
     if len(groups) != 2:
@@ -147,21 +151,30 @@ def read_information(scope: Scope, node: Node) -> Any:
 
 def _fisher_information(scope: Scope, node: Node) -> Any:
     head, group = node.args
-    setting = as_setting(scope, group.args[0])
-    name, *value = setting.args[::2] if c.signs(setting) else [setting]
-    parameter = a.scalar(scope, group, variables.named(scope, name))
-    draws = [each for each in scope.draws if parameter in each.law.free_symbols]
-    if len(draws) != 1 or scope.survey.is_random(key_of(group.args[0])):
-        raise group.unreadable("a fixed parameter of exactly one law")
+    settings = [as_setting(scope, each) for each in items(group.args[0])]
+    names = [each.args[0] if c.signs(each) else each for each in settings]
+    parameters = [a.scalar(scope, group, variables.named(scope, each)) for each in names]
+    draws = [each for each in scope.draws if each.law.free_symbols.intersection(parameters)]
+    if len(draws) != 1 or not draws[0].law.free_symbols.issuperset(parameters):
+        raise group.unreadable("fixed parameters of exactly one law")
     (draw,) = draws
     data = draw.whole
-    if draw.ranges and head.kind == "name":
-        of_one = scope.prefers(node, "the information in one observation", "in the whole sample")
-    else:
-        of_one = bool(draw.ranges) and head.args[1].has("number", "1")
-    if of_one:
+    if draw.ranges and _is_of_one(scope, node, draw):
         data = t.substitute(draw.variable, {index: lower for index, lower, _ in draw.ranges})
     scope.conventions.append(f"{head.written} is the Fisher information")
-    score = t.Deriv(sp.log(t.Density(data, data), evaluate=False), parameter)
-    information = t.Expect(a.raised(score, S(2)))
-    return t.At(information, parameter, scope.read(value[0])) if value else information
+    scores = [t.Deriv(sp.log(t.Density(data, data), evaluate=False), each) for each in parameters]
+    rows = [[t.Expect(a.raised(x, S(2)) if x == y else a.times(x, y)) for y in scores] for x in scores]
+    information = a.assembled(scope, node, rows)
+    for parameter, setting in zip(parameters, settings, strict=True):
+        if c.signs(setting):
+            information = t.At(information, parameter, scope.read(setting.args[2]))
+    return information
+
+
+def _is_of_one(scope: Scope, node: Node, sample: t.Draw) -> bool:
+    script = node.args[0].args[1] if node.args[0].kind == "sub" else EMPTY
+    if script.kind == "number" and script.text != "1":
+        raise script.unreadable("1, or the size of the sample")
+    if script.kind == "number" or script.text in {str(upper) for _, _, upper in sample.ranges}:
+        return script.kind == "number"
+    return scope.prefers(node, "the information in one observation", "in the whole sample")

@@ -57,7 +57,7 @@ def _stated_law(scope: Scope, script: Node, body: Node) -> tuple[Any, Any] | Non
     variable, source = (script.args[0], script.args[2]) if c.signs(script) == ["~"] else (EMPTY, script)
     head = source.args[0] if source.kind == "apply" else source
     if c.is_variable(head) and key_of(head) in scope.survey.functions:
-        parameter, law = law_of_function(scope, head)
+        parameter, law = law_of_function(scope, source)
         named = variable or (c.parameters_of(source)[0] if source.kind == "apply" else EMPTY)
         if not named and twin(parameter.name) in c.names(body):
             return t.symbol(twin(parameter.name)), law

@@ -120,6 +120,8 @@ class _Parser(AtomParser):
         parts = [EMPTY, sign, self.side()] if sign else [self.side()]
         while sign := self.relation_sign():
             parts += [sign, self.side()]
+        if len(parts) == 3 and parts[1].text == "to" and self.kind in ("+", "-"):  # x -> 0+
+            parts[2] = joined("sup", [parts[2], self.leaf("label")])
         if self.kind == "word" and self.peek().text.lower() in v.SAMPLING:
             word = self.leaf("sign")
             if len(parts) == 1 and self.kind in ("name", "word") and word.text.lower().endswith("iid"):

@@ -90,7 +90,11 @@ def _is_about_variables(scope: Scope, name: str, head: Node, inner: Node) -> boo
         return label(head.args[1]) == "KL"
     if name[0] == "I":
         is_pair = inner.has("list", ";", "|", ",") and not conditions.is_event(inner) and head.kind == "name"
-        return is_pair and is_variable_like(scope, inner) or _is_parameter(scope, inner)
+        return (
+            is_pair
+            and is_variable_like(scope, inner)
+            or all(_is_parameter(scope, each) for each in items(inner))
+        )
     if name in scope.survey.bare or name == "rho" and len(items(inner)) != 2:
         return False
     has_law = inner.text in scope.survey.drawn or scope.survey.defines_random(inner.text)

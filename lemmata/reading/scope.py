@@ -97,7 +97,7 @@ class Scope:
         self.definitions: list[Definition] = []
         self.facts: list[Basic] = []
         self.random: list[Basic] = []
-        self.named_laws: dict[str, tuple[Any, Any]] = {}  # q(z) = N(z; m, v) gives q its variable and law
+        self.named_laws: dict[str, tuple[Any, Any]] = {}  # q(z; m) = N(z; m, 1) gives q arguments and a law
         self.conventions: list[str] = []
         self.guesses: list[str] = []
         self.ambiguities: list[str] = []

@@ -203,6 +203,12 @@ def _both_signs(node: Node, place: _Place) -> Node | None:
     return filled(r"\{-a, a\}", node, a=node.args[0].args[0])
 
 
+def _either_sign(node: Node, place: _Place) -> Node | None:
+    if c.signs(node) != ["="] or not node.args[2].has("unary", "pm") or node.args[2].args[0].kind != "number":
+        return None
+    return filled(r"x \in \{-a, a\}", node, x=node.args[0], a=node.args[2].args[0])
+
+
 def _located_student(node: Node, place: _Place) -> Node | None:
     """t_k(m, s^2) is m + s t_k."""
     head, parameters = node.args[0], items(node.args[1].args[0])
@@ -257,6 +263,7 @@ _RULES = {
     "binary": (_operation,),
     "apply": (_indicator_at_outcome, _laplacian, _partial_mean, _adjugate, _located_student, _within_call),
     "big": (_over_components,),
+    "relation": (_either_sign,),
     "group": (_both_signs,),
     "integral": (_over_region,),
 }
