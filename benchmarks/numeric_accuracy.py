@@ -38,21 +38,24 @@ def _worst(function: Callable[..., Any], oracle: Oracle, points: Sequence[Any]) 
         return math.inf
 
 
-def print_accuracy(names: Sequence[str], quick: bool) -> None:
+def print_accuracy(names: Sequence[str], quick: bool, summary: bool) -> None:
     count = 20 if quick else 200
-    print(f"The largest error over {count} seeded points, against mpmath at 60 digits.")
-    print("It is relative to the value, or to max(1, |value|) where marked *.")
+    print(f"The largest error over {count} seeded points in each regime, against mpmath at 60 digits.")
+    print("It is relative to the value, or to max(1, |value|) where marked †.")
     print("Infinite means a refusal, or a wrong infinity or NaN.\n")
-    print("| function | regime | numeric | SciPy |\n|---|---|--:|--:|")
+    print("| Function | numeric | SciPy |\n|---|--:|--:|")
     misses = []
     for name in filter(ORACLES.__contains__, names):
-        oracle = ORACLES[name]
+        oracle, rows = ORACLES[name], {}
+        functions = [getattr(numeric, name), *([SCIPY[name]] if name in SCIPY else [])]
         for regime, draw in oracle.regimes.items():
             source = random.Random(0)
             points = [draw(source) for _ in range(count)]
-            ours = _worst(getattr(numeric, name), oracle, points)
-            theirs = f"{_worst(SCIPY[name], oracle, points):.0e}" if name in SCIPY else ""
-            print(f"| {name}{' *' * (oracle.floor == 1)} | {regime} | {ours:.0e} | {theirs} |", flush=True)
-            if ours > TOLERANCE:
-                misses.append(f"{name} ({regime})")
+            rows[f", {regime}"] = errors = [_worst(function, oracle, points) for function in functions]
+            misses += [f"{name} ({regime})"] * (errors[0] > TOLERANCE)
+        if summary:
+            rows = {"": list(map(max, zip(*rows.values(), strict=True)))}
+        for label, errors in rows.items():
+            ours, theirs, *_ = [f"{error:.0e}" for error in errors] + [""]
+            print(f"| `{name}`{' †' * (oracle.floor == 1)}{label} | {ours} | {theirs} |", flush=True)
     print(f"\n- Above {TOLERANCE:.0e}: {'; '.join(misses) or 'no case'}.")

@@ -6,10 +6,12 @@ import subprocess
 import sys
 import time
 import timeit
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import groupby
+from operator import attrgetter
 from statistics import geometric_mean
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
@@ -86,28 +88,56 @@ def _microseconds(seconds: float | None) -> str:
     return f"{seconds * 1e6:,.0f}" if seconds >= 1e-4 else f"{seconds * 1e6:.3g}"
 
 
-def print_speed(names: Sequence[str], quick: bool) -> None:
-    print("Microseconds for one call, the best of several. The ratio is the fastest peer's time over ours.\n")
-    print(f"| function | case | numeric | {' | '.join(PEERS)} | array copy | ratio |")
-    print("|---|---|" + "--:|" * (len(PEERS) + 3))
-    ratios: dict[bool, list[float]] = {True: [], False: []}
-    slower = []
+class Timing(NamedTuple):
+    function: str
+    label: str
+    pointwise: bool
+    seconds: dict[str, float]
+
+    @property
+    def ratio(self) -> float:
+        return min(self.seconds[peer] for peer in PEERS if peer in self.seconds) / self.seconds["numeric"]
+
+
+def timings(names: Sequence[str], quick: bool) -> Iterator[Timing]:
     for name in names:
         for case in cases(name, quick):
-            times = _measure(case, 0.005 if quick else 0.01)
-            ratio = min(times[peer] for peer in case.peers) / times["numeric"]
-            ratios[case.pointwise].append(ratio)
-            if ratio < 1:
-                slower.append(f"{name} ({case.label}) {ratio:.2f}")
-            cells = " | ".join(_microseconds(times.get(column)) for column in ("numeric", *PEERS, "copy"))
-            print(f"| {name} | {case.label} | {cells} | {ratio:.1f} |", flush=True)
-    print()
+            yield Timing(name, case.label, case.pointwise, _measure(case, 0.005 if quick else 0.01))
+
+
+def title(name: str) -> str:
+    function, colon, expression = name.partition(":")
+    return f"`{function}`{colon}{expression}"
+
+
+def print_cases(rows: Iterable[Timing]) -> list[Timing]:
+    print("Microseconds for one call, the best of several.\n")
+    print(f"| Function | Case | numeric | {' | '.join(PEERS)} | Array copy | Fastest peer ÷ numeric |")
+    print("|---|---|" + "--:|" * (len(PEERS) + 3))
+    printed = []
+    for row in rows:
+        cells = " | ".join(_microseconds(row.seconds.get(column)) for column in ("numeric", *PEERS, "copy"))
+        print(f"| {title(row.function)} | {row.label} | {cells} | {row.ratio:.1f} |", flush=True)
+        printed.append(row)
+    return printed
+
+
+def print_functions(rows: Sequence[Timing]) -> None:
+    print("| Function | Cases | Mean ratio | Worst ratio |\n|---|--:|--:|---|")
+    for name, group in groupby(rows, attrgetter("function")):
+        own = list(group)
+        mean, worst = geometric_mean(row.ratio for row in own), min(own, key=attrgetter("ratio"))
+        print(f"| {title(name)} | {len(own)} | {mean:.1f} | {worst.ratio:.1f} ({worst.label}) |")
+
+
+def print_totals(rows: Sequence[Timing]) -> None:
     for pointwise, kind in ((True, "Pointwise"), (False, "Array")):
-        if found := ratios[pointwise]:
+        if found := [row.ratio for row in rows if row.pointwise == pointwise]:
             mean, below = geometric_mean(found), sum(ratio < 2 for ratio in found)
             print(
                 f"- {kind} functions: geometric mean {mean:.1f}× over {len(found)} cases, {below} below 2×."
             )
+    slower = [f"{title(row.function)} ({row.label}) {row.ratio:.2f}" for row in rows if row.ratio < 1]
     print(f"- Slower than a peer: {'; '.join(slower) or 'no case'}.")
 
 

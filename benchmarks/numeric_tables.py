@@ -1,6 +1,6 @@
 """Print the speed and accuracy tables of `numeric` in Markdown.
 
-python -m benchmarks.numeric_tables [--quick] [--only speed|accuracy] [FUNCTION ...]
+python -m benchmarks.numeric_tables [--quick] [--summary] [--only speed|accuracy] [FUNCTION ...]
 """
 
 from __future__ import annotations
@@ -14,7 +14,9 @@ import llvmlite.binding
 import numeric
 from benchmarks.numeric_accuracy import print_accuracy
 from benchmarks.numeric_cases import NAMES
-from benchmarks.numeric_speed import print_speed, print_start_up
+from benchmarks.numeric_speed import print_cases, print_functions, print_start_up, print_totals, timings
+
+_HEADLINES = ("normal_pdf", "normal_logpdf", "beta_logpdf")
 
 
 def main() -> None:
@@ -23,6 +25,7 @@ def main() -> None:
     )
     parser.add_argument("functions", nargs="*", help="run the functions whose names contain one of these")
     parser.add_argument("--quick", action="store_true", help="fewer sizes and fewer points")
+    parser.add_argument("--summary", action="store_true", help="the tables of docs/performance.md")
     parser.add_argument("--only", choices=["speed", "accuracy"])
     options = parser.parse_args()
     names = [name for name in NAMES if any(part in name for part in options.functions or [""])]
@@ -38,12 +41,20 @@ def main() -> None:
     )
     if options.only != "accuracy":
         print("\n### Speed\n")
-        print_speed(names, options.quick)
+        if options.summary:
+            rows = list(timings(names, options.quick))
+            print_cases(row for row in rows if row.function in _HEADLINES and row.label == "1e6")
+        else:
+            rows = print_cases(timings(names, options.quick))
+        print()
+        print_functions(rows)
+        print()
+        print_totals(rows)
         if not options.functions:
             print_start_up()
     if options.only != "speed":
         print("\n### Accuracy\n")
-        print_accuracy(names, options.quick)
+        print_accuracy(names, options.quick, options.summary)
 
 
 if __name__ == "__main__":

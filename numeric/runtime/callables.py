@@ -7,6 +7,7 @@ import hashlib
 import linecache
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, update_wrapper
+from inspect import signature
 from types import MethodType
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -46,7 +47,7 @@ class _Function:
         return (load, (self.source, self.__name__)) if hasattr(self, "source") else self.__name__
 
     def __repr__(self) -> str:
-        return f"<compiled function {self.__name__}({', '.join(list(self.__annotations__)[:-1])})>"
+        return f"<compiled function {self._fallback.__name__}({', '.join(signature(self._fallback).parameters)})>"
 
     def shortcut(self, function: F) -> F:
         """Decorates a function that only passes its arguments on to this one."""

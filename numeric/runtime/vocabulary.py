@@ -180,8 +180,9 @@ def product(start: Any, stop: Any, factor: Callable[[Any], Any]) -> Any:
 def every(start: Any, stop: Any, condition: Callable[[Any], Condition]) -> Condition:
     counter, term = _loop(start, stop, condition)
     # Apart, so that a part which nothing reads is not computed.
-    parts = zip(term, (graph.ALL, graph.ANY, graph.ANY, graph.ALL), strict=True)
-    return Condition(*(graph.fold(counter, [part], monoid)[0] for part, monoid in parts))
+    parts = term.holds, ~term.fails, ~term.doubt, term.ordered
+    holds, never_fails, sure, ordered = (graph.fold(counter, [part], graph.ALL)[0] for part in parts)
+    return Condition(holds, ~never_fails, ~sure, ordered)
 
 
 def pivot(start: Any, stop: Any, term: Callable[[Any], Any]) -> Any:
