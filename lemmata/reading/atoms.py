@@ -9,7 +9,7 @@ from dataclasses import replace
 from lemmata.reading import vocabulary as v
 from lemmata.reading.cursor import Cursor, TooDeep
 from lemmata.reading.errors import MAX_DEPTH, Unreadable
-from lemmata.reading.syntax import EMPTY, Node, factors, gathered, joined, label, stem
+from lemmata.reading.syntax import EMPTY, Node, factors, gathered, items, joined, label, stem
 from lemmata.reading.tokens import Token
 
 BIG = v.words("sum prod bigcup bigcap nabla")
@@ -245,6 +245,8 @@ def _with_subscript(base: Node, script: Node, end: int) -> Node:
     """The subscript goes inside a superscript or prime, whichever was typed first."""
     if base.kind == "sup" or base.has("postfix", "'"):
         return replace(base, args=(_with_subscript(base.args[0], script, end), *base.args[1:]), end=end)
+    if base.kind == "sub" and base.args[0].kind == "name":  # {x_i}_j is x_{i,j}
+        base, script = base.args[0], joined("list", [*items(base.args[1]), *items(script)], ",")
     return Node("sub", "", (base, script), base.start, end, base.source)
 
 

@@ -132,6 +132,8 @@ def call(scope: Scope, node: Node) -> Any:
         return _marked(scope, node, name, marks)
     if key_of(name) in scope.survey.functions or scope.survey.indexed_function(name):
         return _defined(scope, node)
+    if name.kind == "sup" and not laws.is_law(scope, node):  # a mark makes it another function, as in log^+
+        return _arbitrary(scope, node, name)
     if reader := probability.operator(scope, node):
         return probability.read(scope, node, reader)
     if laws.is_law(scope, node):
@@ -143,9 +145,14 @@ def call(scope: Scope, node: Node) -> Any:
         return found
     if (found := _known(scope, node)) is not None:
         return found
+    return _arbitrary(scope, node, name)
+
+
+def _arbitrary(scope: Scope, node: Node, name: Node) -> Any:
+    head = node.args[0]
     if name.text in ("O", "o", "Ocal") or name.kind == "sub" and stem(name).text in ("O", "o"):
         raise head.unreadable("an exact term; an order of growth cannot be judged")
-    if stem(name).kind == "word":
+    if stem(name).kind == "word" or name.kind == "sup" and probability.operator(scope, node):
         raise head.unreadable("a known function, or one that a given defines")
     scope.guesses.append(f"{name.written} is an arbitrary function")
     return t.Call(scope.survey.function_name(name), *_arguments(scope, node))

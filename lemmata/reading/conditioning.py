@@ -138,6 +138,13 @@ def subscripted_settings(scope: Scope, head: Node) -> list[Node]:
     return [each for each in stated if c.signs(each) == ["="]]
 
 
+def pass_over(scope: Scope, script: Node) -> None:
+    """Take a subscript of P or E for a reminder. Two that differ would stand for different laws."""
+    scope.reminders.add(frozenset(map(label, items(script))))
+    if any(not (x <= y or y <= x) for x in scope.reminders for y in scope.reminders):
+        raise script.unreadable("a given that says which law this subscript stands for")
+
+
 def _is_event_name(scope: Scope, node: Node) -> bool:
     if node.has("binary", "cap", "cup") or node.has("unary", "not", "bar"):
         return True

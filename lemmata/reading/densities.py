@@ -17,7 +17,9 @@ from lemmata.reading.conditioning import (
     Reader,
     as_setting,
     conditioned,
+    is_variable_like,
     names_variable,
+    pass_over,
     split_at_bar,
     subscripted_settings,
     unbound,
@@ -35,7 +37,10 @@ def read_probability(scope: Scope, node: Node) -> Any:
     if any(each.kind == "dots" for each in items(subject)) and c.signs(items(subject)[0]) == ["="]:
         return read_density(scope, node)
     event = conditions.event(scope, subject)
-    parameters += subscripted_settings(scope, node.args[0])
+    head = node.args[0]
+    parameters += (settings := subscripted_settings(scope, head))
+    if head.kind == "sub" and not settings and not is_variable_like(scope, head.args[1]):
+        pass_over(scope, head.args[1])
     condition = gathered("list", [*parameters, *items(condition)], ",") if parameters else condition
     return conditioned(scope, lambda found: t.Probability(event, given=found), condition)
 

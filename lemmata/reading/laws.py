@@ -36,13 +36,18 @@ def spells_law(node: Node, surely: bool = True) -> bool:
     """Whether a tree is written as a law is, whatever the givens say. An unsure one may be a value too."""
     head, group = node.args if node.kind == "apply" else (node, EMPTY)
     if not _candidates(head) or not surely:
-        return bool(_candidates(head))
+        return bool(_candidates(head)) or _is_lognormal(node)
     base, has_two = stem(head), bool(group) and group.args[0].kind == "list"
     if base.text in ("chi", "t"):
         return any(each.kind == "sub" for each in walk(head)) or bool(group) and base.text == "chi"
     if base.kind == "word":
         return bool(group) and base.text not in ("exp", "ln", "norm")
     return has_two and base.text in ("N", "Ncal", "U", "Ucal")
+
+
+def _is_lognormal(node: Node) -> bool:
+    is_logged = node.kind == "prefix" and node.args[0].text in ("ln", "log") and node.args[1].kind == "apply"
+    return is_logged and stem(node.args[1].args[0]).text in ("N", "Ncal")
 
 
 def is_law(scope: Scope, node: Node) -> bool:
@@ -93,8 +98,7 @@ def fitted(scope: Scope, node: Node, value: Any, found: Law) -> Any:
 def law(scope: Scope, node: Node, shape: Shape | None = None) -> Law:
     """The law that stands where one must. `shape` is that of a draw, if it is known."""
     node = ungrouped(node)
-    is_logged = node.kind == "prefix" and node.args[0].text in ("ln", "log") and node.args[1].kind == "apply"
-    if is_logged and stem(node.args[1].args[0]).text in ("N", "Ncal"):
+    if _is_lognormal(node):
         return _built(scope, node, Node("word", "lognormal"), c.parameters_of(node.args[1]), shape)
     head, group = node.args if node.kind == "apply" else (node, EMPTY)
     if group and stem(head).text[0] == "U" and group.args[0].kind == "group":

@@ -18,6 +18,7 @@ from lemmata.reading.conditioning import (
     given,
     is_variable_like,
     law_of_function,
+    pass_over,
     random_and_value,
     split_at_bar,
     subscripted_settings,
@@ -75,6 +76,9 @@ def _stated_law(scope: Scope, script: Node, body: Node) -> tuple[Any, Any] | Non
 
 def _held_fixed(scope: Scope, script: Node, terms: list[Any]) -> list[Any]:
     """The conditions that a subscript implies: E_X averages over X alone, and E_{X|Y} is given Y."""
+    source = script.args[2] if c.signs(script) == ["~"] else script
+    if c.signs(script) == ["~"] or script.kind == "apply":
+        pass_over(scope, source.args[0] if source.kind == "apply" else source)
     if c.signs(script) == ["~"]:
         script = script.args[2] if script.args[2].kind == "apply" else script.args[0]
     if script.kind == "apply":
@@ -87,6 +91,8 @@ def _held_fixed(scope: Scope, script: Node, terms: list[Any]) -> list[Any]:
     over = [each for each in named if is_variable_like(scope, Node("name", a.key_of_term(each) or "c"))]
     over += [each for each in named if scope.survey.is_random(a.key_of_term(each))]
     if not over:
+        if script is source:
+            pass_over(scope, script)
         return []
     body = sp.Tuple(*(scope.model.unfold(each) for each in terms))
     inside = [each for each in _outside_operators(body) if isinstance(each, sp.Symbol | sp.MatrixSymbol)]

@@ -156,6 +156,10 @@ class _Parser(AtomParser):
         kind = self.peek(braced).kind
         self.at += 3 if braced else 1
         while self.accept("^", "_"):
+            if self.tokens[self.at - 1].kind == "_" and kind not in ("=", "~", "propto"):
+                raise self.fail(
+                    "a plain relation: one with a subscript, such as a stochastic order, is not known"
+                )
             note += self.raw_argument()
         if kind == "~" and self.kind == "word" and self.peek().text.lower() in v.SAMPLING:
             self.advance()

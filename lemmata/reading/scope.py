@@ -101,6 +101,7 @@ class Scope:
         self.conventions: list[str] = []
         self.guesses: list[str] = []
         self.ambiguities: list[str] = []
+        self.reminders: set[frozenset[str]] = set()
         self.statement = EMPTY
         self.reads = 0
         self.has_lists = False  # whether a vector is written (a, b), which could be a row or a column

@@ -204,6 +204,11 @@ def test_undeclared_matrices_are_guessed_and_do_not_commute():
     ("claim", "givens", "expected"),
     [
         (r"x \approx 1", [], "judged"),
+        ("P_0(X > 0) = P_1(X > 0)", [], "which law"),
+        (r"E_{x \sim P}[x] = E_{x \sim R}[x]", [], "law"),
+        (r"\log^+ x = \log x", [], "known function"),
+        (r"X \le_{st} Y", [], "plain relation"),
+        (r"\prod_{k=n}^1 a_k = 1", [], "upwards"),
         ("E[e^{itX}] = 1", [], "complex"),
         ("a/b(" * 20 + "c" + ")" * 20 + r"= \frac{dy}{dx}", [], "depends"),
         (r"X \overset{a}{\sim} N(0, 1)", [], "exact law"),
