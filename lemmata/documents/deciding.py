@@ -3,30 +3,23 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
 from dataclasses import replace
 
 from lemmata import trees
 from lemmata.documents import readings
-from lemmata.documents.cases import Step, cases
+from lemmata.documents.cases import Step
 from lemmata.documents.clock import OutOfTime, time_limit
 from lemmata.documents.examining import Examiner, Look
-from lemmata.documents.findings import Outcome
+from lemmata.documents.findings import CONFIRMED, Outcome
 from lemmata.documents.named import as_named_law
-from lemmata.documents.page import EQUAL, Entry, Given, Page, is_law
+from lemmata.documents.page import EQUAL, Entry, Page
 from lemmata.documents.passages import Passage
 from lemmata.documents.refuting import refutation
-from lemmata.documents.rewriting import substituted
+from lemmata.documents.roles import editable_sides, is_plain_condition, role_of
 from lemmata.documents.statements import CHECKED
-from lemmata.reading import Node
-from lemmata.reading import clauses as c
-from lemmata.reading.syntax import stem, walk
-from lemmata.trees import Pair
 
 SECONDS_A_RELATION = 10.0  # of processor time
 _PATIENCE = 6  # how much longer the wall clock allows, on a busy machine
-_MOST_EFFORT = 600_000  # for the cases of one step
-CONFIRMED = ("proved", "supported")
 _CONDITIONS = ("in", "notin", "subset", "perp", "succ", "succeq", "prec", "preceq")
 
 
@@ -80,11 +73,11 @@ class _Decider:
             return Outcome("unreadable", statement.fault or "a side is missing")
         if sign.text == "approx":
             return Outcome("undecided", "an approximation claims nothing exact")
-        if sign.text == "!=" and not _is_plain_condition(entry, (lhs, rhs), sign) and not entry.assumed:
+        if sign.text == "!=" and not is_plain_condition(entry, (lhs, rhs), sign) and not entry.assumed:
             return Outcome("undecided", "it says only that the sides may differ")
         if entry.kind == "given":
             return Outcome("assumed", "a comment gives it")
-        if sign.text in (*_CONDITIONS, "!=") or _is_plain_condition(entry, (lhs, rhs), sign):
+        if sign.text in (*_CONDITIONS, "!=") or is_plain_condition(entry, (lhs, rhs), sign):
             return Outcome("assumed", "a condition")
         if sign.text == "~" and at and statement.relations[at - 1] == "~":
             sign = replace(sign, text="=")
@@ -98,7 +91,7 @@ class _Decider:
     def by_its_law(self, step: Step) -> Outcome | None:
         failed = []
         for named in as_named_law(step):
-            looks, doubt = self.looks(named)
+            looks, doubt = self.examiner.looks(named)
             if isinstance(looks, Outcome):
                 return replace(
                     looks,
@@ -115,16 +108,16 @@ class _Decider:
 
     def judged(self, step: Step, is_first: bool, at: int) -> Outcome:
         entry = step.entry
-        role = _role(step, is_first, at)
+        role = role_of(step, is_first, at)
         is_granted = step.restated is not None and not self.has_slip(step.restated.entry)
         is_defining = is_first and trees.is_name(step.pair[0]) and step.sign.text in EQUAL
-        looks, doubt = self.looks(
+        looks, doubt = self.examiner.looks(
             step, is_defining or role == "a definition" and not trees.is_call(step.pair[0])
         )
         if isinstance(looks, Outcome):
             return looks
         if not doubt and not entry.cues.doubted and not entry.statement.captioned and not is_granted:
-            editable = _editable(step, is_first, role)
+            editable = editable_sides(step, is_first, role)
             if found := refutation(self.examiner, looks, editable):
                 doubt = found
         if doubt and (doubt.status != "undecided" or not role):
@@ -138,45 +131,6 @@ class _Decider:
     def has_slip(self, entry: Entry) -> bool:
         outcomes = (self.decided.get((entry, at)) for at in range(len(entry.statement.signs)))
         return any(each and each.status == "refuted" for each in outcomes)
-
-    def looks(self, step: Step, is_defining: bool = False) -> tuple[list[Look] | Outcome, Outcome | None]:
-        """The confirmation of a step, or else how each case fared and any doubt that one raised."""
-        looks: list[Look] = []
-        doubt = None
-        for look in self.attempts(step, looks, is_defining):
-            if look.result == "holds":
-                outcome = self.examiner.confirmation(look)
-                if outcome.status in CONFIRMED:
-                    return outcome, None
-                doubt = doubt or outcome
-            looks.append(look)
-        return looks, doubt
-
-    def attempts(self, step: Step, looks: list[Look], is_defining: bool) -> Iterator[Look]:
-        tried, allowed = set(), self.examiner.effort + _MOST_EFFORT
-        for case in cases(step):
-            if self.examiner.effort > allowed:
-                yield Look("unfinished", case, reason="it takes too long to evaluate")
-                return
-            if is_defining and not any(_says_what(each, step) for each in case.givens):
-                continue
-            yield (look := self.examiner.look(case))
-            # A stale law or shape may be what makes it senseless.
-            is_senseless = (
-                look.result not in ("holds", "fails")
-                or look.result == "fails"
-                and case.form != "masked"
-                and look.question.masks.names
-            )
-            plain = case.plain()
-            identity = plain.givens, plain.equations, plain.form, plain.short_products
-            if is_senseless and (plain.givens != case.givens or step.matrices) and identity not in tried:
-                tried.add(identity)
-                yield self.examiner.look(plain)
-        failed = [each for each in looks if each.result == "fails" and len(each.case.pairs(step.pair)) == 1]
-        for look in dict.fromkeys(failed[:1] + failed[-1:]):
-            for other in readings.other_readings(look.question, self.examiner.conventions, step.entry):
-                yield Look(self.examiner.result(other)[0], look.case, (other,))
 
     def by_its_proof(self, step: Step) -> Outcome | None:
         """Compare what a theorem claims for an expression with what its proof arrives at."""
@@ -195,7 +149,9 @@ class _Decider:
             if (reached := chain.statement.sides[-1]) is None:
                 return None
             other = Step.at(self.page, chain, (reached, claimed), step.sign, also=step.entry)
-            found, doubt = (Outcome("supported", ""), None) if reached == claimed else self.looks(other)
+            found, doubt = (
+                (Outcome("supported", ""), None) if reached == claimed else self.examiner.looks(other)
+            )
             if isinstance(found, Outcome):
                 return self.if_derived(chains[: chains.index(chain) + 1], reached == claimed, found)
             if doubt:
@@ -227,86 +183,6 @@ class _Decider:
 def _citing(outcome: Outcome, entry: Entry) -> Outcome:
     cited = entry.statement.formula, entry.statement.offsets[-1], "the proof"
     return replace(outcome, assumptions=[*outcome.assumptions, cited])
-
-
-def _says_what(given: Given, step: Step) -> bool:
-    """A name's value can only follow from an earlier value for it, or from the equation before it."""
-    if given.kind == "definition":
-        return trees.key(given.subject) == trees.key(step.pair[0]) if trees.is_name(step.pair[0]) else False
-    return given.kind == "equation" and given.entry is step.entry.previous
-
-
-def _is_plain_condition(entry: Entry, pair: Pair, sign: Node) -> bool:
-    """Whether it is a range or a setting, such as 0 < p or i = 1, ..., n, that needs no second look."""
-    if any(each.has("list", ",", ":") for each in pair) and sign.text != "~":
-        return True
-    is_small = all(trees.size(each) < 6 and not any(map(trees.is_call, walk(each))) for each in pair)
-    if sign.text in c.ORDERS:
-        return is_small and bool(trees.keys(*pair))
-    return entry.kind == "inline" and trees.is_name(pair[0]) and not trees.keys(pair[1]) and sign.text != "~"
-
-
-def _role(step: Step, is_first: bool, at: int) -> str:
-    """Why a relation would be assumed if it does not follow from the page, or nothing if it is a claim."""
-    entry, (lhs, rhs) = step.entry, step.pair
-    defined = {trees.key(each.subject) for each in step.of_kind("definition")}
-    drawn = {trees.letter(name) for each in step.of_kind("law") for name in each.introduced}
-    if is_first and trees.is_name(lhs) and step.sign.text in EQUAL:
-        return "a new definition" if trees.key(lhs) in defined else "a definition"
-    is_decreed = step.sign.text == ":=" or is_first and "equiv" in step.sign.written
-    if is_decreed or step.sign.args and step.sign.args[0].text == "!":
-        return "a definition or a condition"
-    if step.sign.text == "~" and is_first and entry.assumed:
-        return "a model"
-    if step.sign.text == "~" and is_first:
-        sources = [
-            each.value for each in step.of_kind("definition") if trees.key(each.subject) in trees.keys(lhs)
-        ]
-        is_derived = (trees.letters(*sources) - trees.letters(lhs)) & drawn or lhs.kind in ("frac", "sum")
-        return "" if is_derived else "a model"
-    if is_first and (entry.assumed or entry.cues.conditional) or entry.statement.captioned:
-        return "a definition or a condition"
-    if rhs.has("number", "0") and (
-        entry.cues.conditional or any(map(_has_slope, entry.statement.sides[: at + 1]))
-    ):
-        return "an equation to be solved"
-    if at and lhs.has("number", "0") and entry.cues.conditional:
-        return "an equation to be solved"
-    if not is_first and trees.is_name(rhs) and trees.key(rhs) not in defined | trees.keys(lhs):
-        return "a definition"
-    if is_first and trees.is_call(lhs) and step.sign.text in EQUAL and not is_law(lhs):
-        is_known = substituted((lhs, lhs), step.of_kind("equation"), everywhere=True)[0][0] != lhs
-        is_open = stem(lhs.args[0]).text not in trees.OPERATORS | trees.ELEMENTARY or is_law(rhs)
-        is_explicit = not step.of_kind("law") and not any(map(trees.is_operator, walk(rhs)))
-        is_open |= is_explicit and stem(lhs.args[0]).text in tuple("fghpqFG")
-        return "a definition" if is_open and not is_known else ""
-    return ""
-
-
-def _has_slope(side: Node | None) -> bool:
-    return side is not None and any(
-        each.kind == "derivative" or each.text in ("nabla", "'") for each in walk(side)
-    )
-
-
-def _editable(step: Step, is_first: bool, role: str) -> tuple[int, ...]:
-    """The sides in which a slip is looked for. With none, only a closed claim about a law can be refuted."""
-    entry, lhs = step.entry, step.pair[0]
-    size = sum(map(trees.size, step.pair))
-    if step.sign.text not in (*EQUAL, "~", "propto") or entry.kind == "inline" and is_first and size < 16:
-        return ()
-    if is_first and len(trees.keys(*step.pair)) == 1 and size < 12:
-        return ()  # a short equation in one unknown is there to be solved
-    if is_law(lhs) and not is_law(step.pair[1]):
-        return (1,)
-    if role == "a new definition" or is_first and trees.is_call(lhs):
-        earlier = [each.entry for each in step.context if each.kind != "condition" and each.subject == lhs]
-        is_apart = any(each.cues.cased or each.statement.qualifiers for each in (entry, *earlier))
-        # A name is often given a second, similar meaning. Only one in the next display is surely a step.
-        is_next = role != "a new definition" or entry.previous in earlier
-        is_continued = is_next and not is_apart and not entry.assumed and trees.size(step.pair[1]) > 8
-        return (1,) * is_continued
-    return () if role and role != "a definition" else (1, 0)
 
 
 def _undecided(looks: list[Look]) -> Outcome:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,8 +12,8 @@ from derivations.tactics import prove
 from derivations.typeset import lines, plain
 from lemmata import trees
 from lemmata.documents import readings
-from lemmata.documents.cases import Case
-from lemmata.documents.findings import Outcome
+from lemmata.documents.cases import Case, Step, cases
+from lemmata.documents.findings import CONFIRMED, Outcome
 from lemmata.documents.page import Given
 from lemmata.documents.readings import Question
 from lemmata.reading import ReadingError
@@ -22,6 +22,7 @@ from lemmata.trees import Pair, shown
 from numeric.evidence import Effort, Evidence, judge
 from numeric.evidence.census import Census, census
 
+_MOST_EFFORT = 600_000  # for the cases of one step
 _LARGEST_PROVED = 90  # subterms; a larger claim is left to the judge alone
 _STEPS_A_NODE = 40  # what reading costs
 _CHEAP = 2_000  # steps for a look at two points
@@ -72,6 +73,51 @@ class Examiner:
                 return Look(result, case, (questions[-1],), reason)
         return Look("holds", case, tuple(questions))
 
+    def looks(self, step: Step, is_defining: bool = False) -> tuple[list[Look] | Outcome, Outcome | None]:
+        """The confirmation of a step, or else how each case fared and any doubt that one raised."""
+        looks: list[Look] = []
+        doubt = None
+        for look in self.attempts(step, is_defining):
+            if look.result == "holds":
+                outcome = self.confirmation(look)
+                if outcome.status in CONFIRMED:
+                    return outcome, None
+                doubt = doubt or outcome
+            looks.append(look)
+        return looks, doubt
+
+    def attempts(self, step: Step, is_defining: bool = False) -> Iterator[Look]:
+        """The step in each of its cases, and then in the other customary readings of two that failed."""
+        failed = []
+        for look in self._by_case(step, is_defining):
+            yield look
+            failed += [look] * (look.result == "fails" and len(look.case.pairs(step.pair)) == 1)
+        for look in dict.fromkeys(failed[:1] + failed[-1:]):
+            for other in readings.other_readings(look.question, self.conventions, step.entry):
+                yield Look(self.result(other)[0], look.case, (other,))
+
+    def _by_case(self, step: Step, is_defining: bool) -> Iterator[Look]:
+        tried, allowed = set(), self.effort + _MOST_EFFORT
+        for case in cases(step):
+            if self.effort > allowed:
+                yield Look("unfinished", case, reason="it takes too long to evaluate")
+                return
+            if is_defining and not any(_says_what(each, step) for each in case.givens):
+                continue
+            yield (look := self.look(case))
+            # A stale law or shape may be what makes it senseless.
+            is_senseless = (
+                look.result not in ("holds", "fails")
+                or look.result == "fails"
+                and case.form != "masked"
+                and look.question.masks.names
+            )
+            plain = case.plain()
+            identity = plain.givens, plain.equations, plain.form, plain.short_products
+            if is_senseless and (plain.givens != case.givens or step.matrices) and identity not in tried:
+                tried.add(identity)
+                yield self.look(plain)
+
     def is_empty(self, look: Look) -> bool:
         """Whether it held only by both sides being zero."""
         return bool(look.questions) and not any(
@@ -111,6 +157,13 @@ class Examiner:
 
     def _is_cheap(self, question: Question) -> bool:
         return self.counted[question.claim, question.model].steps <= _CHEAP
+
+
+def _says_what(given: Given, step: Step) -> bool:
+    """A name's value can only follow from an earlier value for it, or from the equation before it."""
+    if given.kind == "definition":
+        return trees.key(given.subject) == trees.key(step.pair[0]) if trees.is_name(step.pair[0]) else False
+    return given.kind == "equation" and given.entry is step.entry.previous
 
 
 def _proof(question: Question) -> list[tuple[str, str]] | None:

@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 STATUSES = ("proved", "supported", "refuted", "assumed", "undecided", "unreadable", "ignored")
+CONFIRMED = ("proved", "supported")
 UNCHECKED = ("undecided", "unreadable")
 
 

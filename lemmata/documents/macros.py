@@ -41,6 +41,8 @@ STANDARD = {
     "MoveEqLeft": Macro(""),
     "displaybreak": Macro(""),
     "protect": Macro(""),
+    "ensuremath": Macro("#1", (None,)),
+    "mathchoice": Macro("#1", (None,) * 4),
 }
 
 _DEFINER = re.compile(

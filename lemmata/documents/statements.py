@@ -24,6 +24,7 @@ _SIZED = r"(?:\\left|\\right|\\[bB]igg?[lr]?)?"
 _TIDYING = [
     (r"\\(?:label|tag\*?)\s*\{(?:[^{}]|\{[^{}]*\})*\}|\\(?:short)?intertext\{[^{}]*\}|\\eqno\b.*", " "),
     (r"\\(?:begin|end)\{(?:flalign|dmath|IEEEeqnarray)\*?\}(?:\{[rclCs]+\})?", " "),
+    (r"\\mbox\s*\{\s*\\boldmath\s*\$(?:\s*\\(?:displaystyle|bf)\b)*([^$]*)\$\s*\}", r"\\boldsymbol{\1}"),
     # A number typed by hand: \quad (3.1)
     (
         rf"(?:\\q?quad\s*\([\d.\-]+[a-z]?\)"

@@ -1,0 +1,85 @@
+"""What a relation is there for: to claim something, or to define, assume or ask."""
+
+from __future__ import annotations
+
+from lemmata import trees
+from lemmata.documents.cases import Step
+from lemmata.documents.page import EQUAL, Entry, is_law
+from lemmata.documents.rewriting import substituted
+from lemmata.reading import Node
+from lemmata.reading import clauses as c
+from lemmata.reading.syntax import stem, walk
+from lemmata.trees import Pair
+
+
+def is_plain_condition(entry: Entry, pair: Pair, sign: Node) -> bool:
+    """Whether it is a range or a setting, such as 0 < p or i = 1, ..., n, that needs no second look."""
+    if any(each.has("list", ",", ":") for each in pair) and sign.text != "~":
+        return True
+    is_small = all(trees.size(each) < 6 and not any(map(trees.is_call, walk(each))) for each in pair)
+    if sign.text in c.ORDERS:
+        return is_small and bool(trees.keys(*pair))
+    return entry.kind == "inline" and trees.is_name(pair[0]) and not trees.keys(pair[1]) and sign.text != "~"
+
+
+def role_of(step: Step, is_first: bool, at: int) -> str:
+    """Why a relation would be assumed if it does not follow from the page, or nothing if it is a claim."""
+    entry, (lhs, rhs) = step.entry, step.pair
+    defined = {trees.key(each.subject) for each in step.of_kind("definition")}
+    drawn = {trees.letter(name) for each in step.of_kind("law") for name in each.introduced}
+    if is_first and trees.is_name(lhs) and step.sign.text in EQUAL:
+        return "a new definition" if trees.key(lhs) in defined else "a definition"
+    is_decreed = step.sign.text == ":=" or is_first and "equiv" in step.sign.written
+    if is_decreed or step.sign.args and step.sign.args[0].text == "!":
+        return "a definition or a condition"
+    if step.sign.text == "~" and is_first and entry.assumed:
+        return "a model"
+    if step.sign.text == "~" and is_first:
+        sources = [
+            each.value for each in step.of_kind("definition") if trees.key(each.subject) in trees.keys(lhs)
+        ]
+        is_derived = (trees.letters(*sources) - trees.letters(lhs)) & drawn or lhs.kind in ("frac", "sum")
+        return "" if is_derived else "a model"
+    if is_first and (entry.assumed or entry.cues.conditional) or entry.statement.captioned:
+        return "a definition or a condition"
+    if rhs.has("number", "0") and (
+        entry.cues.conditional or any(map(_has_slope, entry.statement.sides[: at + 1]))
+    ):
+        return "an equation to be solved"
+    if at and lhs.has("number", "0") and entry.cues.conditional:
+        return "an equation to be solved"
+    if not is_first and trees.is_name(rhs) and trees.key(rhs) not in defined | trees.keys(lhs):
+        return "a definition"
+    if is_first and trees.is_call(lhs) and step.sign.text in EQUAL and not is_law(lhs):
+        is_known = substituted((lhs, lhs), step.of_kind("equation"), everywhere=True)[0][0] != lhs
+        is_open = stem(lhs.args[0]).text not in trees.OPERATORS | trees.ELEMENTARY or is_law(rhs)
+        is_explicit = not step.of_kind("law") and not any(map(trees.is_operator, walk(rhs)))
+        is_open |= is_explicit and stem(lhs.args[0]).text in tuple("fghpqFG")
+        return "a definition" if is_open and not is_known else ""
+    return ""
+
+
+def _has_slope(side: Node | None) -> bool:
+    return side is not None and any(
+        each.kind == "derivative" or each.text in ("nabla", "'") for each in walk(side)
+    )
+
+
+def editable_sides(step: Step, is_first: bool, role: str) -> tuple[int, ...]:
+    """The sides in which a slip is looked for. With none, only a closed claim about a law can be refuted."""
+    entry, lhs = step.entry, step.pair[0]
+    size = sum(map(trees.size, step.pair))
+    if step.sign.text not in (*EQUAL, "~", "propto") or entry.kind == "inline" and is_first and size < 16:
+        return ()
+    if is_first and len(trees.keys(*step.pair)) == 1 and size < 12:
+        return ()  # a short equation in one unknown is there to be solved
+    if is_law(lhs) and not is_law(step.pair[1]):
+        return (1,)
+    if role == "a new definition" or is_first and trees.is_call(lhs):
+        earlier = [each.entry for each in step.context if each.kind != "condition" and each.subject == lhs]
+        is_apart = any(each.cues.cased or each.statement.qualifiers for each in (entry, *earlier))
+        # A name is often given a second, similar meaning. Only one in the next display is surely a step.
+        is_next = role != "a new definition" or entry.previous in earlier
+        is_continued = is_next and not is_apart and not entry.assumed and trees.size(step.pair[1]) > 8
+        return (1,) * is_continued
+    return () if role and role != "a definition" else (1, 0)
