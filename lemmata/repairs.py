@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -17,6 +17,7 @@ Path = tuple[int, ...]
 Change = tuple[Node, str]  # a new part, and the advice to write it
 
 _TURN = 15  # edits of one side before the other has its turn
+_LEAST_ECHO = 3  # nodes that an edit must bring into agreement with a source
 _WRAPPERS = ("exp", "log", "ln")
 _DENSITIES = ("p", "q", "P", "Pr", "Pbb")
 _SHIFTED = ("Gamma", "psi")
@@ -74,6 +75,50 @@ def _of_side(pair: Pair, at: int, other: Node, unlikely: bool) -> list[Edit]:
     return [edit for mended, edit in distinct.items() if not any(map(_is_first_power, walk(mended)))]
 
 
+def miscopies(pair: Pair, at: int, sources: Sequence[Node]) -> list[Edit]:
+    """Edits that make a part of one side read as it does in the `sources`, those that restore most first."""
+    side, known = pair[at], dict.fromkeys(part for each in sources for part in walk(each))
+    alike: dict[object, list[Node]] = {}
+    for part in known:
+        alike.setdefault(_core(part), []).append(part)
+    found: dict[Node, tuple[int, Edit]] = {}
+    for path, part, _ in _parts(side, (), True):
+        for new in alike.get(_core(part), ()) if not path or _at(side, path[:-1]) not in known else ():
+            if trees.bare(new) != trees.bare(part):
+                mended = _with(side, path, new)
+                around = (_at(mended, path[:k]) for k in range(len(path) + 1))
+                restored = next(trees.size(each) for each in around if each in known)
+                edit = Edit(pair, at, path, new, _advice(trees.bare(part), trees.bare(new)))
+                found.setdefault(mended, (restored - trees.size(new) * (part in known), edit))
+    return [edit for echo, edit in sorted(found.values(), key=lambda each: -each[0]) if echo >= _LEAST_ECHO]
+
+
+def _advice(part: Node, new: Node) -> str:
+    if new.kind == "sup" and trees.bare(new.args[0]) == part:
+        if is_transposition(new.args[1]):
+            return "transpose it"
+        if trees.bare(new.args[1]).has("number", "2"):
+            return "square it"
+    if part.kind == "sup" and trees.bare(part.args[0]) == new:
+        return f"drop the {'transposition' if is_transposition(part.args[1]) else 'power'}"
+    is_negation = any(
+        a.has("unary", "-") and trees.bare(a.args[0]) == b for a, b in ((part, new), (new, part))
+    )
+    return "change the sign" if is_negation else f"write {trees.shown(new)} for it"
+
+
+def _core(part: Node) -> object:
+    """What parts have in common if one is easily written for the other."""
+    part = trees.bare(part)
+    if part.kind == "number" or c.is_variable(part):
+        return part.kind == "number"
+    if part.kind in ("sup", "unary"):
+        return _core(part.args[0])
+    if part.kind == "root" or part.kind in ("prefix", "apply") and part.args[0].text in _WRAPPERS:
+        return _core(max(part.args[::-1], key=trees.size))
+    return frozenset(part.args) if part.kind == "frac" else part
+
+
 def _is_first_power(node: Node) -> bool:
     is_raised = node.kind == "sup" and trees.bare(node.args[1]).has("number", "1")
     return is_raised and not c.is_variable(node) and node.args[0].kind != "sub"
@@ -115,6 +160,10 @@ def _times(factor: Node, part: Node) -> Node:
     return joined("product", [factor, trees.grouped(part)])
 
 
+def _root(part: Node) -> Node:
+    return joined("sup", [trees.grouped(part), joined("frac", [_number(1, part), _number(2, part)])])
+
+
 def _shifted(part: Node) -> Iterator[Change]:
     yield joined("sum", [part, _number(1, part)]), "add 1"
     yield joined("sum", [part, _number(-1, part)]), "subtract 1"
@@ -153,6 +202,8 @@ def _common(part: Node, is_term: bool, side: Node, other: Node) -> Iterator[Chan
 
 
 def _rarer(part: Node, is_term: bool, parent: Node, other: Node) -> Iterator[Change]:
+    if parent.kind == "frac" and any(each.has("name", "pi") for each in walk(part)):
+        yield _root(part), "take its root"  # a normalising constant
     if part.has("group", "{}"):
         return
     theirs = trees.variables(other)
@@ -160,6 +211,10 @@ def _rarer(part: Node, is_term: bool, parent: Node, other: Node) -> Iterator[Cha
         yield _times(_number(2, part), part), "double it"
         yield joined("frac", [part, _number(2, part)]), "halve it"
         yield from ((_times(n, part), f"multiply it by {n.text}") for n in theirs if n.text in _COUNTS)
+    if part.has("group", "()", "[]") and any(
+        is_transposition(each.args[1]) for each in walk(part) if each.kind == "sup"
+    ):
+        yield joined("sup", [part, _number(-1, part)]), "invert it"
     is_exponent = parent.kind == "sup" and parent.args[0] is not part or parent.has("group", "{}")
     if is_exponent and part.kind in ("name", "sum") or part.text in _COUNTS and parent.kind == "frac":
         yield from ((trees.grouped(new), advice) for new, advice in _shifted(part))
@@ -185,10 +240,7 @@ def _unlikely(part: Node, is_term: bool, other: Node) -> Iterator[Change]:
         yield joined("sup", [part, trees.made("name", "top", part)]), "transpose it"
         yield joined("sup", [part, _number(-1, part)]), "invert it"
     if is_term or part.kind in ("prefix", "name") or part.has("group", "||"):
-        yield (
-            joined("sup", [trees.grouped(part), joined("frac", [_number(1, part), _number(2, part)])]),
-            "take its root",
-        )
+        yield _root(part), "take its root"
     if part.kind == "product":
         yield part.with_args(*part.args[::-1]), "reverse the product"
     if part.kind == "group" and part.args[0].has("list", ",", "||") and len(part.args[0].args) == 2:

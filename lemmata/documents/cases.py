@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 
-from lemmata import trees
+from lemmata import repairs, trees
 from lemmata.documents import rewriting
 from lemmata.documents.page import EQUAL, Entry, Given, Page, is_law
 from lemmata.reading import Node
 from lemmata.reading import clauses as c
 from lemmata.reading.syntax import walk
+from lemmata.repairs import Edit
 from lemmata.trees import Pair
 
 _MOST_DEFINITIONS, _MOST_CONDITIONS, _MOST_CONSTRAINTS = 14, 14, 3
@@ -41,6 +43,26 @@ class Step:
     @property
     def matrices(self) -> tuple[Node, ...]:
         return self.page.transposed(self.entry)
+
+    @cached_property
+    def following(self) -> Node | None:
+        """What the page next says its right side is equal to."""
+        statement = self.entry.statement
+        at = next((k for k, each in enumerate(statement.sides) if each is self.pair[1]), None)
+        if at is None or at < len(statement.signs):
+            return statement.sides[at + 1] if at and statement.relations[at] == "=" else None
+        subject = self.entry.continued or statement.sides[0]
+        for later in self.page.entries[self.entry.order + 1 : self.entry.order + 12]:
+            if later.previous is self.entry and subject in (later.continued, later.statement.sides[0]):
+                return later.statement.sides[1] if later.statement.relations[0] == "=" else None
+        return None
+
+    @cached_property
+    def miscopies(self) -> list[Edit]:
+        """Edits that make its right side agree with its neighbours, or with what is known of its left."""
+        left = set(walk(self.pair[0]))
+        said = [each.value for each in self.context if each.kind != "condition" and each.subject in left]
+        return repairs.miscopies(self.pair, 1, [self.pair[0], *said, *filter(None, [self.following])])
 
     def of_kind(self, kind: str) -> list[Given]:
         return [each for each in self.context if each.kind == kind]

@@ -14,9 +14,10 @@ from lemmata.documents.findings import CONFIRMED, Outcome
 from lemmata.documents.named import as_named_law
 from lemmata.documents.page import EQUAL, Entry, Page
 from lemmata.documents.passages import Passage
-from lemmata.documents.refuting import refutation
-from lemmata.documents.roles import editable_sides, is_plain_condition, role_of
+from lemmata.documents.refuting import miscopy, odd_one_out, refutation, reversal
+from lemmata.documents.roles import ASSUMED, editable_sides, is_claimed_bound, is_plain_condition, role_of
 from lemmata.documents.statements import CHECKED
+from lemmata.reading import clauses as c
 
 SECONDS_A_RELATION = 10.0  # of processor time
 _PATIENCE = 6  # how much longer the wall clock allows, on a busy machine
@@ -84,9 +85,29 @@ class _Decider:
         step = Step.at(self.page, entry, (lhs, rhs), sign)
         is_first = at == 0 and not entry.continued
         outcome = self.judged(step, is_first, at)
+        if outcome.status == "refuted" and (
+            self.rests_on_a_slip(outcome, entry) or self.is_set_right(step, at)
+        ):
+            return Outcome("undecided", "it fails by way of a slip that is reported above")
         if not is_first or outcome.status in (*CONFIRMED, "refuted"):
             return outcome
         return self.by_its_law(step) or entry.is_conclusion and self.by_its_proof(step) or outcome
+
+    def rests_on_a_slip(self, outcome: Outcome, entry: Entry) -> bool:
+        cited = {(formula, offset) for formula, offset, _ in outcome.assumptions}
+        earlier = (each for each in self.page.entries[: entry.order] if each.statement.offsets)
+        return any(
+            (each.statement.formula, each.statement.offsets[-1]) in cited and self.has_slip(each)
+            for each in earlier
+        )
+
+    def is_set_right(self, step: Step, at: int) -> bool:
+        """Whether it only undoes the slip of the step before, which is then reported once."""
+        before = self.decided.get((step.entry, at - 1))
+        if not before or before.status != "refuted" or not (start := step.entry.statement.sides[at - 1]):
+            return False
+        skipping = replace(step, pair=(start, step.pair[1]))
+        return any(each.result == "holds" for each in self.examiner.attempts(skipping))
 
     def by_its_law(self, step: Step) -> Outcome | None:
         failed = []
@@ -117,9 +138,7 @@ class _Decider:
         if isinstance(looks, Outcome):
             return looks
         if not doubt and not entry.cues.doubted and not entry.statement.captioned and not is_granted:
-            editable = editable_sides(step, is_first, role)
-            if found := refutation(self.examiner, looks, editable):
-                doubt = found
+            doubt = self.slip(step, looks, is_first, role)
         if doubt and (doubt.status != "undecided" or not role):
             return doubt
         if step.restated:
@@ -127,6 +146,21 @@ class _Decider:
             said = [(cited.formula, cited.offsets[0] if cited.offsets else 0, "the same relation")]
             return Outcome("assumed", "it repeats what the page has said", assumptions=said)
         return Outcome("assumed", role) if role else _undecided(looks)
+
+    def slip(self, step: Step, looks: list[Look], is_first: bool, role: str) -> Outcome | None:
+        """The refutation of a step that is not confirmed, or what saves it."""
+        if any(each.result == "unfinished" for each in looks):
+            return None
+        if step.sign.text in c.ORDERS:
+            return reversal(self.examiner, looks) if is_claimed_bound(step, role) else None
+        editable = editable_sides(step, is_first, role)
+        if found := refutation(self.examiner, looks, editable):
+            return found
+        if editable:
+            return miscopy(self.examiner, step) or odd_one_out(self.examiner, step)
+        # An equation that is being solved claims nothing, but each line must follow from the last.
+        rearranged = [each for each in looks if each.case.follows]
+        return refutation(self.examiner, rearranged, (1, 0)) if role == ASSUMED else None
 
     def has_slip(self, entry: Entry) -> bool:
         outcomes = (self.decided.get((entry, at)) for at in range(len(entry.statement.signs)))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -13,10 +12,11 @@ from derivations.typeset import lines, plain
 from lemmata import trees
 from lemmata.documents import readings
 from lemmata.documents.cases import Case, Step, cases
+from lemmata.documents.clock import OutOfTime, time_limit
 from lemmata.documents.findings import CONFIRMED, Outcome
 from lemmata.documents.page import Given
 from lemmata.documents.readings import Question
-from lemmata.reading import ReadingError
+from lemmata.reading import ReadingError, ShapeMismatch
 from lemmata.reading import clauses as c
 from lemmata.trees import Pair, shown
 from numeric.evidence import Effort, Evidence, judge
@@ -26,7 +26,8 @@ _MOST_EFFORT = 600_000  # for the cases of one step
 _LARGEST_PROVED = 90  # subterms; a larger claim is left to the judge alone
 _STEPS_A_NODE = 40  # what reading costs
 _CHEAP = 2_000  # steps for a look at two points
-_PROOF_SECONDS = 0.6
+_PROOF_ATTEMPTS = 150  # rules; few proofs of one step take more
+_PROOF_SECONDS = 1.5  # of processor time, for the rare rule that is slow
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,7 @@ class Look:
     case: Case
     questions: tuple[Question, ...] = ()  # all of them if it holds, and else the one that stopped it
     reason: str = ""
+    clash: str = ""  # why its shapes do not fit
 
     @property
     def question(self) -> Question:
@@ -67,10 +69,12 @@ class Examiner:
             try:
                 questions.append(readings.question(case, part, self.conventions))
             except ReadingError as error:
-                return Look("unreadable", case, reason=error.reason)
+                return Look(
+                    "unreadable", case, (), error.reason, error.reason * isinstance(error, ShapeMismatch)
+                )
             result, reason = self.result(questions[-1])
             if result != "holds":
-                return Look(result, case, (questions[-1],), reason)
+                return Look(result, case, (questions[-1],), reason, questions[-1].clash)
         return Look("holds", case, tuple(questions))
 
     def looks(self, step: Step, is_defining: bool = False) -> tuple[list[Look] | Outcome, Outcome | None]:
@@ -112,6 +116,8 @@ class Examiner:
                 and case.form != "masked"
                 and look.question.masks.names
             )
+            # With numbers for its letters, a step that has lost a transposition would hold.
+            is_senseless = is_senseless and not (look.clash and _has_lost_transposition(step))
             plain = case.plain()
             identity = plain.givens, plain.equations, plain.form, plain.short_products
             if is_senseless and (plain.givens != case.givens or step.matrices) and identity not in tried:
@@ -119,7 +125,9 @@ class Examiner:
                 yield self.look(plain)
 
     def is_empty(self, look: Look) -> bool:
-        """Whether it held only by both sides being zero."""
+        """Whether it held only by both sides being zero, although neither is written so."""
+        if any(each.has("number", "0") for each in look.case.step.pair):
+            return False
         return bool(look.questions) and not any(
             self.counted[each.claim, each.model].holds for each in look.questions
         )
@@ -146,17 +154,28 @@ class Examiner:
 
     def _settled(self, question: Question, proving: bool) -> Outcome:
         evidence = self.judged(question)
-        if evidence.status == "supported" and proving and (steps := _proof(question)) is not None:
+        if (
+            evidence.status == "supported"
+            and proving
+            and (steps := _proof(question, self.deadline)) is not None
+        ):
             return Outcome("proved", "a chain of checked rules joins its sides", steps=steps)
         if evidence.status != "refuted" and question.claim.relation in ("=", "propto"):
-            evidence = self.judged(question, closely=True) if self._is_cheap(question) else evidence
+            evidence = self.judged(question, closely=True) if self._needs_a_close_look(question) else evidence
         if evidence.status == "refuted":
             message, hint = "it holds for some values and not for others", "state the range that is meant"
             return Outcome("undecided", message, counterexample=counterexample(question, evidence), hint=hint)
         return Outcome(evidence.status, evidence.reason)
 
-    def _is_cheap(self, question: Question) -> bool:
-        return self.counted[question.claim, question.model].steps <= _CHEAP
+    def _needs_a_close_look(self, question: Question) -> bool:
+        """Whether that is cheap, or the few points tried may all be one odd solution of its equations."""
+        is_constrained = any(each.kind == "equation" for each in question.givens)
+        return is_constrained or self.counted[question.claim, question.model].steps <= _CHEAP
+
+
+def _has_lost_transposition(step: Step) -> bool:
+    """Whether it writes the same product with a transposition on its page and without one here."""
+    return any("transpos" in each.advice for each in step.miscopies)
 
 
 def _says_what(given: Given, step: Step) -> bool:
@@ -166,13 +185,14 @@ def _says_what(given: Given, step: Step) -> bool:
     return given.kind == "equation" and given.entry is step.entry.previous
 
 
-def _proof(question: Question) -> list[tuple[str, str]] | None:
+def _proof(question: Question, deadline: float) -> list[tuple[str, str]] | None:
     if question.masks.names or len(question.parts) > _LARGEST_PROVED:
         return None
     try:
-        derivation = prove(question.claim, question.model, deadline=time.monotonic() + _PROOF_SECONDS)
+        with time_limit(_PROOF_SECONDS):
+            derivation = prove(question.claim, question.model, deadline, _PROOF_ATTEMPTS)
         shown_lines = lines(derivation) if derivation else None
-    except Exception:  # The judge's verdict stands whatever befalls the search for a proof.
+    except (Exception, OutOfTime):  # The judge's verdict stands whatever befalls the search for a proof.
         return None
     if shown_lines is None:
         return None

@@ -20,7 +20,7 @@ def _words(english: str, chinese: str) -> re.Pattern[str]:
 
 
 _ASSUMING = _words(
-    r"let|assum\w+|suppos\w+|defin\w+|denot\w+|w?here|with|given(?! +by| +as)"
+    r"let|assum\w+|suppos\w+|defin\w+|denot\w+|w?here|with(?! respect)|given(?! +by| +as)"
     r"|consider|if|when|set|setting|put|choos\w+"
     r"|substitut(?:e|ion)|subject to|constraints?|conditions?"
     r"|solv\w+|satisf\w+|requir\w+|introduc\w+|call|under"
@@ -30,7 +30,7 @@ _ASSUMING = _words(
 _CONCLUDING = _words(
     r"then|thus|hence|therefore|so|gives?|yields?|becomes?|obtain"
     r"|get|have|follows|implies|find|shows?|leads? to"
-    r"|given +by|expressed|(?<=⟧, )[^⟦]{0,90} (?:is|are)",
+    r"|because|since|equals?|given +by|expressed|(?<=⟧, )[^⟦]{0,90} (?:is|are)",
     "则|那么|所以|因此|于是|可得|得到|从而|可知|故|有",
 )
 _DENYING = _words(
@@ -44,15 +44,15 @@ _DENYING = _words(
     "错误|不是|并不|不成立|不等于|不能|误|是否|矛盾",
 )
 _LOOSE = _words(
-    r"approximat\w+|up to|ignor\w+|neglect\w*|drop\w*|omit\w*"
+    r"approximat\w+|up to|ignor\w+|neglect\w*|drop(?:s|ped|ping)?|omit\w*"
     r"|discard\w*|absorb\w*|roughly|asymptotic\w*|abus\w+",
     "近似|忽略|去掉|省略|略去|舍去",
 )
 _CONDITION = _words(
     r"(?:set|setting|equat\w+)\b.{0,80}\bto (?:zero|0)|solv\w+"
     r"|roots?|if and only if|iff|constraints?|requir\w+"
-    r"|satisf\w+|conditions?|hypothes\w+",
-    "令|求解|解方程|约束|满足|条件|当且仅当",
+    r"|satisf\w+|conditions?|hypothes\w+|equality|tight",
+    "等号|令|求解|解方程|约束|满足|条件|当且仅当",
 )
 _INDEPENDENT = _words(r"independen\w+|uncorrelated|i\.?i\.?d", "独立|不相关")
 _NOT_INDEPENDENT = _words(r"(?:not|conditionally|linearly|n't)(?: \w+)? independent", "不独立|条件独立")
@@ -77,6 +77,10 @@ _TOPICS = {
         ),
         "中心化|零均值|标准化",
     ),
+    "vanishing": _words(
+        r"perpendicular|orthog\w+|uncorrelated|independen\w+|disjoint|vanish\w*|negligible",
+        "正交|垂直|独立|不相关",
+    ),
     "commuting": _words(r"commut\w+|diagonal\w*|eigen\w+", "交换|对角|特征"),
     "zero or one": _words(
         r"indicators?|bernoulli|binary|idempotent|project\w+", "示性|指示|伯努利|两点|幂等|投影"
@@ -88,6 +92,8 @@ _CASED = _words(
     "若|当|如果|否则|同理|类似|或",
 )
 _GLOSSES = ("where", "here", "with", "if", "when", "其中", "式中", "这里")
+_MAIN = re.compile(r",(?:\s*$|[^,]* (?:is|are|can be)\b)")
+_SUBORDINATING = ("if", "when", "given", "with", "under", "provided", "case", "若", "如果", "当", "对于")
 _EXAMPLE = re.compile(r"\W*(?:(?:Example|Exercise|Problem|Question)\b|[例习]题?\s*\d)")
 
 _ONE = r"⟦\d+⟧"
@@ -185,6 +191,11 @@ class Prose:
                 lead = sentence[max(0, found.start() - 400) : found.start()]
                 cue, conclusion = _last(_ASSUMING, lead), _last(_CONCLUDING, lead)
                 assumed = bool(cue and (not conclusion or cue.start() > conclusion.start()))
+                # In "If X is normal, ⟦⟧" the formula is the main clause.
+                is_main = (
+                    self.formulas[int(found[1])].kind == "display" and cue and _MAIN.search(lead, cue.end())
+                )
+                assumed = assumed and not (is_main and cue and cue[0].lower() in _SUBORDINATING)
                 trailing = bool(assumed and cue and cue[0].lower() in _GLOSSES)
                 conditional = bool(_CONDITION.search(lead))
                 self.cues[int(found[1])] = Cues(

@@ -17,7 +17,7 @@ from lemmata.documents import rewriting
 from lemmata.documents.cases import Case
 from lemmata.documents.page import Entry, Given, is_law
 from lemmata.documents.rewriting import Masks
-from lemmata.reading import Node, Reading, ReadingError, read_claim
+from lemmata.reading import Node, Reading, ReadingError, ShapeMismatch, read_claim
 from lemmata.reading import clauses as c
 from lemmata.reading.syntax import gathered, joined, walk
 from lemmata.trees import Pair
@@ -39,6 +39,7 @@ class Question:
     dropped: tuple[Given, ...] = ()  # givens that bear on it and could not be read
     masks: Masks = field(default_factory=Masks)
     notes: tuple[str, ...] = ()
+    clash: str = ""  # why the shapes of a part that had to be masked do not fit
 
     @property
     def sides(self) -> tuple[Any, Any]:
@@ -61,7 +62,7 @@ def question(case: Case, pair: Pair, conventions: Mapping[str, str]) -> Question
     givens, dropped = list(case.givens), list[Given]()
     hidden = rewriting.shared_parts(pair) if case.form == "masked" else set()
     qualifiers = list(case.step.entry.statement.qualifiers)
-    sign = case.step.sign
+    sign, clash = case.step.sign, ""
     if sign.text == "~" and is_law(pair[0]) and not trees.is_name(pair[0]):
         sign = replace(sign, text="=")
     for tries_left in reversed(range(_MOST_RETRIES)):
@@ -84,9 +85,12 @@ def question(case: Case, pair: Pair, conventions: Mapping[str, str]) -> Question
                 dropped.append(Given("condition", qualifiers.pop(), case.step.entry))
             elif part and sign.text != "~":
                 hidden |= {part}
+                clash = error.reason if isinstance(error, ShapeMismatch) else clash
             else:
                 raise
-    found = Question(reading.claims[-1], reading.model, reading, tuple(givens), tuple(dropped), masks)
+    found = Question(
+        reading.claims[-1], reading.model, reading, tuple(givens), tuple(dropped), masks, clash=clash
+    )
     return _settled(found, conventions)
 
 

@@ -1,21 +1,24 @@
 """Whether a step that fails is a mistake, or only rests on something that the page does not say.
 
-It is a mistake if nothing in it is left open, or if one small edit makes it true: a hidden relation
-between its letters would not be undone by that.
+It is a mistake if nothing in it is left open, if one small edit makes it true, or if the chain holds
+without it: a hidden relation between its letters would not be undone so.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from derivations import terms as t
 from lemmata import repairs, trees
 from lemmata.documents import readings
+from lemmata.documents.cases import Step
 from lemmata.documents.examining import Examiner, Look, counterexample, described
 from lemmata.documents.findings import Outcome
 from lemmata.documents.readings import Question
-from lemmata.documents.suspicion import is_closed, is_even, suspects
+from lemmata.documents.suspicion import is_closed, is_even, is_telling, suspects
+from lemmata.reading import Node
 from lemmata.reading.syntax import walk
 from lemmata.repairs import Edit
 from lemmata.trees import Pair, shown
@@ -23,6 +26,8 @@ from numeric.evidence import Evidence
 from numeric.evidence.census import census
 
 _MOST_EFFORT = 500_000
+_MOST_MISCOPIES = 3  # each is tried in every case
+_OPPOSITE: dict[str, t.Relation] = {"<": ">=", "<=": ">=", ">": "<=", ">=": "<="}
 _ROUNDING = 0.05  # the relative gap that rounded decimals may build up
 
 
@@ -37,19 +42,98 @@ def refutation(examiner: Examiner, looks: list[Look], editable: tuple[int, ...])
             return rounded
         is_likely = look is found[0] and (is_even(look) or is_closed(look))
         mended = _repair(examiner, look, editable, _MOST_EFFORT if is_likely else _MOST_EFFORT // 4)
-        if not mended and not is_closed(look):
-            continue
-        evidence = examiner.judged(look.question)
-        if look.result == "undefined":
-            outcome = Outcome("refuted", f"a side has no value at any point tried: {look.reason}")
-        elif evidence.status == "refuted":
-            outcome = Outcome(
-                "refuted", _message(look), counterexample=counterexample(look.question, evidence)
-            )
-        else:
-            continue
-        return described(replace(outcome, repair=mended), look.case, [look.question])
+        if (mended or is_closed(look)) and (outcome := _refuted(examiner, look)):
+            return replace(outcome, repair=mended)
     return None
+
+
+def miscopy(examiner: Examiner, step: Step) -> Outcome | None:
+    """A part that differs a little from the same part nearby, if the step holds once that is copied in."""
+    likely = (each for each in step.miscopies if not _may_be_meant(each, step.page.prose.topics))
+    for edit in islice((each for each in likely if not _may_be_equal(each, step)), _MOST_MISCOPIES):
+        if outcome := _unless_mended(examiner, step, edit.mended, edit.control):
+            return _repaired(outcome, _advice(edit))
+    return None
+
+
+def _may_be_equal(edit: Edit, step: Step) -> bool:
+    """Whether the step may be using that the edit's two parts are equal, for a reason that is not stated."""
+    lhs, after = step.pair[0], step.following
+    if trees.bare(lhs) == trees.bare(edit.mended[1]) and (not after or edit.part in walk(after)):
+        return True
+    lost = set(trees.variables(edit.part)) - set(trees.variables(edit.new)) - set(trees.variables(lhs))
+    others = (side for each in step.page.entries for side in each.statement.sides if side is not step.pair[1])
+    return bool(lost) and bool(trees.keys(*lost) & trees.keys(*filter(None, others)))  # or else it is a stray
+
+
+def odd_one_out(examiner: Examiner, step: Step) -> Outcome | None:
+    """A side that agrees with neither neighbour, while they agree with each other."""
+    (before, side), after = step.pair, step.following
+    if not after or step.sign.text != "=" or trees.bare(before) == trees.bare(after):
+        return None
+    if not _vocabulary(side) <= _vocabulary(before) | _vocabulary(after):
+        return None
+    outcome = _unless_mended(examiner, step, (before, after))
+    if outcome and outcome.status == "refuted":
+        return replace(outcome, message="the sides before and after this one agree, and it differs")
+    return outcome
+
+
+def _vocabulary(side: Node) -> set[str]:
+    return trees.keys(side) | {each.text for each in walk(side) if each.kind in ("name", "word")}
+
+
+def reversal(examiner: Examiner, looks: list[Look]) -> Outcome | None:
+    """An inequality whose opposite always holds. It is of no use as a condition, so it is a slip."""
+    for look in (each for each in looks if each.result == "fails" and is_telling(each) and is_even(each)):
+        question = look.question
+        opposite = replace(
+            question, claim=replace(question.claim, relation=_OPPOSITE[question.claim.relation])
+        )
+        if not question.dropped and examiner.result(opposite)[0] == "holds":
+            is_slip = examiner.judged(opposite).status == "supported"
+            outcome = (_excuse(examiner, look) or _refuted(examiner, look)) if is_slip else None
+            return _repaired(outcome, "reverse the inequality")
+    return None
+
+
+def _repaired(outcome: Outcome | None, repair: str) -> Outcome | None:
+    return replace(outcome, repair=repair) if outcome and outcome.status == "refuted" else outcome
+
+
+def _unless_mended(
+    examiner: Examiner, step: Step, mended: Pair, control: Pair | None = None
+) -> Outcome | None:
+    """The failure of a step in the case in which its mended form holds."""
+    attempt = next(
+        (each for each in examiner.attempts(replace(step, pair=mended)) if each.result == "holds"), None
+    )
+    if not attempt or not attempt.questions:
+        return None
+    look = examiner.look(replace(attempt.case, step=step))
+    if look.clash and not any(each.clash for each in attempt.questions):
+        outcome = Outcome("refuted", f"the shapes cannot match: {look.clash}")
+        is_sound = is_telling(attempt) and examiner.confirmation(attempt, proving=False).status == "supported"
+        return described(outcome, attempt.case, list(attempt.questions)) if is_sound else None
+    if look.result != "fails" or not is_telling(look) or _decimals(look):
+        return None
+    is_mended = _mends(examiner, look, attempt, control)
+    return (_excuse(examiner, look) or _refuted(examiner, look)) if is_mended else None
+
+
+def _refuted(examiner: Examiner, look: Look) -> Outcome | None:
+    evidence = examiner.judged(look.question)
+    if look.result == "undefined":
+        outcome = Outcome("refuted", f"a side has no value at any point tried: {look.reason}")
+    elif evidence.status == "refuted":
+        outcome = Outcome("refuted", _message(look), counterexample=counterexample(look.question, evidence))
+    else:
+        return None
+    return described(outcome, look.case, [look.question])
+
+
+def _advice(edit: Edit) -> str:
+    return f"{edit.advice}: {shown(edit.part)}, on the {('left', 'right')[edit.at]}"
 
 
 def _message(look: Look) -> str:
@@ -91,8 +175,12 @@ def _excuse(examiner: Examiner, look: Look) -> Outcome | None:
             "undecided", "it holds for some values and not for others", hint="state the range that is meant"
         )
     names = {each.name for each in question.free}
-    settings = tuple(
+    fixed = (
         each for each in case.step.page.special_cases(case.step.entry) if trees.key(each.subject) in names
+    )
+    # Nobody goes on writing a letter that they know to be 0.
+    settings = tuple(
+        each for each in fixed if each.value.text != "0" or each.subject not in walk(case.step.pair[1])
     )[:4]
     for chosen in dict.fromkeys([*((each,) for each in settings), settings]):
         if chosen and examiner.look(replace(case, givens=(*case.plain().givens, *chosen))).result == "holds":
@@ -109,12 +197,14 @@ def _is_ruled_out(other: Question, look: Look) -> bool:
     """A general matrix that its author bothers to transpose in other statements is not silently symmetric."""
     step, model = look.case.step, look.question.model
     needed = [each for each in other.model.facts if each not in (*model.facts, *model.implied_facts)]
+    if any(isinstance(each, t.Independent) for each in needed):  # Nobody brings in a covariance that is 0.
+        return t.contains(look.question.claim.rhs, t.Covariance)
     if "symmetry" in step.page.prose.topics or not all(
         isinstance(each, t.PositiveDefinite) for each in needed
     ):
         return False
     transposed = {trees.key(each) for each in step.matrices if trees.is_name(each)}
-    return all(each.subject.name in transposed and each.subject.name[0] in "ABMW" for each in needed)
+    return all(each.subject.name in transposed and each.subject.name[0] in "ABMWX" for each in needed)
 
 
 def _repair(examiner: Examiner, look: Look, editable: tuple[int, ...], effort: int) -> str | None:
@@ -131,15 +221,15 @@ def _repair(examiner: Examiner, look: Look, editable: tuple[int, ...], effort: i
         if len(sides) == 1 or case.follows and sides == set(map(trees.bare, case.follows.sides)):
             continue
         if _mends(examiner, look, examiner.look(case, edit.mended), edit.control):
-            return f"{edit.advice}: {shown(edit.part)}, on the {('left', 'right')[edit.at]}"
+            return _advice(edit)
     return None
 
 
-def _mends(examiner: Examiner, look: Look, attempt: Look, control: Pair) -> bool:
+def _mends(examiner: Examiner, look: Look, attempt: Look, control: Pair | None) -> bool:
     """Whether an edit makes a step true in earnest, and not by emptying it."""
     if attempt.result != "holds":
         return False
-    if examiner.is_empty(attempt) and not any(each.has("number", "0") for each in look.case.step.pair):
+    if examiner.is_empty(attempt):
         return False
     before = look.question
     for after in attempt.questions:
@@ -149,7 +239,7 @@ def _mends(examiner: Examiner, look: Look, attempt: Look, control: Pair) -> bool
         ranks = _ranks(after)
         if is_less_read or any(ranks.get(name, rank) < rank for name, rank in _ranks(before).items()):
             return False
-    if examiner.look(look.case, control).result == "holds":
+    if control and examiner.look(look.case, control).result == "holds":
         return False
     return examiner.confirmation(attempt, proving=False).status == "supported"
 
@@ -171,6 +261,9 @@ def _edits(look: Look, sides: tuple[int, ...]) -> Iterator[Edit]:
 
 def _may_be_meant(edit: Edit, topics: set[str]) -> bool:
     """Whether the author may have had a reason to write what the edit changes."""
+    averaged = (each for part in walk(edit.pair[edit.at]) if trees.is_operator(part) for each in walk(part))
+    if trees.is_name(edit.new) and trees.is_name(edit.part) and any(each is edit.part for each in averaged):
+        return trees.letter(edit.new) == trees.letter(edit.part)  # members of a sequence may have one law
     if "transpos" in edit.advice:  # Books lay derivatives out both ways.
         return any(
             each.kind == "derivative" or each.text == "nabla" for side in edit.pair for each in walk(side)

@@ -11,6 +11,8 @@ from lemmata.reading import clauses as c
 from lemmata.reading.syntax import stem, walk
 from lemmata.trees import Pair
 
+ASSUMED = "a definition or a condition"
+
 
 def is_plain_condition(entry: Entry, pair: Pair, sign: Node) -> bool:
     """Whether it is a range or a setting, such as 0 < p or i = 1, ..., n, that needs no second look."""
@@ -18,7 +20,8 @@ def is_plain_condition(entry: Entry, pair: Pair, sign: Node) -> bool:
         return True
     is_small = all(trees.size(each) < 6 and not any(map(trees.is_call, walk(each))) for each in pair)
     if sign.text in c.ORDERS:
-        return is_small and bool(trees.keys(*pair))
+        is_between_formulas = trees.keys(pair[0]) & trees.keys(pair[1]) and entry.kind == "display"
+        return is_small and bool(trees.keys(*pair)) and not is_between_formulas
     return entry.kind == "inline" and trees.is_name(pair[0]) and not trees.keys(pair[1]) and sign.text != "~"
 
 
@@ -31,7 +34,7 @@ def role_of(step: Step, is_first: bool, at: int) -> str:
         return "a new definition" if trees.key(lhs) in defined else "a definition"
     is_decreed = step.sign.text == ":=" or is_first and "equiv" in step.sign.written
     if is_decreed or step.sign.args and step.sign.args[0].text == "!":
-        return "a definition or a condition"
+        return "a definition or a requirement"
     if step.sign.text == "~" and is_first and entry.assumed:
         return "a model"
     if step.sign.text == "~" and is_first:
@@ -41,7 +44,7 @@ def role_of(step: Step, is_first: bool, at: int) -> str:
         is_derived = (trees.letters(*sources) - trees.letters(lhs)) & drawn or lhs.kind in ("frac", "sum")
         return "" if is_derived else "a model"
     if is_first and (entry.assumed or entry.cues.conditional) or entry.statement.captioned:
-        return "a definition or a condition"
+        return ASSUMED
     if rhs.has("number", "0") and (
         entry.cues.conditional or any(map(_has_slope, entry.statement.sides[: at + 1]))
     ):
@@ -59,6 +62,12 @@ def role_of(step: Step, is_first: bool, at: int) -> str:
     return ""
 
 
+def is_claimed_bound(step: Step, role: str) -> bool:
+    """Whether an inequality is offered as true. One against a number, as in v <= 0, often forces equality."""
+    is_offered = not role and step.entry.kind == "display" and not step.entry.cues.conditional
+    return is_offered and all(map(trees.keys, step.pair))
+
+
 def _has_slope(side: Node | None) -> bool:
     return side is not None and any(
         each.kind == "derivative" or each.text in ("nabla", "'") for each in walk(side)
@@ -69,17 +78,28 @@ def editable_sides(step: Step, is_first: bool, role: str) -> tuple[int, ...]:
     """The sides in which a slip is looked for. With none, only a closed claim about a law can be refuted."""
     entry, lhs = step.entry, step.pair[0]
     size = sum(map(trees.size, step.pair))
-    if step.sign.text not in (*EQUAL, "~", "propto") or entry.kind == "inline" and is_first and size < 16:
+    if step.sign.text not in (*EQUAL, "~", "propto"):
         return ()
-    if is_first and len(trees.keys(*step.pair)) == 1 and size < 12:
-        return ()  # a short equation in one unknown is there to be solved
+    # A short equation in passing, or in one unknown, is there to be solved, unless it works something out.
+    is_short = size < (16 if entry.kind == "inline" else 12 if len(trees.keys(*step.pair)) == 1 else 0)
+    is_worked_out = (_has_slope(lhs) or lhs.kind in ("integral", "big")) and bool(trees.keys(step.pair[1]))
+    if is_first and is_short and not is_worked_out:
+        return ()
     if is_law(lhs) and not is_law(step.pair[1]):
         return (1,)
-    if role == "a new definition" or is_first and trees.is_call(lhs):
+    is_derivative = trees.is_call(lhs) and _has_slope(lhs.args[0])
+    if role == "a new definition" or is_first and trees.is_call(lhs) and not is_derivative:
         earlier = [each.entry for each in step.context if each.kind != "condition" and each.subject == lhs]
-        is_apart = any(each.cues.cased or each.statement.qualifiers for each in (entry, *earlier))
+        is_general = not earlier and trees.is_call(lhs) and lhs.args[1].args[0].kind == "sum"
+        is_apart = not is_general and any(
+            each.cues.cased or each.statement.qualifiers for each in (entry, *earlier)
+        )
         # A name is often given a second, similar meaning. Only one in the next display is surely a step.
         is_next = role != "a new definition" or entry.previous in earlier
         is_continued = is_next and not is_apart and not entry.assumed and trees.size(step.pair[1]) > 8
         return (1,) * is_continued
-    return () if role and role != "a definition" else (1, 0)
+    # "With" and "if" often govern other words. A formula one edit from an identity is no condition.
+    is_loosely_assumed = (
+        role == ASSUMED and not entry.cues.conditional and entry.kind == "display" and size >= 12
+    )
+    return (1, 0) if role in ("", "a definition") or is_loosely_assumed and not trees.is_name(lhs) else ()

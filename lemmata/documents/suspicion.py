@@ -32,11 +32,15 @@ def suspects(looks: list[Look], may_repair: bool) -> list[Look]:
     """The two likeliest to show a slip."""
     if any(each.result == "unfinished" for each in looks):
         return []
-    failing = [each for each in looks if each.result in ("fails", "undefined") and _is_current(each)]
-    failing = [each for each in failing if not _is_overloaded(each)]
+    failing = [each for each in looks if each.result in ("fails", "undefined") and is_telling(each)]
     return sorted(
         (each for each in failing if is_closed(each) or may_repair and _is_balanced(each)), key=_distance
     )[:2]
+
+
+def is_telling(look: Look) -> bool:
+    """Whether its givens and its letters can be taken at their word."""
+    return not look.question.reading.doubts and _is_current(look) and not _is_overloaded(look)
 
 
 def _is_current(look: Look) -> bool:
@@ -171,7 +175,12 @@ def _is_plain_algebra(look: Look) -> bool:
     """Whether it is a step within a chain, between scalar letters that the page ties to nothing else."""
     step, question = look.case.step, look.question
     left, right = _letters(question)
-    if step.pair[0] is step.entry.statement.sides[0] or left != right or min(map(trees.size, step.pair)) < 7:
+    if left != right:
+        return False
+    if step.pair[0] is step.entry.statement.sides[0]:
+        if not _has_lost_a_term(look):  # or else it may be an equation to be solved
+            return False
+    elif min(map(trees.size, step.pair)) < 7:
         return False
     if not all(each.is_Atom or isinstance(each, _ALGEBRA) for each in question.parts) or {"p", "q"} <= left:
         return False
@@ -184,6 +193,18 @@ def _is_plain_algebra(look: Look) -> bool:
         each for each in said if each.kind in ("definition", "equation") and not trees.is_call(each.subject)
     ]
     return not any(trees.keys(each.subject) and trees.keys(each.subject) <= left for each in tied)
+
+
+def _has_lost_a_term(look: Look) -> bool:
+    """Whether it expands a bracket in several letters and is out by one term, so that only 0 solves it."""
+    step, question = look.case.step, look.question
+    if step.entry.cues.conditional or "vanishing" in step.page.prose.topics or len(question.free) < 2:
+        return False
+    powers = [each.exp for each in question.parts if each.is_Pow]
+    if len(question.parts) > 60 or len(powers) > 8 or not all(each in range(5) for each in powers):
+        return False
+    lhs, rhs = map(t.evaluated, question.sides)
+    return not lhs.is_Add and rhs.is_Add and not sp.expand(lhs - rhs).is_Add
 
 
 def _is_about_a_law(question: Question, has_definitions: bool) -> bool:

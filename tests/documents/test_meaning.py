@@ -172,6 +172,12 @@ QUIET = {
     "an even function": r"$$m = \int_{-1}^1 x f(x) dx + c = c - \int_{-1}^1 x f(-x) \cdot (-1) dx$$",
     "two roots": "$$x = \\frac{b + \\sqrt{b^2 - c}}{2}$$\n$$x = \\frac{b - \\sqrt{b^2 - c}}{2}$$",
     "a projection": r"$$r = y^T H^T H y + y^T y = y^T (H + I) y$$",
+    "stationarity": r"$$v = c^2 Var(X_{t-1}) + s^2 = c^2 Var(X_t) + s^2 = c^2 v + s^2$$",
+    "a case of equality": "Equality means that also\n$$E[XY]^2 \\ge E[X^2] E[Y^2]$$",
+    "a bound for large n": "For large $n$,\n$$n^2 \\le 2^n$$",
+    "a vanishing cross term": r"$$(u + v)^2 = u^2 + v^2$$ for perpendicular $u$ and $v$.",
+    "equal sizes": r"$$e = \sqrt{1/n_1 + 1/n_2} = \sqrt{1/n_1 + 1/n_1} = \sqrt{2/n_1}$$",
+    "a detour by a function": r"$$d = (y/b)^2 + b = g^{-1}(y)^2 + b = y^2/b^2 + b$$",
     "a rounded number": r"$$z = \sqrt{2} = 1.414$$ $$\frac{1}{3} = 0.33$$",
     "bits": r"$$h = -\log \frac{1}{8} = 3$$",
     "a big O": r"$$y = e^h = 1 + h + O(h^2)$$",
@@ -227,3 +233,63 @@ def test_a_proof_may_not_lean_on_its_theorem(run):
 def test_the_finding_points_at_the_step_that_broke(run):
     page = "$$\nq = (x+1)^2 - 1 \\\\\n= x^2 + 2x \\\\\n= x (x - 2) \\\\\n= x^2 - 2x\n$$"
     assert [each.line for each in run(text=page).refuted] == [4]
+
+
+SHAPES = r"Let $A \in \mathbb{R}^{n \times p}$, $u \in \mathbb{R}^p$ and $y \in \mathbb{R}^n$. Then"
+# A page, what stands for # in its true form and in the slip, and a word of the finding
+SLIPS = {
+    "a reversed bound": ("For every real $x$,\n$$e^x # 1 + x$$", r"\ge", r"\le", "reverse"),
+    "a lost term": ("$$(a+b)^3 = a^3 + 3a^2b # + b^3$$", "+ 3ab^2", "", "differ"),
+    "a lost logarithm": (
+        r"$$l = \log(1 + u^2) + \log(v^2 w) = \log(w) + # + \log(v^2)$$",
+        r"\log(1 + u^2)",
+        "(1 + u^2)",
+        "log",
+    ),
+    "a stray letter": (
+        r"$$q = (a + b)(a - b) + c^2 (c + 1) = a^2 - b^2 + c^2 (# + 1)$$",
+        "c",
+        "z",
+        "write c",
+    ),
+    "a lost transposition": (
+        SHAPES + r" $$q = (Au - y)^T (Au - y) + u^T u = u^T u + (Au - y)# (Au - y)$$",
+        "^T",
+        "",
+        "shapes",
+    ),
+    "a line unlike its neighbours": (
+        r"$$s = \log(a^2 b) \\ = # \\ = 2 \log a + \log b$$",
+        r"\log(a^2) + \log b",
+        r"b \log(a + b)",
+        "before and after",
+    ),
+    "a slip that is carried on": (
+        "$$s = (a + b)^2 - b^2 = a^2 # 2ab$$\n$$s = a (a + 2b) + b^2 - b^2$$",
+        "+",
+        "-",
+        "sign",
+    ),
+    "a second derivative": (r"$$l(t) = n \log t - c t$$ so $$l''(t) = # \frac{n}{t^2}$$", "-", "", "sign"),
+    "a slope with respect to": (
+        r"The slope with respect to $t$ is $$\frac{d}{dt} t^3 = # t^2$$",
+        "3",
+        "2",
+        "write 3",
+    ),
+    "the main clause of an if": (
+        "If $X$ and $Y$ are random,\n$$Var(X - Y) = Var(X) + Var(Y) # 2 Cov(X, Y)$$",
+        "-",
+        "+",
+        "sign",
+    ),
+    "a line of a solution": (r"Solving, $$p = c - p c \\ p (1 # c) = c$$", "+", "-", "sign"),
+}
+
+
+@pytest.mark.parametrize("kind", SLIPS)
+def test_a_kind_of_slip_is_reported_once(run, kind):
+    page, right, wrong, word = SLIPS[kind]
+    assert not run(text=page.replace("#", right), name="a.md").refuted
+    (slip,) = run(text=page.replace("#", wrong), name="a.md").refuted
+    assert word in f"{slip.message} {slip.repair}"
