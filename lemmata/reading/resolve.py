@@ -13,6 +13,7 @@ from sympy.matrices.exceptions import MatrixError
 from derivations.terms import Claim, Model, symbol
 from lemmata.reading import assumptions, claims, givens
 from lemmata.reading import clauses as c
+from lemmata.reading.aliases import unaliased
 from lemmata.reading.claims import Link
 from lemmata.reading.coupling import is_asked_of_coupled
 from lemmata.reading.doubts import doubts, possible_matrices
@@ -131,7 +132,7 @@ class _Task:
         if self.is_query and len(asked) > 1:
             raise asked[1].unreadable("one expression")
         stated = [*_statements(trees[asked_count:]), *premises]
-        for restate in (with_values_named, restated):
+        for restate in (with_values_named, unaliased, restated):
             stated, asked = restate(stated, asked)
         stated, self.asked, self.guesses = as_tables(stated, asked)
         self.survey = Survey(stated, self.asked, matrices)
