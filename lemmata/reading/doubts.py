@@ -38,6 +38,8 @@ def _copies(scope: Scope, model: t.Model) -> Iterator[str]:
             and each.name not in scope.survey.in_givens
         ):
             yield f"{each} has no stated law, and may be a copy or a function of a variable that has one"
+        for fact in (x for x in model.facts if isinstance(x, sp.Eq) and x.lhs.is_Pow and x.lhs.base == each):
+            yield f"only {fact.lhs} is given, and {each} may be meant as its positive root"
 
 
 def _constant_slopes(scope: Scope, model: t.Model, terms: Sequence[Any]) -> Iterator[str]:

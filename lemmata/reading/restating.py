@@ -29,7 +29,10 @@ def restated(givens: Sequence[Node], claims: Sequence[Node]) -> tuple[list[Node]
         givens = [*(each for each in givens if each not in laws), *lawless]
         givens, claims = _with_law_named(laws[0], givens), _with_law_named(laws[0], claims)
     approaches = [each for each in givens if c.signs(each) == ["to"]]
-    asked = _applied((partial(_limit, approaches, bool(laws)), claim_of_function, _antiderivative), claims)
+    asked = _applied(
+        (partial(_limit, approaches, bool(laws)), claim_of_function, _antiderivative, _up_to_a_constant),
+        claims,
+    )
     if asked != list(claims):
         givens = [each for each in givens if each not in approaches]
     rules = _pairs, _markov_chain, partial(given_of_function, known, taken), customary_set, _signature
@@ -133,6 +136,18 @@ def _limit(stated: list[Node], has_laws: bool, claim: Node) -> list[Node] | None
     template = r"\lim_{s} (a) = b" if sign.text == "to" else r"\lim_{s} \frac{a}{b} = 1"
     limit = filled(template, sign, s=approaches[0], a=left, b=right)
     return [replace(limit, start=claim.start, end=claim.end)]
+
+
+def _up_to_a_constant(claim: Node) -> list[Node] | None:
+    """log p(x) = ... + const says that p(x) is proportional to the exponential of the rest."""
+    if c.signs(claim) != ["="] or claim.args[0].kind != "prefix" or claim.args[2].kind != "sum":
+        return None
+    (log, density), (*terms, constant) = claim.args[0].args, claim.args[2].args
+    is_density = density.kind == "apply" and density.args[0].has("name", "p", "q", "f", "pi", "L")
+    if not log.has("word", "log", "ln") or not is_density or not constant.has("word", "const", "constant"):
+        return None
+    power = filled("e^{a}", claim.args[2], a=gathered("sum", terms))
+    return [claim.with_args(density, replace(claim.args[1], text="propto"), power)]
 
 
 def _antiderivative(claim: Node) -> list[Node] | None:

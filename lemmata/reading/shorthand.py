@@ -97,7 +97,7 @@ def _indicator_of_event(node: Node, place: _Place) -> Node | None:
         return None
     letters = {each for each in c.names(script) if each.isupper()}
     is_combined = script.has("binary", "cap", "cup", "setminus")
-    if not is_combined and not (letters and (letters <= place.events or "A" in letters)):
+    if not is_combined and not (letters and (letters <= place.events or "A" in letters and base.text != "I")):
         return None
     return filled(r"\mathbb{I}(a)", node, a=c.relation(EMPTY, "event", script))
 

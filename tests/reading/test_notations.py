@@ -45,6 +45,7 @@ def test_notation(number):
         ("E[XY] = E[X]^2", [r"X \sim F", r"Y \sim F"]),
         ("|S| = 2", [r"S = \{x_1, x_2\}"]),
         ("E[y] = X b", [r"y - X b \sim N(0, 1)"]),
+        (r"E[R] = \sqrt{2/\pi}", [r"X \sim N(0, 1)", "R^2 = X^2"]),
         ("(fg)(x) = f(x) g(x)", []),
         (r"x_1 - \dots + x_n = \sum_{i=1}^n x_i", []),
         (r"dy = 2x\,dx", ["y = x^2"]),
