@@ -39,7 +39,7 @@ _MODULES = {
     "fitting": ["reverse_kl_fit"],
     "codegen.compile": ["lambdify"],
     "codegen.names": ["CompileError"],
-    "runtime.threads": ["get_num_threads", "set_num_threads"],
+    "runtime.calls.threads": ["get_num_threads", "set_num_threads"],
 }
 __all__ = [name for names in _MODULES.values() for name in names]
 
@@ -76,7 +76,7 @@ if TYPE_CHECKING:
         normal_variance_bias,
     )
     from numeric.markov import stationary_distribution
-    from numeric.runtime.threads import get_num_threads, set_num_threads
+    from numeric.runtime.calls.threads import get_num_threads, set_num_threads
 
 
 def __getattr__(name: str) -> Any:

@@ -11,9 +11,9 @@ from numeric.generated.multivariate import conditional_normal
 from numeric.generated.processes import gp_moments, gram
 from numeric.runtime import linalg as la
 from numeric.runtime.arrays import Floats, Values, as_real_array
-from numeric.runtime.dense import asymmetry
-from numeric.runtime.machine import doubles, words
-from numeric.runtime.routines import Job, Part, routine, start_of
+from numeric.runtime.calls.machine import doubles, words
+from numeric.runtime.calls.routines import Job, Part, routine, start_of
+from numeric.runtime.matrices.dense import asymmetry
 
 _BAD_PLACES = 1.0
 _KERNEL_BLOCK = 2**21  # entries of the test points' kernel matrix that are held at once

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from numeric.generated.chains import check_transition
 from numeric.runtime import linalg as la
 from numeric.runtime.arrays import Floats
-from numeric.runtime.routines import Job, Part, routine
+from numeric.runtime.calls.routines import Job, Part, routine
 
 _BLOCK = 48  # states censored at once, so that most of the work is one matrix product
 _CERTAIN = 2e-12  # the total error that ends an iteration

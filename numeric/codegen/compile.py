@@ -8,7 +8,7 @@ import sympy as sp
 
 from numeric.codegen.module import GLOBAL_NAMES, Function, leaves, module_source
 from numeric.codegen.names import CompileError, Namer, python_name
-from numeric.runtime import callables
+from numeric.runtime.calls import callables
 
 
 def lambdify(

@@ -14,6 +14,7 @@ from derivations import terms as ours
 from derivations.terms import children, is_matrix, subterms, with_children
 from numeric.codegen.kernels import Formula, kernel_source
 from numeric.codegen.names import RESERVED, CompileError, Namer
+from numeric.codegen.products import multiplied
 from numeric.codegen.stable import stabilised
 from numeric.codegen.terms import Element, MatrixFunction, Member, Pivot, Variable, own_axes, size_solved
 from numeric.codegen.words import as_word, difference, is_mean_of, junction, mirrored, transposed
@@ -93,7 +94,7 @@ class Body:
             self._known[key] = self.assign("scalar", self.kernel_call(Formula([term])))
         return self._known[key]
 
-    def _size(self, length: sp.Expr) -> str:
+    def size(self, length: sp.Expr) -> str:
         return str(length) if length.is_Integer else f"la.size({self.scalar(length)})"
 
     def _variable(self, code: str, sizes: tuple[Any, ...] = (), wish: str = "value") -> sp.Symbol:
@@ -240,7 +241,7 @@ class Body:
                 raise CompileError(f"cannot compile {body}: matrices vary over both axes of a table")
             return self._terms(binders) if axes else self.scalar(body)
         for length in {length for _, length in axes} - known:  # a kernel reads its lengths from arrays
-            self._variable(f"np.empty({self._size(length)})", (length,), "axis")
+            self._variable(f"np.empty({self.size(length)})", (length,), "axis")
         return self.kernel_call(Formula([body], axes=axes))
 
     # Matrices.
@@ -280,7 +281,7 @@ class Body:
             return self.matrix(term.arg) + ".mT" * (rank == 2)
         if isinstance(term, sp.MatMul | sp.Transpose | sp.Adjoint | sp.Inverse):
             coefficient, word = as_word(term)
-            value = self._word(word)
+            value = multiplied(self, word)
             return value if coefficient == 1 else f"la.scaled({self.scalar(coefficient)}, {value}, {rank})"
         if isinstance(term, sp.MatPow):
             if not rank:
@@ -288,8 +289,8 @@ class Body:
             return f"la.power({self.matrix(term.base)}, {self.scalar(term.exp)})"
         if isinstance(term, sp.Identity | sp.ZeroMatrix | sp.OneMatrix):
             if isinstance(term, sp.Identity) and rank:
-                return f"np.eye({self._size(term.rows)})"
-            lengths = "".join(f"{self._size(length)}, " for length in own_axes(term.shape))
+                return f"np.eye({self.size(term.rows)})"
+            lengths = "".join(f"{self.size(length)}, " for length in own_axes(term.shape))
             return f"np.{'zeros' if isinstance(term, sp.ZeroMatrix) else 'ones'}(({lengths}))"
         if isinstance(term, ours.SumOver):
             return self._total(term)
@@ -309,10 +310,10 @@ class Body:
             rows = (f"[{', '.join(map(self.full, row))}]" for row in term.blocks.tolist())
             return f"np.block([{', '.join(rows)}]){trimmed}"
         if isinstance(term, sp.MatrixSlice):
-            slices = (":".join(map(self._size, limits)) for limits in (term.rowslice, term.colslice))
+            slices = (":".join(map(self.size, limits)) for limits in (term.rowslice, term.colslice))
             return f"{self.full(term.parent)}[..., {', '.join(slices)}]{trimmed}"
         if isinstance(term, sp.DiagMatrix):
-            return f"{self.matrix(term.args[0])}[..., None] * np.eye({self._size(term.rows)})"
+            return f"{self.matrix(term.args[0])}[..., None] * np.eye({self.size(term.rows)})"
         if isinstance(term, sp.DiagonalOf):
             return f"np.linalg.diagonal({self.full(term.arg)})"
         if isinstance(term, MatrixFunction):
@@ -334,56 +335,6 @@ class Body:
                 code += f" + {self.matrix(sp.MatMul(coefficient, *word))}"
         code = code.removeprefix(" + ").strip() or self.matrix(sp.ZeroMatrix(*term.shape))
         return code if diagonal == 0 else f"la.plus_diagonal({code}, {self.scalar(diagonal)})"
-
-    def _word(self, word: Sequence[Any]) -> str:
-        """A product, from the right, so that a vector at that end is all that gets multiplied."""
-        first, last = word[0], word[-1]
-        rank = len(own_axes((first.shape[0], last.shape[1])))
-        if len(word) == 1:
-            if not isinstance(first, sp.Inverse):
-                return self.matrix(first)
-            if not rank:
-                return self.scalar(1 / sp.Trace(first.arg))
-            return self.assign("inverse", f"{self.factor(first.arg)}.solve(np.eye({self._size(first.rows)}))")
-        return self.assign(("scalar", "vector", "matrix")[rank], self._product(word, rank))
-
-    def _product(self, word: Sequence[Any], rank: int) -> str:
-        first, last = word[0], word[-1]
-        if cut := junction(word):
-            left, right = self._word(word[:cut]), self._word(word[cut:])
-            if rank == 2:
-                return f"la.outer({left}, {right})"
-            return (
-                f"la.scaled({left}, {right}, {rank})"
-                if first.shape[0] == 1
-                else f"la.scaled({right}, {left}, {rank})"
-            )
-        middle = len(word) // 2
-        if (
-            len(word) % 2
-            and isinstance(word[middle], sp.Inverse)
-            and mirrored(word[:middle], word[middle + 1 :])
-        ):
-            gap = difference(last) if middle == 1 and not rank else None
-            points = ", ".join(map(self.matrix, gap)) if gap else self._word(word[middle + 1 :])
-            return f"{self.factor(word[middle].arg)}.{'sandwich' if rank else 'distance'}({points})"
-        if not rank:
-            return f"la.dot({self._word(word[:1])}, {self._word(word[1:])})"
-        if first.shape[0] == 1:
-            return self._word(self._transposed(word))
-        if rank == 2 and isinstance(last, sp.Inverse) and not isinstance(first, sp.Inverse):
-            return f"{self._word(self._transposed(word))}.mT"
-        rest = self._word(word[1:])
-        if isinstance(first, sp.Inverse):
-            return f"{self.factor(first.arg)}.{'solve' if rank == 2 else 'solve_vector'}({rest})"
-        if rank == 2:
-            return f"{self.matrix(first)} @ {rest}"
-        if isinstance(first, sp.MatPow):
-            return f"la.apply_power({self.matrix(first.base)}, {self.scalar(first.exp)}, {rest})"
-        return f"la.apply({self.matrix(first)}, {rest})"
-
-    def _transposed(self, word: Sequence[Any]) -> list[Any]:
-        return transposed(word, self.covariances)
 
 
 def table_of(term: Any) -> tuple[sp.Expr, list[tuple[sp.Symbol, sp.Expr]]]:

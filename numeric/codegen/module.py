@@ -11,9 +11,10 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from derivations.terms import Binder, Column, Each, contains, is_matrix
-from numeric.codegen.kernels import KERNEL_NAMES, Formula, Support
+from numeric.codegen.kernels import Formula, Support
 from numeric.codegen.matrices import FROM_MATRICES, Body, table_of
 from numeric.codegen.matrix_centring import centred_matrices
+from numeric.codegen.printer import KERNEL_NAMES
 from numeric.codegen.terms import Requirement, UnlessMissing, Variable, size_solved
 from numeric.codegen.translate import Translator
 from numeric.runtime import foreign, vocabulary

@@ -1,7 +1,6 @@
 """What generated code runs on. Nothing here imports SymPy.
 
-A generated formula is plain Python over the names in `vocabulary`. `kernel` traces it into a
-`graph` twice over: in `fast` arithmetic, doubles with a running error bound, and, for the points
-at which that bound is too large, in `wide` arithmetic. `emit` turns a graph into one SIMD loop
-inside a Numba function.
+A generated formula is plain Python over the names in `vocabulary`. `kernel` runs it on the numbers of
+`arithmetic`, which builds a `graph`; `loops` turns that into machine code; and `calls` enters that code
+from Python. `linalg` is what generated code calls for matrices, and `matrices` holds its inner loops.
 """

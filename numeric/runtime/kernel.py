@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from numeric.runtime import native
 from numeric.runtime.arrays import READ_IN_PLACE, as_real_array
-from numeric.runtime.callables import Function, planned
-from numeric.runtime.layouts import Formula, Layout, arrange
-from numeric.runtime.plans import Plan, Repairs, Stage
-from numeric.runtime.program import MOST_PARTIAL_SUMS, REPAIRS, Pass
+from numeric.runtime.calls.callables import Function, planned
+from numeric.runtime.calls.plans import Plan, Repairs, Stage
+from numeric.runtime.loops import native
+from numeric.runtime.loops.layouts import Formula, Layout, arrange
+from numeric.runtime.loops.program import MOST_PARTIAL_SUMS, REPAIRS, Pass
 from numeric.runtime.simd import LANES
 
 _SHARE = 2**14  # terms of a long sum that are added up apart

@@ -11,9 +11,9 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from numeric.runtime import dense
 from numeric.runtime.arrays import as_real_array
 from numeric.runtime.kernel import kernel
+from numeric.runtime.matrices import dense
 from numeric.runtime.vocabulary import Array, Real, rough_total, total
 
 AS_TYPED = 1e-6  # the asymmetry that storing a covariance in single precision can leave

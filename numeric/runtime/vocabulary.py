@@ -11,9 +11,10 @@ from fractions import Fraction
 from functools import reduce, wraps
 from typing import Any, TypeAlias
 
-from numeric.runtime import graph, special
+from numeric.runtime import graph
+from numeric.runtime.arithmetic import special
+from numeric.runtime.arithmetic.number import Condition, Number
 from numeric.runtime.graph import TRUE, ZERO, Loop, Node
-from numeric.runtime.number import Condition, Number
 
 Real: TypeAlias = Any  # a `Number`, or a Python constant
 inf, nan = math.inf, math.nan

@@ -1,4 +1,4 @@
-"""Textbook formulas in mpmath at 60 digits, and hard points at which to compare with them.
+"""For each public function, its value at 60 digits and hard points at which to compare with that.
 
 The tests and the accuracy table share these. A regime draws one tuple of arguments from a `random.Random`.
 """
@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 from mpmath import mp, mpf
+
+from tests.numeric import exact
 
 TOLERANCE = 1e-11
 TINY = 2.0**-1022  # below it, doubles have too few digits for a relative error
@@ -37,98 +39,6 @@ def error(oracle, args, result):
                 gap = abs(mpf(float(got)) - wanted) / max(oracle.floor, abs(wanted))
                 worst = max(worst, float(gap) if mp.isfinite(gap) else math.inf)
     return worst
-
-
-def _xlog(weight, value):
-    return weight * mp.log(value) if weight else mpf(0)
-
-
-def _normal(x, mu, sigma):
-    return -(((x - mu) / sigma) ** 2) / 2 - mp.log(sigma * mp.sqrt(2 * mp.pi))
-
-
-def _bivariate(x, y, mu1, mu2, sigma1, sigma2, rho):
-    conditional_mean = mu2 + rho * sigma2 * (x - mu1) / sigma1
-    return mp.exp(_normal(x, mu1, sigma1) + _normal(y, conditional_mean, sigma2 * mp.sqrt(1 - rho**2)))
-
-
-def _dirichlet(x, alpha):
-    return mp.loggamma(sum(alpha)) + sum(
-        _xlog(a - 1, v) - mp.loggamma(a) for v, a in zip(x, alpha, strict=True)
-    )
-
-
-def _multinomial(m, p):
-    return mp.loggamma(sum(m) + 1) + sum(_xlog(c, v) - mp.loggamma(c + 1) for c, v in zip(m, p, strict=True))
-
-
-def _cross_entropy(p, q):
-    return -sum(map(_xlog, p, q))
-
-
-def _entropy(p):
-    return _cross_entropy(p, p)
-
-
-def _moments(x):
-    mean = sum(x) / len(x)
-    return mean, sum((v - mean) ** 2 for v in x) / len(x)
-
-
-def _mvn(x, mu, cov):
-    lower = mp.cholesky(mp.matrix(cov), tol=0)
-    scale = lower[0, 0]
-    z = mp.lu_solve(lower / scale, mp.matrix(x) - mp.matrix(mu)) / scale
-    return sum(_normal(z[j], 0, 1) - mp.log(lower[j, j]) for j in range(len(x)))
-
-
-def _mvn_mle(x):
-    mean = [sum(column) / len(x) for column in zip(*x, strict=True)]
-    centred = mp.matrix([[v - m for v, m in zip(row, mean, strict=True)] for row in x])
-    return mean, (centred.T * centred / len(x)).tolist()
-
-
-def _condition(mu, cov, observed, values):
-    """By the precision matrix, unlike the code under test."""
-    seen, precision = [int(j) for j in observed], mp.matrix(cov) ** -1
-    rest = [j for j in range(len(mu)) if j not in seen]
-    covariance = mp.matrix([[precision[i, j] for j in rest] for i in rest]) ** -1
-    pull = mp.matrix(
-        [sum(precision[i, j] * (v - mu[j]) for j, v in zip(seen, values, strict=True)) for i in rest]
-    )
-    return (mp.matrix([mu[i] for i in rest]) - covariance * pull).tolist(), covariance.tolist()
-
-
-def _gram(x1, x2, length):
-    return [[mp.exp(-(((a - b) / length) ** 2) / 2) for b in x2] for a in x1]
-
-
-def _gp(x, y, test, length, noise):
-    cross = mp.matrix(_gram(test, x, length))
-    gain = cross * (mp.matrix(_gram(x, x, length)) + noise * mp.eye(len(x))) ** -1
-    return (gain * mp.matrix(y)).tolist(), [1 - (gain * cross.T)[j, j] for j in range(len(test))]
-
-
-def _stationary(transition):
-    """Of the chain with these steps between states, which stays put with what probability is left."""
-    n = len(transition)
-    flows = mp.matrix(transition).T
-    for j in range(n):
-        flows[j, j] = -sum(transition[j][:j] + transition[j][j + 1 :])
-    flows[0, :] = mp.ones(1, n)
-    return list(mp.lu_solve(flows, mp.unitvector(n, 1)))
-
-
-def _n_steps(initial, transition, n):
-    law = mp.matrix([initial]) * mp.matrix(transition) ** int(n)
-    return list(law / sum(law))
-
-
-def _mixture_moments(weights, means, sigmas):
-    mean = mp.fdot(weights, means) / sum(weights)
-    return mean, mp.fdot(weights, [s**2 + (m - mean) ** 2 for m, s in zip(means, sigmas, strict=True)]) / sum(
-        weights
-    )
 
 
 def _magnitude(r, low, high):
@@ -283,11 +193,11 @@ def _two_normals(draw):
 
 
 ORACLES = {
-    "normal_pdf": Oracle(lambda *args: mp.exp(_normal(*args)), TINY, NORMAL),
-    "normal_logpdf": Oracle(_normal, 1, {**NORMAL, "tails to 1e150": _normal_point(1e150, (-2, 2))}),
+    "normal_pdf": Oracle(lambda *args: mp.exp(exact.normal(*args)), TINY, NORMAL),
+    "normal_logpdf": Oracle(exact.normal, 1, {**NORMAL, "tails to 1e150": _normal_point(1e150, (-2, 2))}),
     "normal_cdf": Oracle(mp.ncdf, TINY, NORMAL),
     "bivariate_normal_pdf": Oracle(
-        _bivariate,
+        exact.bivariate,
         TINY,
         {
             "ordinary": _bivariate_point(NORMAL["ordinary"], 1),
@@ -297,7 +207,7 @@ ORACLES = {
         },
     ),
     "beta_logpdf": Oracle(
-        lambda x, a, b: _dirichlet([x, mp.fsub(1, x, exact=True)], [a, b]),
+        lambda x, a, b: exact.dirichlet([x, mp.fsub(1, x, exact=True)], [a, b]),
         1,
         {
             "ordinary": _beta_point(-1, 2),
@@ -311,7 +221,7 @@ ORACLES = {
         },
     ),
     "binomial_logpmf": Oracle(
-        lambda k, n, p: _multinomial([k, n - k], [p, mp.fsub(1, p, exact=True)]),
+        lambda k, n, p: exact.multinomial([k, n - k], [p, mp.fsub(1, p, exact=True)]),
         1,
         {
             "ordinary": _binomial_point(0, 3),
@@ -322,10 +232,10 @@ ORACLES = {
         },
     ),
     "dirichlet_logpdf": Oracle(
-        _dirichlet, 1, {"ordinary": _dirichlet_point(-1, 2), "shapes to 1e9": _dirichlet_point(4, 9)}
+        exact.dirichlet, 1, {"ordinary": _dirichlet_point(-1, 2), "shapes to 1e9": _dirichlet_point(4, 9)}
     ),
     "multinomial_logpmf": Oracle(
-        _multinomial,
+        exact.multinomial,
         1,
         {
             "ordinary": _multinomial_point(0, 3),
@@ -350,7 +260,7 @@ ORACLES = {
         {"counts to 1e9": lambda r: _multinomial_point(0, 9)(r)[::-1]},
     ),
     "normal_mle": Oracle(
-        _moments,
+        exact.moments,
         TINY,
         {
             "ordinary": _sample((), (-2, 2), 0),
@@ -373,11 +283,11 @@ ORACLES = {
         1,
         {name: _two_normals(NORMAL[name]) for name in ("ordinary", "scales 1e±200", "offset 1e9")},
     ),
-    "entropy": Oracle(_entropy, 1, _laws(1)),
-    "cross_entropy": Oracle(_cross_entropy, 1, _laws(2)),
-    "kl_divergence": Oracle(lambda p, q: _cross_entropy(p, q) - _entropy(p), 1, _laws(2)),
+    "entropy": Oracle(exact.entropy, 1, _laws(1)),
+    "cross_entropy": Oracle(exact.cross_entropy, 1, _laws(2)),
+    "kl_divergence": Oracle(lambda p, q: exact.cross_entropy(p, q) - exact.entropy(p), 1, _laws(2)),
     "conditional_entropy": Oracle(
-        lambda joint: _entropy([p for row in joint for p in row]) - _entropy(list(map(sum, joint))),
+        lambda joint: exact.entropy([p for row in joint for p in row]) - exact.entropy(list(map(sum, joint))),
         1,
         {
             "zeros": lambda r: (_simplex(r, 12, 2, zeros=True).reshape(6, 2),),
@@ -385,7 +295,7 @@ ORACLES = {
         },
     ),
     "mvn_logpdf": Oracle(
-        _mvn,
+        exact.mvn,
         1,
         {
             "ordinary": _mvn_point((-1, 1)),
@@ -394,10 +304,10 @@ ORACLES = {
         },
     ),
     "mvn_mle": Oracle(
-        _mvn_mle, TINY, {"ordinary": _sample((3,), (0, 0), 0), "offset 1e9": _sample((3,), (-3, 0), 1e9)}
+        exact.mvn_mle, TINY, {"ordinary": _sample((3,), (0, 0), 0), "offset 1e9": _sample((3,), (-3, 0), 1e9)}
     ),
     "gaussian_condition": Oracle(
-        _condition,
+        exact.condition,
         1,
         {
             "ordinary": lambda r: (
@@ -409,7 +319,7 @@ ORACLES = {
         },
     ),
     "squared_exponential_kernel": Oracle(
-        _gram,
+        exact.gram,
         TINY,
         {
             "scales 1e±200": lambda r: (
@@ -417,14 +327,14 @@ ORACLES = {
             )(_magnitude(r, -200, 200))
         },
     ),
-    "gp_predict": Oracle(_gp, 1, {"ordinary": _gp_point(0), "offset 1e9": _gp_point(1e9)}),
+    "gp_predict": Oracle(exact.gp, 1, {"ordinary": _gp_point(0), "offset 1e9": _gp_point(1e9)}),
     "stationary_distribution": Oracle(
-        _stationary,
+        exact.stationary,
         TINY,
         {"ordinary": lambda r: (_stochastic(r, 1),), "nearly reducible": lambda r: (_stochastic(r, 25),)},
     ),
     "n_step_distribution": Oracle(
-        _n_steps,
+        exact.n_steps,
         TINY,
         {
             "steps to 1e9": lambda r: (lambda m: (_simplex(r, len(m)), m, int(_magnitude(r, -1, 9))))(
@@ -432,5 +342,7 @@ ORACLES = {
             )
         },
     ),
-    "forward_kl_fit": Oracle(_mixture_moments, TINY, {"ordinary": _mixture(0), "offset 1e9": _mixture(1e9)}),
+    "forward_kl_fit": Oracle(
+        exact.mixture_moments, TINY, {"ordinary": _mixture(0), "offset 1e9": _mixture(1e9)}
+    ),
 }

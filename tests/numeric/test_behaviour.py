@@ -20,7 +20,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 import numeric
-from numeric.runtime import threads
+from numeric.runtime.calls import threads
 
 GRID = np.arange(-12.0, 12).reshape(2, 3, 4) / 4
 LARGE = np.random.default_rng(0).normal(size=1_000_003)
@@ -217,7 +217,7 @@ def _run(program, **environment):
 def test_a_second_process_loads_from_the_cache_and_imports_no_sympy(tmp_path):
     program = """if True:
         import sys, numeric
-        from numeric.runtime import machine
+        from numeric.runtime.calls import machine
         functions = [getattr(numeric, name) for name in numeric.__all__ if name != "lambdify"]
         print(numeric.entropy([0.5, 0.5], 2), "sympy" in sys.modules, len(machine._alive[0].stats.cache_hits))
         print(numeric.get_num_threads())

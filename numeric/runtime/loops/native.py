@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.core import cgutils
 
-from numeric.runtime.emit import Emitter, Memory
-from numeric.runtime.flatten import TABLE_LENGTH
-from numeric.runtime.layouts import Formula, Layout
-from numeric.runtime.machine import WORD, address_of, instruction
-from numeric.runtime.program import REPAIRS, Pass, program, weight
+from numeric.runtime.calls.machine import WORD, address_of, instruction
+from numeric.runtime.loops.emit import Emitter, Memory
+from numeric.runtime.loops.flatten import TABLE_LENGTH
+from numeric.runtime.loops.layouts import Formula, Layout
+from numeric.runtime.loops.program import REPAIRS, Pass, program, weight
 from numeric.runtime.simd import DOUBLE, INT64, Builder, words_from
 
 

@@ -11,10 +11,9 @@ import math
 from typing import Any
 
 from numeric.runtime.arrays import Floats
-from numeric.runtime.machine import doubles, subroutine
-from numeric.runtime.routines import Job, Part, routine, start_of
-from numeric.runtime.simd import LANES
-from numeric.runtime.vectors import (
+from numeric.runtime.calls.machine import doubles, subroutine
+from numeric.runtime.calls.routines import Job, Part, routine, start_of
+from numeric.runtime.matrices.vectors import (
     ROW,
     WIDTH,
     load,
@@ -26,6 +25,7 @@ from numeric.runtime.vectors import (
     tile,
     within,
 )
+from numeric.runtime.simd import LANES
 
 ASYMMETRIC, INDEFINITE = math.inf, -math.inf  # in place of a log-determinant
 _DEPTH = 96  # rows of a panel in XᵀX

@@ -8,9 +8,9 @@ from decimal import Context
 from fractions import Fraction
 from typing import NamedTuple
 
-from numeric.runtime import elementary
+from numeric.runtime.arithmetic import elementary
+from numeric.runtime.arithmetic.number import significant
 from numeric.runtime.graph import ZERO, Node, fma, real
-from numeric.runtime.number import significant
 
 
 class Pair(NamedTuple):

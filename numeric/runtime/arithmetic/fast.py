@@ -14,10 +14,11 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import ClassVar
 
-from numeric.runtime import elementary, graph
-from numeric.runtime.elementary import HALF_PI
-from numeric.runtime.graph import FALSE, ONE, TRUE, ZERO, Monoid, Node, Nodes, fma, real
-from numeric.runtime.number import Condition, Number, select_parts, significant
+from numeric.runtime import graph
+from numeric.runtime.arithmetic import elementary, folds
+from numeric.runtime.arithmetic.elementary import HALF_PI
+from numeric.runtime.arithmetic.number import Condition, Number, select_parts, significant
+from numeric.runtime.graph import FALSE, ONE, TRUE, ZERO, Node, fma, real
 
 SHORT_SUM = 12  # the most terms that are added without compensation
 _TOLERANCE = 1e-11
@@ -347,11 +348,11 @@ class Fast(Number):
             term = replace(self, relative=self.relative + SHORT_SUM)
         else:
             exact = self.relative is ZERO and self.absolute is ZERO
-            high, low = graph.fold(counter, [self.value, ZERO], _EXACT_SUM if exact else _CLOSE_SUM)
+            high, low = graph.fold(counter, [self.value, ZERO], folds.EXACT_SUM if exact else folds.CLOSE_SUM)
             term = self if exact else replace(self, relative=self.relative + 4)
             value = high + low
         shared = term.relative if term.nonnegative and term.relative.known is not None else ZERO
-        absolute = _summed(term.absolute if shared is term.relative else term._error, counter)
+        absolute = folds.summed(term.absolute if shared is term.relative else term._error, counter)
         (sound,) = graph.fold(counter, [~self.doubt], graph.ALL)
         return Fast(value, shared + 1, absolute, ~sound, self.fragile, self.nonnegative)
 
@@ -359,44 +360,12 @@ class Fast(Number):
         if self.factored:
             return _exponential(self.factored[0].product(counter), self.factored[1].total(counter))
         terms = (self.value, self._relative_error + 1, self.doubt | self._underflowed)
-        value, relative, doubt = graph.fold(counter, terms, _PRODUCT)
+        value, relative, doubt = graph.fold(counter, terms, folds.PRODUCT)
         return Fast(value, relative, doubt=doubt, nonnegative=self.nonnegative)
 
     def outlined(self, function: Callable[[Fast], Fast]) -> Fast:
         return function(self)
 
 
-def _summed(error: Node, counter: Node) -> Node:
-    """The sum of an error over a loop. Factors that the loop does not change are taken out of it."""
-    if error is ZERO or counter not in error.free:
-        return error if error is ZERO else error * abs(counter.args[1] - counter.args[0])
-    if error.op == "fmul":
-        for factor, rest in (error.args, error.args[::-1]):
-            if counter not in factor.free:
-                return factor * _summed(rest, counter)
-    return graph.fold(counter, [error], graph.SUM)[0]
-
-
 def _exponential(coefficient: Fast, exponent: Fast) -> Fast:
     return replace(coefficient._times(exponent.exp()), factored=(coefficient, exponent))
-
-
-def _exact_sum(a: Nodes, b: Nodes) -> Nodes:
-    high, lost = elementary.two_sum(a[0], b[0])
-    return high, a[1] + (b[1] + lost)
-
-
-def _close_sum(a: Nodes, b: Nodes) -> Nodes:
-    """Three operations cheaper, and wrong by at most a rounding of the second term."""
-    high = a[0] + b[0]
-    return high, a[1] + (b[1] + (b[0] - (high - a[0])))
-
-
-def _guarded_product(a: Nodes, b: Nodes) -> Nodes:
-    value = a[0] * b[0]
-    return value, a[1] + b[1], a[2] | b[2] | (abs(value) < Fast.TINY)
-
-
-_EXACT_SUM = Monoid((ZERO, ZERO), _exact_sum)
-_CLOSE_SUM = Monoid((ZERO, ZERO), _close_sum)
-_PRODUCT = Monoid((ONE, ZERO, FALSE), _guarded_product)

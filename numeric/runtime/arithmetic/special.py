@@ -7,9 +7,10 @@ from fractions import Fraction
 from functools import cache
 from typing import TypeVar
 
-from numeric.runtime import elementary, graph
+from numeric.runtime import graph
+from numeric.runtime.arithmetic import elementary
+from numeric.runtime.arithmetic.number import Number
 from numeric.runtime.graph import Node
-from numeric.runtime.number import Number
 
 N = TypeVar("N", bound=Number)
 

@@ -11,11 +11,11 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from numeric.runtime.callables import Function, planned
-from numeric.runtime.machine import WORD, address_of, c_function, subroutine, words
-from numeric.runtime.plans import Plan, Stage
+from numeric.runtime.calls.callables import Function, planned
+from numeric.runtime.calls.machine import WORD, address_of, c_function, subroutine, words
+from numeric.runtime.calls.plans import Plan, Stage
+from numeric.runtime.calls.threads import DONE, NO_MEMORY
 from numeric.runtime.simd import DOUBLE, words_from
-from numeric.runtime.threads import DONE, NO_MEMORY
 
 _allocate, _free = c_function("malloc", WORD, WORD), c_function("free", types.void, WORD)
 _KINDS: dict[str, Any] = {"d": types.float64, np.dtype(np.int64).char: types.int64}

@@ -12,11 +12,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 
-from numeric.runtime import elementary, graph, pairs
-from numeric.runtime.elementary import HALF_PI, LN2, power_of_two
+from numeric.runtime import graph
+from numeric.runtime.arithmetic import elementary, pairs
+from numeric.runtime.arithmetic.elementary import HALF_PI, LN2, power_of_two
+from numeric.runtime.arithmetic.number import Number, select_parts
+from numeric.runtime.arithmetic.pairs import Pair
 from numeric.runtime.graph import FALSE, ONE, TRUE, ZERO, Monoid, Node, Nodes, real, select
-from numeric.runtime.number import Number, select_parts
-from numeric.runtime.pairs import Pair
 
 _NEGLIGIBLE = -1020  # a term this many binary places below another does not reach its low part
 _EXACT_REDUCTION = 2.0**50  # beyond it, counting periods in a double is no longer exact

@@ -11,10 +11,11 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from numeric.runtime import graph, pairs
-from numeric.runtime.fast import Fast
+from numeric.runtime import graph
+from numeric.runtime.arithmetic import pairs
+from numeric.runtime.arithmetic.fast import Fast
+from numeric.runtime.arithmetic.pairs import Pair
 from numeric.runtime.graph import ONE, ZERO, Monoid, Node
-from numeric.runtime.pairs import Pair
 
 _GAIN = 2.0**25
 _SUM = Monoid((ZERO, ZERO), lambda a, b: pairs.add(Pair(*a), Pair(*b)))

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from numeric.runtime.fast import SHORT_SUM
-from numeric.runtime.flatten import LONGEST_ROW
+from numeric.runtime.arithmetic.fast import SHORT_SUM
+from numeric.runtime.loops.flatten import LONGEST_ROW
 
 
 class Formula(NamedTuple):

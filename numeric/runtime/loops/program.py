@@ -10,14 +10,14 @@ from itertools import compress, count
 from typing import Any, NamedTuple
 
 from numeric.runtime import graph
-from numeric.runtime.fast import Fast
-from numeric.runtime.flatten import flattened
+from numeric.runtime.arithmetic.fast import Fast
+from numeric.runtime.arithmetic.number import Number
+from numeric.runtime.arithmetic.paired import Paired
+from numeric.runtime.arithmetic.wide import Wide
 from numeric.runtime.graph import FALSE, TRUE, ZERO, Loop, Node
-from numeric.runtime.layouts import Formula, Layout
-from numeric.runtime.number import Number
-from numeric.runtime.paired import Paired
+from numeric.runtime.loops.flatten import flattened
+from numeric.runtime.loops.layouts import Formula, Layout
 from numeric.runtime.vocabulary import Array, Trace, tracing
-from numeric.runtime.wide import Wide
 
 MOST_PARTIAL_SUMS = 64
 _COSTS = {"foreign": 2000, "fdiv": 10, "sqrt": 20}

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from numba import types
 
-from numeric.runtime.machine import (
+from numeric.runtime.calls.machine import (
     WORD,
     address_of,
     atomic_add,
@@ -30,6 +30,9 @@ from numeric.runtime.machine import (
 )
 
 DONE, DOUBT, NO_MEMORY = range(3)
+# The words of a stage. It covers its rows in runs of RUN rows, each of which is about WORK long.
+TASK, REPAIRS, ROWS, RUN, WORK, GRAIN, STAGE = range(7)
+
 # Estimated nanoseconds of work.
 LEAST_SHARE = 3_000  # for each thread that is awake
 _WORTH_WAKING = 100_000  # in one call
@@ -99,9 +102,15 @@ def _serve(board: int, seat: int) -> int:
     return 0
 
 
-def _share(board: int, stage: int, cells: int, geometry: int, start: int, stop: int, work: int) -> int:
-    """Run a plan's stage over a range that is about `work` nanoseconds long."""
-    task, repairs, grain, rows = words(stage)[0], words(stage)[1], words(stage)[4], stop - start
+def _share(board: int, stage: int, cells: int, geometry: int, start: int, stop: int) -> int:
+    """Make one run of a plan's stage."""
+    task, repairs, work, grain = (
+        words(stage)[TASK],
+        words(stage)[REPAIRS],
+        words(stage)[WORK],
+        words(stage)[GRAIN],
+    )
+    rows = stop - start
     threads = min(words(board + _THREADS)[0], work // LEAST_SHARE, -(-rows // grain))
     if threads < 2 or atomic_swap(board + _OWNED, 1):
         return perform(task, repairs, cells, geometry, start, stop)

@@ -14,8 +14,9 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import numpy as np
 
 from numeric.runtime.arrays import as_real_array
-from numeric.runtime.machine import address_of
-from numeric.runtime.plans import Encoded, Plan, dispatch, encoded
+from numeric.runtime.calls.dispatch import dispatch
+from numeric.runtime.calls.machine import address_of
+from numeric.runtime.calls.plans import Encoded, Plan, encoded
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -47,7 +48,8 @@ class _Function:
         return (load, (self.source, self.__name__)) if hasattr(self, "source") else self.__name__
 
     def __repr__(self) -> str:
-        return f"<compiled function {self._fallback.__name__}({', '.join(signature(self._fallback).parameters)})>"
+        parameters = ", ".join(signature(self._fallback).parameters)
+        return f"<compiled function {self._fallback.__name__}({parameters})>"
 
     def shortcut(self, function: F) -> F:
         """Decorates a function that only passes its arguments on to this one."""
@@ -70,7 +72,7 @@ def _with_entry(base: type) -> Any:
     )
     slots = (slot * 2)((tp_members, ctypes.addressof(members)))
     specification = structure(text, integer, integer, ctypes.c_uint, ctypes.c_void_p)(
-        b"numeric.runtime.callables.Function",
+        b"numeric.runtime.calls.callables.Function",
         start + 24,
         0,
         base_type_with_vectorcall,
