@@ -7,12 +7,13 @@ from typing import Any
 import sympy as sp
 from sympy import S
 
-from derivations.terms import Column, Each, Norm, is_matrix
+from derivations.terms import Column, Each, Norm, is_matrix, shape_of
 from lemmata.reading import arithmetic as a
 from lemmata.reading import calls, conditions, matrices
+from lemmata.reading import clauses as c
 from lemmata.reading.ellipses import expanded
 from lemmata.reading.scope import Scope
-from lemmata.reading.syntax import Node, gathered, items
+from lemmata.reading.syntax import Node, gathered, items, stem
 
 
 def stacked(scope: Scope, node: Node, members: tuple[Node, ...], as_rows: bool = False) -> Any:
@@ -26,9 +27,20 @@ def stacked(scope: Scope, node: Node, members: tuple[Node, ...], as_rows: bool =
     if any(is_matrix(each) and 1 not in each.shape for each in terms) and node.kind != "table":
         raise node.unreadable("a block matrix in an environment such as bmatrix: a commutator is not known")
     terms = [Column(*each.args) if isinstance(each, Each) else each for each in terms]
-    if all(is_matrix(each) and each.shape[0] == 1 for each in terms):
+    if all(is_matrix(each) and each.shape[0] == 1 for each in terms) or _are_columns(scope, node, terms):
         return a.assembled(scope, node, [terms])
     return terms[0] if len(terms) == 1 else a.assembled(scope, node, [[each] for each in terms])
+
+
+def _are_columns(scope: Scope, node: Node, terms: list[Any]) -> bool:
+    """Whether listed vectors stand side by side, as in the design matrix [1, x]."""
+    shapes = set(map(shape_of, terms))
+    if node.kind == "table" or len(terms) < 2 or len(shapes) > 1 or None in shapes:
+        return False
+    statement = c.core(scope.statement)
+    is_defined = c.signs(statement) == ["="] and statement.args[2] == node
+    is_usual = is_defined and a.is_capital(stem(statement.args[0]).text) and node.text == "[]"
+    return is_defined and scope.takes(node, "columns side by side", "one long column", is_usual)
 
 
 def as_row(vector: Any) -> Any:

@@ -268,6 +268,8 @@ def _known(scope: Scope, node: Node) -> Any:
         return _subscripted(scope, node, name, nodes)
     if len(nodes) == 2 and name in _TWO_PLACE:
         return _TWO_PLACE[name](*(number(scope, each) for each in nodes), evaluate=False)
+    if name == "B" and len(nodes) == 3 and group.args[0].has("list", ";"):
+        return sp.betainc(*(number(scope, each) for each in nodes[1:]), 0, number(scope, nodes[0]))
     if name == "B" and any(each.kind == "dots" for each in nodes) or name == "B" and len(nodes) > 2:
         vector = scope.read(group)
         return a.divided(scope, node, t.product_of(sp.gamma, vector), sp.gamma(t.total_of(vector)))

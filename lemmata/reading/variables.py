@@ -149,6 +149,15 @@ def _constant(scope: Scope, node: Node, spelled: Spelling) -> Any:
     if spelled.plain == "gamma" and _is_euler_constant(scope, node):
         return S.EulerGamma
     if spelled.family in ("I", "Ibold", "Ibb") and letter not in survey.sizes:
+        lengths = {
+            x.name
+            for key in scope.shapes.of
+            for each in scope.shapes.get(key) or ()
+            for x in each.free_symbols
+        }
+        letters = [each.text for each in spelled.indices if each.kind == "name"]
+        if len(letters) == 2 and (lengths | survey.sizes).isdisjoint(letters):
+            return sp.KroneckerDelta(*_indices(scope, spelled), evaluate=False)
         if any(each.text in scope.bound for each in spelled.indices):
             return None
         return sp.Identity(_lengths(scope, node, 1)[0])
