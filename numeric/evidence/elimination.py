@@ -185,6 +185,7 @@ def _signed_failure(factors: Sequence[Value]) -> Value:
 
 def _eliminate_connected(factors: list[Node], axes: list[Axis]) -> Value:
     exact = (
+        _by_extreme,
         _by_rank,
         _by_steps,
         _by_cancelling,
@@ -292,6 +293,24 @@ def _by_equation(factors: list[Node], axes: list[Axis]) -> Value | None:
 def _next_whole(x: Value, step: int) -> Value:
     """The first integer strictly above `x`, or strictly below."""
     return mul(fmpq(step), add(apply("floor", mul(fmpq(step), x)), ONE))
+
+
+def _by_extreme(factors: list[Node], axes: list[Axis]) -> Value | None:
+    """A maximum lies below a bound just if all of its arguments do, and likewise a minimum above one."""
+    mask = _mask(axes)
+    for factor in filter(is_indicator, factors):
+        test, rest = factor.args[0], [each for each in factors if each is not factor]
+        if test.op not in ("negative", "nonpositive"):
+            continue
+        terms = expanded(test.args[0], mask)
+        (node, *others), *more = [monomial for monomial in terms if monomial] or [(test,)]
+        if others or more or node.op != "order" or type(slope := terms[node,]) is Node:
+            continue
+        if len(node.args) > 2 and whole(node.args[0]) in (1, len(node.args) - 1):
+            tests = [g.replaced(test, {node: value}) for value in node.args[1:]]
+            if (slope > 0) == (node.args[0] != 1):
+                return eliminate([g.choose(g.every(*tests), ONE), *rest], axes)
+    return None
 
 
 def _by_rank(factors: list[Node], axes: list[Axis]) -> Value | None:

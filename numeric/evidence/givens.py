@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any
 
 from flint import arb, arb_mat, fmpq
-from sympy import Basic, Eq
+from sympy import Basic, Eq, Ge, Le
 
 from derivations import terms as t
 from numeric.evidence import graph as g
@@ -103,7 +103,17 @@ def _examined(point: Point) -> Iterator[Given]:
 def _tested(given: Given, point: Point) -> Given:
     point.read = {}
     with suppress(Undefined, ShapeClash):
-        given.holds = given.accepts(given.at(point))
+        try:
+            given.holds = given.accepts(given.at(point))
+        except Unevaluable:
+            if not isinstance(given.fact, Le | Ge):
+                raise
+            edge = replace(
+                given, fact=Eq(*given.fact.args, evaluate=False)
+            )  # as Newton's method may leave it
+            if not edge.accepts(edge.at(point)):
+                raise
+            given.holds = True
     given.cells = list(point.read)
     return given
 

@@ -20,6 +20,7 @@ Function = Callable[[Number], Value | Matrix]
 def limit(function: Function, point: Number | float, side: int, whole: bool = False) -> Value | Matrix:
     """A `whole` variable goes to infinity by whole numbers of both parities."""
     work.methods.add("limits")
+    work.may_simulate = False  # noise cannot be extrapolated
     if type(point) is float:
         return _as_n_grows(lambda n: function(n if point > 0 else -n), whole)
     if side:
@@ -38,7 +39,7 @@ def limit(function: Function, point: Number | float, side: int, whole: bool = Fa
     if not found:
         raise Undefined("the body of a limit has no value near the point")
     if not all(a.overlaps(b) for a, b in zip(entries_of(found[0]), entries_of(found[-1]), strict=True)):
-        raise Undefined("a limit differs from the two sides")
+        raise Divergent("a limit differs from the two sides")
     return found[0]
 
 
@@ -51,7 +52,11 @@ def _as_n_grows(function: Function, whole: bool) -> Value | Matrix:
     with suppress(Unevaluable, OutOfWork), work.allowance(60_000), ctx.workprec(12 * ctx.prec):
         powers = (90, 180, 360) if work.careful else (60, 120, 240)
         far = scattered(7 * 2**power + k for k, power in enumerate(powers))
-        return _entrywise(lambda n: _far_out(function, n), far, _settled)
+        try:
+            return _entrywise(lambda n: _far_out(function, n), far, _settled)
+        except Divergent:
+            if not _turns_back(function, far[-1]):
+                raise
     near = scattered(n + (5 if work.careful else 0) for n in range(8, 30))
     work.methods.add("extrapolation")
     with ctx.workprec(4 * ctx.prec):
@@ -62,6 +67,14 @@ def _as_n_grows(function: Function, whole: bool) -> Value | Matrix:
             return _entrywise(lambda k: function(k * k), roots, lambda values: _extrapolated(roots, values))
         middling = scattered(int(near[0]) ** 2 + k for k in (0, 301, 1002))  # for an exponential approach
         return _entrywise(function, middling, lambda values: _settled(values, may_diverge=False))
+
+
+def _turns_back(function: Function, n: fmpq) -> bool:
+    """Whether, like log x / x^0.001, what still grows at n is smaller at a number of a million digits."""
+    with suppress(NoValue):
+        pairs = zip(entries_of(function(n)), entries_of(function(arb(2) ** 2**22)), strict=True)
+        return all(abs(g.number(later)) < abs(g.number(earlier)) for earlier, later in pairs)
+    return False
 
 
 def _has_value(function: Function, n: fmpq) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import random
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -21,7 +22,7 @@ from numeric.evidence.quadrature import Chart
 from numeric.evidence.roots import scan, solutions, switches
 from numeric.evidence.scalars import ZERO, Number, blurred
 from numeric.evidence.tape import Tape
-from numeric.evidence.work import Divergent, Undefined, Unevaluable, work
+from numeric.evidence.work import Divergent, NoValue, Undefined, Unevaluable, work
 
 _WINDOW = 120
 
@@ -80,6 +81,17 @@ def _of_quadratic(body: Value, variables: Sequence[Node]) -> Best:
     return Best(g.number(g.replaced(body, dict(zip(variables, place, strict=True)))), place)
 
 
+def _bumps(body: Value, variables: Sequence[Node]) -> list[list[Number]]:
+    """The tops of the bells in a mixture, which a search from elsewhere may never notice."""
+    mask, tops = g.joint_mask(variables), []
+    exponents = [node.args[0] for node in g.walk([body], mask) if node.op == "exp"]
+    for exponent in exponents if 1 < len(exponents) <= 6 else ():
+        with suppress(NoValue):
+            if degree(exponent, mask) == 2 and (place := _of_quadratic(exponent, variables).place):
+                tops.append(place)
+    return tops
+
+
 def _runner(outputs: Sequence[Value], variables: Sequence[Node]) -> Any:
     tape = Tape(outputs, variables)
 
@@ -118,7 +130,8 @@ def _on_interval(body: Value, axis: Axis) -> Best:
         for side in (-1, 1):
             way = [chart.at(side * far)[0] for far in (30, 60, 120)]
             edges.append((abs(way[-1]) > 1e30, [height(each)[0] for each in way]))
-    seen += [height(arb(guess))[0] for guess in work.guesses if _is_within(guess, lower, upper)]
+    guesses = [*work.guesses, *(place[0] for place in _bumps(body, [x]))]
+    seen += [height(arb(guess))[0] for guess in guesses if _is_within(guess, lower, upper)]
     found = [Best(g.replaced(body, {x: place}), [place]) for place in places]
     best = _highest([each for each in found if type(each.value) is not Node])
     for is_far, (first, second, third) in edges:
@@ -158,6 +171,7 @@ def _by_newton(body: Value, axes: Sequence[Axis], start: Sequence[Number]) -> Be
     starts += [[chart.at(rng.gauss(0, 1.2))[0] for chart in charts] for _ in range(60)]
     starts = [each for each in starts if climber.height(each).is_finite()][: 12 if work.careful else 4]
     starts += [list(map(arb, entries_of(x))) for x in work.guesses if len(entries_of(x)) == len(axes)]
+    starts += [list(map(arb, place)) for place in _bumps(body, variables)]
     ends = [climber.climb(each) for each in starts if climber.height(each).is_finite()]
     values = [g.replaced(body, dict(zip(variables, place, strict=True))) for place, _ in ends]
     found = [(Best(g.number(value), place), done) for value, (place, done) in zip(values, ends, strict=True)]

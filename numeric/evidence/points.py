@@ -31,6 +31,7 @@ class Style:
     sizes: tuple[int, ...]
     numbers: str = "tame"  # or "huge", "tiny", "wide", "mixed", "round" or "written"
     sign: int = 0  # 0 for either
+    dominant: bool = False  # whether a square matrix has a heavy diagonal, and so a positive determinant
     level: bool = False  # whether the members of a family are all the same
 
     @property
@@ -169,6 +170,8 @@ class Point:
             if chance < 0.45 and min(shape) > 1 and interval == Interval():  # of rank one
                 row = matrix.row(0) if traits.symmetric else matrix.entries[:: shape[1]]
                 return Matrix.of(*shape, lambda i, j: row[i] * matrix[0, j])
+        if self.style.dominant and shape[0] == shape[1] and interval.upper is None:
+            matrix.entries[:: shape[0] + 1] = [x + 4 * shape[0] for x in matrix.entries[:: shape[0] + 1]]
         if traits.symmetric and shape[0] == shape[1]:
             if traits.definite or traits.semidefinite or (traits.in_definite and self.seed % 5 != 4):
                 return self._covariance(

@@ -87,6 +87,7 @@ class Search:
     def _further(self) -> Iterator[Trial]:
         if not self.tally.held:
             return
+        yield from self._on_second_thoughts()
         if not self._is_settled_but_for_sizes():
             yield from across_corners(self.bench, self.tally.held)
         for near in (where_equal, at_extremes):
@@ -94,12 +95,30 @@ class Search:
         for tighter in (to_zero, downhill, outwards):
             yield from tighter(self.bench, self.tally)
 
+    def _on_second_thoughts(self) -> Iterator[Trial]:
+        """An unusual number may put a second peak where only a second opinion looks."""
+        first = self.tally.held[0]
+        if (
+            self.setting.literals
+            and first.methods & {"quadrature", "series"}
+            and first.cost < self.plan.cheap * 3
+        ):
+            with work.second_opinion([]):
+                second = self.bench.run(first.point.copy(), repair=False)
+            if second.fails:
+                yield second
+
     def _style(self, seed: int) -> Style:
         lap, style = seed // len(_STYLES), _STYLES[seed % len(_STYLES)]
         counts = [int(x) for x in self.setting.literals if x.q == 1 and x < 3000]
         if style.numbers == "written" and counts:
             size = counts[-1 - seed // 11 % len(counts)]
             style = Style((size + 1, size, 2), "written")
+        held = self.tally.held
+        if 2 < seed < 11 and len(held) < 3 and self.tally.is_mostly_valueless:
+            ahead = tuple(4 if k == (seed - 3) % 4 else 2 for k in range(4))  # as an inverse may need
+            if not held or held[0].sizes:
+                return Style(held[-1].point.style.sizes if held else ahead, sign=1, dominant=True)
         if lap > 1:
             rng = Random(seed)
             sizes = tuple(rng.randint(1, rng.choice((4, 10))) for _ in range(3))

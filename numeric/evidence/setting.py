@@ -23,6 +23,7 @@ from sympy import (
     MatrixSymbol,
     Not,
     Or,
+    Pow,
     Rational,
     Symbol,
     Transpose,
@@ -295,6 +296,8 @@ class Setting:
     def literals(self) -> list[Rational]:
         """The unusual numbers that are written down, near which a claim may change its behaviour."""
         numbers = {abs(node) for node in self.nodes if isinstance(node, Rational)}
+        powers = (node.args for node in self.nodes if isinstance(node, Pow) and node.base in (2, 10))
+        numbers |= {base**count for base, count in powers if count.is_Integer and abs(count) < 400}
         return sorted(x for x in numbers if max(x.p, x.q) > 4 and max(x.p, x.q).bit_length() < 400)
 
     @cached_property

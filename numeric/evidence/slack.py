@@ -121,7 +121,7 @@ def outwards(bench: Bench, tally: Tally) -> Iterator[Trial]:
 
 
 def _followed(bench: Bench, best: Trial, cell: Cell, values: Iterable[Value], stop: int) -> Iterator[Trial]:
-    """The trials at these values, up to the first that is no tighter than the one before."""
+    """The trials at these values, up to the first costly one that is no tighter than the one before."""
     slack, cost = math.inf, 0
     for value in values:
         if work.spent + 3 * cost > stop or not best.point.interval(cell).holds(value):
@@ -134,7 +134,7 @@ def _followed(bench: Bench, best: Trial, cell: Cell, values: Iterable[Value], st
         if not trial.comparison or is_far and not trial.methods <= _GOOD_AT_ANY_SCALE:
             return
         yield trial
-        if trial.fails or not _slack(trial) < slack:
+        if trial.fails or not (_slack(trial) < slack or trial.cost < 500):
             return
         best, slack, cost = trial, _slack(trial), trial.cost
 
@@ -183,10 +183,15 @@ def _is_bound_to_cross(path: list[Trial]) -> bool:
 
 def to_zero(bench: Bench, tally: Tally) -> Iterator[Trial]:
     """Failures on a thin set, at or close to a local minimum of the gap."""
-    starts = [each for each in _ordinary(tally) if each.methods <= RIGOROUS]
-    for start in starts[:3]:
+    others = sorted((each for each in tally.held if 1e-9 < _slack(each) < math.inf), key=_slack)
+    starts = [each for each in dict.fromkeys(_ordinary(tally)[:3] + others) if each.methods <= RIGOROUS]
+    stop = work.spent + 4 * bench.plan.cheap
+    for start in starts[:12]:
         found = None
-        with suppress(NoValue, ShapeClash, OutOfWork), work.allowance(2 * bench.plan.cheap):
+        with (
+            suppress(NoValue, ShapeClash, OutOfWork),
+            work.allowance(min(stop - work.spent, 2 * bench.plan.cheap)),
+        ):
             work.start_afresh()
             found = _where_gap_closes(bench, start)
         if found is None:

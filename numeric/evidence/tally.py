@@ -9,7 +9,7 @@ from numeric.evidence.conversion import shown
 from numeric.evidence.questions import Question
 from numeric.evidence.trials import Trial, Unsatisfied
 from numeric.evidence.verdict import Counterexample, Evidence
-from numeric.evidence.work import Divergent, OutOfWork, ShapeClash, Undefined
+from numeric.evidence.work import Divergent, NoValue, OutOfWork, ShapeClash, Undefined
 
 EXACT_ERROR = 1e-7  # a point counts as evidence if a relative gap of this size would have shown
 SIMULATED_ERROR = 0.04
@@ -37,6 +37,11 @@ class Tally:
         if trial.ties and trial.point.style.is_ordinary:
             self.doubt = TIE
         self.missed.append(trial)
+
+    @property
+    def is_mostly_valueless(self) -> bool:
+        quick = (each for each in self.missed if each.cost < 20_000)
+        return sum(isinstance(each.problem, NoValue) for each in quick) > len(self.held)
 
     def conclusion(self) -> Evidence:
         clash = next((each for each in self.missed if isinstance(each.problem, ShapeClash)), None)
@@ -89,6 +94,12 @@ class Tally:
             return "a single simulation is too rough to check a number"
         if len(self.held) < 3 and self.held[0].cells:
             return _why(unknown) or "too few points satisfy the givens and give both sides a value"
+        error = min(each.comparison.error for each in self.held if each.comparison)
+        if any(number.q > 10**4 and error * number.q > 1 for number in self.setting.literals):
+            return "a number in it has more digits than could be checked"
+        typical = [each for each in self.held + self.missed if each.is_typical]
+        if typical and all(isinstance(each.problem, Divergent) for each in typical):
+            return f"it has a value only at special points: {_why(typical)}"
         ordinary = [t for t in unknown if t.point.style.is_plain]
         if len(ordinary) > len(self.held):
             return _why(ordinary)

@@ -45,6 +45,10 @@ class Trial:
         return self.comparison is not None and self.comparison.finding == "tie"
 
     @property
+    def is_typical(self) -> bool:
+        return self.point.style.numbers == "tame" and min(self.sizes.values(), default=2) > 1
+
+    @property
     def sizes(self) -> dict[str, int]:
         traits, values = self.point.setting.traits, self.point.cells
         sizes = {
