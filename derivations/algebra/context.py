@@ -20,6 +20,7 @@ from derivations.algebra.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZER
 from derivations.terms import (
     Binder,
     Call,
+    Column,
     Conditional,
     Deriv,
     Domain,
@@ -158,7 +159,11 @@ class Context:
             return (all if isinstance(fact, sp.And) else any)(map(self.holds, fact.args))
         if isinstance(fact, Every):
             names = {index: self.fresh(index, fact) for index in fact.indices}
-            return self.assuming(*map(Whole, names.values())).holds(substitute(fact.subject, names))
+            here, subject = self.assuming(*map(Whole, names.values())), substitute(fact.subject, names)
+            if subject.has(Column):  # its components exist only in its range
+                for entry in (each for each in subject.atoms(MatrixElement) if each.i + 1 in names.values()):
+                    here = here.inside(Column(entry, entry.i + 1, 1, entry.parent.rows), 0)
+            return here.holds(subject)
         if isinstance(fact, PositiveDefinite | PositiveSemidefinite):
             return matrices.is_definite(fact.subject, self, strictly=isinstance(fact, PositiveDefinite))
         if isinstance(fact, sp.Eq):

@@ -99,8 +99,7 @@ class Form:
 
     @cached_property
     def expr(self) -> sp.Expr:
-        top = sp.Add(*(_rational(c) * monomial_expr(monomial) for monomial, c in self.terms.items()))
-        return sp.Mul(top, *(factor.expr**-power for factor, power in self.below.items()))
+        return _form_expr(self)
 
     def summands(self) -> list[Form]:
         """One form for each monomial, in a fixed order."""
@@ -260,6 +259,12 @@ def _nonzero(terms: Terms) -> Terms:
 
 def _rational(number: Number) -> sp.Rational:
     return sp.Rational(number.numerator, number.denominator)
+
+
+@lru_cache(maxsize=8192)
+def _form_expr(form: Form) -> sp.Expr:
+    top = sp.Add(*(_rational(c) * monomial_expr(monomial) for monomial, c in form.terms.items()))
+    return sp.Mul(top, *(factor.expr**-power for factor, power in form.below.items()))
 
 
 def exponent_expr(power: Exponent) -> sp.Expr:

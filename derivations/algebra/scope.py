@@ -23,6 +23,7 @@ from derivations.terms import (
     Independent,
     IntegralOver,
     LimitOf,
+    MinOver,
     Model,
     Optimum,
     OverIndex,
@@ -32,6 +33,7 @@ from derivations.terms import (
     Variance,
     Whole,
     children,
+    instance,
     integers,
     is_matrix,
     substitute,
@@ -97,7 +99,13 @@ def _is_open(fact: sp.Basic) -> bool:
 
 def _ranges(term: Any, context: Context) -> list[sp.Basic]:
     if isinstance(term, OverIndex):
-        return integers(term.lower, term.upper).conditions(term.variable)
+        least = (each for each in context.facts if isinstance(each, sp.Gt) and isinstance(each.lhs, MinOver))
+        each_one = [
+            sp.Gt(instance(fact.lhs, term.variable), fact.rhs, evaluate=False)
+            for fact in least
+            if fact.lhs.outer == term.outer and term.variable not in fact.free_symbols
+        ]
+        return integers(term.lower, term.upper).conditions(term.variable) + each_one
     if isinstance(term, LimitOf) and term.point is sp.oo:  # a whole number grows through whole numbers
         n, powers = term.variable, (each for each in subterms(term.body) if isinstance(each, sp.MatPow))
         is_whole = context.holds(Whole(n)) or any(each.exp == n for each in powers)

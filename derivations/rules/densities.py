@@ -15,6 +15,7 @@ from derivations.algebra.dependence import (
     stated_law,
     unknowns,
 )
+from derivations.algebra.matrix_terms import stacked
 from derivations.laws import Law, Written
 from derivations.rules.derivation import Derivation
 from derivations.rules.lemmas import conclusion, law_of
@@ -108,6 +109,12 @@ def forget_condition(term: Expect | LawOf | Density, context: Context, condition
     rest = [each for each in term.given if each != condition]
     need(are_independent(term.body, condition, rest, context))
     return term.func(*term.args[:-1], rest)
+
+
+@rule("stack the variables", r"p(x, y) = p\left(\begin{pmatrix} x \\ y \end{pmatrix}\right)", minor=True)
+def stack_variables(term: Density, context: Context) -> sp.Expr:
+    need(len(term.variables) > 1 and not any(isinstance(each, Each) for each in term.variables))
+    return Density([stacked(term.variables)], [stacked(term.values)], term.given)
 
 
 @rule("product rule", r"p(x, y) = p(x \mid y)\, p(y)")

@@ -31,7 +31,7 @@ from derivations.laws import ChiSquare, Law, MultivariateNormal, Normal
 from derivations.rules.derivation import Derivation
 from derivations.rules.lemmas import conclusion, law_of
 from derivations.rules.rule import need, rule
-from derivations.terms import Covariance, Density, Expect, LawOf, Variable, Variance, is_matrix
+from derivations.terms import Covariance, Expect, LawOf, Variable, Variance, is_matrix
 
 
 def normal_law(subject: sp.Expr, mean: sp.Expr, spread: sp.Expr) -> Law:
@@ -177,9 +177,3 @@ def normal_conditioning(
         spread = conclusion(need(left)[0], Variance(z, term.given), context)
         context.require(*normal_law(z, mean, spread).conditions())
     return normal_law(z, mean, spread)
-
-
-@rule("stack the variables", r"p(x, y) = p\left(\begin{pmatrix} x \\ y \end{pmatrix}\right)", minor=True)
-def stack_variables(term: Density, context: Context) -> sp.Expr:
-    need(len(term.variables) > 1 and are_jointly_normal(term.variables, term.given, context.inside(term, 0)))
-    return Density([stacked(term.variables)], [stacked(term.values)], term.given)

@@ -44,7 +44,7 @@ def same_generating_function(
     # Whatever the lemmas assume about t must hold on an interval around zero.
     near = [fact for lemma in (own, named) for fact in lemma.hypotheses if fact.has(t)]
     for fact in near:
-        need(isinstance(fact, sp.Lt | sp.Gt) and is_smooth(fact.lhs - fact.rhs, t, context))
+        need(isinstance(fact, sp.Lt | sp.Gt | sp.Ne) and is_smooth(fact.lhs - fact.rhs, t, context))
         context.require(substitute(fact, {t: 0}, evaluate=False))
     inside = context.assuming(*near)
     first = conclusion(own, Expect(sp.exp(t * term.body), term.given), inside)

@@ -9,6 +9,7 @@ from derivations.tactics.questions import NoClosedForm, prove, solve, solve_for
 
 # A module registers its tactics when it is imported, and they are tried in this order.
 _MODULES = [
+    "constraints",
     "matrix_calculus",
     "matrix_moments",
     "gaussian",

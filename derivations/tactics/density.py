@@ -45,6 +45,12 @@ def factorise_density(chain: Chain, term: Any, context: Context) -> bool:
         return False
     if len(term.variables) == 1:
         return chain.apply(rules.model_density, at=term) or chain.apply(rules.independent_draws, at=term)
+    if any(
+        draw.law.support.total is not None and tuple(draw.variable) == term.variables.args
+        for draw in context.model.draws
+        if isinstance(draw.variable, sp.MatrixBase)
+    ):
+        return chain.apply(rules.stack_variables, at=term)
     for position, variable in enumerate(term.variables):
         others = [each for each in term.variables if each != variable]
         if not is_informed(unknowns(variable, (), context), others, context):

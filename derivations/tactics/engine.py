@@ -155,8 +155,20 @@ def solve_here(chain: Chain) -> bool:
 def solved(chain: Chain, term: sp.Basic, context: Context | None = None) -> Derivation | None:
     """A lemma that takes `term` to a closed form, if one is found."""
     side = chain.lemma(term, context)
-    key, known = (term, side.context.facts), chain.search.solved
+    key, known = (term, side.context.facts, chain.search.may_assume), chain.search.solved
     if key not in known:
         is_done = work_out(side) and side.steps and side.tidy()
         known[key] = side.derivation() if is_done else None
     return known[key]
+
+
+def solved_assuming(
+    chain: Chain, term: sp.Basic, context: Context, variables: set[sp.Basic]
+) -> Derivation | None:
+    """A lemma that may also take as hypotheses what it needs of these variables."""
+    search, usual = chain.search, chain.search.may_assume
+    search.may_assume = usual | variables
+    try:
+        return solved(chain, term, context)
+    finally:
+        search.may_assume = usual

@@ -169,7 +169,8 @@ def density_of_vectors(chain: Chain) -> bool:
     if not is_vectorial(term, chain.context):
         return False
     if len(term.variables) > 1:
-        return chain.apply(rules.stack_variables)
+        is_normal = are_jointly_normal(term.variables, term.given, chain.context.inside(term, 0))
+        return is_normal and chain.apply(densities.stack_variables)
     law = solved(chain, LawOf(term.variables[0], term.given))
     return law is not None and chain.apply(densities.density_by_law, law)
 

@@ -169,7 +169,8 @@ def by_shifting(chain: Chain, term: Any, inside: Context, form: Form) -> bool:
             series = next(each for each in subterms(chain.term) if isinstance(each, SumOver))
             if not chain.apply(integrals.extend_range, at=series):
                 return False
-        return (shift != 0 or start != 0) and work_out(chain)
+        is_worked_out = (shift != 0 or start != 0) and work_out(chain)
+        return is_worked_out and not contains(chain.context.normal(chain.term), SumOver)
 
     shifts = dict.fromkeys([term.lower, sp.S.Zero, -sp.S.One, -sp.S(2)])
     return any(chain.attempt(shifted, s) for s in shifts)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -21,7 +20,7 @@ from derivations.rules.densities import density_by_law
 from derivations.rules.extrema import all_at_once
 from derivations.rules.integrals import split_range
 from derivations.tactics.chain import Chain
-from derivations.tactics.engine import rewrites, solved, solves, work_out
+from derivations.tactics.engine import rewrites, solved_assuming, solves, work_out
 from derivations.tactics.expectation import value_for
 from derivations.tactics.tidy import tidy
 from derivations.terms import (
@@ -125,19 +124,15 @@ def by_generating_function(chain: Chain) -> bool:
         return False
     t, x = context.fresh("t", term, spare="s u"), value_for(term.body, context, term)
     # The lemmas may assume what they need of t. The rule checks that it holds near zero.
-    near = Chain(
-        term,
-        context,
-        replace(chain.search, may_assume=context.variables | term.free_symbols | {t}, solved={}),
-    )
-    if (own := solved(near, Expect(sp.exp(t * term.body), term.given))) is None:
+    free = {*context.variables, *term.free_symbols, t}
+    if (own := solved_assuming(chain, Expect(sp.exp(t * term.body), term.given), context, free)) is None:
         return False
     inside = context.assuming(*own.hypotheses)
     for law in itertools.chain(chain.search.wanted, _candidates(term, own.result, t, inside)):
         is_refuted = any(each.is_Relational and context.holds(each.negated) for each in law.conditions())
         if law.shape or is_refuted:
             continue
-        named = solved(near, ExpectUnder(sp.exp(t * x), x, law))
+        named = solved_assuming(chain, ExpectUnder(sp.exp(t * x), x, law), context, free)
         if named is not None and chain.apply(rules.same_generating_function, t, own, named):
             return True
     return False
