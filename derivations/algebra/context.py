@@ -304,7 +304,7 @@ class Context:
                 known = self.signs.of_base(atom)
                 self._solved[atom] = value
                 self._forms.clear()
-                self._solved = {old: self.form(new.expr) for old, new in self._solved.items()}
+                self._solved |= {old: self.form(new.expr) for old, new in list(self._solved.items())}
                 if value.number is None:
                     self.signs.add(value, known)
                 return

@@ -34,11 +34,15 @@ from derivations.terms import (
 
 
 def is_event(condition: sp.Basic, context: Context) -> bool:
+    condition = condition.body if isinstance(condition, Each) else condition
     return not isinstance(condition, sp.Expr) or condition in context.model.events
 
 
 def observed(condition: Any, model: Model) -> tuple[Any, Any] | None:
     """The variable that a condition fixes and the value it gives it, or None for any other event."""
+    if isinstance(condition, Each):
+        pair = observed(condition.body, model)
+        return pair and (condition.with_body(pair[0]), condition.with_body(pair[1]))
     if not isinstance(condition, sp.Eq):
         return (condition, condition) if isinstance(condition, sp.Expr) else None
     variable, value = condition.args
@@ -87,7 +91,7 @@ def unknowns(term: sp.Basic, given: Iterable[sp.Basic], context: Context) -> lis
         if isinstance(part, Entry) and part.family in model.random:
             return [part, *(inner for index in part.indices for inner in visit(index, here))]
         if isinstance(part, Conditional):  # an average is random only through the values that it is given
-            values = [each.rhs if isinstance(each, sp.Eq) else each for each in part.given]
+            values = [_value_in(each) for each in part.given]
             values += part.values if isinstance(part, Density) else ()
             return [inner for each in values if isinstance(each, sp.Expr) for inner in visit(each, here)]
         found = [
@@ -100,6 +104,12 @@ def unknowns(term: sp.Basic, given: Iterable[sp.Basic], context: Context) -> lis
         return found
 
     return list(dict.fromkeys(visit(model.unfold(term), context)))
+
+
+def _value_in(condition: sp.Basic) -> sp.Basic:
+    if isinstance(condition, Each):
+        return condition.with_body(_value_in(condition.body))
+    return condition.rhs if isinstance(condition, sp.Eq) else condition
 
 
 def _lists(listed: Any, part: Any, context: Context) -> bool:
@@ -188,10 +198,22 @@ def roots(
 
 
 def is_informed(variables: Iterable[sp.Basic], given: Iterable[sp.Basic], context: Context) -> bool:
-    """Whether a condition bears on any of the variables, or on something that descends from one."""
-    mentioned = [each for condition in given for each in unknowns(condition, (), context)]
-    line = roots(mentioned, (), context)
-    return line is None or any(overlap(a, b, context) for a, b in product(variables, line))
+    """Whether a condition bears on any of the variables, or on something that descends from one.
+
+    A variable with no law may bear on any draw but those that descend from it.
+    """
+    model, mentioned = (
+        context.model,
+        [each for condition in given for each in unknowns(condition, (), context)],
+    )
+    if (line := roots(mentioned, (), context)) is None:
+        return True
+    if lawless := sp.Tuple(*line).free_symbols.intersection(model.arbitrary):
+        for variable in variables:
+            laws = sp.Tuple(*(draw.law for draw in ancestry(variable, model)))
+            if laws and not lawless <= model.unfold(laws).free_symbols:
+                return True
+    return any(overlap(a, b, context) for a, b in product(variables, line))
 
 
 def are_independent(first: sp.Basic, second: sp.Basic, given: Any, context: Context) -> bool:

@@ -86,6 +86,10 @@ class Form:
         return self if number is None else _plain(number)
 
     @cached_property
+    def bases(self) -> frozenset[Base]:
+        return frozenset(base for monomial in self.terms for base, _ in monomial)
+
+    @cached_property
     def denominator(self) -> Form:
         return product(factor**power for factor, power in self.below.items())
 

@@ -36,6 +36,7 @@ from derivations.terms import (
     Call,
     Covariance,
     Density,
+    Each,
     Entropy,
     Entry,
     Every,
@@ -141,6 +142,7 @@ def _conditional_mean(term: Any, given: Given, context: Context) -> Form:
         each
         for each in given
         if is_event(each, context)
+        and not isinstance(each, Each)
         and (not isinstance(each, sp.Eq) or is_chance and not is_drawn(each, context.model))
     ]
     means = _Means(tuple(each for each in given if each not in events), context, inside)

@@ -77,18 +77,22 @@ class _Growth:
     def _of_product(self, term: sp.Expr) -> sp.Expr:
         if self.t not in term.free_symbols:
             return term
+        if isinstance(term, sp.exp) and term.exp.has(sp.exp):  # which grows past every scale below
+            return sp.exp(self.limit(term.exp))
         if isinstance(term, _CONTINUOUS):
             inner = self.limit(term.args[0])
             if not is_infinite(inner):
                 return term.func(inner)
             if term.func in _AT_INFINITY:
                 return _AT_INFINITY[term.func][inner is oo]
-        for power in term.atoms(sp.Pow):  # a power of a ratio of either sign, if that is below 1 in size
+        for power in term.atoms(
+            sp.Pow
+        ):  # a power of a ratio that may be 0 or negative, if that is below 1 in size
             signs = [self.context.sign(each) for each in (power.base, 1 - power.base, 1 + power.base)]
             if (
                 power.exp.has(self.t)
                 and not power.base.has(self.t)
-                and -1 in signs[0]
+                and signs[0] != POSITIVE
                 and signs[1:] == [POSITIVE] * 2
             ):
                 size = (1 + power.base**2) / 2

@@ -15,27 +15,32 @@ _SIZES = (0.1, 0.3, 0.7, 1.3, 2.5, 6.0, 17.0)
 
 def can_be_negative(goal: Form, bounds: list[Form], signs: Callable[[Any, Any], frozenset[int]]) -> bool:
     """Whether values of the factors, taken as unrelated, make `goal` negative and every bound positive."""
-    rng, values = random.Random(0), dict[Any, float]()
+    chance, places = random.Random(0).random, dict[Any, int]()
 
-    def draw(factor: tuple[Any, Any]) -> float:
-        values[factor] = rng.choice(sorted(signs(*factor) - {0}) or [0]) * rng.choice(_SIZES)
-        return values[factor]
+    def terms(form: Form) -> list[tuple[float, list[tuple[int, int]]]]:
+        return [(float(c), [place(*each) for each in monomial]) for monomial, c in form.terms.items()]
 
-    def terms(form: Form, sense: int) -> list[tuple[float, list[tuple[Any, int]]]]:
-        return [
-            (sense * float(c), [((b, 1), n) if isinstance(n, int) else ((b, n), 1) for b, n in monomial])
-            for monomial, c in form.terms.items()
-        ]
+    def place(base: Any, n: Any) -> tuple[int, int]:
+        factor, power = ((base, 1), n) if isinstance(n, int) else ((base, n), 1)
+        return places.setdefault(factor, len(places)), power
 
-    def is_met(rows: list[tuple[float, list[tuple[Any, int]]]]) -> bool:
-        return sum(c * prod((values.get(x) or draw(x)) ** n for x, n in row) for c, row in rows) > 1e-9
+    def pick(items: list[Any]) -> Any:
+        return items[int(chance() * len(items))]
 
     try:
-        demands = [*(terms(each, 1) for each in bounds), terms(goal, -1)]
+        demands = [terms(each) for each in (*bounds, -goal)]
+        options = [
+            [sign * size for sign in sorted(signs(*x) - {0}) or [0] for size in _SIZES] for x in places
+        ]
+        values = list(map(pick, options))
         for _ in range(MOST_MOVES):
-            if (unmet := next((each for each in demands if not is_met(each)), None)) is None:
+            for rows in demands:
+                if not sum([c * prod([values[x] ** n for x, n in row]) for c, row in rows]) > 1e-9:
+                    moved = pick([x for _, row in rows for x, _ in row])
+                    values[moved] = pick(options[moved])
+                    break
+            else:
                 return True
-            draw(rng.choice([x for _, row in unmet for x, _ in row]))
     except (ArithmeticError, IndexError):  # a value beyond floats, or a constant that is not met
         pass
     return False

@@ -93,6 +93,14 @@ def _is_lone(form: Form) -> bool:
     return list(map(len, form.terms)) == [1]
 
 
+def _connected(goal: Form, bounds: list[Form]) -> list[Form]:
+    """The bounds that share a base with the goal, or with another that does. No others can be used."""
+    reached = set(goal.bases)
+    while new := {base for each in bounds if reached & each.bases for base in each.bases} - reached:
+        reached |= new
+    return [each for each in bounds if reached & each.bases]
+
+
 class Signs:
     """The inequalities of one context, each stored as a sum that is at least zero."""
 
@@ -308,7 +316,8 @@ class Signs:
 
     def _by_logarithms(self, form: Form) -> SignSet:
         """A difference of two positive monomials has the sign of the difference of their logarithms."""
-        if not form.below and all([(type(b), n) for b, n in each] == [(Logarithm, 1)] for each in form.terms):
+        logs = sum([(type(b), n) for b, n in each] == [(Logarithm, 1)] for each in form.terms)
+        if not form.below and logs and len(form.terms) in (logs, 2):
             return self.of(sp.exp(form.expr, evaluate=False) - 1)
         if len(form.terms) != 2 or form.below or self._evident(form) != ANY:
             return ANY
@@ -334,8 +343,10 @@ class Signs:
         True if `goal` is positive, False if only nonnegative, None if neither is shown.
         """
         # A bound on one factor alone is already in that factor's sign.
-        bounds = [each for each in self.bounds if len(goal.terms) == 1 or not _is_lone(each)]
-        bounded = {base for each in bounds for monomial in each.terms for base, _ in monomial}
+        bounds = _connected(
+            goal, [each for each in self.bounds if len(goal.terms) == 1 or not _is_lone(each)]
+        )
+        bounded = set().union(*(each.bases for each in bounds))
         for monomial, c in goal.terms.items():
             is_loose = monomial and bounded.isdisjoint(base for base, _ in monomial)
             if is_loose and -1 in _times([_of_number(c), self._of_monomial(monomial)]):

@@ -116,11 +116,14 @@ def contours() -> Iterator[Part]:
     u, v, sigma, theta = symbols("u v sigma theta")
     along, across = X * sp.cos(theta) + Y * sp.sin(theta), Y * sp.cos(theta) - X * sp.sin(theta)
     text = r"Turn the axes through an angle $\theta$. The new coordinates have this covariance:"
-    argument = (
-        r"On axes where the covariance is zero, $\Sigma$ is diagonal. So is its inverse, and the quadratic"
-        r" form is then a weighted sum of two squares, whose contours are ellipses along those axes."
+    yield Part("axes", text, solve(Covariance(along, across), model))
+    turn = sp.rot_ccw_axis3(theta)[:2, :2].as_immutable()
+    text = (
+        "The cross term of the quadratic form on these axes is a multiple of that covariance. Where it is"
+        " zero, the form is a weighted sum of two squares:"
     )
-    yield Part("axes", text, solve(Covariance(along, across), model), argument, "the principal axis theorem")
+    cross = times(turn[:, 0].T, sp.Inverse(Sigma), turn[:, 1])
+    yield Part("cross term", text, solve(-cross * sp.Determinant(Sigma), covariance))
     equal = Model.of(
         Definition(Sigma, substitute(entries, {sigma_1: sigma, sigma_2: sigma})), sigma > 0, abs(rho) < 1
     )

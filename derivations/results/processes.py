@@ -10,6 +10,7 @@ from derivations.algebra.matrix_terms import from_cells, minus, times
 from derivations.laws import MultivariateNormal, Normal
 from derivations.results.catalogue import Part, Topic
 from derivations.tactics import solve
+from derivations.tactics.guided import by_its_sign, squared_out
 from derivations.terms import (
     SIZES,
     Call,
@@ -17,10 +18,13 @@ from derivations.terms import (
     Deriv,
     Draw,
     Expect,
+    Family,
     IntegralOver,
     LawOf,
     Model,
     Norm,
+    SumOver,
+    symbol,
     symbols,
     vector,
 )
@@ -62,18 +66,15 @@ def kernel() -> Iterator[Part]:
     yield Part("slope", text, solve(Deriv(falling(r), r), defined))
     bump = (2 / (sp.pi * ell**2)) ** (d / 4) * falling(Norm(minus(u, x), 2)) ** 2
     overlap = IntegralOver(Call("phi", x, u) * Call("phi", other, u), u, -sp.oo, sp.oo)
-    argument = (
-        r"The overlap is $k(x, x')$, so for any weights $\sum_{i,j} c_i c_j\, k(x_i, x_j)$ is the integral of"
-        r" $\big(\sum_i c_i\, \phi(x_i, u)\big)^2$, which is not negative. Every matrix of values of the"
-        r" kernel is thus positive semidefinite, and so is a valid covariance."
-    )
-    yield Part(
-        "overlap",
-        "To see that it is a valid covariance, work out the overlap of two bumps:",
-        solve(overlap, defined + Model.of(Definition(Call("phi", x, u), bump))),
-        argument,
-        "that a Gram matrix is positive semidefinite",
-    )
+    bumps = defined + Model.of(Definition(Call("phi", x, u), bump), *SIZES.conditions(N))
+    text = "To see that it is a valid covariance, work out the overlap of two bumps:"
+    yield Part("overlap", text, solve(overlap, bumps))
+    i, c, inputs = symbol("i"), Family("c"), Family("x", x.shape)
+    square = overlap.with_body(SumOver(c[i] * Call("phi", inputs[i], u), i, 1, N) ** 2)
+    text = "So for any inputs and weights, the kernel's quadratic form is the integral of a square:"
+    yield Part("quadratic form", text, squared_out(square, bumps))
+    text = "Every matrix of values of the kernel is thus positive semidefinite:"
+    yield Part("sign", text, by_its_sign(square, ">=", bumps))
 
 
 @topic.result("gp-posterior", "Gaussian-process regression")

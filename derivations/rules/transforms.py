@@ -7,6 +7,8 @@ from derivations.algebra.dependence import continuous_law, is_discrete, stated_l
 from derivations.algebra.derivatives import derivative, direction
 from derivations.algebra.limits import at_ends
 from derivations.algebra.matrix_terms import inverted, invertible, minus, plus, times
+from derivations.rules.derivation import Derivation
+from derivations.rules.lemmas import law_of
 from derivations.rules.rule import need, rule
 from derivations.terms import (
     REALS,
@@ -31,11 +33,21 @@ from derivations.terms import (
     theorem="the substitution rule",
 )
 def change_of_variable(
-    term: Density, context: Context, X: sp.Expr, g: Formula, cuts: sp.Tuple, inverses: sp.Tuple
+    term: Density,
+    context: Context,
+    X: sp.Expr,
+    g: Formula,
+    cuts: sp.Tuple,
+    inverses: sp.Tuple,
+    *found: Derivation,
 ) -> sp.Expr:
-    """The subject is g(X), which is monotone between the cuts, with these inverses."""
+    """The subject is g(X), which is monotone between the cuts, with these inverses.
+
+    The model states the law of X, or a lemma has `found` it.
+    """
     (subject, y), given, x = need(term.single), term.given, g.variable
-    law = need(continuous_law(X, given, context))
+    law = law_of(X, given, found[0], context) if found else need(stated_law(X, given, context))
+    need(not law.support.integer and not law.support.rank)
     need(len(inverses) == len(cuts) + 1 and not unknowns(sp.Tuple(g, cuts, inverses), given, context))
     need(context.inside(term, 0).equal(with_observed(subject, given, context), instance(g, X)))
     ends, branches = [law.support.lower, *cuts, law.support.upper], []

@@ -22,6 +22,7 @@ from derivations.terms import (
     contains,
     instance,
     is_data_sum,
+    is_infinite,
     is_matrix,
     ordered,
     subterms,
@@ -60,7 +61,8 @@ def by_cutting(chain: Chain) -> bool:
         return False
     inside = context.inside(term, 0)
     is_short = isinstance(term, SumOver) and (term.upper - term.lower) in range(MOST_WRITTEN_OUT)
-    if is_short and term.lower.is_Integer and open_parts(term.body, inside):
+    has_free_cases = any(gap.free_symbols - {term.variable} for gap in _switches(term.body, term.variable))
+    if is_short and term.lower.is_Integer and (open_parts(term.body, inside) or has_free_cases):
         return chain.apply(
             reasons.write_out, sp.Add(*(instance(term, k) for k in range(term.lower, term.upper + 1)))
         )
@@ -72,6 +74,8 @@ def by_cutting(chain: Chain) -> bool:
         for root in roots_of(gap, term.variable, inside):
             if isinstance(term, SumOver) and chain.apply(rules.single_term, root):
                 return True
+            if _is_partial_binomial(term, root, context):
+                continue
             # A sum is cut before the root or after it, whichever settles the condition.
             points = [root, root - 1] if isinstance(term, SumOver) else {root} - set(term.outer)
             if any(chain.attempt(_cut, chain, point, gap) for point in points):
@@ -81,6 +85,17 @@ def by_cutting(chain: Chain) -> bool:
             if unknown:
                 return distinguish(chain, tidy_fact(unknown[0], context))
     return False
+
+
+def _is_partial_binomial(term: SumOver | IntegralOver, root: sp.Expr, context: Context) -> bool:
+    """Whether a cut would leave some of a row of binomial coefficients, which have no sum in closed form."""
+    is_row = (
+        isinstance(term, SumOver) and not is_infinite(term.upper) and not (term.upper - term.lower).is_Integer
+    )
+    has_coefficients = any(
+        each.has(term.variable) for each in term.body.atoms(sp.binomial, sp.gamma, sp.factorial)
+    )
+    return is_row and has_coefficients and all(context.form(root - end).number is None for end in term.outer)
 
 
 def _cut(chain: Chain, point: sp.Expr, gap: sp.Expr) -> bool:

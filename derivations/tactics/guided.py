@@ -8,11 +8,11 @@ import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.rules import Derivation, Rule
-from derivations.rules.algebraic import definition, simplify
+from derivations.rules.algebraic import comparison, definition, simplify
 from derivations.rules.densities import density_formula, product_rule
 from derivations.rules.expectations import linearity, mean_as_integral
 from derivations.rules.information import entropy_as_mean, information_as_mean
-from derivations.rules.integrals import substitution, termwise, total_mass
+from derivations.rules.integrals import exchange, substitution, termwise, total_mass
 from derivations.rules.lemmas import backwards
 from derivations.rules.moments import coinciding_indices, from_moments, product_mean
 from derivations.tactics.calculus import as_mean_of_logarithm
@@ -40,6 +40,7 @@ from derivations.terms import (
     Relation,
     SumOver,
     component,
+    instance,
     subterms,
 )
 
@@ -199,3 +200,20 @@ def one_at_a_time(entropy: Entropy, model: Model) -> Derivation:
         part.apply(entropy_as_mean)
         chain.apply(backwards, part, at=part.term)
     return _finished(chain, not chain.term.has(Expect))
+
+
+def squared_out(integral: IntegralOver, model: Model) -> Derivation:
+    """The integral of the square of a finite sum, as a double sum of integrals."""
+    chain, total = Chain.begin(integral, model), integral.body.base
+    j = chain.context.fresh("j", integral, spare="k l")
+    row = SumOver(total.body * instance(total, j), j, *total.outer)
+    is_apart = chain.apply(exchange, total.with_body(row)) and chain.apply(
+        exchange, row, at=integral.with_body(row)
+    )
+    return _finished(chain, is_apart and work_out(chain) and chain.tidy())
+
+
+def by_its_sign(term: sp.Expr, relation: Relation, model: Model) -> Derivation:
+    """How a term stands to zero, which is plain as it is written and would not be once worked out."""
+    chain = Chain.begin(term, model)
+    return _finished(chain, chain.apply(comparison[relation], 0, assume=False))

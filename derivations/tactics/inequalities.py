@@ -19,13 +19,13 @@ from derivations.tactics.chain import Chain
 from derivations.tactics.inequality_theorems import Theorems
 from derivations.tactics.inequality_totals import switches
 from derivations.tactics.tidy import speller
-from derivations.terms import SENSES, Entry, Formula, instance
+from derivations.terms import SENSES, Entry, Formula, Probability, SumOver, instance, is_data_sum, subterms
 
 Support = list[tuple[Form, Derivation]]  # lemmas, each with the multiple of its own gap that is taken away
 MOST_CASES = 5
 DEEPEST = 3  # totals, cases and changes of scale within one another
 _LONGEST_FACTOR = 4
-_PATIENCE = 400  # rules tried for one inequality
+_PATIENCE = 250  # rules tried for one inequality
 
 
 def compare(chain: Chain, other: sp.Expr, relation: str) -> bool:
@@ -34,6 +34,9 @@ def compare(chain: Chain, other: sp.Expr, relation: str) -> bool:
         return True
     if relation not in SENSES or chain.term.is_Matrix or other.is_Matrix:
         return False
+    sums = (each for each in subterms(sp.Tuple(chain.term, other)) if isinstance(each, SumOver))
+    if any(each.has(sp.Piecewise) and not is_data_sum(each) for each in sums):
+        return False  # a probability that has no closed form: the theorems fit it only as it was written
     return chain.attempt(_Search(chain, other, relation, DEEPEST, chain.search.attempts + _PATIENCE).run)
 
 
@@ -80,7 +83,7 @@ class _Search:
     def __init__(self, chain: Chain, other: sp.Expr, relation: str, depth: int, limit: int) -> None:
         self.chain, self.other, self.relation, self.depth, self.limit = chain, other, relation, depth, limit
         self.context, self.sense, self.weak = chain.context, SENSES[relation], relation[0] + "="
-        self.theorems = Theorems(chain, other, relation)
+        self.theorems = Theorems(chain, other, relation, limit)
 
     def run(self) -> bool:
         chain, context = self.chain, self.context
@@ -138,6 +141,8 @@ class _Search:
         if not self.depth:
             return self.theorems.about(gap)
         termwise = self._termwise(gap) if self.relation == self.weak else ()
+        if gap.expr.has(Probability):  # no change of scale brings a theorem nearer to one
+            return joined(self.theorems.about(gap), termwise)
         return joined(self._squared(gap), self.theorems.about(gap), termwise, self._rescaled(gap))
 
     def _reductions(self, gap: Form, lemmas: Iterator[Derivation]) -> Iterator[tuple[Form, Derivation, Form]]:

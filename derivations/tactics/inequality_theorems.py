@@ -54,7 +54,8 @@ Lemmas = Iterator[Derivation]
 class Theorems:
     """The lemmas for one inequality. Where there is a choice, they point the same way as it does."""
 
-    def __init__(self, chain: Chain, other: sp.Expr, relation: str) -> None:
+    def __init__(self, chain: Chain, other: sp.Expr, relation: str, limit: int) -> None:
+        self.limit = limit  # on the rules that the search has tried
         self.chain, self.context, self.relation = chain, chain.context, relation
         self.sense, self.weak = SENSES[relation], relation[0] + "="
         self.written = self.context.model.unfold(sp.Tuple(chain.term, other))
@@ -78,7 +79,7 @@ class Theorems:
 
     def lemma(self, start: sp.Expr, rule: Rule, *witness: Any) -> Lemmas:
         side = self.chain.lemma(start)
-        if side.apply(rule, *witness, assume=False) and side.steps:
+        if side.search.attempts <= self.limit and side.apply(rule, *witness, assume=False) and side.steps:
             if open_parts(side.term, self.context):
                 work_out(side)
             yield side.derivation()

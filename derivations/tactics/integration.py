@@ -17,7 +17,7 @@ from derivations.rules.integrals import Total
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, solves, work_out
 from derivations.tactics.kernels import recognise
-from derivations.tactics.primitives import antiderivatives, antidifferences, substitutions
+from derivations.tactics.primitives import antiderivatives, antidifferences, centre_of, substitutions
 from derivations.tactics.tidy import speller, tidy
 from derivations.terms import (
     ExpectUnder,
@@ -147,15 +147,15 @@ def _respell_body(chain: Chain) -> None:
     chain.apply(simplify, term.with_body(speller(term, chain.context).inside(term, 0).term(term.body)))
 
 
-def _moves(chain: Chain) -> int:
-    """How many goals of the same kind are open, which bounds a search that could move a variable for ever."""
-    return sum(type(goal) is type(chain.term) for goal in chain.search.open_goals)
-
-
 @_solves_total(SumOver)
 def by_shifting(chain: Chain, term: Any, inside: Context, form: Form) -> bool:
     """Shift the index and complete the range, to meet the support of a law."""
-    if _moves(chain) > 1:
+    waiting = [goal for goal in chain.search.open_goals if isinstance(goal, SumOver) and goal != term]
+    if waiting and not is_infinite(term.upper):
+        return False
+    if term.has(sp.Piecewise) or not all(
+        goal.has(sp.Piecewise) for goal in waiting
+    ):  # or it could go on for ever
         return False
 
     def shifted(shift: sp.Expr) -> bool:
@@ -178,10 +178,12 @@ def by_shifting(chain: Chain, term: Any, inside: Context, form: Form) -> bool:
 
 @_solves_total(IntegralOver)
 def by_substitution(chain: Chain, term: Any, inside: Context, form: Form) -> bool:
-    if _moves(chain) > MOST_MOVES or is_matrix(term.variable):
+    if sum(type(goal) is type(term) for goal in chain.search.open_goals) > MOST_MOVES or is_matrix(
+        term.variable
+    ):
         return False
     if term.outer == (-sp.oo, sp.oo) and not any(base is sp.E for base in form.factored()[1]):
-        return chain.apply(integrals.split_range, 0)
+        return chain.apply(integrals.split_range, centre_of(form, term.variable, inside))
 
     def moved(change: IntegralOver) -> bool:
         if not chain.apply(integrals.substitution, change):

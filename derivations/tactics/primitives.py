@@ -63,6 +63,8 @@ def _shapes(form: Form, x: sp.Symbol, context: Context) -> Iterator[sp.Expr]:
         whole, power = base_expr(base), as_form(n).expr
         if power.has(x):
             yield whole**power
+            if power.has(sp.exp):
+                yield from (whole**each.expr for each in as_form(n).summands() if each.expr.has(x))
         elif whole.has(x):
             sense = -1 if context.sign(whole) == {-1} else 1
             yield sp.log(sense * whole) if n == -1 else whole ** (power + 1)
@@ -91,9 +93,24 @@ def antidifferences(form: Form, k: sp.Symbol, context: Context) -> Iterator[sp.E
                 yield tidy(multiple * form.expr, context)
 
 
+def centre_of(form: Form, x: sp.Symbol, context: Context) -> sp.Expr:
+    """Where the quadratic that an integrand is divided by is least, or else 0."""
+    for factor in form.below:
+        with suppress(NoForm):
+            if not (centre := Kernel(factor, x, context).centre).has(x, sp.nan, sp.zoo):
+                return centre
+    return sp.S.Zero
+
+
 def substitutions(term: Any, form: Form, u: sp.Symbol, context: Context) -> Iterator[IntegralOver]:
     """Changes x = h(u) that may bring an integrand to a Gamma or a Beta kernel."""
     x, lower, upper, oo = term.variable, term.lower, term.upper, sp.oo
+    if (
+        lower != 0
+        and context.sign(lower) == {1}
+        and as_form(form.factored()[1].get(sp.E, 0)).expr.has(sp.log(x))
+    ):
+        yield IntegralOver(sp.exp(u), u, sp.log(lower), sp.log(upper))
     if lower is -oo and upper is oo:
         yield IntegralOver(sp.log(u), u, 0, oo)
     elif lower is -oo:

@@ -6,10 +6,11 @@ from itertools import pairwise
 
 import sympy as sp
 
-from derivations.algebra import Context
+from derivations.algebra import Context, ancestry
 from derivations.algebra.dependence import is_discrete, stated_law, unknowns, with_observed
 from derivations.algebra.derivatives import derivative
-from derivations.rules import densities, transforms
+from derivations.laws import Law
+from derivations.rules import Derivation, densities, transforms
 from derivations.tactics.chain import Chain
 from derivations.tactics.density import sum_out
 from derivations.tactics.engine import solved, solves
@@ -21,9 +22,12 @@ from derivations.terms import (
     COUNTS,
     Density,
     Domain,
+    Each,
     Formula,
     IntegralOver,
     LawOf,
+    Operator,
+    SumOver,
     is_matrix,
     ordered,
     substitute,
@@ -40,12 +44,35 @@ def by_change_of_variable(chain: Chain) -> bool:
     sources = unknowns(subject, term.given, context)
     if any(map(is_matrix, sources)):
         return False
-    if len(sources) > 1:
-        return any(chain.attempt(sum_out, chain, each) for each in reversed(sources))
-    if not sources or sources == [subject] or (law := stated_law(sources[0], term.given, context)) is None:
+    if len(sources) == 1 and not isinstance(sources[0], Each):
+        law = sources != [subject] and stated_law(sources[0], term.given, context)
+        return law and _through_inverses(chain, subject, sources[0], law)
+    if chain.attempt(_of_a_statistic, chain, subject):
+        return True
+    draws = [context.model.draw_of(each) for each in sources]
+    if all(draw and draw.law.support.integer and draw.law.support.upper == 1 for draw in draws):
+        return False  # their outcomes are better listed
+    return len(sources) > 1 and any(chain.attempt(sum_out, chain, each) for each in reversed(sources))
+
+
+def _of_a_statistic(chain: Chain, subject: sp.Expr) -> bool:
+    """A function of one sum of several draws, such as its root, goes through the law of that sum."""
+    given, context, inner = chain.term.given, chain.context, subject
+    while (
+        not isinstance(inner, Operator)
+        and len(parts := [x for x in inner.args if unknowns(x, given, context)]) == 1
+    ):
+        (inner,) = parts
+    if inner == subject or not isinstance(inner, sp.Add | SumOver) or is_discrete(inner, context):
         return False
+    lemma = solved(chain, LawOf(inner, given))
+    return lemma is not None and _through_inverses(chain, subject, inner, lemma.result, lemma)
+
+
+def _through_inverses(chain: Chain, subject: sp.Expr, source: sp.Expr, law: Law, *found: Derivation) -> bool:
+    term, context = chain.term, chain.context
     x, y = context.fresh("x", term, spare="u v"), context.fresh("y", term, spare="z w")
-    function, support = Formula(substitute(subject, {sources[0]: x}), x), law.support
+    function, support = Formula(substitute(subject, {source: x}), x), law.support
     inside = context.inside(IntegralOver(0, x, support.lower, support.upper), 0)
     turns = roots_of(derivative(function.body, x, inside), x, inside)
     turns += [root for each in function.body.atoms(sp.Abs) for root in roots_of(each.args[0], x, inside)]
@@ -68,7 +95,7 @@ def by_change_of_variable(chain: Chain) -> bool:
         if (inverse := next(fitting, None)) is None:
             return False
         inverses.append(Formula(tidy(inverse, context), y))
-    return chain.apply(transforms.change_of_variable, sources[0], function, cuts, inverses)
+    return chain.apply(transforms.change_of_variable, source, function, cuts, inverses, *found)
 
 
 def support_of(density: sp.Expr, y: sp.Symbol, context: Context) -> list[Domain]:
@@ -88,14 +115,13 @@ def by_density(chain: Chain) -> bool:
     y = value_for(term.body, context, term)
     density = Density(term.body, y, term.given)
     if is_discrete(term.body, context):
+        draws = ancestry(term.body, context.model)
         supports = [
             COUNTS,
-            *(
-                draw.law.support
-                for draw in context.model.draws
-                if draw.law.support.integer and not draw.law.shape
-            ),
+            *(draw.law.support for draw in draws if draw.law.support.integer and not draw.law.shape),
         ]
+        if (own := context.model.draw_of(term.body)) and not own.law.shape:
+            supports = [own.law_at(term.body).support, *[COUNTS] * context.model.is_random(own.law)]
     else:
         found = solved(chain, density)
         supports = (
@@ -116,6 +142,7 @@ def by_density(chain: Chain) -> bool:
 
 @solves(Density)
 def by_counting(chain: Chain) -> bool:
-    return chain.context.model.draw_of(chain.term.variables[0]) is None and chain.apply(
-        densities.mass_as_mean
-    )
+    """Not for a sum over a sample, where the mean of the indicator would only ask for its law again."""
+    model, subject = chain.context.model, chain.term.variables[0]
+    is_of_sample = any(isinstance(each, Each) for each in unknowns(subject, chain.term.given, chain.context))
+    return model.draw_of(subject) is None and not is_of_sample and chain.apply(densities.mass_as_mean)

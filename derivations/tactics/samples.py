@@ -76,14 +76,15 @@ def _cut_at(chain: Chain, points: list[sp.Expr]) -> bool:
 
 
 def _is_sum(term: Any, context: Context) -> bool:
-    """Whether a statistic adds up functions of separate draws."""
+    """Whether a statistic adds up functions of separate draws, or counts from one vector."""
     if is_matrix(term.body) or not is_drawn(term, context.model):
         return False
     found = unknowns(term.body, term.given, context)
     names = {name for each in found for name in each.free_symbols & context.model.random}
     parts = [each.expr for _, each in separated(context.form(term.body), *names)]
     is_single = (isinstance(each, SumOver) or len(unknowns(each, term.given, context)) <= 1 for each in parts)
-    return (len(found) > 1 or any(isinstance(each, Each) for each in found)) and all(is_single)
+    is_count = any(draw.law.support.integer and draw.law.shape for draw in ancestry(term.body, context.model))
+    return (is_count or len(found) > 1 or any(isinstance(each, Each) for each in found)) and all(is_single)
 
 
 def _candidates(term: Any, generating: sp.Expr, t: sp.Symbol, context: Context) -> Iterator[Law]:

@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 import sympy as sp
+from sympy.functions.elementary.piecewise import ExprCondPair
 
 from derivations.algebra import Context, Form, NoForm
 from derivations.algebra.forms import from_powers
@@ -90,7 +91,8 @@ def _tidy(term: Any, context: Context, names: list[sp.Basic], indices: dict[Any,
         values = (
             _tidy(value, here, names, indices) for (value, _), here in zip(term.args, insides, strict=True)
         )
-        options.append(sp.Piecewise(*zip(values, (test for _, test in term.args), strict=True)))
+        pairs = zip(values, (test for _, test in term.args), strict=True)
+        options.append(with_children(term, [ExprCondPair(*each) for each in pairs]))
     elif cost(term) < LARGEST_KEPT or is_matrix(term) or not isinstance(term, sp.Expr):
         # A name stays out of a binder whose variable it depends on.
         usable = [

@@ -5,7 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from sympy import Add, Basic, Function, ImmutableMatrix, MatrixBase, Mul, Pow, S, Symbol, Tuple
+from sympy import (
+    Add,
+    Basic,
+    Function,
+    ImmutableMatrix,
+    MatrixBase,
+    Mul,
+    Piecewise,
+    Pow,
+    S,
+    Symbol,
+    Tuple,
+    factorial,
+    gamma,
+)
 from sympy.core.relational import Relational
 from sympy.core.symbol import Str
 from sympy.core.sympify import _sympify as strict_sympify
@@ -41,6 +55,10 @@ def with_children(term: Basic, parts: Sequence[Basic], evaluate: bool = True) ->
         is_matrix(part) or part.has(S.NaN, S.ComplexInfinity) for part in parts
     ):
         evaluate = False
+    if isinstance(term, Piecewise) and any(
+        is_matrix(each.lhs) for part in parts for each in part.cond.atoms(Relational)
+    ):
+        return Piecewise(*parts, evaluate=False)  # SymPy would subtract a number from the matrices
     if not evaluate and isinstance(term, Add | Mul | Pow | Function | Relational) and not is_matrix(term):
         return term.func(*parts, evaluate=False)
     if (
@@ -49,6 +67,8 @@ def with_children(term: Basic, parts: Sequence[Basic], evaluate: bool = True) ->
         and abs(parts[1]) * _bits(parts[0]) > MOST_BITS
     ):
         raise OverflowError("a power is too large to work out")
+    if isinstance(term, factorial | gamma) and parts[0].is_Rational and abs(parts[0]) > MOST_BITS // 16:
+        raise OverflowError("a factorial is too large to work out")
     if evaluate and isinstance(term, MatMul | MatAdd):  # flatten, which these two never do by themselves
         parts = [inner for part in parts for inner in (part.args if type(part) is type(term) else [part])]
     return term.func(*parts)

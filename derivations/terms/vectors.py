@@ -9,7 +9,7 @@ from sympy import Add, Basic, Expr, ImmutableMatrix, MatrixBase, Mul
 
 from derivations.terms.binders import Column, ProductOver, SumOver
 from derivations.terms.symbols import fresh, symbol
-from derivations.terms.traversal import component
+from derivations.terms.traversal import component, rename
 
 
 def _combine(function: Callable[..., Expr], vectors: tuple[Basic, ...], binder: Any, listed: Any) -> Any:
@@ -17,7 +17,10 @@ def _combine(function: Callable[..., Expr], vectors: tuple[Basic, ...], binder: 
     if any(isinstance(each, MatrixBase) for each in vectors):
         return listed([function(*(component(each, k + 1) for each in vectors)) for k in range(length)])
     k = fresh(symbol("k"), length, *set().union(*(each.free_symbols for each in vectors)), spare="j l i")
-    return binder(function(*(component(each, k) for each in vectors)), k, 1, length)
+    place = symbol(f"{k.name}'")  # in case `function` brings in a k of its own
+    body = function(*(component(each, place) for each in vectors))
+    k = fresh(k, length, *body.free_symbols, spare="j l i")
+    return binder(rename(body, {place: k}), k, 1, length)
 
 
 def vector_of(function: Callable[..., Expr], *vectors: Basic) -> Any:

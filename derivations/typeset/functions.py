@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import sympy as sp
+from mpmath.libmp import prec_to_dps, to_str
 from sympy import Basic, S
 
 from derivations import terms as t
@@ -65,7 +66,11 @@ class Functions(Arithmetic):
         return self.applied(word, self.listed(term.args)) if term.args else word
 
     def set_Float(self, number: Basic) -> Piece:
-        digits, _, exponent = f"{float(number):.6g}".partition("e")
+        """Six digits, unless it carries more than a double does: then they are all needed."""
+        places = prec_to_dps(number._prec)
+        text = to_str(number._mpf_, places if places > 15 else 6, min_fixed=-5)
+        digits, _, exponent = text.partition("e")
+        digits = digits.removesuffix(".0")
         text = rf"{digits} \times 10^{{{int(exponent)}}}" if exponent else digits
         return Piece(text, Level.SUM if number < 0 else Level.PRODUCT if exponent else Level.ATOM)
 

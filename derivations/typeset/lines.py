@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import reduce
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 from operator import eq
 from typing import TYPE_CHECKING, Any
 
@@ -179,7 +179,7 @@ class _Draft:
 
     def step_moves(self, step: Step, depth: int) -> list[Move]:
         if not _only_cites(step):
-            cited = tuple(filter(None, (self.cite(lemma, depth) for lemma in step.lemmas)))
+            cited = tuple(filter(None, self.cite_all(step, depth)))
             after = _numbers_cancelled(step.after) if isinstance(step.target, t.Deriv) else step.after
             move = Move(after, step.relation, (_reason(step),), cited, step.rule.minor and not cited)
             if (difference := _uncancelled(step)) is not None:
@@ -222,6 +222,16 @@ class _Draft:
         placed = [replace(move, term=_put(step.before, step.target, move.term)) for move in moves[:-1]]
         placed += [replace(move, term=step.after) for move in moves[-1:]]
         return placed if whole or depth > 1 else edited(step.before, placed, 1)
+
+    def cite_all(self, step: Step, depth: int) -> Iterator[str]:
+        """What is shown for one of two cases says which."""
+        cases = [step.witness[0], step.witness[0].negated] if step.rule.name == "by_cases" else []
+        for lemma, case in zip_longest(step.lemmas, cases):
+            first = len(self.lines)
+            yield self.cite(lemma, depth)
+            for at, line in enumerate(self.lines):
+                if at >= first and line.left and case is not None:
+                    self.lines[at] = replace(line, reason=f"if ${latex(case)}$; {line.reason}".rstrip("; "))
 
     def cite(self, lemma: Derivation, depth: int) -> str:
         """Show a lemma, unless it has been shown or goes without saying, and give the words that cite it."""

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import sympy as sp
 
-from derivations.terms import SIZES, Draw, Each, Entry, Model, Whole, shape_of
+from derivations.terms import SIZES, Draw, Each, Entry, Model, Variable, Whole, shape_of, subterms
 from derivations.typeset.lines import Line, chains, lines
 from derivations.typeset.printer import latex
 
@@ -47,13 +48,21 @@ def givens(model: Model, *terms: sp.Basic) -> list[str]:
     bounded = {fact.args[0] for fact in model.facts if fact not in silent and fact.args}
     silent = {fact for fact in silent if fact.args[0] not in bounded}.union(model.implied_facts)
     definitions = (f"${latex(definition)}$" for definition in model.definitions)
-    return [*map(_drawn, model.draws), *definitions, *formulas([f for f in model.facts if f not in silent])]
+    return [
+        *(_drawn(draw, model) for draw in model.draws),
+        *definitions,
+        *formulas([f for f in model.facts if f not in silent]),
+    ]
 
 
-def _drawn(draw: Draw) -> str:
+def _drawn(draw: Draw, model: Model) -> str:
     indices = {index for index, _, _ in draw.ranges}
     varies = not indices.isdisjoint(draw.law.free_symbols)
     phrase = f"${latex(replace(draw, ranges=()) if varies else draw)}$"
+    if held := _parents(draw, model):
+        phrase = re.sub(
+            r" (?=\\overset|\\sim)", lambda _: rf" \mid {', '.join(map(latex, held))} ", phrase, count=1
+        )
     if isinstance(draw.variable, sp.MatrixSymbol | Entry) and (shape := shape_of(draw.variable)):
         phrase += rf" in $\mathbb{{R}}^{{{latex(shape[0])}}}$"
     if not varies:
@@ -62,6 +71,14 @@ def _drawn(draw: Draw) -> str:
         f"${latex(index)} = {latex(Each(index, index, *ends))}$" for index, *ends in draw.ranges
     )
     return f"{phrase}{' independently' * draw.names.isdisjoint(draw.law.free_symbols)} for {ranges}"
+
+
+def _parents(draw: Draw, model: Model) -> list[sp.Basic]:
+    """The random variables that a law is conditional on."""
+    parts = (each for each in subterms(model.unfold(draw.law)) if isinstance(each, Variable | Entry))
+    named = (each for each in parts if getattr(each, "family", each) in model.random)
+    running = {index for index, _, _ in draw.ranges} | draw.law.free_symbols | model.random
+    return list(dict.fromkeys(each if each.free_symbols <= running else each.family for each in named))
 
 
 def formulas(facts: Sequence[sp.Basic]) -> list[str]:

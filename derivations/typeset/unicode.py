@@ -35,9 +35,8 @@ _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}")
 # What needs no brackets on either side of a slash, once the insides of its own brackets are taken out.
 _SCRIPTS = rf"(?:[\u0300-\u036f{''.join(_RAISED.values())}{''.join(_LOWERED.values())}!]|[_^](?:\(\)|.))*"
 _TIGHT_ABOVE = re.compile(r"(?!.*(?:.[+-]|/|[Σ∏∫].* |log |det )).*")
-_TIGHT_BELOW = re.compile(
-    rf"[0-9]+|(?:(?:√|∂ ?|d)?[^()]|(?:[√ΓΦBpPE]|[A-Za-z]{{3,}})?{_SCRIPTS}\(\)|\|[^|]*\|){_SCRIPTS}"
-)
+_HEAD = rf"(?:[√ΓΦ]|[BpPE](?![²³])|[A-Za-z]{{3,}}){_SCRIPTS}"  # p²(1 - p) is a product
+_TIGHT_BELOW = re.compile(rf"[0-9]+|(?:(?:√|∂ ?|d)?[^()]|(?:{_HEAD})?\(\)|\|[^|]*\|){_SCRIPTS}")
 _ENDINGS = {" ", ",", "&", r"\right", ")", "]", r"\,", r"\}", "|"}
 
 
