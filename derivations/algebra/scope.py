@@ -113,7 +113,7 @@ def _ranges(term: Any, context: Context) -> list[sp.Basic]:
     if isinstance(term, ExpectUnder) and hasattr(term.law, "support"):
         return term.law.support.conditions(term.variable)
     if isinstance(term, IntegralOver) and not context.holds(sp.Le(term.lower, term.upper, evaluate=False)):
-        return []
+        return [term.variable > 0] if all(context.sign(end) == {1} for end in term.outer) else []
     if isinstance(term, IntegralOver | Optimum):
         ends = term.outer if isinstance(term.variable, sp.Tuple) else [[each] for each in term.outer]
         triples = zip(term.bound, *ends, strict=True)
