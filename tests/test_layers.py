@@ -5,7 +5,9 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 PACKAGES = ["lemmata", "reports", "numeric", "derivations"]
-TRUSTED = ["derivations.terms", "derivations.laws", "derivations.algebra", "derivations.rules"]
+TRUSTED = ["terms", "laws", "algebra", "theories", "kernel", "rules"]
+# The algebra hands a term to one of these only if it has a matrix in it, or a variable with no law.
+CALLED_ON_DEMAND = ("derivations.theories.matrices", "derivations.theories.lawless")
 
 
 def imported_by(folder):
@@ -26,13 +28,26 @@ def test_imports_go_down_the_list(level):
     assert offenders(PACKAGES[level], PACKAGES[:level]) == []
 
 
-@pytest.mark.parametrize("package", TRUSTED)
-def test_the_trusted_core_does_not_import_the_search(package):
-    assert offenders(package.replace(".", "/"), ["derivations.tactics", "derivations.results"]) == []
+@pytest.mark.parametrize("level", range(len(TRUSTED)))
+def test_a_trusted_layer_imports_only_those_below_it(level):
+    above = [f"derivations.{each}" for each in (*TRUSTED[level + 1 :], "tactics", "results")]
+    found = {name for _, name in offenders(f"derivations/{TRUSTED[level]}", above)}
+    excused = {"algebra": CALLED_ON_DEMAND, "terms": ("derivations.laws.law.Law",)}.get(TRUSTED[level], ())
+    assert {name for name in found if not name.startswith(excused)} == set()
+
+
+def test_the_kernel_knows_no_theory_and_no_topic_rests_on_another():
+    assert offenders("derivations/kernel", ["derivations.theories"]) == []
+    assert offenders("derivations/rules", ["derivations.rules"]) == []
+
+
+def test_hints_are_asked_for_in_one_place():
+    found = (each for layer in TRUSTED for each in offenders(f"derivations/{layer}", ["derivations.hints"]))
+    assert [file for file, _ in found] == ["signs.py"]
 
 
 def test_the_judge_shares_no_code_with_the_prover():
-    prover = ["derivations.algebra", "derivations.rules", "derivations.tactics"]
+    prover = [f"derivations.{each}" for each in (*TRUSTED[2:], "hints", "tactics")]
     experiments = {path.name for path in (ROOT / "numeric/evidence/experiments").glob("*.py")}
     assert [each for each in offenders("numeric/evidence", prover) if each[0] not in experiments] == []
 

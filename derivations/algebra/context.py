@@ -5,15 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 from sympy.core.relational import Relational
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from derivations.algebra import matrices
 from derivations.algebra.forms import Base, Form, Indicator, NoForm, from_base
-from derivations.algebra.matrix_words import Algebra
 from derivations.algebra.normal import to_form, to_normal
 from derivations.algebra.scope import concealed, facts_inside, instances
 from derivations.algebra.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, Signs, SignSet
@@ -41,6 +39,10 @@ from derivations.terms import (
     subterms,
     symbol,
 )
+from derivations.theories import matrices
+
+if TYPE_CHECKING:
+    from derivations.theories.matrices import Algebra
 
 _ALLOWED = {sp.Gt: POSITIVE, sp.Ge: NONNEGATIVE, sp.Lt: NEGATIVE, sp.Le: NONPOSITIVE, sp.Ne: NONZERO}
 
@@ -122,12 +124,17 @@ class Context:
             if is_matrix(left) or is_matrix(right):
                 return matrices.equal(left, right, self)
             if isinstance(left, sp.Expr) and isinstance(right, sp.Expr):
-                return not self.form(left) - self.form(right) or matrices.equal(left, right, self)
+                if not self.form(left) - self.form(right):
+                    return True
+                return self._has_matrix(sp.Tuple(left, right)) and matrices.equal(left, right, self)
         except NoForm:
             return False
         if type(left) is type(right) and 0 < len(left.args) == len(right.args):
             return all(map(self.equal, left.args, right.args))
         return False
+
+    def _has_matrix(self, term: sp.Basic) -> bool:
+        return any(map(is_matrix, subterms(self.model.unfold(term))))
 
     def same_domain(self, first: Domain, second: Domain) -> bool:
         """Whether two domains are of one kind and have the same ends, included or not."""
@@ -253,7 +260,7 @@ class Context:
     @property
     def matrices(self) -> Algebra:
         self.signs  # noqa: B018  (reads the facts first)
-        self._matrices = self._matrices or Algebra(self)
+        self._matrices = self._matrices or matrices.Algebra(self)
         return self._matrices
 
     def atom(self, term: sp.Basic) -> Form:
@@ -276,7 +283,7 @@ class Context:
         with suppress(NoForm):
             if isinstance(fact, Whole):
                 self._whole.add(self.form(fact.subject))
-            elif (plainer := matrices.scalar_facts(fact, self)) is not None:
+            elif self._has_matrix(fact) and (plainer := matrices.scalar_facts(fact, self)) is not None:
                 for each in plainer:
                     self._absorb(each)
             elif isinstance(fact, Relational) and not any(map(is_matrix, fact.args)):

@@ -9,7 +9,7 @@ import sympy as sp
 from sympy.core.relational import Relational
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from derivations.algebra import functions, matrices, sums
+from derivations.algebra import functions, sums
 from derivations.algebra.forms import ONE, ZERO, Form, Indicator, NoForm, as_form, from_base, product, total
 from derivations.terms import (
     Binder,
@@ -26,6 +26,7 @@ from derivations.terms import (
     is_matrix,
     with_children,
 )
+from derivations.theories import matrices
 
 if TYPE_CHECKING:
     from derivations.algebra.context import Context
@@ -79,7 +80,7 @@ def to_form(term: Any, context: Context) -> Form:
     if isinstance(term, sp.Trace | sp.Determinant | MatrixElement | Norm):
         return matrices.scalar_form(term, context)
     if isinstance(term, Conditional | SumOver | IntegralOver) and (context.model.arbitrary or term.has(Call)):
-        from derivations.algebra.generic import generic_form
+        from derivations.theories.lawless import generic_form
 
         if (known := generic_form(term, context)) is not None:
             return known

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import cache, reduce
@@ -11,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 import sympy as sp
 
 from derivations.algebra.forms import (
-    UNIT,
     Base,
     Exponent,
     Form,
@@ -20,14 +18,12 @@ from derivations.algebra.forms import (
     Monomial,
     NoForm,
     Radical,
-    add,
     as_form,
-    base_expr,
     from_base,
     from_powers,
-    order,
+    total,
 )
-from derivations.algebra.sampling import can_be_negative
+from derivations.hints import bounds as hints
 from derivations.terms import (
     Density,
     DensityOf,
@@ -52,7 +48,6 @@ SignSet = frozenset[int]
 ANY, NONZERO = frozenset({-1, 0, 1}), frozenset({-1, 1})
 POSITIVE, NONNEGATIVE = frozenset({1}), frozenset({0, 1})
 NEGATIVE, NONPOSITIVE = frozenset({-1}), frozenset({-1, 0})
-MOST_CANDIDATES = 120
 
 
 @cache
@@ -85,22 +80,6 @@ def _raised(signs: SignSet, power: Exponent) -> SignSet:
     return (signs - {0} or ANY) if power < 0 else signs
 
 
-def _divides(part: Exponent, whole: Exponent) -> bool:
-    return part == whole or not (isinstance(part, Form) or isinstance(whole, Form)) and 0 < part <= whole
-
-
-def _is_lone(form: Form) -> bool:
-    return list(map(len, form.terms)) == [1]
-
-
-def _connected(goal: Form, bounds: list[Form]) -> list[Form]:
-    """The bounds that share a base with the goal, or with another that does. No others can be used."""
-    reached = set(goal.bases)
-    while new := {base for each in bounds if reached & each.bases for base in each.bases} - reached:
-        reached |= new
-    return [each for each in bounds if reached & each.bases]
-
-
 class Signs:
     """The inequalities of one context, each stored as a sum that is at least zero."""
 
@@ -131,7 +110,7 @@ class Signs:
         # Keep only the factors whose sign is still open.
         rest = as_form(1 if (scale > 0) == (1 in signs) else -1)
         for base, power in powers.items():
-            known = self._of_power(base, power)
+            known = self.of_power(base, power)
             if known == NEGATIVE or (known == NONPOSITIVE and 0 not in signs):
                 rest = -rest
             elif known != POSITIVE:
@@ -156,7 +135,7 @@ class Signs:
             self.learn(part)
         if (term.is_Add or isinstance(term, SumOver)) and not (signs := self._as_written(term)) >= NONZERO:
             form = self.context.form(term)
-            is_new = len(form.terms) > 1 and signs != {0} and not self._evident(form) <= signs
+            is_new = len(form.terms) > 1 and signs != {0} and not self.evident(form) <= signs
             if is_new and self._is_total(term):
                 self.add(form, signs)
 
@@ -239,13 +218,13 @@ class Signs:
                 signs = context.inside(term, 0).sign(term.body)
                 return _times([signs, signs]) | signs | POSITIVE if term.upper.is_finite else ANY
             case sp.Trace() | sp.Determinant():
-                from derivations.algebra.matrices import scalar_signs
+                from derivations.theories.matrices import scalar_signs
 
                 return scalar_signs(term, context)
         return ANY
 
     def of_form(self, form: Form) -> SignSet:
-        if len(signs := self._evident(form)) == 1:
+        if len(signs := self.evident(form)) == 1:
             return signs
         scale, powers = form.factored()
         signs &= _times([_of_number(scale), self._of_monomial(frozenset(powers.items()))])
@@ -255,9 +234,9 @@ class Signs:
         return signs
 
     def _of_monomial(self, monomial: Monomial) -> SignSet:
-        return _times(self._of_power(base, power) for base, power in monomial)
+        return _times(self.of_power(base, power) for base, power in monomial)
 
-    def _of_power(self, base: Base, power: Exponent) -> SignSet:
+    def of_power(self, base: Base, power: Exponent) -> SignSet:
         return _raised(self.of_base(base), power) | self._hidden_zero(base, power)
 
     def _hidden_zero(self, base: Base, power: Exponent) -> SignSet:
@@ -276,12 +255,15 @@ class Signs:
             return is_summed and 0 in self.of(term.args[0])
         return (term.is_Add or term.is_Mul) and any(self._may_sink(each, is_summed) for each in term.args)
 
-    def _evident(self, form: Form) -> SignSet:
+    def evident(self, form: Form) -> SignSet:
         """Signs that follow from those of the monomials alone."""
         if not form:
             return frozenset({0})
         top = _plus(_times([_of_number(c), self._of_monomial(each)]) for each, c in form.terms.items())
         return _times([top, *(_raised(self.of_base(base), -power) for base, power in form.below.items())])
+
+    def is_known(self, base: Base) -> bool:
+        return base in self._known
 
     def of_base(self, base: Base) -> SignSet:
         if isinstance(base, int):
@@ -305,7 +287,7 @@ class Signs:
             case Radical():
                 return self._of_kind(base.expr) & self._of_constant(base.expr)
             case Form():
-                return self._evident(base) & self._of_constant(base.expr) & self._by_logarithms(base)
+                return self.evident(base) & self._of_constant(base.expr) & self._by_logarithms(base)
         return self._of_kind(base) & self._of_constant(base)
 
     @staticmethod
@@ -319,13 +301,13 @@ class Signs:
         logs = sum([(type(b), n) for b, n in each] == [(Logarithm, 1)] for each in form.terms)
         if not form.below and logs and len(form.terms) in (logs, 2):
             return self.of(sp.exp(form.expr, evaluate=False) - 1)
-        if len(form.terms) != 2 or form.below or self._evident(form) != ANY:
+        if len(form.terms) != 2 or form.below or self.evident(form) != ANY:
             return ANY
         plus, minus = sorted(form.summands(), key=lambda each: -min(each.terms.values()))
         is_power = any(
             not isinstance(n, int) or abs(n) > 1 or base is sp.E for each in form.terms for base, n in each
         )
-        if not is_power or self._evident(plus) != POSITIVE or self._evident(minus) != NEGATIVE:
+        if not is_power or self.evident(plus) != POSITIVE or self.evident(minus) != NEGATIVE:
             return ANY
         return self.of(sp.log(plus.expr, evaluate=False) - sp.log((-minus).expr, evaluate=False))
 
@@ -338,52 +320,16 @@ class Signs:
         return self._of_quadratic(form)
 
     def _least(self, goal: Form) -> bool | None:
-        """Take away multiples of the bounds until what is left is evidently at least zero.
+        """Check a hint: nonnegative multiples of the bounds, without which `goal` is evidently at least zero.
 
         True if `goal` is positive, False if only nonnegative, None if neither is shown.
         """
-        # A bound on one factor alone is already in that factor's sign.
-        bounds = _connected(
-            goal, [each for each in self.bounds if len(goal.terms) == 1 or not _is_lone(each)]
-        )
-        bounded = set().union(*(each.bases for each in bounds))
-        for monomial, c in goal.terms.items():
-            is_loose = monomial and bounded.isdisjoint(base for base, _ in monomial)
-            if is_loose and -1 in _times([_of_number(c), self._of_monomial(monomial)]):
-                return None
-        is_open = not self._evident(goal) <= NONNEGATIVE
-        # Asking for a sum's sign opens a new context, whose own facts would ask for it again.
-        may_sample = all(base in self._known for base in bounded if base_expr(base).has(SumOver))
-        if is_open and (
-            not any(self._multiples(goal, bounds))
-            or (may_sample and can_be_negative(goal, bounds, self._of_power))
-        ):
+        if (parts := hints.parts_of(goal, self)) is None:
             return None
-        queue, seen, found, room = deque([(goal, False)]), {goal}, None, MOST_CANDIDATES
-        while queue and len(seen) < room:
-            form, strict = queue.popleft()
-            if (signs := self._evident(form)) <= NONNEGATIVE:
-                if strict or signs == POSITIVE:
-                    return True
-                found, room = False, min(room, len(seen) + MOST_CANDIDATES // 4)
-            for scale, bound in self._multiples(form, bounds):
-                rest = form - scale * bound
-                if rest not in seen and not rest.below and len(rest.terms) <= len(goal.terms) + 2:
-                    seen.add(rest)
-                    queue.append((rest, strict or (self.bounds[bound] and self._evident(scale) == POSITIVE)))
-        return found
-
-    def _multiples(self, form: Form, bounds: list[Form]) -> Iterable[tuple[Form, Form]]:
-        """Each nonnegative monomial multiple of a bound that cancels a term of `form`."""
-        for monomial in sorted(form.terms.keys() - {UNIT}, key=order):
-            powers = dict(monomial)
-            for bound in bounds:
-                for part, c in bound.terms.items():
-                    if part and all(_divides(n, powers.get(base, 0)) for base, n in part):
-                        left = powers | {base: add(powers[base], -n) for base, n in part}
-                        scale = from_powers(left) * (Fraction(form.terms[monomial]) / c)
-                        if self._evident(scale) <= NONNEGATIVE:
-                            yield scale, bound
+        signs = [self.evident(goal - total(scale * bound for scale, bound in parts))]
+        for scale, bound in parts:
+            signs.append(_product(self.evident(scale), POSITIVE if self.bounds[bound] else NONNEGATIVE))
+        return POSITIVE in signs if all(each <= NONNEGATIVE for each in signs) else None
 
     def _of_quadratic(self, form: Form) -> SignSet:
         """a x² + b x + c has the sign of a when the discriminant is not positive."""

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 import sympy as sp
 
-from derivations.algebra.matrix_terms import times
 from derivations.laws import MultivariateNormal
 from derivations.results.catalogue import Part, Topic
 from derivations.tactics import solve
@@ -23,6 +22,7 @@ from derivations.terms import (
     substitute,
     symbols,
 )
+from derivations.terms.matrices import times
 
 topic = Topic("The bivariate normal")
 

@@ -9,8 +9,8 @@ import sympy as sp
 from derivations.laws import Categorical, Normal, Written
 from derivations.results.catalogue import NumericPart, Part, Topic
 from derivations.results.normal import standard_units
+from derivations.results.routes import as_one_total, by_moments, entropy_apart, one_at_a_time, shown
 from derivations.tactics import solve
-from derivations.tactics.guided import as_one_total, by_moments, entropy_apart, one_at_a_time, shown
 from derivations.terms import (
     ArgMin,
     Call,

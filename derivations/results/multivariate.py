@@ -6,12 +6,11 @@ from collections.abc import Iterator
 
 import sympy as sp
 
-from derivations.algebra.matrix_terms import from_cells, invertible, plus, times
 from derivations.laws import MultivariateNormal, Normal
 from derivations.results.catalogue import Part, Topic
+from derivations.results.routes import by_deviations, by_their_laws
 from derivations.tactics import iid, mle, sample_mean, solve
 from derivations.tactics.gaussian import through_generating_function, through_standard_coordinates
-from derivations.tactics.guided import by_deviations, by_their_laws
 from derivations.terms import (
     COVARIANCES,
     REALS,
@@ -33,6 +32,7 @@ from derivations.terms import (
     symbols,
     vector,
 )
+from derivations.terms.matrices import from_cells, invertible, plus, times
 
 topic = Topic("The multivariate normal")
 

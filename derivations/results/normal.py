@@ -8,9 +8,9 @@ import sympy as sp
 
 from derivations.laws import Normal
 from derivations.results.catalogue import Part, Topic
+from derivations.results.routes import substituting, using
 from derivations.rules import Derivation
 from derivations.tactics import solve, solve_for
-from derivations.tactics.guided import substituting, using
 from derivations.tactics.pushforward import by_density
 from derivations.tactics.samples import by_generating_function
 from derivations.terms import (

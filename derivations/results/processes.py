@@ -6,11 +6,10 @@ from collections.abc import Iterator
 
 import sympy as sp
 
-from derivations.algebra.matrix_terms import from_cells, minus, times
 from derivations.laws import MultivariateNormal, Normal
 from derivations.results.catalogue import Part, Topic
+from derivations.results.routes import by_its_sign, squared_out
 from derivations.tactics import solve
-from derivations.tactics.guided import by_its_sign, squared_out
 from derivations.terms import (
     SIZES,
     Call,
@@ -28,6 +27,7 @@ from derivations.terms import (
     symbols,
     vector,
 )
+from derivations.terms.matrices import from_cells, minus, times
 
 topic = Topic("Gaussian processes")
 

@@ -11,8 +11,8 @@ from derivations.results import likelihood, markov, processes
 from derivations.results.catalogue import Part, Slip, Topic
 from derivations.results.likelihood import N, i, mu, sigma, x, xbar
 from derivations.results.normal import standard_units
+from derivations.results.routes import multiplying, substituting, term_by_term
 from derivations.tactics import solve
-from derivations.tactics.guided import multiplying, substituting, term_by_term
 from derivations.terms import (
     ArgMin,
     Claim,

@@ -1,10 +1,11 @@
-"""The trusted core: rules, steps and replay. Every module here adds its rules to `RULES`."""
+"""The trusted rules, a topic to a module. Each module here adds its rules to `RULES`."""
 
 from importlib import import_module
 from pkgutil import iter_modules
 
-from derivations.rules.derivation import Derivation, ReplayError, Step, replay, take_step
-from derivations.rules.rule import RULES, Rule
+from derivations.kernel import algebraic  # noqa: F401  (adds its rules)
+from derivations.kernel.derivation import Derivation, ReplayError, Step, replay, take_step
+from derivations.kernel.rule import RULES, Rule
 
 for module in iter_modules(__path__):
     import_module(f"{__name__}.{module.name}")

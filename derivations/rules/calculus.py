@@ -4,11 +4,11 @@ import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.algebra import Context
-from derivations.algebra.derivatives import derivative, is_derivative
-from derivations.algebra.limits import limit
-from derivations.algebra.matrix_terms import like
-from derivations.rules.rule import need, rule
+from derivations.kernel.rule import need, rule
 from derivations.terms import At, Deriv, LimitOf, contains, instance, is_infinite, is_matrix
+from derivations.terms.matrices import like
+from derivations.theories.derivatives import derivative, is_derivative
+from derivations.theories.limits import limit
 
 
 @rule("differentiate", r"(f g)' = f' g + f g', \quad f(g(x))' = f'(g(x))\, g'(x)")

@@ -3,11 +3,11 @@
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.dependence import is_discrete, observed
-from derivations.rules.derivation import Derivation
-from derivations.rules.lemmas import conclusion, is_closed
-from derivations.rules.rule import need, rule
+from derivations.kernel.derivation import Derivation
+from derivations.kernel.lemmas import conclusion, is_closed
+from derivations.kernel.rule import need, rule
 from derivations.terms import Expect, Probability, SumOver, Whole, indicator, instance, integers, zero_unless
+from derivations.theories.dependence import is_discrete, observed
 
 
 @rule("in each case", r"a = \begin{cases} a & \text{if } C \\ a & \text{otherwise} \end{cases}")

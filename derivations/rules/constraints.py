@@ -3,10 +3,10 @@
 import sympy as sp
 
 from derivations.algebra import Context
+from derivations.kernel.derivation import Derivation
+from derivations.kernel.lemmas import conclusion
+from derivations.kernel.rule import need, rule
 from derivations.laws import Law
-from derivations.rules.derivation import Derivation
-from derivations.rules.lemmas import conclusion
-from derivations.rules.rule import need, rule
 from derivations.terms import (
     ArgOptimum,
     Column,

@@ -5,21 +5,10 @@ from collections.abc import Iterable
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.dependence import (
-    are_independent,
-    are_independent_across,
-    as_condition,
-    is_discrete,
-    observed,
-    parents,
-    stated_law,
-    unknowns,
-)
-from derivations.algebra.matrix_terms import stacked
+from derivations.kernel.derivation import Derivation
+from derivations.kernel.lemmas import conclusion, law_of
+from derivations.kernel.rule import need, rule
 from derivations.laws import Law, Written
-from derivations.rules.derivation import Derivation
-from derivations.rules.lemmas import conclusion, law_of
-from derivations.rules.rule import need, rule
 from derivations.terms import (
     Column,
     Density,
@@ -34,6 +23,17 @@ from derivations.terms import (
     indicator,
     instance,
     zero_unless,
+)
+from derivations.terms.matrices import stacked
+from derivations.theories.dependence import (
+    are_independent,
+    are_independent_across,
+    as_condition,
+    is_discrete,
+    observed,
+    parents,
+    stated_law,
+    unknowns,
 )
 
 

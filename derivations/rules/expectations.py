@@ -4,30 +4,10 @@ import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.algebra import Context
-from derivations.algebra.dependence import (
-    are_independent,
-    are_independent_across,
-    has_known_range,
-    is_event,
-    unknowns,
-    with_observed,
-)
-from derivations.algebra.matrix_terms import (
-    as_matrix,
-    as_value,
-    cells,
-    factors_of,
-    from_cells,
-    like,
-    plus,
-    times,
-    traced,
-    transposed,
-)
+from derivations.kernel.derivation import Derivation
+from derivations.kernel.lemmas import law_of
+from derivations.kernel.rule import need, rule
 from derivations.laws import Law, MultivariateNormal
-from derivations.rules.derivation import Derivation
-from derivations.rules.lemmas import law_of
-from derivations.rules.rule import need, rule
 from derivations.terms import (
     Conditional,
     Expect,
@@ -42,6 +22,26 @@ from derivations.terms import (
     instance,
     is_matrix,
     subterms,
+)
+from derivations.terms.matrices import (
+    as_matrix,
+    as_value,
+    cells,
+    factors_of,
+    from_cells,
+    like,
+    plus,
+    times,
+    traced,
+    transposed,
+)
+from derivations.theories.dependence import (
+    are_independent,
+    are_independent_across,
+    has_known_range,
+    is_event,
+    unknowns,
+    with_observed,
 )
 
 

@@ -3,11 +3,10 @@
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.derivatives import direction, is_smooth
+from derivations.kernel.derivation import Derivation
+from derivations.kernel.lemmas import conclusion
+from derivations.kernel.rule import need, rule
 from derivations.laws import Law
-from derivations.rules.derivation import Derivation
-from derivations.rules.lemmas import conclusion
-from derivations.rules.rule import need, rule
 from derivations.terms import (
     ArgMax,
     ArgMin,
@@ -32,6 +31,7 @@ from derivations.terms import (
     ordered,
     substitute,
 )
+from derivations.theories.derivatives import direction, is_smooth
 
 
 @rule("the logarithm is increasing", r"\arg\max_x f(x) = \arg\max_x \log f(x)")

@@ -3,19 +3,12 @@
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.dependence import (
-    are_independent,
-    is_drawn,
-    is_informed,
-    observed,
-    stated_law,
-    unknowns,
-    with_observed,
-)
-from derivations.algebra.derivatives import is_derivative, is_polynomial
-from derivations.algebra.matrices import where_defined
-from derivations.algebra.matrix_linear import are_jointly_normal, have_joint_density, place_of
-from derivations.algebra.matrix_terms import (
+from derivations.kernel.derivation import Derivation
+from derivations.kernel.lemmas import conclusion, law_of
+from derivations.kernel.rule import need, rule
+from derivations.laws import ChiSquare, Law, MultivariateNormal, Normal
+from derivations.terms import Covariance, Expect, LawOf, Variable, Variance, is_matrix
+from derivations.terms.matrices import (
     covariance,
     extent,
     like,
@@ -27,11 +20,18 @@ from derivations.algebra.matrix_terms import (
     transposed,
     zero,
 )
-from derivations.laws import ChiSquare, Law, MultivariateNormal, Normal
-from derivations.rules.derivation import Derivation
-from derivations.rules.lemmas import conclusion, law_of
-from derivations.rules.rule import need, rule
-from derivations.terms import Covariance, Expect, LawOf, Variable, Variance, is_matrix
+from derivations.theories.dependence import (
+    are_independent,
+    is_drawn,
+    is_informed,
+    observed,
+    stated_law,
+    unknowns,
+    with_observed,
+)
+from derivations.theories.derivatives import is_derivative, is_polynomial
+from derivations.theories.matrices import where_defined
+from derivations.theories.normal_vectors import are_jointly_normal, have_joint_density, place_of
 
 
 def normal_law(subject: sp.Expr, mean: sp.Expr, spread: sp.Expr) -> Law:

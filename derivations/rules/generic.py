@@ -3,8 +3,7 @@
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.dependence import unknowns
-from derivations.rules.rule import need, rule
+from derivations.kernel.rule import need, rule
 from derivations.terms import (
     Conditional,
     Density,
@@ -23,6 +22,7 @@ from derivations.terms import (
     substitute,
     subterms,
 )
+from derivations.theories.dependence import unknowns
 
 
 def _divides_by_chance(term: sp.Basic) -> bool:

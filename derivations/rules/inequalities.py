@@ -3,11 +3,9 @@
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.dependence import unknowns
-from derivations.algebra.derivatives import derivative, is_smooth
-from derivations.rules.derivation import Derivation
-from derivations.rules.lemmas import conclusion
-from derivations.rules.rule import need, rule, rules
+from derivations.kernel.derivation import Derivation
+from derivations.kernel.lemmas import conclusion
+from derivations.kernel.rule import need, rule, rules
 from derivations.terms import (
     SENSES,
     Domain,
@@ -26,6 +24,8 @@ from derivations.terms import (
     ordered,
     substitute,
 )
+from derivations.theories.dependence import unknowns
+from derivations.theories.derivatives import derivative, is_smooth
 
 _WEAK = (">=", "<=")
 

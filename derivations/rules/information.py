@@ -3,11 +3,10 @@
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.dependence import continuous_law, is_discrete, is_event
+from derivations.kernel.derivation import Derivation
+from derivations.kernel.lemmas import law_of
+from derivations.kernel.rule import need, rule
 from derivations.laws import Categorical, Law
-from derivations.rules.derivation import Derivation
-from derivations.rules.lemmas import law_of
-from derivations.rules.rule import need, rule
 from derivations.terms import (
     CrossEntropy,
     Density,
@@ -25,6 +24,7 @@ from derivations.terms import (
     integers,
     is_matrix,
 )
+from derivations.theories.dependence import continuous_law, is_discrete, is_event
 
 
 def _subject(term: Entropy) -> sp.Expr:

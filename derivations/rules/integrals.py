@@ -3,10 +3,8 @@
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.derivatives import derivative, direction, is_smooth
-from derivations.algebra.limits import at_ends, limit
-from derivations.laws import Law
-from derivations.rules.rule import need, rule
+from derivations.kernel.rule import need, rule
+from derivations.laws import Law, Written
 from derivations.terms import (
     Domain,
     Every,
@@ -23,6 +21,8 @@ from derivations.terms import (
     substitute,
     subterms,
 )
+from derivations.theories.derivatives import derivative, direction, is_smooth
+from derivations.theories.limits import at_ends, limit
 
 Total = IntegralOver | SumOver | ExpectUnder
 
@@ -61,7 +61,7 @@ def _require_defined(witness: sp.Basic, term: Total, context: Context) -> None:
 
 
 def _is_multiple(term: Total, kernel: sp.Expr, law: Law, constant: sp.Expr, context: Context) -> bool:
-    need(context.same_domain(range_of(term), law.support))
+    need(not isinstance(law, Written) and context.same_domain(range_of(term), law.support))
     need(not context.depends(sp.Tuple(law, constant), term.variable))
     inside = context.granting(*law.conditions()).inside(term, 0)
     return inside.equal(kernel, constant * law.density(term.variable))

@@ -6,10 +6,9 @@ import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.algebra import Context
-from derivations.algebra.dependence import as_condition, observed, span, unknowns, with_observed
-from derivations.rules.derivation import Derivation
-from derivations.rules.lemmas import conclusion
-from derivations.rules.rule import need, rule
+from derivations.kernel.derivation import Derivation
+from derivations.kernel.lemmas import conclusion
+from derivations.kernel.rule import need, rule
 from derivations.terms import (
     Density,
     Domain,
@@ -28,6 +27,7 @@ from derivations.terms import (
     substitute,
     with_children,
 )
+from derivations.theories.dependence import as_condition, observed, span, unknowns, with_observed
 
 LARGEST_SQUARINGS = 10
 

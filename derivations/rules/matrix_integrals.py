@@ -3,11 +3,11 @@
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.derivatives import differential, is_polynomial, step_in
-from derivations.algebra.matrix_terms import extent, invertible, like, minus, plus, times, traced, transposed
+from derivations.kernel.rule import need, rule
 from derivations.laws import MultivariateNormal
-from derivations.rules.rule import need, rule
 from derivations.terms import ExpectUnder, Formula, IntegralOver, instance, is_matrix, product_of
+from derivations.terms.matrices import extent, invertible, like, minus, plus, times, traced, transposed
+from derivations.theories.derivatives import differential, is_polynomial, step_in
 
 
 def _vector_over_space(term: IntegralOver) -> sp.Expr:

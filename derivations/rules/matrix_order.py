@@ -3,12 +3,9 @@
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.derivatives import is_polynomial
-from derivations.algebra.matrices import where_defined
-from derivations.algebra.matrix_terms import extent, inverted, like, minus, times, traced, transposed, zero
-from derivations.rules.derivation import Derivation
-from derivations.rules.lemmas import conclusion
-from derivations.rules.rule import Misfit, need, rule, rules
+from derivations.kernel.derivation import Derivation
+from derivations.kernel.lemmas import conclusion
+from derivations.kernel.rule import Misfit, need, rule, rules
 from derivations.terms import (
     SENSES,
     ArgOptimum,
@@ -18,6 +15,9 @@ from derivations.terms import (
     compared,
     is_matrix,
 )
+from derivations.terms.matrices import extent, inverted, like, minus, times, traced, transposed, zero
+from derivations.theories.derivatives import is_polynomial
+from derivations.theories.matrices import where_defined
 
 
 @rule(

@@ -7,14 +7,9 @@ import sympy as sp
 from sympy.utilities.iterables import multiset_partitions
 
 from derivations.algebra import Context
-from derivations.algebra.dependence import (
-    are_independent,
-    are_independent_across,
-    has_known_range,
-    with_observed,
-)
-from derivations.algebra.matrix_linear import linear_image
-from derivations.algebra.matrix_terms import (
+from derivations.kernel.rule import need, rule
+from derivations.terms import Covariance, Expect, SumOver, Variance, indicator, is_matrix, substitute
+from derivations.terms.matrices import (
     covariance,
     extent,
     like,
@@ -25,8 +20,13 @@ from derivations.algebra.matrix_terms import (
     transposed,
     zero,
 )
-from derivations.rules.rule import need, rule
-from derivations.terms import Covariance, Expect, SumOver, Variance, indicator, is_matrix, substitute
+from derivations.theories.dependence import (
+    are_independent,
+    are_independent_across,
+    has_known_range,
+    with_observed,
+)
+from derivations.theories.normal_vectors import linear_image
 
 MOST_FACTORS = 6
 

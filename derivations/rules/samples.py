@@ -3,12 +3,10 @@
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.dependence import are_independent, are_independent_across, continuous_law, unknowns
-from derivations.algebra.derivatives import is_smooth
+from derivations.kernel.derivation import Derivation
+from derivations.kernel.lemmas import conclusion, is_closed
+from derivations.kernel.rule import need, rule
 from derivations.laws import Law, Written
-from derivations.rules.derivation import Derivation
-from derivations.rules.lemmas import conclusion, is_closed
-from derivations.rules.rule import need, rule
 from derivations.terms import (
     Conditional,
     Density,
@@ -26,6 +24,8 @@ from derivations.terms import (
     integers,
     substitute,
 )
+from derivations.theories.dependence import are_independent, are_independent_across, continuous_law, unknowns
+from derivations.theories.derivatives import is_smooth
 
 
 @rule(

@@ -3,13 +3,9 @@
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.dependence import continuous_law, is_discrete, stated_law, unknowns, with_observed
-from derivations.algebra.derivatives import derivative, direction
-from derivations.algebra.limits import at_ends
-from derivations.algebra.matrix_terms import inverted, invertible, minus, plus, times
-from derivations.rules.derivation import Derivation
-from derivations.rules.lemmas import law_of
-from derivations.rules.rule import need, rule
+from derivations.kernel.derivation import Derivation
+from derivations.kernel.lemmas import law_of
+from derivations.kernel.rule import need, rule
 from derivations.terms import (
     REALS,
     Density,
@@ -25,6 +21,10 @@ from derivations.terms import (
     substitute,
     zero_unless,
 )
+from derivations.terms.matrices import inverted, invertible, minus, plus, times
+from derivations.theories.dependence import continuous_law, is_discrete, stated_law, unknowns, with_observed
+from derivations.theories.derivatives import derivative, direction
+from derivations.theories.limits import at_ends
 
 
 @rule(

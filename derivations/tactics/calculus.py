@@ -8,11 +8,10 @@ import sympy as sp
 
 from derivations.algebra import Context, Unmet
 from derivations.algebra.forms import ONE
-from derivations.algebra.limits import limit
 from derivations.algebra.normal import event
+from derivations.kernel.algebraic import simplify
 from derivations.laws import Categorical
 from derivations.rules import calculus, extrema, information
-from derivations.rules.algebraic import simplify
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, rewrites, solved, solves
 from derivations.tactics.tidy import tidy
@@ -29,6 +28,7 @@ from derivations.terms import (
     symbol,
     value_of,
 )
+from derivations.theories.limits import limit
 
 
 @rewrites(Deriv)

@@ -5,9 +5,8 @@ from __future__ import annotations
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.dependence import is_drawn
+from derivations.kernel.algebraic import simplify
 from derivations.rules import cases as rules
-from derivations.rules.algebraic import simplify
 from derivations.rules.integrals import split_range
 from derivations.tactics import reasons
 from derivations.tactics.chain import Chain
@@ -27,6 +26,7 @@ from derivations.terms import (
     ordered,
     subterms,
 )
+from derivations.theories.dependence import is_drawn
 
 MOST_WRITTEN_OUT = 12
 MOST_CASES = 4  # nested in one another

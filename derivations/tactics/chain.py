@@ -11,9 +11,9 @@ import sympy as sp
 from sympy.core.sympify import _sympify as strict_sympify
 
 from derivations.algebra import Context, NoForm, Unmet
+from derivations.kernel.algebraic import arithmetic, simplify
+from derivations.kernel.lemmas import by_lemma
 from derivations.rules import Derivation, ReplayError, Rule, Step, take_step
-from derivations.rules.algebraic import arithmetic, simplify
-from derivations.rules.lemmas import by_lemma
 from derivations.tactics.tidy import tidy, tidy_fact
 from derivations.terms import Model, PositiveDefinite, PositiveSemidefinite, evaluated
 

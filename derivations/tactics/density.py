@@ -7,9 +7,8 @@ from typing import Any
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.dependence import is_drawn, is_informed, parents, unknowns
+from derivations.kernel.algebraic import drop_constant
 from derivations.rules import densities as rules
-from derivations.rules.algebraic import drop_constant
 from derivations.rules.expectations import use_condition
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import rewrites, solved, solves, work_out
@@ -18,6 +17,7 @@ from derivations.tactics.kernels import recognise
 from derivations.tactics.pretty import varying_part
 from derivations.tactics.tidy import speller, tidy
 from derivations.terms import Density, DensityOf, Each, LawOf
+from derivations.theories.dependence import is_drawn, is_informed, parents, unknowns
 
 
 @rewrites(DensityOf)

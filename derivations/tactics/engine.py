@@ -9,10 +9,9 @@ from typing import Any
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.dependence import is_drawn
+from derivations.kernel.algebraic import definition
+from derivations.kernel.lemmas import may_diverge
 from derivations.rules import Derivation
-from derivations.rules.algebraic import definition
-from derivations.rules.lemmas import may_diverge
 from derivations.tactics.chain import Chain
 from derivations.terms import (
     At,
@@ -27,6 +26,7 @@ from derivations.terms import (
     children,
     subterms,
 )
+from derivations.theories.dependence import is_drawn
 
 Rewrite = Callable[[Chain, Any, Context], bool]
 Solver = Callable[[Chain], bool]

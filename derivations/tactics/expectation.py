@@ -7,11 +7,10 @@ from typing import Any
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.dependence import assignments, is_drawn, overlap, parents, roots, unknowns
 from derivations.algebra.forms import ONE, as_form, base_expr
 from derivations.algebra.sums import separated
+from derivations.kernel.algebraic import definition
 from derivations.rules import expectations as rules
-from derivations.rules.algebraic import definition
 from derivations.rules.densities import forget_condition, point_mass
 from derivations.rules.moments import coinciding_indices, from_moments
 from derivations.tactics.chain import Chain
@@ -36,6 +35,7 @@ from derivations.terms import (
     symbol,
     value_of,
 )
+from derivations.theories.dependence import assignments, is_drawn, overlap, parents, roots, unknowns
 
 
 @rewrites(Variance | Covariance)

@@ -7,19 +7,6 @@ from typing import Any
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.dependence import is_informed, observed, roots, unknowns
-from derivations.algebra.derivatives import is_polynomial
-from derivations.algebra.matrix_linear import are_jointly_normal
-from derivations.algebra.matrix_terms import (
-    covariance,
-    factors_of,
-    inverted,
-    minus,
-    stacked,
-    summands,
-    times,
-    transposed,
-)
 from derivations.laws import MultivariateNormal, Normal
 from derivations.rules import Derivation, densities, integrals, matrix_integrals
 from derivations.rules import gaussian as rules
@@ -55,6 +42,19 @@ from derivations.terms import (
     symbol,
     value_of,
 )
+from derivations.terms.matrices import (
+    covariance,
+    factors_of,
+    inverted,
+    minus,
+    stacked,
+    summands,
+    times,
+    transposed,
+)
+from derivations.theories.dependence import is_informed, observed, roots, unknowns
+from derivations.theories.derivatives import is_polynomial
+from derivations.theories.normal_vectors import are_jointly_normal
 
 
 def _data(term: Any, context: Context) -> tuple[list[sp.Basic], sp.Tuple] | None:

@@ -8,12 +8,11 @@ from typing import Any
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.dependence import as_condition, is_drawn, is_event, observed
 from derivations.algebra.sums import separated
+from derivations.kernel.lemmas import backwards
 from derivations.rules import generic as rules
 from derivations.rules.information import entropy_as_mean
 from derivations.rules.integrals import termwise
-from derivations.rules.lemmas import backwards
 from derivations.tactics import reasons
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import rewrites, sites
@@ -28,6 +27,7 @@ from derivations.terms import (
     is_matrix,
     subterms,
 )
+from derivations.theories.dependence import as_condition, is_drawn, is_event, observed
 
 
 def _valued(part: Any, context: Context) -> list[tuple[Any, Any]]:

@@ -12,8 +12,8 @@ import sympy as sp
 from derivations.algebra import Context, Form, NoForm
 from derivations.algebra.forms import ONE, Logarithm, Radical, base_expr, from_powers, total
 from derivations.algebra.signs import ANY, NONNEGATIVE, POSITIVE, SignSet
+from derivations.kernel.algebraic import comparison, simplify
 from derivations.rules import Derivation
-from derivations.rules.algebraic import comparison, simplify
 from derivations.rules.inequalities import by_cases, by_rising, from_bounds, termwise_bound
 from derivations.tactics.chain import Chain
 from derivations.tactics.inequality_theorems import Theorems

@@ -10,12 +10,9 @@ from typing import Any
 import sympy as sp
 
 from derivations.algebra import Context, Form, NoForm
-from derivations.algebra.dependence import is_drawn
-from derivations.algebra.derivatives import derivative
-from derivations.algebra.matrix_terms import as_matrix, times, transposed
 from derivations.algebra.signs import NONNEGATIVE
+from derivations.kernel.algebraic import comparison, simplify
 from derivations.rules import Derivation, Rule
-from derivations.rules.algebraic import comparison, simplify
 from derivations.rules.inequalities import cauchy_schwarz, jensen, markov_bound, one_term, pinsker, taylor
 from derivations.rules.information import most_entropy, never_negative
 from derivations.rules.matrix_order import inner_product_bound
@@ -45,8 +42,11 @@ from derivations.terms import (
     substitute,
     subterms,
 )
+from derivations.terms.matrices import as_matrix, times, transposed
+from derivations.theories.dependence import is_drawn
+from derivations.theories.derivatives import derivative
 
-HIGHESTOrder = 4  # of a Taylor polynomial
+HIGHEST_ORDER = 4  # of a Taylor polynomial
 MOST_VARIABLES = 4  # in an inequality between entropies
 Lemmas = Iterator[Derivation]
 
@@ -311,7 +311,7 @@ class Theorems:
     def _orders(self, curve: sp.Expr, point: sp.Expr) -> Iterator[int]:
         """A tangent is always worth a try, and so is each order up to the first nonzero derivative."""
         yield 2
-        for order in range(1, HIGHESTOrder + 1):
+        for order in range(1, HIGHEST_ORDER + 1):
             yield from {order} - {2}
             if not self._vanishes(curve := derivative(curve, self.t, self.context), point):
                 return

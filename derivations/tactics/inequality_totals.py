@@ -10,7 +10,6 @@ import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.algebra import Context, Form
-from derivations.algebra.dependence import unknowns
 from derivations.algebra.forms import ONE, Logarithm, base_expr, from_base, total
 from derivations.terms import (
     Covariance,
@@ -26,6 +25,7 @@ from derivations.terms import (
     is_matrix,
     subterms,
 )
+from derivations.theories.dependence import unknowns
 
 _MEANS = Expect | Probability | Variance | Covariance
 

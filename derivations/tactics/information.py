@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sympy as sp
 
-from derivations.algebra.dependence import is_drawn, unknowns
 from derivations.laws import Categorical
 from derivations.rules import information as rules
 from derivations.tactics.calculus import as_mean_of_logarithm
@@ -19,6 +18,7 @@ from derivations.terms import (
     is_matrix,
     subterms,
 )
+from derivations.theories.dependence import is_drawn, unknowns
 
 
 @solves(Entropy | Divergence | CrossEntropy)

@@ -10,8 +10,8 @@ import sympy as sp
 from derivations.algebra import Context, Form
 from derivations.algebra.forms import Logarithm, base_expr, from_base
 from derivations.algebra.sums import separated
+from derivations.kernel.algebraic import simplify
 from derivations.rules import integrals
-from derivations.rules.algebraic import simplify
 from derivations.rules.expectations import mean_as_integral
 from derivations.rules.integrals import Total
 from derivations.tactics.chain import Chain

@@ -1,4 +1,4 @@
-"""Change of variables in general: for an arbitrary monotone map, and in several dimensions."""
+"""Change of variables in several dimensions."""
 
 from __future__ import annotations
 
@@ -7,33 +7,12 @@ from typing import Any
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.dependence import unknowns
-from derivations.rules import Derivation, transforms
-from derivations.rules.algebraic import simplify
-from derivations.tactics import reasons
+from derivations.rules import transforms
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import solves
 from derivations.tactics.equations import roots_of
-from derivations.tactics.questions import NoClosedForm
-from derivations.terms import Density, Deriv, Formula, Model, substitute
-
-
-def through_monotone_map(density: Density, function: Formula, model: Model) -> Derivation:
-    """A density in terms of the density of `function` of the same variable, by way of their two cdfs."""
-    chain = Chain.begin(density, model)
-    if chain.apply(transforms.density_as_slope) and chain.apply(
-        transforms.monotone_event, function, at=chain.term.body
-    ):
-        event = chain.term.body.body
-        name = next(
-            (each.name for each in model.definitions if chain.context.equal(each.name, event.lhs)), event.lhs
-        )
-        chain.apply(simplify, name, at=event.lhs)
-        if chain.apply(transforms.slope_as_density):
-            rate = Deriv(function.body, function.variable)
-            chain.apply(reasons.as_magnitude, chain.term.atoms(Density).pop() * sp.Abs(rate))
-            return chain.derivation()
-    raise NoClosedForm(chain.derivation(), [chain.term])
+from derivations.terms import Density, substitute
+from derivations.theories.dependence import unknowns
 
 
 def inverse_map(outputs: Any, sources: list[sp.Basic], point: Any, context: Context) -> list[sp.Expr] | None:

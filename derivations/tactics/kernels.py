@@ -11,13 +11,13 @@ import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.algebra import Context, Form, NoForm
-from derivations.algebra.derivatives import derivative
 from derivations.algebra.forms import ONE, ZERO, Radical
 from derivations.algebra.sums import separated
 from derivations.laws import LAWS, Law
 from derivations.tactics.matrix_gradients import quadratic_parts
 from derivations.tactics.pretty import varying_part
 from derivations.terms import REALS, Column, Domain, SumOver
+from derivations.theories.derivatives import derivative
 
 
 class Kernel:

@@ -9,9 +9,9 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from sympy.polys.matrices import DomainMatrix
 
 from derivations.algebra import Context
+from derivations.kernel.algebraic import simplify
 from derivations.rules import Derivation
 from derivations.rules import markov as rules
-from derivations.rules.algebraic import simplify
 from derivations.tactics import reasons
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import rewrites, solves, work_out

@@ -8,14 +8,14 @@ from typing import Any
 
 import sympy as sp
 
-from derivations.algebra.matrix_terms import factors_of, inverted, plus, times, transposed
+from derivations.kernel.algebraic import comparison
 from derivations.rules import matrix_order as rules
-from derivations.rules.algebraic import comparison
 from derivations.tactics.chain import Chain
 from derivations.tactics.matrix_gradients import quadratic_parts
 from derivations.tactics.reasons import complete_the_square
 from derivations.tactics.tidy import tidy
 from derivations.terms import Norm, PositiveDefinite, contains, is_matrix
+from derivations.terms.matrices import factors_of, inverted, plus, times, transposed
 
 
 def by_definiteness(chain: Chain, relation: str, goal: Any) -> bool:

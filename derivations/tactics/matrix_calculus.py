@@ -9,10 +9,8 @@ import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.algebra import Context, Unmet
-from derivations.algebra.derivatives import derivative
-from derivations.algebra.matrix_terms import as_matrix, factors_of, inverted, plus, summands, times
+from derivations.kernel.algebraic import simplify
 from derivations.rules import matrix_order as rules
-from derivations.rules.algebraic import simplify
 from derivations.rules.calculus import differentiate, entry_of_gradient, gradient
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, rewrites, solves
@@ -33,6 +31,8 @@ from derivations.terms import (
     is_matrix,
     substitute,
 )
+from derivations.terms.matrices import as_matrix, factors_of, inverted, plus, summands, times
+from derivations.theories.derivatives import derivative
 
 
 @rewrites(Deriv)

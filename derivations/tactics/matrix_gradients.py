@@ -8,8 +8,9 @@ import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.algebra import Context, NoForm
-from derivations.algebra.derivatives import differential, step_in
-from derivations.algebra.matrix_terms import (
+from derivations.tactics.tidy import tidy
+from derivations.terms import Column, SumOver, is_matrix, substitute, subterms
+from derivations.terms.matrices import (
     as_matrix,
     cells,
     extent,
@@ -21,8 +22,7 @@ from derivations.algebra.matrix_terms import (
     transposed,
     zero,
 )
-from derivations.tactics.tidy import tidy
-from derivations.terms import Column, SumOver, is_matrix, substitute, subterms
+from derivations.theories.derivatives import differential, step_in
 
 
 def has_matrices(term: sp.Basic, context: Context) -> bool:

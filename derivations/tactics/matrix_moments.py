@@ -8,10 +8,19 @@ from typing import Any
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.dependence import ancestry, is_drawn, unknowns
-from derivations.algebra.derivatives import is_polynomial
-from derivations.algebra.matrix_linear import are_jointly_normal
-from derivations.algebra.matrix_terms import (
+from derivations.kernel.algebraic import definition, simplify
+from derivations.laws import MultivariateNormal, Normal
+from derivations.rules import gaussian
+from derivations.rules import moments as rules
+from derivations.rules.expectations import linearity, use_condition
+from derivations.tactics.chain import Chain
+from derivations.tactics.engine import rewrites, solved
+from derivations.tactics.expectation import undo_tower
+from derivations.tactics.matrix_gradients import has_matrices, rate_of
+from derivations.tactics.reasons import expand
+from derivations.tactics.tidy import speller, tidy
+from derivations.terms import Covariance, Expect, Norm, Variance, bottom_up, is_matrix, substitute, subterms
+from derivations.terms.matrices import (
     SCALAR,
     as_matrix,
     extent,
@@ -22,18 +31,9 @@ from derivations.algebra.matrix_terms import (
     times,
     transposed,
 )
-from derivations.laws import MultivariateNormal, Normal
-from derivations.rules import gaussian
-from derivations.rules import moments as rules
-from derivations.rules.algebraic import definition, simplify
-from derivations.rules.expectations import linearity, use_condition
-from derivations.tactics.chain import Chain
-from derivations.tactics.engine import rewrites, solved
-from derivations.tactics.expectation import undo_tower
-from derivations.tactics.matrix_gradients import has_matrices, rate_of
-from derivations.tactics.reasons import expand
-from derivations.tactics.tidy import speller, tidy
-from derivations.terms import Covariance, Expect, Norm, Variance, bottom_up, is_matrix, substitute, subterms
+from derivations.theories.dependence import ancestry, is_drawn, unknowns
+from derivations.theories.derivatives import is_polynomial
+from derivations.theories.normal_vectors import are_jointly_normal
 
 
 def is_vectorial(term: Any, context: Context) -> bool:

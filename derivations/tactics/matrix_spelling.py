@@ -9,8 +9,9 @@ import sympy as sp
 
 from derivations.algebra import Context, Form, NoForm
 from derivations.algebra.forms import ONE
-from derivations.algebra.matrix_blocks import blocks
-from derivations.algebra.matrix_terms import (
+from derivations.tactics.pretty import Pretty, cost
+from derivations.terms import SumOver, contains, is_matrix
+from derivations.terms.matrices import (
     as_matrix,
     factors_of,
     from_cells,
@@ -21,9 +22,8 @@ from derivations.algebra.matrix_terms import (
     times,
     transposed,
 )
-from derivations.algebra.words import Letter, Words
-from derivations.tactics.pretty import Pretty, cost
-from derivations.terms import SumOver, contains, is_matrix
+from derivations.theories.matrices.grids import blocks
+from derivations.theories.matrices.words import Letter, Words
 
 MOST_FACTORED = 16
 

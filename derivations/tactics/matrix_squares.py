@@ -9,9 +9,9 @@ import sympy as sp
 
 from derivations.algebra import Context, Form
 from derivations.algebra.forms import ZERO
-from derivations.algebra.matrix_terms import SCALAR, factors_of, plus, times, transposed
-from derivations.algebra.words import spelling
 from derivations.terms import Norm
+from derivations.terms.matrices import SCALAR, factors_of, plus, times, transposed
+from derivations.theories.matrices.words import spelling
 
 
 def completed_squares(form: Form, context: Context, spell: Callable[[Form], sp.Expr]) -> Iterator[sp.Expr]:

@@ -7,9 +7,9 @@ from typing import Any
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.matrix_terms import factors_of, inverted, minus, plus, summands, times
 from derivations.tactics.tidy import tidy
 from derivations.terms import PositiveDefinite, substitute
+from derivations.terms.matrices import factors_of, inverted, minus, plus, summands, times
 
 
 def in_precision_form(term: Any, context: Context) -> Any:

@@ -10,12 +10,12 @@ import sympy as sp
 from sympy.concrete.gosper import gosper_term
 
 from derivations.algebra import Context, Form, NoForm
-from derivations.algebra.derivatives import derivative
 from derivations.algebra.forms import ONE, Logarithm, as_form, base_expr
 from derivations.algebra.sums import separated
 from derivations.tactics.kernels import Kernel
 from derivations.tactics.tidy import tidy
 from derivations.terms import IntegralOver, NormalCdf, Operator, contains, is_infinite, substitute
+from derivations.theories.derivatives import derivative
 
 MOST_PARTS = 6
 MOST_GOSPER_SYMBOLS = 2  # with more, SymPy takes seconds to find nothing

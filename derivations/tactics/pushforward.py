@@ -7,8 +7,6 @@ from itertools import pairwise
 import sympy as sp
 
 from derivations.algebra import Context, ancestry
-from derivations.algebra.dependence import is_discrete, stated_law, unknowns, with_observed
-from derivations.algebra.derivatives import derivative
 from derivations.laws import Law
 from derivations.rules import Derivation, densities, transforms
 from derivations.tactics.chain import Chain
@@ -33,6 +31,8 @@ from derivations.terms import (
     substitute,
     subterms,
 )
+from derivations.theories.dependence import is_discrete, stated_law, unknowns, with_observed
+from derivations.theories.derivatives import derivative
 
 
 @solves(Density)

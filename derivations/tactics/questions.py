@@ -8,12 +8,11 @@ from dataclasses import replace
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.matrices import where_defined
+from derivations.kernel.algebraic import arithmetic, definition, drop_constant, simplify, solve_equation
+from derivations.kernel.lemmas import backwards, may_diverge
 from derivations.laws import Law
 from derivations.rules import Derivation, ReplayError, replay
-from derivations.rules.algebraic import arithmetic, definition, drop_constant, simplify, solve_equation
 from derivations.rules.densities import same_law
-from derivations.rules.lemmas import backwards, may_diverge
 from derivations.tactics.cases import gather_cases
 from derivations.tactics.chain import MOST_ATTEMPTS, Chain, OutOfEffort
 from derivations.tactics.engine import is_open, open_parts, solved, work_out
@@ -40,6 +39,7 @@ from derivations.terms import (
     is_matrix,
     subterms,
 )
+from derivations.theories.matrices import where_defined
 
 
 class NoClosedForm(Exception):

@@ -1,6 +1,6 @@
 """One rule, `simplify`, under the names that a book gives to what it does. The names are only wording."""
 
-from derivations.rules.algebraic import simplify
+from derivations.kernel.algebraic import simplify
 
 expand = simplify.saying("expand")
 collect = simplify.saying("collect terms")

@@ -11,8 +11,6 @@ from typing import Any
 import sympy as sp
 
 from derivations.algebra import Context, NoForm, ancestry
-from derivations.algebra.dependence import is_discrete, is_drawn, stated_law, unknowns
-from derivations.algebra.derivatives import derivative
 from derivations.algebra.sums import separated
 from derivations.laws import LAWS, Law
 from derivations.rules import samples as rules
@@ -39,6 +37,8 @@ from derivations.terms import (
     subterms,
     symbols,
 )
+from derivations.theories.dependence import is_discrete, is_drawn, stated_law, unknowns
+from derivations.theories.derivatives import derivative
 
 
 @rewrites(ProductOver)

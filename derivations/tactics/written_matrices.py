@@ -5,14 +5,14 @@ from __future__ import annotations
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.matrix_terms import invertible
-from derivations.rules.algebraic import definition
+from derivations.kernel.algebraic import definition
 from derivations.tactics import reasons
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import solves
 from derivations.tactics.gaussian import by_moments
 from derivations.tactics.reasons import factorise
 from derivations.terms import LawOf
+from derivations.terms.matrices import invertible
 
 
 def _is_written(matrix: sp.Basic, context: Context) -> bool:

@@ -8,9 +8,9 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from derivations.algebra import Context, NoForm
-from derivations.algebra.derivatives import derivative
 from derivations.tactics.tidy import tidy
 from derivations.terms import Entry, Family, Model, ProductOver, SumOver, Whole, indicator, instance, symbols
+from derivations.theories.derivatives import derivative
 
 a, x, y, p, n, k, i = symbols("a x y p n k i")
 u = Family("u")

@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from derivations.algebra import Context, NoForm
-from derivations.algebra.matrix_terms import invertible
 from derivations.tactics import solve
 from derivations.tactics.tidy import tidy
 from derivations.terms import (
@@ -23,6 +22,7 @@ from derivations.terms import (
     symbols,
     vector,
 )
+from derivations.terms.matrices import invertible
 from numeric.evidence import Undefined, evaluate
 
 n, m, N, i, c, s = symbols("n m N i c s")

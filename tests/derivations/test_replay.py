@@ -4,13 +4,13 @@ from dataclasses import replace
 import pytest
 import sympy as sp
 
+from derivations.kernel.algebraic import comparison, simplify
+from derivations.kernel.lemmas import by_lemma
 from derivations.laws import Beta, Gamma, Normal
 from derivations.results import CATALOGUE, Part
 from derivations.rules import RULES, Derivation, ReplayError, Step, replay
-from derivations.rules.algebraic import comparison, simplify
 from derivations.rules.densities import same_density
 from derivations.rules.integrals import substitution, total_mass
-from derivations.rules.lemmas import by_lemma
 from derivations.rules.transforms import monotone_event
 from derivations.tactics import Chain, NoClosedForm, prove, solve
 from derivations.tactics.reasons import write_out

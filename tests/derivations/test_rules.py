@@ -13,12 +13,12 @@ import pytest
 import sympy as sp
 
 from derivations.algebra import Context
+from derivations.kernel import derivation as kernel
 from derivations.laws import Exponential, Normal
 from derivations.results import CATALOGUE, Part
+from derivations.results.routes import through_monotone_map
 from derivations.rules import RULES
-from derivations.rules import derivation as kernel
 from derivations.tactics import prove, solve
-from derivations.tactics.jacobians import through_monotone_map
 from derivations.terms import Claim, Definition, Density, Draw, Formula, Model, subterms, symbols
 from lemmata.reading import ShapeMismatch, read_claim
 from numeric.evidence import Effort, judge

@@ -10,12 +10,9 @@ from typing import TYPE_CHECKING, Any
 import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from derivations.algebra import explicit, functions, matrix_scalars, matrix_signs
+from derivations.algebra import functions
 from derivations.algebra.forms import Form, NoForm, as_form, total
-from derivations.algebra.matrix_blocks import blocks
-from derivations.algebra.matrix_terms import as_matrix, factors_of, invertible
 from derivations.algebra.signs import ANY, NONNEGATIVE, NONZERO, POSITIVE, SignSet
-from derivations.algebra.words import Words
 from derivations.terms import (
     Binder,
     Column,
@@ -34,6 +31,11 @@ from derivations.terms import (
     subterms,
     with_children,
 )
+from derivations.terms.matrices import as_matrix, factors_of, invertible
+from derivations.theories.matrices import definite, explicit, invariants
+from derivations.theories.matrices.equations import Algebra as Algebra
+from derivations.theories.matrices.grids import blocks
+from derivations.theories.matrices.words import Words
 
 if TYPE_CHECKING:
     from derivations.algebra.context import Context
@@ -48,19 +50,19 @@ def scalar_form(term: Any, context: Context) -> Form:
     algebra = context.matrices
     grid = blocks(term.args[0], algebra)
     if isinstance(term, sp.Determinant):
-        return matrix_scalars.determinant(grid, algebra)
+        return invariants.determinant(grid, algebra)
     if isinstance(term, sp.Trace):
         diagonal = (
             [row[at] for at, row in enumerate(grid.rows)] if grid.heights == grid.widths else [grid.whole()]
         )
-        return total(matrix_scalars.trace(each, algebra) for each in diagonal)
+        return total(invariants.trace(each, algebra) for each in diagonal)
     if isinstance(term, MatrixElement):
         i, j = map(context.normal, term.args[1:])
         if i.is_Integer and j.is_Integer and min(i, j) >= 0 and (rows := grid.scalars) is not None:
             return rows[i][j]
-        return matrix_scalars.element(grid.whole(), i, j, algebra)
+        return invariants.element(grid.whole(), i, j, algebra)
     if term.order == 2:
-        squares = total(matrix_scalars.trace(algebra.transposed(each) * each, algebra) for each in grid.flat)
+        squares = total(invariants.trace(algebra.transposed(each) * each, algebra) for each in grid.flat)
         return functions.power(squares, as_form(1) / 2, context)
     return context.atom(Norm(grid.expr, term.order))
 
@@ -70,8 +72,8 @@ def scalar_signs(term: Any, context: Context) -> SignSet:
     algebra, matrix = context.matrices, context.model.unfold(term.arg)
     with suppress(NoForm):
         if isinstance(term, sp.Trace):
-            return _SIGNS[matrix_signs.trace_level(matrix, algebra)]
-        signs = _SIGNS[matrix_signs.definiteness(matrix, algebra)]
+            return _SIGNS[definite.trace_level(matrix, algebra)]
+        signs = _SIGNS[definite.definiteness(matrix, algebra)]
         return signs & NONZERO if algebra.is_invertible(algebra.words(matrix)) else signs
     return ANY
 
@@ -96,7 +98,7 @@ def scalar_facts(fact: Any, context: Context) -> list[sp.Basic] | None:
             if (scale := sp.sqrt((rows[i][i] * rows[j][j]).expr)).is_Rational:
                 values += [scale - rows[i][j].expr, scale + rows[i][j].expr]
     else:
-        values = [sp.Trace(each) for each, _ in matrix_signs.stated(fact, algebra) if each.rows == 1]
+        values = [sp.Trace(each) for each, _ in definite.stated(fact, algebra) if each.rows == 1]
     return [sp.Gt(each, 0, evaluate=False) for each in values]
 
 
@@ -108,8 +110,8 @@ def normal(matrix: Any, context: Context) -> Any:
 
 
 def is_definite(matrix: Any, context: Context, strictly: bool) -> bool:
-    level = matrix_signs.DEFINITE if strictly else matrix_signs.SEMIDEFINITE
-    return matrix_signs.definiteness(as_matrix(matrix), context.matrices) >= level
+    level = definite.DEFINITE if strictly else definite.SEMIDEFINITE
+    return definite.definiteness(as_matrix(matrix), context.matrices) >= level
 
 
 def where_defined(term: Any) -> Iterator[sp.Basic]:
@@ -135,8 +137,6 @@ def equal(left: Any, right: Any, context: Context) -> bool:
     if is_matrix(left) and _is_same(left, right, context):
         return True
     both = context.model.unfold(sp.Tuple(left, right))
-    if not any(map(is_matrix, subterms(both))):
-        return False
     # With all the inverses of both sides among the facts, the two are rewritten by the same rules.
     facts = list(where_defined(both))
     defined = context.assuming(*facts) if any(each.has(sp.Determinant) for each in facts) else context
@@ -173,7 +173,7 @@ def _under_sums(gap: Words, context: Context) -> Words:
     """(Σ x xᵀ) w and Σ (xᵀ w) x only look alike once w is inside the sum."""
     algebra, result = context.matrices, gap.like({})
     for word, c in gap.terms.items():
-        summed = matrix_scalars.under_sum(word, algebra)
+        summed = invariants.under_sum(word, algebra)
         result += gap.like({word: c}) if summed is None else algebra.words(summed) * c
     return result
 

@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING, Any
 import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from derivations.algebra import explicit, functions
+from derivations.algebra import functions
 from derivations.algebra.forms import ONE, ZERO, Form, Radical, from_base, product, total
-from derivations.algebra.words import Letter, Word, Words, order, pieces, spelling, word_expr
 from derivations.terms import Column, SumOver, component, instance, is_infinite, product_of
+from derivations.theories.matrices import explicit
+from derivations.theories.matrices.words import Letter, Word, Words, order, pieces, spelling, word_expr
 
 if TYPE_CHECKING:
-    from derivations.algebra.matrix_blocks import Grid
-    from derivations.algebra.matrix_words import Algebra
+    from derivations.theories.matrices.equations import Algebra
+    from derivations.theories.matrices.grids import Grid
 
 MOST_SPELLINGS = 40  # of one determinant
 

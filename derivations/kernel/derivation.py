@@ -10,7 +10,7 @@ from typing import Any
 from sympy import Basic
 
 from derivations.algebra import Context, NoForm, Unmet
-from derivations.rules.rule import RULES, Misfit, Rule
+from derivations.kernel.rule import RULES, Misfit, Rule
 from derivations.terms import Claim, Model, Relation, children, with_children
 
 _IMPLIES = {"=": {"<=", ">="}, "<": {"<=", "!="}, ">": {">=", "!="}}

@@ -13,7 +13,6 @@ from typing import Any
 import sympy as sp
 
 from derivations.algebra.context import Context
-from derivations.algebra.dependence import is_drawn, is_event, observed, unknowns
 from derivations.algebra.forms import (
     ONE,
     ZERO,
@@ -52,6 +51,7 @@ from derivations.terms import (
     substitute,
     subterms,
 )
+from derivations.theories.dependence import is_drawn, is_event, observed, unknowns
 
 Given = tuple[sp.Basic, ...]
 

@@ -9,17 +9,10 @@ import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.algebra.context import Context
-from derivations.algebra.dependence import (
-    has_known_range,
-    is_drawn,
-    is_informed,
-    own_draw,
-    unknowns,
-    with_observed,
-)
 from derivations.algebra.forms import NoForm
-from derivations.algebra.matrix_blocks import blocks
-from derivations.algebra.matrix_terms import (
+from derivations.laws import MultivariateNormal, Normal
+from derivations.terms import Column, Draw, Entry, SumOver, component, instance, integers, is_matrix
+from derivations.terms.matrices import (
     SCALAR,
     as_matrix,
     as_value,
@@ -34,8 +27,15 @@ from derivations.algebra.matrix_terms import (
     transposed,
     zero,
 )
-from derivations.laws import MultivariateNormal, Normal
-from derivations.terms import Column, Draw, Entry, SumOver, component, instance, integers, is_matrix
+from derivations.theories.dependence import (
+    has_known_range,
+    is_drawn,
+    is_informed,
+    own_draw,
+    unknowns,
+    with_observed,
+)
+from derivations.theories.matrices.grids import blocks
 
 Leaf = Callable[[Any, Context], Any]
 

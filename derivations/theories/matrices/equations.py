@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
-from derivations.algebra import matrix_blocks, matrix_scalars, matrix_signs
 from derivations.algebra.forms import ONE, ZERO, Form, NoForm
-from derivations.algebra.matrix_terms import transposed
 from derivations.algebra.scope import instances
-from derivations.algebra.words import Letter, Rewriter, Word, Words, gathered, pieces, spelling
 from derivations.terms import Entry, Expect, PositiveDefinite, PositiveSemidefinite, SumOver, is_matrix
+from derivations.terms.matrices import transposed
+from derivations.theories.matrices import definite, grids, invariants
+from derivations.theories.matrices.words import Letter, Rewriter, Word, Words, gathered, pieces, spelling
 
 if TYPE_CHECKING:
     from derivations.algebra.context import Context
@@ -37,7 +37,7 @@ class Algebra:
 
     def words(self, term: Any) -> Words:
         """The normal form of a matrix, in one piece."""
-        return matrix_blocks.blocks(term, self).whole()
+        return grids.blocks(term, self).whole()
 
     def letter(self, expr: Any) -> Letter:
         return Letter.of(expr, *map(self.size, expr.shape))
@@ -69,14 +69,14 @@ class Algebra:
 
     def _read(self, fact: Any) -> list[Words]:
         if isinstance(fact, PositiveDefinite | PositiveSemidefinite):
-            grid = matrix_blocks.blocks(fact.subject, self)
+            grid = grids.blocks(fact.subject, self)
             return (grid - grid.transposed()).flat
         if isinstance(fact, sp.Ne | sp.Gt | sp.Lt) and fact.rhs == 0 and isinstance(fact.lhs, sp.Determinant):
-            grid = matrix_blocks.blocks(fact.lhs.arg, self)
+            grid = grids.blocks(fact.lhs.arg, self)
             return self._note_regular(grid.whole()) if len(grid.flat) == 1 else []
         if not (isinstance(fact, sp.Eq) and all(map(is_matrix, fact.args))):
             return []
-        gaps = (matrix_blocks.blocks(fact.lhs, self) - matrix_blocks.blocks(fact.rhs, self)).flat
+        gaps = (grids.blocks(fact.lhs, self) - grids.blocks(fact.rhs, self)).flat
         found = gaps + [self.transposed(each) for each in gaps]
         for gap in gaps:  # a one-sided inverse of a square matrix is its inverse
             if len(gap.terms) == 2 and self.is_nonzero(gap.terms.get((), ZERO)):
@@ -116,7 +116,7 @@ class Algebra:
             kept: Word = ()
             for piece in pieces(word, sp.S.One):
                 if piece[0].rows == piece[-1].cols == 1:
-                    c, joined = c * matrix_scalars.trace_of_word(piece, self), True
+                    c, joined = c * invariants.trace_of_word(piece, self), True
                 else:
                     kept += piece
             pairs.append((kept, c))
@@ -176,7 +176,7 @@ class Algebra:
                 return self.is_nonzero(c) and all(self.is_invertible(Words.of(*each)) for each in parts)
         if matrix.letter and matrix.letter.inverts:
             return True
-        return matrix_signs.definiteness(matrix.expr, self) == matrix_signs.DEFINITE
+        return definite.definiteness(matrix.expr, self) == definite.DEFINITE
 
     def inverse(self, matrix: Words) -> Words:
         """The inverse, wherever there is one."""
@@ -199,7 +199,7 @@ class Algebra:
                     Words.of(*halves[1]),
                     self.inverse(rest),
                 )
-                pivot = matrix_scalars.trace(v * plain * u, self) + 1
+                pivot = invariants.trace(v * plain * u, self) + 1
                 return self.reduced(plain - plain * u * v * plain * pivot**-1)
         return None
 

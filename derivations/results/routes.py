@@ -1,4 +1,7 @@
-"""Questions that come with a hint about the route, so that the derivation takes the one a book would."""
+"""The routes that a book takes, for entries where the search would find a shorter and less telling one.
+
+A route chooses rules and their order. It is given no answer, and the engine never calls it.
+"""
 
 from __future__ import annotations
 
@@ -7,14 +10,15 @@ from typing import Any
 import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
+from derivations.kernel.algebraic import comparison, definition, simplify
+from derivations.kernel.lemmas import backwards
 from derivations.rules import Derivation, Rule
-from derivations.rules.algebraic import comparison, definition, simplify
 from derivations.rules.densities import density_formula, product_rule
 from derivations.rules.expectations import linearity, mean_as_integral
 from derivations.rules.information import entropy_as_mean, information_as_mean
 from derivations.rules.integrals import exchange, substitution, termwise, total_mass
-from derivations.rules.lemmas import backwards
 from derivations.rules.moments import coinciding_indices, from_moments, product_mean
+from derivations.rules.transforms import density_as_slope, monotone_event, slope_as_density
 from derivations.tactics.calculus import as_mean_of_logarithm
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import Solver, sites, work_out
@@ -24,17 +28,19 @@ from derivations.tactics.inequality_totals import Totals
 from derivations.tactics.matrix_moments import drop_zero_mean
 from derivations.tactics.optimise import split_logarithm
 from derivations.tactics.questions import NoClosedForm, prove
-from derivations.tactics.reasons import collect, logarithms, multiply_out
+from derivations.tactics.reasons import as_magnitude, collect, logarithms, multiply_out
 from derivations.tactics.tidy import speller
 from derivations.terms import (
     Claim,
     Covariance,
     Density,
     DensityOf,
+    Deriv,
     Divergence,
     Entropy,
     Expect,
     ExpectUnder,
+    Formula,
     IntegralOver,
     Model,
     Relation,
@@ -217,3 +223,19 @@ def by_its_sign(term: sp.Expr, relation: Relation, model: Model) -> Derivation:
     """How a term stands to zero, which is plain as it is written and would not be once worked out."""
     chain = Chain.begin(term, model)
     return _finished(chain, chain.apply(comparison[relation], 0, assume=False))
+
+
+def through_monotone_map(density: Density, function: Formula, model: Model) -> Derivation:
+    """A density in terms of the density of `function` of the same variable, by way of their two cdfs."""
+    chain = Chain.begin(density, model)
+    if chain.apply(density_as_slope) and chain.apply(monotone_event, function, at=chain.term.body):
+        event = chain.term.body.body
+        name = next(
+            (each.name for each in model.definitions if chain.context.equal(each.name, event.lhs)), event.lhs
+        )
+        chain.apply(simplify, name, at=event.lhs)
+        if chain.apply(slope_as_density):
+            rate = Deriv(function.body, function.variable)
+            chain.apply(as_magnitude, chain.term.atoms(Density).pop() * sp.Abs(rate))
+            return chain.derivation()
+    raise NoClosedForm(chain.derivation(), [chain.term])

@@ -8,11 +8,11 @@ import sympy as sp
 from sympy import log, oo
 
 from derivations.algebra.context import Context
-from derivations.algebra.derivatives import derivative, is_smooth
 from derivations.algebra.forms import ONE, NoForm
 from derivations.algebra.signs import NEGATIVE, NONZERO, POSITIVE
 from derivations.algebra.sums import separated
 from derivations.terms import NormalCdf, is_infinite, substitute
+from derivations.theories.derivatives import derivative, is_smooth
 
 _AT_INFINITY = {sp.atan: (-sp.pi / 2, sp.pi / 2), NormalCdf: (sp.S.Zero, sp.S.One)}
 MOST_SLOPES = 5

@@ -13,11 +13,9 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
-from derivations.algebra import explicit, matrix_scalars, matrix_signs, normal, sums
+from derivations.algebra import normal, sums
 from derivations.algebra.forms import ONE, Form, NoForm
-from derivations.algebra.matrix_terms import cells, extent, from_cells, minus, times, transposed
 from derivations.algebra.signs import NONNEGATIVE
-from derivations.algebra.words import Words, gathered, word_expr
 from derivations.terms import (
     Column,
     Covariance,
@@ -29,9 +27,12 @@ from derivations.terms import (
     is_infinite,
     is_matrix,
 )
+from derivations.terms.matrices import cells, extent, from_cells, minus, times, transposed
+from derivations.theories.matrices import definite, explicit, invariants
+from derivations.theories.matrices.words import Words, gathered, word_expr
 
 if TYPE_CHECKING:
-    from derivations.algebra.matrix_words import Algebra
+    from derivations.theories.matrices.equations import Algebra
 
 LARGEST_POWER = 64
 Sizes = tuple[sp.Expr, ...]
@@ -49,7 +50,7 @@ class Grid:
         """The entries, if every block is 1 x 1."""
         if set(self.heights + self.widths) != {1}:
             return None
-        return [[matrix_scalars.trace(each, self.algebra) for each in row] for row in self.rows]
+        return [[invariants.trace(each, self.algebra) for each in row] for row in self.rows]
 
     @property
     def expr(self) -> Any:
@@ -180,7 +181,7 @@ def _split(matrix: Words, heights: Sizes, widths: Sizes, algebra: Algebra) -> An
 
     def part(i: int, j: int) -> Words:
         if matrix.letters:
-            return Words.scalar(matrix_scalars.element(matrix, sp.S(i), sp.S(j), algebra))
+            return Words.scalar(invariants.element(matrix, sp.S(i), sp.S(j), algebra))
         return Words(matrix.terms if i == j else {}, heights[i], widths[j])
 
     if set(heights + widths) == {1} if matrix.letters else not matrix or heights == widths:
@@ -276,7 +277,7 @@ def _power(base: Grid, exponent: Form, algebra: Algebra) -> Grid:
     rest, factors = exponent - whole, []
     if rest:
         matrix = base.whole()
-        is_root = rest.number == 0.5 and matrix_signs.definiteness(base.expr, algebra) > 0
+        is_root = rest.number == 0.5 and definite.definiteness(base.expr, algebra) > 0
         is_count = context.is_whole(rest) and whole >= 0 and context.signs.of_form(rest) <= NONNEGATIVE
         word = matrix.word or ()
         is_flanked = is_count and len(word) > 2 and word[0].rows == word[0].cols

@@ -3,9 +3,9 @@
 import sympy as sp
 
 from derivations.algebra import Context
+from derivations.kernel.derivation import Derivation, follow
+from derivations.kernel.rule import need, rule
 from derivations.laws import Law
-from derivations.rules.derivation import Derivation, follow
-from derivations.rules.rule import need, rule
 from derivations.terms import Conditional, ExpectUnder, IntegralOver, LawOf, SumOver, is_infinite, subterms
 
 

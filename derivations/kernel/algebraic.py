@@ -3,9 +3,9 @@
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.rules.derivation import Derivation
-from derivations.rules.lemmas import conclusion
-from derivations.rules.rule import need, rule, rules
+from derivations.kernel.derivation import Derivation
+from derivations.kernel.lemmas import conclusion
+from derivations.kernel.rule import need, rule, rules
 from derivations.terms import compared, evaluated, is_matrix
 
 

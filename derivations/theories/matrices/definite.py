@@ -8,11 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
-from derivations.algebra import explicit, matrix_blocks
 from derivations.algebra.forms import NoForm
-from derivations.algebra.matrix_terms import SCALAR, factors_of, is_zero, minus, plus, times, transposed
 from derivations.algebra.signs import NONNEGATIVE, POSITIVE, SignSet
-from derivations.algebra.words import Words
 from derivations.terms import (
     PositiveDefinite,
     PositiveSemidefinite,
@@ -22,9 +19,12 @@ from derivations.terms import (
     integers,
     is_matrix,
 )
+from derivations.terms.matrices import SCALAR, factors_of, is_zero, minus, plus, times, transposed
+from derivations.theories.matrices import explicit, grids
+from derivations.theories.matrices.words import Words
 
 if TYPE_CHECKING:
-    from derivations.algebra.matrix_words import Algebra
+    from derivations.theories.matrices.equations import Algebra
 
 UNKNOWN, SEMIDEFINITE, DEFINITE = 0, 1, 2
 
@@ -54,7 +54,7 @@ def stated(fact: Any, algebra: Algebra) -> list[tuple[Any, int]]:
     if not isinstance(fact, PositiveDefinite | PositiveSemidefinite):
         return []
     level = DEFINITE if isinstance(fact, PositiveDefinite) else SEMIDEFINITE
-    found, grid = [fact.subject], matrix_blocks.blocks(fact.subject, algebra)
+    found, grid = [fact.subject], grids.blocks(fact.subject, algebra)
     if len(grid.rows) > 1 and grid.heights == grid.widths:
         found += [row[at].expr for at, row in enumerate(grid.rows)]
         for k in (0, 1) if len(grid.rows) == 2 and level == DEFINITE else ():
@@ -78,7 +78,7 @@ def _as_multiple(matrix: Any, other: Any, algebra: Algebra) -> int:
         return DEFINITE
     if not all(map(algebra.context.equal, matrix.shape, other.shape)):
         return UNKNOWN
-    mine, theirs = (matrix_blocks.blocks(each, algebra) for each in (matrix, other))
+    mine, theirs = (grids.blocks(each, algebra) for each in (matrix, other))
     if not theirs.flat[0] or mine.flat[0].terms.keys() != theirs.flat[0].terms.keys():
         return UNKNOWN
     top, bottom = (each.flat[0].terms[theirs.flat[0].words[0]] for each in (mine, theirs))
@@ -166,7 +166,7 @@ def _has_full_rank(matrix: Any, words: Words, algebra: Algebra) -> bool:
 
 
 def _by_normal_form(matrix: Any, algebra: Algebra) -> int:
-    grid = matrix_blocks.blocks(matrix, algebra)
+    grid = grids.blocks(matrix, algebra)
     if any(map(algebra.reduced, (grid - grid.transposed()).flat)):
         return UNKNOWN
     if (rows := grid.scalars) is not None:  # Sylvester's criteria

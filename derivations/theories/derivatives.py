@@ -11,19 +11,6 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.algebra.context import Context
 from derivations.algebra.forms import NoForm
-from derivations.algebra.matrix_terms import (
-    as_matrix,
-    as_value,
-    cells,
-    extent,
-    from_cells,
-    invertible,
-    plus,
-    times,
-    traced,
-    transposed,
-    zero,
-)
 from derivations.algebra.signs import NONZERO, POSITIVE
 from derivations.laws import MultivariateNormal
 from derivations.terms import (
@@ -46,6 +33,19 @@ from derivations.terms import (
     instance,
     is_matrix,
     rename,
+)
+from derivations.terms.matrices import (
+    as_matrix,
+    as_value,
+    cells,
+    extent,
+    from_cells,
+    invertible,
+    plus,
+    times,
+    traced,
+    transposed,
+    zero,
 )
 
 _ENTIRE = (

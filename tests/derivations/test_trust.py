@@ -1,0 +1,64 @@
+"""What a proof rests on, measured by watching its replay, against what docs/architecture.md says."""
+
+import sys
+from pathlib import Path
+
+import pytest
+import sympy as sp
+
+import derivations
+from derivations.algebra import Context
+from derivations.hints import bounds
+from derivations.kernel.derivation import take_step
+from derivations.laws import Written
+from derivations.rules import replay
+from derivations.rules.integrals import total_mass
+from derivations.tactics import prove
+from derivations.terms import Formula, IntegralOver, Model, symbols
+from lemmata.reading import read_claim
+
+ROOT = Path(derivations.__file__).parent
+ALWAYS = ("terms/", "algebra/", "kernel/", "hints/")
+
+
+def files_run(derivation):
+    seen = set()
+    sys.setprofile(lambda frame, *_: seen.add(frame.f_code.co_filename))
+    try:
+        replay(derivation)
+    finally:
+        sys.setprofile(None)
+    own = (Path(each).relative_to(ROOT).as_posix() for each in seen if Path(each).is_relative_to(ROOT))
+    return {each.removesuffix(".py").removesuffix("/__init__") for each in own if not each.startswith(ALWAYS)}
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "further"),
+    [
+        (r"\sum_{k=1}^n k = \frac{n(n+1)}{2}", [], ""),
+        (r"\frac{a}{b} + \frac{b}{a} \ge 2", ["a > 0", "b > 0"], ""),
+        (r"\frac{d}{dx} x e^x = (1 + x) e^x", [], "rules/calculus theories/derivatives"),
+        (
+            r"\mathrm{Var}(X + c) = \mathrm{Var}(X)",
+            [],
+            "rules/moments rules/expectations theories/dependence theories/lawless",
+        ),
+    ],
+)
+def test_a_replay_runs_only_the_kernel_and_what_its_rules_use(claim, given, further):
+    reading = read_claim(claim, given)
+    assert files_run(prove(reading.claims[0], reading.model)) == set(further.split())
+
+
+def test_a_false_hint_is_not_believed(monkeypatch):
+    x, y = symbols("x y")
+    context = Context.of(Model.of(x > y))
+    bound = context.form(x - y)
+    monkeypatch.setattr(bounds, "parts_of", lambda goal, signs: ((goal / bound, bound),))
+    assert context.holds(x > y) and not context.holds(y > x) and not context.holds(x > 2 * y)
+
+
+def test_a_written_formula_is_not_taken_for_a_density():
+    x, _ = symbols("x y")
+    area, witness = IntegralOver(sp.S(5), x, 0, 1), (Written(Formula(5, x), 0, 1), sp.S.One)
+    assert take_step(total_mass, area, area, witness, Context.of(Model())) is None
