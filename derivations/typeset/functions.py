@@ -175,6 +175,10 @@ class Functions(Arithmetic):
         marks = "'" * int(order) if order in (0, 1, 2) else f"^{{({self.in_script(order)})}}"
         return self.applied(r"\psi" + marks, self.text(point))
 
+    def set_BesselBase(self, term: Basic) -> str:
+        letter = type(term).__name__[-1].upper()
+        return self.applied(letter + script("_", self.in_script(term.order)), self.text(term.argument))
+
     def set_KroneckerDelta(self, term: Basic) -> Piece:
         return self.named("delta", term.args[:2])
 

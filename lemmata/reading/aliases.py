@@ -25,9 +25,11 @@ class _Aliases:
         stating = (each for each in map(c.core, givens) if c.signs(each) != ["to"])
         sides = (side for each in stating for side in each.args[: 1 if "in" in c.signs(each) else None])
         self.signed = {(stem(each), each.args[1]) for each in sides if _is_signed(each)}
+        self.minimum = _minimum(givens)
 
     def replaced(self, tree: Node) -> Node:
-        return rewritten(tree, self.change) if self.samples or self.functions or self.signed else tree
+        is_needed = self.samples or self.functions or self.signed or self.minimum
+        return rewritten(tree, self.change) if is_needed else tree
 
     def change(self, node: Node) -> Node | None:
         if node.has("list", ","):
@@ -36,6 +38,8 @@ class _Aliases:
             return call.with_args(call.args[0], self.replaced(call.args[1]))
         if _is_signed(node) and (stem(node), node.args[1]) in self.signed:
             return node.with_args(node.args[0], replace(node.args[1], text=f"({node.args[1].text})"))
+        if node == self.minimum:
+            return node.with_args(node.args[0], replace(node.args[1], kind="label"))
         return self.samples.get(node)
 
     def with_parameter_inside(self, call: Node) -> Node | None:
@@ -70,6 +74,14 @@ def _parametrised(given: Node, givens: Sequence[Node], called: set[Node]) -> Nod
     heads = {each for each in called if stem(each) == letter}
     defined = [each for other in givens for each in c.introduced_variables(other) if stem(each) == letter]
     return head if is_parameter and len(heads) > 1 and letter not in heads and len(defined) == 1 else None
+
+
+def _minimum(givens: Sequence[Node]) -> Node | None:
+    """The x_m of a Pareto law, which is no member of the sample x."""
+    for law in (c.core(each).args[2] for each in givens if c.signs(c.core(each)) == ["~"]):
+        if law.kind == "apply" and law.args[0].text.lower().startswith("par"):
+            return next((x for x in c.parameters_of(law) if x.kind == "sub" and x.args[1].text == "m"), None)
+    return None
 
 
 def _is_signed(node: Node) -> bool:

@@ -16,28 +16,10 @@ from lemmata.reading import arithmetic as a
 from lemmata.reading import calls, conditions, variables
 from lemmata.reading import clauses as c
 from lemmata.reading.differentiation import gradient
-from lemmata.reading.naming import (
-    DENSITY_LETTERS,
-    INDEX_LETTERS,
-    bound_names,
-    conditions_under,
-    key_of,
-    spelling,
-    twin,
-)
+from lemmata.reading.naming import INDEX_LETTERS, bound_names, conditions_under, key_of, spelling, twin
+from lemmata.reading.reach import without_last_factor
 from lemmata.reading.scope import Scope, tidy
-from lemmata.reading.syntax import (
-    Node,
-    bracketed,
-    factors,
-    gathered,
-    items,
-    joined,
-    label,
-    stem,
-    ungrouped,
-    walk,
-)
+from lemmata.reading.syntax import Node, factors, items, label, stem, ungrouped, walk
 from lemmata.reading.templates import filled
 
 _OVER_INDEX = {"sum": t.SumOver, "prod": t.ProductOver, "max": t.MaxOver, "min": t.MinOver}
@@ -83,7 +65,7 @@ def big(scope: Scope, node: Node) -> Any:
     if node.text not in _OVER_INDEX and node.text not in _OPTIMA:
         raise node.unreadable("a sum, a product or an extremum")
     names = _names_to_bind(scope, node)
-    if node.text not in ("sum", "argmax", "argmin") and (parted := _parted(scope, node, names)):
+    if node.text not in ("sum", "argmax", "argmin") and (parted := without_last_factor(scope, node, names)):
         return scope.read(parted)
     over_index = node.text in ("sum", "prod") or all(_indexes(body, each) for each in names)
     if over_index and node.text not in _OVER_INDEX:
@@ -98,29 +80,6 @@ def big(scope: Scope, node: Node) -> Any:
         if over_index:
             return _over_indices(scope, node, ranges, term)
     return _optimum(scope, node, ranges, a.scalar(scope, body, term))
-
-
-def _parted(scope: Scope, node: Node, names: list[Node]) -> Node | None:
-    """The product that is meant, if the last factors stand outside the operator, as a prior does."""
-    below, above, body = node.args
-    is_dotted = body.has("binary", "cdot", "times")
-    *inside, last = body.args if is_dotted else calls.factors_of(scope, body)
-    is_apart = (
-        last.kind == "big" or last.kind == "apply" and stem(last.args[0]).text in DENSITY_LETTERS | {"pi"}
-    )
-    if not (is_dotted or is_apart) or not any(_uses(each, names) for each in inside) or _uses(last, names):
-        return None
-    if not scope.takes(node, "ending before its last factor", "taking that in", is_apart):
-        return None
-    return joined("product", [node.with_args(below, above, gathered("product", inside)), bracketed(last)])
-
-
-def _uses(node: Node, names: list[Node]) -> bool:
-    if node.kind == "big" and (free := [x for x in names if x not in bound_names(node.args[0])]) != names:
-        return _uses(node.args[1], names) or any(_uses(each, free) for each in node.args)
-    return (
-        node in names or node.kind == "label" and bool(names) or any(_uses(each, names) for each in node.args)
-    )
 
 
 def _indexes(body: Node, name: Node) -> bool:

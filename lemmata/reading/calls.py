@@ -47,6 +47,7 @@ _ELEMENTARY |= {
 } | {"Phi": t.NormalCdf}
 _TWO_PLACE = {"B": sp.beta, "beta": sp.beta, "Bcal": sp.beta, "Gamma": sp.uppergamma, "gamma": sp.lowergamma}
 _TWO_PLACE |= {"C": sp.binomial, "delta": sp.KroneckerDelta}
+_BESSEL = {"I": sp.besseli, "J": sp.besselj, "K": sp.besselk}
 _SPECIAL_LETTERS = words("Gamma Phi psi Psi phi zeta sigma")
 _FUNCTION_LETTERS = words("f g h F G L ell Lcal phi psi Psi q")
 
@@ -108,6 +109,9 @@ def is_call(scope: Scope, node: Node) -> bool:
         return inner.kind == "list" and not scope.shapes.get(key)
     if stem(name).kind == "word" or inner.kind == "list" and "bold" not in key:
         return True
+    if _is_bessel(name) and key not in survey.bare:
+        is_usual = inner.kind != "sum" or inner.args[0].kind != "number"
+        return scope.takes(name, "a Bessel function", "a factor", is_usual)
     if key == "Gamma" and key not in survey.matrix_like or key in {"O", "o", "Ocal", "delta"} - survey.bare:
         return True
     if key in survey.bare or group.text != "()" or "bold" in key:
@@ -342,10 +346,19 @@ def _subscripted(scope: Scope, node: Node, name: str, nodes: list[Node]) -> Any:
         return a.divided(scope, node, above, below)
     if name == "psi" and len(nodes) == 1 and script.kind == "number":
         return sp.polygamma(number(scope, script), number(scope, nodes[0]), evaluate=False)
+    if len(nodes) == 1 and _is_bessel(node.args[0]):
+        return _BESSEL[name](number(scope, script), number(scope, nodes[0]), evaluate=False)
     if name in ("I", "B") and len(nodes) == 2:
         incomplete = sp.betainc_regularized if name == "I" else sp.betainc
         return incomplete(*(number(scope, each) for each in nodes), 0, number(scope, script))
     return None
+
+
+def _is_bessel(head: Node) -> bool:
+    """I_n(x) and K_h(x) have other uses, so the order must be written as Bessel's is."""
+    if head.kind != "sub" or not head.args[0].has("name", *_BESSEL):
+        return False
+    return label(head.args[1]) in ("0", "1") or c.names(head.args[1]) == {"nu"}
 
 
 def _extreme(scope: Scope, name: str, nodes: list[Node]) -> Any:

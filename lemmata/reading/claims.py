@@ -12,6 +12,8 @@ from derivations import terms as t
 from derivations.laws import Law
 from lemmata.reading import clauses as c
 from lemmata.reading import conditioning, conditions, draws, laws
+from lemmata.reading.assumptions import unfolded
+from lemmata.reading.imaginary import is_complex, parts
 from lemmata.reading.scope import Scope
 from lemmata.reading.syntax import Node, bracketed, items
 
@@ -91,9 +93,25 @@ def _claims(scope: Scope, statement: Node, left: Node, sign: Node, right: Node) 
             t.Claim(lhs, _SIGNS[sign.text], rhs, _varying(scope, statement) if sign.text == "propto" else ())
         ]
     lhs, rhs = conditions.sides(scope, sign, sign.text, lhs, rhs)
+    if scope.is_complex and (found := _by_parts(scope, sign, lhs, rhs)):
+        return found
     if t.is_matrix(lhs) and _SIGNS[sign.text][0] in "<>" and lhs.shape[0] != lhs.shape[1]:
         raise sign.unreadable("scalars or square matrices around an inequality")
     return [t.Claim(lhs, _SIGNS[sign.text], rhs, _varying(scope, statement) if sign.text == "propto" else ())]
+
+
+def _by_parts(scope: Scope, sign: Node, lhs: Any, rhs: Any) -> list[t.Claim]:
+    """The claims about real numbers that one about complex numbers amounts to."""
+    sides = [unfolded(scope.model, each) for each in (lhs, rhs)]
+    if not any(map(is_complex, sides)):
+        return []
+    real, imaginary = zip(*(parts(sign, each) for each in sides), strict=True)
+    if imaginary == (0, 0) and sign.text != "propto":
+        return [t.Claim(real[0], _SIGNS[sign.text], real[1])]
+    if _SIGNS[sign.text] != "=":
+        raise sign.unreadable("an equation between complex numbers")
+    scope.conventions.append("real parts are compared, and then imaginary parts")
+    return [t.Claim(left, "=", right) for left, right in (real, imaginary) if (left, right) != (0, 0)]
 
 
 def _side(scope: Scope, node: Node) -> Any:

@@ -143,6 +143,13 @@ def _mgf(scope: Scope, subjects: Any, values: Any, found: list[Any]) -> Any:
     return t.Expect(a.raised(S.Exp1, exponent), given=found)
 
 
+def _characteristic(scope: Scope, subjects: Any, values: Any, found: list[Any]) -> Any:
+    if not scope.prefers(Node("name", "phi", (), 0, 1, "φ"), "a characteristic function", "a generating one"):
+        return _mgf(scope, subjects, values, found)
+    exponent = a.multiplied(scope, EMPTY, [scope.imaginary_unit(), a.transposed(values[0]), subjects[0]])
+    return t.Expect(a.raised(S.Exp1, exponent), given=found)
+
+
 def read_likelihood(scope: Scope, node: Node) -> Any:
     """L(theta) and its logarithm, for the one variable or sample whose law mentions theta."""
     head = node.args[0]
@@ -177,6 +184,7 @@ OF_VARIABLE: dict[str, Reader] = {
         lambda scope, x, at, found: t.Probability(sp.Gt(x[0], at[0], evaluate=False), given=found)
     ),
     "M": _of_variable(_mgf),
+    "phi": _of_variable(_characteristic),
     "K": _of_variable(lambda *parts: sp.log(_mgf(*parts), evaluate=False)),
     "G": _of_variable(lambda scope, x, at, found: t.Expect(a.raised(at[0], x[0]), given=found)),
 }

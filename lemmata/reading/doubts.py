@@ -23,6 +23,7 @@ def doubts(scope: Scope, model: t.Model, trees: Sequence[Node], terms: Sequence[
     nodes = [each for tree in trees for each in walk(tree)]
     return [
         *_copies(scope, model),
+        *_unused_densities(model, terms),
         *_constant_slopes(scope, model, terms),
         *_pointwise_givens(model, terms),
         *_names(scope),
@@ -40,6 +41,15 @@ def _copies(scope: Scope, model: t.Model) -> Iterator[str]:
             yield f"{each} has no stated law, and may be a copy or a function of a variable that has one"
         for fact in (x for x in model.facts if isinstance(x, sp.Eq) and x.lhs.is_Pow and x.lhs.base == each):
             yield f"only {fact.lhs} is given, and {each} may be meant as its positive root"
+
+
+def _unused_densities(model: t.Model, terms: Sequence[Any]) -> Iterator[str]:
+    called = {x.name for term in (*terms, *model.facts) for x in t.subterms(term) if isinstance(x, t.Call)}
+    lawless = {unmarked(each.name).lower(): each for each in model.arbitrary}
+    for function in (each.name for each in model.definitions if isinstance(each.name, t.Call)):
+        points = (unmarked(a.key_of_term(each)).lower() for each in function.arguments)
+        for name in (lawless[each] for each in points if each in lawless and function.name not in called):
+            yield f"{name} has no stated law, and {function.name} may be meant to give it one"
 
 
 def _constant_slopes(scope: Scope, model: t.Model, terms: Sequence[Any]) -> Iterator[str]:

@@ -15,6 +15,7 @@ from lemmata.reading import arithmetic as a
 from lemmata.reading import arrays, binders, calls, conditions, differentiation, scripts, variables
 from lemmata.reading import clauses as c
 from lemmata.reading.ellipses import alternating, expanded
+from lemmata.reading.reach import with_trailing_terms
 from lemmata.reading.scope import Scope
 from lemmata.reading.syntax import Node, items, joined, stem, walk
 
@@ -55,7 +56,7 @@ def _sum(scope: Scope, node: Node) -> Any:
     for term, (signed, following) in zip(terms, pairwise(node.args), strict=False):
         if term.kind == "dots" and signed.has("unary", "-") != following.has("unary", "-"):
             raise term.unreadable("the same sign on both sides of the dots")
-    if (whole := _evaluated_whole(scope, node)) is not None:
+    if (whole := with_trailing_terms(scope, node) or _evaluated_whole(scope, node)) is not None:
         return scope.read(whole)
     if (series := alternating(scope, terms)) is not None:
         return series

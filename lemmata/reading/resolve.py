@@ -19,6 +19,7 @@ from lemmata.reading.coupling import is_asked_of_coupled
 from lemmata.reading.doubts import doubts, possible_matrices
 from lemmata.reading.errors import MAX_DEPTH, ReadingError, ShapeMismatch, Unreadable
 from lemmata.reading.expressions import expression
+from lemmata.reading.imaginary import is_complex
 from lemmata.reading.parser import parse
 from lemmata.reading.processes import with_values_named
 from lemmata.reading.restating import restated
@@ -220,12 +221,22 @@ class _Task:
             if is_unknown(length := shapes.known(unknown)):
                 shapes.solve(length, symbol(next(spare)))
 
+    def keep_real(self, scope: Scope, terms: Sequence[Any]) -> None:
+        """The prover and the judge know only real numbers. Complex names are written out by now."""
+        model = scope.model
+        stated = [*terms, *model.facts, *(each.law for each in model.draws)]
+        if any(is_complex(assumptions.unfolded(model, each)) for each in stated):
+            raise self.first.unreadable("real quantities: only the sides of a claim may be complex")
+        scope.definitions = [x for x in scope.definitions if not is_complex(model.unfold(x.value))]
+
     def finish(self, scope: Scope, results: list[Any]) -> Reading:
         terms = (
             results
             if self.is_query
             else [side for link in results for side in (link.claim.lhs, link.claim.rhs)]
         )
+        if scope.is_complex:
+            self.keep_real(scope, terms)
         scope.facts += assumptions.whole_numbers(scope, terms) + assumptions.law_domains(scope, terms)
         model = replace(scope.model, arbitrary=assumptions.arbitrary(scope, terms))
         if "independence" not in map(c.classify, self.givens) and is_asked_of_coupled(model, terms):

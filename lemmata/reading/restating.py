@@ -8,6 +8,7 @@ from functools import partial
 
 from lemmata.reading import clauses as c
 from lemmata.reading.aliases import is_sample
+from lemmata.reading.compounds import mixture, wishart
 from lemmata.reading.customs import customary_law, customary_set
 from lemmata.reading.laws import spells_law
 from lemmata.reading.naming import spelling
@@ -35,8 +36,8 @@ def restated(givens: Sequence[Node], claims: Sequence[Node]) -> tuple[list[Node]
     )
     if asked != list(claims):
         givens = [each for each in givens if each not in approaches]
-    rules = _pairs, _markov_chain, partial(given_of_function, known, taken), customary_set, _signature
-    return _applied(rules, givens), asked
+    compound = mixture, partial(wishart, taken), partial(given_of_function, known, taken)
+    return _applied((_pairs, _markov_chain, *compound, customary_set, _signature), givens), asked
 
 
 def _applied(rules: Sequence[_Rule], statements: Sequence[Node]) -> list[Node]:

@@ -105,6 +105,7 @@ class Scope:
         self.statement = EMPTY
         self.reads = 0
         self.has_lists = False  # whether a vector is written (a, b), which could be a row or a column
+        self.is_complex = False  # whether the imaginary unit has been read
         self.averaging = 0  # how many expectations and probabilities enclose the place being read
 
     def read(self, node: Node) -> Any:
@@ -148,6 +149,10 @@ class Scope:
         indices = [each for each in fact.lhs.indices if each.is_Symbol] if isinstance(fact.lhs, Entry) else []
         self.facts.append(Every(fact, *indices) if indices else fact)
         self.conventions.append(convention)
+
+    def imaginary_unit(self) -> Any:
+        self.is_complex = True
+        return S.ImaginaryUnit
 
     def declare(self, key: str, shape: Shape | None) -> None:
         self.shapes.set(key, shape)

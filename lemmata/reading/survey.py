@@ -62,6 +62,7 @@ class Survey(Usage):
         )
         self.abbreviated = {name for name in self.functions if not self._is_also_a_value(name, givens)}
         self.matrix_like |= {name for name in self.wholes & self.families if (name, 0) in self.ranges}
+        self.may_be_imaginary = not self.is_ever_an_index("i") and _leaves_i_open(givens)
         self.note_matrices(matrices)
         if "T" not in self.bare:
             self.note_matrices(self.raised_to_t)
@@ -321,9 +322,9 @@ class Survey(Usage):
         is_formula = not any(
             each.kind == "apply" and each.args[0] == head for each in walk(statement.args[2])
         )
-        if is_formula and (
-            c.signs(statement) == ["propto"] or head.text == "p" and self._definitions[head] > 1
-        ):
+        is_averaged = key_of(point) in self.averaged - self._subjects and head.text not in self.averaged
+        is_density = head.text == "p" and (self._definitions[head] > 1 or is_averaged)
+        if is_formula and (c.signs(statement) == ["propto"] or is_density):
             self.note_variables([point])
             return self.key(point) if head.text in DENSITY_LETTERS | {"pi"} else ""
         rivals = {each.args[1] for each in self.densities if each.args[0] == head}
@@ -349,3 +350,15 @@ class Survey(Usage):
                 given = [each for part in condition for each in c.leaves(part) if c.is_variable(each)]
                 keys |= {self.key(each) for each in given if keys}
                 self.generic |= {key for key in keys if twin(key) not in self.mentioned}
+
+
+def _leaves_i_open(givens: Sequence[Node]) -> bool:
+    """Whether the givens mention i only in definitions of other names, as characteristic functions do."""
+    stating = [each for each in givens if "i" in c.names(each)]
+    sides = [c.defined_side(each) for each in stating]
+    is_in_exponent = any(
+        x.kind in ("sup", "apply", "prefix") and x.args[0].text in ("e", "exp") and "i" in c.names(x.args[1])
+        for each in stating
+        for x in walk(each)
+    )
+    return not stating or is_in_exponent and all(side and "i" not in c.names(side) for side in sides)

@@ -19,6 +19,7 @@ from lemmata.reading.syntax import EMPTY, ONE, Node, items, label, stem, ungroup
 from lemmata.reading.vocabulary import words
 
 _OPERATOR_LETTERS = words("E Ebb Var Vbb Cov log F M")
+_MOMENT_LETTERS = words("E Ebb Var var Vbb Cov cov H Hbb")
 _OVER_INDEX = ("sum", "prod", "max", "min", "bigcup", "bigcap", "argmax", "argmin")
 
 
@@ -39,6 +40,7 @@ class Usage:
         self.subscripts: dict[str, set[tuple[Node, ...]]] = defaultdict(set)
         self.indexed: list[list[Spelling]] = []  # the variables with an index in each statement
         self.densities: list[Node] = []
+        self.averaged: set[str] = set()  # names inside a mean, a variance or an entropy
         self.raised_to_t: list[Node] = []
         self.unsquared: set[str] = set()
         self.varying: set[str] = set()  # used as variables, even if the letter is usually a constant
@@ -119,6 +121,8 @@ class Usage:
             self.note_variables(
                 [each for each in c.leaves(group.args[0]) if stem(each).text in SQUARED_LETTERS]
             )
+        if head.text in _MOMENT_LETTERS and head.kind != "sub":
+            self.averaged |= {key_of(each) for each in c.variables(group)}
         self.calls[_without_primes(head)].append(group.args[0])
         self.arguments[head.text] += c.variables(group)
         if not c.is_variable(head):

@@ -144,8 +144,8 @@ def _constant(scope: Scope, node: Node, spelled: Spelling) -> Any:
         if spelled.plain in survey.varying:
             return None
         return S.Exp1 if spelled.plain == "e" else S.Pi
-    if spelled.plain == "i" and "i" not in survey.in_givens and not survey.is_ever_an_index("i"):
-        raise node.unreadable("real quantities: complex numbers are not known")
+    if spelled.plain == "i" and survey.may_be_imaginary:
+        return scope.imaginary_unit() if scope.prefers(node, "the imaginary unit", "a variable") else None
     if spelled.plain == "gamma" and _is_euler_constant(scope, node):
         return S.EulerGamma
     if spelled.family in ("I", "Ibold", "Ibb") and letter not in survey.sizes:

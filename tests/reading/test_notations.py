@@ -53,6 +53,8 @@ def test_notation(number):
         (r"H(X) \le \log |\mathcal{X}|", []),
         ("E[X_{1:n}] = 1/(n + 1)", [r"X_1, \dots, X_n \sim U(0, 1)"]),
         (r"2x \text{ apples} = x + x", []),
+        (r"E[z^2] = m^2 + v", [r"q(z) = N(z \mid m, v)"]),
+        (r"\phi_X(t) = e^{t^2/2}", [r"X \sim N(0, 1)"]),
     ],
 )
 def test_a_claim_that_holds_as_its_author_means_it_is_not_refuted(claim, givens):

@@ -1,0 +1,76 @@
+"""Laws that are built from the named ones: mixtures, and Wishart's."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from lemmata.reading import clauses as c
+from lemmata.reading.laws import spells_law
+from lemmata.reading.syntax import Node, factors, gathered, label, stem, ungrouped
+from lemmata.reading.templates import filled, replaced, spare_letter
+
+_ON_THE_LINE = ("N", "Ncal", "Normal", "Laplace", "Cauchy")
+_COUNTS = ("n", "m", "k", "nu", "N", "nu_0")
+_WISHART = ("W", "Wcal", "Wishart", "Wish", "Wi")
+
+
+def mixture(given: Node) -> list[Node] | None:
+    """X ~ w N(a, 1) + (1 - w) N(b, 1) gives X that density. With other weights it could be a sum of draws."""
+    if c.signs(given) != ["~"] or given.args[0].kind != "name" or not given.args[0].text.isupper():
+        return None
+    subject, _, whole = given.args
+    is_indexed = whole.has("big", "sum")
+    terms = [factors(each) for each in (whole.args[2:] if is_indexed else whole.args)]
+    if not is_indexed and whole.kind != "sum" or not all(len(x) == 2 and _is_part(x[1]) for x in terms):
+        return None
+    weights = [ungrouped(each[0]) for each in terms]
+    if is_indexed and stem(weights[0]).text in ("pi", "w", "p"):
+        total = whole.with_args(*whole.args[:2], weights[0])
+        facts = [filled(r"w \ge 0", given, w=weights[0]), filled("w = 1", given, w=total)]
+    elif len(weights) == 2 and (alone := _complemented(weights)):
+        facts = [filled("0 < w < 1", given, w=alone)]
+    elif sum(map(_value, weights)) == 1 and all(map(_value, weights)):
+        facts = []
+    else:
+        return None
+    point = Node("name", subject.text.lower(), (), subject.start, subject.end, subject.source)
+    densities = {
+        law: filled("f(x; a)", law, f=law.args[0], x=point, a=gathered("list", c.parameters_of(law), ","))
+        for _, law in terms
+    }
+    return [filled("f_X(x) = d", given, X=subject, x=point, d=replaced(whole, densities)), *facts]
+
+
+def _is_part(node: Node) -> bool:
+    return node.kind == "apply" and spells_law(node) and node.args[0].text in _ON_THE_LINE
+
+
+def _complemented(weights: list[Node]) -> Node | None:
+    pairs = weights, weights[::-1]
+    return next((w for w, rest in pairs if c.is_variable(w) and rest == filled("1 - w", w, w=w)), None)
+
+
+def _value(weight: Node) -> Fraction:
+    """A weight that is a short number, or else 0."""
+    parts = weight.args if weight.kind == "frac" else (weight,)
+    if not all(each.kind == "number" and len(each.text) < 20 and Fraction(each.text) for each in parts):
+        return Fraction(0)
+    return Fraction(parts[0].text) / (Fraction(parts[1].text) if parts[1:] else 1)
+
+
+def wishart(taken: set[str], given: Node) -> list[Node] | None:
+    """W ~ Wishart(V, n) is a sum of n outer products, so n is taken to be whole."""
+    if c.signs(given) != ["~"] or given.args[2].kind != "apply" or not c.is_variable(given.args[0]):
+        return None
+    subject, _, law = given.args
+    head, parameters = law.args[0], c.parameters_of(law)
+    counts = [each for each in parameters if each.kind == "number" or label(each) in _COUNTS]
+    if stem(head).text not in _WISHART or len(parameters) != 2 or len(counts) != 1:
+        return None
+    (scale,) = (each for each in parameters if each not in counts)
+    parts = {"W": subject, "V": scale, "n": counts[0], "z": spare_letter(given, taken, "z u xi eta")}
+    stated = [r"z_1, \dots, z_n \overset{iid}{\sim} N(0, V)", r"W = \sum_{r=1}^n z_r z_r^T"]
+    if head.kind == "sub":
+        parts["p"] = head.args[1]
+        stated += [r"z_r \in \mathbb{R}^p", r"n \ge p"]
+    return [c.statements(filled(each, given, **parts))[0] for each in stated]
