@@ -17,6 +17,7 @@ from derivations.typeset import latex
 from derivations.typeset.passage import formulas
 from lemmata import repairs
 from lemmata.deriving import checked_answer
+from lemmata.hypotheses import strengthened
 from lemmata.reading import Link, Node, ReadingError, parse
 from lemmata.reading.syntax import walk
 from lemmata.stating import read
@@ -42,6 +43,10 @@ def advise(
     )
     yield (advice := Explanation(conventions=tuple(holding)))
     yield (advice := replace(advice, correction=_correction(link.claim, model, deadline)))
+    for text, narrower in () if advice.conventions else strengthened(link.claim, model):
+        if _may_hold(link.claim, narrower, deadline) and _holds(link.claim, narrower, deadline):
+            yield replace(advice, conventions=(text,))
+            return
     if not advice.correction:
         yield replace(advice, repair=repair(formula, givens, deadline, link))
 

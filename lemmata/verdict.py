@@ -120,7 +120,7 @@ class Verdict:
 
     @property
     def conventions(self) -> tuple[str, ...]:
-        """Other common conventions under which a refuted claim would hold."""
+        """Other common conventions, or a further hypothesis, under which a refuted claim would hold."""
         return self.explanation.conventions if self.status == Status.REFUTED else ()
 
     def __bool__(self) -> bool:

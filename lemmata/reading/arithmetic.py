@@ -112,7 +112,7 @@ def raised(base: Any, exponent: Any) -> Any:
 def multiplied(scope: Scope, node: Node, factors: Sequence[Any]) -> Any:
     if not any(map(is_matrix, factors)):
         return times(*factors)
-    _widen_factors(scope, factors)
+    factors = _with_factors_widened(scope, factors)
     matrices = [each for each in factors if is_matrix(each)]
     if any((a.shape[1] == 1) != (b.shape[0] == 1) for a, b in zip(matrices, matrices[1:], strict=False)):
         factors = _with_inner_products(scope, node, factors)
@@ -142,10 +142,11 @@ def _with_inner_products(scope: Scope, node: Node, factors: Sequence[Any]) -> li
     return done
 
 
-def _widen_factors(scope: Scope, factors: Sequence[Any]) -> None:
+def _with_factors_widened(scope: Scope, factors: Sequence[Any]) -> list[Any]:
     """Scalars are written first, so an undeclared letter among or after matrices is no scalar."""
     marks_matrices = any("bold" in key and is_capital(key) for key in scope.shapes.of)
     before: Any = None
+    found = list(factors)
     for at, factor in enumerate(factors):
         key = key_of_term(factor.base if factor.is_Pow and factor.exp == -1 else factor)
         if is_matrix(factor):
@@ -154,9 +155,13 @@ def _widen_factors(scope: Scope, factors: Sequence[Any]) -> None:
             follows = (
                 before is not None and before.shape[1] != 1 and at == len(factors) - 1 and not factor.is_Pow
             )
-            if is_capital(key) or follows and (before.shape[0] == 1 or bool(scope.shapes.guessed)):
+            is_likely = scope.shapes.scalars_lead or bool(scope.shapes.guessed)
+            if is_capital(key) or follows and (before.shape[0] == 1 or is_likely):
                 guess_shape(scope, key)
                 scope.shapes.stale = True
+                if follows and factor.is_Symbol and not is_capital(key):  # lest the product's shape mislead
+                    found[at] = sp.MatrixSymbol(factor.name, *scope.shapes.get(key) or (1, 1))
+    return found
 
 
 def divided(scope: Scope, node: Node, above: Any, below: Any) -> Any:

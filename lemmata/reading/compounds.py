@@ -1,12 +1,13 @@
-"""Laws that are built from the named ones: mixtures, and Wishart's."""
+"""Laws that are stated through something else: mixtures, Wishart's, and distribution functions."""
 
 from __future__ import annotations
 
+from dataclasses import replace
 from fractions import Fraction
 
 from lemmata.reading import clauses as c
 from lemmata.reading.laws import spells_law
-from lemmata.reading.syntax import Node, factors, gathered, label, stem, ungrouped
+from lemmata.reading.syntax import Node, factors, gathered, label, stem, ungrouped, walk
 from lemmata.reading.templates import filled, replaced, spare_letter
 
 _ON_THE_LINE = ("N", "Ncal", "Normal", "Laplace", "Cauchy")
@@ -56,6 +57,24 @@ def _value(weight: Node) -> Fraction:
     if not all(each.kind == "number" and len(each.text) < 20 and Fraction(each.text) for each in parts):
         return Fraction(0)
     return Fraction(parts[0].text) / (Fraction(parts[1].text) if parts[1:] else 1)
+
+
+def by_distribution(known: set[Node], taken: set[str], given: Node) -> list[Node] | None:
+    """F_X(x) = ... on an interval, or S_X(x) = ..., gives X the density that is its slope."""
+    side = c.defined_side(given)
+    if side is None or side.kind != "apply" or stem(head := side.args[0]).text not in ("F", "S"):
+        return None
+    (point, *others), (*_, value) = c.parameters_of(side), c.core(given).args
+    variable = head.args[1] if head.kind == "sub" else replace(point, text=point.text.upper())
+    signs = {sign for each in c.qualifiers(given) if point in walk(each) for sign in c.signs(each)}
+    is_lawless = variable.kind == "name" and variable.text.isupper() and variable not in known
+    if others or point.kind != "name" or not is_lawless or variable.text not in taken:
+        return None
+    if not signs <= set(c.ORDERS) or head.kind != "sub" and not signs or variable in walk(value):
+        return None
+    template = r"f_X(x) = \frac{d}{dx} [a]" if stem(head).text == "F" else r"f_X(x) = -\frac{d}{dx} [a]"
+    density = filled(template, given, X=variable, x=point, a=value)
+    return [gathered("qualified", [density, *c.qualifiers(given)])]
 
 
 def wishart(taken: set[str], given: Node) -> list[Node] | None:

@@ -23,6 +23,7 @@ def doubts(scope: Scope, model: t.Model, trees: Sequence[Node], terms: Sequence[
     nodes = [each for tree in trees for each in walk(tree)]
     return [
         *_copies(scope, model),
+        *_strangers(scope, model, terms),
         *_unused_densities(model, terms),
         *_constant_slopes(scope, model, terms),
         *_pointwise_givens(model, terms),
@@ -41,6 +42,19 @@ def _copies(scope: Scope, model: t.Model) -> Iterator[str]:
             yield f"{each} has no stated law, and may be a copy or a function of a variable that has one"
         for fact in (x for x in model.facts if isinstance(x, sp.Eq) and x.lhs.is_Pow and x.lhs.base == each):
             yield f"only {fact.lhs} is given, and {each} may be meant as its positive root"
+
+
+def _strangers(scope: Scope, model: t.Model, terms: Sequence[Any]) -> Iterator[str]:
+    used = set().union(*(unfolded(model, each).free_symbols for each in terms))
+    drawn = {name for draw in model.draws for name in draw.names}
+    if drawn and drawn.isdisjoint(used):
+        for each in (x for x in model.arbitrary if x.name not in scope.survey.in_givens):
+            yield f"no given mentions {each}, which may be meant as a function of a variable that has a law"
+    roots = (x.variable for x in model.draws if drawn.isdisjoint(x.law.free_symbols))
+    alone = {each.name for each in roots if each in used}
+    for letter in "BWN":
+        if {letter + "_s", letter + "_t"} <= alone:
+            yield f"{letter}_s and {letter}_t are read as independent, and may be meant as one process"
 
 
 def _unused_densities(model: t.Model, terms: Sequence[Any]) -> Iterator[str]:

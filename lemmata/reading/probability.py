@@ -140,9 +140,10 @@ def takes_bare_operand(scope: Scope, node: Node) -> bool:
     name = stem(node).text
     if node.kind not in ("name", "word", "sub") or scope.survey.is_given(name):
         return False
-    return (
-        name in ("Ebb", "Var", "var", "Vbb") or node.has("name", "E") and "E" not in scope.survey.matrix_like
-    )
+    below = c.names(node.args[1]) if node.kind == "sub" else set()
+    is_mean = node.kind == "name" or bool(below & (scope.survey.in_givens - INDEX_LETTERS))
+    is_mean = is_mean and name == "E" and "E" not in scope.survey.matrix_like
+    return is_mean or name in ("Ebb", "Var", "var", "Vbb")
 
 
 def read(scope: Scope, node: Node, reader: Reader) -> Any:

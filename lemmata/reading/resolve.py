@@ -45,6 +45,7 @@ _REFUSALS = (
 )
 
 Formula = str | Node
+_Pass = tuple[Scope, list[Any], list[ReadingError]]
 
 
 @dataclass(frozen=True)
@@ -140,17 +141,12 @@ class _Task:
         self.givens = _in_order_of_use(self.survey, stated)
 
     def read(self, flipped: frozenset[str] = frozenset()) -> Reading:
-        scope, results, errors = self.settle(Shapes(), flipped)
-        if (
-            errors and scope.shapes.guessed
-        ):  # a length may have been fixed while a vector was taken for a scalar
-            afresh = self.settle(scope.shapes.with_lengths_forgotten(), flipped)
-            scope, results, errors = (scope, results, errors) if afresh[2] else afresh
-        if errors and scope.has_lists:
-            as_rows = self.settle(Shapes(lists_are_rows=True), flipped)
-            if not as_rows[2]:
-                scope, results, errors = as_rows
-                scope.conventions.append("a vector written (a, b) is a row")
+        scope, results, errors = self.attempt(Shapes(), flipped)
+        if errors and scope.has_lists and not (rows := self.settle(Shapes(lists_are_rows=True), flipped))[2]:
+            scope, results, errors = rows
+            scope.conventions.append("a vector written (a, b) is a row")
+        if errors and scope.shapes.of and not (led := self.attempt(Shapes(scalars_lead=True), flipped))[2]:
+            scope, results, errors = led
         if errors and isinstance(clash := errors[0], ShapeMismatch) and not flipped:
             for ambiguity in dict.fromkeys(scope.ambiguities):
                 if not self.settle(Shapes(), frozenset([ambiguity]))[2]:
@@ -159,7 +155,15 @@ class _Task:
             raise errors[0]
         return self.guarded(self.first, lambda: self.finish(scope, results))
 
-    def settle(self, shapes: Shapes, flipped: frozenset[str]) -> tuple[Scope, list[Any], list[ReadingError]]:
+    def attempt(self, shapes: Shapes, flipped: frozenset[str]) -> _Pass:
+        """A length may have been fixed while a vector was taken for a scalar, so a failure is retried."""
+        first = self.settle(shapes, flipped)
+        if not first[2] or not shapes.guessed:
+            return first
+        afresh = self.settle(shapes.with_lengths_forgotten(), flipped)
+        return first if afresh[2] else afresh
+
+    def settle(self, shapes: Shapes, flipped: frozenset[str]) -> _Pass:
         """Read again and again until the shapes stay as they are."""
         for _ in range(_MOST_PASSES):
             shapes.changed = shapes.stale = False

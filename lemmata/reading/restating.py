@@ -8,7 +8,7 @@ from functools import partial
 
 from lemmata.reading import clauses as c
 from lemmata.reading.aliases import is_sample
-from lemmata.reading.compounds import mixture, wishart
+from lemmata.reading.compounds import by_distribution, mixture, wishart
 from lemmata.reading.customs import customary_law, customary_set
 from lemmata.reading.laws import spells_law
 from lemmata.reading.naming import spelling
@@ -36,7 +36,8 @@ def restated(givens: Sequence[Node], claims: Sequence[Node]) -> tuple[list[Node]
     )
     if asked != list(claims):
         givens = [each for each in givens if each not in approaches]
-    compound = mixture, partial(wishart, taken), partial(given_of_function, known, taken)
+    compound: list[_Rule] = [mixture, partial(wishart, taken), partial(by_distribution, known, taken)]
+    compound.append(partial(given_of_function, known, taken))
     return _applied((_pairs, _markov_chain, *compound, customary_set, _signature), givens), asked
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sympy import And, Basic, Ge, Gt, Le, Lt, Pow, S, Symbol, binomial, factorial, factorial2, gamma
@@ -31,6 +31,7 @@ class Shapes:
     unknowns: dict[Any, Symbol] = field(default_factory=dict)
     guessed: set[str] = field(default_factory=set)
     lists_are_rows: bool = False
+    scalars_lead: bool = False  # whether an undeclared letter after any matrix is a vector
     changed: bool = False
     stale: bool = False  # whether this pass has read as a scalar a name that turned out to be none
 
@@ -53,7 +54,8 @@ class Shapes:
         self.of[key] = shape
 
     def with_lengths_forgotten(self) -> Shapes:
-        return Shapes({key: self.get(key) for key in self.of}, {}, dict(self.unknowns), set(self.guessed))
+        known = {key: self.get(key) for key in self.of}
+        return replace(self, of=known, lengths={}, unknowns=dict(self.unknowns), guessed=set(self.guessed))
 
     def solve(self, first: Any, second: Any) -> bool:
         """Make two lengths equal by fixing an unknown, if one of them allows it."""

@@ -33,6 +33,7 @@ class Survey(Usage):
         self.unequal: set[frozenset[str]] = set()  # pairs of letters that a given says differ
         self.built_from: set[tuple[str, str]] = set()  # a defined name, and a letter in its definition
         self.generic: set[str] = set()  # arguments of densities that no law describes
+        self.laws: list[Node] = []  # with their parameters
         self._uses: dict[str, set[str]] = {}
         self._indexed_functions: set[str] = set()
         self.tables: dict[str, str] = {}  # a matrix, and the family of its entries that is defined or drawn
@@ -241,6 +242,7 @@ class Survey(Usage):
         if c.signs(statement) == ["!="]:
             self.unequal.add(frozenset(label(each) for each in statement.args[::2]))
         if kind == "law" and statement.args[-1].kind == "apply":
+            self.laws.append(statement.args[-1])
             head, group = statement.args[-1].args
             if stem(head).text.lower().startswith(("ber", "bin", "geo", "cat", "mult", "neg", "nb")):
                 self.varying |= {each.text for each in c.leaves(group.args[0])}

@@ -29,6 +29,7 @@ from lemmata.reading.naming import INDEX_LETTERS, Spelling, spelling
 from lemmata.reading.scope import Scope, is_unknown, tidy
 from lemmata.reading.syntax import Node, factors, items, joined, stem
 from lemmata.reading.templates import filled
+from lemmata.reading.unstated import customary_name
 
 _MOMENTS = {("mu", 1): "E[X]", ("sigma", 1): "sd(X)", ("sigma", 2): "Cov(X, Y)", ("rho", 2): "Corr(X, Y)"}
 _SETS = ("Rbb", "Nbb", "Zbb", "Cbb", "Qbb", "Ebb", "Pbb", "Vbb")
@@ -57,6 +58,8 @@ def named(scope: Scope, node: Node) -> Any:
         for reading in (_constant, _by_rank_or_span, _sample_mean, _moment, _component):
             if (term := reading(scope, node, spelled)) is not None:
                 return term
+        if (term := customary_name(scope, node)) is not None:
+            return term
     elif spelled.indices and survey.key(node) not in survey.defined | survey.drawn:
         is_declared_matrix = scope.shapes.get(survey.key(node))
         if not is_declared_matrix and (term := _component(scope, node, spelled)) is not None:

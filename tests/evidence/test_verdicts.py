@@ -107,7 +107,7 @@ def test_givens_that_nothing_satisfies_veto_a_proof(givens):
         (r"X^T X = \sum_{i=1}^n x_i x_i^T", [r"X \in \mathbb{R}^{n \times d}"]),
         ("y' = 3x^2", ["y = x^3"]),
         (r"e_i^T A e_j = A_{ij}", [r"A \in \mathbb{R}^{n \times n}"]),
-        (r"E[S^2] = \sigma^2", [r"X_1, \dots, X_n \overset{iid}{\sim} N(\mu, \sigma^2)"]),
+        (r"E[T^2] = \sigma^2", [r"X_1, \dots, X_n \overset{iid}{\sim} N(\mu, \sigma^2)"]),
         (r"\int_{-\infty}^\infty x^2 \delta(x - a) dx = a^2", []),
         ("f''(x) = f(x)", ["f'(x) = f(x)"]),
     ],
