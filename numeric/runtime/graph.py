@@ -16,6 +16,7 @@ Kind: TypeAlias = Literal["real", "mask", "bits"]
 Operand: TypeAlias = "Node | float"
 Nodes: TypeAlias = "tuple[Node, ...]"
 
+_WHOLE = ("integer", "index", "length")  # the first marks what was read from an array of integers
 _interned: WeakValueDictionary[Hashable, Node] = WeakValueDictionary()
 
 
@@ -49,6 +50,12 @@ class Node:
     def known(self) -> float | None:
         """The value, if this is a constant."""
         return float.fromhex(str(self.tag)) if self.op == "constant" else None
+
+    def with_args(self, *args: Node) -> Node:
+        """The same operation on others, with the logic that is then known worked out."""
+        if self.op in _LOGIC:
+            return _LOGIC[self.op](*args)
+        return Node(self.op, *args, tag=self.tag, kind=self.kind)
 
     def __add__(self, other: Operand) -> Node:
         other = real(other)
@@ -94,6 +101,8 @@ class Node:
         return real(other) <= self
 
     def equals(self, other: Operand) -> Node:
+        if other is self and self.op in _WHOLE:
+            return TRUE
         return _comparison("==", self, real(other))
 
     def __and__(self, other: Node) -> Node:
@@ -172,6 +181,14 @@ def select(mask: Node, yes: Operand, no: Operand) -> Node:
     return no if mask is FALSE else Node("select", mask, yes, no, kind=yes.kind)
 
 
+_LOGIC: dict[str, Callable[..., Node]] = {
+    "and_": operator.and_,
+    "or_": operator.or_,
+    "not_": operator.invert,
+    "select": select,
+}
+
+
 def clamp(x: Node, low: float, high: float) -> Node:
     """NaN passes through."""
     x = select(x < low, low, x)
@@ -187,7 +204,7 @@ def is_finite(x: Node) -> Node:
 
 
 def is_whole(x: Node) -> Node:
-    return (x - Node("floor", x)).equals(0)
+    return TRUE if x.op in _WHOLE else (x - Node("floor", x)).equals(0)
 
 
 def as_real(node: Node) -> Node:
@@ -228,11 +245,16 @@ class Monoid(NamedTuple):
 
     neutral: Nodes
     combine: Callable[[Nodes, Nodes], Nodes]
+    pairwise: Callable[[Nodes, Nodes], Nodes] | None = None  # a cheaper way to join up to four terms first
+
+
+def added(a: Nodes, b: Nodes) -> Nodes:
+    return tuple(map(add_fused, a, b))
 
 
 ANY = Monoid((FALSE,), lambda a, b: (a[0] | b[0],))
 ALL = Monoid((TRUE,), lambda a, b: (a[0] & b[0],))
-SUM = Monoid((ZERO,), lambda a, b: (add_fused(a[0], b[0]),))
+SUM = Monoid((ZERO,), added, added)
 
 
 def fold(counter: Node, terms: Sequence[Node], monoid: Monoid) -> Nodes:
@@ -282,7 +304,7 @@ def substituted(roots: Sequence[Node], replacements: Mapping[Node, Node]) -> Nod
 
     def rebuilt(node: Node) -> Node:
         if node not in done:
-            done[node] = Node(node.op, *map(rebuilt, node.args), tag=node.tag, kind=node.kind)
+            done[node] = node.with_args(*map(rebuilt, node.args))
         return done[node]
 
     return tuple(map(rebuilt, roots))

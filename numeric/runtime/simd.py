@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
 from itertools import count
 from typing import Any
 
@@ -14,6 +15,7 @@ POINTER = ir.IntType(8).as_pointer()
 SCALAR_TYPES = {"real": DOUBLE, "mask": BIT, "bits": INT64}
 _FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 AVX512 = "+avx512dq" in _FEATURES.split(",")
+AVX2 = "+avx2" in _FEATURES.split(",") and not AVX512  # and nothing newer
 LANES = 8 if AVX512 else 4
 
 
@@ -32,6 +34,10 @@ def shaped(scalar: ir.Type, width: int) -> ir.Type:
 
 def lane_numbers(scalar: ir.Type, width: int) -> ir.Constant:
     return shaped(scalar, width)(list(range(width)))
+
+
+def _is_truth(value: ir.Value) -> bool:
+    return bool(getattr(value.type, "element", value.type) == BIT)
 
 
 def _suffix(kind: ir.Type) -> str:
@@ -54,11 +60,62 @@ class Builder(ir.IRBuilder):
             return self.extract_element(value, INT32(first))
         return self.shuffle_vector(value, value, shaped(INT32, count)(list(range(first, first + count))))
 
-    def by_registers(self, name: str, args: Sequence[ir.Value], *extra: ir.Value) -> ir.Value:
+    def align_stack(self) -> None:
+        """Or every other vector that LLVM spills would straddle two cache lines."""
+        self.function.attributes.alignstack = 8 * LANES
+        self.function.attributes.add("noinline")
+
+    def registers(self, value: ir.Value) -> list[ir.Value]:
+        width = width_of(value)
+        return [self.lanes(value, n, LANES) for n in range(0, width, LANES)] if width > LANES else [value]
+
+    def joined(self, parts: Sequence[ir.Value]) -> ir.Value:
+        while len(parts) > 1:
+            order = lane_numbers(INT32, 2 * width_of(parts[0]))
+            parts = [self.shuffle_vector(a, b, order) for a, b in zip(parts[::2], parts[1::2], strict=True)]
+        return parts[0]
+
+    def by_registers(self, operation: Callable[..., ir.Value], *args: ir.Value) -> ir.Value:
+        return self.joined([operation(*parts) for parts in zip(*map(self.registers, args), strict=True)])
+
+    def pinned(self, value: ir.Value) -> ir.Value:
+        """The same value, all in registers at one moment, and with its origin hidden from the optimiser."""
+        if not AVX2 or width_of(value) < LANES:
+            return value
+        parts = self.registers(value)
+        kinds = [part.type for part in parts]
+        signature = ir.FunctionType(ir.LiteralStructType(kinds) if parts[1:] else value.type, kinds)
+        constraints = ",".join(["=x"] * len(parts) + [str(n) for n in range(len(parts))])
+        held = self.call(ir.InlineAsm(signature, "", constraints), parts, attrs=("readnone", "nounwind"))
+        return self.joined(cgutils.unpack_tuple(self, held, len(parts))) if parts[1:] else held
+
+    # AVX2 has no registers for truth values. Left alone, LLVM packs and unpacks them around each use, which
+    # costs more than the comparisons do. So there a mask is a whole word for each lane.
+
+    def mask(self, value: ir.Value, width: int) -> ir.Value:
+        """A truth value in the form that it has in `width` lanes."""
+        if not AVX2 or width == 1:
+            return self.spread(self.truth(value), width)
+        return self.spread(
+            self.sext(value, shaped(INT64, width_of(value))) if _is_truth(value) else value, width
+        )
+
+    def truth(self, mask: ir.Value) -> ir.Value:
+        return mask if _is_truth(mask) else self.icmp_signed("<", mask, mask.type(None))
+
+    def compare(self, order: str, *pair: ir.Value) -> ir.Value:
+        return self.by_registers(
+            lambda a, b: self.pinned(self.mask(self.fcmp_ordered(order, a, b), width_of(a))), *pair
+        )
+
+    def choose(self, *args: ir.Value) -> ir.Value:
+        return self.by_registers(lambda mask, yes, no: self.select(self.truth(mask), yes, no), *args)
+
+    def avx512(self, name: str, args: Sequence[ir.Value], *extra: ir.Value) -> ir.Value:
         """An AVX-512 instruction that makes doubles, on any number of lanes."""
         width, register = max(map(width_of, args)), shaped(DOUBLE, LANES)
         if width < LANES:
-            return self.lanes(self.by_registers(name, [self.spread(a, LANES) for a in args], *extra), 0, 1)
+            return self.lanes(self.avx512(name, [self.spread(a, LANES) for a in args], *extra), 0, 1)
         parts = [
             self.external(
                 f"llvm.x86.avx512.{name}.pd.512",
@@ -67,16 +124,13 @@ class Builder(ir.IRBuilder):
             )
             for n in range(0, width, LANES)
         ]
-        while len(parts) > 1:
-            order = lane_numbers(INT32, 2 * width_of(parts[0]))
-            parts = [self.shuffle_vector(a, b, order) for a, b in zip(parts[::2], parts[1::2], strict=True)]
-        return parts[0]
+        return self.joined(parts)
 
     def look_up(self, table: Sequence[float], index: ir.Value) -> ir.Value:
         """The entries of a table of 16 that the low four bits of `index` name."""
         if AVX512 and width_of(index) > 1:
             low, high = (shaped(DOUBLE, 8)(list(half)) for half in (table[:8], table[8:]))
-            return self.by_registers("vpermi2var", [low, index, high])
+            return self.avx512("vpermi2var", [low, index, high])
         held = cgutils.global_constant(
             self.module, self.module.get_unique_name("table"), ir.ArrayType(DOUBLE, 16)(list(table))
         )
@@ -86,6 +140,7 @@ class Builder(ir.IRBuilder):
         return self.read(self.add(start, self.mul(self.and_(index, last), size)), DOUBLE, every)
 
     def any(self, mask: ir.Value) -> ir.Value:
+        mask = self.truth(reduce(self.or_, self.registers(mask)))
         return mask if width_of(mask) == 1 else self.intrinsic("vector.reduce.or", BIT, [mask], [mask.type])
 
     def all(self, mask: ir.Value) -> ir.Value:
@@ -112,7 +167,7 @@ class Builder(ir.IRBuilder):
 
     def read(self, address: ir.Value, element: ir.Type, mask: ir.Value) -> ir.Value:
         """Load the lanes under `mask`, consecutive or each from its own address. Others hold 0."""
-        kind = shaped(element, width := width_of(mask))
+        kind, mask = shaped(element, width := width_of(mask)), self.truth(mask)
         if width == 1:
             blank = cgutils.alloca_once_value(self, element(None))
             source = self.select(mask, self.inttoptr(address, element.as_pointer()), blank)
@@ -130,17 +185,38 @@ class Builder(ir.IRBuilder):
         return value
 
     def write(self, address: ir.Value, value: ir.Value, mask: ir.Value) -> None:
+        mask = self.truth(mask)
         if width_of(value) == 1:
             target = self.inttoptr(address, value.type.as_pointer())
             self.store(value, self.select(mask, target, cgutils.alloca_once(self, value.type)))
             return
         pointer = self.inttoptr(address, shaped(POINTER, width_of(address)))
         name = "masked.store" if width_of(address) == 1 else "masked.scatter"
-        self.intrinsic(name, ir.VoidType(), [value, pointer, INT32(1), mask], [value.type, pointer.type])
+        # On AMD's processors a masked store takes ten times as long as a plain one.
+        with self.if_else(self.all(mask), likely=True) as branches:
+            for branch, where in zip(branches, (mask.type([1] * width_of(mask)), mask), strict=True):
+                with branch:
+                    args = [value, pointer, INT32(1), where]
+                    self.intrinsic(name, ir.VoidType(), args, [value.type, pointer.type])
 
     def to_double(self, value: ir.Value, dtype: Any) -> ir.Value:
+        if AVX2 and dtype.kind == "i" and dtype.itemsize == 8 and width_of(value) > 1:
+            return self._from_halves(value)
         convert = {"f": self.fpext, "i": self.sitofp, "u": self.uitofp, "b": self.uitofp}[dtype.kind]
         return convert(value, shaped(DOUBLE, width_of(value)))
+
+    def _from_halves(self, value: ir.Value) -> ir.Value:
+        """AVX2 cannot convert 64-bit integers. Each half becomes the last bits of a large double instead."""
+        kind = shaped(DOUBLE, width := width_of(value))
+        shift, half, above, below, excess = (
+            self.spread(n, width)
+            for n in (
+                *map(INT64, (32, 2**32 - 1, 0x453 << 52 | 2**31, 0x433 << 52)),
+                DOUBLE(2.0**84 + 2**63 + 2**52),
+            )
+        )
+        high = self.bitcast(self.xor(self.lshr(value, shift), above), kind)
+        return self.fadd(self.fsub(high, excess), self.bitcast(self.or_(self.and_(value, half), below), kind))
 
 
 def element_type(dtype: Any) -> ir.Type:

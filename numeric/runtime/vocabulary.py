@@ -204,6 +204,7 @@ class Array:
     position: int
     batch: tuple[Node, ...]
     lengths: tuple[Node, ...]
+    integers: bool
 
     def size(self, axis: int = 0) -> Any:
         return _exact(self.lengths[axis])
@@ -226,8 +227,7 @@ class Array:
             if not (
                 place.op == "index" and place.args == (ZERO, length) or (place, length) in _trace.get().spans
             ):
-                inside &= (
-                    (place >= 0) & (place < length) & (TRUE if place.op == "index" else graph.is_whole(place))
-                )
+                inside &= (place >= 0) & (place < length) & graph.is_whole(place)
             places.append(place)
-        return Node("load", inside, *self.batch, *places, tag=self.position), inside
+        value = Node("load", inside, *self.batch, *places, tag=self.position)
+        return Node("integer", value) if self.integers else value, inside

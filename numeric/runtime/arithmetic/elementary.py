@@ -81,10 +81,9 @@ def ldexp(x: Node, k: Node) -> Node:
     return x * power_of_two(half) * power_of_two(k - half)
 
 
-def binary_exponent(x: Node, least: float = 1.0) -> Node:
-    """The k for which least <= x / 2**k < 2·least, for a positive x."""
-    shifted = _on_bits("add", _bits(x), _on_bits("sub", _bits(1.0), _bits(least)))
-    return Node("cast", _on_bits("lshr", shifted, 52) | _bits(2.0**52)) - (2.0**52 + 1023)
+def binary_exponent(x: Node) -> Node:
+    """The k for which 1 <= x / 2**k < 2, for a positive x."""
+    return Node("cast", _on_bits("lshr", _bits(x), 52) | _bits(2.0**52)) - (2.0**52 + 1023)
 
 
 def _reduced(x: Node, rounder: float) -> tuple[Node, Node, Node]:
@@ -121,16 +120,22 @@ def expm1(x: Node) -> Node:
 
 
 def _log_parts(k: Node, f: Node) -> Node:
-    """log(2**k (1 + f)), where 1 + f lies between √½ and √2, and k comes in units of 2**-52."""
+    """log(2**k (1 + f)), where 1 + f lies between √½ and √2."""
     s = f / (f + 2)
     # log(1 + f) = 2s + s³P(s²) and 2s = f - sf, so the exact f leads and rounding touches only the rest.
-    return fma(k, LN2[0] * 2.0**-52, fma(s, fma(s * s, polynomial(s * s, _LOG), -f), f))
+    return fma(k, LN2[0], fma(s, fma(s * s, polynomial(s * s, _LOG), -f), f))
 
 
 def _excess(x: Node, least: float = math.sqrt(0.5)) -> tuple[Node, Node]:
-    """k·2**52, as bits and as a double, for the k that brings x / 2**k between `least` and twice that."""
-    excess = _on_bits("sub", _bits(x), _bits(least)) & integer(-(2**52))
-    return excess, Node("converted", excess) if AVX512 else binary_exponent(x, least) * 2.0**52
+    """k·2**52 as bits, and k, for the k that brings x / 2**k between `least` and twice that."""
+    gap = _on_bits("sub", _bits(x), _bits(least))
+    excess = gap & integer(-(2**52))
+    if AVX512:
+        return excess, Node("converted", excess) * 2.0**-52
+    # The twelve bits of k become the last of 2**52 + 2048 + k.
+    return excess, Node("cast", _on_bits("xor", _on_bits("lshr", gap, 52), _bits(2.0**52 + 2048))) - (
+        2.0**52 + 2048
+    )
 
 
 def _lowered(x: Node | float, excess: Node) -> Node:
@@ -155,7 +160,7 @@ def sixteenths(x: Node) -> tuple[Node, Node, Node, Node, Node]:
     excess, k = _excess(x, 22.5 / 32)
     mantissa = _lowered(x, excess)
     centre = _on_bits("add", _bits(mantissa), 2**47) & integer(-(2**48))
-    return k * 2.0**-52, mantissa, _lowered(1, excess), Node("cast", centre), _on_bits("lshr", centre, 48)
+    return k, mantissa, _lowered(1, excess), Node("cast", centre), _on_bits("lshr", centre, 48)
 
 
 def erfcx(x: Node) -> Node:

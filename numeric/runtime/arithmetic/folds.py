@@ -35,5 +35,5 @@ def _guarded_product(a: Nodes, b: Nodes) -> Nodes:
 
 
 EXACT_SUM = Monoid((ZERO, ZERO), _exact_sum)
-CLOSE_SUM = Monoid((ZERO, ZERO), _close_sum)
+CLOSE_SUM = Monoid((ZERO, ZERO), _close_sum, graph.added)  # three roundings of a term in all
 PRODUCT = Monoid((ONE, ZERO, FALSE), _guarded_product)

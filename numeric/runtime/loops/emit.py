@@ -19,8 +19,9 @@ from llvmlite import ir
 from numba.core import cgutils
 
 from numeric.runtime import graph
-from numeric.runtime.graph import Node
+from numeric.runtime.graph import ZERO, Node
 from numeric.runtime.simd import (
+    AVX2,
     BIT,
     DOUBLE,
     INT32,
@@ -34,12 +35,18 @@ from numeric.runtime.simd import (
     width_of,
 )
 
-CAREFUL_LANES = (
-    4 * LANES
-)  # careful arithmetic is long chains, whose latency only independent vectors can hide
-_INSTRUCTIONS = {"fadd", "fsub", "fmul", "fdiv", "fneg", "select"} | {
+# A formula is a long chain, whose latency only independent vectors can hide.
+_CAREFUL_LANES = 4 * LANES
+_BULK_LANES = 4 * LANES if AVX2 else LANES
+_INSTRUCTIONS = {
+    "fadd",
+    "fsub",
+    "fmul",
+    "fdiv",
+    "fneg",
     "and_",
     "or_",
+    "xor",
     "not_",
     "add",
     "sub",
@@ -101,7 +108,10 @@ class Emitter:
         while home + 1 < len(self.scopes) and self.scopes[home + 1].index is None:
             home += 1
         everything, self.scopes = self.scopes, self.scopes[: home + 1]
-        result = self.scopes[-1].values[node] = self._compute(node)
+        result = self._compute(node)
+        if node.op == "fma" and width_of(result) > LANES:  # or LLVM would run the chains one after another
+            result = self.builder.pinned(result)
+        self.scopes[-1].values[node] = result
         self.scopes = everything
         return result
 
@@ -116,7 +126,10 @@ class Emitter:
     def _aligned(self, nodes: Sequence[Node], width: int = 1) -> list[ir.Value]:
         values = list(map(self.value, nodes))
         width = max(width, *map(width_of, values))
-        return [self.builder.spread(value, width) for value in values]
+        return [
+            (self.builder.mask if node.kind == "mask" else self.builder.spread)(value, width)
+            for node, value in zip(nodes, values, strict=True)
+        ]
 
     def _lanes_of(self, node: Node) -> _Scope | None:
         return next((s for s in self.scopes if s.width > 1 and s.index in node.free), None)
@@ -142,6 +155,9 @@ class Emitter:
     def _argument(self, node: Node) -> ir.Value:
         return self.arguments[node.tag]
 
+    def _integer(self, node: Node) -> ir.Value:
+        return self.value(node.args[0])
+
     def _length(self, node: Node) -> ir.Value:
         return self.builder.sitofp(self._whole(node), DOUBLE)
 
@@ -155,7 +171,14 @@ class Emitter:
             b, order = graph.real(sys.float_info.max), "<="
         elif order == "<=" and a.known == sys.float_info.min:
             a, order = graph.real(math.nextafter(sys.float_info.min, 0)), "<"
-        return self.builder.fcmp_ordered(order, *self._aligned([a, b]))
+        return self.builder.compare(order, *self._aligned([a, b]))
+
+    def _select(self, node: Node) -> ir.Value:
+        mask, *sides = node.args
+        if mask.op == "compare" and set(mask.args) == set(sides):  # in the form that LLVM knows as a maximum
+            a, b, yes, no = self._aligned([*mask.args, *sides])
+            return self.builder.select(self.builder.fcmp_ordered(mask.tag, a, b), yes, no)
+        return self.builder.choose(*self._aligned(node.args))
 
     def _cast(self, node: Node) -> ir.Value:
         value = self.value(node.args[0])
@@ -167,7 +190,7 @@ class Emitter:
     def _scale(self, node: Node) -> ir.Value:
         value, power = self._aligned(node.args)
         every_lane, as_usual = ir.IntType(8)(-1), INT32(4)  # the rounding
-        return self.builder.by_registers("mask.scalef", [value, power, value], every_lane, as_usual)
+        return self.builder.avx512("mask.scalef", [value, power, value], every_lane, as_usual)
 
     def _converted(self, node: Node) -> ir.Value:
         value = self.value(node.args[0])
@@ -194,8 +217,8 @@ class Emitter:
             signature = ir.FunctionType(ir.ArrayType(kind, len(results)), [kind] * len(args))
             routine = ir.Function(module, signature, name)
             routine.linkage = "internal"
-            routine.attributes.add("noinline")
             body = Emitter(routine.append_basic_block(), routine.args, results)
+            body.builder.align_stack()
             body.scopes[0].width = width_of(args[0])
             values = body._aligned(results, width_of(args[0]))
             body.builder.ret(cgutils.pack_array(body.builder, values))
@@ -255,7 +278,7 @@ class Emitter:
         if self._lanes_of(node) or ragged:
             return 1
         if counter.tag.role == "lanes":
-            return CAREFUL_LANES if self.careful else LANES
+            return _CAREFUL_LANES if self.careful else LANES
         return 1 if inner else LANES
 
     def _fold(self, node: Node) -> list[ir.Value]:
@@ -272,8 +295,10 @@ class Emitter:
         start, stop = map(self._whole, counter.args)
         states = {fold: self._aligned(fold.tag.neutral, around.width if around else width) for fold in fused}
         if width > 1 and not self.careful:  # for a long body, a second copy costs more than masks do
-            below = self.builder.sub(stop, INT64(width - 1))
-            start, states = self._loop(counter, width, start, below, None, states)
+            bulk = _BULK_LANES if counter.tag.role in ("plain", "lanes") and counter.tag.depth >= 0 else LANES
+            start, states = self._loop(
+                counter, bulk, start, self.builder.sub(stop, INT64(bulk - 1)), None, states
+            )
         _, states = self._loop(counter, width, start, stop, stop, states)
         for fold, state in states.items():
             home.values[fold] = self._across_lanes(fold, state) if width > 1 else state
@@ -296,9 +321,7 @@ class Emitter:
                 terms = tuple(
                     graph.select(active, *pair) for pair in zip(fold.args[1:], fold.tag.neutral, strict=True)
                 )
-                updated[fold] = self._aligned(
-                    fold.tag.combine(self._held(fold, state), terms), width_of(state[0])
-                )
+                updated[fold] = self._accumulated(fold, state, terms)
             position.add_incoming(inner.add(position, INT64(width)), inner.block)
             inner.branch(head)
         # Only now is the code before the loop complete: the body has hoisted work into it.
@@ -311,11 +334,30 @@ class Emitter:
         outer.position_at_end(after)
         return position, states
 
-    def _held(self, fold: Node, values: Sequence[ir.Value]) -> tuple[Node, ...]:
+    def _accumulated(self, fold: Node, state: list[ir.Value], terms: graph.Nodes) -> list[ir.Value]:
+        width = width_of(state[0])
+        if self.scopes[-1].width <= width:
+            return self._aligned(fold.tag.combine(self._held(fold, state), terms), width)
+        parts = [
+            [term] * (_BULK_LANES // LANES) if term is ZERO else self._in_registers(fold, term)
+            for term in terms
+        ]
+        rounds = list(zip(*parts, strict=True))
+        while fold.tag.pairwise and len(rounds) > 1:
+            rounds = list(map(fold.tag.pairwise, rounds[::2], rounds[1::2]))
+        return self._aligned(reduce(fold.tag.combine, rounds, self._held(fold, state)), width)
+
+    def _in_registers(self, fold: Node, term: Node) -> graph.Nodes:
+        parts = self.builder.registers(*self._aligned([term], _BULK_LANES))
+        return self._held(fold, parts, [term] * len(parts))
+
+    def _held(self, fold: Node, values: Sequence[ir.Value], like: Sequence[Node] = ()) -> graph.Nodes:
         """Nodes that stand for LLVM values of the innermost scope."""
         scope = self.scopes[-1]
         assert scope.index is not None
-        nodes = tuple(Node("held", scope.index, tag=object(), kind=part.kind) for part in fold.tag.neutral)
+        nodes = tuple(
+            Node("held", scope.index, tag=object(), kind=part.kind) for part in like or fold.tag.neutral
+        )
         scope.values.update(zip(nodes, values, strict=True))
         return nodes
 

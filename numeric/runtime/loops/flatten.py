@@ -9,7 +9,7 @@ from __future__ import annotations
 from functools import cache
 
 from numeric.runtime import graph
-from numeric.runtime.graph import TRUE, ZERO, Loop, Node, select
+from numeric.runtime.graph import FALSE, TRUE, ZERO, Loop, Node, select
 from numeric.runtime.simd import LANES
 
 LONGEST_ROW = 128
@@ -43,9 +43,17 @@ def flattened(root: Node, row: Node, column: Node, scratch: int) -> tuple[Node, 
         if node is row:
             return first + tabled(its_row)
         if node.free == {column}:
-            return tabled(*graph.substituted([node], {column: entry - its_row * length}))
+            read = tabled(*graph.substituted([node], {column: entry - its_row * length}))
+            return _unchecked(node) if _unchecked(node) in (TRUE, FALSE) else read
         if node.op in ("load", "store") and node.args[1 + (node.op == "store") :] == (row, column):
-            return Node(node.op, *map(moved, node.args[:-2]), first, place, tag=node.tag, kind=node.kind)
-        return Node(node.op, *map(moved, node.args), tag=node.tag, kind=node.kind)
+            return node.with_args(*map(moved, node.args[:-2]), first, place)
+        return node.with_args(*map(moved, node.args))
 
     return moved(root), [block, place], fills
+
+
+def _unchecked(mask: Node) -> Node:
+    """What it is once filling its table has raised no error."""
+    if mask.op == "check":
+        return mask.args[0]
+    return mask.with_args(*map(_unchecked, mask.args)) if mask.kind == "mask" else mask

@@ -26,6 +26,7 @@ def compiled(formula: Formula, layout: Layout, kind: Pass) -> Task:
         traced = program(formula, layout, kind)
         roots = [*traced.checks, *traced.results]
         builder = Builder(outer.block)
+        builder.align_stack()
         ending = builder.append_basic_block()
         status = Builder(ending).phi(INT64)
 

@@ -151,8 +151,8 @@ def _arguments(formula: Formula, layout: Layout, batch: Sequence[Node], trace: T
             trace.short.update(
                 length for size, length in zip(sizes, own, strict=True) if size not in formula.output_sizes
             )
-        load = Node("load", TRUE, *outer, tag=position)
-        arguments.append(Array(name, position, outer, own) if sizes else trace.arithmetic.exact(load))
+        array = Array(name, position, outer, own, storage.dtype not in "df")
+        arguments.append(array if sizes else array[()])
     own_indices = batch[len(batch) - len(formula.output_sizes) :]
     trace.spans.update(zip(own_indices, map(lengths.__getitem__, formula.output_sizes), strict=True))
     return arguments + list(map(trace.arithmetic.exact, own_indices))
