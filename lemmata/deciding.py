@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from derivations.algebra import Context
 from derivations.rules import Derivation
 from derivations.tactics import prove
+from derivations.tactics.engine import open_parts
 from derivations.terms import Claim, Model
 from derivations.typeset import latex
 from derivations.typeset.passage import givens as phrases
@@ -108,7 +110,9 @@ def examine(claim: Any, givens: tuple[Any, ...], seconds: float, explain: bool =
                 case.proof = prove(case.claim, model, min(soon, deadline) if is_refuted else deadline)
             except Exception as error:
                 _note_fault(case, "prover", error)
-            if case.proof or case.faults:
+            if case.evidence.obstacle == "unevaluable" and not case.proof and not case.faults:
+                _refute_by_closed_form(case, reading, deadline)
+            if case.proof or case.faults or case.evidence.status == "refuted":
                 yield (verdict := _together(cases, context))
     if time.monotonic() > deadline and verdict.status == Status.UNDECIDED:
         reason = f"the time limit of {seconds:g} s was reached; {verdict.reason}"
@@ -131,6 +135,21 @@ def _note_fault(case: Case, part: str, error: Exception) -> None:
     if isinstance(error, MemoryError):
         raise error
     case.faults += (f"internal error in the {part} ({type(error).__name__})",)
+
+
+def _refute_by_closed_form(case: Case, reading: Reading, deadline: float) -> None:
+    """A side that the judge cannot evaluate may yet be derived, and the result compared with the other."""
+    from lemmata.deriving import checked_answer
+
+    if not open_parts(case.claim.lhs, Context.of(reading.model)) or any(reading.rivals()) or reading.doubts:
+        return
+    answer = checked_answer(case.claim.lhs, reading.model, deadline)
+    if answer and (derived := answer.derivation):
+        model = reading.model + Model.of(*derived.hypotheses)
+        evidence = judge(replace(case.claim, lhs=derived.result), model, deadline=deadline)
+        if evidence.status == "refuted" and (found := evidence.counterexample) and found.lhs is not None:
+            note = "; ".join(filter(None, [found.note, "the left side is derived by rules"]))
+            case.evidence, case.doubt = replace(evidence, counterexample=replace(found, note=note)), ""
 
 
 def _rival_doubt(reading: Reading, number: int, deadline: float) -> str:

@@ -295,7 +295,8 @@ def _known(scope: Scope, node: Node) -> Any:
         return a.divided(scope, node, powers, total) if name.lower() == "softmax" else sp.log(total)
     if name.lower() in ("median", "med", "mode"):
         x, variable = _spare_letter(scope), number(scope, nodes[0])
-        if scope.model.is_random(variable) and not isinstance(variable, t.Entry):
+        is_lawless = name.lower() != "mode" and variable.is_Symbol and variable.name in tuple("XYZ")
+        if (is_lawless or scope.model.is_random(variable)) and not isinstance(variable, t.Entry):
             if name.lower() == "mode":
                 return t.ArgMax(t.Density(variable, x), x, -S.Infinity, S.Infinity)
             return _quantile(t.Probability(sp.Le(variable, x, evaluate=False)), x, S.Half)

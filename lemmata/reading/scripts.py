@@ -27,7 +27,7 @@ from lemmata.reading import clauses as c
 from lemmata.reading.naming import is_transposition, key_of
 from lemmata.reading.parser import parse
 from lemmata.reading.scope import Scope
-from lemmata.reading.syntax import Node, factors, items, joined, label, stem
+from lemmata.reading.syntax import Node, factors, items, joined, label, stem, walk
 from lemmata.reading.templates import filled
 
 
@@ -173,7 +173,8 @@ def norm(scope: Scope, group: Node, script: Node | None = None) -> Any:
     if not is_matrix(body):
         return sp.Abs(body, evaluate=False)
     if 1 not in body.shape and script and name in ("2", "op") and not scope.shapes.guessed:
-        if name == "op" or scope.prefers(group, "the spectral norm", "the Frobenius norm"):
+        is_told_apart = any(x.kind == "sub" and x.args[1].text == "F" for x in walk(scope.statement))
+        if name == "op" or is_told_apart or scope.prefers(group, "the spectral norm", "the Frobenius norm"):
             return matrices.spectral_norm(scope, group, body)
         name = "F"
     if 1 not in body.shape and name not in ("F", "Fro", "Fcal") and not scope.agree(body.shape[1], S.One):

@@ -99,7 +99,7 @@ def _joint_table(point: Point) -> str:
             chance *= row[state] / sum(row)
             value = point.cells.get(variable._replace(part=("value", state)), fmpq(state))
             values.append(str(to_sympy(value, 4)) if type(value) is not Matrix else f"vector {state + 1}")
-        rows.append(f"{_bracketed(values)} with chance {to_sympy(chance, 4)}")
+        rows += [f"{_bracketed(values)} with chance {to_sympy(chance, 4)}"] * (chance != 0)
     return f"{_bracketed(list(map(_label, counts)))} is {', '.join(rows)}"
 
 

@@ -11,6 +11,7 @@ from itertools import combinations
 from flint import fmpq
 
 from numeric.evidence import graph as g
+from numeric.evidence.convolution import by_convolution
 from numeric.evidence.derivatives import derivative
 from numeric.evidence.gaussian import gaussian_integral, gaussian_variables
 from numeric.evidence.graph import Node, Value, add, apply, mask_of, mul, sub
@@ -185,6 +186,7 @@ def _signed_failure(factors: Sequence[Value]) -> Value:
 
 def _eliminate_connected(factors: list[Node], axes: list[Axis]) -> Value:
     exact = (
+        by_convolution,
         _by_extreme,
         _by_rank,
         _by_steps,

@@ -137,7 +137,7 @@ def _weights(trial: Trial) -> list[Cell]:
 
 
 def at_extremes(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
-    """Failures at the stated ends of ranges, or, if strict, with no dependence or all of it."""
+    """Failures at the stated ends of ranges, or of an inequality with no dependence or all of it."""
     point, cells = held[0].point, held[0].cells
     sizes = (cell for cell in cells if not cell.part and bench.setting.traits[cell.name].size)
     changes: list[dict[Cell, Value | Matrix]] = [
@@ -155,10 +155,21 @@ def at_extremes(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
         reals = {cell: end for cell, end in ends.items() if not point.is_whole(cell)}
         changes += [reals] if len(reals) > 1 else []
     points = [point.copy(each) for each in changes]
-    for trial in held[:4] if bench.question.claim.relation in ("<", ">", "!=") else ():
+    for trial in held[:4] if bench.question.claim.relation != "=" else ():
         for keeps in _EXTREME_LAWS if (weights := _weights(trial)) else ():
-            points.append(trial.point.copy({cell: fmpq(keeps(*cell.part[1:][::-1])) for cell in weights}))
+            extreme = {cell: fmpq(keeps(*cell.part[1:][::-1])) for cell in weights}
+            supports = [{}, *(_shared_values(trial, sign) for sign in (1, -1) if keeps is _EXTREME_LAWS[1])]
+            points += [trial.point.copy(extreme | values) for values in supports]
     yield from (trial for trial in map(bench.run, points) if trial.fails or trial.ties)
+
+
+def _shared_values(trial: Trial, sign: int) -> dict[Cell, Value | Matrix]:
+    """Changes that give every made-up variable the values of the first, or their opposites."""
+    point = trial.point
+    cells = [x for x in trial.cells if x.part[:1] == ("value",) and type(point.cells.get(x)) is fmpq]
+    first = {x.part: point.cells[x] for x in cells if x[:2] == cells[0][:2]}
+    moved = {x: sign * first[x.part] for x in cells if x[:2] != cells[0][:2] and x.part in first}
+    return moved if all(point.interval(cell).holds(value) for cell, value in moved.items()) else {}
 
 
 def _simpler(point: Point, cell: Cell) -> list[object]:

@@ -17,7 +17,7 @@ from numeric.evidence.matrices import Matrix, entries_of
 from numeric.evidence.neighbours import across_corners, at_extremes, simplified, where_equal
 from numeric.evidence.points import Point, Style
 from numeric.evidence.questions import Question
-from numeric.evidence.slack import downhill, outwards, to_zero
+from numeric.evidence.slack import downhill, leaps, outwards, to_zero
 from numeric.evidence.smoothness import is_analytic
 from numeric.evidence.tally import TIE, Tally
 from numeric.evidence.trials import Bench, Plan, Trial, Unsatisfied
@@ -92,7 +92,7 @@ class Search:
             yield from across_corners(self.bench, self.tally.held)
         for near in (where_equal, at_extremes):
             yield from near(self.bench, self.tally.held)
-        for tighter in (to_zero, downhill, outwards):
+        for tighter in (to_zero, downhill, outwards, leaps):
             yield from tighter(self.bench, self.tally)
 
     def _on_second_thoughts(self) -> Iterator[Trial]:

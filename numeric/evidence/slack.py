@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise, zip_longest
+from itertools import pairwise, product, zip_longest
 from random import Random
 
 from flint import arb, fmpq
@@ -18,13 +18,14 @@ from numeric.evidence.graph import Value
 from numeric.evidence.matrices import Matrix, entries_of, shaped_like
 from numeric.evidence.optima import Climber
 from numeric.evidence.points import Point
-from numeric.evidence.scalars import ZERO, blurred, rational, rounded, simple_fraction
+from numeric.evidence.scalars import ONE, ZERO, blurred, rational, rounded, simple_fraction
 from numeric.evidence.scope import MAX_LENGTH, Cell, Scope
 from numeric.evidence.tally import TIE, Tally
 from numeric.evidence.trials import Bench, Trial
 from numeric.evidence.work import RIGOROUS, NoValue, OutOfWork, ShapeClash, work
 
 _FAR = [fmpq(10) ** 2**k for k in range(9)]
+_LARGE_COUNTS = (fmpq(200), fmpq(1000))
 _GOOD_AT_ANY_SCALE = RIGOROUS | {"special functions", "Gregory's formula"}
 
 
@@ -118,6 +119,24 @@ def outwards(bench: Bench, tally: Tally) -> Iterator[Trial]:
                 for end, side in ways:
                     places = (-side * far if end is None else end + side / far for far in _FAR)
                     yield from (each for each in _followed(bench, start, cell, places, stop) if each.fails)
+
+
+def leaps(bench: Bench, tally: Tally) -> Iterator[Trial]:
+    """Failures at large counts. A tail bound with too good a rate is at first ever looser, and then fails."""
+    stop = work.spent + bench.plan.patient // 2
+    exact = (each for each in _ordinary(tally) if each.methods <= _GOOD_AT_ANY_SCALE)
+    starts = [each for each in exact if not any(cell.indices for cell in each.cells)]
+    for size, start, share in product(_LARGE_COUNTS, starts[:: 1 + len(starts) // 4], (ONE, fmpq(1, 3))):
+        point = start.point
+        values = {x: value for x in start.cells if not x.part and type(value := point.cells.get(x)) is fmpq}
+        largest = max((value for cell, value in values.items() if point.is_whole(cell)), default=0)
+        if largest > 0 and work.spent < stop:
+            factor = (size / largest).ceil()
+            moved = {x: value * (factor if point.is_whole(x) else share) for x, value in values.items()}
+            with work.allowance(bench.plan.patient // 4):
+                trial = bench.run(point.copy(moved), repair=False)
+            if trial.fails:
+                yield trial
 
 
 def _followed(bench: Bench, best: Trial, cell: Cell, values: Iterable[Value], stop: int) -> Iterator[Trial]:

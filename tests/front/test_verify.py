@@ -85,3 +85,10 @@ def test_a_bad_line_costs_only_that_line(tmp_path, capsys):
 def test_an_unknown_id_gets_suggestions(capsys):
     assert main(["show", "beta-postrior"]) == 2
     assert "beta-posterior" in capsys.readouterr().err
+
+
+def test_a_side_that_cannot_be_evaluated_is_refuted_by_its_derived_form():
+    givens = (r"N \sim \mathrm{Geom}(p)", r"X_i \overset{iid}{\sim} \mathrm{Exp}(r)")
+    *_, verdict = deciding.examine(r"\sum_{i=1}^N X_i \sim \mathrm{Exp}(r/p)", givens, 60)
+    assert verdict.status == "refuted"
+    assert "derived by rules" in verdict.counterexample.note
