@@ -33,7 +33,7 @@ def by_convolution(factors: list[Node], axes: list[Axis]) -> Value | None:
     weights = [_weights(axis, [x for x in factors if x.mask == axis.variable.mask]) for axis in axes]
     if mask_of(body) & mask or any(g.failed(x) for each in weights for x in each):
         return None
-    chances = prod(arb_poly([arb(x) for x in each]) for each in weights).coeffs()  # type: ignore[attr-defined]
+    chances = prod((arb_poly([arb(x) for x in each]) for each in weights), start=arb_poly([1])).coeffs()
     work.spend(len(axes) * len(chances) // 16)
     least = sum(axis.lower for axis in axes)
     return add(*(g.weighted(x, g.replaced(body, {total: least + k})) for k, x in enumerate(chances)))
