@@ -24,6 +24,8 @@ def as_real_array(value: Any, name: str) -> np.ndarray[Any, Any]:
         array = np.asarray(value.__array__() if hasattr(type(value), "__array__") else value)
         if array.dtype in READ_IN_PLACE:
             return array
+        if array.dtype.kind == "O" and hasattr(value, "isna"):  # pandas has a missing value of its own
+            array = np.where(value.isna(), np.nan, array)
         if array.dtype.kind in "fiu" or (array.dtype.kind == "O" and all(map(_is_number, array.flat))):
             return array.astype(float)
     except (TypeError, ValueError) as error:

@@ -32,7 +32,7 @@ def scipy_function(name: str, arity: int) -> Callable[..., Any]:
         and has_signature(capsule, signature)
     )
     add_symbol(f"scipy_special_{name}", get_cython_function_address(cython_special.__name__, variant))
-    return _foreign(f"scipy_special_{name}", flags=1)
+    return _foreign("foreign", (f"scipy_special_{name}", 1))
 
 
 @cache
@@ -43,23 +43,22 @@ def mpmath_function(name: str, arity: int) -> Callable[..., Any]:
     context, lock = mpmath.mp.clone(), threading.Lock()  # a context changes its own precision as it works
     context.dps = 20
 
-    @ctypes.CFUNCTYPE(ctypes.c_double, *[ctypes.c_double] * arity)
     def callback(*args: float) -> float:
         try:
             with lock:
                 value = math.nan if any(map(math.isnan, args)) else getattr(context, name)(*args)
-        except (ArithmeticError, ValueError, TypeError, NotImplementedError, context.NoConvergence):
+        except Exception:  # mpmath has many ways to give up, and a helper thread has no one to tell
             return math.nan
         return float(value.real) if value.imag == 0 else math.nan
 
-    add_symbol(f"mpmath_{name}_{arity}", ctypes.cast(callback, ctypes.c_void_p).value)
-    function: Any = _foreign(f"mpmath_{name}_{arity}", flags=0)
+    add_symbol(f"mpmath_{name}_{arity}", id(callback))
+    function: Any = _foreign("python", f"mpmath_{name}_{arity}")
     function.callback = callback  # compiled code holds only its address
     return function
 
 
-def _foreign(symbol: str, flags: int) -> Callable[..., Any]:
+def _foreign(operation: str, tag: Any) -> Callable[..., Any]:
     def call(*doubles: Node) -> Node:
-        return Node("foreign", *doubles, tag=(symbol, flags))
+        return Node(operation, *doubles, tag=tag)
 
     return lambda *args: number(0).through(call, list(map(number, args)))

@@ -60,6 +60,11 @@ def _plan(
 
     grain = 8 * LANES if layout.flat else LANES if layout.across and layout.batch_axes == 1 else 1
 
+    if summed := set().union(*formula.sizes) - set(formula.output_sizes):
+        # A sum over all pairs reads each number many times.
+        axes = max(len([size for size in sizes if size in summed]) for sizes in formula.sizes)
+        item_size = round(item_size ** max(1, compiled(layout, Pass.FAST).nesting / axes))
+
     def stage(kind: Pass, rows: int) -> Stage:
         task = compiled(layout, kind)
         numbers = math.prod(extents) * item_size

@@ -155,13 +155,18 @@ class Builder(ir.IRBuilder):
     ) -> ir.Value:
         return self.external(".".join(["llvm", name, *map(_suffix, overloads)]), result, args)
 
-    def lane_by_lane(self, symbol: str, args: Sequence[ir.Value], extra: Sequence[ir.Value]) -> ir.Value:
-        """Call a C function of doubles once for each lane."""
+    def text(self, string: str) -> ir.Value:
+        name, content = self.module.get_unique_name("text"), cgutils.make_bytearray(f"{string}\0".encode())
+        return self.bitcast(cgutils.global_constant(self.module, name, content), POINTER)
+
+    def lane_by_lane(
+        self, call: Callable[[Sequence[ir.Value]], ir.Value], args: Sequence[ir.Value]
+    ) -> ir.Value:
         if (width := width_of(args[0])) == 1:
-            return self.external(symbol, DOUBLE, [*args, *extra])
+            return call(args)
         result = args[0]
         for lane in map(INT32, range(width)):
-            value = self.lane_by_lane(symbol, [self.extract_element(arg, lane) for arg in args], extra)
+            value = call([self.extract_element(arg, lane) for arg in args])
             result = self.insert_element(result, value, lane)
         return result
 

@@ -4,6 +4,7 @@ import gc
 import multiprocessing
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -13,14 +14,16 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from fractions import Fraction
 
+import numba
 import numpy as np
 import pandas as pd
 import pytest
+import sympy as sp
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 import numeric
-from numeric.runtime.calls import threads
+from numeric.runtime.calls import machine, threads
 
 GRID = np.arange(-12.0, 12).reshape(2, 3, 4) / 4
 LARGE = np.random.default_rng(0).normal(size=1_000_003)
@@ -53,6 +56,7 @@ def restored_threads():
         GRID.astype(np.float32),
         GRID.astype(np.int8),
         GRID > 0,
+        np.random.default_rng(0).integers(-(2**63), 2**63, 19),
         np.float32(0.1),
     ],
     ids=lambda x: f"{type(x).__name__}-{getattr(x, 'dtype', '')}",
@@ -63,7 +67,8 @@ def test_kinds_of_input(x):
 
 
 def test_missing_entries_give_nan():
-    for x in (np.ma.array([1, 2], mask=[False, True]), pd.Series([1, None], dtype="Int64")):
+    columns = [pd.Series([1, None], dtype=dtype) for dtype in ("Int64", "boolean")]
+    for x in (np.ma.array([1, 2], mask=[False, True]), pd.Series([1, pd.NA]), *columns):
         assert_array_equal(np.isnan(numeric.normal_logpdf(x, 0, 1)), [False, True])
 
 
@@ -178,6 +183,25 @@ def test_calls_leak_nothing():
     assert sys.getrefcount(GRID) == references
 
 
+_k, _n = sp.symbols("k n")
+
+
+@pytest.mark.parametrize(
+    ("expr", "endless"),
+    [(sp.Sum(1 / _k, (_k, 1, _n)), 1e12), (sp.airyai(_n), LARGE[:100_000])],
+    ids=["sum", "mpmath"],
+)
+def test_ctrl_c_ends_a_long_call(expr, endless):
+    f = numeric.lambdify(_n, expr)
+    before = f(np.full(np.ndim(endless) * (2,), 3.0))
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
+        f(endless)
+    signal.signal(signal.SIGINT, previous)
+    assert_array_equal(f(np.full(np.shape(before), 3.0)), before)
+
+
 def test_an_error_in_any_share_is_raised():
     sigma = np.ones_like(LARGE)
     sigma[-1] = 0
@@ -226,6 +250,15 @@ def test_a_second_process_loads_from_the_cache_and_imports_no_sympy(tmp_path):
         _run(program, NUMBA_CACHE_DIR=str(tmp_path), LEMMATA_NUM_THREADS="1").split() for _ in range(2)
     ]
     assert outputs == [["1.0", "False", "0", "1"], ["1.0", "False", "1", "1"]]
+
+
+def test_a_damaged_cache_is_replaced(tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    for suffix in ("nothing", "nbc", "nbi", "nothing"):
+        for path in tmp_path.rglob(f"*.{suffix}"):
+            os.truncate(path, 20)
+        assert numeric.lambdify(_n, 2 * _n, doc=f"{suffix}{len(machine._alive)}")(4) == 8
+    assert machine._alive[-1].stats.cache_hits
 
 
 def test_it_works_with_nowhere_to_write_a_cache(tmp_path):

@@ -125,7 +125,9 @@ def _run(code: int, at: int, cells: int) -> bool:
             _take_gil(state)
         else:
             status = perform(stage[TASK], stage[REPAIRS], cells, geometry, start, stop)
-        if status != DONE:
+        if _failed():
+            failed = True
+        elif status != DONE:
             failed = _ask(code, status) < 0  # or else there is now a repair, and the run begins again
         elif stop == stage[ROWS]:
             break
@@ -176,15 +178,17 @@ def dispatch(function: int, args: int, flagged_count: int, keywords: int) -> int
         entry = words(words(recent + _ITEMS)[0])[place]
         code = words(entry + _DATA)[0]
         plan = words(code)
-        cells = on_stack(count + plan[plans.OUTPUTS] + 1)
+        cells = on_stack(count + plan[plans.OUTPUTS] + 2) + 8
         at = _match(code, args, cells) if plan[plans.ARGUMENTS] == count else 0
-        if at > 0 and plan[plans.BRIEF]:
-            words(cells)[count] = cells + 8 * (count + 1)
-            if call_task(plan[plans.BRIEF], cells, code + 8 * plan[plans.GEOMETRY], 0, 1) == DONE:
-                return _new_float(doubles(cells)[count + 1])
         if at:
             _hold(entry)  # another thread may take it off the list
-            result = _follow(code, at, cells) if at > 0 else 0
+            words(cells)[-1], words(cells)[count], done = 0, cells + 8 * (count + 1), False
+            if at > 0 and plan[plans.BRIEF]:
+                done = call_task(plan[plans.BRIEF], cells, code + 8 * plan[plans.GEOMETRY], 0, 1) == DONE
+            if _failed():
+                result = 0
+            else:
+                result = _new_float(doubles(cells)[count + 1]) if done else _follow(code, at, cells)
             _drop(entry)
             return result
     return _forward(fallback, args, flagged_count, keywords)

@@ -46,6 +46,10 @@ def address_of(function: Any, source: Any = None, variant: Any = None, **names: 
 
     `source` is the Python function that it is made from, and `variant` all else that it depends on.
     """
+    if numba.config.DISABLE_JIT:
+        raise RuntimeError(
+            "numeric's functions exist only as compiled code, so NUMBA_DISABLE_JIT must be unset"
+        )
     source = source or function
     key = repr((_runtime_digest(), _fingerprint(source.__code__), variant))
     copy = FunctionType(function.__code__, function.__globals__ | names)
@@ -75,8 +79,16 @@ class _SelfContained(FunctionCache):
     """
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        with self._guard_against_spurious_io_errors():
+        try:
             return self._load_overload(signature, context)
+        except Exception:  # a crash can leave a file cut short, and unpickling that can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, data: Any) -> None:
+        with suppress(Exception):  # a full disk, or a damaged index that cannot be replaced
+            self._save_overload(signature, data)
 
 
 @cache

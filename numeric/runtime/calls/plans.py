@@ -1,7 +1,8 @@
 """What to do for arguments of certain types, shapes and strides: what to allocate and which tasks to run.
 
 A task finds each argument and output in `cells`, as a double or as the address of its data, and their
-shapes and strides in `geometry`. `dispatch` reads a plan as these words:
+shapes and strides in `geometry`. The word before the cells is set on Ctrl-C.
+`dispatch` reads a plan as these words:
 
     the header
     for each argument   its type and kind, and for an array its type number, byte order, ndim, shape, strides

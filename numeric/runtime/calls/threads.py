@@ -29,7 +29,7 @@ from numeric.runtime.calls.machine import (
     words,
 )
 
-DONE, DOUBT, NO_MEMORY = range(3)
+DONE, DOUBT, NO_MEMORY, RAISED = range(4)
 # The words of a stage. It covers its rows in runs of RUN rows, each of which is about WORK long.
 TASK, REPAIRS, ROWS, RUN, WORK, GRAIN, STAGE = range(7)
 
@@ -195,14 +195,16 @@ def get_num_threads() -> int:
     """The most threads that one call uses."""
     if _limit is None:
         # Dask and joblib set OMP_NUM_THREADS in their workers, which should not each fill the machine.
-        setting = os.environ.get("LEMMATA_NUM_THREADS") or os.environ.get("OMP_NUM_THREADS", "").split(",")[0]
-        if setting and not (setting.isdigit() and int(setting) > 0):
-            raise ValueError(
-                f"LEMMATA_NUM_THREADS or OMP_NUM_THREADS must be a positive whole number, not {setting!r}"
-            )
-        set_num_threads(int(setting) if setting else _MOST_THREADS)
+        own, shared = os.environ.get("LEMMATA_NUM_THREADS"), os.environ.get("OMP_NUM_THREADS", "")
+        if own and not _count(own):
+            raise ValueError(f"LEMMATA_NUM_THREADS must be a positive whole number, not {own!r}")
+        set_num_threads(_count(own or shared.split(",")[0]) or _MOST_THREADS)
     assert _limit is not None
     return _limit
+
+
+def _count(setting: str) -> int:
+    return int(setting) if setting.strip().isdecimal() else 0
 
 
 def set_num_threads(count: int) -> None:

@@ -11,7 +11,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ from numba.core import cgutils
 
 from numeric.runtime import graph
 from numeric.runtime.graph import ZERO, Node
+from numeric.runtime.loops import interpreter
 from numeric.runtime.simd import (
     AVX2,
     BIT,
@@ -89,11 +90,13 @@ class Emitter:
         roots: Sequence[Node],
         throw: Callable[[Builder, type[Exception], str], None] | None = None,
         careful: bool = False,
+        each_step: Callable[[Builder], None] | None = None,
     ) -> None:
         self.scopes = [_Scope(Builder(block))]
         self.arguments = arguments
         self.throw = throw
         self.careful = careful
+        self.each_step = each_step
         self.folds = [node for node in graph.reachable(roots) if node.op == "fold"]
 
     @property
@@ -198,7 +201,15 @@ class Emitter:
 
     def _foreign(self, node: Node) -> ir.Value:
         symbol, flags = node.tag
-        return self.builder.lane_by_lane(symbol, self._aligned(node.args), [INT32(0)] * flags)
+        return self.builder.lane_by_lane(
+            lambda args: self.builder.external(symbol, DOUBLE, [*args, *[INT32(0)] * flags]),
+            self._aligned(node.args),
+        )
+
+    def _python(self, node: Node) -> ir.Value:
+        return self.builder.lane_by_lane(
+            partial(interpreter.called, self.builder, node.tag), self._aligned(node.args)
+        )
 
     def _check(self, node: Node) -> ir.Value:
         value, fault = node.args
@@ -322,6 +333,8 @@ class Emitter:
                     graph.select(active, *pair) for pair in zip(fold.args[1:], fold.tag.neutral, strict=True)
                 )
                 updated[fold] = self._accumulated(fold, state, terms)
+            if self.each_step:
+                self.each_step(inner)
             position.add_incoming(inner.add(position, INT64(width)), inner.block)
             inner.branch(head)
         # Only now is the code before the loop complete: the body has hoisted work into it.

@@ -9,16 +9,20 @@ import numpy as np
 from numba.core import cgutils
 
 from numeric.runtime.calls.machine import WORD, address_of, instruction
+from numeric.runtime.calls.threads import RAISED
+from numeric.runtime.loops import interpreter
+from numeric.runtime.loops.effort import effort_of
 from numeric.runtime.loops.emit import Emitter, Memory
 from numeric.runtime.loops.flatten import TABLE_LENGTH
 from numeric.runtime.loops.layouts import Formula, Layout
-from numeric.runtime.loops.program import REPAIRS, Pass, program, weight
+from numeric.runtime.loops.program import REPAIRS, Pass, program
 from numeric.runtime.simd import DOUBLE, INT64, Builder, words_from
 
 
 class Task(NamedTuple):
     address: int
-    weight: int  # about how many operations it makes for each number that it reads
+    weight: int  # as in `Effort`
+    nesting: int
 
 
 def compiled(formula: Formula, layout: Layout, kind: Pass) -> Task:
@@ -35,12 +39,16 @@ def compiled(formula: Formula, layout: Layout, kind: Pass) -> Task:
             inner.branch(ending)
 
         def throw(inner: Builder, error: type[Exception], message: str) -> None:
-            text = cgutils.make_bytearray(f"{error.__name__[0]}{message}\0".encode())
-            held = cgutils.global_constant(inner.module, inner.module.get_unique_name("complaint"), text)
-            leave(inner, inner.ptrtoint(held, INT64))
+            leave(inner, inner.ptrtoint(inner.text(error.__name__[0] + message), INT64))
 
+        def watch(inner: Builder) -> None:
+            flag = inner.inttoptr(inner.sub(cells, INT64(8)), INT64.as_pointer())
+            with interpreter.if_interrupted(inner, steps, flag):
+                leave(inner, INT64(RAISED))
+
+        effort, steps = effort_of(roots, layout.batch_axes), interpreter.countdown(builder)
         with builder.if_then(builder.icmp_signed("==", cells, INT64(0)), likely=False):
-            leave(builder, INT64(weight(roots)))
+            leave(builder, INT64(effort.weight << 8 | effort.nesting))
         places, sizes = words_from(builder, cells), words_from(builder, geometry)
 
         def memory(dtype: str, ndim: int, dense: int | None) -> Memory:
@@ -65,7 +73,14 @@ def compiled(formula: Formula, layout: Layout, kind: Pass) -> Task:
             strides = INT64(8 * TABLE_LENGTH), INT64(8)
             arguments.append(Memory(builder.ptrtoint(tables, INT64), (), strides, np.dtype(float), 1))
 
-        emitter = Emitter(builder.block, arguments, roots, throw, kind in REPAIRS)
+        emitter = Emitter(
+            builder.block,
+            arguments,
+            roots,
+            throw,
+            kind in REPAIRS,
+            watch if effort.nesting > 1 or effort.open_ended else None,
+        )
         values = list(map(emitter.value, roots))[len(traced.checks) :]
         builder, doubt = emitter.builder, values[0]
         if not layout.batch_axes and kind is not Pass.PARTIAL:
@@ -78,7 +93,7 @@ def compiled(formula: Formula, layout: Layout, kind: Pass) -> Task:
 
     body = instruction(WORD(*[WORD] * 4), emit)
     address = address_of(_task, formula.function, (formula[1:], layout, kind), _body=body)
-    return Task(address, _TASK(address)(0, 0, 0, 0))
+    return Task(address, *divmod(_TASK(address)(0, 0, 0, 0), 2**8))
 
 
 _TASK = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 5)
@@ -86,5 +101,5 @@ _body: Any = None  # each copy of `_task` has its own
 
 
 def _task(cells: int, geometry: int, start: int, stop: int) -> Any:
-    """Without cells it returns its weight, which a process that loads it from the cache cannot work out."""
+    """Without cells it returns its effort, which a process that loads it from the cache cannot work out."""
     return _body(cells, geometry, start, stop)

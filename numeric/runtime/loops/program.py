@@ -20,7 +20,6 @@ from numeric.runtime.loops.layouts import Formula, Layout
 from numeric.runtime.vocabulary import Array, Trace, tracing
 
 MOST_PARTIAL_SUMS = 64
-_COSTS = {"foreign": 2000, "fdiv": 10, "sqrt": 20}
 
 
 class Pass(Enum):
@@ -79,15 +78,6 @@ def program(formula: Formula, layout: Layout, kind: Pass) -> Program:
     for counter in reversed(batch):
         (sound,) = graph.fold(counter, [sound], graph.ALL)
     return Program([*whole.checks, *fills], [~sound], len(fills))
-
-
-def weight(roots: Sequence[Node]) -> int:
-    """About how many operations a program makes for each number that it reads."""
-    nodes = graph.reachable(roots)
-    counters = [node for node in nodes if node.op == "index" and node.tag.role == "plain"]
-    # A sum to a limit that is passed as a number may have any length.
-    unknown = any(n.args[1].op == "check" for n in counters)
-    return sum(_COSTS.get(node.op, 1) for node in nodes if node.free) * (100 if unknown else 1)
 
 
 def _batch(formula: Formula, layout: Layout) -> list[Node]:
