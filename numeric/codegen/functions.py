@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import sympy as sp
 from sympy.codegen import cfunctions
 from sympy.core.symbol import Str
 
-from derivations.terms import Operator, Whole
-from numeric.codegen.terms import Erfc, Expm1, Log1p
+from derivations.terms import Operator
+from numeric.codegen.terms import Erfc, ErfDifference, Expm1, Log1p
 
 
 class _Counted(Operator):
@@ -28,6 +28,14 @@ class _Smaller(Operator):
 
 class _Gamma(Operator):
     """Γ, as the runtime has it."""
+
+
+class _Binomial(Operator):
+    pass
+
+
+class _LambertW(Operator):
+    pass
 
 
 class _Scipy(Operator):
@@ -57,12 +65,13 @@ _NATIVE = {
     _Larger: "maximum",
     _Smaller: "minimum",
     _Gamma: "gamma",
+    _Binomial: "binomial",
+    _LambertW: "lambertw",
+    ErfDifference: "erf_difference",
 }
 _SCIPY = {
     sp.besselj: "jv",
     sp.bessely: "yv",
-    sp.besseli: "iv",
-    sp.besselk: "kv",
     sp.erfinv: "erfinv",
     sp.erfcinv: "erfcinv",
     sp.erfi: "erfi",
@@ -87,9 +96,9 @@ _COMPOSED = (
     "hyp2f1",
     "expn",
     "ellipe",
+    *(f"{letter}{order}e" for letter in "ik" for order in "01v"),
 )
 _MPMATH = {
-    sp.LambertW: "lambertw",
     sp.factorial2: "fac2",
     sp.dirichlet_eta: "altzeta",
     sp.elliptic_f: "ellipf",
@@ -106,7 +115,7 @@ def call_of(term: Any) -> tuple[str, Sequence[sp.Expr], str] | None:
         return _NATIVE[term.func], term.args, ""
     if isinstance(term, sp.polygamma) and term.args[0].is_Integer and 0 <= term.args[0] <= 8:
         return "polygamma", term.args, ""
-    if (name := _MPMATH.get(term.func)) and not (term.func is sp.LambertW and len(term.args) > 1):
+    if name := _MPMATH.get(term.func):
         local = f"mp_{name}{len(term.args)}"
         return local, term.args, f'{local} = mpmath_function("{name}", {len(term.args)})'
     name, args = (
@@ -119,16 +128,15 @@ def _scipy(name: str, *args: sp.Expr) -> sp.Expr:
     return _Scipy(Str(name), *args)
 
 
-def _choose(n: sp.Expr, k: sp.Expr) -> sp.Expr:
-    def ordinary(top: sp.Expr) -> sp.Expr:
-        return _Gamma(top + 1) / (_Gamma(k + 1) * _Gamma(top - k + 1))
+def _modified_bessel(letter: str, order: sp.Expr, x: sp.Expr) -> sp.Expr:
+    """Without its exponential factor, which would overflow inside SciPy."""
+    scaled = _scipy(f"{letter}{order}e", x) if order in (0, 1) else _scipy(f"{letter}ve", order, x)
+    return scaled * sp.exp(abs(x) if letter == "i" else -x)
 
-    if n.is_nonnegative:
-        return _Counted(ordinary(n), n, k)
-    # At a negative whole n the poles of Γ cancel, which negating the upper index makes plain.
-    pole = (n < 0) & Whole(n)
-    sign = sp.Piecewise((sp.Piecewise((0, k < 0), ((-1) ** k, True)), pole), (1, True))
-    return _Counted(sign * ordinary(sp.Piecewise((abs(k) - n - 1, pole), (n, True))), n, k)
+
+def _inverse_erf(x: sp.Expr) -> sp.Expr | None:
+    constant, rest = x.as_coeff_Add()
+    return constant * _scipy("erfcinv", -constant * rest) if abs(constant) == 1 else None
 
 
 def _incomplete_beta(a: sp.Expr, b: sp.Expr, lower: sp.Expr, upper: sp.Expr) -> sp.Expr:
@@ -176,7 +184,11 @@ _SPELLINGS: dict[Any, Callable[..., Any]] = {
     sp.Min: lambda *args: reduce(_Smaller, args),
     sp.gamma: lambda x: _Counted(_Gamma(x), x),
     sp.factorial: lambda n: _Counted(_Gamma(n + 1), n),
-    sp.binomial: _choose,
+    sp.binomial: lambda n, k: _Counted(_Binomial(n, k), n, k),
+    sp.besseli: partial(_modified_bessel, "i"),
+    sp.besselk: partial(_modified_bessel, "k"),
+    sp.erfinv: _inverse_erf,
+    sp.LambertW: lambda x, branch=0: _LambertW(x) if branch == 0 else None,
     sp.beta: lambda a, b: _Gamma(a) * _Gamma(b) / _Gamma(a + b),
     sp.RisingFactorial: lambda x, k: sp.binomial(x + k - 1, k) * sp.factorial(k),
     sp.FallingFactorial: lambda x, k: sp.binomial(x, k) * sp.factorial(k),

@@ -152,6 +152,9 @@ class Body:
         coefficient, word = as_word(matrix)
         if matrix.shape != (1, 1) and (cut := junction(word)):
             matrix = sp.MatMul(coefficient, *word[cut:], *word[:cut])
+        elif len(word) > 1 and matrix.shape != (1, 1) and not any(isinstance(w, sp.Inverse) for w in word):
+            left, right = sp.MatMul(coefficient, *word[:-1]), word[-1]
+            return f"la.trace_of_product({self.matrix(left)}, {self.matrix(right)})"
         return self.matrix(matrix) if matrix.shape == (1, 1) else f"np.linalg.trace({self.matrix(matrix)})"
 
     def _determinant(self, matrix: Any) -> sp.Expr:

@@ -66,7 +66,9 @@ def module_source(doc: str, functions: Sequence[Function]) -> str:
         f"from numeric.runtime.{m} import {', '.join(sorted(names))}" for m, names in runtime.items() if names
     ]
     imports.insert(first_own, "")
-    return "\n".join([_docstring(doc, ""), "", *imports, "", "", code, ""])
+    return "\n".join(
+        [_docstring(doc, ""), "", "from __future__ import annotations", "", *imports, "", "", code, ""]
+    )
 
 
 def _names_read(source: str) -> set[str]:

@@ -14,7 +14,7 @@ from sympy.logic.boolalg import Boolean, BooleanAtom
 from derivations.terms import Binder, Each, ProductOver, SumOver, Whole, children, is_matrix, to_sympy
 from numeric.codegen import functions
 from numeric.codegen.names import CompileError, Namer
-from numeric.codegen.stable import near_one
+from numeric.codegen.stable import without_cancellation
 from numeric.codegen.terms import (
     Element,
     Finite,
@@ -158,8 +158,8 @@ class Printer:
             return self._loop(_LOOPS[type(term)], term)
         if isinstance(term, sp.Piecewise):
             return self._branches(term.args)
-        if (simpler := near_one(term)) is not term:
-            return self._sum(simpler) if simpler.is_Add else self.code(simpler)
+        if (simpler := without_cancellation(term)) is not term:
+            return self.code(simpler)
         if isinstance(term, sp.Add):
             return self._sum(term)
         if isinstance(term, sp.Mul) or (isinstance(term, sp.Pow) and term.exp.is_Number and term.exp < 0):

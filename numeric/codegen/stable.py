@@ -6,12 +6,15 @@ ordinary points on the fast path.
 
 from __future__ import annotations
 
+from itertools import permutations
 from typing import Any
 
 import sympy as sp
 
 from derivations.terms import ProductOver, SumOver, bottom_up
-from numeric.codegen.terms import Erfc, Expm1, Log1p
+from numeric.codegen.terms import Erfc, ErfDifference, Expm1, Log1p
+
+_MOST_TERMS = 8  # of a sum that is searched for pairs
 
 
 def stabilised(term: sp.Basic) -> Any:
@@ -77,23 +80,56 @@ def _split(value: sp.Expr, positive: bool) -> tuple[sp.Expr, sp.Expr]:
     return sp.S.Zero, value
 
 
-def near_one(term: Any) -> Any:
-    """log(1 + u), exp(u) - 1, 1 ± erf(u), 2 - erfc(u) or 1 - cos(u), as one function that cannot cancel."""
+def without_cancellation(term: Any) -> Any:
+    """log(1 + u), or a sum in which two terms that can cancel have become one function that cannot."""
     if isinstance(term, sp.log):
-        constant, rest = near_one(term.args[0]).as_coeff_Add()
-        return Log1p(rest) if constant == 1 and rest != 0 else term
-    if not isinstance(term, sp.Add):
+        excess = term.args[0] - 1
+        if isinstance(term.args[0], sp.cos | sp.cosh):
+            return Log1p(without_cancellation(excess))
+        return Log1p(excess) if without_cancellation(term.args[0]).as_coeff_Add()[0] == 1 else term
+    if not isinstance(term, sp.Add) or len(term.args) > _MOST_TERMS:
         return term
-    constant, rest = term.as_coeff_Add()
-    for part in sp.Add.make_args(rest) if constant else ():
-        weight, function = part.as_coeff_Mul()
-        match function:
-            case sp.exp(args=(u,)) if weight == -constant:
-                return rest - part + weight * Expm1(u)
-            case sp.cos(args=(u,)) if weight == -constant:
-                return rest - part - 2 * weight * sp.sin(u / 2) ** 2
-            case sp.erf(args=(u,)) if abs(weight) == abs(constant):
-                return rest - part + constant * Erfc(-sp.sign(weight * constant) * u)
-            case sp.erfc(args=(u,)) if 2 * weight == -constant:
-                return rest - part - weight * Erfc(-u)
+    for first, second in permutations(term.args, 2):
+        if (joined := _joined(first, second)) is not None:
+            return sp.Add(*(part for part in term.args if part not in (first, second)), joined)
     return term
+
+
+def _joined(first: sp.Expr, second: sp.Expr) -> sp.Expr | None:
+    """Their sum, if one is a weight times a function and the other is a value that this comes near."""
+    for function in sp.Mul.make_args(second):
+        if function.is_number or not isinstance(function, sp.Function | sp.Pow):
+            continue
+        weight = second / function
+        if (rest := _less(function, -first / weight)) is not None:
+            return weight * rest
+    return None
+
+
+def _less(function: Any, value: sp.Expr) -> sp.Expr | None:
+    match function:
+        case sp.exp(args=(u,)) if value == 1:
+            return Expm1(u)
+        case sp.cos(args=(u,)) if value == 1:
+            return -2 * sp.sin(u / 2) ** 2
+        case sp.cosh(args=(u,)) if value == 1:
+            return 2 * sp.sinh(u / 2) ** 2
+        case sp.erf(args=(u,)) if value in (1, -1):
+            return -value * Erfc(value * u)
+        case sp.erf(args=(u,)) if isinstance(value, sp.erf):
+            return ErfDifference(u, *value.args)
+        case sp.erf(args=(u,)) if isinstance(-value, sp.erf):  # SymPy takes a sign out of the argument
+            return ErfDifference(u, -(-value).args[0])
+        case sp.erfc(args=(u,)) if value == 2:
+            return -Erfc(-u)
+        case sp.erfc(args=(u,)) if isinstance(value, sp.erfc | Erfc):
+            return ErfDifference(*value.args, u)
+        case sp.tanh(args=(u,)) if value in (1, -1):
+            return -2 * value / (1 + sp.exp(2 * value * u))
+        case sp.Pow(base=sp.tanh(args=(u,)), exp=2) if value == 1:
+            return -1 / sp.cosh(u) ** 2
+        case sp.atan(args=(u,)) if (side := 2 * value / sp.pi) in (1, -1):
+            return -side * sp.atan2(1, side * u, evaluate=False)
+        case sp.Pow(base=sp.Add(args=parts), exp=-1) if 1 / value in parts:  # 1 less a logistic curve
+            return -value / (1 + 1 / value / (function.base - 1 / value))
+    return None

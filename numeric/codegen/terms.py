@@ -57,6 +57,10 @@ class Log1p(Operator):
     pass
 
 
+class ErfDifference(Operator):
+    pass
+
+
 class Expm1(Operator):
     pass
 

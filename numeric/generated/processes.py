@@ -3,6 +3,8 @@
 Written by `python -m numeric.codegen` from the laws and the catalogue. Do not edit.
 """
 
+from __future__ import annotations
+
 from numpy.typing import ArrayLike
 
 from numeric.runtime import linalg as la

@@ -176,6 +176,11 @@ def dot(u: Array, v: Array) -> Real:
     return rough_total(0, u.size(), lambda i: u[i] * v[i])
 
 
+@kernel("(m,n),(n,m)->()")
+def trace_of_product(a: Array, b: Array) -> Real:
+    return rough_total(0, a.size(), lambda i: rough_total(0, b.size(), lambda j: a[i, j] * b[j, i]))
+
+
 def apply(a: Any, v: Any) -> Any:
     """A v. A batch of vectors makes one matrix product."""
     return dot(a, v) if v.ndim == 1 else v @ a.T if a.ndim == 2 else dot(a, v[..., None, :])

@@ -81,6 +81,9 @@ erf = _on_numbers(special.erf)
 erfc = _on_numbers(special.erfc)
 gamma = _on_numbers(special.gamma)
 loggamma = _on_numbers(special.loggamma)
+binomial = _on_numbers(special.binomial)
+lambertw = _on_numbers(special.lambertw)
+erf_difference = _on_numbers(special.erf_difference)
 power = _on_numbers(special.power)
 weighted = _on_numbers(lambda weight, logarithm, *inputs: weight.weighted(logarithm, inputs))
 equal = _on_numbers(lambda a, b: a.equals(b))
@@ -102,8 +105,7 @@ def whole(x: Number) -> Condition:
 def counted(value: Number, *args: Number) -> Number:
     """A value known to be whole if `args` are, such as 5!, cleared of its rounding error."""
     mask = reduce(Node.__and__, (graph.is_whole(arg.double) for arg in args), abs(value.double) < 1e11)
-    rounded = value + (_exact(Node("rint", value.double)) - _exact(value.double))
-    return value.select(mask, rounded, value)
+    return value.rounded(mask)
 
 
 def where(*cases: Any) -> Any:

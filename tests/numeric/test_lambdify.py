@@ -112,7 +112,11 @@ HARD_POINTS = [
     (x / (y * z), {x: 1e300, y: 1e200, z: 1e200}),
     (sp.erfc(x) - sp.erfc(y), {x: 3, y: 3 + 1e-10}),
     (2 - sp.erfc(x), {x: -26.5}),
-    (x**y, {x: -2, y: 3}),
+    (sp.log(1 - 1 / (1 + sp.exp(-x))), {x: 800}),
+    (sp.exp(y * sp.cos(x)) / sp.besseli(0, y), {x: 0.01, y: 1000}),
+    (sp.log(sp.besselk(y, x) * sp.besseli(y, x)), {x: 2000, y: 2.5}),
+    (sp.erfinv(2 * x - 1), {x: 1e-30}),
+    (sp.LambertW(sp.exp(x)), {x: 1000}),
 ]
 
 
@@ -121,6 +125,33 @@ def test_overflow_and_cancellation(expr, point):
     assert lambdify(list(point), expr)(*point.values()) == pytest.approx(
         exactly(expr, point), rel=1e-12, abs=0
     )
+
+
+def test_pairs_of_terms_that_cancel_are_joined():
+    pairs = [1 + sp.tanh(x), y - y * sp.tanh(x) ** 2, 1 - sp.exp(x) / (1 + sp.exp(x)), sp.log(sp.cosh(x))]
+    pairs += [sp.atan(x**21) / sp.pi - sp.S.Half, sp.erf(x / 4) - sp.erf(y), sp.erf(x / 4) + sp.erf(y)]
+    pairs += [sp.erfc(x / 4) - sp.erfc(y), sp.erfc(x / 4) + sp.erfc(y) - 2, 1 / y - 1 / (y + x**4)]
+    points = [(-80, -21), (-80, 21), (1e-30, 3e-30), (1e-30, 2), (0.7, -0.2), (80, 21), (80, -21)]
+    with mpmath.workdps(300):
+        expected = [sp.lambdify((x, y), pairs, "mpmath")(*map(mpmath.mpf, point)) for point in points]
+    found = lambdify((x, y), pairs)(*np.transpose(points))
+    assert_allclose(np.transpose(found), np.array(expected, float), rtol=1e-11)
+
+
+def test_powers_of_zero_and_of_negative_numbers():
+    bases, exponents = np.array([[-2, 0, 1e-300, 3, np.nan]]).T, [-3, -0.5, 0, 0.5, 2, 3, np.inf]
+    with np.errstate(all="ignore"):
+        expected = bases**exponents
+    expected[0, -1] = expected[-1, 2] = np.nan  # (-2)**inf has no sign, and missing data stay missing
+    assert_allclose(lambdify((x, y), x**y)(bases, exponents), expected, rtol=1e-12)
+
+
+def test_lambert_w():
+    points = np.concatenate([-np.geomspace(1e-300, 1, 40) / np.e + 1e-16, np.geomspace(1e-320, 1e308, 99)])
+    points = np.concatenate([points, np.linspace(-0.367, 9, 200), [0, np.inf]])
+    f = lambdify(x, sp.LambertW(x))
+    assert_allclose(f(points), [float(mpmath.lambertw(point)) for point in points], rtol=1e-11)
+    assert math.isnan(f(-1))
 
 
 def test_special_functions():

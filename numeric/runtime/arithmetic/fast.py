@@ -9,6 +9,7 @@ it reports as doubt, and `paired` or `wide` computes that point again.
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -59,6 +60,7 @@ class Fast(Number):
     counting: bool = False  # whether it is a small whole number, such as an index, and so adds exactly
     # The same number as c·exp(u). Products then take one exp in all, and logarithms none.
     factored: tuple[Fast, Fast] | None = None
+    counted: bool = False  # whether the value is better than its factors, as 5! is
     branches: tuple[Node, Fast, Fast] | None = None  # of which it is a choice
     low: Node = ZERO  # the part of a `Paired` that the value leaves out
 
@@ -155,16 +157,22 @@ class Fast(Number):
         )
 
     def times(self, other: Fast) -> Fast:
-        if self.factored is None and other.factored is None:
-            return self._times(other)
-        (a, u), (b, v) = self._as_factored, other._as_factored
-        return _exponential(a._times(b), u + v)
+        return self._by_factors(other, lambda a, b: a._times(b), operator.add)
 
     def over(self, other: Fast) -> Fast:
+        return self._by_factors(other, lambda a, b: a._over(b), operator.sub)
+
+    def _by_factors(self, other: Fast, plain: Callable[..., Fast], on_exponents: Callable[..., Fast]) -> Fast:
         if self.factored is None and other.factored is None:
-            return self._over(other)
+            return plain(self, other)
         (a, u), (b, v) = self._as_factored, other._as_factored
-        return _exponential(a._over(b), u - v)
+        factored = plain(a, b), on_exponents(u, v)
+        if all(side.counted or side.factored is None for side in (self, other)):
+            return replace(plain(self, other), factored=factored, counted=True)
+        return _exponential(*factored)
+
+    def rounded(self, mask: Node) -> Fast:
+        return replace(super().rounded(mask), factored=self.factored, counted=True)
 
     @property
     def _as_factored(self) -> tuple[Fast, Fast]:
@@ -368,4 +376,4 @@ class Fast(Number):
 
 
 def _exponential(coefficient: Fast, exponent: Fast) -> Fast:
-    return replace(coefficient._times(exponent.exp()), factored=(coefficient, exponent))
+    return replace(coefficient._times(exponent.exp()), factored=(coefficient, exponent), counted=False)

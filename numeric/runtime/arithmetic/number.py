@@ -140,6 +140,12 @@ class Number(ABC):
     def outlined(self, function: Callable[[Self], Self]) -> Self:
         """`function(self)`, for a long function that a formula may use several times."""
 
+    def rounded(self, mask: Node) -> Self:
+        """Cleared of its rounding error under the mask, where it is known to be whole."""
+        return self.select(
+            mask, self + (self.exact(Node("rint", self.double)) - self.exact(self.double)), self
+        )
+
     def weighted(self, logarithm: Self, inputs: Sequence[Self]) -> Self:
         """This times the logarithm, taken to be 0 where this is 0, unless one of `inputs` is NaN."""
         return self.select(self.vanishing(inputs).holds, self.of(0), self * logarithm)

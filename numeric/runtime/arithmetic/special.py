@@ -16,6 +16,7 @@ N = TypeVar("N", bound=Number)
 
 PI = Fraction("3.14159265358979323846264338327950288419716939937510")
 _LOG_SQRT_TWO_PI = Fraction("0.91893853320467274178032973640561763986139747363778")
+_TWO_E = Fraction("5.43656365691809047072057494270532499551449418739992")
 _TWO_OVER_SQRT_PI = Fraction("1.12837916709551257389615890312154517168810125865800")
 
 
@@ -159,6 +160,12 @@ def erf(x: N) -> N:
     return x.select(abs(x.double) < 0.5, x * (x * x).series(terms, 0.25), far)
 
 
+def erf_difference(a: N, b: N) -> N:
+    """erf(a) - erf(b), which far out on one side is a difference of tails."""
+    far = (a.double > 0.5) & (b.double > 0.5) | (a.double < -0.5) & (b.double < -0.5)
+    return a.select(far, _signed(_upper_tail(b) - _upper_tail(a), a), erf(a) - erf(b))
+
+
 def tanh(x: N) -> N:
     shortfall = (x.magnitude() * -2).expm1()
     return shortfall / (shortfall + 2) * x.exact(elementary.sign_if(x.double > 0))
@@ -194,7 +201,40 @@ def asinh(x: N) -> N:
 
 
 def power(base: N, exponent: N) -> N:
-    size = exponent.weighted(base.magnitude().log(), [base]).exp()
-    parity = elementary.sign_if(elementary.is_odd(exponent.double))
-    sign = graph.select(graph.is_whole(exponent.double), parity, math.nan)
-    return size.unless((base < 0).holds, lambda: size * base.exact(sign))
+    """Zero and negative bases are common in data, so they only change a factor of 0 or ±1."""
+    zero, rising, negative = base.equals(0), exponent > 0, base < 0
+    vanishes = zero.holds & rising.holds & (exponent.double < math.inf)
+    whole = exponent.floor().equals(exponent)
+    size = base.select(vanishes, base.of(1), base.magnitude())
+    sign = graph.select(graph.is_whole(exponent.double), _parity(exponent), math.nan)
+    factor = graph.select(vanishes, 0, graph.select(negative.holds, sign, 1))
+    doubt = zero.doubt | zero.holds & rising.doubt | negative.holds & whole.doubt
+    return (exponent.weighted(size.log(), [base]).exp() * base.exact(factor)).doubted(doubt)
+
+
+def _parity(k: Number) -> Node:
+    return elementary.sign_if(elementary.is_odd(k.double))
+
+
+def binomial(n: N, k: N) -> N:
+    def ordinary(top: N) -> N:
+        return gamma(top + 1) / (gamma(k + 1) * gamma(top - k + 1))
+
+    def at_a_pole() -> N:
+        """At a negative whole n the poles of Γ cancel, which negating the upper index makes plain."""
+        return n.select(k.double < 0, n.of(0), power(n.of(-1), k) * ordinary(k - n - 1))
+
+    return ordinary(n).unless((n.double < 0) & graph.is_whole(n.double), at_a_pole)
+
+
+def lambertw(x: N) -> N:
+    """The principal branch, by two of Fritsch's steps of fourth order from a guess within a few per cent."""
+    p, logarithm = (x * _TWO_E + 2).sqrt(), x.log1p()
+    near = p * (p * (p * Fraction(11, 72) - Fraction(1, 3)) + 1) - 1
+    w = x.select(x.double < -0.25, near, logarithm * (1 - logarithm.log1p() / (logarithm + 2)))
+    for _ in range(2):
+        w = x.exact(w.double)  # each step starts afresh, so only the last one's rounding counts
+        gap = (x / w).log() - w
+        q = (w + 1) * (w + 1 + gap * Fraction(2, 3)) * 2
+        w += w * (gap / (w + 1) * ((q - gap) / (q - gap * 2)))
+    return w.unless((abs(x.double) < 1e-100) | logarithm.double.equals(math.inf), lambda: x)
