@@ -20,8 +20,8 @@ from lemmata.deriving import checked_answer
 from lemmata.hypotheses import strengthened
 from lemmata.reading import Link, Node, ReadingError, parse
 from lemmata.reading.syntax import walk
+from lemmata.reading.templates import rewritten
 from lemmata.stating import read
-from lemmata.trees import rewritten
 from lemmata.verdict import Explanation, Repair, Status
 from numeric.evidence import judge
 from numeric.evidence.census import census

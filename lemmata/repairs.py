@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -11,14 +11,14 @@ from lemmata.reading import Node
 from lemmata.reading import clauses as c
 from lemmata.reading.naming import is_transposition
 from lemmata.reading.syntax import gathered, joined, stem, walk
+from lemmata.reading.templates import rewritten
 from lemmata.trees import Pair
 
 Path = tuple[int, ...]
 Change = tuple[Node, str]  # a new part, and the advice to write it
 
 _TURN = 15  # edits of one side before the other has its turn
-_LEAST_ECHO = 3  # nodes that an edit must bring into agreement with a source
-_WRAPPERS = ("exp", "log", "ln")
+WRAPPERS = ("exp", "log", "ln")
 _DENSITIES = ("p", "q", "P", "Pr", "Pbb")
 _SHIFTED = ("Gamma", "psi")
 _COUNTS = ("n", "N")
@@ -37,7 +37,7 @@ class Edit:
 
     @property
     def part(self) -> Node:
-        return _at(self.pair[self.at], self.path)
+        return at_path(self.pair[self.at], self.path)
 
     @property
     def mended(self) -> Pair:
@@ -62,8 +62,8 @@ def edits(pair: Pair, models: Mapping[int, Node], unlikely: bool = False) -> lis
 def _of_side(pair: Pair, at: int, other: Node, unlikely: bool) -> list[Edit]:
     side, shared = pair[at], set(walk(other))
     found: list[tuple[int, Path, Change]] = []
-    for path, part, is_term in _parts(side, (), True):
-        parent = _at(side, path[:-1])
+    for path, part, is_term in places(side):
+        parent = at_path(side, path[:-1])
         rank = 0 if part not in shared else 1 if path and parent not in shared else 4
         if part.kind not in _FRAMES and (rank < 4 or unlikely):
             found += [(rank, path, each) for each in _common(part, is_term, side, other)]
@@ -75,56 +75,13 @@ def _of_side(pair: Pair, at: int, other: Node, unlikely: bool) -> list[Edit]:
     return [edit for mended, edit in distinct.items() if not any(map(_is_first_power, walk(mended)))]
 
 
-def miscopies(pair: Pair, at: int, sources: Sequence[Node]) -> list[Edit]:
-    """Edits that make a part of one side read as it does in the `sources`, those that restore most first."""
-    side, known = pair[at], dict.fromkeys(part for each in sources for part in walk(each))
-    alike: dict[object, list[Node]] = {}
-    for part in known:
-        alike.setdefault(_core(part), []).append(part)
-    found: dict[Node, tuple[int, Edit]] = {}
-    for path, part, _ in _parts(side, (), True):
-        for new in alike.get(_core(part), ()) if not path or _at(side, path[:-1]) not in known else ():
-            if trees.bare(new) != trees.bare(part):
-                mended = _with(side, path, new)
-                around = (_at(mended, path[:k]) for k in range(len(path) + 1))
-                restored = next(trees.size(each) for each in around if each in known)
-                edit = Edit(pair, at, path, new, _advice(trees.bare(part), trees.bare(new)))
-                found.setdefault(mended, (restored - trees.size(new) * (part in known), edit))
-    return [edit for echo, edit in sorted(found.values(), key=lambda each: -each[0]) if echo >= _LEAST_ECHO]
-
-
-def _advice(part: Node, new: Node) -> str:
-    if new.kind == "sup" and trees.bare(new.args[0]) == part:
-        if is_transposition(new.args[1]):
-            return "transpose it"
-        if trees.bare(new.args[1]).has("number", "2"):
-            return "square it"
-    if part.kind == "sup" and trees.bare(part.args[0]) == new:
-        return f"drop the {'transposition' if is_transposition(part.args[1]) else 'power'}"
-    is_negation = any(
-        a.has("unary", "-") and trees.bare(a.args[0]) == b for a, b in ((part, new), (new, part))
-    )
-    return "change the sign" if is_negation else f"write {trees.shown(new)} for it"
-
-
-def _core(part: Node) -> object:
-    """What parts have in common if one is easily written for the other."""
-    part = trees.bare(part)
-    if part.kind == "number" or c.is_variable(part):
-        return part.kind == "number"
-    if part.kind in ("sup", "unary"):
-        return _core(part.args[0])
-    if part.kind == "root" or part.kind in ("prefix", "apply") and part.args[0].text in _WRAPPERS:
-        return _core(max(part.args[::-1], key=trees.size))
-    return frozenset(part.args) if part.kind == "frac" else part
-
-
 def _is_first_power(node: Node) -> bool:
     is_raised = node.kind == "sup" and trees.bare(node.args[1]).has("number", "1")
     return is_raised and not c.is_variable(node) and node.args[0].kind != "sub"
 
 
-def _parts(node: Node, path: Path, is_term: bool) -> Iterator[tuple[Path, Node, bool]]:
+def places(node: Node, path: Path = (), is_term: bool = True) -> Iterator[tuple[Path, Node, bool]]:
+    """Each part that may be edited, and whether it is a whole term."""
     yield path, node, is_term
     if c.is_variable(node) or trees.is_call(node) and stem(node.args[0]).text in _DENSITIES:
         return
@@ -135,11 +92,11 @@ def _parts(node: Node, path: Path, is_term: bool) -> Iterator[tuple[Path, Node, 
         is_bound = node.kind == "big" and at < 2
         if part and not (is_bound or is_name or is_order or is_mark or part.kind == "sign"):
             is_whole = node.kind == "sum" or node.kind in ("group", "row", "list") and part.kind != "sum"
-            yield from _parts(part, (*path, at), is_whole or node.kind == "sup" and at == 1)
+            yield from places(part, (*path, at), is_whole or node.kind == "sup" and at == 1)
 
 
-def _at(node: Node, path: Path) -> Node:
-    return _at(node.args[path[0]], path[1:]) if path else node
+def at_path(node: Node, path: Path) -> Node:
+    return at_path(node.args[path[0]], path[1:]) if path else node
 
 
 def _with(node: Node, path: Path, new: Node) -> Node:
@@ -185,7 +142,7 @@ def _common(part: Node, is_term: bool, side: Node, other: Node) -> Iterator[Chan
     yield from _of_powers(part)
     if part.kind == "frac" or part.has("binary", "/"):
         yield part.with_args(*part.args[::-1]), "turn the fraction over"
-    if part.kind in ("prefix", "apply") and part.args[0].text in _WRAPPERS:
+    if part.kind in ("prefix", "apply") and part.args[0].text in WRAPPERS:
         yield trees.grouped(part.args[1]), f"drop the {part.args[0].text}"
     if part.has("big", "sum", "prod"):
         yield from _of_ranges(part, side, other)
@@ -202,8 +159,15 @@ def _common(part: Node, is_term: bool, side: Node, other: Node) -> Iterator[Chan
 
 
 def _rarer(part: Node, is_term: bool, parent: Node, other: Node) -> Iterator[Change]:
-    if parent.kind == "frac" and any(each.has("name", "pi") for each in walk(part)):
+    if "frac" in (part.kind, parent.kind) and any(each.has("name", "pi") for each in walk(part)):
         yield _root(part), "take its root"  # a normalising constant
+    is_base = c.is_variable(part) or part.has("group", "()", "[]")
+    for count in _counts(other) if is_base and parent.kind != "sup" else ():
+        yield joined("sup", [part, count]), f"raise it to the power {trees.shown(count)}"
+    if part.has("name", "pi") and not is_term:
+        yield trees.grouped(_times(_number(2, part), part)), "double it"
+    if part.has("group", "()", "[]", "||", "{}") or part.kind == "frac":
+        yield from _wrapped(part, other)
     if part.has("group", "{}"):
         return
     theirs = trees.variables(other)
@@ -224,6 +188,22 @@ def _rarer(part: Node, is_term: bool, parent: Node, other: Node) -> Iterator[Cha
         is_alike = stem(twin) == stem(part) or is_scalar and len(theirs) <= 4
         if twin != part and is_alike and twin.kind == part.kind:
             yield twin, f"write {trees.shown(twin)} for it"
+
+
+def _counts(side: Node) -> list[Node]:
+    """The lengths of its products."""
+    return list(
+        dict.fromkeys(each.args[1] for each in walk(side) if each.has("big", "prod") and each.args[1])
+    )
+
+
+def _wrapped(part: Node, other: Node) -> Iterator[Change]:
+    """The part under each function that the other side uses."""
+    heads = (each.args[0] for each in walk(other) if each.kind in ("prefix", "apply"))
+    for head in dict.fromkeys(each for each in heads if each.text in WRAPPERS):
+        yield joined("apply", [head, joined("group", [part], "()")]), f"take its {head.text}"
+    if any(each.kind == "root" for each in walk(other)):
+        yield _root(part), "take its root"
 
 
 def _unlikely(part: Node, is_term: bool, other: Node) -> Iterator[Change]:
@@ -252,9 +232,11 @@ def _of_powers(part: Node) -> Iterator[Change]:
         yield part.args[0], f"drop the {'transposition' if is_transposition(part.args[1]) else 'power'}"
     if part.kind == "root":
         yield trees.grouped(max(part.args, key=trees.size)), "drop the root"
-    if c.is_variable(part) or part.kind == "sub" or part.has("group", "()", "[]"):
+    if c.is_variable(part) or part.kind == "sub" or part.has("group", "()", "[]", "‖‖", "||"):
         yield joined("sup", [part, _number(2, part)]), "square it"
-    if c.is_variable(part) and _may_be_matrix(stem(part).text):
+    elif trees.is_operator(part):
+        yield joined("sup", [trees.grouped(part), _number(2, part)]), "square it"
+    if c.is_variable(trees.bare(part)) and _may_be_matrix(stem(trees.bare(part)).text):
         yield joined("sup", [part, trees.made("name", "top", part)]), "transpose it"
         yield joined("sup", [part, _number(-1, part)]), "invert it"
 
@@ -270,7 +252,7 @@ def _of_ranges(part: Node, side: Node, other: Node) -> Iterator[Change]:
         yield _with(part, (0, 2), start), f"start at {start.text}"
     indices = {name for each in (*walk(side), *walk(other)) for name in trees.bound_by(each)}
     for name in sorted(indices & set(c.variables(part.args[2])) - set(bound), key=trees.key):
-        renamed = trees.rewritten(below, dict.fromkeys(bound, name).get)
+        renamed = rewritten(below, dict.fromkeys(bound, name).get)
         yield _with(part, (0,), renamed), f"let it run over {name.text}"
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 
 from lemmata.reading import Node
@@ -28,16 +28,6 @@ _SQUARED = ("sigma", "s", "S", "tau", "chi", "omega")
 _CONSTANTS = ("e", "pi", "infty", "top", "partial")
 
 
-def rewritten(node: Node, change: Callable[[Node], Node | None]) -> Node:
-    """The tree with each outermost part for which `change` has an answer replaced by that."""
-    if (new := change(node)) is not None:
-        return new
-    parts = [rewritten(each, change) for each in node.args]
-    return (
-        node if all(new is old for new, old in zip(parts, node.args, strict=True)) else node.with_args(*parts)
-    )
-
-
 def made(kind: str, text: str, like: Node, *parts: Node) -> Node:
     """A new node that answers for the place of another."""
     return Node(kind, text, parts, like.start, like.end, like.source)
@@ -51,6 +41,28 @@ def bare(node: Node) -> Node:
     while node.has("group", "()", "[]", "{}") and node.args[0].kind not in ("list", "table", "empty"):
         node = node.args[0]
     return node
+
+
+def operands(node: Node) -> tuple[Node, ...]:
+    """The terms of a sum, the factors of a product, or else the node alone."""
+    node = bare(node)
+    return tuple(map(bare, node.args)) if node.kind == "sum" else tuple(map(bare, factors(node)))
+
+
+def factors(node: Node) -> list[Node]:
+    is_product = node.kind == "product" or node.has("binary", "cdot", "times")
+    return [each for part in node.args for each in factors(part)] if is_product else [node]
+
+
+def are_same(one: Node, other: Node) -> bool:
+    """Whether two trees differ in nothing but brackets and multiplication signs."""
+    one, other = bare(one), bare(other)
+    first, second = factors(one), factors(other)
+    if len(first) == 1:
+        if (one.kind, one.text) != (other.kind, other.text):
+            return False
+        first, second = list(one.args), list(other.args)
+    return len(first) == len(second) and all(map(are_same, first, second))
 
 
 def size(node: Node) -> int:
@@ -152,4 +164,5 @@ def shown(node: Node) -> str:
         start = max(0, source.rfind("{", 0, start))
         before = source[:start].rstrip("abcdefghijklmnopqrstuvwxyz")
         start = len(before) - 1 if before.endswith("\\") else start
-    return " ".join((source[start:end] + "}" * (depth - lowest)).replace("&", "").split())
+    text = " ".join((source[start:end] + "}" * (depth - lowest)).replace("&", "").split())
+    return text.replace(r"\pm -", r"\mp")  # as a document's statements spell it

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 
-from lemmata import repairs, trees
+from lemmata import trees
 from lemmata.documents import rewriting
+from lemmata.documents.miscopies import miscopies
 from lemmata.documents.page import EQUAL, Entry, Given, Page, is_law
 from lemmata.reading import Node
 from lemmata.reading import clauses as c
@@ -51,18 +52,14 @@ class Step:
         at = next((k for k, each in enumerate(statement.sides) if each is self.pair[1]), None)
         if at is None or at < len(statement.signs):
             return statement.sides[at + 1] if at and statement.relations[at] == "=" else None
-        subject = self.entry.continued or statement.sides[0]
-        for later in self.page.entries[self.entry.order + 1 : self.entry.order + 12]:
-            if later.previous is self.entry and subject in (later.continued, later.statement.sides[0]):
-                return later.statement.sides[1] if later.statement.relations[0] == "=" else None
-        return None
+        return self.page.next_value(self.entry)
 
     @cached_property
     def miscopies(self) -> list[Edit]:
         """Edits that make its right side agree with its neighbours, or with what is known of its left."""
         left = set(walk(self.pair[0]))
         said = [each.value for each in self.context if each.kind != "condition" and each.subject in left]
-        return repairs.miscopies(self.pair, 1, [self.pair[0], *said, *filter(None, [self.following])])
+        return miscopies(self.pair, [self.pair[0], *said], [self.following] if self.following else [])
 
     def of_kind(self, kind: str) -> list[Given]:
         return [each for each in self.context if each.kind == kind]
@@ -91,6 +88,14 @@ class Case:
         givens = tuple(each for each in self.givens if each.kind in ("definition", "equation"))
         return replace(self, givens=givens, is_plain=True)
 
+    def revised(self, given: Given, value: Node) -> Case:
+        """The case with another value in one of its definitions or equations."""
+        new = replace(given, tree=c.relation(given.subject, "=", value))
+        givens, equations = (
+            tuple(new if x is given else x for x in each) for each in (self.givens, self.equations)
+        )
+        return replace(self, givens=givens, equations=equations)
+
     def pairs(self, pair: Pair) -> list[Pair]:
         """What must hold if the step does."""
         pair, _ = rewriting.substituted(pair, self.equations, self.everywhere)
@@ -100,7 +105,7 @@ class Case:
             return [rewriting.differentiated(pair) or pair]
         if self.form == "parts":
             return rewriting.differences(*pair)
-        return [rewriting.pointwise(pair) or pair] if self.form == "pointwise" else [pair]
+        return rewriting.by_sign(rewriting.pointwise(pair) or pair if self.form == "pointwise" else pair)
 
 
 def cases(step: Step) -> Iterator[Case]:
@@ -108,7 +113,7 @@ def cases(step: Step) -> Iterator[Case]:
     seen: set[object] = set()
     near = replace(step, context=tuple(each for each in step.context if each.is_near(step.entry)))
     for case in chain(_by_givens(near), _by_givens(step) if near != step else ()):
-        (pair,) = case.pairs(step.pair)
+        pair = case.pairs(step.pair)[0]
         if seen and _is_hopeless(case, pair):
             continue
         for form in _forms(pair, step.sign.text):
@@ -153,6 +158,13 @@ def _by_givens(step: Step) -> Iterator[Case]:
         for wanted in [set(), _one_sided(changed)] if not everywhere else [trees.keys(*changed)]:
             yield replace(_case(step, changed, wanted), equations=tuple(used), everywhere=everywhere)
     yield _case(step, pair, trees.keys(*pair))
+    # A step often quotes one earlier line, and the lines behind that would only obscure it.
+    _, used = rewriting.substituted(pair, equations, everywhere=False)
+    for quoted in used[:3]:
+        changed, _ = rewriting.substituted(pair, [quoted], everywhere=False)
+        yield replace(_case(step, changed, set()), equations=(quoted,))
+    for names in (trees.keys(pair[0]) - trees.keys(pair[1]), trees.keys(pair[1]) - trees.keys(pair[0])):
+        yield _case(step, pair, names, deep=False)
     if before := _equation_before(step):
         whole = (*pair, before.tree)
         yield replace(_case(step, whole, set(), [before]), follows=before)
@@ -204,12 +216,18 @@ def _equation_before(step: Step) -> Given | None:
     last = others[-1] if numbers and others else earlier[-1]
     given = Given("equation", c.relation(first, "=", last), previous, (first, last))
     own, theirs = trees.keys(*step.pair), trees.keys(first, last)
-    is_related = len(own & theirs) * 2 > len(own) and first != step.pair[0]
+    is_related = len(own & theirs) * 2 > len(own) and (
+        first != step.pair[0] or trees.keys(first) <= trees.keys(last)
+    )
     return given if is_related and not _says(given, step.pair) else None
 
 
-def _case(step: Step, parts: Sequence[Node], wanted: set[str], constraints: Sequence[Given] = ()) -> Case:
-    definitions = _definitions(step, wanted, parts)
+def _case(
+    step: Step, parts: Sequence[Node], wanted: set[str], constraints: Sequence[Given] = (), deep: bool = True
+) -> Case:
+    definitions = [
+        each for each in _definitions(step, wanted, parts) if deep or trees.key(each.subject) in wanted
+    ]
     said = [*parts, *(each.tree for each in (*definitions, *constraints))]
     defined = {trees.key(each.subject) for each in definitions}
     laws = _laws(step, said, defined)

@@ -12,11 +12,12 @@ from lemmata.documents.clock import OutOfTime, time_limit
 from lemmata.documents.examining import Examiner, Look
 from lemmata.documents.findings import CONFIRMED, Outcome
 from lemmata.documents.named import as_named_law
-from lemmata.documents.page import EQUAL, Entry, Page
+from lemmata.documents.page import EQUAL, Entry, Given, Page
 from lemmata.documents.passages import Passage
-from lemmata.documents.refuting import miscopy, odd_one_out, refutation, reversal
-from lemmata.documents.roles import ASSUMED, editable_sides, is_claimed_bound, is_plain_condition, role_of
+from lemmata.documents.refuting import miscopy, misstated, odd_one_out, refutation, reversal
+from lemmata.documents.roles import editable_sides, is_claimed_bound, is_plain_condition, role_of
 from lemmata.documents.statements import CHECKED
+from lemmata.documents.suspicion import answers_a_law
 from lemmata.reading import clauses as c
 
 SECONDS_A_RELATION = 10.0  # of processor time
@@ -32,6 +33,7 @@ class _Decider:
     def __init__(self, passage: Passage) -> None:
         self.passage, self.page = passage, Page(passage)
         self.examiner = Examiner(dict(passage.conventions))
+        self.blamed: dict[Entry, Outcome] = {}
         self.decided: dict[tuple[Entry, int], Outcome] = {}
 
     def outcomes(self) -> list[Outcome]:
@@ -50,6 +52,7 @@ class _Decider:
             outcome = self.guarded(entry, at)
             outcome.formula, outcome.offset = entry.statement.formula, entry.statement.offsets[at]
             self.decided[entry, at] = outcome
+        self.accuse()
         return [self.decided[link] for link in links]
 
     def guarded(self, entry: Entry, at: int) -> Outcome:
@@ -109,6 +112,31 @@ class _Decider:
         skipping = replace(step, pair=(start, step.pair[1]))
         return any(each.result == "holds" for each in self.examiner.attempts(skipping))
 
+    def blame(self, step: Step, looks: list[Look]) -> None:
+        """Note a slip in an earlier formula that the step writes in, and that nothing has confirmed."""
+
+        def is_open(given: Given) -> bool:
+            entry = given.entry
+            outcome = self.decided.get((entry, len(entry.statement.signs) - 1))
+            is_apart = (
+                entry.cues.cased or entry.cues.doubted or entry.statement.qualifiers or entry.kind == "given"
+            )
+            is_unchecked = outcome is not None and outcome.status in ("assumed", "undecided")
+            return is_unchecked and not is_apart and given.value is entry.statement.sides[-1]
+
+        if found := misstated(self.examiner, looks, is_open):
+            given, outcome = found
+            self.blamed.setdefault(given.entry, _citing(outcome, step.entry, "the step that needs it"))
+
+    def accuse(self) -> None:
+        """Refute each formula that is blamed, unless a confirmed step has used it."""
+        confirmed = (each for each in self.decided.values() if each.status in CONFIRMED)
+        used = {(formula, offset) for each in confirmed for formula, offset, _ in each.assumptions}
+        for entry, outcome in self.blamed.items():
+            formula, offsets = entry.statement.formula, entry.statement.offsets
+            if (formula, offsets[-1]) not in used and not self.has_slip(entry):
+                self.decided[entry, len(offsets) - 1] = replace(outcome, formula=formula, offset=offsets[-1])
+
     def by_its_law(self, step: Step) -> Outcome | None:
         failed = []
         for named in as_named_law(step):
@@ -157,10 +185,16 @@ class _Decider:
         if found := refutation(self.examiner, looks, editable):
             return found
         if editable:
-            return miscopy(self.examiner, step) or odd_one_out(self.examiner, step)
+            found = miscopy(self.examiner, step, looks) or odd_one_out(self.examiner, step)
+            if not found and not role:
+                self.blame(step, looks)
+            return found
+        is_free = role not in ("", "a new definition") or step.entry.cues.cased
+        answers = [each for each in looks if not is_free and answers_a_law(each)]
         # An equation that is being solved claims nothing, but each line must follow from the last.
         rearranged = [each for each in looks if each.case.follows]
-        return refutation(self.examiner, rearranged, (1, 0)) if role == ASSUMED else None
+        found = refutation(self.examiner, answers, (1,)) or refutation(self.examiner, rearranged, (1, 0))
+        return found or (None if role or is_free else odd_one_out(self.examiner, step))
 
     def has_slip(self, entry: Entry) -> bool:
         outcomes = (self.decided.get((entry, at)) for at in range(len(entry.statement.signs)))
@@ -196,9 +230,14 @@ class _Decider:
             each.cues.cased or each.cues.doubted or each.statement.qualifiers
             for each in (step.entry, chains[-1])
         )
-        if isinstance(looks, Outcome) or is_apart:
+        reached = chains[-1].statement.sides[-1]
+        is_another_part = any(
+            each.is_conclusion and reached in each.statement.sides for each in self.page.entries
+        )
+        if isinstance(looks, Outcome) or not looks or is_apart or is_another_part:
             return None
-        outcome = refutation(self.examiner, looks, (1,))
+        outcome = refutation(self.examiner, looks, (1,), is_copy=True)
+        outcome = outcome or miscopy(self.examiner, looks[0].case.step, looks, is_copy=True)
         if outcome and outcome.status == "refuted":
             return _citing(replace(outcome, message="its proof arrives at something else"), chains[-1])
         return None
@@ -214,8 +253,8 @@ class _Decider:
         return _citing(replace(outcome, status="supported", message=message, steps=[]), chains[0])
 
 
-def _citing(outcome: Outcome, entry: Entry) -> Outcome:
-    cited = entry.statement.formula, entry.statement.offsets[-1], "the proof"
+def _citing(outcome: Outcome, entry: Entry, text: str = "the proof") -> Outcome:
+    cited = entry.statement.formula, entry.statement.offsets[-1], text
     return replace(outcome, assumptions=[*outcome.assumptions, cited])
 
 

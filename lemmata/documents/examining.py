@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import sympy as sp
+
 from derivations import terms as t
 from derivations.tactics import prove
 from derivations.typeset import lines, plain
@@ -22,6 +24,7 @@ from lemmata.trees import Pair, shown
 from numeric.evidence import Effort, Evidence, judge
 from numeric.evidence.census import Census, census
 
+_ANALYTIC = (sp.Add, sp.Mul, sp.exp, sp.log, t.Entry, t.SumOver, t.Deriv, t.At)
 _MOST_EFFORT = 600_000  # for the cases of one step
 _LARGEST_PROVED = 90  # subterms; a larger claim is left to the judge alone
 _STEPS_A_NODE = 40  # what reading costs
@@ -86,9 +89,29 @@ class Examiner:
                 outcome = self.confirmation(look)
                 if outcome.status in CONFIRMED:
                     return outcome, None
-                doubt = doubt or outcome
+                if outcome.counterexample and look.question.claim.relation == "=" and self._by_chance(look):
+                    look = replace(look, result="fails")
+                else:
+                    doubt = doubt or outcome
             looks.append(look)
         return looks, doubt
+
+    def _by_chance(self, look: Look) -> bool:
+        return len(look.questions) == 1 and not self.holds_in_part(look)
+
+    def holds_in_part(self, look: Look) -> bool:
+        """Whether it holds at more points than chance explains, as when two letters are drawn equal.
+
+        An analytic identity cannot hold on part of its range, unless that part is the values 0 and 1.
+        """
+        question = look.question
+        found = census(question.claim, question.model, thorough=True, deadline=self.deadline)
+        is_analytic = all(
+            each.is_Atom or isinstance(each, _ANALYTIC) or each.is_Pow and each.exp.is_Integer
+            for each in question.parts
+        )
+        is_rigid = is_analytic and "zero or one" not in look.case.step.page.prose.topics
+        return found.holds * (1 if is_rigid else 5) > found.fails
 
     def attempts(self, step: Step, is_defining: bool = False) -> Iterator[Look]:
         """The step in each of its cases, and then in the other customary readings of two that failed."""
@@ -114,7 +137,7 @@ class Examiner:
                 look.result not in ("holds", "fails")
                 or look.result == "fails"
                 and case.form != "masked"
-                and look.question.masks.names
+                and (look.question.masks.names or look.question.reading.doubts)
             )
             # With numbers for its letters, a step that has lost a transposition would hold.
             is_senseless = is_senseless and not (look.clash and _has_lost_transposition(step))
@@ -207,6 +230,7 @@ def described(outcome: Outcome, case: Case, questions: list[Question]) -> Outcom
     masks = {name: node for each in questions for node, name in each.masks.names.items()}
     notes = [each for each in notes if not any(name in each for name in masks)]
     notes += [f"{shown(node)} is taken as it stands" for node in masks.values()]
+    notes += ["the page's laws and shapes are left out, so a letter may be read as a number"] * case.is_plain
     assumptions = list(dict.fromkeys(map(_cited, sorted(givens, key=lambda each: each.entry.order))))
     return replace(outcome, assumptions=assumptions, conventions=list(dict.fromkeys(notes)))
 

@@ -9,6 +9,7 @@ from typing import Any
 from pylatexenc.latexwalker import LatexWalker, LatexWalkerEndOfStream
 
 from lemmata.documents.spans import DISPLAYS, Kind, Span
+from lemmata.documents.text import closing_brace
 
 _CODE = ("verbatim", "Verbatim", "lstlisting", "minted", "comment", "tikzpicture", "algorithmic", "alltt")
 _HEADINGS = ("part", "chapter", "section", "subsection", "subsubsection")
@@ -74,6 +75,8 @@ class _Scanner:
             code := _VERB.match(self.text, self.at, start + 999)
         ):
             return Span("code", start, code.end(), start, start)
+        if token.arg == "Sexpr" and (end := closing_brace(self.text, self.at)):
+            return Span("code", start, end + 1, start, start)
         if token.arg == "iffalse":
             return self.up_to("code", start, r"\fi")
         name = _FILE_NAME.match(self.text, self.at)

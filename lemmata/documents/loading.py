@@ -76,6 +76,10 @@ def load(path: Path, settings: Settings, cache: Cache, text: str | None = None) 
     for given in settings.given:
         loader.add(None, Excerpt.of(given), "given")
     loader.file(path, text)
+    if placed := loader.document.placed:
+        placed[-1] = replace(
+            placed[-1], formula=replace(placed[-1].formula, closing=_shortened(loader.prose))
+        )
     return loader.document
 
 

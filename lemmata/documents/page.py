@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,7 +11,7 @@ from functools import cached_property
 from lemmata import trees
 from lemmata.documents.passages import Passage
 from lemmata.documents.prose import LAW_WORD, Cues, Prose
-from lemmata.documents.statements import Statement, statements_of
+from lemmata.documents.statements import Statement, expression_of, statements_of
 from lemmata.reading import Node, ReadingError, parse
 from lemmata.reading import clauses as c
 from lemmata.reading.naming import is_transposition
@@ -19,6 +20,7 @@ from lemmata.reading.syntax import gathered, items, joined, stem, walk
 _GLOSS = re.compile(r"\s*(?:[Ww]here|Here|with|其中|式中|这里)")
 EQUAL = ("=", ":=")
 _STATED = Cues(0, -1, "", True)
+_NEXT = 16  # statements within which one may continue or explain another
 _LAW_LETTERS = ("N", "Ncal", "Ucal")
 
 
@@ -105,6 +107,10 @@ class Entry:
         ]
 
     @property
+    def subject(self) -> Node | None:
+        return self.continued or self.statement.sides[0]
+
+    @property
     def is_conclusion(self) -> bool:
         """Whether a theorem claims it, so that its proof may not use it."""
         return bool(self.cues.theorem) and not self.assumed and self.kind != "prose"
@@ -122,7 +128,7 @@ class Page:
             sides = entry.statement.sides
             if sides[0] is not None and not sides[0]:
                 sides[0] = last.statement.sides[-1] if last else None
-                entry.continued = (last.continued or last.statement.sides[0]) if last else None
+                entry.continued = last.subject if last else None
             entry.givens = list(_givens(entry))
             if entry.kind in ("display", "inline") and not entry.trailing:
                 is_near = last and last.cues.section == entry.cues.section
@@ -145,7 +151,9 @@ class Page:
 
     def in_force(self, entry: Entry) -> list[Given]:
         """The givens for a statement, nearest first."""
-        after = [each for each in self.entries[entry.order + 1 : entry.order + 16] if _explains(each, entry)]
+        after = [
+            each for each in self.entries[entry.order + 1 : entry.order + _NEXT] if _explains(each, entry)
+        ]
         before = [each for each in reversed(self.entries[: entry.order]) if _reaches(each, entry)]
         stated = [each for each in before if each.kind == "given"]
         found: dict[object, Given] = {}
@@ -169,6 +177,33 @@ class Page:
                 dict.fromkeys(base for each in others for base in each.transposed)
             )
         return self._transposed[entry]
+
+    def next_value(self, entry: Entry) -> Node | None:
+        """What the page next says that a statement's subject equals, or else what its theorem says."""
+        for later in self.entries[entry.order + 1 : entry.order + _NEXT]:
+            if (
+                later.cues.section == entry.cues.section
+                and later.subject == entry.subject
+                and not later.local
+            ):
+                is_apart = later.previous is not entry and (later.cues.cased or later.assumed)
+                is_equal = later.statement.relations[:1] == ["="]
+                return later.statement.sides[1] if is_equal and not is_apart else None
+        claims = [
+            each.statement
+            for each in self.entries[: entry.order]
+            if each.is_conclusion and each.subject == entry.subject and entry in self.proof(each)
+        ]
+        is_single = len(claims) == 1 and claims[0].relations == ["="] and not claims[0].qualifiers
+        return claims[0].sides[1] if is_single and not entry.cues.cased else None
+
+    @cached_property
+    def mentions(self) -> Counter[str]:
+        """The number of sides and bare formulas in which each name stands."""
+        stated = {each.statement.formula for each in self.entries if each.kind != "prose"}
+        bare = (expression_of(each.text) for k, each in enumerate(self.passage.formulas) if k not in stated)
+        sides = (side for each in self.entries for side in each.statement.sides)
+        return Counter(name for each in (*bare, *sides) if each for name in trees.keys(each))
 
     def proof(self, entry: Entry) -> list[Entry]:
         """The statements of the proof that follows a theorem's."""
@@ -234,7 +269,7 @@ def _reaches(earlier: Entry, entry: Entry) -> bool:
 
 def _is_only_a_name(conclusion: Entry, entry: Entry) -> bool:
     """Whether a theorem's conclusion just names a quantity that this statement is not out to derive."""
-    name, subject = conclusion.statement.sides[0], entry.continued or entry.statement.sides[0]
+    name, subject = conclusion.statement.sides[0], entry.subject
     if not name or not subject or not trees.is_name(name) or set(conclusion.statement.relations) != {"="}:
         return False
     return trees.is_call(subject) and trees.key(name) not in trees.keys(subject)
@@ -253,10 +288,16 @@ def is_law(node: Node) -> bool:
     )
 
 
+def is_own_function(node: Node) -> bool:
+    """Whether it is a function of the page's own, at a letter."""
+    is_plain = node.kind == "apply" and all(map(trees.is_name, c.parameters_of(node)))
+    return is_plain and stem(node.args[0]).text in ("f", "g", "h", "u", "phi", "varphi", "T")
+
+
 def _givens(entry: Entry) -> Iterator[Given]:
     statement = entry.statement
     sides, signs = statement.sides, statement.relations
-    subject = entry.continued or sides[0]
+    subject = entry.subject
 
     def said(lhs: Node, sign: str, rhs: Node) -> Node:
         return gathered("qualified", [c.relation(lhs, sign, rhs), *statement.qualifiers])
@@ -311,6 +352,8 @@ def _equalities(entry: Entry, chain: tuple[Node, ...]) -> Iterator[Given]:
         yield given("definition", subject, values[-1])
     else:
         yield given("equation", subject, chain[-1])
+    # In y = g(x) = 2x the middle side is defined too.
+    yield from (given("equation", each, chain[-1]) for each in chain[1:-1] if is_own_function(each))
     is_named = len(chain) == 2 and trees.is_name(chain[-1]) and trees.key(chain[-1]) not in own
     if is_named and trees.is_operator(subject):
         yield replace(given("definition", chain[-1], subject), sides=chain[::-1])

@@ -20,6 +20,7 @@ class Formula:
     prose: str = ""
     silenced: bool = False
     fault: str = ""  # why it cannot be read, if that is known already
+    closing: str = ""  # the prose after it, if it is the last of its document
 
 
 @dataclass(frozen=True)

@@ -40,13 +40,21 @@ _DENYING = _words(
     r" case|necessarily|generally|always|in general)"
     r"|(?:doesn|isn|don|can)['’]t|cannot|instead of|rather than"
     r"|tempt\w+|na[iï]ve\w*|contradict\w+|whether|fails?"
-    r"|true or|disprove",
+    r"|true or|disprove|(?:find|spot) the (?:error|flaw)|for (?:which|what)",
     "错误|不是|并不|不成立|不等于|不能|误|是否|矛盾",
 )
 _LOOSE = _words(
     r"approximat\w+|up to|ignor\w+|neglect\w*|drop(?:s|ped|ping)?|omit\w*"
-    r"|discard\w*|absorb\w*|roughly|asymptotic\w*|abus\w+",
-    "近似|忽略|去掉|省略|略去|舍去",
+    r"|discard\w*|absorb\w*|roughly|asymptotic\w*|abus\w+|negligible|(?:keep|retain)\w* only"
+    r"|(?:first|second|leading|lowest)[- ]order(?! (?:cond|deriv|partial|moment|stat))|in the limit"
+    r"|(?:for|when|if) (?:\w+ )?(?:large|small)|⟧ is (?:\w+ )?(?:large|small)|modulo|binary field",
+    "近似|忽略|去掉|省略|略去|舍去|很[大小]|充分[大小]|足够[大小]|只保留",
+)
+_REARRANGING = _words(
+    r"solv\w+|rearrang\w+|simplif\w+|multiplying|dividing|that is|i\.e|equivalent\w*|or$", "即|整理|化简|解得"
+)
+_UNIT = re.compile(
+    r"(?i)\s*(?:%|(?:per ?cent|hours|minutes|days|weeks|months|years|thousand|[mb]illion|[kc]?m)\b|[万亿])"
 )
 _CONDITION = _words(
     r"(?:set|setting|equat\w+)\b.{0,80}\bto (?:zero|0)|solv\w+"
@@ -81,6 +89,8 @@ _TOPICS = {
         r"perpendicular|orthog\w+|uncorrelated|independen\w+|disjoint|vanish\w*|negligible",
         "正交|垂直|独立|不相关",
     ),
+    "skew": _words(r"skew[- ](?:symmetr|matri)\w+|anti-?symmetr\w+", "反对称"),
+    "orthogonality": _words(r"orthogonal|orthonormal|rotations?|unitary|permutation", "正交|旋转"),
     "commuting": _words(r"commut\w+|diagonal\w*|eigen\w+", "交换|对角|特征"),
     "zero or one": _words(
         r"indicators?|bernoulli|binary|idempotent|project\w+", "示性|指示|伯努利|两点|幂等|投影"
@@ -100,10 +110,13 @@ _ONE = r"⟦\d+⟧"
 _MANY = rf"{_ONE}(?:\s*(?:,? and|,|和|与|、)\s*{_ONE})*"
 _IS = r"\s*(?:is|be|are|denotes?|being|为|是|表示)\s*"
 _FILLER = r"(?:(?!not\b|of\b|with\b)[a-z-]+,? ){0,4}?"
+_UNNEGATED = r"(?<![a-z反不非])(?<!no[nt][- ])(?<!skew[- ])(?<!anti[- ])"
+_SKEW = r"(?:skew|anti)[- ]?symmetric|反对称"
 _PROPERTIES = {
     r"positive[- ]semi-?definite|半正定": r"# \succeq 0",
     r"positive[- ]definite|(?:covariance|precision) matri\w+|(?<!半)正定|协方差矩阵": r"# \succ 0",
     r"symmetric(?! about| around| distr)|对称": "# = #^\\top",
+    _SKEW: r"#^\top = -#",
     r"orthogonal matri\w+|正交矩阵": r"# \text{ is orthogonal}",
     r"idempotent|幂等": r"# \text{ is idempotent}",
     r"(?:positive integer|natural number)s?|正整数": r"# \in \mathbb{N}",
@@ -144,13 +157,14 @@ class Cues:
     theorem: int = 0  # the number of the theorem whose statement it is in, or 0
     independence: bool = False  # its section has spoken of independence
     cased: bool = False  # it may be one case among several
+    inferred: bool = False  # it is offered as following from the formula just before it
 
 
 class Prose:
     def __init__(self, formulas: Sequence[Formula]) -> None:
         self.formulas = formulas
         marked = (
-            _plain(each.prose) + f"⟦{k}⟧" * (each.kind != "given") + _stop(each)
+            _plain(each.prose) + f"⟦{k}⟧" * (each.kind != "given") + _stop(each) + _plain(each.closing)
             for k, each in enumerate(formulas)
         )
         self.text = "".join(marked)
@@ -198,6 +212,8 @@ class Prose:
                 assumed = assumed and not (is_main and cue and cue[0].lower() in _SUBORDINATING)
                 trailing = bool(assumed and cue and cue[0].lower() in _GLOSSES)
                 conditional = bool(_CONDITION.search(lead))
+                link = lead.rpartition("⟧")[2].strip(" \n,:：，")
+                is_linked = not link and "⟧" in lead or _CONCLUDING.search(link) or _REARRANGING.search(link)
                 self.cues[int(found[1])] = Cues(
                     section,
                     number,
@@ -205,10 +221,11 @@ class Prose:
                     assumed,
                     trailing,
                     conditional,
-                    doubted,
+                    doubted or bool(_UNIT.match(sentence, found.end())),
                     theorem,
                     independence,
                     cased,
+                    bool(is_linked) and not _CASED.search(link.removesuffix("or")),
                 )
             if sentence.endswith("\f"):
                 section, theorem, independence = section + 1, 0, False
@@ -258,8 +275,9 @@ class Prose:
         for words, template in _PROPERTIES.items():
             if not re.search(words, sentence):
                 continue
-            after = rf"(?P<name>{_MANY}){_IS}(?:an? |the |一个)?(?:{_ONE} )?{_FILLER}(?:{words})"
-            before = rf"(?<!not )(?:{words})[\s,]*(?:{_ONE} )?(?:matri\w+|矩阵)?\s*(?P<name>{_ONE})(?! matri)"
+            word = f"{_UNNEGATED}(?:{words})"
+            after = rf"(?P<name>{_MANY}){_IS}(?:an? |the |一个)?(?:{_ONE} )?{_FILLER}{word}"
+            before = rf"{word}[\s,]*(?:{_ONE} )?(?:matri\w+|矩阵)?\s*(?P<name>{_ONE})(?! matri)"
             for found in (each for pattern in (after, before) for each in re.finditer(pattern, sentence)):
                 yield from ((k, template.replace("#", x)) for k, x in self._subjects(found["name"]))
 

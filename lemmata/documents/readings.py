@@ -14,7 +14,7 @@ from derivations.laws import Law, Normal
 from derivations.typeset import plain
 from lemmata import trees
 from lemmata.documents import rewriting
-from lemmata.documents.cases import Case
+from lemmata.documents.cases import Case, Step
 from lemmata.documents.page import Entry, Given, is_law
 from lemmata.documents.rewriting import Masks
 from lemmata.reading import Node, Reading, ReadingError, ShapeMismatch, read_claim
@@ -97,7 +97,7 @@ def question(case: Case, pair: Pair, conventions: Mapping[str, str]) -> Question
 def _opening(case: Case, lhs: Node) -> list[Node]:
     """The density with which a chain of proportionalities starts shows which variable they are in."""
     entry, sign = case.step.entry, case.step.sign
-    subject = entry.continued or entry.statement.sides[0]
+    subject = entry.subject
     return (
         [subject, sign]
         if sign.text == "propto" and subject and subject != lhs and trees.is_call(subject)
@@ -219,7 +219,7 @@ def _to_base(base: int) -> Callable[[Any], Any]:
 
 def other_readings(found: Question, conventions: Mapping[str, str], entry: Entry) -> Iterator[Question]:
     """Readings that are as customary as the first. A claim that holds under one is confirmed."""
-    subject = entry.continued or entry.statement.sides[0]
+    subject = entry.subject
     for rival in found.reading.rivals():
         note = "an ambiguous part is read the other way: " + "; ".join(found.reading.ambiguities)
         yield _settled(replace(found, claim=rival.claims[-1], model=rival.model, notes=(note,)), conventions)
@@ -247,10 +247,16 @@ def other_readings(found: Question, conventions: Mapping[str, str], entry: Entry
         yield from _independent(found)
 
 
-def unstated_conditions(found: Question, topics: set[str]) -> Iterator[Question]:
+def unstated_conditions(found: Question, step: Step) -> Iterator[Question]:
     """Conditions that authors leave out. A claim that needs one is undecided. The last note names it."""
     yield from _independent(found)
-    if square := _square_matrices(found):
+    # A general matrix that its author bothers to transpose in other statements is not silently symmetric.
+    topics = step.page.prose.topics
+    letters = "X" if "symmetry" in topics else "ABMWX"
+    general = {
+        trees.key(each) for each in step.matrices if trees.is_name(each) and trees.key(each)[0] in letters
+    }
+    if square := [each for each in _square_matrices(found) if each.name not in general]:
         facts = list(map(t.PositiveDefinite, square))
         yield found.assuming(facts, f"{_names(square)} symmetric and positive definite")
     scalars = [each for each in found.free if each.is_Symbol and each not in found.model.random]

@@ -6,33 +6,38 @@ without it: a hidden relation between its letters would not be undone so.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import islice
 
 from derivations import terms as t
 from lemmata import repairs, trees
-from lemmata.documents import readings
+from lemmata.documents import readings, rewriting
 from lemmata.documents.cases import Step
 from lemmata.documents.examining import Examiner, Look, counterexample, described
 from lemmata.documents.findings import Outcome
+from lemmata.documents.page import Given
 from lemmata.documents.readings import Question
-from lemmata.documents.suspicion import is_closed, is_even, is_telling, suspects
+from lemmata.documents.suspicion import answers_a_law, is_closed, is_even, is_telling, nearest, suspects
 from lemmata.reading import Node
-from lemmata.reading.syntax import walk
+from lemmata.reading.naming import is_transposition
+from lemmata.reading.syntax import joined, walk
 from lemmata.repairs import Edit
 from lemmata.trees import Pair, shown
 from numeric.evidence import Evidence
-from numeric.evidence.census import census
 
 _MOST_EFFORT = 500_000
-_MOST_MISCOPIES = 3  # each is tried in every case
+_LIKELY_MISCOPIES, _MOST_MISCOPIES = 3, 12  # the first are tried in every case, and the rest in two
 _OPPOSITE: dict[str, t.Relation] = {"<": ">=", "<=": ">=", ">": "<=", ">=": "<="}
 _ROUNDING = 0.05  # the relative gap that rounded decimals may build up
 
 
-def refutation(examiner: Examiner, looks: list[Look], editable: tuple[int, ...]) -> Outcome | None:
-    """A refuted outcome, one that says what saves the step, or None. Slips are sought in `editable` sides."""
+def refutation(
+    examiner: Examiner, looks: list[Look], editable: tuple[int, ...], is_copy: bool = False
+) -> Outcome | None:
+    """A refuted outcome, one that says what saves the step, or None. Slips are sought in `editable` sides.
+
+    If one side `is_copy` of the other, as a theorem is of its proof's end, the slip may be all that differs.
+    """
     found = suspects(looks, may_repair=bool(editable))
     for look in found:
         if excuse := _excuse(examiner, look):
@@ -41,39 +46,99 @@ def refutation(examiner: Examiner, looks: list[Look], editable: tuple[int, ...])
         if _decimals(look) and (rounded := _rounded(look, examiner.judged(look.question))):
             return rounded
         is_likely = look is found[0] and (is_even(look) or is_closed(look))
-        mended = _repair(examiner, look, editable, _MOST_EFFORT if is_likely else _MOST_EFFORT // 4)
+        mended = _repair(examiner, look, editable, _MOST_EFFORT // (1 if is_likely else 4), is_copy)
         if (mended or is_closed(look)) and (outcome := _refuted(examiner, look)):
             return replace(outcome, repair=mended)
     return None
 
 
-def miscopy(examiner: Examiner, step: Step) -> Outcome | None:
+def miscopy(examiner: Examiner, step: Step, looks: list[Look], is_copy: bool = False) -> Outcome | None:
     """A part that differs a little from the same part nearby, if the step holds once that is copied in."""
-    likely = (each for each in step.miscopies if not _may_be_meant(each, step.page.prose.topics))
-    for edit in islice((each for each in likely if not _may_be_equal(each, step)), _MOST_MISCOPIES):
-        if outcome := _unless_mended(examiner, step, edit.mended, edit.control):
+    edits = [
+        each
+        for each in (*_siblings(step), *step.miscopies, *_strays(step))
+        if not _may_be_meant(each, step.page.prose.topics) and not _may_be_equal(each, step)
+        if is_copy or not trees.are_same(*each.mended)
+    ]
+    for number, edit in enumerate(edits[:_MOST_MISCOPIES]):
+        attempts = (
+            examiner.attempts(replace(step, pair=edit.mended))
+            if number < _LIKELY_MISCOPIES
+            else (examiner.look(each.case, edit.mended) for each in nearest(looks))
+        )
+        if outcome := _unless_mended(examiner, step, attempts, edit.control):
             return _repaired(outcome, _advice(edit))
     return None
 
 
+def _siblings(step: Step) -> Iterator[Edit]:
+    """A name with another subscript, whose definition would bring back letters that the step has lost."""
+    lhs, rhs = step.pair
+    defined = {
+        trees.key(each.subject): each for each in step.of_kind("definition") if each.subject.kind == "sub"
+    }
+    kept = trees.keys(rhs, *(defined[each].value for each in trees.keys(rhs) & defined.keys()))
+    shared = set(walk(lhs))
+    for given in (each for each in defined.values() if trees.keys(each.value) & trees.keys(lhs) - kept):
+        for path, part, _ in repairs.places(rhs):
+            is_sibling = (
+                part.kind == "sub" and part.args[0] == given.subject.args[0] and part != given.subject
+            )
+            if is_sibling and trees.bare(repairs.at_path(rhs, path[:-1])) not in shared - {part}:
+                yield Edit(step.pair, 1, path, given.subject, f"write {shown(given.subject)} for it")
+
+
+def _strays(step: Step) -> Iterator[Edit]:
+    """A letter that stands nowhere else on the page, replaced by one that the step has lost."""
+    lhs, rhs = step.pair
+    lost = [each for each in trees.variables(lhs) if trees.key(each) not in trees.keys(rhs)]
+    for path, part, _ in repairs.places(rhs) if len(lost) == 1 and trees.size(rhs) > 4 else ():
+        if part in trees.variables(rhs) and step.page.mentions[trees.key(part)] == 1:
+            yield Edit(step.pair, 1, path, lost[0], f"write {shown(lost[0])} for it")
+
+
 def _may_be_equal(edit: Edit, step: Step) -> bool:
-    """Whether the step may be using that the edit's two parts are equal, for a reason that is not stated."""
-    lhs, after = step.pair[0], step.following
-    if trees.bare(lhs) == trees.bare(edit.mended[1]) and (not after or edit.part in walk(after)):
-        return True
-    lost = set(trees.variables(edit.part)) - set(trees.variables(edit.new)) - set(trees.variables(lhs))
-    others = (side for each in step.page.entries for side in each.statement.sides if side is not step.pair[1])
-    return bool(lost) and bool(trees.keys(*lost) & trees.keys(*filter(None, others)))  # or else it is a stray
+    """Whether the step may be using that a letter equals the edit's, for a reason that is not stated."""
+    gained = trees.keys(edit.part) - trees.keys(edit.new, step.pair[0])
+    after = trees.keys(step.following) if step.following else None
+    is_undone = after is not None and not gained & after and trees.keys(edit.new) <= after
+    return not is_undone and any(step.page.mentions[each] > 1 for each in gained)
+
+
+def misstated(
+    examiner: Examiner, looks: list[Look], is_open: Callable[[Given], bool]
+) -> tuple[Given, Outcome] | None:
+    """An earlier formula with one edit of which a step would hold."""
+    allowed = examiner.effort + _MOST_EFFORT // 2
+    for look in suspects(looks, may_repair=True)[:1]:
+        if not is_even(look) or look.case.follows:
+            return None
+        case, rhs = look.case, look.case.step.pair[1]
+        said = [each for each in (*case.equations, *case.givens) if each.kind in ("definition", "equation")]
+        for given in (each for each in said if is_open(each) and trees.size(each.value) > 4):
+            for edit in repairs.edits((given.value, rhs), {0: rhs}):
+                if examiner.effort > allowed:
+                    return None
+                if _may_be_meant(edit, case.step.page.prose.topics):
+                    continue
+                attempt = examiner.look(case.revised(given, edit.mended[0]))
+                if _mends(examiner, look, attempt, None) and (outcome := _refuted(examiner, look)):
+                    if examiner.look(case.revised(given, edit.control[0])).result == "holds":
+                        continue
+                    outcome = replace(outcome, message="a later step needs it to read otherwise")
+                    return given, replace(outcome, repair=f"{edit.advice}: {shown(edit.part)}")
+    return None
 
 
 def odd_one_out(examiner: Examiner, step: Step) -> Outcome | None:
     """A side that agrees with neither neighbour, while they agree with each other."""
     (before, side), after = step.pair, step.following
-    if not after or step.sign.text != "=" or trees.bare(before) == trees.bare(after):
+    if not after or step.sign.text != "=" or trees.are_same(before, after):
         return None
-    if not _vocabulary(side) <= _vocabulary(before) | _vocabulary(after):
+    said = [each.value for each in step.context if each.kind != "condition" and each.subject == before]
+    if not _vocabulary(side) <= set().union(*map(_vocabulary, (before, after, *said))):
         return None
-    outcome = _unless_mended(examiner, step, (before, after))
+    outcome = _unless_mended(examiner, step, examiner.attempts(replace(step, pair=(before, after))))
     if outcome and outcome.status == "refuted":
         return replace(outcome, message="the sides before and after this one agree, and it differs")
     return outcome
@@ -102,12 +167,10 @@ def _repaired(outcome: Outcome | None, repair: str) -> Outcome | None:
 
 
 def _unless_mended(
-    examiner: Examiner, step: Step, mended: Pair, control: Pair | None = None
+    examiner: Examiner, step: Step, attempts: Iterator[Look], control: Pair | None = None
 ) -> Outcome | None:
-    """The failure of a step in the case in which its mended form holds."""
-    attempt = next(
-        (each for each in examiner.attempts(replace(step, pair=mended)) if each.result == "holds"), None
-    )
+    """The failure of a step in the first case in which its mended form holds."""
+    attempt = next((each for each in attempts if each.result == "holds"), None)
     if not attempt or not attempt.questions:
         return None
     look = examiner.look(replace(attempt.case, step=step))
@@ -169,11 +232,15 @@ def _rounded(look: Look, evidence: Evidence) -> Outcome | None:
 
 def _excuse(examiner: Examiner, look: Look) -> Outcome | None:
     question, case = look.question, look.case
-    found = census(question.claim, question.model, thorough=True, deadline=examiner.deadline)
-    if found.holds * 5 > found.fails:  # Fewer are coincidences, such as two letters drawn equal.
+    if examiner.holds_in_part(look):
         return Outcome(
             "undecided", "it holds for some values and not for others", hint="state the range that is meant"
         )
+    pair = case.step.pair
+    if rewriting.has_double_signs(pair) and (
+        examiner.look(case, rewriting.with_signs_reversed(pair)).result == "holds"
+    ):
+        return Outcome("undecided", "its sides have the same two values, with their double signs reversed")
     names = {each.name for each in question.free}
     fixed = (
         each for each in case.step.page.special_cases(case.step.entry) if trees.key(each.subject) in names
@@ -186,7 +253,7 @@ def _excuse(examiner: Examiner, look: Look) -> Outcome | None:
         if chosen and examiner.look(replace(case, givens=(*case.plain().givens, *chosen))).result == "holds":
             said = ", ".join(f"{shown(each.subject)} = {shown(each.value)}" for each in chosen)
             return Outcome("undecided", "it holds only in a special case", hint=f"it holds with {said}")
-    for other in readings.unstated_conditions(question, case.step.page.prose.topics):
+    for other in readings.unstated_conditions(question, case.step):
         if examiner.result(other)[0] == "holds" and not _is_ruled_out(other, look):
             message = "it holds only under a condition that the page does not state"
             return Outcome("undecided", message, hint=f"it holds with {other.notes[-1]}")
@@ -194,20 +261,16 @@ def _excuse(examiner: Examiner, look: Look) -> Outcome | None:
 
 
 def _is_ruled_out(other: Question, look: Look) -> bool:
-    """A general matrix that its author bothers to transpose in other statements is not silently symmetric."""
-    step, model = look.case.step, look.question.model
-    needed = [each for each in other.model.facts if each not in (*model.facts, *model.implied_facts)]
-    if any(isinstance(each, t.Independent) for each in needed):  # Nobody brings in a covariance that is 0.
-        return t.contains(look.question.claim.rhs, t.Covariance)
-    if "symmetry" in step.page.prose.topics or not all(
-        isinstance(each, t.PositiveDefinite) for each in needed
-    ):
-        return False
-    transposed = {trees.key(each) for each in step.matrices if trees.is_name(each)}
-    return all(each.subject.name in transposed and each.subject.name[0] in "ABMWX" for each in needed)
+    """Nobody brings in a covariance that they know to be 0."""
+    needed = (each for each in other.model.facts if each not in look.question.model.facts)
+    return any(isinstance(each, t.Independent) for each in needed) and t.contains(
+        other.claim.rhs, t.Covariance
+    )
 
 
-def _repair(examiner: Examiner, look: Look, editable: tuple[int, ...], effort: int) -> str | None:
+def _repair(
+    examiner: Examiner, look: Look, editable: tuple[int, ...], effort: int, is_copy: bool
+) -> str | None:
     case, pair = look.case, look.case.step.pair
     statement = case.step.entry.statement
     if any(statement.sides[at] is pair[1] for at in statement.dangling):
@@ -217,12 +280,20 @@ def _repair(examiner: Examiner, look: Look, editable: tuple[int, ...], effort: i
         if examiner.effort > allowed:
             break
         # If the edit is all that the step does, its author meant it, as in P^2 = P.
-        sides = set(map(trees.bare, edit.mended))
-        if len(sides) == 1 or case.follows and sides == set(map(trees.bare, case.follows.sides)):
+        if (
+            not is_copy
+            and trees.are_same(*edit.mended)
+            or case.follows
+            and _restates(edit.mended, case.follows)
+        ):
             continue
         if _mends(examiner, look, examiner.look(case, edit.mended), edit.control):
             return _advice(edit)
     return None
+
+
+def _restates(pair: Pair, equation: Given) -> bool:
+    return any(all(map(trees.are_same, pair, each)) for each in (equation.sides, equation.sides[::-1]))
 
 
 def _mends(examiner: Examiner, look: Look, attempt: Look, control: Pair | None) -> bool:
@@ -255,7 +326,10 @@ def _edits(look: Look, sides: tuple[int, ...]) -> Iterator[Edit]:
         (each.value for each in (*case.equations, *case.givens) if each.subject == pair[0]), pair[0]
     )
     models = [case.follows.tree] * 2 if case.follows else [pair[1], earlier]
-    found = repairs.edits(pair, {at: models[at] for at in sides})
+    if answers_a_law(look):  # Nothing is left unsaid, so any edit will do, and the law has the letters.
+        laws = (each.value for each in case.givens if each.kind == "law")
+        models[1] = joined("list", [models[1], *laws], ",")
+    found = repairs.edits(pair, {at: models[at] for at in sides}, unlikely=answers_a_law(look))
     return (each for each in found if not _may_be_meant(each, case.step.page.prose.topics))
 
 
@@ -264,12 +338,18 @@ def _may_be_meant(edit: Edit, topics: set[str]) -> bool:
     averaged = (each for part in walk(edit.pair[edit.at]) if trees.is_operator(part) for each in walk(part))
     if trees.is_name(edit.new) and trees.is_name(edit.part) and any(each is edit.part for each in averaged):
         return trees.letter(edit.new) == trees.letter(edit.part)  # members of a sequence may have one law
+    powers = {each.args[1].written.strip("{}") for each in (edit.part, edit.new) if each.kind == "sup"}
+    if "-1" in powers and len(powers) == 2 and "orthogonality" in topics:
+        return True
     if "transpos" in edit.advice:  # Books lay derivatives out both ways.
         return any(
             each.kind == "derivative" or each.text == "nabla" for side in edit.pair for each in walk(side)
         )
     if edit.advice in ("square it", "drop the power"):
         return "zero or one" in topics and trees.size(edit.part) < 6
-    if "sign" in edit.advice:  # the other root
-        return trees.is_name(edit.pair[0]) and any(each.kind == "root" for each in walk(edit.part))
+    if "sign" in edit.advice:  # a skew matrix, or the other root
+        is_skew = "skew" in topics and any(
+            is_transposition(each) for side in edit.pair for each in walk(side)
+        )
+        return is_skew or trees.is_name(edit.pair[0]) and any(each.kind == "root" for each in walk(edit.part))
     return edit.advice.startswith("exchange") and "commuting" in topics

@@ -9,7 +9,8 @@ from lemmata import trees
 from lemmata.documents.page import Given
 from lemmata.reading import Node
 from lemmata.reading import clauses as c
-from lemmata.reading.syntax import EMPTY, gathered, joined, walk
+from lemmata.reading.syntax import EMPTY, gathered, joined, stem, walk
+from lemmata.reading.templates import rewritten
 from lemmata.trees import Pair
 
 _DENSITIES = ("p", "P", "Pr", "Pbb", "q", "E", "Ebb", "Var", "Cov", "H", "h", "I", "KL")
@@ -31,7 +32,7 @@ def substituted(pair: Pair, equations: Sequence[Given], everywhere: bool) -> tup
                     return value
             return None
 
-        changed = trees.rewritten(pair[0], change), trees.rewritten(pair[1], change)
+        changed = rewritten(pair[0], change), rewritten(pair[1], change)
         if changed == pair or sum(map(trees.size, changed)) > _LARGEST:
             break
         pair = changed
@@ -40,6 +41,9 @@ def substituted(pair: Pair, equations: Sequence[Given], everywhere: bool) -> tup
 
 def _applied(equation: Given, node: Node) -> Node | None:
     subject, value = equation.subject, equation.value
+    if subject.kind == "apply" and _differentiand(node) == subject.args[0]:
+        is_open = trees.is_call(subject) and stem(subject.args[0]).text not in _DENSITIES
+        return rewritten(node, {subject.args[0]: trees.grouped(value)}.get) if is_open else None
     if node.kind != subject.kind:
         return None
     if node == subject or node.kind == "apply" and _unbracketed(node) == _unbracketed(subject):
@@ -52,6 +56,11 @@ def _applied(equation: Given, node: Node) -> Node | None:
             if node.args[at : at + count] == subject.args:
                 return node.with_args(*node.args[:at], trees.grouped(value), *node.args[at + count :])
     return None
+
+
+def _differentiand(node: Node) -> Node | None:
+    """A function is often named without its arguments when it is differentiated."""
+    return node.args[0] if node.kind == "derivative" else node.args[2] if node.has("big", "nabla") else None
 
 
 def _unbracketed(call: Node) -> Pair:
@@ -97,7 +106,7 @@ def _with_values(node: Node, values: dict[Node, Node]) -> Node:
             return joined("product", [values[part.args[0]], _with_values(part.args[1], values)])
         return values.get(part, part if c.is_variable(part) else None)
 
-    return trees.rewritten(node, change)
+    return rewritten(node, change)
 
 
 def differences(left: Node, right: Node) -> list[Pair]:
@@ -118,6 +127,16 @@ def differences(left: Node, right: Node) -> list[Pair]:
     return [(left, right)]
 
 
+def changed_letters(pair: Pair) -> tuple[set[str], set[str]]:
+    """The letters of the terms or factors that a step takes away, and of those that it puts in."""
+    taken, put = set[str](), set[str]()
+    for left, right in differences(*pair):
+        old, new = trees.operands(left), trees.operands(right)
+        taken |= trees.keys(*(each for each in old if each not in new))
+        put |= trees.keys(*(each for each in new if each not in old))
+    return taken, put
+
+
 def pointwise(pair: Pair) -> Pair | None:
     """Each like integral or sum as its body times a weight. If these sides agree, so did the first two."""
     found = [each for side in pair for each in _linear_parts(side)]
@@ -132,7 +151,7 @@ def pointwise(pair: Pair) -> Pair | None:
         is_found = any(node is each for each in found)
         return trees.grouped(joined("product", [weight, trees.grouped(node.args[2])])) if is_found else None
 
-    return trees.rewritten(pair[0], change), trees.rewritten(pair[1], change)
+    return rewritten(pair[0], change), rewritten(pair[1], change)
 
 
 def differentiated(pair: Pair) -> Pair | None:
@@ -150,6 +169,35 @@ def differentiated(pair: Pair) -> Pair | None:
     )
 
 
+def by_sign(pair: Pair) -> list[Pair]:
+    """The pair with every upper sign and with every lower one, if both sides have a double sign."""
+    if not has_double_signs(pair):
+        return [pair]
+    return [(_signed(pair[0], *each), _signed(pair[1], *each)) for each in ((), ("-",))]
+
+
+def has_double_signs(pair: Pair) -> bool:
+    return all(any(each.has("unary", "pm") for each in walk(side)) for side in pair)
+
+
+def with_signs_reversed(pair: Pair) -> Pair:
+    return pair[0], _signed(pair[1], "-", "pm")
+
+
+def _signed(node: Node, *signs: str) -> Node:
+    """The tree with these signs, innermost first, for each double sign."""
+
+    def change(part: Node) -> Node | None:
+        if not part.has("unary", "pm"):
+            return None
+        operand = _signed(part.args[0], *signs)
+        for sign in signs:
+            operand = trees.made("unary", sign, part, operand)
+        return operand
+
+    return rewritten(node, change)
+
+
 def with_short_products(node: Node) -> Node:
     """Each product sign reaching only as far as its index is used, as authors often mean it to."""
     if not node.args:
@@ -157,18 +205,13 @@ def with_short_products(node: Node) -> Node:
     node = node.with_args(*map(with_short_products, node.args))
     if not node.has("big", "prod"):
         return node
-    factors, index = _factors(node.args[2]), trees.bound_by(node)
+    factors, index = trees.factors(node.args[2]), trees.bound_by(node)
     used = [k for k, each in enumerate(factors) if {x.text for x in index} & trees.free_letters(each)]
     if not used or used[-1] == len(factors) - 1:
         return node
     inside = [trees.grouped(each) for each in factors[: used[-1] + 1]]
     short = trees.grouped(node.with_args(*node.args[:2], gathered("product", inside)))
     return joined("product", [short, *map(trees.grouped, factors[used[-1] + 1 :])])
-
-
-def _factors(node: Node) -> list[Node]:
-    is_product = node.kind == "product" or node.has("binary", "cdot", "times")
-    return [each for part in node.args for each in _factors(part)] if is_product else [node]
 
 
 def _linear_parts(node: Node) -> list[Node]:
@@ -222,6 +265,10 @@ def _outermost(node: Node) -> set[Node]:
     return {node} if is_maskable(node) else {each for part in node.args for each in _outermost(part)}
 
 
+def _is_acronym(node: Node) -> bool:
+    return node.kind == "word" and sum(map(str.isupper, node.text)) > 1
+
+
 def part_at(pair: Pair, text: str, position: int, hidden: set[Node]) -> Node | None:
     """The smallest part that can be masked around a place where reading stopped."""
     around = [
@@ -229,6 +276,6 @@ def part_at(pair: Pair, text: str, position: int, hidden: set[Node]) -> Node | N
         for side in pair
         for each in walk(side)
         if each.source == text and each.start <= position < each.end and each not in hidden
-        if is_maskable(each) or trees.is_call(each) or each.kind == "sub"
+        if is_maskable(each) or trees.is_call(each) or each.kind == "sub" or _is_acronym(each)
     ]
     return min(around, key=trees.size, default=None)

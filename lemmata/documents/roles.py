@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from lemmata import trees
 from lemmata.documents.cases import Step
-from lemmata.documents.page import EQUAL, Entry, is_law
+from lemmata.documents.page import EQUAL, Entry, is_law, is_own_function
 from lemmata.documents.rewriting import substituted
 from lemmata.reading import Node
 from lemmata.reading import clauses as c
 from lemmata.reading.syntax import stem, walk
 from lemmata.trees import Pair
 
-ASSUMED = "a definition or a condition"
+_ASSUMED = "a definition or a condition"
+_STANDARD = ("Var", "var", "Cov", "cov", "Corr", "corr")  # Every page defines these alike.
 
 
 def is_plain_condition(entry: Entry, pair: Pair, sign: Node) -> bool:
@@ -44,7 +45,7 @@ def role_of(step: Step, is_first: bool, at: int) -> str:
         is_derived = (trees.letters(*sources) - trees.letters(lhs)) & drawn or lhs.kind in ("frac", "sum")
         return "" if is_derived else "a model"
     if is_first and (entry.assumed or entry.cues.conditional) or entry.statement.captioned:
-        return ASSUMED
+        return _ASSUMED
     if rhs.has("number", "0") and (
         entry.cues.conditional or any(map(_has_slope, entry.statement.sides[: at + 1]))
     ):
@@ -53,7 +54,11 @@ def role_of(step: Step, is_first: bool, at: int) -> str:
         return "an equation to be solved"
     if not is_first and trees.is_name(rhs) and trees.key(rhs) not in defined | trees.keys(lhs):
         return "a definition"
-    if is_first and trees.is_call(lhs) and step.sign.text in EQUAL and not is_law(lhs):
+    if (
+        (is_first and trees.is_call(lhs) or is_own_function(lhs))
+        and step.sign.text in EQUAL
+        and not is_law(lhs)
+    ):
         is_known = substituted((lhs, lhs), step.of_kind("equation"), everywhere=True)[0][0] != lhs
         is_open = stem(lhs.args[0]).text not in trees.OPERATORS | trees.ELEMENTARY or is_law(rhs)
         is_explicit = not step.of_kind("law") and not any(map(trees.is_operator, walk(rhs)))
@@ -96,10 +101,14 @@ def editable_sides(step: Step, is_first: bool, role: str) -> tuple[int, ...]:
         )
         # A name is often given a second, similar meaning. Only one in the next display is surely a step.
         is_next = role != "a new definition" or entry.previous in earlier
-        is_continued = is_next and not is_apart and not entry.assumed and trees.size(step.pair[1]) > 8
+        is_standard = (
+            trees.is_call(lhs) and stem(lhs.args[0]).text in _STANDARD and "defin" in entry.cues.lead
+        )
+        is_offered = is_standard or not entry.assumed and trees.size(step.pair[1]) > 8
+        is_continued = is_next and not is_apart and is_offered
         return (1,) * is_continued
     # "With" and "if" often govern other words. A formula one edit from an identity is no condition.
     is_loosely_assumed = (
-        role == ASSUMED and not entry.cues.conditional and entry.kind == "display" and size >= 12
+        role == _ASSUMED and not entry.cues.conditional and entry.kind == "display" and size >= 12
     )
     return (1, 0) if role in ("", "a definition") or is_loosely_assumed and not trees.is_name(lhs) else ()

@@ -6,11 +6,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from lemmata import trees
 from lemmata.documents.text import Excerpt
 from lemmata.reading import MAX_LENGTH, Node, ReadingError, parse
 from lemmata.reading import clauses as c
-from lemmata.reading.syntax import gathered, joined, walk
+from lemmata.reading.syntax import walk
 from lemmata.reading.tokens import tokenize
 from lemmata.reading.vocabulary import ALIGNMENTS, CONNECTIVES, SIGNS
 
@@ -36,6 +35,7 @@ _TIDYING = [
     # A row that ends in the sign with which the next one starts
     (rf"(?:=|\+|-|\\cdot|\\times)(?={_SPACE}*\\\\{_SPACE}*(?:=|\+|-|\\cdot\b|\\times\b))(?<![\^_].)", None),
     (r"\\cdot\s*(?=\+)", " "),
+    (r"\\mp(?![A-Za-z])|∓", r"\\pm -"),  # The reader has one double sign.
     (r"<<|>>", r"\\gg "),
     # Matrices defined side by side, with nothing between them
     (
@@ -106,9 +106,9 @@ def statements_of(number: int, text: str, fault: str = "") -> list[Statement]:
             return [_unreadable(number, excerpt, fault)]
     found = []
     for joiner, statement in c.introduced(tree):
-        chain = c.core(statement)
+        chain = _without_dots(c.core(statement))
         if chain.kind == "relation":
-            sides = [None if _is_unread(each) else _with_full_reach(each) for each in chain.args[::2]]
+            sides = [None if _is_unread(each) else each for each in chain.args[::2]]
             signs = list(chain.args[1::2])
             offsets = [excerpt.origin(_sign_start(each)) for each in signs]
             ends = {
@@ -126,38 +126,21 @@ def expression_of(text: str) -> Node | None:
         return None
 
 
+def _without_dots(chain: Node) -> Node:
+    """In a = ... = b the two ends are compared."""
+    parts = list(chain.args)
+    for at in reversed(range(2, len(parts) - 2, 2) if chain.kind == "relation" else ()):
+        if parts[at].kind == "dots" and parts[at - 1].text == parts[at + 1].text:
+            del parts[at - 1 : at + 1]
+    return chain.with_args(*parts)
+
+
 def _sign_start(sign: Node) -> int:
     return sign.start + max(0, sign.written.rfind("=") if sign.written.startswith("\\") else 0)
 
 
 def _is_unread(side: Node) -> bool:
     return any(each.kind == "word" and _UNREAD in each.text for each in walk(side))
-
-
-def _with_full_reach(node: Node) -> Node:
-    """A sum written with no brackets takes in the terms after it, as far as they use its index."""
-    if not any(each.kind == "big" for each in walk(node)):
-        return node
-    parts = [_with_full_reach(each) for each in node.args]
-    for at in reversed(range(len(parts) - 1) if node.kind == "sum" else ()):
-        parts[at:] = _absorbing(parts[at], parts[at + 1 :])
-    return gathered("sum", parts) if node.kind == "sum" else node.with_args(*parts)
-
-
-def _absorbing(term: Node, rest: list[Node]) -> list[Node]:
-    if term.has("big", "sum"):
-        indices = {each.text for each in trees.bound_by(term)} & set("ij") - c.names(term.args[1])
-        count = max((k + 1 for k, each in enumerate(rest) if indices & trees.free_letters(each)), default=0)
-        if count:
-            return [
-                term.with_args(*term.args[:2], joined("sum", [term.args[2], *rest[:count]])),
-                *rest[count:],
-            ]
-    at = {"derivative": 0, "product": len(term.args) - 1, "big": 2}.get(term.kind)
-    if at is None:
-        return [term, *rest]
-    inner, *rest = _absorbing(term.args[at], rest)
-    return [term.with_args(*term.args[:at], inner, *term.args[at + 1 :]), *rest]
 
 
 def _tidied(excerpt: Excerpt) -> tuple[Excerpt, list[int], bool]:

@@ -9,6 +9,7 @@ import sympy as sp
 from derivations import terms as t
 from derivations.laws import Law
 from lemmata import trees
+from lemmata.documents import rewriting
 from lemmata.documents.examining import Look
 from lemmata.documents.page import is_law
 from lemmata.documents.readings import Question
@@ -19,6 +20,7 @@ _OPEN_GUESSES = ("arbitrary function", "neither a law", "belongs to", "likelihoo
 
 
 _NEAR = 3  # sentences between a law and a formula that is refuted by that law alone
+_IDENTITY = {"I", "Ibold"}
 _UNSTATED_LAW = "a law"
 _OVERLOADED = ("phi", "Phi", "psi", "Psi", "sigma", "zeta", "B", "beta", "gamma", "delta", "C")
 # Not logarithms: a constant is often dropped from a log-likelihood without a word.
@@ -38,6 +40,11 @@ def suspects(looks: list[Look], may_repair: bool) -> list[Look]:
     )[:2]
 
 
+def nearest(looks: list[Look]) -> list[Look]:
+    """The two failures that leave least unexplained."""
+    return sorted((each for each in looks if each.result == "fails" and is_telling(each)), key=_distance)[:2]
+
+
 def is_telling(look: Look) -> bool:
     """Whether its givens and its letters can be taken at their word."""
     return not look.question.reading.doubts and _is_current(look) and not _is_overloaded(look)
@@ -51,8 +58,11 @@ def _is_current(look: Look) -> bool:
     kinds = ("definition", "equation", "law")[: 2 + is_random]
     if any(is_stale(page, each, entry) for each in (*case.givens, *case.equations) if each.kind in kinds):
         return False
-    is_rearranged = any(each.kind == "equation" and each.entry is entry.previous for each in case.givens)
-    return all(each.is_near(entry) for each in case.givens) and (bool(case.follows) or not is_rearranged)
+    if not all(each.is_near(entry) for each in case.givens):
+        return False
+    if case.follows:  # With a letter of its own it is a new statement, such as a density in other parameters.
+        return trees.keys(*case.step.pair) - _IDENTITY <= trees.keys(case.follows.tree)
+    return not any(each.kind == "equation" and each.entry is entry.previous for each in case.givens)
 
 
 def _is_overloaded(look: Look) -> bool:
@@ -96,7 +106,14 @@ def _letters(question: Question) -> tuple[set[str], set[str]]:
             isinstance(each, t.Conditional) and each.free_symbols & set(model.arbitrary) for each in parts
         )
         found.append({each.name for each in names} | functions | ({_UNSTATED_LAW} if is_generic else set()))
-    return found[0], found[1]
+    # The size of a matrix belongs to each side that holds the matrix.
+    sizes = [_sizes(side) for side in question.sides]
+    return found[0] | sizes[0] & found[1], found[1] | sizes[1] & found[0]
+
+
+def _sizes(side: sp.Basic) -> set[str]:
+    matrices = (each for each in t.subterms(side) if isinstance(each, sp.MatrixSymbol))
+    return {size.name for each in matrices for size in each.shape if size.is_Symbol}
 
 
 def _distance(look: Look) -> tuple[int, ...]:
@@ -127,9 +144,13 @@ def _is_balanced(look: Look) -> bool:
     """Whether its sides speak of the same things. If each has a letter of its own, a relation is unstated."""
     step, earlier = look.case.step, look.case.follows
     if earlier:
-        own = trees.keys(*step.pair)
-        is_beside = earlier.entry.statement.formula == step.entry.statement.formula
-        return is_beside and trees.keys(earlier.tree) == own and len(own) > 1
+        own = trees.keys(*step.pair) - _IDENTITY
+        is_beside = (
+            earlier.entry.statement.formula == step.entry.statement.formula or step.entry.cues.inferred
+        )
+        theirs = trees.keys(earlier.tree) - _IDENTITY
+        # A factor may have been divided out.
+        return is_beside and len(own) > 1 + 2 * len(theirs - own)
     fewer, more = _by_count(look.question)
     # Letters may cancel, but a side with almost none is the value in a condition.
     return fewer <= more and _UNSTATED_LAW not in more - fewer and 2 * len(fewer) >= len(more)
@@ -151,23 +172,19 @@ def is_closed(look: Look) -> bool:
     if isinstance(lhs, t.DensityOf):
         left, right = _letters(question)
         return left == right and is_law(case.step.pair[0])
-    if case.step.entry.assumed or case.step.entry.cues.cased or case.step.entry.statement.qualifiers:
+    entry = case.step.entry
+    if entry.assumed or entry.cues.cased or entry.statement.qualifiers and not isinstance(lhs, t.Density):
         return False
     if isinstance(lhs, t.Conditional):
-        averaged = {each for each in t.subterms(lhs) if each in question.model.random and each.is_Symbol}
-        here = case.step.entry.cues.sentence
+        # The hypothesis of a theorem lasts to the end of its proof.
         stated = [each.entry for each in case.givens if each.kind == "law" and each.entry.kind != "given"]
-        if any(here - each.cues.sentence > _NEAR for each in stated):
-            return False
-        if len(averaged) > 1 and not case.step.entry.cues.independence:
-            return False  # Marginal laws say nothing of the joint one.
-        return _is_about_a_law(
-            question, has_definitions=any(each.kind == "definition" for each in case.givens)
+        is_near = all(
+            each.cues.theorem or entry.cues.sentence - each.cues.sentence <= _NEAR for each in stated
         )
-    is_arithmetic = all(
-        each.is_Rational or each.is_Add or each.is_Mul or each.is_Pow for each in question.parts
-    )
-    is_written_out = not trees.keys(*case.step.pair) and len(question.parts) > 6
+        return is_near and answers_a_law(look)
+    is_arithmetic = all(each.is_Rational or isinstance(each, _ALGEBRA) for each in question.parts)
+    is_within = case.step.pair[0] is not case.step.entry.statement.sides[0] and len(list(t.subterms(lhs))) > 2
+    is_written_out = not trees.keys(*case.step.pair) and (len(question.parts) > 6 or is_within)
     return is_arithmetic and is_written_out or _is_plain_algebra(look)
 
 
@@ -175,7 +192,9 @@ def _is_plain_algebra(look: Look) -> bool:
     """Whether it is a step within a chain, between scalar letters that the page ties to nothing else."""
     step, question = look.case.step, look.question
     left, right = _letters(question)
-    if left != right:
+    taken, put = rewriting.changed_letters(step.pair)
+    # Terms that are struck out, or replaced by fewer letters, are small, constant or known.
+    if left != right or taken - put:
         return False
     if step.pair[0] is step.entry.statement.sides[0]:
         if not _has_lost_a_term(look):  # or else it may be an equation to be solved
@@ -207,8 +226,18 @@ def _has_lost_a_term(look: Look) -> bool:
     return not lhs.is_Add and rhs.is_Add and not sp.expand(lhs - rhs).is_Add
 
 
-def _is_about_a_law(question: Question, has_definitions: bool) -> bool:
+def answers_a_law(look: Look) -> bool:
+    """Whether it offers a formula for a density or a moment in the letters of the stated law."""
+    if look.result != "fails" or look.case.form != "whole" or look.case.follows:
+        return False
+    question = look.question
     model, (lhs, rhs) = question.model, question.sides
+    if not isinstance(lhs, t.Conditional) or model.arbitrary or question.masks.names or question.dropped:
+        return False
+    averaged = {each for each in t.subterms(lhs) if each in model.random and each.is_Symbol}
+    if len(averaged) > 1 and not look.case.step.entry.cues.independence:
+        return False  # Marginal laws say nothing of the joint one.
+    has_definitions = any(each.kind == "definition" for each in look.case.givens)
     is_density = isinstance(lhs, t.Density)
     if is_density and not {each.variable for each in model.draws}.issuperset(lhs.variables):
         return False

@@ -52,6 +52,7 @@ def test_a_slip_is_found_at_its_sign(run, name, page, place):
         ("a.tex", f"% \\[{WRONG}\\]"),
         ("a.tex", f"\\begin{{verbatim}}\\[{WRONG}\\]\\end{{verbatim}}"),
         ("a.tex", f"\\verb|${WRONG}$| \\iffalse \\[{WRONG}\\] \\fi"),
+        ("a.Rnw", r"\Sexpr{fit$a = 2 * fit$b}"),
         ("a.tex", f"\\end{{document}} \\[{WRONG}\\]"),
     ],
 )

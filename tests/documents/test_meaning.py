@@ -72,6 +72,29 @@ TWINS = [
         "-",
         "change the sign",
     ),
+    (r"$$q = (a \pm b)^2 = a^2 \pm # ab + b^2$$", "2", "3", "write 2 for 3"),
+    (r"$$q = a \pm b \pm c + 2 d - d = a \pm b # c + d$$", r"\pm", r"\mp", r"change the sign: \mp c"),
+    (r"$$q = (a + b)^2 - b^2 = \dots = a^2 # 2ab$$", "+", "-", "change the sign"),
+    (r"$$y = g(x) = x^3 + x$$ so $$g'(x) = # x^2 + 1$$", "3", "2", "write 3 for 2"),
+    (r"With $$f(x) = x^3 + x$$ we get $$\frac{df}{dx} = # x^2 + 1$$", "3", "2", "write 3 for 2"),
+    (r"$$L = \prod_{i=1}^n c e^{-x_i} = c# \exp(-\sum_{i=1}^n x_i)$$", "^n", "", "raise it to the power n"),
+    (r"By definition $$Var(X) = E[(X # E[X])^2]$$", "-", "+", "change the sign"),
+    (r"$$q = Var(X) + E[X]^2 = E[X^2] - E[X]# + E[X]^2$$", "^2", "", "square it"),
+    (
+        r"Let $X \sim \mathrm{Exp}(r)$. Then $$f_X(x) = # e^{-r x}, \quad x > 0$$",
+        "r",
+        "r^2",
+        "drop the power",
+    ),
+    (
+        "Theorem: Let $X \\sim \\mathrm{Poisson}(r)$.\n\nProof: One. Two. Three. Four. $$E[X^2] = # + r$$",
+        "r^2",
+        "r",
+        "square it",
+    ),
+    (r"$$z (1 + k) = k u + w$$ Rearranging, $$z = \frac{k u + w}{1 # k}$$", "+", "-", "change the sign"),
+    (r"For a skew-symmetric matrix $S$, $$r = (S x)^T y + x^T x = # x^T S y + x^T x$$", "-", "", None),
+    (r"We have $$B = A^T A$$ $$q = (A x)^T y + x^T x = x^T A# y + x^T x$$", "^T", "", "transpose it"),
 ]
 
 
@@ -181,6 +204,20 @@ QUIET = {
     "a rounded number": r"$$z = \sqrt{2} = 1.414$$ $$\frac{1}{3} = 0.33$$",
     "bits": r"$$h = -\log \frac{1}{8} = 3$$",
     "a big O": r"$$y = e^h = 1 + h + O(h^2)$$",
+    "an error named afterwards": r"$$(a+b)^2 = a^2 - 2ab + b^2$$ is wrong.",
+    "an error to be found": r"Find the error: $$(a+b)^2 = a^2 - 2ab + b^2$$",
+    "a change of unit": r"The wait is $t = 2 \cdot 30 + 60 = 2$ hours.",
+    "a first order": r"To first order, $$q = (1 + x)^2 (1 + y) = 1 + 2x + y + x y$$",
+    "both roots in either order": r"$$x = \frac{-b \pm \sqrt{d}}{-2a} = \frac{b \pm \sqrt{d}}{2a}$$",
+    "an orthogonal matrix": r"For rotations, $$q = x^T Q^{-1} y + x^T x = x^T Q^T y + x^T x$$",
+    "a comment that a step contradicts": (
+        r"<!-- lemmata: given s = \frac{k}{p} + \frac{n-k}{1-p} --> Then $$q = s p (1-p) = k - n p.$$"
+    ),
+    "a density in other parameters": (
+        r"$$p(y|m,\sigma^2) = \prod_{i=1}^n \frac{1}{\sqrt{2 \pi \sigma^2}} e^{-(y_i - m)^2 / (2 \sigma^2)}$$"
+        r" That is, $$p(y|m,t) = \prod_{i=1}^n \mathcal{N}(y_i; m, t^{-1})"
+        r" = \prod_{i=1}^n \sqrt{\frac{t}{2 \pi}} e^{-t (y_i - m)^2 / 2}$$"
+    ),
     "an arg max": r"$$t = \arg\max_u 2 \log f(u) = \arg\max_u \log f(u)$$",
 }
 
@@ -190,6 +227,21 @@ def test_no_false_alarm(run, kind):
     report = run(text=QUIET[kind], name="a.md")
     assert len(report) and not report.refuted
     assert not any("internal" in each.message for each in report)
+
+
+@pytest.mark.parametrize(
+    "words", ["a skew-symmetric matrix", "an asymmetric matrix", "a non-symmetric matrix", "反对称矩阵"]
+)
+def test_a_denied_property_is_not_a_given(run, words):
+    page = r"Take # $S$. $$r = x^T S y + x^T x = y^T S x + x^T x$$"
+    assert last(run, page.replace("#", "a symmetric matrix")).status in CONFIRMED
+    assert last(run, page.replace("#", words)).status not in CONFIRMED
+
+
+def test_the_two_double_signs_differ(run):
+    page = r"$$q = -(a \pm b) = -a # b$$"
+    assert last(run, page.replace("#", r"\mp")).status == "supported"
+    assert last(run, page.replace("#", r"\pm")).status == "undecided"
 
 
 def test_an_undecided_step_says_what_would_settle_it(run):
@@ -282,6 +334,32 @@ SLIPS = {
         "-",
         "+",
         "sign",
+    ),
+    "a formula that a later step writes in": (
+        r"The score is $$s = \frac{k}{p} # \frac{n-k}{1-p}.$$ Then $$q = s p (1-p) = k - n p.$$",
+        "-",
+        "+",
+        "a later step",
+    ),
+    "a factor that comes back": (
+        r"$$q = \frac{a (b + c) d}{1 + u^2} + \log(v^2 w) = \frac{a (b + c) #}{1 + u^2} + 2 \log v + \log w"
+        r" = \frac{a (b + c) d}{1 + u^2} + \log w + 2 \log v$$",
+        "d",
+        "",
+        "write a (b + c) d",
+    ),
+    "a theorem miscopied from its proof": (
+        "Theorem: We have $$Q = (a^2 # b^2) / c.$$\n\nProof: We get $$Q = (a^2 - b^2) / c.$$",
+        "-",
+        "+",
+        "its proof",
+    ),
+    "a lost index": (
+        r"$$y_{ij} = m + a_i + u_{ij}$$ $$R = \sum_{i=1}^k \sum_{j=1}^n u_{ij}^2"
+        r" = \sum_{i=1}^k \sum_{j=1}^n (y_{#} - m - a_i)^2$$",
+        "ij",
+        "i",
+        "write y_{ij}",
     ),
     "a line of a solution": (r"Solving, $$p = c - p c \\ p (1 # c) = c$$", "+", "-", "sign"),
 }
