@@ -66,9 +66,9 @@ class Functions(Arithmetic):
         return self.applied(word, self.listed(term.args)) if term.args else word
 
     def set_Float(self, number: Basic) -> Piece:
-        """Six digits, unless it carries more than a double does: then they are all needed."""
+        """Six digits at most, unless it carries more than a double does: then they are all needed."""
         places = prec_to_dps(number._prec)
-        text = to_str(number._mpf_, places if places > 15 else 6, min_fixed=-5)
+        text = to_str(number._mpf_, places if places > 15 else min(places, 6), min_fixed=-5)
         digits, _, exponent = text.partition("e")
         digits = digits.removesuffix(".0")
         text = rf"{digits} \times 10^{{{int(exponent)}}}" if exponent else digits

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 
 from flint import fmpq
@@ -29,6 +30,7 @@ from numeric.evidence.polynomials import (
     with_logs_split,
 )
 from numeric.evidence.roots import solutions
+from numeric.evidence.saddlepoint import by_saddlepoint
 from numeric.evidence.scalars import ONE, ZERO, rounded, whole
 from numeric.evidence.work import Divergent, OutOfWork, Undefined, Unevaluable, work
 
@@ -185,8 +187,9 @@ def _signed_failure(factors: Sequence[Value]) -> Value:
 
 
 def _eliminate_connected(factors: list[Node], axes: list[Axis]) -> Value:
-    exact = (
+    methods = (
         by_convolution,
+        partial(by_saddlepoint, integrate=eliminate),
         _by_extreme,
         _by_rank,
         _by_steps,
@@ -196,8 +199,9 @@ def _eliminate_connected(factors: list[Node], axes: list[Axis]) -> Value:
         _by_gaussian,
         _by_linear_form,
         _by_sign,
+        _by_rate,
     )
-    for method in (*exact, _by_rate):
+    for method in methods:
         if (result := method(factors, axes)) is not None:
             return result
     mask = _mask(axes)

@@ -11,7 +11,9 @@ from random import Random
 
 from flint import arb, fmpq
 
+from derivations.terms import Probability
 from numeric.evidence import graph as g
+from numeric.evidence import saddlepoint
 from numeric.evidence.elimination import Axis
 from numeric.evidence.givens import holds
 from numeric.evidence.graph import Value
@@ -123,9 +125,11 @@ def outwards(bench: Bench, tally: Tally) -> Iterator[Trial]:
 
 def leaps(bench: Bench, tally: Tally) -> Iterator[Trial]:
     """Failures at large counts. A tail bound with too good a rate is at first ever looser, and then fails."""
-    stop = work.spent + bench.plan.patient // 2
-    exact = (each for each in _ordinary(tally) if each.methods <= _GOOD_AT_ANY_SCALE)
-    starts = [each for each in exact if not any(cell.indices for cell in each.cells)]
+    is_tail = any(side.has(Probability) for side in (bench.question.claim.lhs, bench.question.claim.rhs))
+    budget = bench.plan.patient * (3 if is_tail else 1) // 2
+    stop, bench.smallest_simulated = work.spent + budget, math.inf  # large samples have methods of their own
+    fit = (x for x in _ordinary(tally) if x.methods <= _GOOD_AT_ANY_SCALE or is_tail and x.sizes)
+    starts = [each for each in fit if not any(cell.indices for cell in each.cells)]
     for size, start, share in product(_LARGE_COUNTS, starts[:: 1 + len(starts) // 4], (ONE, fmpq(1, 3))):
         point = start.point
         values = {x: value for x in start.cells if not x.part and type(value := point.cells.get(x)) is fmpq}
@@ -133,9 +137,12 @@ def leaps(bench: Bench, tally: Tally) -> Iterator[Trial]:
         if largest > 0 and work.spent < stop:
             factor = (size / largest).ceil()
             moved = {x: value * (factor if point.is_whole(x) else share) for x, value in values.items()}
-            with work.allowance(bench.plan.patient // 4):
-                trial = bench.run(point.copy(moved), repair=False)
-            if trial.fails:
+            far = point.copy(moved)
+            far.style = replace(far.style, numbers="huge")  # so that it is not simulated
+            with work.allowance(budget // 2):
+                trial = bench.run(far, repair=False)
+            is_good = start.methods <= _GOOD_AT_ANY_SCALE or trial.methods <= _GOOD_AT_ANY_SCALE
+            if trial.fails and (is_good or saddlepoint.METHOD in trial.methods):
                 yield trial
 
 

@@ -1,5 +1,6 @@
 """The judge's values against SciPy, mpmath and plain simulation."""
 
+import math
 import random
 
 import mpmath
@@ -12,6 +13,7 @@ from sympy import oo
 
 from derivations import laws
 from derivations import terms as t
+from derivations.tactics import iid
 from numeric.evidence import Undefined, Unevaluable, evaluate
 
 x, y, k, n, X, Y = t.symbols("x y k n X Y")
@@ -161,6 +163,29 @@ def test_a_random_event_against_plain_simulation(seed):
     share = np.mean(sp.lambdify((X, Y), event.lhs - event.rhs)(xs, ys) <= 0)
     chance = evaluate(t.Probability(event), {}, t.Model.of(t.Draw(X, first), t.Draw(Y, second)))
     assert abs(chance - share) < 2 * np.sqrt(np.log(2e10) / (2 * draws))
+
+
+def irwin_hall_cdf(total, count):
+    terms = ((-1) ** j * math.comb(count, j) * (total - j) ** count for j in range(total))
+    return sum(terms) / math.factorial(count)
+
+
+@pytest.mark.parametrize(
+    ("law", "power", "event", "expected"),
+    [
+        (laws.Exponential(1), 1, lambda total: total >= 400, stats.gamma.sf(400, 200)),
+        (laws.Exponential(1), 1, lambda total: total < 100, stats.gamma.cdf(100, 200)),
+        (laws.Exponential(1), 1, lambda total: total > 170, stats.gamma.sf(170, 200)),
+        (laws.Normal(0, 1), 2, lambda total: total >= 300, stats.chi2.sf(300, 200)),
+        (laws.Normal(-1, 1), 1, lambda total: total >= 0, stats.norm.sf(200**0.5)),
+        (laws.Uniform(0, 1), 1, lambda total: abs(total - 100) >= 30, 2 * irwin_hall_cdf(70, 200)),
+    ],
+)
+def test_the_tail_of_a_long_sum(law, power, event, expected):
+    sample = t.Family("X")
+    model = t.Model.of(iid(sample, law, n))
+    chance = evaluate(t.Probability(event(t.SumOver(sample[k] ** power, k, 1, n))), {n: 200}, model)
+    assert float(chance) == pytest.approx(expected, rel=0.02, abs=0)
 
 
 def test_where_two_jumps_of_an_inner_integral_meet():
