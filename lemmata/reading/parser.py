@@ -179,17 +179,18 @@ class _Parser(AtomParser):
 
     def sum(self) -> Node:
         terms = [self.signed(self.term)]
-        while self.kind in ("+", "-", "pm") and self.peek(1).kind != "}":
+        while self.kind in ("+", "-", "pm", "mp") and self.peek(1).kind != "}":
             terms.append(self.signed(self.term))
         return gathered("sum", terms)
 
     def signed(self, operand: Callable[[], Node]) -> Node:
         signs = []
-        while self.kind in ("+", "-", "pm", "not"):
+        while self.kind in ("+", "-", "pm", "mp", "not"):
             signs.append(self.advance())
         node = operand()
         for sign in reversed(signs):
-            node = node if sign.kind == "+" else self.node("unary", sign.kind, sign.start, node)
+            for kind in {"+": (), "mp": ("-", "pm")}.get(sign.kind, (sign.kind,)):
+                node = self.node("unary", kind, sign.start, node)
         return node
 
     def term(self) -> Node:

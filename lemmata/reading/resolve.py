@@ -16,6 +16,7 @@ from lemmata.reading import clauses as c
 from lemmata.reading.aliases import unaliased
 from lemmata.reading.claims import Link
 from lemmata.reading.coupling import is_asked_of_coupled
+from lemmata.reading.double_signs import with_each_sign
 from lemmata.reading.doubts import doubts, possible_matrices
 from lemmata.reading.errors import MAX_DEPTH, ReadingError, ShapeMismatch, Unreadable
 from lemmata.reading.expressions import expression
@@ -131,6 +132,7 @@ class _Task:
         """All that is done on the trees alone."""
         trees = spelled_out(trees)
         asked, premises = claims.split_premises(trees[0]) if asked_count else ([], [])
+        asked = [each for statement in asked for each in with_each_sign(statement)]
         if self.is_query and len(asked) > 1:
             raise asked[1].unreadable("one expression")
         stated = [*_statements(trees[asked_count:]), *premises]

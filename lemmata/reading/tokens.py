@@ -31,7 +31,7 @@ _LOWERED = dict(zip("₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₓₖ�
 _STYLES = {"BOLD": "bold", "DOUBLE-STRUCK": "bb", "SCRIPT": "cal"}
 _CLOSERS = frozenset(v.BRACKETS.values())
 _CONTINUING = v.RELATIONS | v.words(
-    "+ - pm cdot times / overset xto , ; implies iff for where and or gap row"
+    "+ - pm mp cdot times / overset xto , ; implies iff for where and or gap row"
 )
 _CLAUSE_ENDS = v.words("stop gap row")
 

@@ -252,3 +252,9 @@ def test_blocks_take_their_sizes_from_the_vector():
     joint = r"\begin{pmatrix} u \\ v \end{pmatrix}"
     law = r"N(0, \begin{pmatrix} P & Q \\ Q^T & R \end{pmatrix})"
     assert term("Q", [r"u \in \mathbb{R}^m", MATRICES[1], rf"{joint} \sim {law}"]).shape == (m, n)
+
+
+@pytest.mark.parametrize("text", [r"x = a \pm b", r"a \pm b = x", r"P(X = \pm a) = 1/2"])
+def test_a_double_sign_that_may_offer_a_choice_is_refused(text):
+    with pytest.raises(Unreadable):
+        read_claim(text)
