@@ -145,4 +145,5 @@ def _script(sign: str, text: str) -> str:
     table = _RAISED if sign == "^" else _LOWERED
     if all(character in table for character in text):
         return "".join(table[character] for character in text)
-    return sign + (text if len(text) == 1 or text.isalpha() and sign == "_" else f"({text})")
+    is_whole = len(text) == 1 or sign == "_" and (text.isalpha() or _BRACKETED.fullmatch(text))
+    return sign + (text if is_whole else f"({text})")

@@ -9,6 +9,7 @@ from lemmata.reading.templates import filled
 # By name and number of parameters, which fill a, b, c, ...
 _LAWS = {
     ("Cauchy", 0): r"\mathrm{Cauchy}(0, 1)",
+    ("Rademacher", 0): r"\mathrm{Unif}\{-1, 1\}",
     ("B", 1): r"\mathrm{Bernoulli}(a)",
     ("Be", 1): r"\mathrm{Bernoulli}(a)",
     ("G", 1): r"\mathrm{Geom}(a)",

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lemmata.reading import clauses as c
-from lemmata.reading.syntax import Node, items, joined, label
+from lemmata.reading.syntax import Node, items, joined, label, ungrouped
 from lemmata.reading.templates import replaced
 
 
@@ -17,7 +17,7 @@ def with_values_named(stated: Sequence[Node], asked: Sequence[Node]) -> tuple[li
     values += [each for subject in subjects for each in _ends(subject)]
     if not values:
         return list(stated), list(asked)
-    names = {each: _as_name(each) for each in values}
+    names = {each: as_name(each) for each in values}
     givens = [replaced(part, names) for each in stated for part in _by_increment(each, subjects)]
     return givens, [replaced(each, names) for each in asked]
 
@@ -46,6 +46,6 @@ def _by_increment(given: Node, subjects: list[Node]) -> list[Node]:
     return [given.with_args(step, *given.args[1:]), c.relation(later, "=", joined("sum", [earlier, step]))]
 
 
-def _as_name(value: Node) -> Node:
-    text = f"{value.args[0].text}_({label(value.args[1]).strip('()')})"
-    return replace(value, kind="name", text=text, args=())
+def as_name(value: Node) -> Node:
+    letter, _, mark = label(value.args[0]).partition("_")
+    return replace(value, kind="name", text=f"{letter}_{mark}({label(ungrouped(value.args[1]))})", args=())

@@ -20,6 +20,7 @@ from lemmata.reading.double_signs import with_each_sign
 from lemmata.reading.doubts import doubts, possible_matrices
 from lemmata.reading.errors import MAX_DEPTH, ReadingError, ShapeMismatch, Unreadable
 from lemmata.reading.expressions import expression
+from lemmata.reading.gaussian_processes import with_joint_laws
 from lemmata.reading.imaginary import is_complex
 from lemmata.reading.parser import parse
 from lemmata.reading.processes import with_values_named
@@ -136,7 +137,7 @@ class _Task:
         if self.is_query and len(asked) > 1:
             raise asked[1].unreadable("one expression")
         stated = [*_statements(trees[asked_count:]), *premises]
-        for restate in (with_values_named, unaliased, restated):
+        for restate in (with_joint_laws, with_values_named, unaliased, restated):
             stated, asked = restate(stated, asked)
         stated, self.asked, self.guesses = as_tables(stated, asked)
         self.survey = Survey(stated, self.asked, matrices)

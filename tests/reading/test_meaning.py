@@ -258,3 +258,18 @@ def test_blocks_take_their_sizes_from_the_vector():
 def test_a_double_sign_that_may_offer_a_choice_is_refused(text):
     with pytest.raises(Unreadable):
         read_claim(text)
+
+
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [
+        (r"E[\int_0^1 f(x) dx] = 0", "a > 0"),
+        ("E[f(x)^2] = k(x, x)", r"x \sim N(0, 1)"),
+        ("y_1 = y_2", "y_i = f(x_i)"),
+        ("g(a) = g(b)", "g(x) = 2f(x)"),
+        ("f(a) = f(b)", "a = b"),
+    ],
+)
+def test_a_gaussian_process_is_refused_where_its_points_are_not_fixed(claim, given):
+    with pytest.raises(Unreadable, match="fixed points"):
+        read_claim(claim, [r"f \sim \mathcal{GP}(0, k)", given])
