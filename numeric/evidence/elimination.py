@@ -189,7 +189,7 @@ def _signed_failure(factors: Sequence[Value]) -> Value:
 def _eliminate_connected(factors: list[Node], axes: list[Axis]) -> Value:
     methods = (
         by_convolution,
-        partial(by_saddlepoint, integrate=eliminate),
+        partial(by_saddlepoint, eliminate=eliminate),
         _by_extreme,
         _by_rank,
         _by_steps,

@@ -17,14 +17,14 @@ from numeric.evidence.work import Unevaluable, work
 if TYPE_CHECKING:
     from numeric.evidence.elimination import Axis
 
-Integrate = Callable[[Sequence[Value], Sequence["Axis"]], Value]
+Eliminate = Callable[[Sequence[Value], Sequence["Axis"]], Value]
 METHOD = "the saddlepoint approximation"
 _FEWEST = 100
 _MOST_STEPS = 30
 _SMOOTH = ("variable", "add", "mul", "product", "pow", "exp", "log", "abs")  # no total of these has atoms
 
 
-def by_saddlepoint(factors: list[Node], axes: list[Axis], integrate: Integrate) -> Value | None:
+def by_saddlepoint(factors: list[Node], axes: list[Axis], eliminate: Eliminate) -> Value | None:
     if len(axes) < _FEWEST or any(axis.whole for axis in axes):
         return None
     mask = g.joint_mask(axis.variable for axis in axes)
@@ -43,7 +43,7 @@ def by_saddlepoint(factors: list[Node], axes: list[Axis], integrate: Integrate) 
     if lowers and uppers and not max(lowers) < min(uppers):
         return ZERO
     assert cuts[0]
-    total = _Total(cuts[0][0], weight, axes, integrate)
+    total = _Total(cuts[0][0], weight, axes, eliminate)
     ends = [total.beyond(max(lowers))] if lowers else [(1, ZERO)]
     ends += [total.beyond(min(uppers))] if uppers else [(0, ZERO)]
     (a, tail_a), (b, tail_b) = ends
@@ -77,13 +77,13 @@ def _cut(form: Node, axes: list[Axis], mask: int) -> tuple[Node, Value, Value] |
 
 
 class _Total:
-    def __init__(self, summand: Node, weight: Value, axes: list[Axis], integrate: Integrate) -> None:
+    def __init__(self, summand: Node, weight: Value, axes: list[Axis], eliminate: Eliminate) -> None:
         self.summand, self.weight, self.axis, self.count = summand, weight, axes[0], len(axes)
-        self.integrate = integrate
+        self.eliminate = eliminate
 
     def moment(self, tilt: Value, order: int) -> Value:
         tilted = apply("exp", mul(tilt, self.summand))
-        return self.integrate([self.weight, tilted, g.power(self.summand, order)], [self.axis])
+        return self.eliminate([self.weight, tilted, g.power(self.summand, order)], [self.axis])
 
     def _means(self, tilt: fmpq, highest: int) -> list[arb] | None:
         """Of the powers of one summand under the tilted law, or None if there is no such law."""
