@@ -24,7 +24,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        args = _parser(words[:1] == ["check"]).parse_args(words)
+        args = _parser(words[:1] == ["check"]).parse_args(words or ["--help"])
+        if args.command in ("verify", "derive"):
+            _separate_givens(args)
         if args.command == "check":
             status = import_module("lemmata.documents.command").run(args)
         else:
@@ -43,25 +45,44 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 2
 
 
+def _separate_givens(args: argparse.Namespace) -> None:
+    """One -g takes several values, and so takes the formula too if that comes after it."""
+    is_batch = getattr(args, "batch", None) is not None
+    if args.formula is None and not is_batch:
+        if not args.given or len(args.given[-1]) < 2:
+            raise UsageError(f"{args.command} needs a formula; see `lemmata {args.command} --help`")
+        args.formula = args.given[-1].pop()
+    args.given = [each for group in args.given for each in group]
+
+
+class _Version(argparse.Action):
+    """Looks the version up only when it is asked for, because that is slow."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        print("lemmata", import_module("importlib.metadata").version("lemmata"))
+        parser.exit()
+
+
 def _parser(is_check: bool) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "lemmata", description="Derive, check and run the formulas of probability.", epilog=main.__doc__
     )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     add = parser.add_subparsers(dest="command", required=True, metavar="COMMAND").add_parser
     verify = add("verify", help="prove, support or refute a formula")
-    subject = verify.add_mutually_exclusive_group(required=True)
-    subject.add_argument("claim", nargs="?", metavar="CLAIM", help="a relation in LaTeX")
+    subject = verify.add_mutually_exclusive_group()
+    subject.add_argument("formula", nargs="?", metavar="CLAIM", help="a relation in LaTeX")
     subject.add_argument("--batch", metavar="FILE", help='JSON lines with "claim" and "given"; - is stdin')
     verify.add_argument("--format", choices=_FORMATS, help="default: text, and json for a batch")
     derive = add("derive", help="find a closed form, with its steps")
-    derive.add_argument("query", metavar="QUERY", help="an expression in LaTeX")
+    derive.add_argument("formula", nargs="?", metavar="QUERY", help="an expression in LaTeX")
     derive.add_argument("--format", choices=[*_FORMATS, "python", "report"], default="text")
     derive.add_argument("--out", default="report", metavar="DIR", help="the folder for --format report")
     for each in (verify, derive):
         each.add_argument(
             "-g",
             "--given",
-            action="extend",
+            action="append",
             nargs="+",
             default=[],
             metavar="G",

@@ -20,7 +20,7 @@ _EXIT = {"refuted": 1, "unreadable": 2}
 def run_verify(args: Namespace) -> int:
     if args.batch is not None:
         return _batch(args)
-    verdict, output = _verified(args.claim, args.given, _limits(args), args.format or "text", explain=True)
+    verdict, output = _verified(args.formula, args.given, _limits(args), args.format or "text", explain=True)
     if args.format in (None, "text"):
         output = output.replace(verdict.status, paint(verdict.status, verdict.status), 1)
     print(json.dumps(output, indent=2) if args.format == "json" else output)
@@ -83,7 +83,7 @@ def run_derive(args: Namespace) -> int:
     from lemmata.answer import derive
 
     limits = _limits(args)
-    answer = derive(args.query, args.given, timeout=limits.seconds, memory=limits.megabytes)
+    answer = derive(args.formula, args.given, timeout=limits.seconds, memory=limits.megabytes)
     if args.format in ("python", "report"):
         if not (answer and answer.derivation):
             raise UsageError(answer)

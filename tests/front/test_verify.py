@@ -71,6 +71,26 @@ def test_exit_status(claim, code, capsys):
     assert json.loads(capsys.readouterr().out)["status"] == ["proved", "refuted", "unreadable"][code]
 
 
+@pytest.mark.parametrize(
+    "words, code",
+    [
+        (["-g", "x > 0", "|x| = x"], 0),
+        (["-g", "x < 0", "|x| = x"], 1),
+        (["|x y| = x y", "-g", "x > 0", "-g", "y > 0"], 0),
+        (["-g", "x > 0", "-g", "y > 0"], 2),
+    ],
+)
+def test_the_givens_may_come_first(words, code):
+    assert main(["verify", *words]) == code
+
+
+@pytest.mark.parametrize("words, start", [([], "usage: lemmata"), (["--version"], "lemmata 0.")])
+def test_help_and_version(words, start, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(words)
+    assert capsys.readouterr().out.startswith(start)
+
+
 def test_a_bad_line_costs_only_that_line(tmp_path, capsys):
     path = tmp_path / "claims.jsonl"
     path.write_bytes(
