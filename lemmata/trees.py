@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -25,6 +26,7 @@ OPERATORS = frozenset(
     """.split()  # noqa: SIM905
 )
 _SQUARED = ("sigma", "s", "S", "tau", "chi", "omega")
+_IN_BRACES = re.compile(r"\{(?:[^{}]|\{[^{}]*\})*\}")
 _CONSTANTS = ("e", "pi", "infty", "top", "partial")
 
 
@@ -156,6 +158,8 @@ def shown(node: Node) -> str:
     """A part as it was written. A font's command and closing brace lie just outside its letter."""
     node = node.args[0] if node.has("group", "{}") and node.written[0] == "{" else node
     source, start, end = node.source, node.start, node.end
+    if _IN_BRACES.fullmatch(node.written):  # as a lone argument is
+        start, end = start + 1, end - 1
     depth = lowest = 0
     for character in source[start:end].replace(r"\{", "").replace(r"\}", ""):
         depth += (character == "{") - (character == "}")

@@ -113,7 +113,8 @@ def _element(node: Node) -> str:
     head, arguments = node.head, node.arguments
     if head.startswith(r"\begin"):
         rows = ("".join(f"<mtd>{_row(cell)}</mtd>" for cell in row) for row in cells(arguments[0]))
-        table = f"<mtable>{''.join(f'<mtr>{row}</mtr>' for row in rows)}</mtable>"
+        kind = ' class="aligned" displaystyle="true"' * (head[7:-1] == "aligned")
+        table = f"<mtable{kind}>{''.join(f'<mtr>{row}</mtr>' for row in rows)}</mtable>"
         left, right = _FENCES.get(head[7:-1], ("", ""))
         return f"<mrow><mo>{left}</mo>{table}<mo>{right}</mo></mrow>"
     if head in WORDS:

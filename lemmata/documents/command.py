@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
         _guard_output(args.out)
         report = _checked(args)
         shown = STATUSES if args.all else ("refuted", *UNCHECKED) if args.strict else ("refuted",)
-        text = render(report, args.format, shown)
+        text = render(report, args.format, shown, coloured=not args.out)
         if args.out:
             args.out.write_text(text + "\n", encoding="utf-8", errors="replace")
     except (DocumentError, OSError) as error:

@@ -39,7 +39,6 @@ STANDARD = {
     "shoveleft": Macro("#1", (None,)),
     "shoveright": Macro("#1", (None,)),
     "MoveEqLeft": Macro(""),
-    "displaybreak": Macro(""),
     "protect": Macro(""),
     "ensuremath": Macro("#1", (None,)),
     "mathchoice": Macro("#1", (None,) * 4),

@@ -7,13 +7,19 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 from lemmata.documents.findings import Assumption, Finding, Report
+from lemmata.terminal import paint
 
 FORMATS = ("full", "concise", "json", "github", "html")
 _CONTEXT = 50  # characters of a long line shown on each side of the caret
 
 
-def render(report: Report, style: str = "full", shown: Sequence[str] = ("refuted",)) -> str:
-    """JSON and HTML hold every finding, and the other formats those whose status is `shown`."""
+def render(
+    report: Report, style: str = "full", shown: Sequence[str] = ("refuted",), coloured: bool = False
+) -> str:
+    """JSON and HTML hold every finding, and the other formats those whose status is `shown`.
+
+    Text that is `coloured` is meant for standard output, and has colour if that wants it.
+    """
     if style not in FORMATS:
         raise ValueError(f"unknown format {style!r}; there are {', '.join(FORMATS)}")
     if style == "json":
@@ -23,7 +29,12 @@ def render(report: Report, style: str = "full", shown: Sequence[str] = ("refuted
 
         return webpage(report)
     write = {"full": _full, "concise": _concise, "github": _annotation}[style]
-    return "\n".join([*(write(each) for each in report if each.status in shown), report.summary()])
+
+    def written(finding: Finding) -> str:
+        status = paint(finding.status, finding.status) if coloured and style != "github" else finding.status
+        return write(finding).replace(f": {finding.status}: ", f": {status}: ", 1)
+
+    return "\n".join([*(written(each) for each in report if each.status in shown), report.summary()])
 
 
 def printable(text: str) -> str:

@@ -17,11 +17,18 @@ CHECKED = ("=", ":=", "=:", "~", "propto", "<", "<=", ">", ">=", "!=")
 _UNREAD = "unread"
 _RELATION = r"(?:=|\\(?:sim|propto|[lg]eq?|neq?|approx|equiv)(?![A-Za-z]))"
 _SPACE = r"(?:\s|&|~|\\[,;:! ]|\\q?quad\b|\\nonumber\b|\\notag\b)"
-_TEXT = r"\\(?:text\w*|mbox)\s*\{(?:[^{}]|\{[^{}]*\})*\}"
+_GROUP = r"\{(?:[^{}]|" * 4 + r"\{[^{}]*\}" + r")*\}" * 4  # with braces up to five deep
+_TEXT = rf"\\(?:text\w*|mbox)\s*{_GROUP}"
 _ROW_END = r"(?=\\\\|\\end\{|\Z)"
 _SIZED = r"(?:\\left|\\right|\\[bB]igg?[lr]?)?"
+# What only places a formula on its page. The number after a break is its urgency, and no factor.
+LAYOUT = (
+    rf"\\(?:label|tag\*?|raisetag|noalign|vspace\*?|(?:short)?intertext)\s*{_GROUP}|\\eqno\b.*"
+    r"|\\(?:displaybreak|allowdisplaybreaks|(?:no)?(?:page|line)break)\b(?:\s*\[\d\])?"
+    r"|(?<=\\\\)\*|\\math[lrc]lap\b|\\smash\s*\[[tb]\]"
+)
 _TIDYING = [
-    (r"\\(?:label|tag\*?)\s*\{(?:[^{}]|\{[^{}]*\})*\}|\\(?:short)?intertext\{[^{}]*\}|\\eqno\b.*", " "),
+    (LAYOUT, " "),
     (r"\\(?:begin|end)\{(?:flalign|dmath|IEEEeqnarray)\*?\}(?:\{[rclCs]+\})?", " "),
     (r"\\mbox\s*\{\s*\\boldmath\s*\$(?:\s*\\(?:displaystyle|bf)\b)*([^$]*)\$\s*\}", r"\\boldsymbol{\1}"),
     # A number typed by hand: \quad (3.1)
@@ -58,9 +65,7 @@ _CALLED_COMMAND = re.compile(r"(?<![\\^_])\\([A-Za-z]{2,})(?=\(|\\left\()")
 _LEXEME = re.compile(
     r"\\(?:begin|end)\s*\{[^{}]*\}|\\(?:overset|stackrel)(?![A-Za-z])|\\[A-Za-z]+|\\.|:=|.", re.S
 )
-_ANNOTATED = re.compile(
-    rf"\s*\{{(?:[^{{}}]|\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}})*\}}\s*(?:\{{\s*{_RELATION}\s*\}}|{_RELATION})"
-)
+_ANNOTATED = re.compile(rf"\s*{_GROUP}\s*(?:\{{\s*{_RELATION}\s*\}}|{_RELATION})")
 _SEPARATORS = (*CHECKED, "approx", "in", "implies", "iff")
 _HAS_RELATION = re.compile(
     r"[=<>∼≤≥∝≠∈＝≻]|\\(?:sim|propto|[lg]eq?|neq?|equiv|in|perp|succ|triangleq|coloneqq)"

@@ -30,6 +30,8 @@ def read_text(path: Path) -> str:
 def decoded(data: bytes) -> str:
     if len(data) > MAX_FILE_BYTES:
         raise DocumentError(f"it is larger than the limit of {MAX_FILE_BYTES // 10**6} MB")
+    if data.startswith((b"%PDF-", b"PK\x03\x04")):
+        raise DocumentError("it is a PDF, an office file or an archive; check its Markdown or LaTeX source")
     # A byte-order mark decides, and else the first that fits. Statistical detectors take formulas for noise.
     text = UnicodeDammit(data, user_encodings=["utf-8", "gb18030", "windows-1252"]).unicode_markup or ""
     if text.count("\0") * 10 > len(text):

@@ -12,13 +12,14 @@ from markupsafe import Markup
 
 from lemmata.documents.findings import Finding, Report
 from lemmata.documents.output import details
+from lemmata.documents.statements import LAYOUT
 from lemmata.reading import MAX_LENGTH
 from lemmata.reading.vocabulary import ALIGNMENTS
 from reports.mathml import mathml
 
 _GRAVITY = ("refuted", "unreadable", "undecided", "supported", "proved", "assumed", "ignored")
 _LAYOUT = re.compile(
-    rf"\\(?:begin|end)\{{(?:{'|'.join(sorted(ALIGNMENTS))})\*?\}}|\\(?:label|tag)\{{[^{{}}]*\}}"
+    rf"\\(?:begin|end)\{{(?:{'|'.join(sorted(ALIGNMENTS))})\*?\}}|{LAYOUT}"
     r"|\\(?:nonumber|notag|displaystyle|limits)\b|(?<=\\begin\{array\})\s*\{[^{}]*\}"
 )
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width punctuation

@@ -60,6 +60,26 @@ def test_code_and_comments_are_skipped(run, name, page):
     assert len(run(text=page, name=name)) == 0
 
 
+@pytest.mark.parametrize(
+    "layout",
+    [
+        r"\displaybreak[0] \\",
+        r"\pagebreak[2] \\*",
+        r"\tag*{\textit{if $\max_{i} x$}} \\",
+        r"\\ \intertext{with $\frac{a}{b}$ fixed}",
+    ],
+)
+def test_layout_is_not_mathematics(run, layout):
+    page = rf"\begin{{align}} (a+b)^2 &= a^2 + 2ab + b^2 {layout} &= (b+a)^2 \end{{align}}"
+    assert [each.status for each in run(text=page, name="a.tex")] == ["proved", "proved"]
+
+
+@pytest.mark.parametrize("start", [b"%PDF-1.5", b"PK\x03\x04"])
+def test_a_typeset_document_is_refused(run, project, start):
+    (problem,) = run(project("a.pdf", start + b" $x = y$")).problems
+    assert problem.fatal and "source" in problem.message
+
+
 def test_a_notebook_reports_the_cell(run, project):
     cells = [
         {"cell_type": "markdown", "source": ["$\\newcommand{\\sq}[1]{(#1)^2}$"]},

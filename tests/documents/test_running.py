@@ -51,6 +51,25 @@ def test_the_page_sets_formulas_and_fetches_nothing(run):
     assert "<math" in page and not re.search("src=|href=|<script", page)
 
 
+def test_the_page_lines_up_the_rows_of_a_chain(run):
+    page = render(run(text=r"$$q &= a + a \tag*{\text{sum}} \\* &= 2a$$"), "html")
+    assert '<mtable class="aligned"' in page and "<code>q" not in page
+
+
+@pytest.mark.parametrize("is_terminal, no_color", [(True, ""), (True, "1"), (False, "")])
+def test_only_a_terminal_that_wants_colour_gets_it(run, monkeypatch, is_terminal, no_color):
+    monkeypatch.setattr("lemmata.terminal._is_terminal", lambda stream: is_terminal)
+    monkeypatch.setenv("NO_COLOR", no_color)
+    report = run(text=PAGE)
+    assert ("\x1b[1;31mrefuted" in render(report, coloured=True)) == (is_terminal and not no_color)
+    assert "\x1b" not in render(report) + render(report, "github", coloured=True)
+
+
+def test_a_repair_names_its_part_without_braces(run):
+    (slip,) = run(text=r"$$l(t) = n \log t - c t$$ $$l''(t) = -\frac{n}{t}$$").refuted
+    assert slip.repair == "square it: t, on the right"
+
+
 def test_a_second_run_is_answered_by_the_cache(run, project, tmp_path):
     project("a.md", PAGE)
     first = run("a.md", cache=tmp_path / "cache")
