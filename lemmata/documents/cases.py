@@ -85,7 +85,9 @@ class Case:
     short_products: bool = False
 
     def plain(self) -> Case:
-        givens = tuple(each for each in self.givens if each.kind in ("definition", "equation"))
+        givens = tuple(
+            each for each in self.givens if each.kind in ("definition", "equation") or _lists_values(each)
+        )
         return replace(self, givens=givens, is_plain=True)
 
     def revised(self, given: Given, value: Node) -> Case:
@@ -106,6 +108,13 @@ class Case:
         if self.form == "parts":
             return rewriting.differences(*pair)
         return rewriting.by_sign(rewriting.pointwise(pair) or pair if self.form == "pointwise" else pair)
+
+
+def _lists_values(given: Given) -> bool:
+    """With y one of -1 and 1 a step may use that its square is 1, which no other point would show."""
+    tree = c.core(given.tree)
+    is_listed = c.signs(tree) == ["in"] and tree.args[2].has("group", "{}")
+    return is_listed and not trees.keys(tree.args[2])
 
 
 def cases(step: Step) -> Iterator[Case]:

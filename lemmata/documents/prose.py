@@ -40,21 +40,38 @@ _DENYING = _words(
     r" case|necessarily|generally|always|in general)"
     r"|(?:doesn|isn|don|can)['’]t|cannot|instead of|rather than"
     r"|tempt\w+|na[iï]ve\w*|contradict\w+|whether|fails?"
-    r"|true or|disprove|(?:find|spot) the (?:error|flaw)|for (?:which|what)",
+    r"|true or|disprove|(?:find|spot) the (?:error|flaw)|for (?:which|what)"
+    r"|(?:student|someone|friend)s? (?:\w+ )?(?:writes?|wrote|claims?|says?|argues?)",
     "错误|不是|并不|不成立|不等于|不能|误|是否|矛盾",
 )
 _LOOSE = _words(
     r"approximat\w+|up to|ignor\w+|neglect\w*|drop(?:s|ped|ping)?|omit\w*"
     r"|discard\w*|absorb\w*|roughly|asymptotic\w*|abus\w+|negligible|(?:keep|retain)\w* only"
     r"|(?:first|second|leading|lowest)[- ]order(?! (?:cond|deriv|partial|moment|stat))|in the limit"
-    r"|(?:for|when|if) (?:\w+ )?(?:large|small)|⟧ is (?:\w+ )?(?:large|small)|modulo|binary field",
-    "近似|忽略|去掉|省略|略去|舍去|很[大小]|充分[大小]|足够[大小]|只保留",
+    r"|(?:for|when|if) (?:\w+ )?(?:large|small)|⟧ is (?:\w+ )?(?:large|small)"
+    r"|modulo|(?:binary|finite) field|GF(?=\()|integer division|in (?:hundred|thousand|[mb]illion)s"
+    r"|by symmetry|which of",
+    "近似|忽略|去掉|省略|略去|舍去|很[大小]|充分[大小]|足够[大小]|只保留|由对称性|下列哪",
+)
+_ALGEBRA = (
+    r"(?:some |a little )?(?:algebra|simplif|rearrang|expan|substitut|cancel|collect|integrat|different"
+    r"|divid|multipl|tak|complet|plug|insert|appl|sum)"
+)
+# The setting is changed in words, so that earlier formulas for the same letters may no longer apply.
+_VARIED = _words(
+    rf"after (?!{_ALGEBRA})\w+|without loss|wlog|in units|truncat\w+|censor\w+|fold(?:ed|ing)|half(?=-)"
+    r"|(?:re)?cent(?:e?r)(?:ed|ing)|standardi[sz]\w+|rescal\w+|doubling|halving"
+    r"|unit (?:rate|scale|mean|variance)"
+    r"|versions?|variants?|conventions?|some (?:books|authors|texts|people)|sign (?:changed|flipped|reversed)"
+    r"|special case|(?<![a-z,] )(?:per|for an?) (?![^,]*(?:⟦|distribut|variable|sample))\w+",
+    "不妨|不失一般性|标准化|中心化|截断|特别地|有的书",
 )
 _REARRANGING = _words(
     r"solv\w+|rearrang\w+|simplif\w+|multiplying|dividing|that is|i\.e|equivalent\w*|or$", "即|整理|化简|解得"
 )
 _UNIT = re.compile(
-    r"(?i)\s*(?:%|(?:per ?cent|hours|minutes|days|weeks|months|years|thousand|[mb]illion|[kc]?m)\b|[万亿])"
+    r"(?i)\s*(?:%|(?:per ?cent|hours|minutes|seconds|days|weeks|months|years|degrees|thousand|[mb]illion"
+    r"|[kcm]?m|[km]?g|m?s|h|min)\b|[万亿])"
 )
 _CONDITION = _words(
     r"(?:set|setting|equat\w+)\b.{0,80}\bto (?:zero|0)|solv\w+"
@@ -77,7 +94,10 @@ _MARKUP = re.compile(
 LAW_WORD = _words("prior|posterior|follows|distributed", "先验|后验|服从")
 # What may be assumed anywhere on a page that speaks of it
 _TOPICS = {
-    "symmetry": _words(r"symmetr\w+|project\w+|idempotent|definite", "对称|投影|正定"),
+    "symmetry": _words(
+        r"symmetr\w+|project\w+|idempotent|definite|covariance|hessian|undirected|laplacian|gram",
+        "对称|投影|正定|协方差",
+    ),
     "centring": _words(
         (
             r"cent(?:er|re)\w*|zero[- ]mean|mean zero"
@@ -158,6 +178,7 @@ class Cues:
     independence: bool = False  # its section has spoken of independence
     cased: bool = False  # it may be one case among several
     inferred: bool = False  # it is offered as following from the formula just before it
+    varied: bool = False  # the words that lead to it change the setting
 
 
 class Prose:
@@ -226,6 +247,7 @@ class Prose:
                     independence,
                     cased,
                     bool(is_linked) and not _CASED.search(link.removesuffix("or")),
+                    bool(_VARIED.search(lead) or _VARIED.search(earlier) and not _marks(earlier)),
                 )
             if sentence.endswith("\f"):
                 section, theorem, independence = section + 1, 0, False

@@ -90,6 +90,16 @@ def editable_sides(step: Step, is_first: bool, role: str) -> tuple[int, ...]:
     is_worked_out = (_has_slope(lhs) or lhs.kind in ("integral", "big")) and bool(trees.keys(step.pair[1]))
     if is_first and is_short and not is_worked_out:
         return ()
+    # An expression that is set to one number and then to another gives two conditions.
+    values = [each.value for each in step.of_kind("equation") if each.subject == lhs]
+    if (
+        is_first
+        and lhs.kind == "sum"
+        and values
+        and trees.keys(lhs)
+        and not trees.keys(*values, step.pair[1])
+    ):
+        return ()
     if is_law(lhs) and not is_law(step.pair[1]):
         return (1,)
     is_derivative = trees.is_call(lhs) and _has_slope(lhs.args[0])

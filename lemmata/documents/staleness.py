@@ -38,6 +38,8 @@ def is_stale(page: Page, given: Given, entry: Entry) -> bool:
     start, end = given.entry.cues.sentence, entry.cues.sentence
     if not given.is_near(entry) or end - start > _FURTHEST:
         return True
+    if entry.cues.varied and start < end:
+        return True
     between = "".join(page.prose.sentences[start + 1 : end]) + entry.cues.lead * (start < end)
     own = set(map(trees.key, given.introduced))
     for found in _INTRODUCED.finditer(between):

@@ -218,6 +218,13 @@ QUIET = {
         r" That is, $$p(y|m,t) = \prod_{i=1}^n \mathcal{N}(y_i; m, t^{-1})"
         r" = \prod_{i=1}^n \sqrt{\frac{t}{2 \pi}} e^{-t (y_i - m)^2 / 2}$$"
     ),
+    "a student's error": r"A student writes $$(a+b)^2 = a^2 - 2ab + b^2$$",
+    "a choice of answers": r"Which of these holds? (a) $$(a+b)^2 = a^2 - 2ab + b^2$$",
+    "another arithmetic": r"Over GF(2), $$(x + y)^2 = x^2 + y^2$$",
+    "labels of either sign": r"Here $y \in \{-1, 1\}$, so $$q = (y - f)^2 = (1 - y f)^2$$",
+    "two margins": r"$$w^T x + b = 1 \\ w^T x + b = -1$$",
+    "an undirected graph": r"It is undirected. $$M = W^T W$$ $$q = (W x)^T y + x^T x = x^T W y + x^T x$$",
+    "a symmetric law": r"By symmetry, $$m = E[(X + c)^2] = E[(X - c)^2]$$",
     "an arg max": r"$$t = \arg\max_u 2 \log f(u) = \arg\max_u \log f(u)$$",
 }
 
@@ -236,6 +243,23 @@ def test_a_denied_property_is_not_a_given(run, words):
     page = r"Take # $S$. $$r = x^T S y + x^T x = y^T S x + x^T x$$"
     assert last(run, page.replace("#", "a symmetric matrix")).status in CONFIRMED
     assert last(run, page.replace("#", words)).status not in CONFIRMED
+
+
+@pytest.mark.parametrize(
+    "words, is_slip",
+    [
+        ("Then", True),
+        ("After simplifying,", True),
+        ("For a normal variable,", True),
+        ("After centring,", False),
+        ("For a fair game,", False),
+        ("Without loss of generality the mean is zero. Then", False),
+        ("标准化之后，", False),
+    ],
+)
+def test_words_may_change_the_setting(run, words, is_slip):
+    assert bool(run(text=rf"Let $X \sim N(m, s^2)$. {words} $$E[X^2] = s^2$$").refuted) == is_slip
+    assert run(text=f"{words} $$(a+b)^2 = a^2 - 2ab + b^2$$").refuted
 
 
 def test_the_two_double_signs_differ(run):
