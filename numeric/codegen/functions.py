@@ -141,8 +141,20 @@ def _inverse_erf(x: sp.Expr) -> sp.Expr | None:
 
 def _incomplete_beta(a: sp.Expr, b: sp.Expr, lower: sp.Expr, upper: sp.Expr) -> sp.Expr:
     if upper == 1:
-        return _scipy("betaincc", a, b, lower)
-    return _scipy("betainc", a, b, upper) - (0 if lower == 0 else _scipy("betainc", a, b, lower))
+        return _beta_tail("betaincc", "betainc", a, b, lower)
+    below = partial(_beta_tail, "betainc", "betaincc", a, b)
+    return below(upper) - (0 if lower == 0 else below(lower))
+
+
+def _beta_tail(name: str, mirrored: str, a: sp.Expr, b: sp.Expr, x: sp.Expr) -> sp.Expr:
+    """Near 1 it depends on 1 - x, which rounding x would lose. The call that is not needed is a quick one."""
+    if x.is_Atom:
+        return _scipy(name, a, b, x)
+    near = x > 0.99
+    return sp.Piecewise(
+        (_scipy(mirrored, b, a, sp.Piecewise((1 - x, near), (1, True))), near),
+        (_scipy(name, a, b, sp.Piecewise((1, near), (x, True))), True),
+    )
 
 
 def _hypergeometric(above: sp.Tuple, below: sp.Tuple, z: sp.Expr) -> sp.Expr | None:

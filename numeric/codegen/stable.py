@@ -120,10 +120,18 @@ def _less(function: Any, value: sp.Expr) -> sp.Expr | None:
             return ErfDifference(u, *value.args)
         case sp.erf(args=(u,)) if isinstance(-value, sp.erf):  # SymPy takes a sign out of the argument
             return ErfDifference(u, -(-value).args[0])
+        case sp.erfc(args=(u,)) if value == 1:
+            return -sp.erf(u)
         case sp.erfc(args=(u,)) if value == 2:
             return -Erfc(-u)
         case sp.erfc(args=(u,)) if isinstance(value, sp.erfc | Erfc):
             return ErfDifference(*value.args, u)
+        case sp.lowergamma(args=(a, x)) if value == sp.gamma(a):
+            return -sp.uppergamma(a, x, evaluate=False)
+        case sp.uppergamma(args=(a, x)) if value == sp.gamma(a):
+            return -sp.lowergamma(a, x, evaluate=False)
+        case sp.betainc_regularized(args=(a, b, 0, x)) if value == 1:
+            return -sp.betainc_regularized(a, b, x, 1)
         case sp.tanh(args=(u,)) if value in (1, -1):
             return -2 * value / (1 + sp.exp(2 * value * u))
         case sp.Pow(base=sp.tanh(args=(u,)), exp=2) if value == 1:

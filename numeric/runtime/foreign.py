@@ -54,6 +54,7 @@ def mpmath_function(name: str, arity: int) -> Callable[..., Any]:
     add_symbol(f"mpmath_{name}_{arity}", id(callback))
     function: Any = _foreign("python", f"mpmath_{name}_{arity}")
     function.callback = callback  # compiled code holds only its address
+    function.mpmath_name = name
     return function
 
 

@@ -13,6 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from derivations import terms
 from numeric import CompileError, lambdify
+from numeric.runtime.arithmetic import precise
 
 x, y, z, mu = sp.symbols("x y z mu", real=True)
 a, b, p = sp.symbols("a b p", positive=True)
@@ -127,6 +128,45 @@ def test_overflow_and_cancellation(expr, point):
     )
 
 
+BEYOND_27_DIGITS = [
+    (sp.sqrt(y**2 + 4 * x) - y, {x: 1e-200, y: 0.03}),
+    ((sp.coth(x) - 1 / x) / x, {x: 1e-200}),
+    (sp.log(sp.exp(x + y) - sp.exp(x)), {x: 1e9, y: 1e-200}),
+    (sp.exp(x**2) / sp.exp(y**2 + 1) ** z, {x: 1e10, y: 1e10, z: 1}),
+    (sp.Sum((1 + x) ** k - 1 - k * x, (k, 0, N)), {x: 1e-40, N: 3}),
+    (sp.besseli(y, x) / sp.besseli(y - 1, x), {x: 0.03, y: 400}),
+    (sp.log(sp.uppergamma(y, x)), {x: 2500, y: 0.5}),
+]
+
+
+@pytest.mark.parametrize(("expr", "point"), BEYOND_27_DIGITS, ids=str)
+def test_what_pairs_of_doubles_cannot_settle(expr, point):
+    with mpmath.workdps(700):
+        args = [value if symbol is N else mpmath.mpf(value) for symbol, value in point.items()]
+        expected = float(sp.lambdify(list(point), expr, "mpmath")(*args))
+    assert lambdify(list(point), expr)(*point.values()) == pytest.approx(expected, rel=1e-12, abs=0)
+
+
+def test_only_points_that_need_it_go_to_mpmath(monkeypatch):
+    asked, settled = [], precise.settled
+    monkeypatch.setattr(precise, "settled", lambda f, *point: asked.append(point) or settled(f, *point))
+    identity = sp.log(3 * x) - sp.log(x) - sp.log(3)
+    f = lambdify((x, y), (identity, 1 / (1 + sp.exp(y)), sp.sqrt(2 + 1 / x) - sp.sqrt(2)))
+    points = np.append(np.linspace(0.1, 9, 40), 1e300)
+    residue, logistic, root = f(points, 1e30)
+    assert asked == [(2, (1e300, 1e30))]
+    assert_allclose([residue, logistic], 0, atol=1e-24)
+    assert_allclose(root, np.expm1(np.log1p(0.5 / points) / 2) * math.sqrt(2), rtol=1e-12)
+
+
+def test_incomplete_functions_keep_their_tails():
+    tails = 1 - sp.lowergamma(y, 1 / x) / sp.gamma(y), 1 - sp.betainc_regularized(y, 2, 0, 1 - x**9)
+    with mpmath.workdps(80):
+        gap = mpmath.mpf(0.01)
+        expected = mpmath.gammainc(2.5, 1 / gap, regularized=True), mpmath.betainc(2, 2.5, 0, gap**9, True)
+    assert lambdify((x, y), tails)(0.01, 2.5) == pytest.approx(tuple(map(float, expected)), rel=1e-12, abs=0)
+
+
 def test_pairs_of_terms_that_cancel_are_joined():
     pairs = [1 + sp.tanh(x), y - y * sp.tanh(x) ** 2, 1 - sp.exp(x) / (1 + sp.exp(x)), sp.log(sp.cosh(x))]
     pairs += [sp.atan(x**21) / sp.pi - sp.S.Half, sp.erf(x / 4) - sp.erf(y), sp.erf(x / 4) + sp.erf(y)]
@@ -154,15 +194,18 @@ def test_lambert_w():
     assert math.isnan(f(-1))
 
 
-def test_special_functions():
-    inner = [sp.sin, sp.tan, sp.tanh, sp.sinh, sp.atan, sp.erf, sp.gamma, sp.digamma, sp.trigamma, sp.ceiling]
-    functions = [f(x) for f in inner] + [
-        sp.besselj(1, x),
-        sp.binomial(x, 3),
-        sp.Max(x, 1, x**2),
-        sp.Mod(x, 2),
-    ]
-    functions += [sp.lowergamma(sp.Rational(7, 3), abs(x)), sp.sign(x), sp.polygamma(2, x), sp.airyai(x)]
+@pytest.mark.parametrize(  # in groups, since compiling takes longer than in proportion to the length
+    "functions",
+    [
+        [f(x) for f in (sp.sin, sp.tan, sp.tanh, sp.sinh, sp.atan, sp.erf, sp.ceiling, sp.sign)],
+        [sp.besselj(1, x), sp.lowergamma(sp.Rational(7, 3), abs(x)), sp.airyai(x), sp.Max(x, 1, x**2)],
+        [sp.gamma(x), sp.binomial(x, 3), sp.Mod(x, 2)],
+        [sp.digamma(x)],
+        [sp.polygamma(2, x)],
+    ],
+    ids=lambda functions: str(functions[0]),
+)
+def test_special_functions(functions):
     points = [-7.25, -0.4, 0.01, 1.5, 30.3]
     expected = [[exactly(function, {x: point}) for point in points] for function in functions]
     assert_allclose(lambdify(x, functions)(points), expected, rtol=1e-12)

@@ -112,7 +112,6 @@ class Fast(Number):
         return self
 
     def untrusted(self, floor: float) -> Node:
-        """Where the error may exceed the tolerance of max(floor, |value|)."""
         return self.doubt | ~self._accurate(floor)
 
     def _accurate(self, floor: float) -> Node:

@@ -61,6 +61,10 @@ class Number(ABC):
     def double(self) -> Node: ...
 
     @abstractmethod
+    def untrusted(self, floor: float) -> Node:
+        """Where the error may exceed the tolerance of max(floor, |value|)."""
+
+    @abstractmethod
     def plus(self, other: Self) -> Self: ...
 
     @abstractmethod

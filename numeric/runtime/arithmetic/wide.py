@@ -2,15 +2,16 @@
 
 A formula evaluated as written in this arithmetic survives the cancellation of twenty digits, and
 Γ(10⁹) or exp(-10⁶) are ordinary values. It is branch-free too, so it runs in the same SIMD loops.
+Each number carries the order of magnitude of its error, which tells where even this is not enough.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache
+from functools import cache, reduce
 
 from numeric.runtime import graph
 from numeric.runtime.arithmetic import elementary, pairs
@@ -21,6 +22,14 @@ from numeric.runtime.graph import FALSE, ONE, TRUE, ZERO, Monoid, Node, Nodes, r
 
 _NEGLIGIBLE = -1020  # a term this many binary places below another does not reach its low part
 _EXACT_REDUCTION = 2.0**50  # beyond it, counting periods in a double is no longer exact
+_NONE = real(-math.inf)  # the noise of an exact number
+# In bits:
+_SERIES = 88  # the precision of a series
+_FOREIGN, _CONDITION = 49, 7  # that of another library's function, and what it may lose of its argument's
+_WANTED = 38
+_CLEAR = 10  # a value so far above its noise is not a rounded 0
+_SWAMPED = -45  # a term so far below another may be lost in it
+_PARTS = 5
 
 # fmt: off
 # The fit of `elementary.erfcx` with more terms, in units of 1e-28
@@ -48,6 +57,8 @@ class Wide(Number):
     high: Node
     low: Node
     exponent: Node
+    noise: Node = _NONE  # about log2 of the absolute error; inf if nothing is known of the value
+    swamped: Node = ZERO  # 1 if a term on the way was tiny beside another
     source: Node | None = None  # the double that it equals, if it came from one
 
     @classmethod
@@ -55,17 +66,55 @@ class Wide(Number):
         if node.known is not None:
             mantissa, exponent = math.frexp(node.known)
             place = math.inf if math.isinf(mantissa) else exponent - 1 if mantissa else -math.inf
-            return cls(real(2 * mantissa), ZERO, real(place), node)
-        return cls(*_normalised(Pair(node)).parts, node)
+            return cls(real(2 * mantissa), ZERO, real(place), source=node)
+        return replace(_normalised(Pair(node)), source=node)
 
     @classmethod
     def fraction(cls, value: Fraction) -> Wide:
         exponent = value.numerator.bit_length() - value.denominator.bit_length()
-        return cls(*pairs.constant(value / Fraction(2) ** exponent), real(exponent))
+        high, low = pairs.constant(value / Fraction(2) ** exponent)
+        return cls(high, low, real(exponent), real(exponent - 104))
 
     @property
-    def parts(self) -> tuple[Node, Node, Node]:
-        return self.high, self.low, self.exponent
+    def parts(self) -> Nodes:
+        return self.high, self.low, self.exponent, self.noise, self.swamped
+
+    @property
+    def _tail(self) -> Node:
+        """log2 of what the nearest double leaves out."""
+        return select(self.low.equals(0), _NONE, self.exponent + elementary.binary_exponent(abs(self.low)))
+
+    @property
+    def _is_clear(self) -> Node:
+        return self.exponent > self.noise + _CLEAR
+
+    @property
+    def _is_lost(self) -> Node:
+        """Whether it may be 0, or of either sign. The noise of exp(10²⁰) is only doubt of its exponent."""
+        return self.noise - self.exponent > graph.clamp(abs(self.exponent), 0, 1e300) * 2.0**-44
+
+    def _swamped_by(self, exponent: Node) -> Node:
+        return (self.exponent < exponent + _SWAMPED) & self._is_clear
+
+    def _made_from(
+        self, operands: Sequence[Wide], *noises: Node, unknown: Node = FALSE, swamps: Node = FALSE
+    ) -> Wide:
+        """With the largest of these noises, and of its own rounding. An infinity or NaN has none."""
+        noise = select(self.exponent < math.inf, _largest(self._tail - 51, *noises), _NONE)
+        unknown = reduce(Node.__or__, (x.noise.equals(math.inf) for x in operands), unknown)
+        swamped = select(swamps, 1, _largest(*(x.swamped for x in operands)))
+        return Wide(self.high, self.low, self.exponent, select(unknown, math.inf, noise), swamped)
+
+    def untrusted(self, floor: float) -> Node:
+        """Where more digits would change the double.
+
+        Nothing but noise is left of an identity, as in sin²x + cos²x - 1, and such points come by the
+        million. So that counts as 0, unless a term was swamped that might have been the whole result.
+        """
+        least = math.log2(floor) - _WANTED if floor else -1073
+        inexact = (self.noise > _largest(self.exponent - _WANTED, real(least))) | self.noise.equals(math.inf)
+        overflows = (self.exponent > 1024) & (self.noise < math.inf) & ~self._is_lost
+        return inexact & ~overflows & (self._is_clear | (self.swamped > 0))
 
     @property
     def _mantissa(self) -> Pair:
@@ -104,14 +153,14 @@ class Wide(Number):
         return _called(_over, self, other)
 
     def __neg__(self) -> Wide:
-        return Wide(-self.high, -self.low, self.exponent, None if self.source is None else -self.source)
+        source = None if self.source is None else -self.source
+        return replace(self, high=-self.high, low=-self.low, source=source)
 
     def magnitude(self) -> Wide:
-        return Wide(abs(self.high), select(self.high < 0, -self.low, self.low), self.exponent)
+        return replace(self, high=abs(self.high), low=select(self.high < 0, -self.low, self.low), source=None)
 
     def sqrt(self) -> Wide:
-        even = pairs.scale(self._mantissa, select(elementary.is_odd(self.exponent), 2, 1))
-        return _normalised(pairs.sqrt(even), Node("floor", self.exponent * 0.5), Node("sqrt", even.high))
+        return self.outlined(_sqrt)
 
     def exp(self) -> Wide:
         return self.outlined(_exp)
@@ -144,10 +193,14 @@ class Wide(Number):
         far_turns, far_rest = pairs.reduce(Pair(angle), HALF_PI)
         huge = abs(self.double) > _EXACT_REDUCTION
         turns, *parts = graph.select_lazily(huge, (far_turns, *far_rest), (turns, *rest))
-        return turns, Wide.select(self.exponent < -2, self, _normalised(Pair(*parts)))
+        noise = select(huge, _largest(self._tail, real(-_FOREIGN)), self.exponent - 140)
+        reduced = _normalised(Pair(*parts))._made_from([self], self.noise, noise, swamps=huge)
+        return turns, Wide.select(self.exponent < -2, self, reduced)
 
     def series(self, coefficients: Sequence[Fraction], reach: float) -> Wide:
-        return _normalised(pairs.polynomial(self._pair, coefficients, reach, self.DIGITS))
+        value = _normalised(pairs.polynomial(self._pair, coefficients, reach, self.DIGITS))
+        relative = _largest(self.noise + 2, self.exponent - (math.log2(reach) + _SERIES))
+        return value._made_from([self], value.exponent + relative, swamps=self._swamped_by(ZERO))
 
     def conditioned(self, function: Callable[[Wide], Wide], error: float, condition: float) -> Wide:
         return function(self)
@@ -157,7 +210,18 @@ class Wide(Number):
 
     @classmethod
     def through(cls, function: Callable[..., Node], args: Sequence[Wide]) -> Wide:
-        return cls.exact(function(*(arg.double for arg in args)))
+        value = cls.exact(double := function(*(arg.double for arg in args)))
+        relative = _largest(real(-_FOREIGN), *(arg.noise - arg.exponent + _CONDITION for arg in args))
+        underflowed, size = abs(double) < elementary.TINY, _largest(*(abs(arg.double) for arg in args))
+        # NaN is mostly the edge of a domain, but SciPy also gives up on huge arguments.
+        unknown = (abs(double).equals(math.inf) | graph.is_nan(double) & (size > 1e8)) & (size < math.inf)
+        return value._made_from(
+            args,
+            value.exponent + relative,
+            select(underflowed, -1074, _NONE),
+            unknown=unknown,
+            swamps=unknown | underflowed | (abs(abs(double) - 1) < 2.0 ** (_CLEAR - _FOREIGN)),
+        )
 
     def comparable(self, other: Wide) -> tuple[Node, Node, Node]:
         """Compares after rounding to 53 bits, so that the double 0.1 equals the constant 1/10."""
@@ -172,35 +236,36 @@ class Wide(Number):
     def select(cls, mask: Node, yes: Wide, no: Wide, *, lazily: bool = False) -> Wide:
         if mask in (TRUE, FALSE):
             return yes if mask is TRUE else no
-        high, low, exponent = select_parts(mask, yes.parts, no.parts, lazily)
-        return Wide(high, low, exponent)
+        return Wide(*select_parts(mask, yes.parts, no.parts, lazily))
 
     def doubted(self, mask: Node) -> Wide:
         return self
 
     def total(self, counter: Node) -> Wide:
-        return _from_parts(graph.fold(counter, self.parts, _SUM))
+        return Wide(*graph.fold(counter, self.parts, _SUM))
 
     def product(self, counter: Node) -> Wide:
-        return _from_parts(graph.fold(counter, self.parts, _PRODUCT))
+        return Wide(*graph.fold(counter, self.parts, _PRODUCT))
 
     def outlined(self, function: Callable[[Wide], Wide]) -> Wide:
         return _called(function, self)
 
 
-def _from_parts(parts: Nodes) -> Wide:
-    high, low, exponent = parts
-    return Wide(high, low, exponent)
+def _largest(*nodes: Node) -> Node:
+    """NaN, which is what comes of the noise of an exact 0 or infinity, is passed over."""
+    return reduce(lambda most, node: select(node > most, node, most), nodes, _NONE)
 
 
 def _called(function: Callable[..., Wide], *args: Wide) -> Wide:
     """Each operation is dozens of instructions, so inlining them all would make compiling slow."""
-    return _from_parts(graph.call(_on_parts(function), [part for arg in args for part in arg.parts], 3))
+    return Wide(*graph.call(_on_parts(function), [part for arg in args for part in arg.parts], _PARTS))
 
 
 @cache
 def _on_parts(function: Callable[..., Wide]) -> Callable[..., Nodes]:
-    return lambda *parts: function(*(_from_parts(parts[n : n + 3]) for n in range(0, len(parts), 3))).parts
+    return lambda *parts: (
+        function(*(Wide(*parts[n : n + _PARTS]) for n in range(0, len(parts), _PARTS))).parts
+    )
 
 
 def _normalised(pair: Pair, exponent: Node = ZERO, plain: Node | None = None) -> Wide:
@@ -217,15 +282,28 @@ def _normalised(pair: Pair, exponent: Node = ZERO, plain: Node | None = None) ->
 
 def _plus(x: Wide, y: Wide) -> Wide:
     a, b, exponent = x._aligned(y)
-    return _normalised(pairs.add(a, b), exponent, a.high + b.high)
+    dropped = (select(z.exponent < exponent + _NEGLIGIBLE, z.exponent, _NONE) for z in (x, y))
+    return _normalised(pairs.add(a, b), exponent, a.high + b.high)._made_from(
+        [x, y], x.noise, y.noise, *dropped, swamps=x._swamped_by(exponent) | y._swamped_by(exponent)
+    )
 
 
 def _times(x: Wide, y: Wide) -> Wide:
-    return _normalised(pairs.multiply(x._mantissa, y._mantissa), x.exponent + y.exponent, x.high * y.high)
+    value = _normalised(pairs.multiply(x._mantissa, y._mantissa), x.exponent + y.exponent, x.high * y.high)
+    return value._made_from([x, y], x.noise + _largest(y.exponent, y.noise), y.noise + x.exponent)
 
 
 def _over(x: Wide, y: Wide) -> Wide:
-    return _normalised(pairs.divide(x._mantissa, y._mantissa), x.exponent - y.exponent, x.high / y.high)
+    value = _normalised(pairs.divide(x._mantissa, y._mantissa), x.exponent - y.exponent, x.high / y.high)
+    noises = x.noise - y.exponent, value.exponent + (y.noise - y.exponent)
+    return value._made_from([x, y], *noises, unknown=y._is_lost | y.high.equals(0) & x._is_lost)
+
+
+def _sqrt(x: Wide) -> Wide:
+    even = pairs.scale(x._mantissa, select(elementary.is_odd(x.exponent), 2, 1))
+    value = _normalised(pairs.sqrt(even), Node("floor", x.exponent * 0.5), Node("sqrt", even.high))
+    noise = x.noise - _largest(value.exponent, x.noise * 0.5)
+    return value._made_from([x], noise, unknown=x._is_lost & (x.high < 0))
 
 
 def _exp(x: Wide) -> Wide:
@@ -234,15 +312,22 @@ def _exp(x: Wide) -> Wide:
     mantissa = pairs.add(Pair(ONE), pairs.expm1(rest, x.DIGITS))
     far = select(graph.is_finite(doublings), 1, select(value < 0, 0, value * math.inf))
     near = abs(value) < _EXACT_REDUCTION
-    return _normalised(Pair(select(near, mantissa.high, far), select(near, mantissa.low, 0)), doublings)
+    power = _normalised(Pair(select(near, mantissa.high, far), select(near, mantissa.low, 0)), doublings)
+    # An error of more than 1 in x is one in the result's exponent.
+    error = _largest(x.noise, select(near, graph.clamp(x.exponent, -math.inf, 0) - _SERIES, x.exponent - 48))
+    relative = select(error < 0, error, power_of_two(graph.clamp(Node("floor", error), 0, 1020) + 2))
+    return power._made_from([x], power.exponent + relative, swamps=~near | x._swamped_by(ZERO))
 
 
 def _log(x: Wide) -> Wide:
     value = pairs.log(x._mantissa, x.DIGITS, x.exponent)
     ordinary = (x.high > 0) & (x.high < math.inf)
     edge = select(x.high >= 0, x.exponent, math.nan)
-    return _normalised(Pair(select(ordinary, value.high, edge), select(ordinary, value.low, 0)))
+    logarithm = _normalised(Pair(select(ordinary, value.high, edge), select(ordinary, value.low, 0)))
+    relative = x.noise - x.exponent
+    noise = select(relative > 1, elementary.binary_exponent(relative) + 1, relative)
+    return logarithm._made_from([x], noise, logarithm.exponent - _SERIES, unknown=x._is_lost)
 
 
-_SUM = Monoid(Wide.of(0).parts, lambda a, b: (_from_parts(a) + _from_parts(b)).parts)
-_PRODUCT = Monoid(Wide.of(1).parts, lambda a, b: (_from_parts(a) * _from_parts(b)).parts)
+_SUM = Monoid(Wide.of(0).parts, lambda a, b: (Wide(*a) + Wide(*b)).parts)
+_PRODUCT = Monoid(Wide.of(1).parts, lambda a, b: (Wide(*a) * Wide(*b)).parts)

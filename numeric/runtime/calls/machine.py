@@ -51,7 +51,7 @@ def address_of(function: Any, source: Any = None, variant: Any = None, **names: 
             "numeric's functions exist only as compiled code, so NUMBA_DISABLE_JIT must be unset"
         )
     source = source or function
-    key = repr((_runtime_digest(), _fingerprint(source.__code__), variant))
+    key = repr((_runtime_digest(), fingerprint(source.__code__), variant))
     copy = FunctionType(function.__code__, function.__globals__ | names)
     # Numba names a cache file after the function. One name for each variant keeps processes that
     # compile different variants at once from writing to the same file.
@@ -97,8 +97,8 @@ def _runtime_digest() -> str:
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
 
-def _fingerprint(code: CodeType) -> tuple[Any, ...]:
-    constants = [_fingerprint(value) if isinstance(value, CodeType) else value for value in code.co_consts]
+def fingerprint(code: CodeType) -> tuple[Any, ...]:
+    constants = [fingerprint(value) if isinstance(value, CodeType) else value for value in code.co_consts]
     return code.co_code, code.co_names, constants
 
 

@@ -10,7 +10,7 @@ from numba.core import cgutils
 
 from numeric.runtime.calls.machine import WORD, address_of, instruction
 from numeric.runtime.calls.threads import RAISED
-from numeric.runtime.loops import interpreter
+from numeric.runtime.loops import interpreter, last_resort
 from numeric.runtime.loops.effort import effort_of
 from numeric.runtime.loops.emit import Emitter, Memory
 from numeric.runtime.loops.flatten import TABLE_LENGTH
@@ -91,6 +91,8 @@ def compiled(formula: Formula, layout: Layout, kind: Pass) -> Task:
         outer.position_at_end(ending)
         return status
 
+    if kind is Pass.WIDE:
+        last_resort.linked(formula)
     body = instruction(WORD(*[WORD] * 4), emit)
     address = address_of(_task, formula.function, (formula[1:], layout, kind), _body=body)
     return Task(address, *divmod(_TASK(address)(0, 0, 0, 0), 2**8))

@@ -15,6 +15,7 @@ from numeric.runtime.arithmetic.number import Number
 from numeric.runtime.arithmetic.paired import Paired
 from numeric.runtime.arithmetic.wide import Wide
 from numeric.runtime.graph import FALSE, TRUE, ZERO, Loop, Node
+from numeric.runtime.loops import last_resort
 from numeric.runtime.loops.flatten import flattened
 from numeric.runtime.loops.layouts import Formula, Layout
 from numeric.runtime.vocabulary import Array, Trace, tracing
@@ -50,7 +51,7 @@ def program(formula: Formula, layout: Layout, kind: Pass) -> Program:
     batch = _batch(formula, layout)
     trace = Trace(REPAIRS.get(kind, Fast), len(batch))
     with tracing(trace):
-        returned = formula.function(*_arguments(formula, layout, batch, trace))
+        returned = formula.function(*(arguments := _arguments(formula, layout, batch, trace)))
     results = [trace.arithmetic.of(value) for value in (returned if formula.outputs > 1 else [returned])]
     results = [result.finished() if isinstance(result, Fast) else result for result in results]
 
@@ -58,6 +59,10 @@ def program(formula: Formula, layout: Layout, kind: Pass) -> Program:
     doubt = reduce(Node.__or__, [*trace.checks, *doubts], FALSE)
     # Adding 0 turns the -0.0 of a negated sum of zeros, such as the entropy of a certainty, into 0.0.
     values = [Node("fadd", r.double, ZERO) if r.double.looped else r.double for r in results]
+    if kind is Pass.WIDE and not any(formula.sizes):
+        doubles = [argument.double for argument in arguments]
+        for n, result in enumerate(results):
+            values[n] = last_resort.mended(formula, doubles, n, values[n], result.untrusted(formula.floor))
     values[0] = graph.select(doubt, math.nan, values[0])
     # Checks of what the whole batch shares come first, and are made even if it is empty.
     whole = Program([check for check in trace.checks if not check.free], values)

@@ -1,0 +1,41 @@
+"""The way from a compiled loop to `precise`, which formulas of scalars have."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+from llvmlite.binding import add_symbol
+
+from numeric.runtime import graph
+from numeric.runtime.calls.machine import fingerprint
+from numeric.runtime.graph import Node
+from numeric.runtime.loops.layouts import Formula
+
+_REMEMBERED = 4096  # points, since counts repeat
+_callbacks: dict[str, Callable[..., float]] = {}  # compiled code holds only their addresses
+
+
+def linked(formula: Formula) -> str:
+    """The symbol of the formula's callback, which must exist before its code is compiled or loaded."""
+    symbol = f"precise_{hashlib.sha256(repr(fingerprint(formula.function.__code__)).encode()).hexdigest()}"
+
+    @lru_cache(maxsize=_REMEMBERED)
+    def result(place: float, *args: float) -> float | None:
+        from numeric.runtime.arithmetic.precise import settled  # mpmath is slow to import
+
+        return settled(formula.function, int(place), args)
+
+    def callback(wanted: float, place: float, otherwise: float, *args: float) -> float:
+        better = result(place, *args) if wanted else None
+        return otherwise if better is None else better
+
+    add_symbol(symbol, id(_callbacks.setdefault(symbol, callback)))
+    return symbol
+
+
+def mended(formula: Formula, args: Sequence[Node], place: int, value: Node, doubt: Node) -> Node:
+    """The formula's result at this place: `value`, unless that is in doubt and a better one is found."""
+    better = Node("python", graph.as_real(doubt), graph.real(place), value, *args, tag=linked(formula))
+    return graph.select_lazily(doubt, [better], [value])[0]
