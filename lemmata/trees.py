@@ -168,5 +168,4 @@ def shown(node: Node) -> str:
         start = max(0, source.rfind("{", 0, start))
         before = source[:start].rstrip("abcdefghijklmnopqrstuvwxyz")
         start = len(before) - 1 if before.endswith("\\") else start
-    text = " ".join((source[start:end] + "}" * (depth - lowest)).replace("&", "").split())
-    return text.replace(r"\pm -", r"\mp")  # as a document's statements spell it
+    return " ".join((source[start:end] + "}" * (depth - lowest)).replace("&", "").split())

@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from derivations import terms as t
 from lemmata import repairs, trees
-from lemmata.documents import readings, rewriting
+from lemmata.documents import readings
 from lemmata.documents.cases import Step
 from lemmata.documents.examining import Examiner, Look, counterexample, described
 from lemmata.documents.findings import Outcome
@@ -19,6 +19,7 @@ from lemmata.documents.page import Given
 from lemmata.documents.readings import Question
 from lemmata.documents.suspicion import answers_a_law, is_closed, is_even, is_telling, nearest, suspects
 from lemmata.reading import Node
+from lemmata.reading.double_signs import has_double_sign, signed
 from lemmata.reading.naming import is_transposition
 from lemmata.reading.syntax import joined, walk
 from lemmata.repairs import Edit
@@ -237,8 +238,8 @@ def _excuse(examiner: Examiner, look: Look) -> Outcome | None:
             "undecided", "it holds for some values and not for others", hint="state the range that is meant"
         )
     pair = case.step.pair
-    if rewriting.has_double_signs(pair) and (
-        examiner.look(case, rewriting.with_signs_reversed(pair)).result == "holds"
+    if all(map(has_double_sign, pair)) and (
+        examiner.look(case, (pair[0], signed(pair[1], "-", "pm"))).result == "holds"
     ):
         return Outcome("undecided", "its sides have the same two values, with their double signs reversed")
     names = {each.name for each in question.free}

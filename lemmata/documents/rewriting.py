@@ -9,6 +9,7 @@ from lemmata import trees
 from lemmata.documents.page import Given
 from lemmata.reading import Node
 from lemmata.reading import clauses as c
+from lemmata.reading.double_signs import has_double_sign, signed
 from lemmata.reading.syntax import EMPTY, gathered, joined, stem, walk
 from lemmata.reading.templates import rewritten
 from lemmata.trees import Pair
@@ -171,31 +172,9 @@ def differentiated(pair: Pair) -> Pair | None:
 
 def by_sign(pair: Pair) -> list[Pair]:
     """The pair with every upper sign and with every lower one, if both sides have a double sign."""
-    if not has_double_signs(pair):
+    if not all(map(has_double_sign, pair)):
         return [pair]
-    return [(_signed(pair[0], *each), _signed(pair[1], *each)) for each in ((), ("-",))]
-
-
-def has_double_signs(pair: Pair) -> bool:
-    return all(any(each.has("unary", "pm") for each in walk(side)) for side in pair)
-
-
-def with_signs_reversed(pair: Pair) -> Pair:
-    return pair[0], _signed(pair[1], "-", "pm")
-
-
-def _signed(node: Node, *signs: str) -> Node:
-    """The tree with these signs, innermost first, for each double sign."""
-
-    def change(part: Node) -> Node | None:
-        if not part.has("unary", "pm"):
-            return None
-        operand = _signed(part.args[0], *signs)
-        for sign in signs:
-            operand = trees.made("unary", sign, part, operand)
-        return operand
-
-    return rewritten(node, change)
+    return [(signed(pair[0], *each), signed(pair[1], *each)) for each in ((), ("-",))]
 
 
 def with_short_products(node: Node) -> Node:

@@ -42,7 +42,6 @@ _TIDYING = [
     # A row that ends in the sign with which the next one starts
     (rf"(?:=|\+|-|\\cdot|\\times)(?={_SPACE}*\\\\{_SPACE}*(?:=|\+|-|\\cdot\b|\\times\b))(?<![\^_].)", None),
     (r"\\cdot\s*(?=\+)", " "),
-    (r"\\mp(?![A-Za-z])|∓", r"\\pm -"),  # The reader has one double sign.
     (r"<<|>>", r"\\gg "),
     # Matrices defined side by side, with nothing between them
     (
