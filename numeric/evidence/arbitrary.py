@@ -89,6 +89,14 @@ def _can_be_parent(cell: Cell, point: Point) -> bool:
     return not cell.indices and not any(setting.mentions(law) & setting.random for law in laws)
 
 
+def _may_depend(point: Point, parent: Cell, child: Cell) -> bool:
+    setting = point.setting
+    if child.name not in setting.originals:
+        return child.name in setting.arbitrary
+    is_finite = {parent.name, child.name} <= setting.arbitrary - setting.continuous
+    return is_finite and not child.indices and parent == _owner(point, child)
+
+
 def _parity(point: Point, cells: list[Cell], statements: list[Statement]) -> tuple[Cell, ...]:
     """Three variables that no statement joins, and that may so be independent in pairs only."""
     setting, scope = point.setting, Scope(point)
@@ -103,15 +111,18 @@ def _parents(point: Point, cell: Cell) -> list[Cell]:
     network = point.parents
     if not network:
         statements = _statements(point)
-        named = {Cell(name) for name in point.setting.draws if isinstance(name, sp.Symbol)}
+        alike = point.setting.originals
+        named = {Cell(name) for name in (*point.setting.draws, *alike) if isinstance(name, sp.Symbol)}
         cells = sorted(named.union(*(group for statement in statements for group in statement)), key=_order)
         given = set().union(*(statement[2] for statement in statements))
         point.rng.shuffle(cells)
         cells.sort(
             key=lambda c: (c.name in point.setting.arbitrary, c.indices, point.seed % 3 and c not in given)
         )
+        if alike:  # those that share a law come first, since only their original can be a parent of theirs
+            cells.sort(key=lambda c: (c.name not in alike, alike.get(c.name) != c.name))
         network.update({each: [] for each in cells})
-        pairs = [pair for pair in combinations(cells, 2) if pair[1].name in point.setting.arbitrary]
+        pairs = [pair for pair in combinations(cells, 2) if _may_depend(point, *pair)]
         if point.seed % 8 == 7 and (parity := _parity(point, cells, statements)):
             point.parity, pairs = parity, []
             network[parity[2]] = list(parity[:2])
@@ -195,7 +206,8 @@ def made_up_site(space: Space, cell: Cell, shape: Shape) -> Site:
     point = space.scope.point
     work.methods.add("made-up laws")
     # Now and then all are independent, which is where a strict inequality turns into an equality.
-    stands_alone = cell.name in point.setting.originals or point.seed % 9 == 4
+    is_alike = cell.name in point.setting.originals
+    stands_alone = is_alike and not isinstance(cell.name, sp.Symbol) or point.seed % 9 == 4
     parents = [] if stands_alone else _parents(point, cell)
     cell = _owner(point, cell)
     values = [space.value(parent, _shape(parent, space.scope)) for parent in parents]
@@ -218,14 +230,26 @@ def made_up_site(space: Space, cell: Cell, shape: Shape) -> Site:
         if cell in point.parity:
             chance = fmpq(1 + 4 * (sum(chosen) % 2), 6) if chosen else HALF
             return g.select(own, chance, 1 - chance)
-        weights = [point.value(cell._replace(part=("weight", *chosen, k))) for k in range(len(support))]
+        row = () if is_alike else chosen
+        weights = [point.value(cell._replace(part=("weight", *row, k))) for k in range(len(support))]
         if any(g.less(weight, ZERO) is True for weight in weights):
             raise Undefined("a made-up probability is negative")
         scale = power(add(*weights), -1)
-        return g.select(own, *(mul(weight, scale) for weight in weights))
+        chances = [mul(weight, scale) for weight in weights]
+        return g.select(own, *(_coupled(point, chances, *chosen) if is_alike and chosen else chances))
 
     entries = [g.select(own, *column) for column in zip(*map(entries_of, support), strict=True)]
     return Site(shaped_like(support[0], entries), [Axis(own, ZERO, fmpq(len(support) - 1), True)], table(()))
+
+
+def _coupled(point: Point, chances: list[Value], state: int) -> list[Value]:
+    """The law of a copy when its original is in this state: the same on average, but not exchangeable."""
+    count, stay = len(chances), fmpq(9, 10) * (point.seed % 2)
+    turn = mul(*chances, *(each for k, each in enumerate(chances) if k != state))
+    moved = [
+        add(x, mul(turn, fmpq((k == (state + 1) % count) - (k == state)))) for k, x in enumerate(chances)
+    ]
+    return [add(mul(1 - stay, x), stay * (k == state)) for k, x in enumerate(moved)]
 
 
 def _details(point: Point, cell: Cell, label: Any) -> Iterable[Value]:

@@ -160,7 +160,27 @@ def at_extremes(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
             extreme = {cell: fmpq(keeps(*cell.part[1:][::-1])) for cell in weights}
             supports = [{}, *(_shared_values(trial, sign) for sign in (1, -1) if keeps is _EXTREME_LAWS[1])]
             points += [trial.point.copy(extreme | values) for values in supports]
+        points += _on_the_ends(trial)
     yield from (trial for trial in map(bench.run, points) if trial.fails or trial.ties)
+
+
+def _on_the_ends(trial: Trial) -> list[Point]:
+    """A bounded variable spreads most as a coin toss between its bounds. Other numbers shrink in turn."""
+    point, changes = trial.point, dict[Cell, Value | Matrix]()
+    for cell in trial.cells:
+        if (
+            cell.part[:1] == ("value",)
+            and cell.part[1] < 2
+            and None not in (span := point.interval(cell))[:2]
+        ):
+            changes |= {cell: span[cell.part[1]]} if span.holds(span[cell.part[1]]) else {}
+    bounded = {cell[:2] for cell in changes}
+    changes |= {cell: fmpq(cell.part[-1] < 2) for cell in _weights(trial) if cell[:2] in bounded}
+    numbers = (
+        x for x in trial.cells if not x.part and type(point.cells.get(x)) is fmpq and not point.is_whole(x)
+    )
+    smaller = [{cell: point.cells[cell] / 20} for cell in numbers]
+    return [point.copy(changes | each) for each in [{}, *smaller[:4]]] if changes else []
 
 
 def _shared_values(trial: Trial, sign: int) -> dict[Cell, Value | Matrix]:

@@ -1,4 +1,4 @@
-"""Tails of a total of many like continuous draws, by the formula of Lugannani and Rice."""
+"""Tails of a total of many like draws, by the formula of Lugannani and Rice."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _SMOOTH = ("variable", "add", "mul", "product", "pow", "exp", "log", "abs")  # n
 
 
 def by_saddlepoint(factors: list[Node], axes: list[Axis], eliminate: Eliminate) -> Value | None:
-    if len(axes) < _FEWEST or any(axis.whole for axis in axes):
+    if len(axes) < _FEWEST:
         return None
     mask = g.joint_mask(axis.variable for axis in axes)
     shared = [factor for factor in factors if factor.mask.bit_count() > 1]
@@ -35,9 +35,11 @@ def by_saddlepoint(factors: list[Node], axes: list[Axis], eliminate: Eliminate) 
     if not tests or any(test.op not in ("negative", "nonpositive") for test in tests):
         return None
     weight = _common([each for each in factors if each.mask.bit_count() == 1], axes, mul)
-    cuts = [_cut(test.args[0], axes, mask) for test in tests]
+    cuts = [_cut(test, axes, mask) for test in tests]
     if weight is None or None in cuts or len({cut[0] for cut in cuts if cut}) > 1:
         return None
+    if axes[0].whole and any(node.op in ("choose", "select") for node in g.walk([weight])):
+        return None  # some counts may be impossible
     lowers = [cut[2] for cut in cuts if cut and cut[1] < 0]
     uppers = [cut[2] for cut in cuts if cut and cut[1] > 0]
     if lowers and uppers and not max(lowers) < min(uppers):
@@ -58,13 +60,13 @@ def _common(parts: list[Value], axes: list[Axis], join: Callable[..., Value]) ->
     first, found = axes[0].variable, set()
     for axis in axes:
         renamed = g.replaced_all(own[axis.variable.mask], {axis.variable: first})
-        found.add(tuple(map(g.identity, (joined := join(*renamed), axis.lower, axis.upper))))
+        found.add(tuple(map(g.identity, (joined := join(*renamed), axis.lower, axis.upper, axis.whole))))
     return joined if len(found) == 1 else None
 
 
-def _cut(form: Node, axes: list[Axis], mask: int) -> tuple[Node, Value, Value] | None:
-    """The h, c and s for which the form is c (Σ h(x) - s)."""
-    terms = expanded(form, mask, lambda node: node.op == "pow" and node.mask.bit_count() == 1)
+def _cut(test: Node, axes: list[Axis], mask: int) -> tuple[Node, Value, Value] | None:
+    """The h, c and s for which the test is Σ h(x) < s, or if c is negative, its opposite."""
+    terms = expanded(test.args[0], mask, lambda node: node.op == "pow" and node.mask.bit_count() == 1)
     constant = terms.pop((), ZERO)
     if not terms or any(g.joint_mask(monomial).bit_count() > 1 for monomial in terms):
         return None
@@ -73,7 +75,12 @@ def _cut(form: Node, axes: list[Axis], mask: int) -> tuple[Node, Value, Value] |
     summand = _common(parts, axes, add)
     if summand is None or any(node.op not in _SMOOTH for node in g.walk([summand])):
         return None
-    return summand, slope, -constant / slope
+    end = -constant / slope
+    if not axes[0].whole:
+        return summand, slope, end
+    if summand.op != "variable" or type(end) is not fmpq:
+        return None
+    return summand, slope, fmpq(end.ceil() if (test.op == "negative") == (slope > 0) else end.floor() + 1)
 
 
 class _Total:
@@ -115,7 +122,7 @@ class _Total:
         raise Unevaluable("the tail of a long sum is out of reach")
 
     def beyond(self, end: Value) -> tuple[int, arb]:
-        """The chance of exceeding `end`, as 0 or 1 and a small correction, so that a far tail is kept."""
+        """The chance of reaching `end`, as 0 or 1 and a small correction, so that a far tail is kept."""
         n, level = self.count, arb(end) / self.count
         means = self._means(tilt := self._tilt_to(level), 4)
         if means is None:
@@ -126,7 +133,7 @@ class _Total:
         )
         growth = (arb(self.moment(tilt, 0)) / self.moment(ZERO, 0)).log()
         w = (2 * n * (tilt * level - growth)).sqrt()
-        u = abs(tilt) * (n * second).sqrt()
+        u = abs(arb(-tilt).expm1() if self.axis.whole else tilt) * (n * second).sqrt()
         # Several times the next term of the expansion, and what is left of Newton's error.
         error = (third * third / second**3 + abs(fourth / second**2 - 3) + 1) / n + arb(1) / 50
         if not (error < 0.25 and u > 1):

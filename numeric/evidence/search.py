@@ -13,11 +13,12 @@ from flint import arb, fmpq
 
 from numeric.evidence.conversion import describe, shown, to_sympy
 from numeric.evidence.excuses import excuse
+from numeric.evidence.leaps import leaps
 from numeric.evidence.matrices import Matrix, entries_of
 from numeric.evidence.neighbours import across_corners, at_extremes, simplified, where_equal
 from numeric.evidence.points import Point, Style
 from numeric.evidence.questions import Question
-from numeric.evidence.slack import downhill, leaps, outwards, to_zero
+from numeric.evidence.slack import downhill, outwards, to_zero
 from numeric.evidence.smoothness import is_analytic
 from numeric.evidence.tally import TIE, Tally
 from numeric.evidence.trials import Bench, Plan, Trial, Unsatisfied

@@ -10,6 +10,7 @@ from itertools import product
 from typing import Any
 
 from sympy import (
+    Abs,
     And,
     Basic,
     BlockMatrix,
@@ -376,7 +377,10 @@ class Setting:
         ):
             return
         indices = fact.indices if isinstance(fact, Every) else ()
-        for subject, limit, above in ((core.gts, core.lts, True), (core.lts, core.gts, False)):
+        sides = [(core.gts, core.lts, True), (core.lts, core.gts, False)]
+        if isinstance(core.lts, Abs) and not t.is_matrix(inner := core.lts.args[0]):
+            sides += [(inner, core.gts, False), (inner, -core.gts, True)]
+        for subject, limit, above in sides:
             name = name_of(subject)
             if not _is_variable(subject) or name in self.definitions:
                 continue

@@ -6,29 +6,26 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise, product, zip_longest
+from itertools import pairwise, zip_longest
 from random import Random
 
 from flint import arb, fmpq
 
-from derivations.terms import Probability
 from numeric.evidence import graph as g
-from numeric.evidence import saddlepoint
 from numeric.evidence.elimination import Axis
 from numeric.evidence.givens import holds
 from numeric.evidence.graph import Value
 from numeric.evidence.matrices import Matrix, entries_of, shaped_like
 from numeric.evidence.optima import Climber
 from numeric.evidence.points import Point
-from numeric.evidence.scalars import ONE, ZERO, blurred, rational, rounded, simple_fraction
+from numeric.evidence.scalars import ZERO, blurred, rational, rounded, simple_fraction
 from numeric.evidence.scope import MAX_LENGTH, Cell, Scope
 from numeric.evidence.tally import TIE, Tally
 from numeric.evidence.trials import Bench, Trial
 from numeric.evidence.work import RIGOROUS, NoValue, OutOfWork, ShapeClash, work
 
 _FAR = [fmpq(10) ** 2**k for k in range(9)]
-_LARGE_COUNTS = (fmpq(200), fmpq(1000))
-_GOOD_AT_ANY_SCALE = RIGOROUS | {"special functions", "Gregory's formula"}
+GOOD_AT_ANY_SCALE = RIGOROUS | {"special functions", "Gregory's formula"}
 
 
 def downhill(bench: Bench, tally: Tally) -> Iterator[Trial]:
@@ -59,7 +56,7 @@ def _walk(bench: Bench, best: Trial) -> Iterator[Trial]:
         if not cells or work.spent > stop or work.late or _slack(best) < 1e-9:
             return
         chosen = rng.sample(cells, min(rng.choice((1, 1, 2, len(cells))), len(cells)))
-        moved = best.point.copy({cell: _moved(best.point, cell, cells) for cell in chosen})
+        moved = best.point.copy({cell: nudged(best.point, cell, cells) for cell in chosen})
         with work.allowance(bench.plan.cheap * 2):
             trial = bench.run(moved)
         if trial.fails:
@@ -68,7 +65,7 @@ def _walk(bench: Bench, best: Trial) -> Iterator[Trial]:
         best = min(trial, best, key=_slack)  # a tie moves on, so as to cross a plateau
 
 
-def _moved(point: Point, cell: Cell, others: list[Cell]) -> Value:
+def nudged(point: Point, cell: Cell, others: list[Cell]) -> Value:
     rng, value, interval = point.rng, point.cells[cell], point.interval(cell)
     if type(value) is fmpq and point.is_whole(cell):
         options = [value + 1, value - 1, value * 2, fmpq((value * 3 / 2).ceil()), fmpq((value / 2).floor())]
@@ -100,7 +97,7 @@ def _jiggled(value: Value, factor: fmpq, rng: Random) -> Value:
     return move @ value @ move.transposed() if value.is_symmetric() else move @ value
 
 
-def _ordinary(tally: Tally) -> list[Trial]:
+def tamest(tally: Tally) -> list[Trial]:
     """Those with tame numbers and small sizes, tightest first."""
     loose = (each for each in tally.held if 1e-9 < _slack(each) < math.inf)
     tame = (each for each in loose if each.point.style.numbers == "tame")
@@ -110,40 +107,17 @@ def _ordinary(tally: Tally) -> list[Trial]:
 def outwards(bench: Bench, tally: Tally) -> Iterator[Trial]:
     """Failures far out or close to the end of a range, while moving one number there tightens it."""
     stop = work.spent + bench.plan.patient
-    for start in _ordinary(tally)[:1]:
+    for start in tamest(tally)[:1]:
         cells = [cell for cell in start.cells if not cell.part and type(start.point.cells.get(cell)) is fmpq]
         for cell in sorted(cells, key=lambda cell: bool(cell.indices))[:6]:
             if start.point.is_whole(cell):
                 yield from _ever_larger(bench, tally, start, cell, stop)
-            elif start.methods <= _GOOD_AT_ANY_SCALE:
+            elif start.methods <= GOOD_AT_ANY_SCALE:
                 lower, upper = start.point.interval(cell)[:2]
                 ways = [(upper, -1), (lower, 1)] + [(ZERO, 1), (ZERO, -1)] * (lower is upper is None)
                 for end, side in ways:
                     places = (-side * far if end is None else end + side / far for far in _FAR)
                     yield from (each for each in _followed(bench, start, cell, places, stop) if each.fails)
-
-
-def leaps(bench: Bench, tally: Tally) -> Iterator[Trial]:
-    """Failures at large counts. A tail bound with too good a rate is at first ever looser, and then fails."""
-    is_tail = any(side.has(Probability) for side in (bench.question.claim.lhs, bench.question.claim.rhs))
-    budget = bench.plan.patient * (3 if is_tail else 1) // 2
-    stop, bench.smallest_simulated = work.spent + budget, math.inf  # large samples have methods of their own
-    fit = (x for x in _ordinary(tally) if x.methods <= _GOOD_AT_ANY_SCALE or is_tail and x.sizes)
-    starts = [each for each in fit if not any(cell.indices for cell in each.cells)]
-    for size, start, share in product(_LARGE_COUNTS, starts[:: 1 + len(starts) // 4], (ONE, fmpq(1, 3))):
-        point = start.point
-        values = {x: value for x in start.cells if not x.part and type(value := point.cells.get(x)) is fmpq}
-        largest = max((value for cell, value in values.items() if point.is_whole(cell)), default=0)
-        if largest > 0 and work.spent < stop:
-            factor = (size / largest).ceil()
-            moved = {x: value * (factor if point.is_whole(x) else share) for x, value in values.items()}
-            far = point.copy(moved)
-            far.style = replace(far.style, numbers="huge")  # so that it is not simulated
-            with work.allowance(budget // 2):
-                trial = bench.run(far, repair=False)
-            is_good = start.methods <= _GOOD_AT_ANY_SCALE or trial.methods <= _GOOD_AT_ANY_SCALE
-            if trial.fails and (is_good or saddlepoint.METHOD in trial.methods):
-                yield trial
 
 
 def _followed(bench: Bench, best: Trial, cell: Cell, values: Iterable[Value], stop: int) -> Iterator[Trial]:
@@ -157,7 +131,7 @@ def _followed(bench: Bench, best: Trial, cell: Cell, values: Iterable[Value], st
         if is_far:
             point.style = replace(point.style, numbers="huge")
         trial = bench.run(point)
-        if not trial.comparison or is_far and not trial.methods <= _GOOD_AT_ANY_SCALE:
+        if not trial.comparison or is_far and not trial.methods <= GOOD_AT_ANY_SCALE:
             return
         yield trial
         if trial.fails or not (_slack(trial) < slack or trial.cost < 500):
@@ -210,7 +184,7 @@ def _is_bound_to_cross(path: list[Trial]) -> bool:
 def to_zero(bench: Bench, tally: Tally) -> Iterator[Trial]:
     """Failures on a thin set, at or close to a local minimum of the gap."""
     others = sorted((each for each in tally.held if 1e-9 < _slack(each) < math.inf), key=_slack)
-    starts = [each for each in dict.fromkeys(_ordinary(tally)[:3] + others) if each.methods <= RIGOROUS]
+    starts = [each for each in dict.fromkeys(tamest(tally)[:3] + others) if each.methods <= RIGOROUS]
     stop = work.spent + 4 * bench.plan.cheap
     for start in starts[:12]:
         found = None
