@@ -24,6 +24,8 @@ def excuse(setting: Setting) -> str:
 def _excuses(setting: Setting) -> Iterator[str]:
     if setting.has_functional_equation or setting.observes_in_a_given:
         yield "a given may be meant for every value of a variable, and could be met at one only"
+    if setting.shares_a_stated_law:
+        yield setting.doubt
     model = setting.model
     givens = [*model.facts, *(each.value for each in model.definitions), *(x.law for x in model.draws)]
     for name in _particular_functions(setting, givens):

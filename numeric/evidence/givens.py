@@ -9,7 +9,7 @@ from itertools import product
 from typing import Any
 
 from flint import arb, arb_mat, fmpq
-from sympy import Basic, Eq, Ge, Le
+from sympy import Basic, Eq, Ge, Le, Or
 
 from derivations import terms as t
 from numeric.evidence import graph as g
@@ -152,6 +152,8 @@ def settle(point: Point, frozen: Collection[Cell] = ()) -> bool:
 
 class _Repair:
     def __init__(self, point: Point, given: Given, givens: list[Given], frozen: Collection[Cell]) -> None:
+        if isinstance(given.fact, Or) and not given.states:
+            given = replace(given, fact=point.rng.choice(given.fact.args))
         self.point, self.given, self.frozen, self.rng = point, given, frozen, point.rng
         self.equations = [each for each in givens if each.is_equation]
         self.cells = [cell for cell in given.cells if cell not in frozen and cell in point.cells]

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from itertools import product
+from itertools import combinations_with_replacement, product
 from typing import Any
 
 from sympy import (
@@ -97,9 +97,10 @@ class Setting:
         stated = [self._as_equation(fact) for fact in stated]
         self.independences = [fact for fact in stated if t.contains(fact, t.Independent)]
         copies = [fact for fact in stated if all(isinstance(x, t.LawOf) for x in _core(fact).args or [None])]
-        pairs = [[side.body for side in _core(fact).args] for fact in copies]
-        self.originals = {name_of(copy): original for original, copy in pairs}  # whose law a name shares
-        self.originals |= {name_of(original): original for original, _ in pairs}
+        self.originals: dict[Any, Basic] = {}  # whose law a name shares
+        for original, copy in ([side.body for side in _core(fact).args] for fact in copies):
+            first, second = (self.originals.setdefault(name_of(each), each) for each in (original, copy))
+            self.originals |= {name: first for name, each in self.originals.items() if each == second}
         stated = [fact for fact in stated if fact not in self.independences + copies]
         self._define_recurrences(stated)
         # A sign of f(x) or f'(x) is most likely meant for every x. An equation may or may not be.
@@ -244,8 +245,21 @@ class Setting:
         return any(value in self.continuous for node in nodes for _, value in valued(node))
 
     @cached_property
+    def shares_a_stated_law(self) -> bool:
+        """Only made-up laws can be made equal."""
+        return not self.originals.keys() <= self.arbitrary
+
+    @cached_property
     def doubt(self) -> str:
         """Why the points that satisfy the givens may be more special than the author meant, if they are."""
+        if self.shares_a_stated_law:
+            return "a variable has the law of one with a stated law or a definition: state its own"
+        independent = [self.mentions(fact) for fact in self.independences]
+        for pair in combinations_with_replacement(self.originals, 2):
+            owners = {self.originals[name] for name in pair}
+            is_coupled = len(owners) == 1 and all(isinstance(name, Symbol) for name in pair)
+            if not is_coupled and not any(set(pair) <= names for names in independent):
+                return "variables that share a law were tried only as independent ones, which no given says"
         for fact in self.model.facts:
             for node in subterms(fact):
                 if isinstance(node, t.Covariance) and 0 not in _core(fact).args:

@@ -183,3 +183,17 @@ def test_an_order_statistic_outside_the_sample_has_no_law():
         r"X_{(0)} \sim U(0,1)", r"X_1,\dots,X_n \overset{iid}{\sim} U(0,1)", effort=Effort.QUICK
     )
     assert evidence.obstacle == "undefined"
+
+
+@pytest.mark.parametrize(
+    ("claim", "givens"),
+    [
+        ("E[Y^2] = 1", [r"X \overset{d}{=} Y", r"X \sim N(0, 1)"]),
+        ("E[X^3] = 0", [r"X \overset{d}{=} Y", "Y = -X"]),
+        ("E[XU] = E[X] E[U]", [r"X, Y \text{ iid}", r"U, V \text{ iid}"]),
+        ("E[X_1 X_2] = E[X_1]^2", [r"X_i \overset{d}{=} X_1"]),
+    ],
+)
+def test_equal_laws_that_cannot_be_made_up_in_general_decide_nothing(claim, givens):
+    reading = read_claim(claim, givens)
+    assert judge(reading.claims[0], reading.model).status == "undecided"
