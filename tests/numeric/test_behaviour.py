@@ -188,18 +188,24 @@ _k, _n = sp.symbols("k n")
 
 @pytest.mark.parametrize(
     ("expr", "endless"),
-    [(sp.Sum(1 / _k, (_k, 1, _n)), 1e12), (sp.airyai(_n), LARGE[:100_000])],
-    ids=["sum", "mpmath"],
+    [
+        (sp.Sum(1 / _k, (_k, 1, _n)), 1e12),
+        (sp.airyai(_n), LARGE[:100_000]),
+        (sp.sqrt(2 + _n) - sp.sqrt(2), LARGE * 1e-200),
+    ],
+    ids=["sum", "mpmath", "last resort"],
 )
 def test_ctrl_c_ends_a_long_call(expr, endless):
     f = numeric.lambdify(_n, expr)
-    before = f(np.full(np.ndim(endless) * (2,), 3.0))
+    few = endless[:2] if np.ndim(endless) else 3.0
+    before, start = f(few), time.process_time()
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
         f(endless)
     signal.signal(signal.SIGINT, previous)
-    assert_array_equal(f(np.full(np.shape(before), 3.0)), before)
+    assert time.process_time() - start < 3
+    assert_array_equal(f(few), before)
 
 
 def test_an_error_in_any_share_is_raised():

@@ -37,7 +37,7 @@ from numeric.runtime.simd import (
 )
 
 # A formula is a long chain, whose latency only independent vectors can hide.
-_CAREFUL_LANES = 4 * LANES
+_CAREFUL_LANES = 2 * LANES if AVX2 else 4 * LANES  # more would only spill from its 16 registers
 _BULK_LANES = 4 * LANES if AVX2 else LANES
 _INSTRUCTIONS = {
     "fadd",
@@ -91,12 +91,14 @@ class Emitter:
         throw: Callable[[Builder, type[Exception], str], None] | None = None,
         careful: bool = False,
         each_step: Callable[[Builder], None] | None = None,
+        interrupted: ir.Value = None,
     ) -> None:
         self.scopes = [_Scope(Builder(block))]
         self.arguments = arguments
         self.throw = throw
         self.careful = careful
         self.each_step = each_step
+        self.interrupted = interrupted  # the word through which threads tell each other of Ctrl-C
         self.folds = [node for node in graph.reachable(roots) if node.op == "fold"]
 
     @property
@@ -208,7 +210,7 @@ class Emitter:
 
     def _python(self, node: Node) -> ir.Value:
         return self.builder.lane_by_lane(
-            partial(interpreter.called, self.builder, node.tag), self._aligned(node.args)
+            partial(interpreter.called, self.builder, node.tag, self.interrupted), self._aligned(node.args)
         )
 
     def _check(self, node: Node) -> ir.Value:

@@ -49,8 +49,8 @@ def if_interrupted(builder: Builder, steps: ir.Value, flag: ir.Value) -> Iterato
             yield
 
 
-def called(builder: Builder, symbol: str, args: Sequence[ir.Value]) -> ir.Value:
-    """What the Python function at this symbol makes of some doubles, or NaN once anything has raised."""
+def called(builder: Builder, symbol: str, flag: ir.Value, args: Sequence[ir.Value]) -> ir.Value:
+    """What the Python function at this symbol makes of some doubles, or NaN once any thread has raised."""
     function = builder.module.globals.get(symbol) or ir.GlobalVariable(
         builder.module, POINTER.pointee, symbol
     )
@@ -58,12 +58,12 @@ def called(builder: Builder, symbol: str, args: Sequence[ir.Value]) -> ir.Value:
     call = cgutils.get_or_insert_function(builder.module, signature, "PyObject_CallFunction")
     result = cgutils.alloca_once(builder, DOUBLE)
     builder.store(DOUBLE(math.nan), result)
-    with (
-        _visit(builder),
-        builder.if_then(cgutils.is_null(builder, builder.external("PyErr_Occurred", INT64, []))),
-    ):
+    with builder.if_then(cgutils.is_null(builder, builder.load(flag))), _visit(builder):
         value = builder.call(call, [function, builder.text("d" * len(args)), *args])
-        with builder.if_then(cgutils.is_not_null(builder, value)):
-            builder.store(builder.external("PyFloat_AsDouble", DOUBLE, [value]), result)
-            builder.external("Py_DecRef", _VOID, [value])
+        with builder.if_else(cgutils.is_null(builder, value)) as (raised, returned):
+            with raised:
+                builder.store(INT64(-1), flag)
+            with returned:
+                builder.store(builder.external("PyFloat_AsDouble", DOUBLE, [value]), result)
+                builder.external("Py_DecRef", _VOID, [value])
     return builder.load(result)

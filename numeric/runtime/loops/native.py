@@ -42,10 +42,10 @@ def compiled(formula: Formula, layout: Layout, kind: Pass) -> Task:
             leave(inner, inner.ptrtoint(inner.text(error.__name__[0] + message), INT64))
 
         def watch(inner: Builder) -> None:
-            flag = inner.inttoptr(inner.sub(cells, INT64(8)), INT64.as_pointer())
             with interpreter.if_interrupted(inner, steps, flag):
                 leave(inner, INT64(RAISED))
 
+        flag = builder.inttoptr(builder.sub(cells, INT64(8)), INT64.as_pointer())
         effort, steps = effort_of(roots, layout.batch_axes), interpreter.countdown(builder)
         with builder.if_then(builder.icmp_signed("==", cells, INT64(0)), likely=False):
             leave(builder, INT64(effort.weight << 8 | effort.nesting))
@@ -80,6 +80,7 @@ def compiled(formula: Formula, layout: Layout, kind: Pass) -> Task:
             throw,
             kind in REPAIRS,
             watch if effort.nesting > 1 or effort.open_ended else None,
+            flag,
         )
         values = list(map(emitter.value, roots))[len(traced.checks) :]
         builder, doubt = emitter.builder, values[0]
