@@ -69,6 +69,10 @@ def _measure(case: Case, budget: float) -> dict[str, float]:
     largest = max(case.args, key=np.size)
     if large := np.size(largest) >= 500_000:
         timers["copy"] = _timer(np.copy, [largest])
+    # Small arguments can make large matrices too, as a Gaussian process's do.
+    threaded = any(word in case.function for word in _USES_BLAS) and (
+        large or timers["numeric"].timeit(1) > 1e-3
+    )
     best: dict[str, float] = {}
     for _ in range(_ROUNDS):
         for name, timer in timers.items():
@@ -76,7 +80,7 @@ def _measure(case: Case, budget: float) -> dict[str, float]:
                 0.02, 3 * min(best.get(p, 0) for p in case.peers)
             )
             if not hopeless:
-                if name in ("numeric", "JAX") and large and any(word in case.function for word in _USES_BLAS):
+                if name in ("numeric", "JAX") and threaded:
                     time.sleep(_BLAS_SPIN)
                 best[name] = min(best.get(name, np.inf), _best(timer, budget))
     return best
