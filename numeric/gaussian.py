@@ -13,7 +13,9 @@ from numeric.runtime import linalg as la
 from numeric.runtime.arrays import Floats, Values, as_real_array
 from numeric.runtime.calls.machine import doubles, words
 from numeric.runtime.calls.routines import Job, Part, routine, start_of
+from numeric.runtime.kernel import kernel
 from numeric.runtime.matrices.dense import asymmetry
+from numeric.runtime.vocabulary import Real, maximum
 
 _BAD_PLACES = 1.0
 _KERNEL_BLOCK = 2**21  # entries of the test points' kernel matrix that are held at once
@@ -122,6 +124,12 @@ def squared_exponential_kernel(x1: ArrayLike, x2: ArrayLike, length: float) -> V
     )
 
 
+@kernel("()->()")
+def _not_below_zero(variance: Real) -> Real:
+    """Rounding can leave it just below."""
+    return maximum(variance, 0)
+
+
 def gp_predict(
     x_train: ArrayLike,
     y_train: ArrayLike,
@@ -143,23 +151,19 @@ def gp_predict(
         test, test_axes = test.T, 0  # a single point with several features
     if test.shape[1] != train.shape[1]:
         raise ValueError(f"x_test has {test.shape[1]} features where x_train has {train.shape[1]}")
-    targets = la.argument(_points(y_train, "y_train")[0], "y_train", (len(train), 1), batch=False)[:, 0]
-    for name, value in (("length", length), ("noise_var", noise_var)):
-        la.argument(value, name, (), batch=False)
+    if (targets := as_real_array(y_train, "y_train")).shape != (len(train),):
+        targets = la.argument(_points(targets, "y_train")[0], "y_train", (len(train), 1), batch=False)[:, 0]
+    la.argument(length, "length", (), batch=False)
+    la.argument(noise_var, "noise_var", (), batch=False)
     among_train = gram(train, train, length)
     # The kernel is stationary, so k(x*, x*) is the same at every point.
     prior = (among_train if len(train) else gram([[0]], [[0]], length)).item(0)
 
     step = max(4 * len(train), _KERNEL_BLOCK // (len(train) + 1))  # each block pays for a factorisation
-    blocks = [
-        gp_moments(among_train, gram(test[start : start + step], train, length), targets, prior, noise_var)
-        for start in range(0, max(len(test), 1), step)
-    ]
-    moments: Any = (
-        blocks[0] if len(blocks) == 1 else [np.concatenate(parts) for parts in zip(*blocks, strict=True)]
-    )
-    mean, variance = (
-        moments[0],
-        np.maximum(moments[2 if noisy else 1], 0.0),
-    )  # rounding can leave it just below
+    if len(test) <= step:
+        moments: Any = gp_moments(among_train, gram(test, train, length), targets, prior, noise_var)
+    else:
+        kernels = (gram(test[start : start + step], train, length) for start in range(0, len(test), step))
+        moments = np.hstack([gp_moments(among_train, k, targets, prior, noise_var) for k in kernels])
+    mean, variance = moments[0], _not_below_zero(moments[2 if noisy else 1])
     return (mean, variance) if test_axes else (mean.item(), variance.item())

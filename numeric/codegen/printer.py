@@ -63,6 +63,7 @@ class Printer:
         self._printed: dict[tuple[sp.Basic, bool], Code] = {}
         self._open: list[sp.Symbol] = []  # the indices of the loops being printed
         self._guarded = False
+        self._standardised: list[tuple[sp.Expr, sp.Expr]] = []  # each a and b of which (a / b)² is printed
         # Earlier arguments and inner indices vary fastest, so they come last and the rest is hoisted.
         self._pace = {
             symbol: n for n, symbol in enumerate([*(v.symbol for v in reversed(inputs)), *indices], 1)
@@ -250,7 +251,14 @@ class Printer:
                 self._quotient([square.base for square in squares[0]], [square.base for square in squares[1]])
             ]
             above, below = ([f for f in side if _exponent(f) != 2] for side in (above, below))
-        return self._quotient(above, below, [Code(f"({code.text}) ** 2", _POWER) for code in ratio])
+            self._standardised += [(a.base, b.base) for a, b in zip(*squares, strict=False)]
+        extra = [Code(f"({code.text}) ** 2", _POWER) for code in ratio]
+        for a, b in self._standardised:  # a cross term then needs no division of its own
+            if a in above and b in below:
+                above.remove(a)
+                below.remove(b)
+                extra.append(Code(f"({self._quotient([a], [b]).text})"))
+        return self._quotient(above, below, extra)
 
     def _quotient(self, above: Sequence[Any], below: Sequence[Any], extra: Sequence[Code] = ()) -> Code:
         def joined(codes: Sequence[Code]) -> Code:

@@ -143,7 +143,7 @@ def _bivariate_normal_pdf(
         -(
             ((y - mu2) / sigma2) ** 2
             + ((x - mu1) / sigma1) ** 2
-            - 2 * rho * (y - mu2) * (x - mu1) / (sigma2 * sigma1)
+            - 2 * rho * ((y - mu2) / sigma2) * ((x - mu1) / sigma1)
         )
         / (2 * (1 - rho**2))
     )

@@ -273,13 +273,20 @@ def checked(value: Node, fault: Node, error: type[Exception], message: str) -> N
     return value if fault is FALSE else Node("check", value, fault, tag=(error, message), kind=value.kind)
 
 
+def factors(term: Node) -> tuple[Node, Node] | None:
+    """The two of which it is the product, if it is one."""
+    if term.op == "fmul" or (term.op == "fma" and term.args[2] is ZERO):
+        return term.args[0], term.args[1]
+    if term.op == "fneg" and term.args[0].op == "fmul":
+        return -term.args[0].args[0], term.args[0].args[1]
+    return None
+
+
 def add_fused(a: Node, b: Node) -> Node:
-    """a + b, in one instruction if either is a product."""
+    """a + b, in one instruction if either is a product, and with b fused if both are."""
     for term, other in ((b, a), (a, b)):
-        if term.op == "fmul" or (term.op == "fma" and term.args[2] is ZERO):
-            return fma(term.args[0], term.args[1], other)
-        if term.op == "fneg" and term.args[0].op == "fmul":
-            return fma(-term.args[0].args[0], term.args[0].args[1], other)
+        if pair := factors(term):
+            return fma(*pair, other)
     return a + b
 
 

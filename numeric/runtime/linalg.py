@@ -14,7 +14,7 @@ import numpy as np
 from numeric.runtime.arrays import as_real_array
 from numeric.runtime.kernel import kernel
 from numeric.runtime.matrices import dense
-from numeric.runtime.vocabulary import Array, Real, rough_total, total
+from numeric.runtime.vocabulary import Array, Real, equal, rough_total, total, where
 
 AS_TYPED = 1e-6  # the asymmetry that storing a covariance in single precision can leave
 _AS_ROUNDED = 2.0**-50
@@ -201,13 +201,9 @@ def _times(a: Real, b: Real) -> Real:
     return a * b
 
 
-def plus_diagonal(a: Any, amount: Any) -> Any:
-    n = a.shape[-1]
-    if a.ndim > 2 or isinstance(amount, np.ndarray):
-        return a + scaled(amount, np.eye(n), 2)
-    result = a.copy()
-    result.ravel()[:: n + 1] += amount
-    return result
+@kernel("(n,n),()->(n,n)")
+def plus_diagonal(a: Array, amount: Real, i: Real, j: Real) -> Real:
+    return a[i, j] + where(equal(i, j), amount, 0)
 
 
 def apply_power(a: Any, exponent: Any, v: Any) -> Any:

@@ -34,6 +34,18 @@ def _scaled(error: Node, size: Node, plus: Node = ZERO) -> Node:
     )
 
 
+def _together(*errors: Node | float) -> Node:
+    """Their sum, with all the constants gathered in a last term."""
+    varying, constant = ZERO, ZERO
+    for error in map(real, errors):
+        if error.op == "fadd" and error.args[1].known is not None:
+            error, constant = error.args[0], constant + error.args[1]
+        varying, constant = (
+            (varying + error, constant) if error.known is None else (varying, constant + error)
+        )
+    return varying + constant
+
+
 def _at_most(error: Node, limit: float) -> Node:
     """error <= limit, with the constants in the error moved to the other side and so out of the loop."""
     if error.op in ("fadd", "fmul"):
@@ -136,13 +148,25 @@ class Fast(Number):
         doubt = self.doubt | other.doubt
         if self.counting and other.counting:
             return Fast(self.value + other.value, doubt=doubt, counting=True)
+        if graph.factors(other.value):
+            return self._plus(other._unrounded, doubt)
+        return (self._unrounded if graph.factors(self.value) else self)._plus(other, doubt)
+
+    @property
+    def _unrounded(self) -> Fast:
+        """A product that is about to be fused into a sum. That of two exact numbers then has no error."""
+        return replace(self, relative=ZERO) if self.relative is ONE else self
+
+    def _plus(self, other: Fast, doubt: Node) -> Fast:
         first, last = (self, other) if other.relative is not ZERO else (other, self)
         same_sign = self.nonnegative and other.nonnegative
         absolute = self.absolute + other.absolute
         if same_sign:
             mine, theirs = self.relative.known, other.relative.known
             relative = (
-                self.relative + other.relative if mine is None or theirs is None else real(max(mine, theirs))
+                _together(self.relative, other.relative)
+                if mine is None or theirs is None
+                else real(max(mine, theirs))
             )
         elif last.relative.known is not None and last.relative.known < _MODEST_ERROR:
             # |last| <= |first| + |sum|, and formulas are printed so that `first` is often hoisted.
@@ -152,7 +176,12 @@ class Fast(Number):
         anchored = bool(self.value.known or other.value.known)
         fragile = (self.fragile or other.fragile) and not anchored
         return Fast(
-            graph.add_fused(self.value, other.value), relative + 1, absolute, doubt, fragile, same_sign
+            graph.add_fused(self.value, other.value),
+            _together(relative, 1),
+            absolute,
+            doubt,
+            fragile,
+            same_sign,
         )
 
     def times(self, other: Fast) -> Fast:
@@ -186,7 +215,9 @@ class Fast(Number):
         # Whichever of the two changes more slowly sets the limit, outside the loop.
         if self.value.free < factor.value.free:
             return ~(factor._size <= graph.select(self._size >= self.TINY, math.inf, _HARMLESS_FACTOR))
-        return ~(self._size >= graph.select(factor._size <= _HARMLESS_FACTOR, 0, self.TINY))
+        if factor.value.free < self.value.free:
+            return ~(self._size >= graph.select(factor._size <= _HARMLESS_FACTOR, 0, self.TINY))
+        return ~(factor._size <= fma(self._size, 1 / self.TINY, _HARMLESS_FACTOR))
 
     def _times(self, other: Fast) -> Fast:
         if ONE in (self.value, other.value) and (unit := self if self.value is ONE else other)._is_exact:
@@ -198,7 +229,7 @@ class Fast(Number):
         reach = other._size if other.absolute is ZERO else fma(other.absolute, self.UNIT, other._size)
         return Fast(
             self.value * other.value,
-            self.relative + other.relative + 1,
+            _together(self.relative, other.relative, 1),
             _scaled(self.absolute, reach, _scaled(other.absolute, self._size)),
             doubt,
             fragile=self.fragile or other.fragile or not (self._is_moderate or other._is_moderate),
@@ -217,7 +248,7 @@ class Fast(Number):
 
     def _reciprocal(self) -> Fast:
         doubt = self.doubt | self._underflowed | self._overflowed
-        return Fast(1 / self.value, self._relative_error + 1, ZERO, doubt, False, self.nonnegative)
+        return Fast(1 / self.value, _together(self._relative_error, 1), ZERO, doubt, False, self.nonnegative)
 
     def __neg__(self) -> Fast:
         factored = self.factored and (-self.factored[0], self.factored[1])

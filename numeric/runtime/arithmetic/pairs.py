@@ -34,11 +34,11 @@ def scale(a: Pair, power_of_two: Node) -> Pair:
 
 def add(a: Pair, b: Pair) -> Pair:
     high, lost = elementary.two_sum(a.high, b.high)
-    return _renormalised(high, lost + (a.low + b.low))
+    return Pair(high, lost) if a.low is b.low is ZERO else _renormalised(high, lost + (a.low + b.low))
 
 
 def multiply(a: Pair, b: Pair) -> Pair:
-    return _renormalised(*_product(a, b))
+    return _product(a, b) if a.low is b.low is ZERO else _renormalised(*_product(a, b))
 
 
 def _product(a: Pair, b: Pair) -> Pair:
