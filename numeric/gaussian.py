@@ -164,6 +164,7 @@ def gp_predict(
         moments: Any = gp_moments(among_train, gram(test, train, length), targets, prior, noise_var)
     else:
         kernels = (gram(test[start : start + step], train, length) for start in range(0, len(test), step))
-        moments = np.hstack([gp_moments(among_train, k, targets, prior, noise_var) for k in kernels])
+        blocks: Any = [gp_moments(among_train, k, targets, prior, noise_var) for k in kernels]
+        moments = np.hstack(blocks)
     mean, variance = moments[0], _not_below_zero(moments[2 if noisy else 1])
     return (mean, variance) if test_axes else (mean.item(), variance.item())
