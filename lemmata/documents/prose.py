@@ -95,8 +95,7 @@ LAW_WORD = _words("prior|posterior|follows|distributed", "先验|后验|服从")
 # What may be assumed anywhere on a page that speaks of it
 _TOPICS = {
     "symmetry": _words(
-        r"symmetr\w+|project\w+|idempotent|definite|covariance|hessian|undirected|laplacian|gram",
-        "对称|投影|正定|协方差",
+        r"symmetr\w+|project\w+|idempotent|definite|hessian|undirected|laplacian|gram", "对称|投影|正定"
     ),
     "centring": _words(
         (
