@@ -31,7 +31,7 @@ def answers(query: Any, givens: tuple[Any, ...], seconds: float) -> Iterator[Ans
         return
     term: Any = reading.term
     notes = (*reading.conventions, *reading.guesses, *reading.ambiguities)
-    if isinstance(term, t.Density) and term.given and term.variables == term.values and len(term.values) == 1:
+    if _asks_for_a_law(term, reading.model):
         named = checked_answer(t.LawOf(term.variables[0], given=term.given), reading.model, deadline)
         law = named.derivation and named.derivation.result
         if named.status == Status.PROVED and isinstance(law, Law) and not isinstance(law, Written):
@@ -40,6 +40,12 @@ def answers(query: Any, givens: tuple[Any, ...], seconds: float) -> Iterator[Ans
     yield (answer := replace(checked_answer(term, reading.model, deadline), notes=notes))
     if not answer and isinstance(term, t.ArgOptimum):
         yield replace(answer, slopes=_slopes(term, reading.model, deadline))
+
+
+def _asks_for_a_law(term: Any, model: t.Model) -> bool:
+    """Whether it is p(X | ...), or p(U) of a defined variable, which a law's name answers best."""
+    is_own = isinstance(term, t.Density) and term.variables == term.values and len(term.values) == 1
+    return is_own and bool(term.given or model.meaning(term.values[0]) is not None)
 
 
 def _slopes(optimum: Any, model: t.Model, deadline: float) -> tuple[Derivation, ...]:

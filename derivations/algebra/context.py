@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -25,6 +25,8 @@ from derivations.terms import (
     Entry,
     Every,
     Model,
+    Order,
+    OverIndex,
     PositiveDefinite,
     PositiveSemidefinite,
     Ranged,
@@ -63,6 +65,8 @@ class Context:
         self.facts = facts
         self.parent = parent
         self.depth: int = parent.depth + 1 if parent else 0
+        # A search meters its work by this, in units of about 0.15 ms. It can only stop, by raising.
+        self.spend: Callable[[int], Any] = parent.spend if parent else lambda work: None
         self._log: list[list[sp.Basic]] = parent._log if parent else []
         self._children: dict[tuple[sp.Basic, ...], Context] = {}
         self._inside: dict[tuple[sp.Basic, int], Context] = {}
@@ -110,7 +114,9 @@ class Context:
         """The normal form of a scalar. Raises `NoForm`."""
         self.signs  # noqa: B018  (reads the facts first)
         if term not in self._forms:
-            self._forms[term] = to_form(term, self)
+            self._forms[term] = form = to_form(term, self)
+            self.spend(len(form.terms) * (1 + 3 * len(form.below)))
+            return form
         return self._forms[term]
 
     def normal(self, term: sp.Basic) -> Any:
@@ -175,6 +181,10 @@ class Context:
             return matrices.is_definite(fact.subject, self, strictly=isinstance(fact, PositiveDefinite))
         if isinstance(fact, sp.Eq):
             return self.equal(*fact.args)
+        if isinstance(fact, Order) and (fact.gts is sp.oo or fact.lts is -sp.oo):  # a total may be infinite
+            other = self.model.unfold(fact.lts if fact.gts is sp.oo else fact.gts)
+            totals = (each for each in subterms(other) if isinstance(each, Binder | Conditional))
+            return all(isinstance(each, OverIndex) for each in totals) and not other.has(sp.oo, -sp.oo)
         if type(fact) in _ALLOWED and not any(map(is_matrix, fact.args)):
             return self.sign(fact.lhs - fact.rhs) <= _ALLOWED[type(fact)]
         with suppress(NoForm):
@@ -280,6 +290,7 @@ class Context:
         return self._solved.get(term, from_base(term))
 
     def _absorb(self, fact: Any) -> None:
+        self.spend(5)
         with suppress(NoForm):
             if isinstance(fact, Whole):
                 self._whole.add(self.form(fact.subject))

@@ -56,16 +56,14 @@ class Form:
     def __init__(self, terms: Terms, below: dict[Form, int] | None = None) -> None:
         self.terms = terms
         self.below = below if below and terms else {}
-
-    @cached_property
-    def _key(self) -> tuple[frozenset[Any], frozenset[Any]]:
-        return frozenset(self.terms.items()), frozenset(self.below.items())
+        self._hash = 0
 
     def __hash__(self) -> int:
-        return hash(self._key)
+        self._hash = self._hash or hash((frozenset(self.terms.items()), frozenset(self.below.items())))
+        return self._hash
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Form) and self._key == other._key
+        return isinstance(other, Form) and self.terms == other.terms and self.below == other.below
 
     def __bool__(self) -> bool:
         return bool(self.terms)
@@ -75,7 +73,7 @@ class Form:
 
     @property
     def number(self) -> Number | None:
-        if self.below or self.terms.keys() - {UNIT}:
+        if self.below or len(self.terms) > (UNIT in self.terms):
             return None
         return self.terms.get(UNIT, 0)
 
@@ -124,6 +122,8 @@ class Form:
     def __mul__(self, other: Form | Number) -> Form:
         if not isinstance(other, Form):
             return Form(_nonzero({monomial: c * other for monomial, c in self.terms.items()}), self.below)
+        if self is ONE or other is ONE:
+            return other if self is ONE else self
         if len(self.terms) * len(other.terms) > 10 * MOST_TERMS:
             raise NoForm("too many terms")
         terms: Terms = {}
@@ -135,7 +135,9 @@ class Form:
                     spilled.append(merged * (a * b))
                 else:
                     terms[merged] = terms.get(merged, 0) + a * b
-        top = total([Form(_nonzero(terms)), *spilled])
+        top = total([Form(_nonzero(terms)), *spilled]) if spilled else Form(_nonzero(terms))
+        if not (self.below or other.below or spilled):
+            return top
         below = dict(top.below)
         for factor, power in (*self.below.items(), *other.below.items()):
             below[factor] = below.get(factor, 0) + power
@@ -216,7 +218,7 @@ def total(forms: Iterable[Form]) -> Form:
 def product(forms: Iterable[Form]) -> Form:
     result = ONE
     for form in forms:
-        result = form if result is ONE else result * form
+        result *= form
     return result
 
 

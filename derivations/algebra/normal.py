@@ -167,6 +167,8 @@ def event(condition: Any, context: Context) -> Form:
         return ONE
     if context.holds(condition.negated if isinstance(condition, Relational) else sp.Not(condition)):
         return ZERO
+    if isinstance(condition, Whole) and context.holds(Whole(twice := 2 * condition.subject)):
+        return (1 + context.form(sp.Pow(-1, twice, evaluate=False))) / 2
     if isinstance(condition, sp.Ne | sp.Le | sp.Ge):
         return 1 - event(condition.negated, context)
     if (plainer := _by_parts(context.model.unfold(condition), context)) is not None:

@@ -51,9 +51,7 @@ def facts_inside(term: Any, position: int, context: Context) -> tuple[Facts, lis
     facts, model = context.facts, context.model
 
     def without(names: set[sp.Basic], keep: Any) -> Facts:
-        return tuple(
-            fact for fact in facts if keep(fact) or names.isdisjoint(model.unfold(fact).free_symbols)
-        )
+        return tuple(fact for fact in facts if keep(fact) or names.isdisjoint(model.mentions(fact)))
 
     if isinstance(term, Conditional):  # a fact about an observed value says nothing of the other outcomes
         drawn, root = set(model.random) - set(model.arbitrary), context
@@ -63,9 +61,7 @@ def facts_inside(term: Any, position: int, context: Context) -> tuple[Facts, lis
         def is_always_true(fact: sp.Basic) -> bool:
             """What a model says of an arbitrary variable holds at every outcome. A passing case does not."""
             is_stated = fact in root.facts or isinstance(fact, Independent) or _is_about_averages(fact, model)
-            return (
-                fact in model.implied_facts or is_stated and drawn.isdisjoint(model.unfold(fact).free_symbols)
-            )
+            return fact in model.implied_facts or is_stated and drawn.isdisjoint(model.mentions(fact))
 
         return without(set(model.random), is_always_true), []
     if isinstance(term, Deriv):  # the variable must be free to move a little
@@ -135,16 +131,16 @@ def ancestry(term: sp.Basic, model: Model) -> list[Draw]:
     def visit(names: set[sp.Basic], path: tuple[Draw, ...]) -> None:
         for draw in model.draws:
             if not draw.names.isdisjoint(names) and draw not in found and draw not in path:
-                visit(model.unfold(draw.law).free_symbols, (*path, draw))
+                visit(model.mentions(draw.law), (*path, draw))
                 found.append(draw)
 
-    visit(model.unfold(term).free_symbols, ())
+    visit(model.mentions(term), ())
     return found
 
 
 def concealed(term: sp.Basic, model: Model) -> set[sp.Basic]:
-    """What `term` varies with through defined names and through the laws of its random variables."""
-    found: set[sp.Basic] = set()
+    """What `term` varies with through defined names, recurrences and the laws of its random variables."""
+    found = model.behind_recurrences(term)
     for part in subterms(term):
         if model.definitions and model.meaning(part) is not None:
             own = (each.name for each in model.definitions if each.value_at(part) is not None)
@@ -154,7 +150,7 @@ def concealed(term: sp.Basic, model: Model) -> set[sp.Basic]:
         elif isinstance(part, Conditional):
             for draw in ancestry(part, model):
                 running = {index for index, _, _ in draw.ranges}
-                found |= model.unfold(draw.law).free_symbols - running - model.random
+                found |= model.mentions(draw.law) - running - model.random
     return found
 
 

@@ -194,7 +194,8 @@ class Signs:
                 angle = term.args[0] + (sp.pi / 2 if isinstance(term, sp.cos) else 0)
                 return POSITIVE if self.of(angle) == self.of(sp.pi - angle) == POSITIVE else ANY
             case sp.Piecewise():
-                return frozenset().union(*(self.of(value) for value, _ in term.args))
+                cases = (self._of_case(*each) for each in term.args)
+                return frozenset().union(*cases)
             case sp.atan() | sp.sign():
                 return self.of(term.args[0])
             case sp.Max() | sp.Min():
@@ -222,6 +223,10 @@ class Signs:
 
                 return scalar_signs(term, context)
         return ANY
+
+    def _of_case(self, value: sp.Basic, condition: sp.Basic) -> SignSet:
+        signs = self.of(value)
+        return signs if len(signs) == 1 else signs & self.context.assuming(condition).sign(value)
 
     def of_form(self, form: Form) -> SignSet:
         if len(signs := self.evident(form)) == 1:

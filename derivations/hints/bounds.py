@@ -22,12 +22,14 @@ def parts_of(goal: Form, signs: Signs) -> Parts | None:
     """Multiples of the bounds to take from `goal`, so that what is left is evidently at least zero."""
     # A bound on one factor alone is already in that factor's sign.
     bounds = _connected(goal, [each for each in signs.bounds if len(goal.terms) == 1 or not _is_lone(each)])
+    signs.context.spend(1)
     if _is_hopeless(goal, bounds, signs):
         return None
     queue = deque[tuple[Form, Parts, bool]]([(goal, (), False)])
     seen, found, room = {goal}, None, MOST_CANDIDATES
     while queue and len(seen) < room:
         form, parts, is_strict = queue.popleft()
+        signs.context.spend(1)
         if -1 not in (left := signs.evident(form)):
             if is_strict or left == {1}:
                 return parts

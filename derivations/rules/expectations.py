@@ -71,7 +71,9 @@ def _mean(body: sp.Expr, given: sp.Tuple, context: Context) -> sp.Expr:
             return body.with_body(_mean(body.body, given, context.inside(body, 0)))
         case sp.Transpose():
             return transposed(mean(body.arg))
-        case MatrixElement() if not unknowns(sp.Tuple(body.i, body.j), given, context):
+        case MatrixElement() if not (
+            unknowns(sp.Tuple(body.i, body.j), given, context) or _is_share(body, context)
+        ):
             return MatrixElement(as_matrix(mean(body.parent)), body.i, body.j)
         case sp.Trace() if isinstance(body.arg, sp.MatMul | sp.MatAdd) or body.arg.rows != 1:
             return traced(mean(body.arg))
@@ -86,6 +88,12 @@ def _mean(body: sp.Expr, given: sp.Tuple, context: Context) -> sp.Expr:
             fixed = (each for each in sp.Mul.make_args(c) if each not in moving)
             return times(*fixed, *matrices[:start], inner, *matrices[end:])
     return Expect(as_value(body), given)
+
+
+def _is_share(entry: MatrixElement, context: Context) -> bool:
+    """Counts and shares are averaged a component at a time, so the mean stays outside."""
+    draw = context.model.draw_of(entry.parent)
+    return draw is not None and draw.law.support.total is not None
 
 
 @rule(

@@ -7,7 +7,17 @@ from derivations.kernel.derivation import Derivation
 from derivations.kernel.lemmas import conclusion, law_of
 from derivations.kernel.rule import need, rule
 from derivations.laws import ChiSquare, Law, MultivariateNormal, Normal
-from derivations.terms import Covariance, Expect, LawOf, Variable, Variance, is_matrix
+from derivations.terms import (
+    Covariance,
+    Expect,
+    ExpectUnder,
+    LawOf,
+    NormalCdf,
+    Variable,
+    Variance,
+    is_matrix,
+    substitute,
+)
 from derivations.terms.matrices import (
     covariance,
     extent,
@@ -29,7 +39,7 @@ from derivations.theories.dependence import (
     unknowns,
     with_observed,
 )
-from derivations.theories.derivatives import is_derivative, is_polynomial
+from derivations.theories.derivatives import derivative, is_derivative, is_polynomial
 from derivations.theories.matrices import where_defined
 from derivations.theories.normal_vectors import are_jointly_normal, have_joint_density, place_of
 
@@ -177,3 +187,17 @@ def normal_conditioning(
         spread = conclusion(need(left)[0], Variance(z, term.given), context)
         context.require(*normal_law(z, mean, spread).conditions())
     return normal_law(z, mean, spread)
+
+
+@rule(
+    "the chance that another standard normal variable lies below",
+    r"\mathbb{E}[\Phi(X)] = P(Z - X \le 0) = \Phi\big(\mathbb{E}[X] / \sqrt{1 + \operatorname{Var}(X)}\big)",
+    theorem="the uniqueness of moment generating functions",
+)
+def normal_cdf_mean(term: ExpectUnder, context: Context) -> sp.Expr:
+    """Of an affine function of the variable, which is normal or constant."""
+    need(isinstance(term.body, NormalCdf) and isinstance(term.law, Normal))
+    x, (z,), (mean, spread) = term.variable, term.body.args, term.law.args
+    need(not context.depends(slope := derivative(z, x, context), x) and is_polynomial(z, x, context))
+    context.require(*term.law.conditions())
+    return NormalCdf(substitute(z, {x: mean}) / sp.sqrt(1 + slope**2 * spread))

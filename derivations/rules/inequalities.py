@@ -9,14 +9,18 @@ from derivations.kernel.rule import need, rule, rules
 from derivations.terms import (
     SENSES,
     Domain,
+    Each,
     Expect,
     Formula,
     IntegralOver,
     MaxOver,
     MinOver,
+    Order,
     Probability,
+    ProductOver,
     SumOver,
     compared,
+    indicator,
     instance,
     integers,
     is_infinite,
@@ -24,8 +28,9 @@ from derivations.terms import (
     ordered,
     substitute,
 )
-from derivations.theories.dependence import unknowns
+from derivations.theories.dependence import has_known_range, unknowns
 from derivations.theories.derivatives import derivative, is_smooth
+from derivations.theories.limits import limit
 
 _WEAK = (">=", "<=")
 
@@ -126,6 +131,34 @@ def one_term(relation: str, term: SumOver | MaxOver | MinOver, context: Context,
     return instance(term, j)
 
 
+@rules(_WEAK, "it holds for each of them", r"x_k @ c \text{ for all } k \implies x_j @ c")
+def every_term(relation: str, term: MaxOver | MinOver, context: Context, lemma: Derivation) -> sp.Expr:
+    bound = conclusion(lemma, term.body, context.inside(term, 0), relation)
+    need(not context.depends(bound, term.variable))
+    return bound
+
+
+def union_of(event: sp.Basic) -> Each | None:
+    """The events of which this says that at least one occurs."""
+    if isinstance(event, Order):
+        for side, kind in ((event.gts, MaxOver), (event.lts, MinOver)):
+            if isinstance(side, kind) and side.variable not in event.free_symbols:
+                return Each(event.func(*(x.body if x == side else x for x in event.args)), *side.args[1:])
+    none = event.lhs if isinstance(event, sp.Eq) and event.rhs == 0 else None
+    if isinstance(none, ProductOver) and isinstance(none.body, sp.Piecewise):
+        misses = none.body.args[0].cond
+        return Each(sp.Not(misses), *none.args[1:]) if none.body == indicator(misses) else None
+    return None
+
+
+@rule("at least one must occur", r"P\Big(\bigcup_i A_i\Big) \le \sum_i P(A_i)", relation="<=")
+def union_bound(term: Probability, context: Context) -> sp.Expr:
+    events = need(union_of(context.model.unfold(term.body)))
+    total = SumOver(Probability(events.body, term.given), *events.args[1:])
+    need(has_known_range(total, term.given, context))
+    return total
+
+
 def _rate(curve: sp.Expr, t: sp.Symbol, order: int, context: Context) -> sp.Expr:
     """A higher derivative, if all before it are smooth."""
     for _ in range(order):
@@ -173,6 +206,21 @@ def taylor(
         curve = derivative(curve, t, context)
     need(not result.has(sp.nan, sp.zoo))
     return result
+
+
+@rules(
+    SENSES,
+    "it is monotone all the way to its limit",
+    r"0 @ f'(t) \text{ for } t \ge x \implies f(x) @ \lim_{t \to \infty} f(t)",
+    theorem="the mean value theorem",
+)
+def towards_limit(relation: str, term: sp.Expr, context: Context, f: Formula, x: sp.Expr) -> sp.Expr:
+    need(context.equal(term, instance(f, x)))
+    t = context.fresh("t", f, x)
+    beyond = context.assuming(compared(t, ">=", x))
+    need(beyond.holds(compared(-_rate(instance(f, t), t, 1, beyond), relation, 0)))
+    need(not is_infinite(last := limit(instance(f, t), t, sp.oo, 0, context)))
+    return last
 
 
 @rules(

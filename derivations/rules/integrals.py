@@ -3,6 +3,7 @@
 import sympy as sp
 
 from derivations.algebra import Context
+from derivations.algebra.defined import require_defined
 from derivations.kernel.rule import need, rule
 from derivations.laws import Law, Written
 from derivations.terms import (
@@ -11,6 +12,7 @@ from derivations.terms import (
     ExpectUnder,
     Formula,
     IntegralOver,
+    ProductOver,
     SumOver,
     Whole,
     compared,
@@ -19,7 +21,6 @@ from derivations.terms import (
     is_matrix,
     ordered,
     substitute,
-    subterms,
 )
 from derivations.theories.derivatives import derivative, direction, is_smooth
 from derivations.theories.limits import at_ends, limit
@@ -44,20 +45,9 @@ def integrand(term: Total) -> sp.Expr:
     return term.body * term.law.density(term.variable) if isinstance(term, ExpectUnder) else term.body
 
 
-def _nonzero_denominators(term: sp.Basic) -> list[sp.Basic]:
-    """That nothing which `term` divides by is zero, save what varies with a variable that it binds."""
-    bases = (each.base for each in subterms(term) if each.is_Pow and each.exp.is_negative)
-    free = (each for each in bases if each.free_symbols and each.free_symbols <= term.free_symbols)
-    return [compared(each, "!=", 0) for each in dict.fromkeys(free) if not is_matrix(each)]
-
-
 def _require_defined(witness: sp.Basic, term: Total, context: Context) -> None:
-    """A sign holds where its term is defined, so 1/a > 0 allows a = 0. There ∫ a e^(-ax) is 0, not 1."""
-    own = _nonzero_denominators(term.with_body(integrand(term)))
-    for fact in _nonzero_denominators(witness):
-        is_known = fact in own or context.holds(fact) or context.assuming(*own).holds(fact)
-        if not is_known and fact.free_symbols <= term.free_symbols:
-            context.require(fact)
+    """At a = 0, ∫ a e^(-ax) is 0 and not 1."""
+    require_defined(witness, term.with_body(integrand(term)), context)
 
 
 def _is_multiple(term: Total, kernel: sp.Expr, law: Law, constant: sp.Expr, context: Context) -> bool:
@@ -124,16 +114,29 @@ def telescope(term: SumOver, context: Context, primitive: sp.Expr) -> sp.Expr:
     k, inside = term.variable, context.inside(term, 0)
     following = substitute(primitive, {k: k + 1})
     need(_is_scalar(term) and not is_infinite(term.lower) and inside.equal(following - primitive, term.body))
+    need(not context.conceals(term.with_body(primitive)))
     for each in (primitive, following):
         for power in each.atoms(sp.Pow):
             if power.exp.is_negative:
                 (inside if power.has(k) else context).require(compared(power.base, "!=", 0))
-        inside.require(*(compared(part.args[0], ">", 0) for part in each.atoms(sp.gamma)))
+        poles = each.atoms(sp.gamma, sp.polygamma, sp.log)
+        inside.require(*(compared(part.args[-1], ">", 0) for part in sorted(poles, key=sp.default_sort_key)))
     context.require(ordered(term.lower, term.upper + 1))
     is_series = is_infinite(term.upper)
     last = limit(primitive, k, sp.oo, 0, context) if is_series else substitute(following, {k: term.upper})
     need(not is_infinite(last))
     return last - substitute(primitive, {k: term.lower})
+
+
+@rule("the product telescopes", r"\prod_{k=a}^{b} \frac{G(k + 1)}{G(k)} = \frac{G(b + 1)}{G(a)}")
+def telescope_product(term: ProductOver, context: Context, running: sp.Expr) -> sp.Expr:
+    k, inside = term.variable, context.inside(term, 0)
+    need(not is_matrix(term) and not any(map(is_infinite, term.outer)))
+    need(not context.conceals(term.with_body(running)))
+    need(inside.equal(following := substitute(running, {k: k + 1}), term.body * running))
+    need(inside.sign(running) == inside.sign(following) == {1})
+    context.require(ordered(term.lower, term.upper + 1))
+    return substitute(following, {k: term.upper}) / substitute(running, {k: term.lower})
 
 
 @rule(

@@ -1,4 +1,4 @@
-"""Markov chains: paths, single steps, induction on time, and the powers of a matrix."""
+"""Markov chains: paths, single steps, recurrences, induction on time, and the powers of a matrix."""
 
 from itertools import permutations
 
@@ -20,6 +20,7 @@ from derivations.terms import (
     ProductOver,
     SumOver,
     children,
+    evaluated,
     instance,
     integers,
     is_matrix,
@@ -150,3 +151,23 @@ def vanishing_powers(term: LimitOf, context: Context) -> sp.Expr:
         return sp.S.Zero
 
     return at_limit(term.body)
+
+
+@rule("unroll the recurrence", r"x_t = a x_{t-1} + b_t \implies x_n = a^n x_0 + \sum_{t=1}^n a^{n-t} b_t")
+def unroll(term: Entry, context: Context) -> sp.Expr:
+    model, family = context.model, term.family
+    need(family in model.recurrences)
+    step, first = model.recurrences[family], need(model.first_member(family))
+    need(len(term.indices) == 1 and not is_matrix(term) and not model.is_random(term.indices[0]))
+    (n,), (start,), (shift, index) = term.indices, first.indices, step.lhs.indices[0].as_coeff_Add()
+    stated = (*(each.name for each in model.definitions), *(each.variable for each in model.draws))
+    need(index.is_Symbol and [each for each in stated if family in each.free_symbols] == [first])
+    t = context.fresh("k", term, step, spare="s j")
+    value, before = evaluated(substitute(step.rhs, {index: t - shift})), context.fresh("u", term, step, t)
+    value = substitute(value, {family[t - 1]: before})
+    b = substitute(value, {before: 0})
+    a = context.normal(substitute(value, {before: 1}) - b)
+    need(not model.later_members(model.unfold(value)) and not context.depends(a, t))
+    need(context.equal(value, a * before + b))
+    context.require(*integers(start).conditions(n))
+    return a ** (n - start) * first + SumOver(a ** (n - t) * b, t, start + 1, n)

@@ -1,16 +1,19 @@
 """The laws of sums, extremes and order statistics of several draws."""
 
+from itertools import combinations
+
 import sympy as sp
 
 from derivations.algebra import Context
 from derivations.kernel.derivation import Derivation
 from derivations.kernel.lemmas import conclusion, is_closed
 from derivations.kernel.rule import need, rule
-from derivations.laws import Law, Written
+from derivations.laws import ChiSquare, Gamma, Law, Normal, Written
 from derivations.terms import (
     Conditional,
     Density,
     Each,
+    Entry,
     Expect,
     ExpectUnder,
     IntegralOver,
@@ -19,12 +22,23 @@ from derivations.terms import (
     MinOver,
     OrderStatistic,
     Probability,
+    SumOver,
+    compared,
     contains,
     instance,
     integers,
+    is_matrix,
     substitute,
 )
-from derivations.theories.dependence import are_independent, are_independent_across, continuous_law, unknowns
+from derivations.theories.dependence import (
+    are_independent,
+    are_independent_across,
+    continuous_law,
+    has_known_range,
+    observed,
+    stated_law,
+    unknowns,
+)
 from derivations.theories.derivatives import is_smooth
 
 
@@ -101,3 +115,56 @@ def mean_by_density(term: Expect, context: Context, statistic: sp.Expr, y: sp.Sy
     body = substitute(context.model.unfold(term.body), {statistic: y})
     need(not unknowns(body, term.given, context))
     return IntegralOver(body * density, y, -sp.oo, sp.oo)
+
+
+def _common_law(sample: Each, given: sp.Tuple, context: Context) -> Law:
+    """The one law of a list of independent draws."""
+    need(isinstance(sample.body, Entry) and has_known_range(sample, given, context))
+    law = need(stated_law(sample.body, given, context.inside(sample, 0)))
+    need(are_independent_across(sample, given, context) and not context.depends(law, sample.variable))
+    return law
+
+
+@rule(
+    "the deviations span one dimension less than the draws",
+    r"X_i \sim \mathcal{N}(\mu, \sigma^2) \implies \sum_{i=1}^n (X_i - \bar{X})^2 / \sigma^2"
+    r" \sim \chi^2_{n-1}",
+    theorem="Cochran's theorem",
+)
+def normal_scatter(term: LawOf, context: Context, sample: Each, c: sp.Expr) -> Law:
+    """The subject is c times the sum of the squared deviations from the sample mean."""
+    need(isinstance(law := _common_law(sample, term.given, context), Normal))
+    n, total = sample.upper - sample.lower + 1, SumOver(*sample.args)
+    need(not unknowns(c, term.given, context))
+    need(context.inside(term, 0).equal(term.body, c * (total.with_body(sample.body**2) - total**2 / n)))
+    context.require(compared(n, ">", 1), compared(c, ">", 0))
+    scale = context.normal(c * law.args[1])
+    return ChiSquare(n - 1) if scale == 1 else Gamma((n - 1) / 2, 1 / (2 * scale))
+
+
+@rule(
+    "by symmetry, each has the same share of the total",
+    r"X_i \text{ iid} \implies \mathbb{E}\Big[X_j \,\Big|\, \sum_{i=1}^n X_i\Big]"
+    r" = \frac1n \sum_{i=1}^n X_i",
+)
+def equal_shares(
+    term: Expect, context: Context, draws: Each | sp.Tuple, c: sp.Expr, mean: Derivation
+) -> sp.Expr:
+    """The condition fixes c times the total of the draws, whose `mean` exists."""
+    need(len(term.given) == 1 and not is_matrix(term) and not context.model.is_random(c))
+    statistic, value = need(observed(term.given[0], context.model))
+    inside = context.inside(term, 0)
+    if isinstance(draws, Each):
+        _common_law(draws, sp.Tuple(), inside)
+        need(isinstance(term.body, Entry) and instance(draws, term.body.indices[0]) == term.body)
+        need(not context.model.is_random(term.body.indices[0]))
+        context.require(*integers(*draws.outer).conditions(term.body.indices[0]))
+        count, total = draws.upper - draws.lower + 1, SumOver(*draws.args)
+    else:
+        need(term.body in draws and len({need(stated_law(each, (), inside)) for each in draws}) == 1)
+        need(all(are_independent(*pair, (), inside) for pair in combinations(draws, 2)))
+        count, total = len(draws), sp.Add(*draws)
+    need(inside.equal(statistic, c * total))
+    need(is_closed(conclusion(mean, Expect(term.body), context)))
+    context.require(compared(c, "!=", 0))
+    return value / (c * count)

@@ -1,18 +1,21 @@
-"""The density of a function of random variables."""
+"""The law of a function of random variables, and the inverse of a distribution function."""
 
 import sympy as sp
 
 from derivations.algebra import Context
 from derivations.kernel.derivation import Derivation
-from derivations.kernel.lemmas import law_of
+from derivations.kernel.lemmas import conclusion, law_of
 from derivations.kernel.rule import need, rule
+from derivations.laws import Law, Uniform
 from derivations.terms import (
     REALS,
     Density,
     Deriv,
     Domain,
     Formula,
+    Infimum,
     IntegralOver,
+    LawOf,
     Order,
     Probability,
     instance,
@@ -132,3 +135,43 @@ def slope_as_density(term: Deriv, context: Context) -> sp.Expr:
     need(_has_density(variable, context))
     sense = 1 if isinstance(chance.body, sp.Le | sp.Lt) else -1
     return sense * Density(variable, bound) * derivative(bound, x, context)
+
+
+@rule("the probability integral transform", r"F_X(X) \sim \mathrm{U}(0, 1)")
+def integral_transform(term: LawOf, context: Context, X: sp.Expr, F: Formula) -> Law:
+    """F runs from 0 to 1, or back, with the density of X for the size of its slope."""
+    law, x = need(continuous_law(X, term.given, context)), F.variable
+    need(not unknowns(F, term.given, context) and context.is_new(x, term, law))
+    need(context.inside(term, 0).equal(term.body, instance(F, X)))
+    ends = law.support.lower, law.support.upper
+    sense, inside = need(direction(F, *ends, context)), context.inside(IntegralOver(0, x, *ends), 0)
+    need(inside.equal(sense * derivative(F.body, x, inside), law.density(x)))
+    need(context.equal(at_ends(F.body, x, *ends, context)[::sense][0], sp.S.Zero))
+    return Uniform(0, 1)
+
+
+@rule("the distribution function rises through this level", r"F(r) = q,\ f > 0 \implies F^{-1}(q) = r")
+def quantile(term: Infimum, context: Context, root: sp.Expr, law: Derivation, chance: Derivation) -> sp.Expr:
+    X, given, level = need(quantile_of(term))
+    support = (found := law_of(X, given, law, context)).support
+    need(not support.integer and not support.rank and not context.model.is_random(root))
+    x = context.fresh("x", term, found)
+    need(context.assuming(*support.interior.conditions(x)).sign(found.density(x)) == {1})
+    context.require(*support.interior.conditions(root))
+    need(context.equal(conclusion(chance, Probability(root >= X, given), context), level))
+    return root
+
+
+def quantile_of(term: sp.Basic) -> tuple[sp.Expr, sp.Tuple, sp.Expr] | None:
+    """The X, the conditions and the q of inf {x : P(X ≤ x) ≥ q}."""
+    if not (isinstance(term, Infimum) and isinstance(term.body, sp.Piecewise) and len(term.body.args) == 1):
+        return None
+    (value, test), x = term.body.args[0], term.variable
+    if value != x or term.outer != (-sp.oo, sp.oo) or not isinstance(test, sp.Ge):
+        return None
+    if not (
+        isinstance(test.lhs, Probability) and isinstance(event := test.lhs.body, sp.Le) and event.rhs == x
+    ):
+        return None
+    found = event.lhs, test.lhs.given, test.rhs
+    return None if x in sp.Tuple(*found).free_symbols else found

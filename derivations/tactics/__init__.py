@@ -5,7 +5,7 @@ from importlib import import_module
 from derivations.tactics.asking import iid, likelihood, mle, posterior, sample_mean
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import REWRITES, SOLVERS
-from derivations.tactics.questions import NoClosedForm, prove, solve, solve_for
+from derivations.tactics.questions import NoClosedForm, find_proof, prove, solve, solve_for
 
 # A module registers its tactics when it is imported, and they are tried in this order.
 _MODULES = [
@@ -20,6 +20,7 @@ _MODULES = [
     "pushforward",
     "cases",
     "integration",
+    "series",
     "optimise",
     "information",
     "calculus",
@@ -35,6 +36,7 @@ for tactics in (REWRITES, SOLVERS):  # one module may have imported a later one
 __all__ = [
     "Chain",
     "NoClosedForm",
+    "find_proof",
     "iid",
     "likelihood",
     "mle",

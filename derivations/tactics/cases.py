@@ -132,9 +132,10 @@ def gather_cases(chain: Chain, depth: int = MOST_CASES) -> None:
     tests = _undecided(term, term.free_symbols, chain.context)
     if not tests or not depth or (depth == MOST_CASES and isinstance(term, sp.Piecewise)):
         return
-    sides = [chain.lemma(term, chain.context.assuming(each)) for each in (tests[0], tests[0].negated)]
+    test = tidy_fact(tests[0], chain.context)
+    sides = [chain.lemma(term, chain.context.assuming(each)) for each in (test, test.negated)]
     for side in sides:
         work_out(side)
         gather_cases(side, depth - 1)
         side.tidy()
-    chain.apply(rules.by_cases, tests[0], *sides)
+    chain.apply(rules.by_cases, test, *sides)

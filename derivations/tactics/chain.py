@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -15,13 +16,14 @@ from derivations.kernel.algebraic import arithmetic, simplify
 from derivations.kernel.lemmas import by_lemma
 from derivations.rules import Derivation, ReplayError, Rule, Step, take_step
 from derivations.tactics.tidy import tidy, tidy_fact
-from derivations.terms import Model, PositiveDefinite, PositiveSemidefinite, evaluated
+from derivations.terms import Model, PositiveDefinite, PositiveSemidefinite, Whole, evaluated
 
 MOST_ATTEMPTS = 4000
+WORK_OF_A_RULE = 4  # in the units of `Context.spend`
 
 
 class OutOfEffort(Exception):
-    """The search has tried as many rules as it may, or its time is up."""
+    """The search has done as much work as it may, or its time is up."""
 
 
 @dataclass
@@ -33,16 +35,16 @@ class Search:
     wanted: tuple[Any, ...] = ()  # the laws that a claim names, which are the first to try
     most_attempts: int = MOST_ATTEMPTS
     attempts: int = 0
+    work_left: float = math.inf  # counted, not timed, so that the outcome does not depend on the machine
     open_goals: list[sp.Basic] = field(default_factory=list)
     slopes: list[Derivation] = field(default_factory=list)  # derivatives whose root was not found
     tidied: set[Any] = field(default_factory=set)
     solved: dict[Any, Derivation | None] = field(default_factory=dict)
 
-    def spend(self) -> None:
-        self.attempts += 1
-        if self.attempts > self.most_attempts or (
-            self.deadline is not None and time.monotonic() > self.deadline
-        ):
+    def spend(self, work: int) -> None:
+        self.work_left -= work
+        is_late = self.deadline is not None and time.monotonic() > self.deadline
+        if self.work_left < 0 or self.attempts > self.most_attempts or is_late:
             raise OutOfEffort
 
 
@@ -60,6 +62,7 @@ class Chain:
         context = Context.of(model)
         variables = context.variables | start.free_symbols if assumes else frozenset()
         chain = cls(start, context, Search(variables, **options))
+        context.spend = chain.search.spend
         if evaluated(start) != start:
             chain.apply(arithmetic)
         return chain
@@ -85,7 +88,8 @@ class Chain:
 
         def attempt() -> bool:
             while True:
-                self.search.spend()
+                self.search.attempts += 1
+                self.search.spend(WORK_OF_A_RULE)
                 try:
                     step = take_step(rule, self.term, self.term if at is None else at, witness, self.context)
                 except Unmet as unmet:
@@ -122,6 +126,8 @@ class Chain:
         if isinstance(fact, sp.Eq) or (
             fact.is_Relational and not fact.lhs.is_Matrix and context.holds(fact.negated)
         ):
+            return False
+        if isinstance(fact, Whole) and not fact.subject.is_polynomial():  # true only by accident
             return False
         if isinstance(fact, PositiveDefinite) and context.holds(PositiveSemidefinite(-fact.subject)):
             return False

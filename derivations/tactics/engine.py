@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import sympy as sp
@@ -12,6 +12,7 @@ from derivations.algebra import Context
 from derivations.kernel.algebraic import definition
 from derivations.kernel.lemmas import may_diverge
 from derivations.rules import Derivation
+from derivations.rules.transforms import quantile_of
 from derivations.tactics.chain import Chain
 from derivations.terms import (
     At,
@@ -49,12 +50,20 @@ def solves(kind: Any) -> Callable[[Any], Any]:
 
 def _register(tactics: list[Any], kind: Any, tactic: Any) -> Any:
     tactics.append((kind, tactic))
+    _tactics_for.cache_clear()
     return tactic
+
+
+@cache
+def _tactics_for(head: Any) -> list[list[Any]]:
+    """The rewrites and the solvers for one class of term."""
+    return [[tactic for kind, tactic in each if issubclass(head, kind)] for each in (REWRITES, SOLVERS)]
 
 
 def sites(term: sp.Basic, context: Context) -> Iterator[tuple[Any, Context]]:
     """Every subterm with its context, innermost first."""
-    for position, part in enumerate(children(term)):
+    # A quantile is found from how it is written, so its probability is left as it stands.
+    for position, part in enumerate(() if quantile_of(term) else children(term)):
         if children(part) or context.model.definitions:
             yield from sites(part, context.inside(term, position))
     yield term, context
@@ -92,12 +101,8 @@ def _rewrite(chain: Chain) -> bool:
                 names = (each for each in names if context.depends(context.model.meaning(each), *moving))
             if any(chain.apply(definition, at=each) for each in names):
                 return True
-        for kind, tactic in REWRITES:
-            if (
-                isinstance(term, kind)
-                and chain.attempt(tactic, chain, term, context)
-                and chain.term != before
-            ):
+        for tactic in _tactics_for(term.__class__)[0]:
+            if chain.attempt(tactic, chain, term, context) and chain.term != before:
                 return True
     return False
 
@@ -110,7 +115,7 @@ def _solve(chain: Chain, stuck: set[sp.Basic]) -> bool:
     """Solve all the innermost goals before citing any, so that none vanishes unexamined beside a zero."""
     goals: dict[sp.Basic, Context] = {}
     for term, context in sites(chain.term, chain.context):
-        is_goal = term not in stuck and any(isinstance(term, kind) for kind, _ in SOLVERS)
+        is_goal = term not in stuck and _tactics_for(term.__class__)[1]
         if is_goal and not any(part in goals for part in subterms(term)):
             goals[term] = context
     if list(goals) == [chain.term]:
@@ -147,7 +152,7 @@ def solve_here(chain: Chain) -> bool:
 
     pending.append(goal)
     try:
-        return any(chain.attempt(closes, tactic) for kind, tactic in SOLVERS if isinstance(goal, kind))
+        return any(chain.attempt(closes, tactic) for tactic in _tactics_for(goal.__class__)[1])
     finally:
         pending.pop()
 

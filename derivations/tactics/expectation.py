@@ -237,7 +237,13 @@ def over_a_sum(chain: Chain) -> bool:
     sums = {
         each for each in subterms(term.body) if isinstance(each, SumOver) and context.model.is_random(each)
     }
-    return len(sums) == 1 and not is_matrix(total := sums.pop()) and average_over(chain, total)
+    if (
+        len(sums) != 1
+        or is_matrix(total := sums.pop())
+        or unknowns(sp.Tuple(*total.outer), term.given, context)
+    ):
+        return False
+    return average_over(chain, total)
 
 
 @solves(Expect)

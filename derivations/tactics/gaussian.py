@@ -35,6 +35,9 @@ from derivations.terms import (
     IntegralOver,
     LawOf,
     Model,
+    NormalCdf,
+    Order,
+    SumOver,
     Variance,
     is_matrix,
     substitute,
@@ -52,7 +55,7 @@ from derivations.terms.matrices import (
     times,
     transposed,
 )
-from derivations.theories.dependence import is_informed, observed, roots, unknowns
+from derivations.theories.dependence import ancestry, is_drawn, is_informed, observed, roots, unknowns
 from derivations.theories.derivatives import is_polynomial
 from derivations.theories.normal_vectors import are_jointly_normal
 
@@ -120,19 +123,38 @@ def moment_of_posterior(chain: Chain) -> bool:
 
 @solves(Expect)
 def over_one_combination(chain: Chain) -> bool:
-    """What depends on a normal vector through one linear combination is a question in one dimension."""
+    """What depends on normal variables through one linear combination is a question in one dimension."""
     term, inside = chain.term, chain.context.inside(chain.term, 0)
-    if is_matrix(term) or not is_vectorial(term, inside) or isinstance(term.body, sp.exp):
+    if is_matrix(term) or isinstance(term.body, sp.exp):
+        return False
+    if not is_vectorial(term, inside) and not _are_several_normals(term, inside):
         return False
     x, body = inside.fresh(value_of(symbol("z")), term), inside.model.unfold(term.body)
-    for part in list(subterms(body))[1:]:
+    for written in list(subterms(body))[1:]:
+        part, put = (written.lhs - written.rhs, written.func(x, 0)) if _compares(written) else (written, x)
         if not isinstance(part, sp.Expr) or is_matrix(part):
             continue
-        rest = substitute(body, {part: x})
+        rest = substitute(body, {written: put})
         if not unknowns(rest, term.given, inside) and are_jointly_normal([part], term.given, inside):
             law = solved(chain, LawOf(part, term.given))
             return law is not None and chain.apply(average, ExpectUnder(rest, x, law.result), part, law)
     return False
+
+
+def _compares(term: Any) -> bool:
+    return isinstance(term, Order) and not any(map(is_matrix, term.args)) and not term.rhs.is_number
+
+
+def _are_several_normals(term: Any, context: Context) -> bool:
+    laws = [draw.law for draw in ancestry(term, context.model)]
+    is_normal = all(isinstance(law, Normal) for law in laws) and is_drawn(term, context.model)
+    is_bent = not all(is_polynomial(term.body, x, context) for x in context.model.random)
+    return is_normal and is_bent and len(unknowns(term.body, term.given, context)) > 1
+
+
+@solves(ExpectUnder)
+def mean_of_probit(chain: Chain) -> bool:
+    return isinstance(chain.term.body, NormalCdf) and chain.apply(rules.normal_cdf_mean)
 
 
 @solves(LawOf)
@@ -161,6 +183,14 @@ def by_moments(chain: Chain) -> bool:
 @solves(LawOf)
 def law_of_vectors(chain: Chain) -> bool:
     return is_vectorial(chain.term, chain.context) and by_moments(chain)
+
+
+@solves(LawOf)
+def given_a_combination(chain: Chain) -> bool:
+    """A condition on a draw goes by Bayes' rule. One on a sum of normal draws goes by covariances."""
+    model = chain.context.model
+    known = (pair[0] for each in chain.term.given if (pair := observed(each, model)))
+    return any(isinstance(model.unfold(x), sp.Add | sp.Mul | SumOver) for x in known) and condition(chain)
 
 
 @solves(Density)

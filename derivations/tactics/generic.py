@@ -15,15 +15,17 @@ from derivations.rules.information import entropy_as_mean
 from derivations.rules.integrals import termwise
 from derivations.tactics import reasons
 from derivations.tactics.chain import Chain
-from derivations.tactics.engine import rewrites, sites
+from derivations.tactics.engine import rewrites, sites, solves
 from derivations.terms import (
     Density,
     Entropy,
     Independent,
     IntegralOver,
     MutualInformation,
+    Order,
     Probability,
     SumOver,
+    is_infinite,
     is_matrix,
     subterms,
 )
@@ -86,6 +88,15 @@ def sum_over_values(chain: Chain, term: Any, context: Context) -> bool:
         return True
 
     return any(chain.attempt(fold, *each) for each in _foldings(term, context))
+
+
+@solves(SumOver | IntegralOver)
+def over_the_tail(chain: Chain) -> bool:
+    term = chain.term
+    chances = [
+        x for x in sp.Mul.make_args(term.body) if isinstance(x, Probability) and isinstance(x.body, Order)
+    ]
+    return len(chances) == 1 and is_infinite(term.upper) and chain.apply(rules.total_of_chances, *chances)
 
 
 def _spelling(term: Any, context: Context) -> tuple[Any, sp.Expr] | None:

@@ -14,12 +14,24 @@ from derivations.algebra.forms import ONE, Logarithm, Radical, base_expr, from_p
 from derivations.algebra.signs import ANY, NONNEGATIVE, POSITIVE, SignSet
 from derivations.kernel.algebraic import comparison, simplify
 from derivations.rules import Derivation
-from derivations.rules.inequalities import by_cases, by_rising, from_bounds, termwise_bound
+from derivations.rules.inequalities import by_cases, by_rising, every_term, from_bounds, termwise_bound
 from derivations.tactics.chain import Chain
 from derivations.tactics.inequality_theorems import Theorems
 from derivations.tactics.inequality_totals import switches
 from derivations.tactics.tidy import speller
-from derivations.terms import SENSES, Entry, Formula, Probability, SumOver, instance, is_data_sum, subterms
+from derivations.terms import (
+    SENSES,
+    Entry,
+    Formula,
+    MaxOver,
+    MinOver,
+    NormalCdf,
+    Probability,
+    SumOver,
+    instance,
+    is_data_sum,
+    subterms,
+)
 
 Support = list[tuple[Form, Derivation]]  # lemmas, each with the multiple of its own gap that is taken away
 MOST_CASES = 5
@@ -43,7 +55,10 @@ def compare(chain: Chain, other: sp.Expr, relation: str) -> bool:
 def in_each_case(chain: Chain, other: sp.Expr, relation: str) -> bool:
     tests = switches(chain.context.model.unfold(sp.Tuple(chain.term, other)))
     is_fit = relation in by_cases and 0 < len(tests) <= MOST_CASES
-    return is_fit and chain.apply(by_cases[relation], other, tests, assume=False)
+    # x ≤ 0 and x ≥ 0 overlap in a point, which is seen to be one only if it is a case of its own.
+    gaps = [each.gts - each.lts for each in tests if isinstance(each, sp.Le | sp.Ge)]
+    points = [sp.Eq(gap, 0, evaluate=False) for at, gap in enumerate(gaps) if -gap in gaps[:at]]
+    return is_fit and chain.apply(by_cases[relation], other, points + tests, assume=False)
 
 
 def equal_by_cases(left: Chain, right: Chain) -> bool:
@@ -89,8 +104,29 @@ class _Search:
         chain, context = self.chain, self.context
         if in_each_case(chain, self.other, self.relation):
             return True
+        if self._for_every_term():
+            return True
         gap = (context.form(chain.term) - context.form(self.other)) * self.sense
         return any(self._conclude(support, gap) for support in self._supports(gap)) or self._each_case_alone()
+
+    def _for_every_term(self) -> bool:
+        """A largest value is at most a bound if each value is. The extreme may stand on either side."""
+        flipped = "<=" if self.sense > 0 else ">="
+        for extreme, bound, relation in (
+            (self.chain.term, self.other, self.weak),
+            (self.other, self.chain.term, flipped),
+        ):
+            if (
+                self.depth
+                and self.relation == self.weak
+                and isinstance(extreme, MinOver if relation == ">=" else MaxOver)
+            ):
+                k = self.context.fresh(extreme.variable, extreme.body, bound, spare="j k l")
+                renamed = extreme.func(instance(extreme, k), k, *extreme.outer)
+                each = self._inner(renamed.body, bound, relation, self.context.inside(renamed, 0))
+                for lemma in self.theorems.lemma(renamed, every_term[relation], each) if each else ():
+                    return self.chain.apply(from_bounds[self.relation], self.other, [1], lemma)
+        return False
 
     def _conclude(self, support: Support, gap: Form) -> bool:
         chain = self.chain
@@ -141,7 +177,7 @@ class _Search:
         if not self.depth:
             return self.theorems.about(gap)
         termwise = self._termwise(gap) if self.relation == self.weak else ()
-        if gap.expr.has(Probability):  # no change of scale brings a theorem nearer to one
+        if gap.expr.has(Probability, NormalCdf):  # no change of scale brings a theorem nearer to one
             return joined(self.theorems.about(gap), termwise)
         return joined(self._squared(gap), self.theorems.about(gap), termwise, self._rescaled(gap))
 

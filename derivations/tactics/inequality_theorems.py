@@ -13,7 +13,16 @@ from derivations.algebra import Context, Form, NoForm
 from derivations.algebra.signs import NONNEGATIVE
 from derivations.kernel.algebraic import comparison, simplify
 from derivations.rules import Derivation, Rule
-from derivations.rules.inequalities import cauchy_schwarz, jensen, markov_bound, one_term, pinsker, taylor
+from derivations.rules.inequalities import (
+    cauchy_schwarz,
+    jensen,
+    markov_bound,
+    one_term,
+    pinsker,
+    taylor,
+    towards_limit,
+    union_bound,
+)
 from derivations.rules.information import most_entropy, never_negative
 from derivations.rules.matrix_order import inner_product_bound
 from derivations.tactics.chain import Chain
@@ -33,6 +42,7 @@ from derivations.terms import (
     MaxOver,
     MinOver,
     MutualInformation,
+    NormalCdf,
     Operator,
     Order,
     Probability,
@@ -66,6 +76,7 @@ class Theorems:
     def about(self, gap: Form) -> Lemmas:
         of_totals = (
             self._shannon,
+            self._unions,
             self._markov,
             self._log_sums,
             self._covariances,
@@ -215,6 +226,11 @@ class Theorems:
                     x, y = map(as_matrix, (transposed(times(*factors[:at])), times(*factors[at:])))
                     yield from self.lemma(each**2, inner_product_bound["<="], x, y, sp.Identity(y.rows))
 
+    def _unions(self, gap: Form) -> Lemmas:
+        for chance in outermost(self.written):
+            if isinstance(chance, Probability):
+                yield from self.lemma(chance, union_bound)
+
     def _markov(self, gap: Form) -> Lemmas:
         """Markov's inequality through a power, a shifted square, or a function whose mean is in the gap."""
         for chance in outermost(self.written):
@@ -298,7 +314,11 @@ class Theorems:
         variables = sorted({*outermost(whole), *_free_outside(whole)}, key=sp.default_sort_key)
         for x in variables:
             f = Formula(_outside_totals(whole, x, t), t)
-            turning = roots_of(derivative(f.body, t, context), t, context) if len(variables) == 1 else []
+            if whole.has(NormalCdf):  # a tail meets its bounds only at infinity
+                yield from self.lemma(whole, towards_limit[">" + self.relation[1:]], f, x)
+            is_powered = any(each.exp.free_symbols for each in whole.atoms(sp.Pow))
+            slope = derivative(f.body, t, context)
+            turning = roots_of(slope, t, context) if len(variables) == 1 or is_powered else []
             for a in dict.fromkeys(
                 [sp.S.Zero, sp.S.One, *turning, *(each for each in variables if each != x)]
             ):

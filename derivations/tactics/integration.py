@@ -16,8 +16,10 @@ from derivations.rules.expectations import mean_as_integral
 from derivations.rules.integrals import Total
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, solves, work_out
+from derivations.tactics.identities import expand_waves
 from derivations.tactics.kernels import recognise
 from derivations.tactics.primitives import antiderivatives, antidifferences, centre_of, substitutions
+from derivations.tactics.series import by_known_series
 from derivations.tactics.tidy import speller, tidy
 from derivations.terms import (
     ExpectUnder,
@@ -56,7 +58,11 @@ def _is_ready(chain: Chain) -> bool:
 
 
 def _summed(chain: Chain) -> tuple[Context, Form]:
-    inside = chain.context.inside(chain.term, 0)
+    inside, x = chain.context.inside(chain.term, 0), chain.term.variable
+    if is_matrix(x):  # a fixed total would take the last component out of sight
+        inside = inside.with_facts(
+            tuple(each for each in inside.facts if not (each.is_Equality and each.has(x)))
+        )
     return inside, inside.form(integrals.integrand(chain.term))
 
 
@@ -94,6 +100,9 @@ def by_normaliser(chain: Chain, term: Any, inside: Context, form: Form) -> bool:
     return False
 
 
+_solves_total(SumOver)(by_known_series)
+
+
 @_solves_total(IntegralOver)
 def by_antiderivative(chain: Chain, term: Any, inside: Context, form: Form) -> bool:
     if is_matrix(term.variable):
@@ -101,6 +110,12 @@ def by_antiderivative(chain: Chain, term: Any, inside: Context, form: Form) -> b
     return any(
         chain.apply(integrals.antiderivative, each) for each in antiderivatives(form, term.variable, inside)
     )
+
+
+@_solves_total(IntegralOver)
+def with_one_angle(chain: Chain, term: Any, inside: Context, form: Form) -> bool:
+    angles = {each.args[0] for each in term.body.atoms(sp.sin, sp.cos) if each.has(term.variable)}
+    return len(angles) > 1 and expand_waves(chain)
 
 
 @_solves_total(Total)
@@ -182,7 +197,8 @@ def by_substitution(chain: Chain, term: Any, inside: Context, form: Form) -> boo
         term.variable
     ):
         return False
-    if term.outer == (-sp.oo, sp.oo) and not any(base is sp.E for base in form.factored()[1]):
+    powers = form.factored()[1]
+    if term.outer == (-sp.oo, sp.oo) and (sp.E not in powers or isinstance(powers.get(term.variable), Form)):
         return chain.apply(integrals.split_range, centre_of(form, term.variable, inside))
 
     def moved(change: IntegralOver) -> bool:

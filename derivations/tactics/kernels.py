@@ -88,7 +88,7 @@ def recognise(form: Form, x: sp.Basic, support: Domain, context: Context) -> Ite
     for family in sorted(LAWS, key=lambda each: len(each.parameters)):
         with suppress(NoForm):
             if (law := _guess(family, kernel, context)) is not None:
-                inside = context.granting(*law.conditions())
+                inside = context.granting(*law.conditions(), *(support.conditions(x) if support.rank else ()))
                 constant = (inside.form(form.expr) / inside.form(law.density(x))).expr
                 if not context.depends(constant, x):
                     yield law, constant

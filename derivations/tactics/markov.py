@@ -21,6 +21,7 @@ from derivations.terms import (
     Column,
     Density,
     Each,
+    Entry,
     Formula,
     LimitOf,
     Model,
@@ -40,6 +41,11 @@ def along_the_chain(chain: Chain, term: Any, context: Context) -> bool:
     if isinstance(states, Each) and rules.previous_state(states.body, context.inside(states, 0)):
         return chain.apply(rules.one_after_another, context.fresh("t", term, spare="s k"), at=term)
     return rules.previous_state(states, context) is not None and chain.apply(rules.markov_property, at=term)
+
+
+@rewrites(Entry)
+def from_the_start(chain: Chain, term: Any, context: Context) -> bool:
+    return bool(context.model.later_members(term)) and chain.apply(rules.unroll, at=term)
 
 
 def law_after_steps(law: Column, model: Model) -> Derivation:

@@ -19,7 +19,18 @@ from derivations.tactics.expectation import undo_tower
 from derivations.tactics.matrix_gradients import has_matrices, rate_of
 from derivations.tactics.reasons import expand
 from derivations.tactics.tidy import speller, tidy
-from derivations.terms import Covariance, Expect, Norm, Variance, bottom_up, is_matrix, substitute, subterms
+from derivations.terms import (
+    Covariance,
+    Entry,
+    Expect,
+    Norm,
+    SumOver,
+    Variance,
+    bottom_up,
+    is_matrix,
+    substitute,
+    subterms,
+)
 from derivations.terms.matrices import (
     SCALAR,
     as_matrix,
@@ -152,6 +163,20 @@ def _in_normal_form(chain: Chain, term: Any, inside: Context) -> bool:
     )
     expanded = Expect(body, term.given)
     return body != term.body and chain.apply(expand, expanded, at=term) and _by_linearity(chain, expanded)
+
+
+@rewrites(Variance | Covariance)
+def covariance_of_weighted_sums(chain: Chain, term: Any, context: Context) -> bool:
+    """Of a normal sample: the weights come out whole, where squaring would multiply them all out."""
+    pair, inside = context.model.unfold(sp.Tuple(term.args[0], term.args[-2])), context.inside(term, 0)
+    if is_vectorial(term, context) or not all(each.has(Entry) for each in pair) or term.given:
+        return False
+    if not are_jointly_normal(pair, term.given, inside):
+        return False
+    if all(isinstance(each, Entry) for each in pair):
+        return pair[0] != pair[1] and chain.apply(gaussian.normal_covariance, at=term)
+    weighted = (x for x in subterms(pair) if isinstance(x, SumOver) and not isinstance(x.body, Entry))
+    return any(map(context.model.is_random, weighted)) and chain.apply(rules.bilinearity, at=term)
 
 
 @rewrites(Variance | Covariance)

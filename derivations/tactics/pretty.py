@@ -102,14 +102,31 @@ class Pretty:
         if form.number is not None:
             return form.expr
         if (form, depth) not in self._spelled:
+            self.context.spend(1)
             options = [self._factored(form, depth)]
-            if len(form.terms) > 1 and all(
-                isinstance(n, int) and not isinstance(base, sp.gamma)
-                for base, n in form.factored()[1].items()
-            ):
+            powers = form.factored()[1] if len(form.terms) > 1 else {}
+            if powers and all(isinstance(n, int) and not isinstance(x, sp.gamma) for x, n in powers.items()):
                 options += self._as_sums(form, depth)
+            elif sp.E in powers:
+                options += self._multiplied_in(form, powers, depth)
             self._spelled[form, depth] = min(options, key=cost)
         return self._spelled[form, depth]
+
+    def _multiplied_in(self, form: Form, powers: Powers, depth: int) -> list[sp.Expr]:
+        """(1 - eˣ) e⁻ˣ as e⁻ˣ - 1."""
+        sums = [x for x, n in powers.items() if isinstance(x, Form) and n == 1 and x.expr.has(sp.exp)]
+        if len(sums) != 1 or len(sums[0].terms) > MOST_REGROUPED:
+            return []
+        inner = sums[0] * from_powers({sp.E: powers[sp.E]})
+        options = [
+            self._factored(form / (inner * sign), depth) * min(self._as_sums(inner * sign, depth), key=cost)
+            for sign in (1, -1)
+        ]
+        return options + (
+            self._as_sums(form, depth)
+            if all(isinstance(n, int) for x, n in powers.items() if x is not sp.E)
+            else []
+        )
 
     def _as_sums(self, form: Form, depth: int) -> list[sp.Expr]:
         options = [sp.Add(*(self._factored(each, 0) for each in form.summands()))]

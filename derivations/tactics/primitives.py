@@ -29,6 +29,8 @@ def antiderivatives(form: Form, x: sp.Symbol, context: Context, parts: int = MOS
             if not context.depends(scale, x):
                 yield tidy(scale * shape, context)
                 return
+    if (found := _of_waves(form, x, context)) is not None:
+        yield found
     if parts and (found := _of_gaussian_moment(form, x, context, parts)) is not None:
         yield found
     for base, n in form.factored()[1].items():
@@ -41,6 +43,26 @@ def antiderivatives(form: Form, x: sp.Symbol, context: Context, parts: int = MOS
                 if None not in rests:
                     yield first * second - sp.Add(*rests)
                     return
+
+
+def _of_waves(form: Form, x: sp.Symbol, context: Context) -> sp.Expr | None:
+    """Sines and cosines of one angle, times an exponential, integrate to more of the same."""
+    angles = {each.args[0] for each in form.expr.atoms(sp.sin, sp.cos) if each.has(x)}
+    if len(angles) != 1 or form.below and any(each.expr.has(x) for each in form.below):
+        return None
+    (angle,), growth = angles, sp.exp(as_form(form.factored()[1].get(sp.E, 0)).expr)
+    waves = sp.sin(angle), sp.cos(angle)
+    degrees = (sum(n for base, n in each if base_expr(base) in waves) for each in form.terms)
+    if not isinstance(degree := max(degrees), int) or degree > MOST_PARTS:
+        return None
+    basis = [x, *(growth * waves[0] ** i * waves[1] ** j for i in (0, 1) for j in range(degree + 1 - i))]
+    weights = [context.fresh(f"_weight{at}") for at in range(len(basis))]
+    guess = sp.Add(*(c * each for c, each in zip(weights, basis, strict=True)))
+    gaps = [c.expr for c, _ in separated(context.form(derivative(guess, x, context)) - form, x)]
+    for values in sp.linsolve(gaps, weights):
+        found = substitute(guess, dict(zip(weights, values, strict=True)))
+        return tidy(substitute(found, dict.fromkeys(weights, 0)), context)
+    return None
 
 
 def _of_gaussian_moment(form: Form, x: sp.Symbol, context: Context, parts: int) -> sp.Expr | None:
@@ -80,17 +102,27 @@ def _shapes(form: Form, x: sp.Symbol, context: Context) -> Iterator[sp.Expr]:
 
 
 def antidifferences(form: Form, k: sp.Symbol, context: Context) -> Iterator[sp.Expr]:
-    """For a geometric term, and by Gosper's algorithm for one whose successive ratio is rational."""
+    """For a geometric term, by Gosper's algorithm, and by the derivatives of log Γ for log k and 1/kⁿ."""
     ratio = context.form(substitute(form.expr, {k: k + 1})) / form
     if not context.depends(ratio.expr, k):
         if ratio != ONE:
             yield tidy(form.expr, context) / tidy((ratio - 1).expr, context)
-    elif len(ratio.expr.free_symbols) > MOST_GOSPER_SYMBOLS:
         return
-    elif not contains(form.expr, Operator, sp.Piecewise) and ratio.expr.is_rational_function(k):
+    if contains(form.expr, Operator, sp.Piecewise) or len(ratio.expr.free_symbols) > MOST_GOSPER_SYMBOLS:
+        return
+    if ratio.expr.is_rational_function(k):
         with suppress(sp.PolynomialError, ValueError, NotImplementedError):
             if (multiple := gosper_term(tidy(form.expr, context), k)) is not None:
                 yield tidy(multiple * form.expr, context)
+    c, shape = tidy(form.expr, context).as_independent(k, as_Add=False)
+    base, power = (shape.args[0], 0) if isinstance(shape, sp.log) else shape.as_base_exp()
+    if (slope := base.diff(k)).is_Rational and slope and sp.S(power).is_Integer and power <= 0:
+        z = base / abs(slope) + int(bool(slope < 0))
+        if power:
+            scale = c * sp.sign(slope) * abs(slope) ** power * (-1) ** (power + 1) / sp.factorial(-power - 1)
+            yield scale * sp.polygamma(-power - 1, z)
+        elif abs(slope) == 1:
+            yield c * slope * sp.log(sp.gamma(z))
 
 
 def centre_of(form: Form, x: sp.Symbol, context: Context) -> sp.Expr:

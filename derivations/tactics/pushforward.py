@@ -11,7 +11,7 @@ from derivations.laws import Law
 from derivations.rules import Derivation, densities, transforms
 from derivations.tactics.chain import Chain
 from derivations.tactics.density import sum_out
-from derivations.tactics.engine import solved, solves
+from derivations.tactics.engine import solved, solves, work_out
 from derivations.tactics.equations import roots_of
 from derivations.tactics.expectation import value_for
 from derivations.tactics.kernels import recognise
@@ -22,9 +22,12 @@ from derivations.terms import (
     Domain,
     Each,
     Formula,
+    Infimum,
     IntegralOver,
     LawOf,
+    NormalCdf,
     Operator,
+    Probability,
     SumOver,
     is_matrix,
     ordered,
@@ -146,3 +149,40 @@ def by_counting(chain: Chain) -> bool:
     model, subject = chain.context.model, chain.term.variables[0]
     is_of_sample = any(isinstance(each, Each) for each in unknowns(subject, chain.term.given, chain.context))
     return model.draw_of(subject) is None and not is_of_sample and chain.apply(densities.mass_as_mean)
+
+
+@solves(LawOf | Density)
+def by_own_distribution_function(chain: Chain) -> bool:
+    """Φ has no inverse among the terms, so a change of variables does not reach Φ(X)."""
+    term, context = chain.term, chain.context
+    subject = context.model.unfold(term.variables[0] if isinstance(term, Density) else term.body)
+    if not subject.has(NormalCdf) or len(sources := unknowns(subject, term.given, context)) != 1:
+        return False
+    side = chain.lemma(LawOf(term.variables[0], term.given)) if isinstance(term, Density) else chain
+    x = context.fresh("x", term, spare="u v")
+    if not side.apply(
+        transforms.integral_transform, *sources, Formula(substitute(subject, {sources[0]: x}), x)
+    ):
+        return False
+    return side is chain or chain.apply(densities.density_by_law, side)
+
+
+@solves(Infimum)
+def by_inverting(chain: Chain) -> bool:
+    context, found = chain.context, transforms.quantile_of(chain.term)
+    if found is None or (lemma := solved(chain, LawOf(*found[:2]))) is None:
+        return False
+    (X, given, level), law, x = found, lemma.result, context.fresh("x", chain.term, spare="u v")
+    inside = context.assuming(*law.support.interior.conditions(x))
+    if law.support.integer or (below := solved(chain, Probability(x >= X, given), inside)) is None:
+        return False
+    branches = [each.expr for each in below.result.args] if below.result.is_Piecewise else [below.result]
+    roots = [root for each in branches for root in roots_of(each - level, x, inside)]
+    for root in (tidy(each, context) for each in [*roots, law.args[0]]):  # a centre, if Φ is in the way
+        side = chain.lemma(Probability(root >= X, given))
+        is_within = all(
+            side.context.holds(x) or side.assume(x) for x in law.support.interior.conditions(root)
+        )
+        if is_within and work_out(side) and chain.apply(transforms.quantile, root, lemma, side):
+            return True
+    return False

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import sympy as sp
 
-from derivations.algebra import Context
+from derivations.algebra import Context, NoForm
 from derivations.kernel.algebraic import arithmetic, definition, drop_constant, simplify, solve_equation
 from derivations.kernel.lemmas import backwards, may_diverge
 from derivations.laws import Law
@@ -18,9 +18,11 @@ from derivations.tactics.chain import MOST_ATTEMPTS, Chain, OutOfEffort
 from derivations.tactics.engine import is_open, open_parts, solved, work_out
 from derivations.tactics.equations import roots_of
 from derivations.tactics.generic import by_name
+from derivations.tactics.identities import by_identities
 from derivations.tactics.inequalities import compare, equal_by_cases
 from derivations.tactics.matrix_bounds import by_definiteness
-from derivations.tactics.tidy import tidy
+from derivations.tactics.pretty import cost
+from derivations.tactics.tidy import in_terms_of, speller, tidy
 from derivations.terms import (
     SENSES,
     Claim,
@@ -33,6 +35,7 @@ from derivations.terms import (
     LawOf,
     Model,
     Probability,
+    SumOver,
     children,
     contains,
     evaluated,
@@ -40,6 +43,11 @@ from derivations.terms import (
     subterms,
 )
 from derivations.theories.matrices import where_defined
+
+WORK_OF_A_PROOF = 20_000  # about three seconds, and twice what the longest proof in the tests takes
+WORK_OF_AN_ANSWER = 60_000
+# SymPy refuses to build some terms, in each of these ways. For a search that is a proof not found.
+_DEAD_ENDS = (ReplayError, ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError)
 
 
 class NoClosedForm(Exception):
@@ -57,14 +65,29 @@ class NoClosedForm(Exception):
 
 def solve(term: sp.Basic, model: Model, deadline: float | None = None) -> Derivation:
     """Derive a closed form. A side condition that the model does not give is listed as a hypothesis."""
-    chain = Chain.begin(term, model, deadline=deadline)
-    with suppress(OutOfEffort):
+    chain = Chain.begin(term, model)
+    chain.search.deadline, chain.search.work_left = deadline, WORK_OF_AN_ANSWER
+    is_solved = False
+    with suppress(OutOfEffort, NoForm):
         chain.apply(definition)
-        if work_out(chain) and _is_settled(chain):
+        if is_solved := work_out(chain) and _is_settled(chain):  # the rest is spelling
             gather_cases(chain)
             chain.tidy()
-            return _with_fewest_hypotheses(chain.derivation())
+            _with_own_names(chain)
+    if is_solved:
+        return _with_fewest_hypotheses(chain.derivation())
     raise NoClosedForm(chain.derivation(), open_parts(chain.term, chain.context), *chain.search.slopes[:1])
+
+
+def _with_own_names(chain: Chain) -> None:
+    """An answer to a question about S = X + Y speaks of S, and not of X and Y."""
+    context, model = chain.context, chain.context.model
+    names = [x for x in chain.start.free_symbols if x.is_Symbol and model.meaning(x) is not None]
+    names = sorted(filter(model.is_random, names), key=str)
+    if names and model.is_random(chain.term):
+        named = in_terms_of(chain.term, names, context, lambda term, here, _: speller(term, here).term(term))
+        if named.free_symbols.isdisjoint(model.random) or cost(named) < cost(chain.term):
+            chain.apply(simplify, named)
 
 
 def _with_fewest_hypotheses(derivation: Derivation) -> Derivation:
@@ -91,21 +114,30 @@ def solve_for(unknown: sp.Symbol, equation: sp.Eq, model: Model) -> Derivation:
 def prove(
     claim: Claim, model: Model, deadline: float | None = None, attempts: int = MOST_ATTEMPTS
 ) -> Derivation | None:
-    """A derivation that shows the claim and has been replayed, or None. It assumes nothing that is not given,
-    except that the logarithms and roots in the claim are defined. It tries at most `attempts` rules.
+    """A derivation that shows the claim and has been replayed, or None.
+
+    It assumes nothing that is not given, except that what the claim writes is defined. It gives up after a
+    fixed amount of work, or after trying `attempts` rules.
     """
+    with suppress(*_DEAD_ENDS):
+        return find_proof(claim, model, deadline, attempts)
+    return None
+
+
+def find_proof(
+    claim: Claim, model: Model, deadline: float | None = None, attempts: int = MOST_ATTEMPTS
+) -> Derivation | None:
+    """`prove`, for tests that should see where a search breaks down."""
     wanted = tuple(evaluated(each) for each in (claim.lhs, claim.rhs) if isinstance(each, Law))
-    with suppress(OutOfEffort, ReplayError, OverflowError):
-        model = model.with_events(claim.lhs, claim.rhs) if model.arbitrary else model
-        left = Chain.begin(
-            claim.lhs, model, assumes=False, deadline=deadline, wanted=wanted, most_attempts=attempts
-        )
+    model = model.with_events(claim.lhs, claim.rhs) if model.arbitrary else model
+    limits = {"deadline": deadline, "most_attempts": attempts, "work_left": WORK_OF_A_PROOF}
+    with suppress(OutOfEffort, NoForm):
+        left = Chain.begin(claim.lhs, model, assumes=False, wanted=wanted, **limits)
         left.hypotheses += [fact for fact in _where_defined(claim, model) if not left.context.holds(fact)]
         right = left.lemma(claim.rhs)
         right.apply(arithmetic)
         if _as_written(left, right, claim) or _worked_out(left, right, claim):
-            derivation = left.derivation()
-            replay(derivation)
+            replay(derivation := left.derivation())
             return derivation if derivation.shows(claim) else None
     return None
 
@@ -133,7 +165,7 @@ def join(left: Chain, right: Chain, claim: Claim) -> bool:
         is_joined = (
             by_name(left, right) or left.apply(simplify, right.term) or left.apply(same_law, right.term)
         )
-        is_joined = is_joined or equal_by_cases(left, right)
+        is_joined = is_joined or equal_by_cases(left, right) or by_identities(left, right)
     elif claim.relation == "propto":
         is_joined = left.apply(drop_constant, right.term, claim.variables)
     else:
@@ -163,7 +195,8 @@ def _where_defined(claim: Claim, model: Model) -> list[sp.Basic]:
     """What the claim takes for granted by writing a law, a logarithm or a root outside every binder."""
     sides = evaluated(model.unfold(sp.Tuple(claim.lhs, claim.rhs)))
     facts = [fact for fact in where_defined(sides) if fact.has(sp.Determinant)]
-    if contains(sides, IntegralOver):
+    has_counts = any(draw.law.support.integer for draw in model.draws)  # whose means are sums
+    if contains(sides, IntegralOver, SumOver) or model.recurrences or has_counts:
         facts += [fact for fact in where_defined(sides) if fact not in facts]
     stack = [claim.lhs, claim.rhs]
     while stack:

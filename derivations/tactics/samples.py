@@ -18,12 +18,13 @@ from derivations.rules.densities import density_by_law
 from derivations.rules.extrema import all_at_once
 from derivations.rules.integrals import split_range
 from derivations.tactics.chain import Chain
-from derivations.tactics.engine import rewrites, solved_assuming, solves, work_out
-from derivations.tactics.expectation import value_for
+from derivations.tactics.engine import rewrites, solved, solved_assuming, solves, work_out
+from derivations.tactics.expectation import average_over, value_for
 from derivations.tactics.tidy import tidy
 from derivations.terms import (
     Density,
     Each,
+    Entry,
     Expect,
     ExpectUnder,
     LawOf,
@@ -37,7 +38,7 @@ from derivations.terms import (
     subterms,
     symbols,
 )
-from derivations.theories.dependence import is_discrete, is_drawn, stated_law, unknowns
+from derivations.theories.dependence import is_discrete, is_drawn, observed, parents, stated_law, unknowns
 from derivations.theories.derivatives import derivative
 
 
@@ -65,6 +66,44 @@ def over_extreme(chain: Chain) -> bool:
     return _cut_at(chain, [end for end in (support.lower, support.upper) if not is_infinite(end)])
 
 
+def _scatter(term: Any, context: Context, part: sp.Expr) -> tuple[Each, sp.Expr] | None:
+    """The sample, and the c for which `part` is c times its sum of squared deviations."""
+    found = [each for each in unknowns(part, term.given, context) if isinstance(each, Each)]
+    if not found or is_matrix(part) or is_matrix(found[0].body) or not isinstance(found[0].body, Entry):
+        return None
+    total, n = SumOver(*found[0].args), found[0].upper - found[0].lower + 1
+    c = (context.form(part) / context.form(total.with_body(total.body**2) - total**2 / n)).expr
+    return None if context.model.is_random(c) else (found[0], tidy(c, context))
+
+
+@solves(LawOf)
+def of_scatter(chain: Chain) -> bool:
+    found = _scatter(chain.term, chain.context, chain.term.body)
+    return found is not None and chain.apply(rules.normal_scatter, *found)
+
+
+@solves(Expect)
+def over_scatter(chain: Chain) -> bool:
+    term, context = chain.term, chain.context
+    bases = (x.args[0] for x in subterms(context.model.unfold(term.body)) if x.is_Pow or x.is_Function)
+    sums = (each for each in bases if isinstance(each, sp.Expr) and each.has(SumOver))
+    return any(_scatter(term, context, each) and average_over(chain, each) for each in sums)
+
+
+@rewrites(Expect)
+def by_symmetry(chain: Chain, term: Any, context: Context) -> bool:
+    pair = len(term.given) == 1 and is_drawn(term, context.model) and observed(term.given[0], context.model)
+    if not pair or not isinstance(term.body, sp.Symbol | Entry) or is_matrix(term) or is_matrix(pair[0]):
+        return False
+    if isinstance(pair[0], Each) or not (found := unknowns(pair[0], (), context)) or found == [pair[0]]:
+        return False
+    draws = found[0] if isinstance(found[0], Each) else found
+    total = SumOver(*draws.args) if isinstance(draws, Each) else sp.Add(*found)
+    c = (context.form(pair[0]) / context.form(total)).expr
+    mean = None if context.model.is_random(c) else solved(chain, Expect(term.body), context)
+    return mean is not None and chain.apply(rules.equal_shares, draws, c, mean, at=term)
+
+
 def _cut_at(chain: Chain, points: list[sp.Expr]) -> bool:
     """Cut an integral at rising points before its integrand is worked out, which settles its cases."""
     if not points:
@@ -85,6 +124,13 @@ def _is_sum(term: Any, context: Context) -> bool:
     is_single = (isinstance(each, SumOver) or len(unknowns(each, term.given, context)) <= 1 for each in parts)
     is_count = any(draw.law.support.integer and draw.law.shape for draw in ancestry(term.body, context.model))
     return (is_count or len(found) > 1 or any(isinstance(each, Each) for each in found)) and all(is_single)
+
+
+def _is_mixture(chain: Chain) -> bool:
+    """Whether a claim names the law of a draw whose parameter is drawn too. Its density is a harder sum."""
+    term, context = chain.term, chain.context
+    is_plain = isinstance(term.body, sp.Symbol) and not term.given and is_drawn(term, context.model)
+    return is_plain and bool(chain.search.wanted and parents(term.body, (), context))
 
 
 def _candidates(term: Any, generating: sp.Expr, t: sp.Symbol, context: Context) -> Iterator[Law]:
@@ -121,7 +167,7 @@ def _generating_function(family: Any) -> tuple[sp.Expr, tuple[sp.Symbol, ...]]:
 @solves(LawOf)
 def by_generating_function(chain: Chain) -> bool:
     term, context = chain.term, chain.context
-    if not _is_sum(term, context):
+    if not (_is_sum(term, context) or _is_mixture(chain)):
         return False
     t, x = context.fresh("t", term, spare="s u"), value_for(term.body, context, term)
     # The lemmas may assume what they need of t. The rule checks that it holds near zero.

@@ -18,6 +18,7 @@ from derivations.terms import (
     Binder,
     Conditional,
     Entry,
+    NormalCdf,
     Optimum,
     OverIndex,
     SumOver,
@@ -116,6 +117,7 @@ def _spellings(
 
     form, names = context.form(term), [name for name in names if not is_matrix(name)]
     options = [spell(term, context)]
+    options += [in_terms_of(term, [each], context, spell) for each in _neighbours(form)]
     sums = [each for each in subterms(form.expr) if isinstance(each, SumOver)]
     is_algebraic = not any(isinstance(n, Form) for each in form.terms for _, n in each)
     if not sums or not is_algebraic or len(form.terms) > MOST_REGROUPED or cost(options[0]) < 8 and not names:
@@ -136,6 +138,15 @@ def _spellings(
     ]
 
 
+def _neighbours(form: Form) -> list[sp.Expr]:
+    """Φ(-z) for Φ(z), and ψ(z + 1) for ψ(z), which the normal form never chooses."""
+    atoms = [each for each in form.expr.atoms(NormalCdf, sp.polygamma) if each.free_symbols]
+    if len(atoms) != 1 or len(form.terms) < 2:
+        return []
+    *order, z = atoms[0].args
+    return [atoms[0].func(*order, z + 1 if order else -z)]
+
+
 def _centred(
     sums: list[Any], names: list[Any], term: sp.Expr, indices: Any, context: Context
 ) -> list[sp.Expr]:
@@ -143,7 +154,7 @@ def _centred(
     found = []
     for each in dict.fromkeys(sums):
         entry, power = each.body.as_base_exp()
-        if power == 2 and isinstance(entry, Entry) and (plain := each.with_body(entry)) in sums:
+        if power == 2 and isinstance(entry, Entry | sp.log) and (plain := each.with_body(entry)) in sums:
             index = context.fresh(indices.get(each.upper, "i"), *each.free_symbols, spare="j k")
             other = context.fresh("j", index, *each.free_symbols, spare="k l")
             mean = SumOver(substitute(entry, {each.variable: other}), other, *each.outer) / (
@@ -161,7 +172,8 @@ def tidy_fact(fact: Any, context: Context) -> sp.Basic:
     if not isinstance(fact, sp.Lt | sp.Le | sp.Gt | sp.Ge | sp.Ne) or any(map(is_matrix, fact.args)):
         return fact
     # Spelling teaches a context signs, and replay could not check a step that leant on them.
-    context = Context(context.model, context.facts)
+    spend, context = context.spend, Context(context.model, context.facts)
+    context.spend = spend
     is_order = not isinstance(fact, sp.Ne)
     kind = (sp.Ge if "=" in fact.rel_op else sp.Gt) if is_order else sp.Ne
     written = fact.gts - fact.lts if is_order else fact.lhs - fact.rhs

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
-from sympy import Basic, Eq, MatrixSymbol, Piecewise, S, Symbol
+from sympy import Basic, Eq, MatrixSymbol, Piecewise, S, Symbol, Tuple
 from sympy.functions.elementary.piecewise import ExprCondPair
 from sympy.logic.boolalg import BooleanFunction
 
@@ -184,9 +184,46 @@ class Model:
                 running = [index for index in indices if index in fact.free_symbols]
                 facts.append(Every(fact, *running) if running else fact)
             for _, _, upper in draw.ranges:
-                sizes = (each for each in S(upper).free_symbols if each not in indices)
+                sizes = (
+                    each for each in S(upper).free_symbols if each not in indices and each not in self.random
+                )
                 facts += [fact for size in sizes for fact in SIZES.conditions(size)]
         return tuple(dict.fromkeys(facts))
+
+    @cached_property
+    def recurrences(self) -> dict[Family, Eq]:
+        """The facts that give each member of a family from earlier ones, as x_t = a x_{t-1} + b does."""
+        steps = (x.subject for x in self.facts if isinstance(x, Every) and isinstance(x.subject, Eq))
+        own = (x for x in steps if isinstance(x.lhs, Entry) and x.lhs.family in families(self.unfold(x.rhs)))
+        return {each.lhs.family: each for each in own if each.lhs.family not in self.arbitrary}
+
+    def first_member(self, family: Family) -> Entry | None:
+        """The earliest member that has a value or a law of its own."""
+        names = (*(each.name for each in self.definitions), *(each.variable for each in self.draws))
+        own = (x for x in names if isinstance(x, Entry) and x.family == family and x.indices[0].is_Integer)
+        return min(own, key=lambda each: each.indices[0], default=None)
+
+    def later_members(self, term: Basic) -> list[Entry]:
+        """The entries in `term` whose values follow from a recurrence."""
+        entries = (each for each in subterms(term) if isinstance(each, Entry)) if self.recurrences else ()
+        return [x for x in entries if x.family in self.recurrences and x != self.first_member(x.family)]
+
+    def mentions(self, term: Basic) -> set[Basic]:
+        """The variables that `term` is made from, through defined names and recurrences."""
+        return (term := self.unfold(term)).free_symbols | self.behind_recurrences(term)
+
+    def behind_recurrences(self, term: Basic) -> set[Basic]:
+        """The variables in the steps and the starting values of each recurrence that `term` rests on."""
+        found: set[Basic] = set()
+        pending = [each.family for each in self.later_members(term)]
+        for family in pending:
+            step = self.recurrences[family]
+            starts = (x.value for x in self.definitions if family in families(x.name))
+            sources = self.unfold(step.rhs).free_symbols - Tuple(*step.lhs.indices).free_symbols
+            sources |= self.unfold(Tuple(*starts)).free_symbols
+            found |= sources
+            pending += [each for each in sources if each in self.recurrences and each not in pending]
+        return found
 
     def draw_of(self, variable: Basic) -> Draw | None:
         """The draw that gives `variable` its law. An entry's index is not checked against the range."""
@@ -236,7 +273,7 @@ class Model:
 
     def is_random(self, term: Basic) -> bool:
         """Whether `term` mentions a random variable, even through a name or inside an expectation."""
-        return not self.random.isdisjoint(self.unfold(term).free_symbols)
+        return not self.random.isdisjoint(self.mentions(term))
 
 
 def families(term: Basic) -> set[Family]:

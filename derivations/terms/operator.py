@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import sys
 from functools import cache
 from typing import Any
 
-from sympy import Basic, Expr, MatrixExpr
+from sympy import Basic, Expr, MatrixExpr, piecewise_fold
 from sympy.core.sympify import _sympify as strict_sympify
 from sympy.matrices.expressions.matexpr import MatrixElement
 
@@ -51,6 +52,13 @@ class Operator(Expr):
     @property
     def is_number(self) -> bool:
         return False
+
+    def has(self, *patterns: Any) -> bool:
+        """SymPy lifts cases out of any term in a condition, even past the mean or the sum that owns them.
+
+        It looks for them by this method, which is the only place where that can be stopped.
+        """
+        return sys._getframe(1).f_code is not piecewise_fold.__code__ and super().has(*patterns)
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         return self.head, self.args

@@ -11,10 +11,12 @@ from derivations.terms.binders import Column, ProductOver, SumOver
 from derivations.terms.symbols import fresh, symbol
 from derivations.terms.traversal import component, rename
 
+LONGEST_LISTED = 6
+
 
 def _combine(function: Callable[..., Expr], vectors: tuple[Basic, ...], binder: Any, listed: Any) -> Any:
     length = max(vectors[0].shape, key=lambda size: size != 1)
-    if any(isinstance(each, MatrixBase) for each in vectors):
+    if any(isinstance(each, MatrixBase) for each in vectors) or length in range(LONGEST_LISTED + 1):
         return listed([function(*(component(each, k + 1) for each in vectors)) for k in range(length)])
     k = fresh(symbol("k"), length, *set().union(*(each.free_symbols for each in vectors)), spare="j l i")
     place = symbol(f"{k.name}'")  # in case `function` brings in a k of its own

@@ -9,6 +9,7 @@ from typing import Any
 import sympy as sp
 
 from derivations.algebra.context import Context
+from derivations.algebra.forms import NoForm
 from derivations.algebra.scope import ancestry
 from derivations.terms import (
     Column,
@@ -80,6 +81,8 @@ def with_observed(term: sp.Basic, given: Iterable[sp.Basic], context: Context) -
 def unknowns(term: sp.Basic, given: Iterable[sp.Basic], context: Context) -> list[sp.Basic]:
     """The random variables in `term` that the conditions leave open. A sum's entries come as an `Each`."""
     model = context.model
+    if model.recurrences and model.random and model.later_members(model.unfold(sp.Tuple(term, *given))):
+        raise NoForm("what a member of a recurrence depends on is seen only once it is unrolled")
     known = [model.unfold(each) for each in given if isinstance(each, sp.Expr) and each not in model.events]
     known += [part for each in known if isinstance(each, sp.MatrixBase) for part in each]
 

@@ -59,6 +59,11 @@ def _by_slopes(term: sp.Expr, t: sp.Symbol, point: sp.Expr, context: Context) ->
     return None
 
 
+def _is_bounded(term: sp.Expr) -> bool:
+    base, power = term.as_base_exp()
+    return isinstance(base, sp.sin | sp.cos) and power.is_Integer and power > 0
+
+
 class _Growth:
     """Terms as t grows. `leading` gives (c, s) for a term that behaves as c exp(s), with c not zero."""
 
@@ -98,6 +103,9 @@ class _Growth:
                 size = (1 + power.base**2) / 2
                 if power in sp.Mul.make_args(term) and self._of_product(term / power * size**power.exp) == 0:
                     return sp.S.Zero
+        waves = [x for x in sp.Mul.make_args(term) if _is_bounded(x) and x.has(self.t)]
+        if waves and self._of_product(term / sp.Mul(*waves)) == 0:
+            return sp.S.Zero
         c, scale = self.leading(term)
         trend = self._trend(scale, wish=-1)
         return c if trend == 0 else sp.S.Zero if trend < 0 else self._sign(c) * oo
@@ -147,6 +155,10 @@ class _Growth:
             if self.context.sign(self.leading(base)[0]) != POSITIVE:
                 raise NoForm("a power whose base may not be positive")
             return self._of_exponential(power, base)
+        if isinstance(term, sp.factorial | sp.binomial):
+            return self.leading(self.context.form(term).expr)
+        if isinstance(term, sp.gamma | sp.polygamma):
+            return self._by_stirling(term)
         if isinstance(term, sp.log):
             c, scale = self.leading(term.args[0])
             if self._trend(scale):
@@ -160,12 +172,29 @@ class _Growth:
             return self._nonzero(self._of_product(term)), zero
         raise NoForm(f"the growth of {term} is not known")
 
+    def _by_stirling(self, term: Any) -> tuple[sp.Expr, sp.Expr]:
+        """Γ(z) behaves as √(2π) (at)^(z - 1/2) e^(-at) for z = at + b, and so its logarithm's derivatives."""
+        z, n = term.args[-1], term.args[0]
+        slope = derivative(z, self.t, self.context)
+        if slope.has(self.t) or self.context.sign(slope) != POSITIVE:
+            raise NoForm("an argument that may not grow in step")
+        if isinstance(term, sp.gamma):
+            c, scale = self._of_exponential(z - sp.S.Half, slope)
+            return sp.sqrt(2 * sp.pi) * c, scale + (z - sp.S.Half) * log(self.t) - slope * self.t
+        if not n.is_Integer or n < 0:
+            raise NoForm("not a derivative of the digamma function")
+        return self.leading((-1) ** (n + 1) * sp.factorial(n - 1) / z**n if n else log(z))
+
     def _nonzero(self, c: sp.Expr) -> sp.Expr:
         if not self.context.sign(c) <= NONZERO:
             raise NoForm("the leading terms may cancel")
         return c
 
     def _of_exponential(self, power: sp.Expr, base: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
+        ratio = base / self.t
+        if not ratio.has(self.t) and self.context.sign(ratio) == POSITIVE:
+            c, scale = self._of_exponential(power, ratio)
+            return c, scale + power * log(self.t)
         if self.t in base.free_symbols:  # such as (1 + x/t)^t, whose logarithm must not be taken apart
             c, scale = self.leading(sp.Mul(power, log(base, evaluate=False), evaluate=False))
             if self._trend(scale) > 0:

@@ -188,7 +188,8 @@ def have_joint_density(quantities: Sequence[Any], given: Any, context: Context) 
 
     def has_own(at: int) -> bool:
         parts = summands(left[at])
-        for place, part in enumerate(parts):
+        for place, scaled in enumerate(parts):
+            part = scaled if is_matrix(scaled) else scaled.as_coeff_Mul()[1]
             others = sp.Tuple(*left[:at], *left[at + 1 :], *parts[:place], *parts[place + 1 :])
             if (
                 part in context.model.random

@@ -355,6 +355,8 @@ def _after_fraction(top: list[Basic], bottom: list[Basic]) -> list[Basic]:
     letters = set().union(*(each.free_symbols for each in bottom))
     light = [each for each in top if not _is_bulky(each)]
     related = [each for each in light if (each.base if each.is_Pow else each).free_symbols & letters]
+    in_sums = set().union(*(each.free_symbols for each in related if each.is_Add))
+    related += [each for each in light if each in in_sums]  # k (n - k) stays together
     inside = related + [each for each in light if each.is_number] if related else light
     return [each for each in top if each not in inside]
 

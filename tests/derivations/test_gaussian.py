@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from derivations.results import CATALOGUE
 from derivations.rules import replay
-from derivations.tactics import NoClosedForm, prove, solve
+from derivations.tactics import NoClosedForm, find_proof, solve
 from derivations.terms import Model
 from derivations.typeset import plain
 from lemmata.reading import read_claim, read_query
@@ -130,7 +130,7 @@ def test_what_does_not_exist_is_not_found(stated, query):
 )
 def test_a_near_miss_is_not_proved(stated, claim):
     reading = read_claim(claim, stated.split(";"))
-    assert prove(reading.claims[0], reading.model) is None
+    assert find_proof(reading.claims[0], reading.model) is None
 
 
 @settings(max_examples=12)

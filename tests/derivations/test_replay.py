@@ -12,7 +12,7 @@ from derivations.rules import RULES, Derivation, ReplayError, Step, replay
 from derivations.rules.densities import same_density
 from derivations.rules.integrals import substitution, total_mass
 from derivations.rules.transforms import monotone_event
-from derivations.tactics import Chain, NoClosedForm, prove, solve
+from derivations.tactics import Chain, NoClosedForm, find_proof, solve
 from derivations.tactics.reasons import write_out
 from derivations.terms import (
     Claim,
@@ -127,7 +127,7 @@ def test_divergent_integrals_cannot_be_made_to_cancel():
     ids=str,
 )
 def test_a_mean_that_does_not_exist_is_not_zero(term, draws):
-    assert prove(Claim(term, "=", sp.S.Zero), Model.of(*draws)) is None
+    assert find_proof(Claim(term, "=", sp.S.Zero), Model.of(*draws)) is None
     with pytest.raises(NoClosedForm):
         solve(term, Model.of(*draws))
 

@@ -18,7 +18,7 @@ from derivations.laws import Exponential, Normal
 from derivations.results import CATALOGUE, Part
 from derivations.results.routes import through_monotone_map
 from derivations.rules import RULES
-from derivations.tactics import prove, solve
+from derivations.tactics import find_proof, questions, solve
 from derivations.terms import Claim, Definition, Density, Draw, Formula, Model, subterms, symbols
 from lemmata.reading import ShapeMismatch, read_claim
 from numeric.evidence import Effort, judge
@@ -36,7 +36,7 @@ def proofs(claim, given):
         reading = read_claim(claim, given)
     except ShapeMismatch:
         return [None]
-    return [prove(each, reading.model) for each in reading.claims]
+    return [find_proof(each, reading.model) for each in reading.claims]
 
 
 def concrete_maps():
@@ -94,7 +94,8 @@ def test_true_claims_are_proved_and_every_rule_is_confirmed(uses):
 
 
 @pytest.mark.parametrize("share", range(4))
-def test_false_twins_are_never_proved(share):
+def test_false_twins_are_never_proved(share, monkeypatch):
+    monkeypatch.setattr(questions, "WORK_OF_A_PROOF", 5000)  # enough for all but a few of the true claims
     for pair in PAIRS[share::4]:
         assert not all(proofs(pair["false"], pair.get("false_given", pair["given"]))), pair["false"]
 

@@ -8,7 +8,7 @@ import sys
 import time
 from collections import Counter
 
-from derivations.tactics import prove
+from derivations.tactics import find_proof
 from lemmata.reading import ReadingError, read_claim
 from numeric.evidence import judge
 from tests.lies.identities import pair
@@ -29,7 +29,7 @@ def outcomes(claim):
         return ["unreadable"]
     (read,) = reading.claims
     status = judge(read, reading.model, deadline=time.monotonic() + DEADLINE).status
-    return [status, *["proved"] * bool(prove(read, reading.model, time.monotonic() + DEADLINE))]
+    return [status, *["proved"] * bool(find_proof(read, reading.model, time.monotonic() + DEADLINE))]
 
 
 def labelled(seed):

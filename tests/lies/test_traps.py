@@ -2,7 +2,7 @@
 
 import pytest
 
-from derivations.tactics import prove
+from derivations.tactics import find_proof
 from lemmata.reading import Unreadable, read_claim
 from numeric.evidence import judge
 
@@ -13,7 +13,7 @@ ODD_ONE = [r"x_1, \dots, x_n \overset{iid}{\sim} N(0, 1)", r"x_{n+1} \sim N(5, 1
 
 def is_proved(claim, givens):
     reading = read_claim(claim, givens)
-    return all(prove(each, reading.model) for each in reading.claims)
+    return all(find_proof(each, reading.model) for each in reading.claims)
 
 
 @pytest.mark.parametrize(

@@ -110,6 +110,7 @@ class Algebra:
 
     def reduced(self, matrix: Words) -> Words:
         """Rewritten as far as the rules go, and with each 1 x 1 product moved into the coefficient."""
+        self.context.spend(len(matrix.terms))
         terms = self.rewriter(matrix).reduced(matrix.terms)
         pairs, joined = [], False
         for word, c in terms.items():

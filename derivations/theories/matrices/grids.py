@@ -192,6 +192,7 @@ def _split(matrix: Words, heights: Sizes, widths: Sizes, algebra: Algebra) -> An
 def blocks(term: Any, algebra: Algebra) -> Grid:
     algebra.zeros  # noqa: B018  (reads the facts first)
     if term not in algebra.known:
+        algebra.context.spend(2)
         found = _convert(term, algebra)
         grid = found if isinstance(found, Grid) else Grid([[found]], algebra)
         algebra.known[term] = grid.each(algebra.reduced)
