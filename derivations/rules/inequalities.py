@@ -209,8 +209,8 @@ def taylor(
 
 
 @rules(
-    SENSES,
-    "it is monotone all the way to its limit",
+    (">=", ">"),
+    "it falls all the way to its limit",
     r"0 @ f'(t) \text{ for } t \ge x \implies f(x) @ \lim_{t \to \infty} f(t)",
     theorem="the mean value theorem",
 )
