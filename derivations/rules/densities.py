@@ -34,6 +34,7 @@ from derivations.theories.dependence import (
     parents,
     stated_law,
     unknowns,
+    with_observed,
 )
 
 
@@ -109,6 +110,16 @@ def forget_condition(term: Expect | LawOf | Density, context: Context, condition
     rest = [each for each in term.given if each != condition]
     need(are_independent(term.body, condition, rest, context))
     return term.func(*term.args[:-1], rest)
+
+
+@rule("take away what is known", r"p_{X + Y \mid X}(s \mid x) = p_{Y \mid X}(s - x \mid x)")
+def known_summand(term: Density, context: Context, known: sp.Expr, rest: sp.Expr) -> sp.Expr:
+    variable, value = need(term.single)
+    need(not variable.is_Matrix and not isinstance(variable, Each))
+    need(context.inside(term, 0).equal(variable, known + rest))
+    need(not unknowns(shift := with_observed(known, term.given, context), term.given, context))
+    need(is_discrete(variable, context) == is_discrete(rest, context))  # a mass stays a mass
+    return Density(rest, value - shift, term.given)
 
 
 @rule("stack the variables", r"p(x, y) = p\left(\begin{pmatrix} x \\ y \end{pmatrix}\right)", minor=True)

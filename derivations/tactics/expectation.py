@@ -206,6 +206,10 @@ def by_coinciding_indices(chain: Chain) -> bool:
     return chain.apply(coinciding_indices, sums)
 
 
+def _is_multiple_of_a_sum(term: sp.Expr) -> bool:
+    return [isinstance(each, SumOver) for each in sp.Mul.make_args(term) if each.has(SumOver)] == [True]
+
+
 @solves(Expect)
 def by_independent_factors(chain: Chain) -> bool:
     """A product over a sample, which the normal form holds as the exponential of a sum."""
@@ -214,7 +218,9 @@ def by_independent_factors(chain: Chain) -> bool:
         return False
     inside = chain.context.inside(term, 0)
     index, factors, ranges = inside.fresh("i", *term.free_symbols, spare="j k l"), [], set()
-    for factor in _factors(term, inside):
+    # The normal form would turn a sum from 2 into one from 1, less its first term.
+    is_plain = isinstance(term.body, sp.exp) and _is_multiple_of_a_sum(term.body.exp)
+    for factor in [term.body] if is_plain else _factors(term, inside):
         base, power = factor.as_base_exp()
         binder = base if isinstance(base, ProductOver) else next(iter(power.atoms(SumOver)), None)
         if binder is None:

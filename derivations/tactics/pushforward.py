@@ -115,7 +115,7 @@ def by_density(chain: Chain) -> bool:
     term, context = chain.term, chain.context
     if is_matrix(term.body):
         return False
-    y = value_for(term.body, context, term)
+    y = value_for(term.body, context, term, *chain.search.may_assume)
     density = Density(term.body, y, term.given)
     if is_discrete(term.body, context):
         draws = ancestry(term.body, context.model)

@@ -35,10 +35,12 @@ from derivations.terms import (
     LawOf,
     Model,
     Probability,
+    ProductOver,
     SumOver,
     children,
     contains,
     evaluated,
+    indicator,
     is_matrix,
     subterms,
 )
@@ -74,6 +76,7 @@ def solve(term: sp.Basic, model: Model, deadline: float | None = None) -> Deriva
             gather_cases(chain)
             chain.tidy()
             _with_own_names(chain)
+            _with_support(chain)
     if is_solved:
         return _with_fewest_hypotheses(chain.derivation())
     raise NoClosedForm(chain.derivation(), open_parts(chain.term, chain.context), *chain.search.slopes[:1])
@@ -88,6 +91,27 @@ def _with_own_names(chain: Chain) -> None:
         named = in_terms_of(chain.term, names, context, lambda term, here, _: speller(term, here).term(term))
         if named.free_symbols.isdisjoint(model.random) or cost(named) < cost(chain.term):
             chain.apply(simplify, named)
+
+
+def _with_support(chain: Chain) -> None:
+    """In p(θ | x) the model grants that x lies in its support. Where θ moves that, the answer must say so."""
+    if not isinstance(start := chain.start, Density):
+        return
+    own, factors = [*start.values, *start.given], []
+    for draw in chain.context.model.draws:
+        if draw.whole in own and not (draw.law.support.integer or draw.law.support.rank):
+            tests = (
+                x
+                for x in draw.law.support.conditions(draw.variable)
+                if not (x.lts.is_number or x.gts.is_number)
+            )
+            if (inside := sp.And(*tests)) is not sp.true:
+                factor = indicator(inside)
+                for index, *ends in draw.ranges:
+                    factor = ProductOver(factor, index, *ends)
+                factors.append(factor)
+    if factors:
+        chain.apply(simplify, sp.Mul(chain.term, *factors))
 
 
 def _with_fewest_hypotheses(derivation: Derivation) -> Derivation:

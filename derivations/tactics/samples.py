@@ -14,7 +14,7 @@ from derivations.algebra import Context, NoForm, ancestry
 from derivations.algebra.sums import separated
 from derivations.laws import LAWS, Law
 from derivations.rules import samples as rules
-from derivations.rules.densities import density_by_law
+from derivations.rules.densities import density_by_law, forget_condition, known_summand
 from derivations.rules.extrema import all_at_once
 from derivations.rules.integrals import split_range
 from derivations.tactics.chain import Chain
@@ -104,6 +104,24 @@ def by_symmetry(chain: Chain, term: Any, context: Context) -> bool:
     return mean is not None and chain.apply(rules.equal_shares, draws, c, mean, at=term)
 
 
+@solves(Density)
+def given_one_member(chain: Chain) -> bool:
+    """With its first or last member known, a sample's total is that value and the total of the others."""
+    term, context = chain.term, chain.context
+    if not term.single or not isinstance(total := context.model.unfold(term.single[0]), SumOver):
+        return False
+    for condition in term.given:
+        member, _ = observed(condition, context.model) or (None, None)
+        for end, others in (
+            (total.lower, (total.lower + 1, total.upper)),
+            (total.upper, (total.lower, total.upper - 1)),
+        ):
+            if member == instance(total, end):
+                rest = SumOver(total.body, total.variable, *others)
+                return chain.apply(known_summand, member, rest) and chain.apply(forget_condition, condition)
+    return False
+
+
 def _cut_at(chain: Chain, points: list[sp.Expr]) -> bool:
     """Cut an integral at rising points before its integrand is worked out, which settles its cases."""
     if not points:
@@ -169,7 +187,8 @@ def by_generating_function(chain: Chain) -> bool:
     term, context = chain.term, chain.context
     if not (_is_sum(term, context) or _is_mixture(chain)):
         return False
-    t, x = context.fresh("t", term, spare="s u"), value_for(term.body, context, term)
+    taken = (term, *chain.search.may_assume)  # a later hypothesis may speak of these
+    t, x = context.fresh("t", *taken, spare="s u"), value_for(term.body, context, *taken)
     # The lemmas may assume what they need of t. The rule checks that it holds near zero.
     free = {*context.variables, *term.free_symbols, t}
     if (own := solved_assuming(chain, Expect(sp.exp(t * term.body), term.given), context, free)) is None:

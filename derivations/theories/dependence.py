@@ -170,6 +170,8 @@ def own_draw(variable: Any, context: Context) -> Draw | None:
     """The one draw that a variable comes from. An index must not be known to run past that draw's range."""
     draws = draws_of(variable, context)
     if len(draws) == 1 and draws[0].ranges and span(variable) and isinstance(variable, Entry):
+        if all(map(context.holds, draws[0].conditions_at(variable))):
+            return draws[0]
         bounds = (each for each in context.facts if isinstance(each, sp.Le | sp.Ge))
         for end in (each.rhs for each in bounds if each.lhs == variable.indices[0]):
             if not overlap(variable.family[end], draws[0].whole, context):

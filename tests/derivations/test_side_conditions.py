@@ -4,8 +4,9 @@ import pytest
 import sympy as sp
 
 from derivations.algebra import Context, Unmet
-from derivations.laws import Exponential, Normal
+from derivations.laws import Exponential, Normal, Poisson
 from derivations.rules import take_step
+from derivations.rules.densities import known_summand
 from derivations.rules.gaussian import normal_cdf_mean
 from derivations.rules.generic import total_as_mean, total_of_chances
 from derivations.rules.identities import diagonal_sum, reflection
@@ -222,6 +223,7 @@ WRONG = {
     "part of a diagonal": (diagonal_sum, SumOver(sp.MatrixSymbol("A", j, j)[k - 1, k - 1], k, 1, n), ()),
     "a chance that is no factor": (total_of_chances, IntegralOver(1, t, *RAY), (Probability(t < 1),)),
     "a union that is an intersection": (union_bound, Probability(MaxOver(p[k] * X, k, 1, n) < a), ()),
+    "a summand that is not known": (known_summand, Density(X + Y, x), (X, Y)),
     "a rise taken for a fall": (towards_limit[">"], sp.atan(x), (Formula(sp.atan(t), t), x)),
 }
 ONE_MODEL_ONLY = {  # a rule, a term, a witness, givens that it fits, and each set of givens that it does not
@@ -234,6 +236,11 @@ ONE_MODEL_ONLY = {  # a rule, a term, a witness, givens that it fits, and each s
         (integral_transform, LawOf(NormalCdf(U)), (U, Formula(NormalCdf(t), t))),
         drawn(Normal(0, 1)),
         [drawn(Normal(1, 1)), drawn(Exponential(1)), drawn(Normal(V, 1), Normal(0, 1))],
+    ),
+    "a mass taken for a density": (
+        (known_summand, Density(U + V, x, (U,)), (U, V)),
+        drawn(Poisson(1), Poisson(1)),
+        [drawn(Normal(0, 1), Poisson(1))],
     ),
     "a slope that hides the variable": (
         (normal_cdf_mean, ExpectUnder(NormalCdf(a * x), x, Normal(0, 1)), ()),
