@@ -24,6 +24,13 @@ class Spelling:
 
 
 def spelling(node: Node) -> Spelling:
+    """Kept on the node and not in a cache, since equal nodes may stand in different places."""
+    if node.spelled is None:
+        object.__setattr__(node, "spelled", _spelling(node))
+    return node.spelled
+
+
+def _spelling(node: Node) -> Spelling:
     if not node.args:
         return Spelling(node.text, node.text, ())
     below, raised, primes = EMPTY, [], ""

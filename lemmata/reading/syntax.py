@@ -29,6 +29,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from lemmata.reading.errors import Unreadable
 
@@ -43,6 +44,7 @@ class Node:
     start: int = field(default=0, compare=False)
     end: int = field(default=0, compare=False)
     source: str = field(default="", compare=False, repr=False)
+    spelled: Any = field(default=None, init=False, compare=False, repr=False)
 
     def __bool__(self) -> bool:
         return self.kind != "empty"
