@@ -22,6 +22,7 @@ from sympy import (
     MatAdd,
     MatMul,
     MatrixSymbol,
+    Mul,
     Not,
     Or,
     Pow,
@@ -254,6 +255,10 @@ class Setting:
         """Why the points that satisfy the givens may be more special than the author meant, if they are."""
         if self.shares_a_stated_law:
             return "a variable has the law of one with a stated law or a definition: state its own"
+        made_up = self.arbitrary | self.calls - self.definitions.keys()
+        is_of_tails = any(map(t.is_infinite, self.subjects)) or any(map(_weighs_a_tail, self.nodes))
+        if is_of_tails and any(self.mentions(each) & made_up for each in self.subjects):
+            return "made-up laws and functions are too tame to show what happens far out"
         independent = [self.mentions(fact) for fact in self.independences]
         for pair in combinations_with_replacement(self.originals, 2):
             owners = {self.originals[name] for name in pair}
@@ -448,6 +453,14 @@ def _shape_of(name: Basic) -> tuple[Basic, ...]:
 
 def _core(fact: Basic) -> Any:
     return _core(fact.subject) if isinstance(fact, Every) else fact
+
+
+def _weighs_a_tail(node: Basic) -> bool:
+    """As in the limit of t P(X > t)."""
+    if not isinstance(node, t.LimitOf):
+        return False
+    moving = [each for each in Mul.make_args(node.body) if node.variable in free_in(each)]
+    return {each.has(t.Probability) for each in moving} == {True, False}
 
 
 def clauses(fact: Boolean) -> list[Basic]:

@@ -191,9 +191,11 @@ def test_an_order_statistic_outside_the_sample_has_no_law():
         ("E[Y^2] = 1", [r"X \overset{d}{=} Y", r"X \sim N(0, 1)"]),
         ("E[X^3] = 0", [r"X \overset{d}{=} Y", "Y = -X"]),
         ("E[XU] = E[X] E[U]", [r"X, Y \text{ iid}", r"U, V \text{ iid}"]),
+        (r"E[X^2] < \infty", [r"E[|X|] < \infty"]),
+        (r"\lim_{t \to \infty} t P(X > t) = 0", []),
         ("E[X_1 X_2] = E[X_1]^2", [r"X_i \overset{d}{=} X_1"]),
     ],
 )
-def test_equal_laws_that_cannot_be_made_up_in_general_decide_nothing(claim, givens):
+def test_laws_that_cannot_be_made_up_in_full_generality_decide_nothing(claim, givens):
     reading = read_claim(claim, givens)
     assert judge(reading.claims[0], reading.model).status == "undecided"
