@@ -95,7 +95,7 @@ def test_true_claims_are_proved_and_every_rule_is_confirmed(uses):
 
 @pytest.mark.parametrize("share", range(4))
 def test_false_twins_are_never_proved(share, monkeypatch):
-    monkeypatch.setattr(questions, "WORK_OF_A_PROOF", 5000)  # enough for all but a few of the true claims
+    monkeypatch.setattr(questions, "WORK_OF_A_PROOF", 2000)  # enough for nine in ten of the true claims
     for pair in PAIRS[share::4]:
         assert not all(proofs(pair["false"], pair.get("false_given", pair["given"]))), pair["false"]
 

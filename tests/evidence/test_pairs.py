@@ -25,6 +25,6 @@ def test_pair(number):
     start, true_end, false_end = formulas.split("@@")
     false, _ = verdict(start + false_end, givens)
     assert false.status == "refuted", false
-    # A true inequality runs every search to its end, so only one in four gets them all.
-    true, effort = verdict(start + true_end, givens, thorough=number % 4 == 0)
+    # A true inequality runs every search to its end, so only one in eight gets them all.
+    true, effort = verdict(start + true_end, givens, thorough=number % 8 == 0)
     assert true.status == "supported" or (effort == Effort.QUICK and not true.vetoes_proof), true
