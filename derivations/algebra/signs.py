@@ -234,7 +234,7 @@ class Signs:
         scale, powers = form.factored()
         signs &= _times([_of_number(scale), self._of_monomial(frozenset(powers.items()))])
         if signs >= NONZERO and len(powers) > 1 and len(form.terms) > 1:
-            below = _times(_raised(self.of_base(base), -power) for base, power in form.below.items())
+            below = _times(self.of_power(base, -power) for base, power in form.below.items())
             signs &= _times([self._by_search(Form(form.terms)), below])
         return signs
 
@@ -249,8 +249,15 @@ class Signs:
         if isinstance(power, Form):
             vanishes = base is sp.E and self._may_sink(power.expr)
         else:
-            vanishes = isinstance(base, sp.gamma) and power < 0 and not self.of(base.args[0]) <= POSITIVE
+            vanishes = power < 0 and self._may_have_pole(base.expr if isinstance(base, Form) else base)
         return frozenset({0} if vanishes else ())
+
+    def _may_have_pole(self, term: Any) -> bool:
+        if isinstance(term, sp.gamma | sp.factorial):
+            return not self.of(term.args[0] + int(isinstance(term, sp.factorial))) <= POSITIVE
+        if isinstance(term, sp.Pow):
+            return not term.exp.is_negative and self._may_have_pole(term.base)
+        return isinstance(term, sp.Add | sp.Mul | sp.Abs) and any(map(self._may_have_pole, term.args))
 
     def _may_sink(self, term: Any, is_summed: bool = False) -> bool:
         """Whether a sum in `term` may take the logarithm of zero."""
@@ -265,7 +272,7 @@ class Signs:
         if not form:
             return frozenset({0})
         top = _plus(_times([_of_number(c), self._of_monomial(each)]) for each, c in form.terms.items())
-        return _times([top, *(_raised(self.of_base(base), -power) for base, power in form.below.items())])
+        return _times([top, *(self.of_power(base, -power) for base, power in form.below.items())])
 
     def is_known(self, base: Base) -> bool:
         return base in self._known

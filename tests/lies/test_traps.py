@@ -22,6 +22,8 @@ def is_proved(claim, givens):
         (r"\prod_{i=1}^n x_i > 0", ["x_i > 0"], [r"x_i \ge 0"]),
         (r"\prod_{i=1}^n |x_i| \ne 0", [r"x_i \ne 0"], []),
         (r"\left(\prod_{i=1}^n x_i\right)^{1/n} > 0", ["x_i > 0"], [r"x_i \ge 0"]),
+        (r"\binom{n}{k}^2 + (2 - |c|)^2 > 0", [COUNTS, r"k \le n"], [COUNTS]),
+        (r"\frac{\binom{n}{k}^2}{1 + \binom{n}{k}^2} > 0", [COUNTS, r"k \le n"], [COUNTS]),
         (r"\binom{n}{k} \ne 0", [COUNTS, r"k \le n"], [COUNTS]),
         (r"\mathbb{1}\{\binom{n}{k} = 0\} = 0", [COUNTS, r"k \le n"], [COUNTS]),
         (r"\int_0^\infty a e^{-a x} dx = 1", ["a > 0"], [r"a \ge 0"]),
