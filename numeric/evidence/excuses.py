@@ -9,6 +9,7 @@ from itertools import product
 from sympy import Basic, MatrixSymbol, Symbol, preorder_traversal
 
 from derivations.terms import Call, Family, subterms
+from numeric.evidence.doubts import doubt
 from numeric.evidence.setting import Setting, free_in
 
 _ANY_FUNCTION = {"f", "g", "h", "u", "v", "w", "p", "q", "r", "F", "G", "L", "Lcal", "ell", "phi", "psi"}
@@ -25,7 +26,7 @@ def _excuses(setting: Setting) -> Iterator[str]:
     if setting.has_functional_equation or setting.observes_in_a_given:
         yield "a given may be meant for every value of a variable, and could be met at one only"
     if setting.shares_a_stated_law:
-        yield setting.doubt
+        yield doubt(setting)
     model = setting.model
     givens = [*model.facts, *(each.value for each in model.definitions), *(x.law for x in model.draws)]
     for name in _particular_functions(setting, givens):

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from itertools import combinations_with_replacement, product
+from itertools import product
 from typing import Any
 
 from sympy import (
@@ -22,7 +22,6 @@ from sympy import (
     MatAdd,
     MatMul,
     MatrixSymbol,
-    Mul,
     Not,
     Or,
     Pow,
@@ -97,9 +96,11 @@ class Setting:
         stated = [part for fact in (*model.facts, *extra_facts) for part in clauses(fact)]
         stated = [self._as_equation(fact) for fact in stated]
         self.independences = [fact for fact in stated if t.contains(fact, t.Independent)]
-        copies = [fact for fact in stated if all(isinstance(x, t.LawOf) for x in _core(fact).args or [None])]
+        copies = [
+            fact for fact in stated if all(isinstance(x, t.LawOf) for x in core_of(fact).args or [None])
+        ]
         self.originals: dict[Any, Basic] = {}  # whose law a name shares
-        for original, copy in ([side.body for side in _core(fact).args] for fact in copies):
+        for original, copy in ([side.body for side in core_of(fact).args] for fact in copies):
             first, second = (self.originals.setdefault(name_of(each), each) for each in (original, copy))
             self.originals |= {name: first for name, each in self.originals.items() if each == second}
         stated = [fact for fact in stated if fact not in self.independences + copies]
@@ -125,7 +126,7 @@ class Setting:
                     for name in self.mentions(subject) & self.arbitrary:
                         self.traits[name].whole = True  # a sum over its values must meet them all
         for fact in self.facts:
-            self._note_kind(_core(fact))
+            self._note_kind(core_of(fact))
         for fact in self.facts:
             self._note_bound(fact, implied=fact not in stated)
         self._leave_room()
@@ -148,7 +149,7 @@ class Setting:
             Any, tuple[Basic, Basic, int]
         ] = {}  # the index, the value, how far it looks back
         for fact in list(facts):
-            core = _core(fact)
+            core = core_of(fact)
             if not isinstance(core, Eq) or not isinstance(core.lhs, Entry) or len(core.lhs.indices) != 1:
                 continue
             family, (place,) = core.lhs.family, core.lhs.indices
@@ -249,29 +250,6 @@ class Setting:
     def shares_a_stated_law(self) -> bool:
         """Only made-up laws can be made equal."""
         return not self.originals.keys() <= self.arbitrary
-
-    @cached_property
-    def doubt(self) -> str:
-        """Why the points that satisfy the givens may be more special than the author meant, if they are."""
-        if self.shares_a_stated_law:
-            return "a variable has the law of one with a stated law or a definition: state its own"
-        made_up = self.arbitrary | self.calls - self.definitions.keys()
-        is_of_tails = any(map(t.is_infinite, self.subjects)) or any(map(_weighs_a_tail, self.nodes))
-        if is_of_tails and any(self.mentions(each) & made_up for each in self.subjects):
-            return "made-up laws and functions are too tame to show what happens far out"
-        independent = [self.mentions(fact) for fact in self.independences]
-        for pair in combinations_with_replacement(self.originals, 2):
-            owners = {self.originals[name] for name in pair}
-            is_coupled = len(owners) == 1 and all(isinstance(name, Symbol) for name in pair)
-            if not is_coupled and not any(set(pair) <= names for names in independent):
-                return "variables that share a law were tried only as independent ones, which no given says"
-        for fact in self.model.facts:
-            for node in subterms(fact):
-                if isinstance(node, t.Covariance) and 0 not in _core(fact).args:
-                    first, second = (self.mentions(arg) & self.random for arg in node.args[:2])
-                    if first.isdisjoint(second) and self.arbitrary.isdisjoint(first | second):
-                        return "a covariance is given for variables that separate laws make independent"
-        return ""
 
     @cached_property
     def transformed(self) -> set[type]:
@@ -388,7 +366,7 @@ class Setting:
                     self._note_bound(relation(low.limit, high.limit, evaluate=False), implied=False)
 
     def _note_bound(self, fact: Basic, implied: bool) -> None:
-        core = _core(fact)
+        core = core_of(fact)
         if (
             not isinstance(core, Relational)
             or core.rel_op in ("==", "!=")
@@ -451,16 +429,8 @@ def _shape_of(name: Basic) -> tuple[Basic, ...]:
     return tuple(name.shape) if isinstance(name, MatrixSymbol) else ()
 
 
-def _core(fact: Basic) -> Any:
-    return _core(fact.subject) if isinstance(fact, Every) else fact
-
-
-def _weighs_a_tail(node: Basic) -> bool:
-    """As in the limit of t P(X > t)."""
-    if not isinstance(node, t.LimitOf):
-        return False
-    moving = [each for each in Mul.make_args(node.body) if node.variable in free_in(each)]
-    return {each.has(t.Probability) for each in moving} == {True, False}
+def core_of(fact: Basic) -> Any:
+    return core_of(fact.subject) if isinstance(fact, Every) else fact
 
 
 def clauses(fact: Boolean) -> list[Basic]:
@@ -468,7 +438,7 @@ def clauses(fact: Boolean) -> list[Basic]:
         return [clause for part in fact.args for clause in clauses(part)]
     if isinstance(fact, Every):
         return [
-            Every(_core(clause), *fact.indices, *(clause.indices if isinstance(clause, Every) else ()))
+            Every(core_of(clause), *fact.indices, *(clause.indices if isinstance(clause, Every) else ()))
             for clause in clauses(fact.subject)
         ]
     return [fact]

@@ -6,6 +6,7 @@ import math
 from collections import Counter
 
 from numeric.evidence.conversion import shown
+from numeric.evidence.doubts import doubt
 from numeric.evidence.questions import Question
 from numeric.evidence.trials import Trial, Unsatisfied
 from numeric.evidence.verdict import Counterexample, Evidence
@@ -23,7 +24,7 @@ class Tally:
         self.missed: list[Trial] = []
         self.is_constant = False  # whether nothing is free to vary
         self.telling = 0  # how many of those that held had a side other than zero
-        self.doubt = self.setting.doubt  # why the claim cannot be called supported
+        self.doubt = doubt(self.setting)  # why the claim cannot be called supported
 
     def record(self, trial: Trial) -> None:
         comparison = trial.comparison
