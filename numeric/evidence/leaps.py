@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import product
 
 from flint import arb, fmpq
+from sympy import exp
 
 from derivations.terms import Probability
 from numeric.evidence import saddlepoint
@@ -29,9 +30,14 @@ def leaps(bench: Bench, tally: Tally) -> Iterator[Trial]:
     fit = (x for x in tamest(tally) if x.methods <= GOOD_AT_ANY_SCALE or is_tail and x.sizes)
     starts = [x for x in fit if not any(cell.indices for cell in x.cells) and _largest_count(x) > 0]
     bench.smallest_simulated = math.inf  # large samples have methods of their own
+    is_reached = False
     for trial in (_by_rate if is_tail else _at_once)(bench, starts[:: 1 + len(starts) // 4]):
+        is_reached |= trial.comparison is not None
         if trial.fails and (trial.methods <= GOOD_AT_ANY_SCALE or saddlepoint.METHOD in trial.methods):
             yield trial
+    is_exponential = is_tail and claim.relation[0] in "<>" and any(x.has(exp) for x in (claim.lhs, claim.rhs))
+    if is_exponential and not is_reached and any("simulation" in each.methods for each in tally.held):
+        tally.doubt = "a simulation cannot see the far tail, where an exponential bound would fail"
 
 
 def _at_once(bench: Bench, starts: list[Trial]) -> Iterator[Trial]:

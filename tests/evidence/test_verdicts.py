@@ -199,3 +199,8 @@ def test_an_order_statistic_outside_the_sample_has_no_law():
 def test_laws_that_cannot_be_made_up_in_full_generality_decide_nothing(claim, givens):
     reading = read_claim(claim, givens)
     assert judge(reading.claims[0], reading.model).status == "undecided"
+
+
+def test_an_exponential_bound_is_not_supported_by_simulation():
+    reading = read_claim(r"P(\|x\| \ge \sqrt d + t) \le e^{-t^2}", [r"x \sim N(0, I_d)", "t > 0"])
+    assert judge(reading.claims[0], reading.model).status != "supported"
