@@ -54,19 +54,18 @@ def with_joint_laws(stated: Sequence[Node], asked: Sequence[Node]) -> tuple[list
 
 
 def _process(given: Node, formulas: list[Node]) -> _Process | None:
-    places = filled("x", given), filled("x'", given)
     if given.kind == "product" and _BROWNIAN.fullmatch(given.args[-1].text.lower()) and len(given.args) == 2:
         subject = given.args[0].args[0] if given.args[0].kind == "apply" else stem(given.args[0])
-        return _Process(subject, filled("0", given), filled(r"\min(x, x')", given), places, is_brownian=True)
+        kernel, places = filled(r"\min(x, x')", given), _places(filled("x", given))
+        return _Process(subject, filled("0", given), kernel, places, is_brownian=True)
     if c.signs(given) != ["~"] or (call := factors(given.args[2])[-1]).kind != "apply":
         return None
     subject, parameters = given.args[0], call.args[1].args[0].args
     name = "".join(each.text for each in (*factors(given.args[2])[:-1], call.args[0]))
     if name.replace("cal", "") != "GP" or len(parameters) != 2:
         return None
-    if subject.kind == "apply":
-        subject, point = subject.args[0], subject.args[1].args[0]
-        places = point, filled("x'", given, x=point)
+    places = _places(subject.args[1].args[0] if subject.kind == "apply" else filled("x", given))
+    subject = subject.args[0] if subject.kind == "apply" else subject
     mean, kernel = parameters
     called = {node.args[0] for each in formulas for node in walk(each) if node.kind == "apply"}
     if mean in called or mean.has("name", "m"):  # any other lone mean is a constant
@@ -76,6 +75,10 @@ def _process(given: Node, formulas: list[Node]) -> _Process | None:
     if places[1] not in walk(kernel):
         raise kernel.unreadable("a kernel k, or one written in x and x'")
     return _Process(subject, mean, kernel, places)
+
+
+def _places(point: Node) -> tuple[Node, Node]:
+    return point, filled("x'", point, x=point)
 
 
 def _is_call(node: Node) -> bool:
