@@ -14,7 +14,6 @@ from derivations.terms import Probability
 from numeric.evidence import saddlepoint
 from numeric.evidence.points import Point
 from numeric.evidence.scalars import ONE
-from numeric.evidence.scope import Cell
 from numeric.evidence.slack import GOOD_AT_ANY_SCALE, nudged, tamest
 from numeric.evidence.tally import Tally
 from numeric.evidence.trials import Bench, Trial
@@ -57,7 +56,7 @@ def _by_rate(bench: Bench, starts: list[Trial]) -> Iterator[Trial]:
     best = max(tried, key=_rate_ratio, default=None)
     if best is None or not _rate_ratio(best):
         return
-    cells = [cell for cell in _numbers(best) if not best.point.is_whole(cell)]
+    cells = [cell for cell in best.numbers if not best.point.is_whole(cell)]
     for _ in range(_MOST_STEPS if cells else 0):
         if work.spent < stop:
             cell = best.point.rng.choice(cells)
@@ -76,19 +75,15 @@ def _rate_ratio(trial: Trial) -> float:
     return lower / (higher + 1)
 
 
-def _numbers(trial: Trial) -> dict[Cell, fmpq]:
-    return {x: value for x in trial.cells if not x.part and type(value := trial.point.cells.get(x)) is fmpq}
-
-
 def _largest_count(trial: Trial) -> fmpq:
-    return max((value for cell, value in _numbers(trial).items() if trial.point.is_whole(cell)), default=0)
+    return max((value for cell, value in trial.numbers.items() if trial.point.is_whole(cell)), default=0)
 
 
 def _scaled(trial: Trial, size: int, share: fmpq) -> Point:
     """With the counts multiplied alike until one reaches `size`, and the other numbers by `share`."""
     point, factor = trial.point, (size / _largest_count(trial)).ceil()
     return point.copy(
-        {x: value * (factor if point.is_whole(x) else share) for x, value in _numbers(trial).items()}
+        {x: value * (factor if point.is_whole(x) else share) for x, value in trial.numbers.items()}
     )
 
 

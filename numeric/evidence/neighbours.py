@@ -143,9 +143,7 @@ def at_extremes(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
     changes: list[dict[Cell, Value | Matrix]] = [
         {cell: ZERO} for cell in sizes if (span := point.interval(cell)).lower == 0 and span.holds(ZERO)
     ]
-    spans = {
-        cell: point.interval(cell) for cell in cells if not cell.part and type(point.cells.get(cell)) is fmpq
-    }
+    spans = {cell: point.interval(cell) for cell in held[0].numbers}
     for side in (0, 1):
         ends = {
             cell: span[side]
@@ -176,10 +174,7 @@ def _on_the_ends(trial: Trial) -> list[Point]:
             changes |= {cell: span[cell.part[1]]} if span.holds(span[cell.part[1]]) else {}
     bounded = {cell[:2] for cell in changes}
     changes |= {cell: fmpq(cell.part[-1] < 2) for cell in _weights(trial) if cell[:2] in bounded}
-    numbers = (
-        x for x in trial.cells if not x.part and type(point.cells.get(x)) is fmpq and not point.is_whole(x)
-    )
-    smaller = [{cell: point.cells[cell] / 20} for cell in numbers]
+    smaller = [{cell: value / 20} for cell, value in trial.numbers.items() if not point.is_whole(cell)]
     return [point.copy(changes | each) for each in [{}, *smaller[:4]]] if changes else []
 
 

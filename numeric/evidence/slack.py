@@ -108,8 +108,7 @@ def outwards(bench: Bench, tally: Tally) -> Iterator[Trial]:
     """Failures far out or close to the end of a range, while moving one number there tightens it."""
     stop = work.spent + bench.plan.patient
     for start in tamest(tally)[:1]:
-        cells = [cell for cell in start.cells if not cell.part and type(start.point.cells.get(cell)) is fmpq]
-        for cell in sorted(cells, key=lambda cell: bool(cell.indices))[:6]:
+        for cell in sorted(start.numbers, key=lambda cell: bool(cell.indices))[:6]:
             if start.point.is_whole(cell):
                 yield from _ever_larger(bench, tally, start, cell, stop)
             elif start.methods <= GOOD_AT_ANY_SCALE:

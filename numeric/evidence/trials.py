@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, field
 
+from flint import fmpq
+
 from numeric.evidence.comparison import Comparison
 from numeric.evidence.givens import holds, settle
 from numeric.evidence.points import Point
@@ -47,6 +49,11 @@ class Trial:
     @property
     def is_typical(self) -> bool:
         return self.point.style.numbers == "tame" and min(self.sizes.values(), default=2) > 1
+
+    @property
+    def numbers(self) -> dict[Cell, fmpq]:
+        """The exact scalars that the claim read, but for those of made-up laws and functions."""
+        return {x: value for x in self.cells if not x.part and type(value := self.point.cells.get(x)) is fmpq}
 
     @property
     def sizes(self) -> dict[str, int]:
