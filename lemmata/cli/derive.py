@@ -1,0 +1,47 @@
+"""`lemmata derive`: a closed form, with its steps."""
+
+from __future__ import annotations
+
+import json
+from argparse import ArgumentParser, Namespace
+
+from lemmata.cli.formulas import EXIT, FORMATS, add_givens_and_limits, limits_of, separate_givens
+from lemmata.cli.report import write
+from lemmata.terminal import UsageError, columns
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("formula", nargs="?", metavar="QUERY", help="an expression in LaTeX")
+    add("--format", choices=[*FORMATS, "python", "report"], default="text")
+    add("--out", default="report", metavar="DIR", help="the folder for --format report")
+    add_givens_and_limits(parser)
+
+
+def run(args: Namespace) -> int:
+    from lemmata.answer import derive
+
+    separate_givens(args)
+    limits = limits_of(args)
+    answer = derive(args.formula, args.given, timeout=limits.seconds, memory=limits.megabytes)
+    if args.format in ("python", "report"):
+        if not (answer and answer.derivation):
+            raise UsageError(answer)
+        if args.format == "report":
+            from derivations.results.catalogue import Part, Result
+
+            part = Part("result", "The steps are:", answer.derivation)
+            return write([Result("derived", "A derivation", "Derived", "", lambda: iter([part]))], args.out)
+        from numeric import CompileError
+
+        try:
+            print(answer.function().source, end="")
+        except CompileError as error:
+            raise UsageError(error) from None
+    else:
+        print(
+            json.dumps(answer.record(), indent=2)
+            if args.format == "json"
+            else answer.shown(args.format, columns())
+        )
+    return 2 if answer.reason.startswith("internal error") else EXIT.get(answer.status, 0)
