@@ -7,10 +7,10 @@ import sys
 from pathlib import Path
 
 from lemmata.documents.findings import STATUSES, UNCHECKED, Report
-from lemmata.documents.loading import SUFFIXES
+from lemmata.documents.formats.loading import SUFFIXES
+from lemmata.documents.formats.text import MAX_FILE_BYTES, DocumentError, decoded
 from lemmata.documents.output import FORMATS, printable, render
 from lemmata.documents.running import check
-from lemmata.documents.text import MAX_FILE_BYTES, DocumentError, decoded
 from lemmata.terminal import progress
 
 

@@ -2,25 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from lemmata.documents.formats.formula import Formula
 
 OWN = 150  # formulas that a passage checks
 BEFORE, AFTER = 100, 30  # and those around them that it only reads
-
-
-@dataclass(frozen=True)
-class Formula:
-    """A formula with its macros expanded, and the prose since the one before it.
-
-    In the prose, a form feed stands for a heading. A `given` comes from a comment or from the settings.
-    """
-
-    text: str
-    kind: str  # "display", "inline" or "given"
-    prose: str = ""
-    silenced: bool = False
-    fault: str = ""  # why it cannot be read, if that is known already
-    closing: str = ""  # the prose after it, if it is the last of its document
 
 
 @dataclass(frozen=True)
@@ -39,8 +26,18 @@ def passages(formulas: list[Formula], conventions: dict[str, str]) -> list[tuple
         stated += [k for k in range(max(0, low - OWN), low) if formulas[k].kind == "given"]
         numbers = [*stated[-BEFORE:], *range(low, min(len(formulas), end + AFTER))]
         first = numbers.index(start)
-        chosen = tuple(formulas[k] for k in numbers)
+        chosen = _renumbered([formulas[k] for k in numbers])
         pieces.append(
             (numbers, Passage(chosen, first, first + end - start, tuple(sorted(conventions.items()))))
         )
     return pieces
+
+
+def _renumbered(formulas: list[Formula]) -> tuple[Formula, ...]:
+    """With blocks counted within the passage, so that an edit far above it leaves its cache key alone."""
+    numbers = sorted({block.number for each in formulas for block in each.blocks})
+    new = {number: k for k, number in enumerate(numbers)}
+    return tuple(
+        replace(each, blocks=tuple(replace(block, number=new[block.number]) for block in each.blocks))
+        for each in formulas
+    )

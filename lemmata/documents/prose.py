@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from lemmata import trees
-from lemmata.documents.passages import Formula
+from lemmata.documents.formats.formula import Formula
 from lemmata.documents.statements import expression_of
 from lemmata.reading import Node
 from lemmata.reading import clauses as c

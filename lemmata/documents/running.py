@@ -14,10 +14,10 @@ from typing import Any
 from derivations import workers
 from lemmata.documents.cache import Cache, default_folder
 from lemmata.documents.findings import Assumption, Finding, Outcome, Problem, Report
-from lemmata.documents.loading import LATEX, SUFFIXES, Document, Placed, load, parent_of
+from lemmata.documents.formats.loading import LATEX, SUFFIXES, Document, Placed, load, parent_of
+from lemmata.documents.formats.settings import Settings, settings_for, settings_from
+from lemmata.documents.formats.text import DocumentError
 from lemmata.documents.passages import Passage, passages
-from lemmata.documents.settings import Settings, settings_for, settings_from
-from lemmata.documents.text import DocumentError
 
 PathLike = str | os.PathLike[str]
 Progress = Callable[[int, int], None]

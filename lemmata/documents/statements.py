@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from lemmata.documents.text import Excerpt
+from lemmata.documents.formats.text import Excerpt
 from lemmata.reading import MAX_LENGTH, Node, ReadingError, parse
 from lemmata.reading import clauses as c
 from lemmata.reading.syntax import walk

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from lemmata.documents import DocumentError, text
+from lemmata.documents import DocumentError
+from lemmata.documents.formats import text
 
 RIGHT, WRONG = "(a+b)^2 = a^2 + 2ab + b^2", "(a+b)^2 = a^2 - 2ab + b^2"
 

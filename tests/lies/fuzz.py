@@ -17,12 +17,12 @@ from random import Random
 import atheris
 
 with atheris.instrument_imports(include=["lemmata"], enable_loader_override=False):
-    from lemmata.documents import latex, markdown  # noqa: F401  (loaded lazily, and so else not traced)
     from lemmata.documents.cache import Cache
-    from lemmata.documents.loading import load
+    from lemmata.documents.formats import latex, markdown  # noqa: F401  (loaded lazily, and so else not traced)
+    from lemmata.documents.formats.loading import load
+    from lemmata.documents.formats.settings import Settings
     from lemmata.documents.page import Page
     from lemmata.documents.passages import passages
-    from lemmata.documents.settings import Settings
     from lemmata.reading import ReadingError, read_claim
 
 from derivations import typeset

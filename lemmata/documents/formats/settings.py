@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from lemmata.documents.text import DocumentError, read_text
+from lemmata.documents.formats.text import DocumentError, read_text
 
 # The first choice of each is tried first when a project leaves it open.
 CONVENTIONS = {

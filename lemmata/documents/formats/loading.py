@@ -8,14 +8,14 @@ import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from lemmata.documents import macros
 from lemmata.documents.cache import Cache
 from lemmata.documents.findings import Problem
-from lemmata.documents.macros import Macro, MacroError
-from lemmata.documents.passages import Formula
-from lemmata.documents.settings import Settings
-from lemmata.documents.spans import DISPLAYS, Span
-from lemmata.documents.text import DocumentError, Excerpt, Source, read_text, with_plain_newlines
+from lemmata.documents.formats.formula import Formula
+from lemmata.documents.formats.settings import Settings
+from lemmata.documents.formats.spans import DISPLAYS, Span
+from lemmata.documents.formats.tex import macros
+from lemmata.documents.formats.tex.macros import Macro, MacroError
+from lemmata.documents.formats.text import DocumentError, Excerpt, Source, read_text, with_plain_newlines
 
 LATEX = (".tex", ".ltx", ".latex", ".rnw")
 MARKDOWN = (".md", ".markdown", ".rmd", ".qmd", ".myst", ".mdx")
@@ -266,10 +266,10 @@ class _Loader:
 def _scanned(text: str, syntax: str) -> list[Span]:
     """The parsers are imported only if the cache has no answer."""
     if syntax == "latex":
-        from lemmata.documents.latex import scan_latex
+        from lemmata.documents.formats.latex import scan_latex
 
         return scan_latex(text)
-    from lemmata.documents.markdown import scan_markdown
+    from lemmata.documents.formats.markdown import scan_markdown
 
     return scan_markdown(text, plain=syntax == "plain")
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
 
-from lemmata.documents.spans import DISPLAYS, Kind, Span
+from lemmata.documents.formats.spans import DISPLAYS, Kind, Span
 from lemmata.reading import MAX_LENGTH
 
 _BLOCKS = MarkdownIt("commonmark").disable(["inline", "lheading", "reference", "html_block"])

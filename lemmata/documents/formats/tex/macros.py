@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from lemmata.documents.text import Excerpt, closing_brace
+from lemmata.documents.formats.text import Excerpt, closing_brace
 
 MAX_EXPANSIONS = 2_000  # in one formula
 MAX_NESTING = 40

@@ -10,8 +10,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from bs4 import UnicodeDammit
-
 MAX_FILE_BYTES = 20_000_000
 
 
@@ -28,6 +26,8 @@ def read_text(path: Path) -> str:
 
 
 def decoded(data: bytes) -> str:
+    from bs4 import UnicodeDammit  # It takes 40 ms to import, and `verify` seldom reads a file.
+
     if len(data) > MAX_FILE_BYTES:
         raise DocumentError(f"it is larger than the limit of {MAX_FILE_BYTES // 10**6} MB")
     if data.startswith((b"%PDF-", b"PK\x03\x04")):

@@ -8,8 +8,8 @@ from typing import Any
 
 from pylatexenc.latexwalker import LatexWalker, LatexWalkerEndOfStream
 
-from lemmata.documents.spans import DISPLAYS, Kind, Span
-from lemmata.documents.text import closing_brace
+from lemmata.documents.formats.spans import DISPLAYS, Kind, Span
+from lemmata.documents.formats.text import closing_brace
 
 _CODE = ("verbatim", "Verbatim", "lstlisting", "minted", "comment", "tikzpicture", "algorithmic", "alltt")
 _HEADINGS = ("part", "chapter", "section", "subsection", "subsubsection")

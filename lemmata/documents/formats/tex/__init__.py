@@ -1,0 +1,1 @@
+"""TeX as a language: what its definitions mean, and what common packages define."""
