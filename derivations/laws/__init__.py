@@ -1,15 +1,21 @@
 """The named distributions. Each file defines one, which is then in `LAWS` and can be imported by name."""
 
 from importlib import import_module
-from pkgutil import iter_modules
+from pkgutil import walk_packages
 from typing import Any
 
 from derivations.laws.law import LAWS as LAWS
 from derivations.laws.law import Law as Law
+from derivations.laws.law import Rival as Rival
 from derivations.laws.law import Weights as Weights
+from derivations.laws.lookup import mentions as mentions
+from derivations.laws.lookup import spelled as spelled
 
-for _module in iter_modules(__path__):
-    import_module(f"{__name__}.{_module.name}")
+for _module in walk_packages(__path__, f"{__name__}."):
+    import_module(_module.name)
+
+# A search takes the first law that fits, so the order must not depend on the folders.
+LAWS.sort(key=lambda family: (not family.is_usual, family.__name__))
 
 
 def __getattr__(name: str) -> Any:

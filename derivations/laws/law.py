@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from sympy import Basic, Expr, S
@@ -39,6 +41,21 @@ class Weights(Protocol):
         """The r for which the kernel holds Γ(x + r) / x!."""
 
 
+@dataclass(frozen=True)
+class Rival:
+    """Another meaning that books or libraries give to a law's parameters."""
+
+    key: str  # one word that chooses it, as a setting does
+    says: str  # how it differs, as a clause for a message
+    law: Callable[..., Law]  # what the parameters then mean; its own arguments name them
+    unlabelled: bool = True  # books write it with no label, so the same notation may mean it
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        code = self.law.__code__
+        return code.co_varnames[: code.co_argcount]
+
+
 LAWS: list[type[Law]] = []
 
 
@@ -51,7 +68,11 @@ class Law(Basic):
     title: ClassVar[str] = ""
     latex: ClassVar[str]
     spellings: ClassVar[tuple[str, ...]] = ()  # as readers meet it, in lower case, without fonts or hyphens
+    abbreviations: ClassVar[tuple[str, ...]] = ()  # spellings that may be a function's, except after a tilde
+    names: ClassVar[tuple[str, ...]] = ()  # in prose, before "distribution": lower case, a space for a hyphen
+    is_usual: ClassVar[bool] = False  # of two laws that fit, a usual one names the result
     parameters: ClassVar[dict[str, Domain]]
+    rivals: ClassVar[tuple[Rival, ...]] = ()
     support: Any  # a `Domain`, or a property that gives one
 
     def __init_subclass__(cls) -> None:
@@ -90,7 +111,22 @@ class Law(Basic):
 
     def conventions(self) -> dict[str, Law]:
         """What other books mean by the same notation, by a description of the difference."""
-        return {}
+        return {rival.says: rival.law(*self.args) for rival in self.rivals if rival.unlabelled}
+
+    @classmethod
+    def labelled(cls, labels: Sequence[str | None]) -> Callable[..., Law] | None:
+        """What makes the law from values with these labels, as in Gamma(a, scale=b). None is no label.
+
+        Values with labels may come in any order, and the others fill the places that are left.
+        """
+        given = [label for label in labels if label]
+        ways = [(tuple(cls.parameters), cls), *((rival.parameters, rival.law) for rival in cls.rivals)]
+        for names, make in ways:
+            left = [name for name in names if name not in given]
+            if len(names) == len(labels) == len(left) + len(given):
+                filled = [label or left.pop(0) for label in labels]
+                return _reordered(make, [filled.index(name) for name in names])
+        return None
 
     @property
     def shape(self) -> tuple[Expr, Expr] | None:
@@ -106,3 +142,7 @@ class Law(Basic):
         from derivations.typeset import latex
 
         return f"${latex(self)}$"
+
+
+def _reordered(make: Callable[..., Law], places: list[int]) -> Callable[..., Law]:
+    return lambda *values: make(*(strict_sympify(values[place]) for place in places))

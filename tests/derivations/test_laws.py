@@ -106,3 +106,28 @@ def test_a_wrong_density_is_caught():
     law = laws.Gamma(3, 2)
     assert not fits_its_sampler(law, laws.Gamma(2, 3).density)
     assert not fits_its_sampler(law, lambda x: law.density(x) * 1.001)
+
+
+def test_labels_choose_a_parametrisation():
+    a, b = symbol("a"), symbol("b")
+    assert laws.Gamma.labelled([None, None])(a, b) == laws.Gamma(a, b)
+    assert laws.Gamma.labelled([None, "scale"])(a, b) == laws.Gamma(a, 1 / b)
+    assert laws.Gamma.labelled(["rate", "shape"])(a, b) == laws.Gamma(b, a)
+    assert laws.Gamma.labelled(["shape", "mean"])(a, b) == laws.Gamma(a, a / b)
+    assert laws.Normal.labelled(["sd", None])(2, a) == laws.Normal(a, 4)
+    for labels in (["rate", "scale"], ["rate", "rate"], [None], [None, "width"]):
+        assert laws.Gamma.labelled(labels) is None
+
+
+@pytest.mark.parametrize(
+    ("prose", "found"),
+    [
+        ("a Negative-Binomial law, not a binomial one", ["NegativeBinomial", "Binomial"]),
+        ("log-normally distributed", ["LogNormal"]),
+        ("Student’s t distribution", ["StudentT"]),
+        ("服从超几何分布", ["Hypergeometric"]),
+        ("it isn't abnormal, an ex-Gaussian or normalised", []),
+    ],
+)
+def test_prose_names_the_law_with_the_longest_name(prose, found):
+    assert [family.__name__ for family, _, _ in laws.mentions(prose)] == found

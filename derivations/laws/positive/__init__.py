@@ -1,0 +1,1 @@
+"""Laws with a density on a half-line."""

@@ -1,0 +1,1 @@
+"""Laws with a density on the whole real line."""

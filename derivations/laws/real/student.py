@@ -1,0 +1,33 @@
+"""t(nu): Γ((nu + 1)/2) / (sqrt(nu π) Γ(nu/2)) (1 + x²/nu)^(-(nu + 1)/2)."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sympy import Expr, gamma, pi, sqrt
+
+from derivations.laws.law import Law, Weights
+from derivations.terms import POSITIVE, REALS
+
+
+class StudentT(Law):
+    title = "Student t"
+    latex = r"t"
+    spellings = ("t", "student", "studentt", "st")
+    names = ("student", "student t", "student's t", "t")
+    is_usual = True
+    parameters = {"nu": POSITIVE}
+    support = REALS
+
+    def density(self, x: Expr) -> Expr:
+        (nu,) = self.args
+        return gamma((nu + 1) / 2) / (sqrt(nu * pi) * gamma(nu / 2)) * (1 + x**2 / nu) ** (-(nu + 1) / 2)
+
+    @staticmethod
+    def sample(rng: Any, size: Any, *parameters: Any) -> Any:
+        (nu,) = parameters
+        return rng.standard_t(nu, size)
+
+    @classmethod
+    def guess(cls, x: Expr, weight: Weights) -> Law | None:
+        return cls(weight.offset(x**2))
