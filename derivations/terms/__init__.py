@@ -41,6 +41,7 @@ from derivations.terms.domains import (
 )
 from derivations.terms.facts import (
     SENSES,
+    Defined,
     Every,
     Fact,
     Independent,
@@ -114,6 +115,7 @@ __all__ = [
     "Conditional",
     "Covariance",
     "CrossEntropy",
+    "Defined",
     "Definition",
     "Density",
     "DensityOf",

@@ -35,6 +35,10 @@ class PositiveSemidefinite(Fact):
     """The subject is symmetric and positive semidefinite."""
 
 
+class Defined(Fact):
+    """The subject has a value: a mean or an optimum exists, an integral converges, Γ is at no pole."""
+
+
 class Every(Fact):
     """`Every(p[k] > 0, k)` holds for all values of the indices at which its entries exist."""
 
