@@ -14,6 +14,7 @@ from derivations.tactics.engine import open_parts
 from derivations.terms import Claim, Model
 from derivations.typeset import latex
 from derivations.typeset.passage import givens as phrases
+from lemmata.diagnosis.rivals import rival_doubt
 from lemmata.reading import Link, Reading, ReadingError, ShapeMismatch
 from lemmata.stating import Unsuitable, read
 from lemmata.verdict import Counterexample, Explanation, Status, Verdict
@@ -100,7 +101,7 @@ def examine(claim: Any, givens: tuple[Any, ...], seconds: float, explain: bool =
             _note_fault(case, "judge", error)
             case.evidence = Evidence("undecided", case.faults[-1])
         if case.evidence.status == "refuted":
-            case.doubt = _rival_doubt(reading, number, deadline)
+            case.doubt = rival_doubt(reading, number, deadline)
         yield (verdict := _together(cases, context))
     for case in cases:
         if case.is_for_the_prover:
@@ -150,18 +151,6 @@ def _refute_by_closed_form(case: Case, reading: Reading, deadline: float) -> Non
         if evidence.status == "refuted" and (found := evidence.counterexample) and found.lhs is not None:
             note = "; ".join(filter(None, [found.note, "the left side is derived by rules"]))
             case.evidence, case.doubt = replace(evidence, counterexample=replace(found, note=note)), ""
-
-
-def _rival_doubt(reading: Reading, number: int, deadline: float) -> str:
-    if reading.doubts:
-        return reading.doubts[0]
-    for rival in reading.rivals():
-        claims = rival.claims[number : number + 1] if len(rival.links) == len(reading.links) else rival.claims
-        statuses = {judge(claim, rival.model, deadline=deadline).status for claim in claims}
-        if "refuted" not in statuses:
-            outcome = "holds" if statuses == {"supported"} else "may hold"
-            return f"{outcome} if this is read the other way: {'; '.join(reading.ambiguities)}"
-    return ""
 
 
 def _together(cases: list[Case], context: dict[str, Any]) -> Verdict:

@@ -8,16 +8,15 @@ from typing import Any
 from sympy import Basic
 
 from derivations.terms import Claim, Density, Entry, Family, Model
-from numeric.evidence import optimising, probability  # noqa: F401  (importing them gives every term its meaning)
-from numeric.evidence.conversion import from_python, to_sympy
-from numeric.evidence.points import Point, Style
-from numeric.evidence.questions import Question, checked, question_for
-from numeric.evidence.scope import Cell, Scope
-from numeric.evidence.search import Search
-from numeric.evidence.setting import Setting
-from numeric.evidence.trials import Plan
+from numeric.evidence.points.conversion import from_python, to_sympy
+from numeric.evidence.points.drawing import Cell, Style
+from numeric.evidence.points.point import Point, Scope
+from numeric.evidence.points.setting import Setting
+from numeric.evidence.search.loop import Search
+from numeric.evidence.search.questions import Question, checked, question_for
+from numeric.evidence.search.trials import Plan
+from numeric.evidence.values.work import OutOfWork, ShapeClash, Undefined, Unevaluable, work
 from numeric.evidence.verdict import Effort, Evidence
-from numeric.evidence.work import OutOfWork, ShapeClash, Undefined, Unevaluable, work
 
 _PLANS = {
     Effort.QUICK: Plan(

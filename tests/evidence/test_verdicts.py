@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -160,8 +161,26 @@ def test_another_process_agrees_and_loads_no_array_library():
     assert b"refuted" in output and output.strip().endswith(b"set()")
 
 
+ROOT = Path(numeric.evidence.__file__).parent
+SOURCES = [path for path in ROOT.rglob("*.py") if path.parent.name != "experiments"]
+LAYERS = ["values", "integration", "points", "evaluation", "search"]
+
+
+def test_imports_go_down_the_folders_and_never_in_a_circle():
+    modules = {".".join(path.relative_to(ROOT).with_suffix("").parts): path for path in SOURCES}
+    needs = {name: set() for name in modules}
+    for name, path in modules.items():
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom):
+                source = node.module.removeprefix("numeric.evidence.")
+                needs[name] |= {source, *(f"{source}.{alias.name}" for alias in node.names)} & set(modules)
+    TopologicalSorter(needs).prepare()
+    level = {name: LAYERS.index(name.split(".")[0]) for name in modules if "." in name}
+    assert [(a, b) for a in level for b in needs[a] if level.get(b, 0) > level[a]] == []
+
+
 def test_the_judge_shares_no_code_with_the_prover():
-    for path in Path(numeric.evidence.__file__).parent.glob("*.py"):
+    for path in SOURCES:
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.ImportFrom):
                 names = [f"{node.module}.{alias.name}" for alias in node.names]

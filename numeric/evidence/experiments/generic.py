@@ -17,15 +17,15 @@ from sympy import Basic, Le
 from derivations.results.catalogue import Part, Result
 from derivations.terms import Claim, ExpectUnder, Model, indicator, symbol
 from derivations.typeset import latex
-from numeric.evidence import simulation
-from numeric.evidence.conversion import shown
+from numeric.evidence.evaluation import simulation
 from numeric.evidence.experiments.lab import Comparison, Rows, written
-from numeric.evidence.matrices import entries_of
-from numeric.evidence.points import Point, Style
-from numeric.evidence.questions import Question, SameLaw, checked, question_for
-from numeric.evidence.scope import Scope
-from numeric.evidence.trials import Bench, Plan, Trial
-from numeric.evidence.work import NoValue, OutOfWork, ShapeClash, Unevaluable, work
+from numeric.evidence.points.conversion import shown
+from numeric.evidence.points.drawing import Style
+from numeric.evidence.points.point import Point, Scope
+from numeric.evidence.search.questions import Question, SameLaw, checked, question_for
+from numeric.evidence.search.trials import Bench, Plan, Trial
+from numeric.evidence.values.matrices import entries_of
+from numeric.evidence.values.work import NoValue, OutOfWork, ShapeClash, Unevaluable, work
 
 _STEPS = 400_000
 _PLAN = Plan(0, 0, 0, 0, budget=_STEPS, per_point=_STEPS, simulates=True)

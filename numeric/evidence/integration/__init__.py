@@ -1,0 +1,1 @@
+"""Integrals and sums of such formulas, in one variable or in many."""

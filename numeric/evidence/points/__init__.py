@@ -1,0 +1,1 @@
+"""The values that the free names of a claim are given, and how they are chosen."""

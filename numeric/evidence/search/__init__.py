@@ -1,0 +1,1 @@
+"""Which points to try, and what the results add up to."""
