@@ -15,18 +15,21 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeVar
 
 from derivations.workers import wire
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
-Limit = Literal["time", "memory", "crash"]
+Limit = Literal["time", "memory", "crash", "cancelled"]
+Listener = Callable[[Any], None]
 
 DEFAULT_SECONDS = 10.0
 DEFAULT_MEGABYTES = 2048
 _SECONDS_TO_START = 60.0  # importing is not charged to the task
+_SECONDS_TO_STOP = 2.0  # for a cancelled task to reach its next value, which spares starting a new worker
 _START = "import sys; sys.path[:] = sys.argv[2:]; from derivations.workers.serving import serve; serve()"
 _ENVIRONMENT = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
@@ -52,6 +55,35 @@ class Outcome:
     problem: str = ""
 
 
+_CANCELLED = Outcome(None, "cancelled", "the work was cancelled")
+
+
+class Cancellation:
+    """Lets any thread stop the tasks that run under it: at their next value, or else by killing them."""
+
+    def __init__(self) -> None:
+        self.is_set = False
+        self._workers: set[_Worker] = set()
+        self._lock = threading.Lock()
+
+    def cancel(self) -> None:
+        with self._lock:
+            self.is_set = True
+            while self._workers:
+                self._workers.pop().ask_to_stop()
+
+    def _watch(self, worker: _Worker) -> None:
+        with self._lock:
+            if self.is_set:
+                worker.ask_to_stop()
+            else:
+                self._workers.add(worker)
+
+    def _release(self, worker: _Worker) -> None:
+        with self._lock:
+            self._workers.discard(worker)
+
+
 class _Worker:
     def __init__(self) -> None:
         theirs, ours = os.pipe()
@@ -65,14 +97,20 @@ class _Worker:
                 stderr=subprocess.DEVNULL,
                 env=os.environ | _ENVIRONMENT,
                 pass_fds=[theirs] if os.name == "posix" else [],
-                start_new_session=True,  # Ctrl-C is for the parent, which then kills a busy worker
+                # Ctrl-C is for the parent, which then kills a busy worker. The second is for Windows.
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
         finally:
             os.close(theirs)
         self.is_late = False
         self.caller: threading.Thread | None = None
+        self.grace: threading.Timer | None = None
 
-    def perform(self, request: bytes, limits: Limits) -> Outcome:
+    def perform(
+        self, request: bytes, limits: Limits, on_value: Listener | None, cancellation: Cancellation
+    ) -> Outcome:
+        self.grace = None
         timer, latest = self._timer(_SECONDS_TO_START), wire.encoded(None)
         try:
             wire.send(self.process.stdin.fileno(), request)
@@ -81,8 +119,11 @@ class _Worker:
                 if kind == b"started":
                     timer.cancel()
                     timer = self._timer(limits.seconds)
+                    cancellation._watch(self)
                 elif kind == b"value":
                     latest = payload
+                    if on_value:
+                        on_value(pickle.loads(payload))
                 else:
                     break
         except (EOFError, BrokenPipeError):
@@ -91,7 +132,12 @@ class _Worker:
             payload = wire.encoded(f"the worker ended with status {code}")
         finally:
             timer.cancel()
+            cancellation._release(self)
+            if self.grace:
+                self.grace.cancel()
         value = pickle.loads(latest)
+        if self.grace and kind in (b"stopped", b"time"):
+            return replace(_CANCELLED, value=value)
         if kind == b"time":
             return Outcome(value, "time", f"the time limit of {limits.seconds:g} s was reached")
         if kind == b"memory":
@@ -99,6 +145,11 @@ class _Worker:
         if kind == b"crash":
             return Outcome(value, "crash", f"internal error ({pickle.loads(payload)})")
         return Outcome(value)
+
+    def ask_to_stop(self) -> None:
+        self.grace = self._timer(_SECONDS_TO_STOP)
+        with suppress(OSError):  # it has just died
+            wire.send(self.process.stdin.fileno(), wire.STOP)
 
     def _timer(self, seconds: float) -> threading.Timer:
         timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), self._expire)
@@ -124,12 +175,16 @@ class _Pool:
         self.lock = threading.Lock()
         self.seats = threading.Semaphore(cores())
 
-    def run(self, request: bytes, limits: Limits) -> Outcome:
+    def run(
+        self, request: bytes, limits: Limits, on_value: Listener | None, cancellation: Cancellation
+    ) -> Outcome:
         with self.seats:
+            if cancellation.is_set:
+                return _CANCELLED
             worker, is_sound = self._take(), False
             try:
-                outcome = worker.perform(request, limits)
-                is_sound = outcome.limit is None
+                outcome = worker.perform(request, limits, on_value, cancellation)
+                is_sound = outcome.limit in (None, "cancelled") and not worker.is_late
                 return outcome
             finally:
                 worker.caller = None
@@ -165,17 +220,26 @@ _pool = _Pool()
 _thread = threading.local()
 
 
-def run(task: Callable[..., Iterable[Any]] | str, *arguments: Any, limits: Limits | None = None) -> Outcome:
-    """Run a generator function in a worker. Name it as "module:function" to spare importing it here."""
+def run(
+    task: Callable[..., Iterable[Any]] | str,
+    *arguments: Any,
+    limits: Limits | None = None,
+    on_value: Listener | None = None,
+    cancellation: Cancellation | None = None,
+) -> Outcome:
+    """Run a generator function in a worker. Name it as "module:function" to spare importing it here.
+
+    `on_value` is told each value as it is yielded.
+    """
     limits = limits or Limits()
     if getattr(_thread, "cancelled", None) and _thread.cancelled.is_set():
-        return Outcome(None, "crash", "the work was cancelled")
+        return _CANCELLED
     name = task if isinstance(task, str) else f"{task.__module__}:{task.__name__}"
     try:
         request = wire.encoded((name, wire.encoded(arguments), limits.megabytes))
     except RecursionError:
         return Outcome(None, "memory", "the input is nested too deeply")
-    return _pool.run(request, limits)
+    return _pool.run(request, limits, on_value, cancellation or Cancellation())
 
 
 def in_parallel(

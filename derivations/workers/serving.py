@@ -7,6 +7,8 @@ import os
 import pickle
 import sys
 from importlib import import_module
+from queue import SimpleQueue
+from threading import Event, Thread
 from typing import Any
 
 from derivations.workers import wire
@@ -17,16 +19,32 @@ RECURSION_LIMIT = 4000  # SymPy spends several frames on each level of a term
 def serve() -> None:
     requests, replies = os.dup(0), os.dup(1)
     os.dup2(2, 1)  # a stray print must not land among the replies
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # on Windows, loading a library waits for a read of stdin
     sys.setrecursionlimit(RECURSION_LIMIT)
     _die_with_parent(lifeline=int(sys.argv[1]))
+    inbox, stop = SimpleQueue[bytes](), Event()
+    Thread(target=_listen, args=(requests, inbox, stop), daemon=True).start()
     try:
         while True:
-            _perform(wire.receive(requests), replies)
-    except (EOFError, BrokenPipeError):
+            _perform(inbox.get(), replies, stop)
+    except BrokenPipeError:
         os._exit(0)
 
 
-def _perform(request: bytes, replies: int) -> None:
+def _listen(requests: int, inbox: SimpleQueue[bytes], stop: Event) -> None:
+    """It listens during a task too, so that on any system the worker ends when its parent does."""
+    try:
+        while True:
+            if (message := wire.receive(requests)) == wire.STOP:
+                stop.set()
+            else:
+                stop.clear()
+                inbox.put(message)
+    finally:
+        os._exit(0)
+
+
+def _perform(request: bytes, replies: int, stop: Event) -> None:
     def reply(kind: str, value: Any = None) -> None:
         wire.send(replies, kind.encode() + b" " + wire.encoded(value))
 
@@ -37,6 +55,9 @@ def _perform(request: bytes, replies: int) -> None:
         reply("started")
         for value in task(*pickle.loads(arguments)):
             reply("value", value)
+            if stop.is_set():
+                reply("stopped")
+                return
     except MemoryError:
         _limit_memory(None)
         reply("memory")

@@ -8,6 +8,7 @@ import pickle
 import sys
 from typing import Any
 
+STOP = b""  # in place of a request: end the task in hand at its next value
 _HEADER = 8
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from derivations.workers import Limits, in_parallel, run
+from derivations.workers import Cancellation, Limits, in_parallel, run
 
 TASKS = """
 import os
@@ -18,6 +18,7 @@ def stall(path=os.devnull):
     yield 9 ** 9 ** 9
 def hoard(): yield bytearray(2 ** 33)
 """
+PIDS, STALL = "tests.front.worker_tasks:pids", "tests.front.worker_tasks:stall"
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 
@@ -85,3 +86,23 @@ def test_threads_get_their_own_answers_in_order():
 def test_a_limit_must_be_positive():
     with pytest.raises(ValueError, match="time limit"):
         Limits(0)
+
+
+def test_a_cancelled_task_stops_at_its_next_value_and_its_worker_is_kept():
+    cancellation, seen = Cancellation(), []
+    pid = run(PIDS, 1).value
+
+    def note(value):
+        seen.append(value)
+        cancellation.cancel()
+
+    assert run(PIDS, 10**12, on_value=note, cancellation=cancellation).limit == "cancelled"
+    assert set(seen) == {pid} == {run(PIDS, 1).value}
+    assert run(PIDS, 1, cancellation=cancellation).value is None
+
+
+def test_a_cancelled_task_that_yields_nothing_more_is_killed(monkeypatch):
+    monkeypatch.setattr("derivations.workers._SECONDS_TO_STOP", 0.05)
+    cancellation = Cancellation()
+    outcome = run(STALL, on_value=lambda _: cancellation.cancel(), cancellation=cancellation)
+    assert (outcome.value, outcome.limit) == ("kept", "cancelled")
