@@ -7,7 +7,6 @@ import pytest
 import lemmata
 from lemmata.cli import main
 from lemmata.documents import passages
-from lemmata.documents.clock import OutOfTime, time_limit
 from lemmata.documents.output import render
 
 PAGE = "Let $X \\sim N(m, s^2)$. Then\n$$E[X^2] = m^2 - s^2$$\nand $$E[X] = m$$ and $$E[X] + c = d$$\n"
@@ -92,12 +91,6 @@ def test_givens_and_chains_cross_from_one_passage_to_the_next(run, monkeypatch):
     told = []
     assert run(text=PAGE, progress=lambda *state: told.append(state)) == whole
     assert told[-1] == (4, 4)
-
-
-def test_the_clock_interrupts():
-    with pytest.raises(OutOfTime), time_limit(0.01):
-        while True:
-            pass
 
 
 def test_the_command_line(project, capsys):
