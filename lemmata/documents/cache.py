@@ -6,8 +6,9 @@ import hashlib
 import json
 import os
 import shutil
-import tempfile
+import threading
 import time
+from collections import OrderedDict
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -15,7 +16,10 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
+from lemmata.files import write_whole
+
 _PACKAGES = ("lemmata", "derivations", "numeric/evidence")
+_SCRATCH_CHARACTERS = 50_000_000
 _KEPT_SECONDS = 7 * 24 * 3600  # how long the entries of another version stay
 
 
@@ -55,9 +59,31 @@ class Cache:
             if not self.folder.is_dir():
                 self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
                 _forget_old_versions(self.folder.parent)
-            with tempfile.NamedTemporaryFile("w", dir=self.folder, delete=False) as file:
-                file.write(json.dumps(value))
-            os.replace(file.name, self.folder / key)
+            write_whole(self.folder / key, json.dumps(value).encode())
+
+
+class Scratch(Cache):
+    """For text that is being typed. It reads the folder, and keeps only its latest entries, in memory."""
+
+    def __init__(self, folder: Path | None) -> None:
+        super().__init__(folder)
+        self.latest: OrderedDict[str, str] = OrderedDict()
+        self.size = 0
+        self.lock = threading.Lock()
+
+    def get(self, key: str) -> Any:
+        with self.lock:
+            if key in self.latest:
+                self.latest.move_to_end(key)
+                return json.loads(self.latest[key])
+        return super().get(key)
+
+    def put(self, key: str, value: Any) -> None:
+        with self.lock:
+            self.size -= len(self.latest.pop(key, ""))
+            self.size += len(self.latest.setdefault(key, json.dumps(value)))
+            while self.size > _SCRATCH_CHARACTERS:
+                self.size -= len(self.latest.popitem(last=False)[1])
 
 
 def _forget_old_versions(folder: Path) -> None:
