@@ -44,6 +44,8 @@ class Function:
     floor: float = 0  # errors are measured against max(floor, |value|)
     defaults: Mapping[Any, float] = field(default_factory=dict)
     takes_columns: bool = False  # whether a vector may also be passed as a matrix with one column
+    semidefinite: Mapping[Any, str] = field(default_factory=dict)  # as `covariances`, each with its name
+    invertible: Mapping[Any, str] = field(default_factory=dict)
 
 
 def module_source(doc: str, functions: Sequence[Function]) -> str:
@@ -135,7 +137,9 @@ class _Definition:
         self.function = function
         facts = [requirement.fact for requirement in function.requirements]
         expressions = [sp.sympify(leaf, strict=True) for leaf in leaves(function.result)]
-        translate = Translator(leaves(function.args), [*expressions, *facts, *(function.support or ())])
+        facts += [*(function.support or ()), *function.covariances]
+        facts += [*function.semidefinite, *function.invertible]
+        translate = Translator(leaves(function.args), [*expressions, *facts])
         results = [centred_matrices(translate(expression)) for expression in expressions]
         self.formula = Formula(
             [],
@@ -144,6 +148,11 @@ class _Definition:
             function.floor,
         )
         covariances = {translate(matrix): name for matrix, name in function.covariances.items()}
+        self.matrix_checks = [
+            (check, translate(matrix), name)
+            for check in ("semidefinite", "invertible")
+            for matrix, name in getattr(function, check).items()
+        ]
         self.arguments = translate.variables()
         self.body = Body(function.name, self.arguments, covariances, translate.namer.taken)
         self.columns = [
@@ -152,6 +161,8 @@ class _Definition:
         self.as_columns = self.body.namer("as_columns")
 
         ending = self._ending(results)
+        for matrix in covariances:  # which checks those that the result has no need to factor
+            self.body.factor(matrix)
         parameters, opening = self._parameters()
         if self.body.lines or self.columns:
             checks = self._checks()
@@ -185,10 +196,12 @@ class _Definition:
 
     def _check_first(self, results: list[Any]) -> None:
         """Scalars are checked before linear algebra can stumble on them. Arrays wait for the last kernel."""
-        if any(map(_takes_linear_algebra, results)):
+        if any(map(_takes_linear_algebra, results)) or self.matrix_checks:
             late = [check for check in self.formula.requirements if contains(check.fact, Binder)]
             self._check([check for check in self.formula.requirements if check not in late])
             self.formula = self.formula._replace(requirements=late)
+        for check, matrix, name in self.matrix_checks:
+            self.body.lines.append(f"la.{check}({self.body.matrix(matrix)}, {name!r})")
 
     def _check(self, requirements: Sequence[Requirement]) -> None:
         if requirements:

@@ -20,6 +20,7 @@ from numeric.codegen.terms import (
     Finite,
     Log1p,
     Pivot,
+    Provided,
     RoughSum,
     UnlessMissing,
     Variable,
@@ -308,6 +309,9 @@ class Printer:
             return call("whole" if isinstance(fact, Whole) else "finite", self.code(fact.subject))
         if isinstance(fact, UnlessMissing):
             return call("unless_missing", self.condition(fact.subject))
+        if isinstance(fact, Provided):
+            claim, premise = (self.condition(part).within(_ATOM) for part in fact.args)
+            return Code(f"{claim} | ~{premise}", _COMPARISON)
         if isinstance(fact, Each):
             return self._loop("every", fact)
         if isinstance(fact, BooleanAtom | sp.Symbol):

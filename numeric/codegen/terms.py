@@ -85,6 +85,10 @@ class UnlessMissing(Fact):
     """The subject holds, or compares a NaN."""
 
 
+class Provided(Fact):
+    """`Provided(fact, premise)`: the fact holds, or the premise does not."""
+
+
 class Variable(NamedTuple):
     """An argument or an intermediate value, and the lengths of its own axes. None is any length."""
 

@@ -20,6 +20,7 @@ AS_TYPED = 1e-6  # the asymmetry that storing a covariance in single precision c
 _AS_ROUNDED = 2.0**-50
 _LARGEST_SERIAL_FACTOR = 1200  # beyond this order, LAPACK's threads win
 _LARGEST_LOOPED_POWER = 64
+_BALANCINGS, _WORST_CONDITION = 6, 1e14
 _FLOAT, _ORIGIN = np.dtype(float), np.empty(0)
 
 
@@ -163,6 +164,24 @@ def positive_definite(a: Any, name: str) -> Cholesky | Square:
     if not math.isfinite(result.log_determinant):
         refuse(a, name, result.log_determinant)
     return result
+
+
+def semidefinite(a: Any, name: str) -> None:
+    """Raise ValueError unless the matrix is symmetric and has no eigenvalue clearly below 0."""
+    if a.size and np.isfinite(a).all():
+        slack = AS_TYPED * abs(a).max(axis=(-2, -1))
+        if (abs(a - a.mT).max(axis=(-2, -1)) > slack).any() or (np.linalg.eigvalsh(a)[..., 0] < -slack).any():
+            raise ValueError(f"{name} must be symmetric and positive semidefinite")
+
+
+def invertible(a: Any, name: str) -> None:
+    """Raise LinAlgError, a ValueError, if rounding alone could make the matrix singular."""
+    if a.size and np.isfinite(a).all():
+        for _ in range(_BALANCINGS):  # the units of its rows and columns must not matter
+            rows, columns = (np.sqrt(abs(a).max(axis=axis, keepdims=True)) for axis in (-1, -2))
+            a = a / np.where(rows, rows, 1) / np.where(columns, columns, 1)
+        if not (np.linalg.cond(a, 1) < _WORST_CONDITION).all():
+            raise np.linalg.LinAlgError(f"{name} must be invertible, and it is singular to working precision")
 
 
 def refuse(a: Any, name: str, outcome: float) -> NoReturn:
