@@ -94,6 +94,10 @@ class Law(Basic):
         """The density, or the mass if the support is whole numbers, at a point of the support."""
         raise NotImplementedError
 
+    def cdf(self, x: Expr) -> Expr | None:
+        """P(X ≤ x) at a point of the support, if it has a closed form. No proof rests on it."""
+        return None
+
     @staticmethod
     def sample(rng: Generator, size: Any, *parameters: Any) -> Any:
         """Draws by NumPy's own samplers, so that a simulation never rests on `density`."""
@@ -133,7 +137,8 @@ class Law(Basic):
         """The shape of a draw, or None for a scalar."""
         if self.support.rank == 0:
             return None
-        return next(arg.shape[0] for arg in self.args if arg.is_Matrix), S.One
+        length = next(arg.shape[0] for arg in self.args if arg.is_Matrix)
+        return length, length if self.support.rank == 2 else S.One
 
     def _sympystr(self, printer: Any) -> str:
         return f"{type(self).__name__}({', '.join(map(printer._print, self.args))})"

@@ -1,111 +1,93 @@
-"""Every law against its own sampler, which needs no row here, and the listed ones against SciPy."""
-
-from itertools import permutations
+"""Every law against scipy.stats, and the ways of finding a law by name."""
 
 import numpy as np
 import pytest
 import sympy as sp
-from scipy import integrate, stats
+from scipy import special, stats
 
 from derivations import laws
-from derivations.algebra import Context
-from derivations.terms import Model, symbol, to_sympy
+from derivations.terms import symbol, to_sympy
+from tests.derivations.law_oracles import CASES, ORACLES, case_name, oracle_of
 
-COV = [[2.0, 0.5], [0.5, 1.0]]
-ORACLES = {
-    "Normal": ((0.5, 2.25), stats.norm(0.5, 1.5)),
-    "LogNormal": ((0.5, 2.25), stats.lognorm(1.5, scale=np.exp(0.5))),
-    "Beta": ((2.5, 1.5), stats.beta(2.5, 1.5)),
-    "Gamma": ((2.5, 4), stats.gamma(2.5, scale=0.25)),
-    "InverseGamma": ((2.5, 4), stats.invgamma(2.5, scale=4)),
-    "Exponential": ((4,), stats.expon(scale=0.25)),
-    "ChiSquare": ((3,), stats.chi2(3)),
-    "StudentT": ((3,), stats.t(3)),
-    "FisherF": ((3, 7), stats.f(3, 7)),
-    "Cauchy": ((0.5, 2), stats.cauchy(0.5, 2)),
-    "Laplace": ((0.5, 2), stats.laplace(0.5, 2)),
-    "Uniform": ((0.5, 2), stats.uniform(0.5, 1.5)),
-    "Pareto": ((2, 3), stats.pareto(3, scale=2)),
-    "Weibull": ((1.5, 2), stats.weibull_min(1.5, scale=2)),
-    "Rayleigh": ((1.5,), stats.rayleigh(scale=1.5)),
-    "Gumbel": ((0.5, 2), stats.gumbel_r(0.5, 2)),
-    "Logistic": ((0.5, 2), stats.logistic(0.5, 2)),
-    "Hypergeometric": ((12, 5, 4), stats.hypergeom(12, 5, 4)),
-    "Bernoulli": ((0.25,), stats.bernoulli(0.25)),
-    "Binomial": ((7, 0.25), stats.binom(7, 0.25)),
-    "Geometric": ((0.25,), stats.geom(0.25)),
-    "NegativeBinomial": ((2.5, 0.25), stats.nbinom(2.5, 0.25)),
-    "Poisson": ((2.5,), stats.poisson(2.5)),
-    "Categorical": (([0.25, 0.125, 0.625],), stats.rv_discrete(values=([1, 2, 3], [0.25, 0.125, 0.625]))),
-    "Multinomial": ((7, [0.25, 0.125, 0.625]), stats.multinomial(7, [0.25, 0.125, 0.625])),
-    "Dirichlet": (([2.5, 1, 4],), stats.dirichlet([2.5, 1, 4])),
-    "MultivariateNormal": (([0.5, -1], COV), stats.multivariate_normal([0.5, -1], COV)),
-}
 FALSE_ALARM = 1e-10  # for each comparison of two samples
+DRAWS = 20_000
+BUILT_IN = [family for family in laws.LAWS if family.__module__.startswith("derivations.")]
 
 
 def term(value):
-    return (
-        sp.ImmutableMatrix(np.asarray(value).tolist()) if np.ndim(value) else sp.S(np.asarray(value).item())
-    )
+    if np.ndim(value):
+        return sp.ImmutableMatrix([*map(list, map(lambda row: map(term, np.ravel(row)), value))])
+    number = np.asarray(value).item()
+    return sp.Integer(number) if number % 1 == 0 else sp.S(number)
 
 
-@pytest.mark.parametrize("name", ORACLES)
-def test_density_and_sampler_agree_with_scipy(name):
-    family, (parameters, oracle) = getattr(laws, name), ORACLES[name]
-    law = family(*map(term, parameters))
-    theirs = oracle.rvs(size=20_000, random_state=1)
-    for point in theirs[:3]:
+def value(expression):
+    return float(to_sympy(expression).doit())
+
+
+def differ(first, second):
+    return stats.ks_2samp(first, second, method="asymp").pvalue < FALSE_ALARM
+
+
+def test_every_law_has_an_oracle():
+    assert sorted(ORACLES) == sorted(family.__name__ for family in BUILT_IN)
+
+
+@pytest.mark.parametrize(("family", "parameters"), CASES, ids=case_name)
+def test_a_law_agrees_with_scipy(family, parameters):
+    law, oracle = family(*map(term, parameters)), oracle_of(family, parameters)
+    ours = family.sample(np.random.default_rng(2), DRAWS, *parameters)
+    for point in ours[:3]:
         expected = oracle.pmf(point) if law.support.integer else oracle.pdf(point)
-        assert float(to_sympy(law.density(term(point))).doit()) == pytest.approx(expected, rel=1e-9)
-
-    ours = family.sample(np.random.default_rng(2), 20_000, *parameters)
-    ours, theirs = (np.reshape(each, (20_000, -1))[:, -1] for each in (ours, theirs))
-    assert stats.ks_2samp(ours, theirs, method="asymp").pvalue > FALSE_ALARM
-    assert stats.ks_2samp(ours * 1.5 + 0.2, theirs, method="asymp").pvalue < FALSE_ALARM
+        assert value(law.density(term(point))) == pytest.approx(expected, rel=1e-9)
+        if (below := law.cdf(term(point))) is not None:
+            assert value(below) == pytest.approx(oracle.cdf(point), rel=1e-9)
     if not law.shape:
-        assert (float(law.support.lower), float(law.support.upper)) == oracle.support()
+        # A support may be wider than SciPy's, if the density is zero in the rest of it.
+        for side, end, theirs in zip(
+            (-1, 1), (law.support.lower, law.support.upper), oracle.support(), strict=True
+        ):
+            if float(end) != pytest.approx(theirs):
+                assert side * float(end) > side * theirs
+                assert value(law.density(term(theirs + side))) < 1e-50
+
+    theirs = oracle.rvs(size=DRAWS, random_state=1)
+    ours, theirs = (np.reshape(each, (DRAWS, -1))[:, -1] for each in (ours, theirs))
+    assert not differ(ours, theirs)
+    assert differ(ours * 1.5 + 0.2, theirs)
 
 
-SCALAR_LAWS = [each for each in laws.LAWS if not any(domain.rank for domain in each.parameters.values())]
+@pytest.mark.parametrize(("family", "parameters"), CASES, ids=case_name)
+def test_a_sampler_takes_parameters_that_vary_by_draw(family, parameters):
+    """As the judge calls it in a hierarchy."""
+    if not any(domain.rank for domain in family.parameters.values()):
+        columns = [np.full(5, each) for each in parameters]
+        assert family.sample(np.random.default_rng(0), 5, *columns).shape == (5,)
 
 
-def member(family):
-    """The first member with unlike parameters that the family's own conditions allow."""
-    values, context = (sp.Rational(3, 2), sp.Rational(1, 4), 7, 3, 2), Context.of(Model())
-    choices = (family(*each) for each in permutations(values, len(family.parameters)))
-    return next(law for law in choices if all(map(context.holds, law.conditions())))
+@pytest.mark.parametrize(("family", "parameters"), CASES, ids=case_name)
+def test_a_rival_is_another_law_with_as_many_parameters(family, parameters):
+    law = family(*map(term, parameters))
+    assert len({rival.key for rival in family.rivals}) == len(family.rivals)
+    letters = [each if each.is_Matrix else symbol(f"p{k}") for k, each in enumerate(law.args)]
+    others = [rival.law(*letters) for rival in family.rivals]
+    assert family(*letters) not in others
 
 
-def fits_its_sampler(law, density):
-    """Total mass 1, and the sampler's mass below each of its quartiles, within Hoeffding's bound."""
-    x, lower, upper, size = symbol("x"), float(law.support.lower), float(law.support.upper), 20_000
-    f = sp.lambdify(x, density(x), "mpmath")
-
-    def mass(end):
-        if law.support.integer:
-            return sum(f(k) for k in range(int(lower), int(min(end, 400)) + 1))
-        return integrate.quad(f, lower, end, limit=200)[0]
-
-    parameters = [int(each) if each.is_Integer else float(each) for each in law.args]
-    first, second = (law.sample(np.random.default_rng(seed), size, *parameters) for seed in (1, 2))
-    gaps = [
-        abs(mass(end) - np.mean(second <= end))
-        for end in np.quantile(first, [0.25, 0.5, 0.75], method="lower")
-    ]
-    return abs(mass(upper) - 1) < 1e-6 and max(gaps) < np.sqrt(np.log(2 / FALSE_ALARM) / (2 * size))
+def test_only_the_usual_laws_have_a_spelling_that_could_be_a_function_s():
+    functions = {name.lower() for module in (np, sp, special) for name in dir(module)}
+    unusual = [each for family in BUILT_IN if not family.is_usual for each in family.spellings]
+    assert [each for each in unusual if len(each) < 4 or each in functions] == []
+    assert laws.spelled("zeta") == [] and laws.spelled("zeta", after_tilde=True) == [laws.Zipf]
 
 
-@pytest.mark.parametrize("family", SCALAR_LAWS, ids=lambda family: family.__name__)
-def test_a_density_has_mass_one_and_fits_its_sampler(family):
-    law = member(family)
-    assert fits_its_sampler(law, law.density)
-
-
-def test_a_wrong_density_is_caught():
-    law = laws.Gamma(3, 2)
-    assert not fits_its_sampler(law, laws.Gamma(2, 3).density)
-    assert not fits_its_sampler(law, lambda x: law.density(x) * 1.001)
+def test_no_two_laws_share_a_name():
+    assert all(family.names for family in BUILT_IN)
+    for family in BUILT_IN:
+        assert {found for name in family.names for found, _, _ in laws.mentions(name)} == {family}
+        if family not in (laws.Normal, laws.MultivariateNormal):
+            for spelling in family.spellings + family.abbreviations:
+                assert laws.spelled(spelling, after_tilde=True) == [family]
 
 
 def test_labels_choose_a_parametrisation():
@@ -126,7 +108,7 @@ def test_labels_choose_a_parametrisation():
         ("log-normally distributed", ["LogNormal"]),
         ("Student’s t distribution", ["StudentT"]),
         ("服从超几何分布", ["Hypergeometric"]),
-        ("it isn't abnormal, an ex-Gaussian or normalised", []),
+        ("it isn't abnormal, sub-Gaussian or normalised", []),
     ],
 )
 def test_prose_names_the_law_with_the_longest_name(prose, found):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import Expr, gamma, log
+from sympy import Expr, betainc_regularized, gamma, log
 
 from derivations.laws.law import Law, Rival, Weights
 from derivations.terms import OPEN_UNIT, POSITIVE
@@ -30,6 +30,10 @@ class Beta(Law):
     def density(self, x: Expr) -> Expr:
         a, b = self.args
         return gamma(a + b) / (gamma(a) * gamma(b)) * x ** (a - 1) * (1 - x) ** (b - 1)
+
+    def cdf(self, x: Expr) -> Expr:
+        a, b = self.args
+        return betainc_regularized(a, b, 0, x)
 
     @staticmethod
     def sample(rng: Any, size: Any, *parameters: Any) -> Any:

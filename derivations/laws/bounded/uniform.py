@@ -35,6 +35,10 @@ class Uniform(Law):
         a, b = self.args
         return 1 / (b - a)
 
+    def cdf(self, x: Expr) -> Expr:
+        a, b = self.args
+        return (x - a) / (b - a)
+
     @staticmethod
     def sample(rng: Any, size: Any, *parameters: Any) -> Any:
         a, b = parameters

@@ -31,6 +31,10 @@ class Bernoulli(Law):
         (p,) = self.args
         return p**x * (1 - p) ** (1 - x)
 
+    def cdf(self, x: Expr) -> Expr:
+        (p,) = self.args
+        return 1 - p * (1 - x)
+
     @staticmethod
     def sample(rng: Any, size: Any, *parameters: Any) -> Any:
         (p,) = parameters

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import Expr, S, binomial, exp
+from sympy import Expr, Piecewise, S, betainc_regularized, binomial, exp
 
 from derivations.laws.law import Law, Rival, Weights
 from derivations.terms import COUNTS, PROBABILITY, Domain, integers
@@ -34,6 +34,10 @@ class Binomial(Law):
     def density(self, x: Expr) -> Expr:
         n, p = self.args
         return binomial(n, x) * p**x * (1 - p) ** (n - x)
+
+    def cdf(self, x: Expr) -> Expr:
+        n, p = self.args
+        return Piecewise((betainc_regularized(x + 1, n - x, p, 1), x < n), (1, True))
 
     @staticmethod
     def sample(rng: Any, size: Any, *parameters: Any) -> Any:

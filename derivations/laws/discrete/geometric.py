@@ -25,6 +25,10 @@ class Geometric(Law):
         (p,) = self.args
         return (1 - p) ** (x - 1) * p
 
+    def cdf(self, x: Expr) -> Expr:
+        (p,) = self.args
+        return 1 - (1 - p) ** x
+
     @staticmethod
     def sample(rng: Any, size: Any, *parameters: Any) -> Any:
         (p,) = parameters

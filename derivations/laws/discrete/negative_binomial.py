@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import Expr, S, exp, factorial, gamma
+from sympy import Expr, S, betainc_regularized, exp, factorial, gamma
 
+from derivations import laws
 from derivations.laws.law import Law, Rival, Weights
 from derivations.terms import COUNTS, POSITIVE, Domain
 
@@ -19,6 +20,7 @@ class NegativeBinomial(Law):
     parameters = {"r": POSITIVE, "p": Domain(S.Zero, S.One, includes_upper=True)}
     support = COUNTS
     rivals = (
+        Rival("trials", "it counts trials, from r", lambda r, p: laws.Pascal(r, p)),
         Rival(
             "successes",
             "p is the chance of the outcome that is counted",
@@ -35,6 +37,10 @@ class NegativeBinomial(Law):
     def density(self, x: Expr) -> Expr:
         r, p = self.args
         return gamma(x + r) / (gamma(r) * factorial(x)) * p**r * (1 - p) ** x
+
+    def cdf(self, x: Expr) -> Expr:
+        r, p = self.args
+        return betainc_regularized(r, x + 1, 0, p)
 
     @staticmethod
     def sample(rng: Any, size: Any, *parameters: Any) -> Any:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import Expr, exp, factorial
+from sympy import Expr, exp, factorial, gamma, uppergamma
 
 from derivations.laws.law import Law, Weights
 from derivations.terms import COUNTS, POSITIVE
@@ -22,6 +22,10 @@ class Poisson(Law):
     def density(self, x: Expr) -> Expr:
         (rate,) = self.args
         return rate**x * exp(-rate) / factorial(x)
+
+    def cdf(self, x: Expr) -> Expr:
+        (rate,) = self.args
+        return uppergamma(x + 1, rate) / gamma(x + 1)
 
     @staticmethod
     def sample(rng: Any, size: Any, *parameters: Any) -> Any:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import Expr, exp, gamma, log
+from sympy import Expr, exp, gamma, log, lowergamma
 
 from derivations.laws.law import Law, Weights
 from derivations.terms import POSITIVE
@@ -22,6 +22,10 @@ class ChiSquare(Law):
     def density(self, x: Expr) -> Expr:
         (k,) = self.args
         return x ** (k / 2 - 1) * exp(-x / 2) / (2 ** (k / 2) * gamma(k / 2))
+
+    def cdf(self, x: Expr) -> Expr:
+        (k,) = self.args
+        return lowergamma(k / 2, x / 2) / gamma(k / 2)
 
     @staticmethod
     def sample(rng: Any, size: Any, *parameters: Any) -> Any:

@@ -27,6 +27,10 @@ class Exponential(Law):
         (rate,) = self.args
         return rate * exp(-rate * x)
 
+    def cdf(self, x: Expr) -> Expr:
+        (rate,) = self.args
+        return 1 - exp(-rate * x)
+
     @staticmethod
     def sample(rng: Any, size: Any, *parameters: Any) -> Any:
         (rate,) = parameters

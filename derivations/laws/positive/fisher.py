@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import Expr, gamma, log
+from sympy import Expr, betainc_regularized, gamma, log
 
 from derivations.laws.law import Law, Weights
 from derivations.terms import POSITIVE
@@ -23,6 +23,10 @@ class FisherF(Law):
         d1, d2 = self.args
         scale = gamma((d1 + d2) / 2) / (gamma(d1 / 2) * gamma(d2 / 2)) * (d1 / d2) ** (d1 / 2)
         return scale * x ** (d1 / 2 - 1) * (1 + d1 * x / d2) ** (-(d1 + d2) / 2)
+
+    def cdf(self, x: Expr) -> Expr:
+        d1, d2 = self.args
+        return betainc_regularized(d1 / 2, d2 / 2, 0, d1 * x / (d1 * x + d2))
 
     @staticmethod
     def sample(rng: Any, size: Any, *parameters: Any) -> Any:

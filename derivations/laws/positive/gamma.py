@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import Expr, exp, gamma, log
+from sympy import Expr, exp, gamma, log, lowergamma
 
 from derivations.laws.law import Law, Rival, Weights
 from derivations.terms import POSITIVE
@@ -41,6 +41,10 @@ class Gamma(Law):
     def density(self, x: Expr) -> Expr:
         shape, rate = self.args
         return rate**shape / gamma(shape) * x ** (shape - 1) * exp(-rate * x)
+
+    def cdf(self, x: Expr) -> Expr:
+        shape, rate = self.args
+        return lowergamma(shape, rate * x) / gamma(shape)
 
     @staticmethod
     def sample(rng: Any, size: Any, *parameters: Any) -> Any:

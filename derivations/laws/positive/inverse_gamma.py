@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import Expr, exp, gamma, log
+from sympy import Expr, exp, gamma, log, uppergamma
 
+from derivations import laws
 from derivations.laws.law import Law, Rival, Weights
 from derivations.terms import POSITIVE
 
@@ -20,6 +21,11 @@ class InverseGamma(Law):
     support = POSITIVE
     rivals = (
         Rival(
+            "gaussian",
+            "IG is the inverse Gaussian law",
+            lambda mean, shape: laws.InverseGaussian(mean, shape),
+        ),
+        Rival(
             "rate",
             "the second parameter is the inverse of the scale",
             lambda shape, rate: InverseGamma(shape, 1 / rate),
@@ -29,6 +35,10 @@ class InverseGamma(Law):
     def density(self, x: Expr) -> Expr:
         shape, scale = self.args
         return scale**shape / gamma(shape) * x ** (-shape - 1) * exp(-scale / x)
+
+    def cdf(self, x: Expr) -> Expr:
+        shape, scale = self.args
+        return uppergamma(shape, scale / x) / gamma(shape)
 
     @staticmethod
     def sample(rng: Any, size: Any, *parameters: Any) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 from sympy import Expr, exp, log, pi, sqrt
 
 from derivations.laws.law import Law, Rival, Weights
-from derivations.terms import POSITIVE, REALS
+from derivations.terms import POSITIVE, REALS, NormalCdf
 
 
 class LogNormal(Law):
@@ -41,6 +41,10 @@ class LogNormal(Law):
     def density(self, x: Expr) -> Expr:
         mean, variance = self.args
         return exp(-((log(x) - mean) ** 2) / (2 * variance)) / (x * sqrt(2 * pi * variance))
+
+    def cdf(self, x: Expr) -> Expr:
+        mean, variance = self.args
+        return NormalCdf((log(x) - mean) / sqrt(variance))
 
     @staticmethod
     def sample(rng: Any, size: Any, *parameters: Any) -> Any:

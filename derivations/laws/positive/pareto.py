@@ -6,6 +6,7 @@ from typing import Any
 
 from sympy import Expr, log
 
+from derivations import laws
 from derivations.laws.law import Law, Rival, Weights
 from derivations.terms import POSITIVE, Domain
 
@@ -17,7 +18,12 @@ class Pareto(Law):
     names = ("pareto", "帕累托")
     is_usual = True
     parameters = {"minimum": POSITIVE, "shape": POSITIVE}
-    rivals = (Rival("swapped", "the shape comes first", lambda shape, minimum: Pareto(minimum, shape)),)
+    rivals = (
+        Rival(
+            "lomax", "it starts at 0, with a shape and a scale", lambda shape, scale: laws.Lomax(shape, scale)
+        ),
+        Rival("swapped", "the shape comes first", lambda shape, minimum: Pareto(minimum, shape)),
+    )
 
     @property
     def support(self) -> Domain:
@@ -27,6 +33,10 @@ class Pareto(Law):
     def density(self, x: Expr) -> Expr:
         minimum, shape = self.args
         return shape * minimum**shape / x ** (shape + 1)
+
+    def cdf(self, x: Expr) -> Expr:
+        minimum, shape = self.args
+        return 1 - (minimum / x) ** shape
 
     @staticmethod
     def sample(rng: Any, size: Any, *parameters: Any) -> Any:

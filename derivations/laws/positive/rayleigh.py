@@ -23,6 +23,10 @@ class Rayleigh(Law):
         (scale,) = self.args
         return x / scale**2 * exp(-(x**2) / (2 * scale**2))
 
+    def cdf(self, x: Expr) -> Expr:
+        (scale,) = self.args
+        return 1 - exp(-(x**2) / (2 * scale**2))
+
     @staticmethod
     def sample(rng: Any, size: Any, *parameters: Any) -> Any:
         return rng.rayleigh(*parameters, size)

@@ -37,6 +37,10 @@ class Weibull(Law):
         shape, scale = self.args
         return shape / scale * (x / scale) ** (shape - 1) * exp(-((x / scale) ** shape))
 
+    def cdf(self, x: Expr) -> Expr:
+        shape, scale = self.args
+        return 1 - exp(-((x / scale) ** shape))
+
     @staticmethod
     def sample(rng: Any, size: Any, *parameters: Any) -> Any:
         shape, scale = parameters

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import Expr, pi, sqrt
+from sympy import Expr, S, atan, pi, sqrt
 
 from derivations.laws.law import Law, Weights
 from derivations.terms import POSITIVE, REALS
@@ -22,6 +22,10 @@ class Cauchy(Law):
     def density(self, x: Expr) -> Expr:
         location, scale = self.args
         return 1 / (pi * scale * (1 + ((x - location) / scale) ** 2))
+
+    def cdf(self, x: Expr) -> Expr:
+        location, scale = self.args
+        return S.Half + atan((x - location) / scale) / pi
 
     @staticmethod
     def sample(rng: Any, size: Any, *parameters: Any) -> Any:

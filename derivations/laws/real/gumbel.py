@@ -24,6 +24,10 @@ class Gumbel(Law):
         z = (x - location) / scale
         return exp(-z - exp(-z)) / scale
 
+    def cdf(self, x: Expr) -> Expr:
+        location, scale = self.args
+        return exp(-exp(-(x - location) / scale))
+
     @staticmethod
     def sample(rng: Any, size: Any, *parameters: Any) -> Any:
         return rng.gumbel(*parameters, size)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import Abs, Expr, exp, sqrt
+from sympy import Abs, Expr, Piecewise, exp, sqrt
 
 from derivations.laws.law import Law, Rival, Weights
 from derivations.terms import POSITIVE, REALS
@@ -35,6 +35,11 @@ class Laplace(Law):
     def density(self, x: Expr) -> Expr:
         location, scale = self.args
         return exp(-Abs(x - location) / scale) / (2 * scale)
+
+    def cdf(self, x: Expr) -> Expr:
+        location, scale = self.args
+        tail = exp(-Abs(x - location) / scale) / 2
+        return Piecewise((tail, x < location), (1 - tail, True))
 
     @staticmethod
     def sample(rng: Any, size: Any, *parameters: Any) -> Any:

@@ -24,6 +24,10 @@ class Logistic(Law):
         z = (x - location) / scale
         return exp(-z) / (scale * (1 + exp(-z)) ** 2)
 
+    def cdf(self, x: Expr) -> Expr:
+        location, scale = self.args
+        return 1 / (1 + exp(-(x - location) / scale))
+
     @staticmethod
     def sample(rng: Any, size: Any, *parameters: Any) -> Any:
         return rng.logistic(*parameters, size)

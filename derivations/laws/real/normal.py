@@ -7,7 +7,7 @@ from typing import Any
 from sympy import Expr, exp, pi, sqrt
 
 from derivations.laws.law import Law, Rival, Weights
-from derivations.terms import POSITIVE, REALS
+from derivations.terms import POSITIVE, REALS, NormalCdf
 
 
 class Normal(Law):
@@ -30,6 +30,10 @@ class Normal(Law):
     def density(self, x: Expr) -> Expr:
         mean, variance = self.args
         return exp(-((x - mean) ** 2) / (2 * variance)) / sqrt(2 * pi * variance)
+
+    def cdf(self, x: Expr) -> Expr:
+        mean, variance = self.args
+        return NormalCdf((x - mean) / sqrt(variance))
 
     @staticmethod
     def sample(rng: Any, size: Any, *parameters: Any) -> Any:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import Expr, gamma, pi, sqrt
+from sympy import Expr, Piecewise, S, betainc_regularized, gamma, pi, sqrt
 
 from derivations.laws.law import Law, Weights
 from derivations.terms import POSITIVE, REALS
@@ -22,6 +22,11 @@ class StudentT(Law):
     def density(self, x: Expr) -> Expr:
         (nu,) = self.args
         return gamma((nu + 1) / 2) / (sqrt(nu * pi) * gamma(nu / 2)) * (1 + x**2 / nu) ** (-(nu + 1) / 2)
+
+    def cdf(self, x: Expr) -> Expr:
+        (nu,) = self.args
+        tail = betainc_regularized(nu / 2, S.Half, 0, nu / (nu + x**2)) / 2
+        return Piecewise((tail, x < 0), (1 - tail, True))
 
     @staticmethod
     def sample(rng: Any, size: Any, *parameters: Any) -> Any:

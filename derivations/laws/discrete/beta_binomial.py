@@ -1,0 +1,35 @@
+"""BetaBin(n, a, b): the law of Bin(n, p) when p is Beta(a, b)."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sympy import Expr, S, binomial, gamma
+
+from derivations.laws.law import Law, Rival
+from derivations.terms import COUNTS, POSITIVE, Domain, integers
+
+
+class BetaBinomial(Law):
+    title = "beta-binomial"
+    latex = r"\mathrm{BetaBin}"
+    spellings = ("betabin", "betabinom", "betabinomial")
+    abbreviations = ("bb",)
+    names = ("beta binomial", "贝塔二项")
+    parameters = {"n": COUNTS, "a": POSITIVE, "b": POSITIVE}
+    rivals = (Rival("last", "the number of trials comes last", lambda a, b, n: BetaBinomial(n, a, b)),)
+
+    @property
+    def support(self) -> Domain:
+        n, _, _ = self.args
+        return integers(S.Zero, n)
+
+    def density(self, x: Expr) -> Expr:
+        n, a, b = self.args
+        constant = gamma(a + b) / (gamma(a) * gamma(b) * gamma(n + a + b))
+        return constant * binomial(n, x) * gamma(x + a) * gamma(n - x + b)
+
+    @staticmethod
+    def sample(rng: Any, size: Any, *parameters: Any) -> Any:
+        n, a, b = parameters
+        return rng.binomial(n, rng.beta(a, b, size))
