@@ -24,6 +24,9 @@ class Weights(Protocol):
     def offset(self, statistic: Expr) -> Expr:
         """The c for which the kernel holds a power of `c + statistic`."""
 
+    def ratio(self, known: Expr) -> Expr:
+        """The kernel at x + 1 over the kernel at x, without a factor that is known."""
+
     @property
     def support(self) -> Domain:
         """Where x runs."""

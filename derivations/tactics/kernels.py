@@ -74,9 +74,13 @@ class Kernel:
     @property
     def rising(self) -> sp.Expr:
         # Successive terms are in the ratio c (x + r) / (x + 1).
+        x = self.x
+        ratio = self.ratio(1 / (x + 1))
+        return self.context.normal(ratio / derivative(ratio, x, self.context) - x)
+
+    def ratio(self, known: sp.Expr) -> sp.Expr:
         form, x = self.context.form, self.x
-        ratio = form(self.form.expr.xreplace({x: x + 1})) / self.form * form(x + 1)
-        return self.context.normal(ratio.expr / derivative(ratio.expr, x, self.context) - x)
+        return (form(self.form.expr.xreplace({x: x + 1})) / self.form / form(known)).expr
 
 
 def recognise(form: Form, x: sp.Basic, support: Domain, context: Context) -> Iterator[tuple[Law, sp.Expr]]:
@@ -85,7 +89,7 @@ def recognise(form: Form, x: sp.Basic, support: Domain, context: Context) -> Ite
     sums = (base.expr for base in kernel.form.factored()[1] if isinstance(base, Form))
     if any(part.has(x) for each in sums for part in each.atoms(sp.log, SumOver)):
         return
-    for family in sorted(LAWS, key=lambda each: len(each.parameters)):
+    for family in sorted(LAWS, key=lambda each: (not each.is_usual, len(each.parameters))):
         with suppress(NoForm):
             if (law := _guess(family, kernel, context)) is not None:
                 inside = context.granting(*law.conditions(), *(support.conditions(x) if support.rank else ()))

@@ -6,8 +6,8 @@ from typing import Any
 
 from sympy import Expr, S, binomial, gamma
 
-from derivations.laws.law import Law, Rival
-from derivations.terms import COUNTS, POSITIVE, Domain, integers
+from derivations.laws.law import Law, Rival, Weights
+from derivations.terms import COUNTS, POSITIVE, Domain, integers, is_infinite
 
 
 class BetaBinomial(Law):
@@ -33,3 +33,13 @@ class BetaBinomial(Law):
     def sample(rng: Any, size: Any, *parameters: Any) -> Any:
         n, a, b = parameters
         return rng.binomial(n, rng.beta(a, b, size))
+
+    @classmethod
+    def guess(cls, x: Expr, weight: Weights) -> Law | None:
+        n = weight.support.upper
+        if is_infinite(n):
+            return None
+        ratio = weight.ratio((n - x) / (x + 1))  # (x + a) / (n + b - 1 - x)
+        first, second = (ratio.xreplace({x: S(k)}) for k in (0, -1))
+        pole = (1 + second) / (first - second)
+        return cls(n, first * pole, pole - n + 1) if ratio.has(x) else None

@@ -14,6 +14,7 @@ from derivations.terms import COVARIANCES, POSITIVE
 class InverseWishart(Law):
     title = "inverse Wishart"
     latex = r"\mathcal{IW}"
+    abbreviations = ("invwishart", "inversewishart", "invwish", "iw")
     names = ("inverse wishart", "inverted wishart", "逆威沙特")
     parameters = {"nu": POSITIVE, "scale": COVARIANCES}
     support = COVARIANCES

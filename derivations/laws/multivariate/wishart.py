@@ -13,6 +13,7 @@ from derivations.terms import COVARIANCES, POSITIVE, ProductOver, fresh_index
 class Wishart(Law):
     title = "Wishart"
     latex = r"\mathcal{W}"
+    abbreviations = ("wishart", "wish")
     names = ("wishart", "威沙特")
     parameters = {"nu": POSITIVE, "scale": COVARIANCES}
     support = COVARIANCES
