@@ -16,7 +16,7 @@ BUILT_IN = [family for family in laws.LAWS if family.__module__.startswith("deri
 
 def term(value):
     if np.ndim(value):
-        return sp.ImmutableMatrix([*map(list, map(lambda row: map(term, np.ravel(row)), value))])
+        return sp.ImmutableMatrix([list(map(term, np.ravel(row))) for row in value])
     number = np.asarray(value).item()
     return sp.Integer(number) if number % 1 == 0 else sp.S(number)
 
