@@ -19,12 +19,11 @@ from lemmata import repairs
 from lemmata.deriving import checked_answer
 from lemmata.hypotheses import strengthened
 from lemmata.reading import Link, Node, ReadingError, parse
-from lemmata.reading.syntax import walk
-from lemmata.reading.templates import rewritten
 from lemmata.stating import read
+from lemmata.syntax.templates import replaced
+from lemmata.syntax.tree import Relation, walk
 from lemmata.verdict import Explanation, Repair, Status
-from numeric.evidence import judge
-from numeric.evidence.census import census
+from numeric.evidence import judge, quick_look
 
 _MOST_EDITS = 250
 _MOST_JUDGED = 4  # edits that pass the first look, and get the judge's full attention
@@ -97,12 +96,12 @@ def _as_text(claim: t.Claim, model: t.Model) -> tuple[str, tuple[Any, ...]]:
 
 def _edited_trees(tree: Node, link: Link | None) -> Iterator[tuple[str, Node]]:
     """The formula with an edit beside the link's sign, or with none, beside any sign of its first chain."""
-    for chain in (each for each in walk(tree) if each.kind == "relation"):
+    for chain in (each for each in walk(tree) if isinstance(each, Relation)):
         signs = [k for k in range(1, len(chain.args), 2) if not link or chain.args[k].start == link.position]
         for at in signs:
             for advice, *parts in _edited_links(*chain.args[at - 1 : at + 2]):
                 new = chain.with_args(*chain.args[: at - 1], *parts, *chain.args[at + 2 :])
-                yield advice, rewritten(tree, {chain: new}.get)
+                yield advice, replaced(tree, {chain: new})
         if signs:
             return
 
@@ -110,7 +109,7 @@ def _edited_trees(tree: Node, link: Link | None) -> Iterator[tuple[str, Node]]:
 def _edited_links(lhs: Node, sign: Node, rhs: Node) -> Iterator[tuple[str, Node, Node, Node]]:
     """The left side is the question, and the right side the answer, so that one is mended first."""
     if sign.text in _REVERSED:
-        yield "reverse the inequality", lhs, replace(sign, text=_REVERSED[sign.text]), rhs
+        yield "reverse the inequality", lhs, sign.with_text(_REVERSED[sign.text]), rhs
     for models in ({1: lhs}, {0: rhs}):
         for edit in repairs.edits((lhs, rhs), models, unlikely=True):
             left, right = edit.mended
@@ -119,7 +118,7 @@ def _edited_links(lhs: Node, sign: Node, rhs: Node) -> Iterator[tuple[str, Node,
 
 
 def _may_hold(claim: t.Claim, model: t.Model, deadline: float) -> bool:
-    first = census(claim, model, deadline=deadline)
+    first = quick_look(claim, model, deadline=deadline)
     return not first.fails and first.undefined <= 8
 
 

@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 
-from lemmata import trees
 from lemmata.documents import rewriting
 from lemmata.documents.miscopies import miscopies
 from lemmata.documents.page import EQUAL, Entry, Given, Page, is_law
 from lemmata.reading import Node
-from lemmata.reading import clauses as c
-from lemmata.reading.syntax import walk
 from lemmata.repairs import Edit
-from lemmata.trees import Pair
+from lemmata.syntax import clauses as c
+from lemmata.syntax import trees
+from lemmata.syntax.tree import Derivative, Group, Listing, Number, Relation, Table, is_a, walk
+from lemmata.syntax.trees import Pair
 
 _MOST_DEFINITIONS, _MOST_CONDITIONS, _MOST_CONSTRAINTS = 14, 14, 3
 
@@ -67,7 +67,7 @@ class Step:
 
 def _says(given: Given, pair: Pair) -> bool:
     tree = c.core(given.tree)
-    sides = {*given.sides, *tree.args[::2]} if tree.kind == "relation" else set()
+    sides = {*given.sides, *tree.sides} if isinstance(tree, Relation) else set()
     return set(map(trees.bare, pair)) <= set(map(trees.bare, sides))
 
 
@@ -113,7 +113,7 @@ class Case:
 def _lists_values(given: Given) -> bool:
     """With y one of -1 and 1 a step may use that its square is 1, which no other point would show."""
     tree = c.core(given.tree)
-    is_listed = c.signs(tree) == ["in"] and tree.args[2].has("group", "{}")
+    is_listed = c.is_link(tree, "in") and is_a(tree.right, Group, "{}")
     return is_listed and not trees.keys(tree.args[2])
 
 
@@ -194,15 +194,10 @@ def _one_sided(pair: Sequence[Node]) -> set[str]:
 def _constrains(equation: Given, known: set[str]) -> bool:
     """Whether an equation is a simple condition on these letters, such as that weights sum to 1."""
     is_simple = trees.size(equation.tree) < 25 and not any(
-        each.kind == "derivative" for each in walk(equation.tree)
+        isinstance(each, Derivative) for each in walk(equation.tree)
     )
-    is_function = trees.is_call(equation.subject) and equation.value.kind != "number"
-    is_moment = trees.is_call(equation.subject) and equation.subject.args[0].text in (
-        "E",
-        "Ebb",
-        "Var",
-        "Cov",
-    )
+    is_function = trees.is_call(equation.subject) and not isinstance(equation.value, Number)
+    is_moment = trees.is_call(equation.subject) and equation.subject.head.text in ("E", "Ebb", "Var", "Cov")
     spare = equation.letters - known - {"I", "n", "N", "k", "K"}
     if is_moment:
         return is_simple and trees.letters(equation.subject) <= known
@@ -219,8 +214,8 @@ def _equation_before(step: Step) -> Given | None:
     earlier = previous.statement.sides
     if set(previous.statement.relations) != {"="} or not earlier[-1] or not earlier[-2]:
         return None
-    numbers = [each for each in earlier if each and each.kind == "number"]
-    others = [each for each in earlier if each and each.kind != "number"]
+    numbers = [each for each in earlier if each and isinstance(each, Number)]
+    others = [each for each in earlier if each and not isinstance(each, Number)]
     first = numbers[0] if numbers and others else earlier[0] or earlier[-2]
     last = others[-1] if numbers and others else earlier[-1]
     given = Given("equation", c.relation(first, "=", last), previous, (first, last))
@@ -254,8 +249,8 @@ def _case(
 
 def _bears_on(condition: Given, known: set[str]) -> bool:
     tree = c.core(condition.tree)
-    if c.signs(tree) == ["in"]:
-        return bool(trees.letters(tree.args[0]) & known)
+    if c.is_link(tree, "in"):
+        return bool(trees.letters(tree.left) & known)
     return bool(condition.letters) and condition.letters <= known
 
 
@@ -309,5 +304,5 @@ def _laws(step: Step, said: Sequence[Node], defined: set[str]) -> list[Given]:
 
 def _draws_names(law: Given) -> bool:
     """Whether its subject is a variable or a list of them, and not an expression."""
-    subject = law.subject.args[0] if law.subject.has("list", "|") else law.subject
-    return trees.is_name(subject) or subject.kind in ("list", "group", "table") or trees.is_call(subject)
+    subject = law.subject.args[0] if is_a(law.subject, Listing, "|") else law.subject
+    return trees.is_name(subject) or isinstance(subject, Listing | Group | Table) or trees.is_call(subject)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 from dataclasses import replace
 
-from lemmata import trees
 from lemmata.documents import readings
 from lemmata.documents.cases import Step
 from lemmata.documents.clock import OutOfTime, time_limit
@@ -18,7 +17,8 @@ from lemmata.documents.refuting import miscopy, misstated, odd_one_out, refutati
 from lemmata.documents.roles import editable_sides, is_claimed_bound, is_plain_condition, role_of
 from lemmata.documents.statements import CHECKED
 from lemmata.documents.suspicion import answers_a_law
-from lemmata.reading import clauses as c
+from lemmata.syntax import clauses as c
+from lemmata.syntax import trees
 
 SECONDS_A_RELATION = 10.0  # of processor time
 _PATIENCE = 6  # how much longer the wall clock allows, on a busy machine
@@ -84,7 +84,7 @@ class _Decider:
         if sign.text in (*_CONDITIONS, "!=") or is_plain_condition(entry, (lhs, rhs), sign):
             return Outcome("assumed", "a condition")
         if sign.text == "~" and at and statement.relations[at - 1] == "~":
-            sign = replace(sign, text="=")
+            sign = sign.with_text("=")
         step = Step.at(self.page, entry, (lhs, rhs), sign)
         is_first = at == 0 and not entry.continued
         outcome = self.judged(step, is_first, at)

@@ -11,7 +11,6 @@ import sympy as sp
 from derivations import terms as t
 from derivations.tactics import prove
 from derivations.typeset import lines, plain
-from lemmata import trees
 from lemmata.documents import readings
 from lemmata.documents.cases import Case, Step, cases
 from lemmata.documents.clock import OutOfTime, time_limit
@@ -19,10 +18,11 @@ from lemmata.documents.findings import CONFIRMED, Outcome
 from lemmata.documents.page import Given
 from lemmata.documents.readings import Question
 from lemmata.reading import ReadingError, ShapeMismatch
-from lemmata.reading import clauses as c
-from lemmata.trees import Pair, shown
-from numeric.evidence import Effort, Evidence, judge
-from numeric.evidence.census import Census, census
+from lemmata.syntax import clauses as c
+from lemmata.syntax import trees
+from lemmata.syntax.tree import Number, is_a
+from lemmata.syntax.trees import Pair, shown
+from numeric.evidence import Effort, Evidence, QuickLook, judge, quick_look
 
 _ANALYTIC = (sp.Add, sp.Mul, sp.exp, sp.log, t.Entry, t.SumOver, t.Deriv, t.At)
 _MOST_EFFORT = 600_000  # for the cases of one step
@@ -53,12 +53,12 @@ class Examiner:
     conventions: Mapping[str, str]
     deadline: float = 0.0
     effort: int = 0  # in the judge's steps: counted and not timed, so that no verdict depends on the machine
-    counted: dict[tuple[t.Claim, t.Model], Census] = field(default_factory=dict)
+    counted: dict[tuple[t.Claim, t.Model], QuickLook] = field(default_factory=dict)
 
     def result(self, question: Question) -> tuple[str, str]:
         key = question.claim, question.model
         if key not in self.counted:
-            self.counted[key] = census(*key, deadline=self.deadline)
+            self.counted[key] = quick_look(*key, deadline=self.deadline)
             self.effort += self.counted[key].steps
         found = self.counted[key]
         if found.fails or found.holds or found.zeros:
@@ -105,7 +105,7 @@ class Examiner:
         An analytic identity cannot hold on part of its range, unless that part is the values 0 and 1.
         """
         question = look.question
-        found = census(question.claim, question.model, thorough=True, deadline=self.deadline)
+        found = quick_look(question.claim, question.model, thorough=True, deadline=self.deadline)
         is_analytic = all(
             each.is_Atom or isinstance(each, _ANALYTIC) or each.is_Pow and each.exp.is_Integer
             for each in question.parts
@@ -149,7 +149,7 @@ class Examiner:
 
     def is_empty(self, look: Look) -> bool:
         """Whether it held only by both sides being zero, although neither is written so."""
-        if any(each.has("number", "0") for each in look.case.step.pair):
+        if any(is_a(each, Number, "0") for each in look.case.step.pair):
             return False
         return bool(look.questions) and not any(
             self.counted[each.claim, each.model].holds for each in look.questions

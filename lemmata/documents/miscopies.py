@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from lemmata import trees
 from lemmata.reading import Node
-from lemmata.reading import clauses as c
-from lemmata.reading.naming import is_transposition
-from lemmata.reading.syntax import walk
 from lemmata.repairs import WRAPPERS, Edit, at_path, places
-from lemmata.trees import Pair
+from lemmata.syntax import clauses as c
+from lemmata.syntax import trees
+from lemmata.syntax.naming import is_transposition
+from lemmata.syntax.tree import Apply, Frac, Number, Prefix, Root, Sup, Unary, is_a, walk
+from lemmata.syntax.trees import Pair
 
 _LEAST_ECHO = 3  # nodes that an edit must bring into agreement with a source
 
@@ -26,7 +26,7 @@ def miscopies(pair: Pair, earlier: Sequence[Node], later: Sequence[Node]) -> lis
         alike["whole", trees.operands(part)].append(part)
         # A term may vanish, and a factor be 1, for a reason that is not stated. Then it does not come back.
         for rest, lost in _less_one(part):
-            alike["lacking", rest] += [part] * (part in kept or lost.kind == "number")
+            alike["lacking", rest] += [part] * (part in kept or isinstance(lost, Number))
     found: dict[Node, tuple[int, Edit]] = {}
     for path, part, _ in places(side):
         parent = at_path(side, path[:-1])
@@ -52,24 +52,24 @@ def _less_one(part: Node) -> Iterator[tuple[tuple[Node, ...], Node]]:
 def _core(part: Node) -> object:
     """What parts have in common if one is easily written for the other."""
     part = trees.bare(part)
-    if part.kind == "number" or c.is_variable(part):
-        return part.kind == "number"
-    if part.kind in ("sup", "unary"):
+    if isinstance(part, Number) or c.is_variable(part):
+        return isinstance(part, Number)
+    if isinstance(part, Sup | Unary):
         return _core(part.args[0])
-    if part.kind == "root" or part.kind in ("prefix", "apply") and part.args[0].text in WRAPPERS:
+    if isinstance(part, Root) or isinstance(part, Prefix | Apply) and part.head.text in WRAPPERS:
         return _core(max(part.args[::-1], key=trees.size))
-    return frozenset(part.args) if part.kind == "frac" else part
+    return frozenset(part.args) if isinstance(part, Frac) else part
 
 
 def _advice(part: Node, new: Node) -> str:
-    if new.kind == "sup" and trees.bare(new.args[0]) == part:
-        if is_transposition(new.args[1]):
+    if isinstance(new, Sup) and trees.bare(new.base) == part:
+        if is_transposition(new.script):
             return "transpose it"
-        if trees.bare(new.args[1]).has("number", "2"):
+        if is_a(trees.bare(new.script), Number, "2"):
             return "square it"
-    if part.kind == "sup" and trees.bare(part.args[0]) == new:
-        return f"drop the {'transposition' if is_transposition(part.args[1]) else 'power'}"
+    if isinstance(part, Sup) and trees.bare(part.base) == new:
+        return f"drop the {'transposition' if is_transposition(part.script) else 'power'}"
     is_negation = any(
-        a.has("unary", "-") and trees.bare(a.args[0]) == b for a, b in ((part, new), (new, part))
+        is_a(a, Unary, "-") and trees.bare(a.operand) == b for a, b in ((part, new), (new, part))
     )
     return "change the sign" if is_negation else f"write {trees.shown(new)} for it"

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import permutations
 
-from lemmata import trees
 from lemmata.documents.cases import Step
 from lemmata.documents.page import Given
 from lemmata.documents.prose import law_named
 from lemmata.reading import Node
-from lemmata.reading import clauses as c
-from lemmata.reading.syntax import gathered, joined, stem
+from lemmata.syntax import clauses as c
+from lemmata.syntax import trees
+from lemmata.syntax.tree import Apply, Group, Listing, Number, Relation, Sup, Word, gathered, joined, stem
 
 _DENSITY = re.compile(r"(?i)density|mass function|\bp\.?[dm]\.?f\b|密度|分布律|分布列")
 _NOT_ITS_OWN = re.compile(
@@ -28,19 +28,19 @@ def as_named_law(step: Step) -> Iterator[Step]:
     named = law_named(lead)
     if not named or not trees.is_call(subject) or step.sign.text != "=" or _NOT_ITS_OWN.search(lead):
         return
-    head, point = stem(subject.args[0]).text, c.parameters_of(subject)[0]
+    head, point = stem(subject.head).text, c.parameters_of(subject)[0]
     is_density = head in ("f", "p", "P", "Pr") and bool(_DENSITY.search(lead))
-    point = point.args[-1] if point.kind == "relation" and is_density else point
+    point = point.last if isinstance(point, Relation) and is_density else point
     if not c.is_variable(point) or not is_density and head not in _MOMENTS:
         return
     name, count = named
     letters = [each for each in trees.variables(formula) if each != point]
     for chosen in permutations(letters) if len(letters) == count else ():
         for parameters in _parametrisations(name, list(chosen)):
-            listed = gathered("list", parameters, ",")
+            listed = gathered(Listing, parameters, ",")
             if is_density:
                 yield replace(
-                    step, pair=(_law(name, joined("list", [point, listed], ";")), formula), context=()
+                    step, pair=(_law(name, joined(Listing, [point, listed], ";")), formula), context=()
                 )
             else:
                 law = Given("law", c.relation(point, "~", _law(name, listed)), step.entry)
@@ -49,9 +49,9 @@ def as_named_law(step: Step) -> Iterator[Step]:
 
 def _parametrisations(name: str, letters: list[Node]) -> Iterator[list[Node]]:
     if name in ("Normal", "Lognormal"):
-        yield [letters[0], joined("sup", [letters[1], trees.made("number", "2", letters[1])])]
+        yield [letters[0], joined(Sup, [letters[1], trees.made(Number, "2", letters[1])])]
     yield letters
 
 
 def _law(name: str, inner: Node) -> Node:
-    return joined("apply", [trees.made("word", name, inner), joined("group", [inner], "()")])
+    return joined(Apply, [trees.made(Word, name, inner), joined(Group, [inner], "()")])

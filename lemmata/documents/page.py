@@ -8,14 +8,27 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from lemmata import trees
 from lemmata.documents.passages import Passage
 from lemmata.documents.prose import LAW_WORD, Cues, Prose
 from lemmata.documents.statements import Statement, expression_of, statements_of
 from lemmata.reading import Node, ReadingError, parse
-from lemmata.reading import clauses as c
-from lemmata.reading.naming import is_transposition
-from lemmata.reading.syntax import gathered, items, joined, stem, walk
+from lemmata.syntax import clauses as c
+from lemmata.syntax import trees
+from lemmata.syntax.naming import is_transposition
+from lemmata.syntax.tree import (
+    Apply,
+    Listing,
+    Qualified,
+    Relation,
+    Sup,
+    Word,
+    gathered,
+    is_a,
+    items,
+    joined,
+    stem,
+    walk,
+)
 
 _GLOSS = re.compile(r"\s*(?:[Ww]here|Here|with|其中|式中|这里)")
 EQUAL = ("=", ":=")
@@ -49,7 +62,7 @@ class Given:
     def introduced(self) -> list[Node]:
         subject = self.subject
         if self.kind == "law" and trees.is_call(subject):
-            subject = items(subject.args[1].args[0], ";")[0]
+            subject = items(subject.inner, ";")[0]
         return list(trees.variables(items(subject, "|")[0]))
 
     @cached_property
@@ -59,7 +72,7 @@ class Given:
             return (
                 "law",
                 frozenset(map(trees.key, self.introduced)),
-                self.subject.kind == "apply" and self.subject,
+                isinstance(self.subject, Apply) and self.subject,
             )
         if self.kind == "definition":
             return "definition", trees.key(self.subject)
@@ -101,9 +114,9 @@ class Entry:
     def transposed(self) -> list[Node]:
         parts = (part for side in self.statement.sides if side for part in walk(side))
         return [
-            each.args[0]
+            each.base
             for each in parts
-            if each.kind == "sup" and is_transposition(each.args[1]) and each.args[0].text != "e"
+            if isinstance(each, Sup) and is_transposition(each.script) and each.base.text != "e"
         ]
 
     @property
@@ -220,7 +233,7 @@ def _from_prose(number: int, text: str, cues: Cues) -> Iterator[Entry]:
         tree = parse(text)
     except ReadingError:
         return
-    parts = tree.args if tree.kind == "relation" else (tree,)
+    parts = tree.args if isinstance(tree, Relation) else (tree,)
     statement = Statement(number, list(parts[::2]), list(parts[1::2]), [])
     yield Entry(statement, cues, "prose", assumed=True, trailing=cues.trailing)
 
@@ -277,12 +290,12 @@ def _is_only_a_name(conclusion: Entry, entry: Entry) -> bool:
 
 def is_law(node: Node) -> bool:
     """Whether it has the look of a named law, with or without a point."""
-    head = stem(node.args[0]) if node.kind == "apply" else None
-    if head is None or node.args[1].args[0].kind != "list":
+    head = stem(node.head) if isinstance(node, Apply) else None
+    if head is None or not isinstance(node.args[1].args[0], Listing):
         return False
     return (
         head.text in _LAW_LETTERS
-        or head.kind == "word"
+        or isinstance(head, Word)
         and head.text[0].isupper()
         and node.args[1].args[0].text in ";|"
     )
@@ -290,7 +303,7 @@ def is_law(node: Node) -> bool:
 
 def is_own_function(node: Node) -> bool:
     """Whether it is a function of the page's own, at a letter."""
-    is_plain = node.kind == "apply" and all(map(trees.is_name, c.parameters_of(node)))
+    is_plain = isinstance(node, Apply) and all(map(trees.is_name, c.parameters_of(node)))
     return is_plain and stem(node.args[0]).text in ("f", "g", "h", "u", "phi", "varphi", "T")
 
 
@@ -300,7 +313,7 @@ def _givens(entry: Entry) -> Iterator[Given]:
     subject = entry.subject
 
     def said(lhs: Node, sign: str, rhs: Node) -> Node:
-        return gathered("qualified", [c.relation(lhs, sign, rhs), *statement.qualifiers])
+        return gathered(Qualified, [c.relation(lhs, sign, rhs), *statement.qualifiers])
 
     if subject is None or not signs and entry.kind != "prose":
         return
@@ -311,7 +324,7 @@ def _givens(entry: Entry) -> Iterator[Given]:
     chain = tuple(each for each in (subject, *sides[1 : equal + 1]) if each)
     if "~" in signs and (law := sides[-1] if signs[-1] == "~" else None):
         yield Given("law", said(subject, "~", law), entry, (subject, law))
-    if len(chain) > 1 and not any(each.has("list", ",") for each in chain):
+    if len(chain) > 1 and not any(is_a(each, Listing, ",") for each in chain):
         yield from _equalities(entry, chain)
     if equal == len(signs) or "~" in signs or None in sides or entry.continued:
         return
@@ -321,29 +334,31 @@ def _givens(entry: Entry) -> Iterator[Given]:
         for each in pair
         if each
     ]
-    tree = joined("relation", [subject, *tail, *sides[-1:] * (len(tail) % 2)])  # type: ignore[list-item]
+    tree = joined(Relation, [subject, *tail, *sides[-1:] * (len(tail) % 2)])  # type: ignore[list-item]
     if "!=" in signs and entry.kind != "given" and not trees.letters(*tail) <= set("ijkl"):
         return  # "if V is not I" names a case, and does not last
     is_plain = trees.size(tree) < 12 and not any(map(trees.is_operator, walk(tree)))
     if set(signs[equal:]) <= {*c.ORDERS, "in", "succ", "succeq", "perp"} and (
         entry.assumed or is_plain or "in" in signs
     ):
-        yield Given("condition", gathered("qualified", [tree, *statement.qualifiers]), entry)
+        yield Given("condition", gathered(Qualified, [tree, *statement.qualifiers]), entry)
 
 
 def _equalities(entry: Entry, chain: tuple[Node, ...]) -> Iterator[Given]:
     subject, qualifiers = chain[0], entry.statement.qualifiers
 
     def given(kind: str, lhs: Node, rhs: Node) -> Given:
-        return Given(kind, gathered("qualified", [c.relation(lhs, "=", rhs), *qualifiers]), entry, chain)
+        return Given(kind, gathered(Qualified, [c.relation(lhs, "=", rhs), *qualifiers]), entry, chain)
 
-    is_density = subject.kind == "apply" and stem(subject.args[0]).text in ("p", "P", "f", "pi")
+    is_density = isinstance(subject, Apply) and stem(subject.head).text in ("p", "P", "f", "pi")
     if is_density and is_law(chain[1]) and trees.is_name(c.leaves(subject.args[1].args[0])[0]):
         yield replace(given("law", subject, chain[1]), sides=())
     if is_law(subject) and subject.args[1].args[0].text in (";", "|") and LAW_WORD.search(entry.cues.lead):
         # "x has the beta distribution: Beta(x; a, b) = ..."
         point, *parameters = c.leaves(subject.args[1].args[0])
-        law = subject.with_args(subject.args[0], subject.args[1].with_args(gathered("list", parameters, ",")))
+        law = subject.with_args(
+            subject.args[0], subject.args[1].with_args(gathered(Listing, parameters, ","))
+        )
         if trees.is_name(point) and subject.args[1].args[0].args[0] == point:
             yield Given("law", c.relation(point, "~", law), entry)
     own = trees.keys(subject)

@@ -7,12 +7,12 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from lemmata import trees
 from lemmata.documents.formats.formula import Formula
 from lemmata.documents.statements import expression_of
 from lemmata.reading import Node
-from lemmata.reading import clauses as c
-from lemmata.reading.syntax import items, stem
+from lemmata.syntax import clauses as c
+from lemmata.syntax import trees
+from lemmata.syntax.tree import Clauses, Dots, Word, items, stem
 
 
 def _words(english: str, chinese: str) -> re.Pattern[str]:
@@ -268,7 +268,7 @@ class Prose:
         for number in _marks(marks):
             text = re.split(r"=|\\in\b|\\sim\b|>", self.formulas[number].text)[0]
             parts = _listed(expression_of(text))
-            if parts and all(trees.is_name(each) or each.kind == "dots" for each in parts):
+            if parts and all(trees.is_name(each) or isinstance(each, Dots) for each in parts):
                 names = (
                     [text] if len(parts) == 1 else [each for each in text.split(",") if "dots" not in each]
                 )
@@ -367,9 +367,9 @@ def _marks(text: str) -> list[int]:
 
 
 def _listed(node: Node | None) -> tuple[Node, ...]:
-    if node is None or stem(node).kind == "word":
+    if node is None or isinstance(stem(node), Word):
         return ()
-    return node.args[::2] if node.kind == "clauses" else items(c.core(node))
+    return node.clauses if isinstance(node, Clauses) else items(c.core(node))
 
 
 def _last(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:

@@ -12,15 +12,15 @@ import sympy as sp
 from derivations import terms as t
 from derivations.laws import Law, Normal
 from derivations.typeset import plain
-from lemmata import trees
 from lemmata.documents import rewriting
 from lemmata.documents.cases import Case, Step
 from lemmata.documents.page import Entry, Given, is_law
 from lemmata.documents.rewriting import Masks
 from lemmata.reading import Node, Reading, ReadingError, ShapeMismatch, read_claim
-from lemmata.reading import clauses as c
-from lemmata.reading.syntax import gathered, joined, walk
-from lemmata.trees import Pair
+from lemmata.syntax import clauses as c
+from lemmata.syntax import trees
+from lemmata.syntax.tree import Qualified, Relation, gathered, joined, walk
+from lemmata.syntax.trees import Pair
 
 _MOST_RETRIES = 10
 _SIZE_LETTERS = ("n", "N", "p", "k", "d", "D", "m", "M", "K")
@@ -64,12 +64,12 @@ def question(case: Case, pair: Pair, conventions: Mapping[str, str]) -> Question
     qualifiers = list(case.step.entry.statement.qualifiers)
     sign, clash = case.step.sign, ""
     if sign.text == "~" and is_law(pair[0]) and not trees.is_name(pair[0]):
-        sign = replace(sign, text="=")
+        sign = sign.with_text("=")
     for tries_left in reversed(range(_MOST_RETRIES)):
         masks = Masks()
         lhs, rhs = (masks.cover(side, hidden) if hidden else side for side in pair)
-        chain = joined("relation", [*_opening(case, lhs), lhs, sign, rhs])
-        claim = gathered("qualified", [chain, *qualifiers])
+        chain = joined(Relation, [*_opening(case, lhs), lhs, sign, rhs])
+        claim = gathered(Qualified, [chain, *qualifiers])
         try:
             stated = [masks.cover(each.tree, hidden) if hidden else each.tree for each in givens]
             reading = read_claim(claim, stated, () if case.is_plain else case.step.matrices)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from derivations import terms as t
-from lemmata import repairs, trees
+from lemmata import repairs
 from lemmata.documents import readings
 from lemmata.documents.cases import Step
 from lemmata.documents.examining import Examiner, Look, counterexample, described
@@ -19,11 +19,25 @@ from lemmata.documents.page import Given
 from lemmata.documents.readings import Question
 from lemmata.documents.suspicion import answers_a_law, is_closed, is_even, is_telling, nearest, suspects
 from lemmata.reading import Node
-from lemmata.reading.double_signs import has_double_sign, signed
-from lemmata.reading.naming import is_transposition
-from lemmata.reading.syntax import joined, walk
 from lemmata.repairs import Edit
-from lemmata.trees import Pair, shown
+from lemmata.syntax import trees
+from lemmata.syntax.double_signs import has_double_sign, signed
+from lemmata.syntax.naming import is_transposition
+from lemmata.syntax.tree import (
+    Derivative,
+    Listing,
+    Name,
+    Number,
+    Postfix,
+    Root,
+    Sub,
+    Sup,
+    Word,
+    is_a,
+    joined,
+    walk,
+)
+from lemmata.syntax.trees import Pair, shown
 from numeric.evidence import Evidence
 
 _MOST_EFFORT = 500_000
@@ -76,14 +90,14 @@ def _siblings(step: Step) -> Iterator[Edit]:
     """A name with another subscript, whose definition would bring back letters that the step has lost."""
     lhs, rhs = step.pair
     defined = {
-        trees.key(each.subject): each for each in step.of_kind("definition") if each.subject.kind == "sub"
+        trees.key(each.subject): each for each in step.of_kind("definition") if isinstance(each.subject, Sub)
     }
     kept = trees.keys(rhs, *(defined[each].value for each in trees.keys(rhs) & defined.keys()))
     shared = set(walk(lhs))
     for given in (each for each in defined.values() if trees.keys(each.value) & trees.keys(lhs) - kept):
         for path, part, _ in repairs.places(rhs):
             is_sibling = (
-                part.kind == "sub" and part.args[0] == given.subject.args[0] and part != given.subject
+                isinstance(part, Sub) and part.base == given.subject.args[0] and part != given.subject
             )
             if is_sibling and trees.bare(repairs.at_path(rhs, path[:-1])) not in shared - {part}:
                 yield Edit(step.pair, 1, path, given.subject, f"write {shown(given.subject)} for it")
@@ -146,7 +160,7 @@ def odd_one_out(examiner: Examiner, step: Step) -> Outcome | None:
 
 
 def _vocabulary(side: Node) -> set[str]:
-    return trees.keys(side) | {each.text for each in walk(side) if each.kind in ("name", "word")}
+    return trees.keys(side) | {each.text for each in walk(side) if isinstance(each, Name | Word)}
 
 
 def reversal(examiner: Examiner, looks: list[Look]) -> Outcome | None:
@@ -214,7 +228,9 @@ def _decimals(look: Look) -> list[str]:
     said = (*look.case.step.pair, *(each.tree for each in (*look.case.givens, *look.case.equations)))
     parts = [each for tree in said for each in walk(tree)]
     return [
-        each.text for each in parts if each.has("postfix", "%") or each.kind == "number" and "." in each.text
+        each.text
+        for each in parts
+        if is_a(each, Postfix, "%") or isinstance(each, Number) and "." in each.text
     ]
 
 
@@ -224,9 +240,9 @@ def _rounded(look: Look, evidence: Evidence) -> Outcome | None:
     if not example or not all(getattr(each, "is_number", False) for each in (example.lhs, example.rhs)):
         return Outcome("undecided", "it has decimals, which may be rounded")
     gap, digits = abs(example.lhs - example.rhs), len(stated.text.partition(".")[2])
-    if stated.kind == "number" and digits and gap * 10**digits < 1 and not example.point:
+    if isinstance(stated, Number) and digits and gap * 10**digits < 1 and not example.point:
         return described(Outcome("supported", "it holds to the digits shown"), look.case, [look.question])
-    if gap <= _ROUNDING * max(abs(example.lhs), abs(example.rhs), 0 if stated.kind == "number" else 1e-3):
+    if gap <= _ROUNDING * max(abs(example.lhs), abs(example.rhs), 0 if isinstance(stated, Number) else 1e-3):
         return Outcome("undecided", "its sides are close, and its decimals may be rounded")
     return None
 
@@ -329,7 +345,7 @@ def _edits(look: Look, sides: tuple[int, ...]) -> Iterator[Edit]:
     models = [case.follows.tree] * 2 if case.follows else [pair[1], earlier]
     if answers_a_law(look):  # Nothing is left unsaid, so any edit will do, and the law has the letters.
         laws = (each.value for each in case.givens if each.kind == "law")
-        models[1] = joined("list", [models[1], *laws], ",")
+        models[1] = joined(Listing, [models[1], *laws], ",")
     found = repairs.edits(pair, {at: models[at] for at in sides}, unlikely=answers_a_law(look))
     return (each for each in found if not _may_be_meant(each, case.step.page.prose.topics))
 
@@ -339,12 +355,12 @@ def _may_be_meant(edit: Edit, topics: set[str]) -> bool:
     averaged = (each for part in walk(edit.pair[edit.at]) if trees.is_operator(part) for each in walk(part))
     if trees.is_name(edit.new) and trees.is_name(edit.part) and any(each is edit.part for each in averaged):
         return trees.letter(edit.new) == trees.letter(edit.part)  # members of a sequence may have one law
-    powers = {each.args[1].written.strip("{}") for each in (edit.part, edit.new) if each.kind == "sup"}
+    powers = {each.script.written.strip("{}") for each in (edit.part, edit.new) if isinstance(each, Sup)}
     if "-1" in powers and len(powers) == 2 and "orthogonality" in topics:
         return True
     if "transpos" in edit.advice:  # Books lay derivatives out both ways.
         return any(
-            each.kind == "derivative" or each.text == "nabla" for side in edit.pair for each in walk(side)
+            isinstance(each, Derivative) or each.text == "nabla" for side in edit.pair for each in walk(side)
         )
     if edit.advice in ("square it", "drop the power"):
         return "zero or one" in topics and trees.size(edit.part) < 6
@@ -352,5 +368,7 @@ def _may_be_meant(edit: Edit, topics: set[str]) -> bool:
         is_skew = "skew" in topics and any(
             is_transposition(each) for side in edit.pair for each in walk(side)
         )
-        return is_skew or trees.is_name(edit.pair[0]) and any(each.kind == "root" for each in walk(edit.part))
+        return (
+            is_skew or trees.is_name(edit.pair[0]) and any(isinstance(each, Root) for each in walk(edit.part))
+        )
     return edit.advice.startswith("exchange") and "commuting" in topics

@@ -5,14 +5,39 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from lemmata import trees
 from lemmata.documents.page import Given
 from lemmata.reading import Node
-from lemmata.reading import clauses as c
-from lemmata.reading.double_signs import has_double_sign, signed
-from lemmata.reading.syntax import EMPTY, gathered, joined, stem, walk
-from lemmata.reading.templates import rewritten
-from lemmata.trees import Pair
+from lemmata.syntax import clauses as c
+from lemmata.syntax import trees
+from lemmata.syntax.double_signs import has_double_sign, signed
+from lemmata.syntax.templates import rewritten
+from lemmata.syntax.tree import (
+    EMPTY,
+    Apply,
+    Big,
+    Binary,
+    Derivative,
+    Evaluated,
+    Group,
+    Integral,
+    Listing,
+    Name,
+    Number,
+    Postfix,
+    Prefix,
+    Product,
+    Relation,
+    Sub,
+    Sum,
+    Unary,
+    Word,
+    gathered,
+    is_a,
+    joined,
+    stem,
+    walk,
+)
+from lemmata.syntax.trees import Pair
 
 _DENSITIES = ("p", "P", "Pr", "Pbb", "q", "E", "Ebb", "Var", "Cov", "H", "h", "I", "KL")
 _LARGEST = 3000  # nodes, after substitution
@@ -42,16 +67,16 @@ def substituted(pair: Pair, equations: Sequence[Given], everywhere: bool) -> tup
 
 def _applied(equation: Given, node: Node) -> Node | None:
     subject, value = equation.subject, equation.value
-    if subject.kind == "apply" and _differentiand(node) == subject.args[0]:
-        is_open = trees.is_call(subject) and stem(subject.args[0]).text not in _DENSITIES
-        return rewritten(node, {subject.args[0]: trees.grouped(value)}.get) if is_open else None
-    if node.kind != subject.kind:
+    if isinstance(subject, Apply) and _differentiand(node) == subject.head:
+        is_open = trees.is_call(subject) and stem(subject.head).text not in _DENSITIES
+        return rewritten(node, {subject.head: trees.grouped(value)}.get) if is_open else None
+    if type(node) is not type(subject):
         return None
-    if node == subject or node.kind == "apply" and _unbracketed(node) == _unbracketed(subject):
+    if node == subject or isinstance(node, Apply) and _unbracketed(node) == _unbracketed(subject):
         return trees.grouped(value)
-    if node.kind == "apply":
+    if isinstance(node, Apply):
         return _called(subject, value, node)
-    if node.kind == "product":
+    if isinstance(node, Product):
         count = len(subject.args)
         for at in range(len(node.args) - count + 1):
             if node.args[at : at + count] == subject.args:
@@ -61,7 +86,7 @@ def _applied(equation: Given, node: Node) -> Node | None:
 
 def _differentiand(node: Node) -> Node | None:
     """A function is often named without its arguments when it is differentiated."""
-    return node.args[0] if node.kind == "derivative" else node.args[2] if node.has("big", "nabla") else None
+    return node.body if isinstance(node, Derivative) else node.body if is_a(node, Big, "nabla") else None
 
 
 def _unbracketed(call: Node) -> Pair:
@@ -79,32 +104,34 @@ def _called(subject: Node, value: Node, call: Node) -> Node | None:
         return None
     changes = {old: trees.grouped(new) for old, new in zip(parameters, arguments, strict=True) if old != new}
     bound = {trees.key(name) for part in walk(value) for name in trees.bound_by(part)}
-    if bound & trees.keys(*changes, *changes.values()) or any(each.kind == "relation" for each in arguments):
+    if bound & trees.keys(*changes, *changes.values()) or any(
+        isinstance(each, Relation) for each in arguments
+    ):
         return None
     if changes and not trees.keys(*changes) <= trees.keys(value) and order == own_order:
         return None  # f(x) = 0 is a condition on x, and no definition of f
     for _ in range(order - own_order):
-        value = joined("derivative", [trees.grouped(value), parameters[0], trees.made("number", "1", call)])
+        value = joined(Derivative, [trees.grouped(value), parameters[0], trees.made(Number, "1", call)])
     if order > own_order and changes:
         point = c.relation(parameters[0], "=", arguments[0])
-        return trees.grouped(joined("at", [value, point, EMPTY])) if len(parameters) == 1 else None
+        return trees.grouped(joined(Evaluated, [value, point, EMPTY])) if len(parameters) == 1 else None
     return trees.grouped(_with_values(value, changes))
 
 
 def _unprimed(head: Node) -> tuple[Node, int]:
-    if head.has("postfix", "'"):
-        inner, order = _unprimed(head.args[0])
+    if is_a(head, Postfix, "'"):
+        inner, order = _unprimed(head.base)
         return inner, order + 1
-    if head.kind == "sub":
-        inner, order = _unprimed(head.args[0])
-        return head.with_args(inner, head.args[1]), order
+    if isinstance(head, Sub):
+        inner, order = _unprimed(head.base)
+        return head.with_args(inner, head.script), order
     return head, 0
 
 
 def _with_values(node: Node, values: dict[Node, Node]) -> Node:
     def change(part: Node) -> Node | None:
-        if part.kind == "apply" and part.args[0] in values:
-            return joined("product", [values[part.args[0]], _with_values(part.args[1], values)])
+        if isinstance(part, Apply) and part.head in values:
+            return joined(Product, [values[part.head], _with_values(part.argument, values)])
         return values.get(part, part if c.is_variable(part) else None)
 
     return rewritten(node, change)
@@ -115,15 +142,15 @@ def differences(left: Node, right: Node) -> list[Pair]:
     left, right = trees.bare(left), trees.bare(right)
     if left == right:
         return []
-    is_alike = (left.kind, left.text, len(left.args)) == (right.kind, right.text, len(right.args))
-    if not is_alike or not left.args or c.is_variable(left) or left.kind == "relation":
+    is_alike = (type(left), left.text, len(left.args)) == (type(right), right.text, len(right.args))
+    if not is_alike or not left.args or c.is_variable(left) or isinstance(left, Relation):
         return [(left, right)]
     unequal = [k for k, (a, b) in enumerate(zip(left.args, right.args, strict=True)) if a != b]
-    if left.kind == "apply" and unequal == [1] and trees.is_call(left):
-        return differences(left.args[1].args[0], right.args[1].args[0])
-    body = {"big": 2, "integral": 2, "derivative": 0, "prefix": 1, "sub": 0, "at": 0}.get(left.kind)
-    is_single = len(unequal) == 1 and left.kind != "apply" and body in (None, unequal[0])
-    if left.kind == "list" or is_single:
+    if isinstance(left, Apply) and unequal == [1] and trees.is_call(left):
+        return differences(left.inner, right.args[1].args[0])
+    body = {Big: 2, Integral: 2, Derivative: 0, Prefix: 1, Sub: 0, Evaluated: 0}.get(type(left))
+    is_single = len(unequal) == 1 and not isinstance(left, Apply) and body in (None, unequal[0])
+    if isinstance(left, Listing) or is_single:
         return [each for k in unequal for each in differences(left.args[k], right.args[k])]
     return [(left, right)]
 
@@ -141,16 +168,16 @@ def changed_letters(pair: Pair) -> tuple[set[str], set[str]]:
 def pointwise(pair: Pair) -> Pair | None:
     """Each like integral or sum as its body times a weight. If these sides agree, so did the first two."""
     found = [each for side in pair for each in _linear_parts(side)]
-    shapes = {(each.kind, each.text, each.args[:2], each.args[3:]) for each in found}
+    shapes = {(type(each), each.text, each.args[:2], each.args[3:]) for each in found}
     if len(found) < 2 or len(shapes) > 1:
         return None
     if trees.keys(*trees.bound_by(found[0])) & trees.keys(*pair):
         return None
-    weight = trees.made("name", "weight", found[0])
+    weight = trees.made(Name, "weight", found[0])
 
     def change(node: Node) -> Node | None:
         is_found = any(node is each for each in found)
-        return trees.grouped(joined("product", [weight, trees.grouped(node.args[2])])) if is_found else None
+        return trees.grouped(joined(Product, [weight, trees.grouped(node.args[2])])) if is_found else None
 
     return rewritten(pair[0], change), rewritten(pair[1], change)
 
@@ -158,15 +185,17 @@ def pointwise(pair: Pair) -> Pair | None:
 def differentiated(pair: Pair) -> Pair | None:
     """An antiderivative is checked by its derivative."""
     integral, primitive = pair
-    if integral.kind != "integral" or integral.args[0] or len(integral.args) != 4:
+    if not isinstance(integral, Integral) or integral.below or len(integral.args) != 4:
         return None
     variable = integral.args[3]
-    if variable not in trees.variables(primitive) or any(each.kind == "integral" for each in walk(primitive)):
+    if variable not in trees.variables(primitive) or any(
+        isinstance(each, Integral) for each in walk(primitive)
+    ):
         return None
-    terms = primitive.args if primitive.kind == "sum" else [primitive]
-    varying = gathered("sum", [each for each in terms if variable in trees.variables(each)])
-    return integral.args[2], joined(
-        "derivative", [trees.grouped(varying), variable, trees.made("number", "1", variable)]
+    terms = primitive.args if isinstance(primitive, Sum) else [primitive]
+    varying = gathered(Sum, [each for each in terms if variable in trees.variables(each)])
+    return integral.body, joined(
+        Derivative, [trees.grouped(varying), variable, trees.made(Number, "1", variable)]
     )
 
 
@@ -182,23 +211,23 @@ def with_short_products(node: Node) -> Node:
     if not node.args:
         return node
     node = node.with_args(*map(with_short_products, node.args))
-    if not node.has("big", "prod"):
+    if not is_a(node, Big, "prod"):
         return node
-    factors, index = trees.factors(node.args[2]), trees.bound_by(node)
+    factors, index = trees.factors(node.body), trees.bound_by(node)
     used = [k for k, each in enumerate(factors) if {x.text for x in index} & trees.free_letters(each)]
     if not used or used[-1] == len(factors) - 1:
         return node
     inside = [trees.grouped(each) for each in factors[: used[-1] + 1]]
-    short = trees.grouped(node.with_args(*node.args[:2], gathered("product", inside)))
-    return joined("product", [short, *map(trees.grouped, factors[used[-1] + 1 :])])
+    short = trees.grouped(node.with_args(*node.args[:2], gathered(Product, inside)))
+    return joined(Product, [short, *map(trees.grouped, factors[used[-1] + 1 :])])
 
 
 def _linear_parts(node: Node) -> list[Node]:
-    if node.kind == "integral" or node.has("big", "sum"):
+    if isinstance(node, Integral) or is_a(node, Big, "sum"):
         return [node]
-    if node.kind in ("sum", "unary") or node.has("group", "()", "[]", "{}"):
+    if isinstance(node, Sum | Unary) or is_a(node, Group, "()", "[]", "{}"):
         return [each for part in node.args for each in _linear_parts(part)]
-    if node.kind == "product" or node.has("binary", "cdot", "times"):
+    if isinstance(node, Product) or is_a(node, Binary, "cdot", "times"):
         found = [parts for each in node.args if (parts := _linear_parts(each))]
         return found[0] if len(found) == 1 else []
     return []
@@ -213,12 +242,12 @@ class Masks:
     def cover(self, node: Node, hidden: set[Node], varying: frozenset[Node] = frozenset()) -> Node:
         if node in hidden:
             name = self.names.setdefault(node, "u" + chr(0x4E00 + len(self.names)))
-            mask = trees.made("name", name, node)
+            mask = trees.made(Name, name, node)
             arguments = [each for each in dict.fromkeys(c.variables(node)) if each in varying]
-            inner = trees.made("group", "()", node, gathered("list", arguments or [mask], ","))
-            return trees.made("apply", "", node, mask, inner) if arguments else mask
-        if node.kind == "derivative":
-            varying |= set(node.args[1::2])
+            inner = trees.made(Group, "()", node, gathered(Listing, arguments or [mask], ","))
+            return trees.made(Apply, "", node, mask, inner) if arguments else mask
+        if isinstance(node, Derivative):
+            varying |= set(node.variables)
         elif trees.is_operator(node):
             varying |= set(trees.variables(node))
         varying |= set(trees.bound_by(node))
@@ -228,7 +257,7 @@ class Masks:
 
 
 def is_maskable(node: Node) -> bool:
-    return trees.is_operator(node) or node.kind in ("integral", "derivative") or node.kind == "big"
+    return trees.is_operator(node) or isinstance(node, (Integral | Derivative, Big))
 
 
 def shared_parts(pair: Pair) -> set[Node]:
@@ -245,7 +274,7 @@ def _outermost(node: Node) -> set[Node]:
 
 
 def _is_acronym(node: Node) -> bool:
-    return node.kind == "word" and sum(map(str.isupper, node.text)) > 1
+    return isinstance(node, Word) and sum(map(str.isupper, node.text)) > 1
 
 
 def part_at(pair: Pair, text: str, position: int, hidden: set[Node]) -> Node | None:
@@ -255,6 +284,6 @@ def part_at(pair: Pair, text: str, position: int, hidden: set[Node]) -> Node | N
         for side in pair
         for each in walk(side)
         if each.source == text and each.start <= position < each.end and each not in hidden
-        if is_maskable(each) or trees.is_call(each) or each.kind == "sub" or _is_acronym(each)
+        if is_maskable(each) or trees.is_call(each) or isinstance(each, Sub) or _is_acronym(each)
     ]
     return min(around, key=trees.size, default=None)

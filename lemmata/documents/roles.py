@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from lemmata import trees
 from lemmata.documents.cases import Step
 from lemmata.documents.page import EQUAL, Entry, is_law, is_own_function
 from lemmata.documents.rewriting import substituted
 from lemmata.reading import Node
-from lemmata.reading import clauses as c
-from lemmata.reading.syntax import stem, walk
-from lemmata.trees import Pair
+from lemmata.syntax import clauses as c
+from lemmata.syntax import trees
+from lemmata.syntax.tree import Big, Derivative, Frac, Integral, Listing, Number, Sum, is_a, stem, walk
+from lemmata.syntax.trees import Pair
 
 _ASSUMED = "a definition or a condition"
 _STANDARD = ("Var", "var", "Cov", "cov", "Corr", "corr")  # Every page defines these alike.
@@ -17,7 +17,7 @@ _STANDARD = ("Var", "var", "Cov", "cov", "Corr", "corr")  # Every page defines t
 
 def is_plain_condition(entry: Entry, pair: Pair, sign: Node) -> bool:
     """Whether it is a range or a setting, such as 0 < p or i = 1, ..., n, that needs no second look."""
-    if any(each.has("list", ",", ":") for each in pair) and sign.text != "~":
+    if any(is_a(each, Listing, ",", ":") for each in pair) and sign.text != "~":
         return True
     is_small = all(trees.size(each) < 6 and not any(map(trees.is_call, walk(each))) for each in pair)
     if sign.text in c.ORDERS:
@@ -42,15 +42,15 @@ def role_of(step: Step, is_first: bool, at: int) -> str:
         sources = [
             each.value for each in step.of_kind("definition") if trees.key(each.subject) in trees.keys(lhs)
         ]
-        is_derived = (trees.letters(*sources) - trees.letters(lhs)) & drawn or lhs.kind in ("frac", "sum")
+        is_derived = (trees.letters(*sources) - trees.letters(lhs)) & drawn or isinstance(lhs, Frac | Sum)
         return "" if is_derived else "a model"
     if is_first and (entry.assumed or entry.cues.conditional) or entry.statement.captioned:
         return _ASSUMED
-    if rhs.has("number", "0") and (
+    if is_a(rhs, Number, "0") and (
         entry.cues.conditional or any(map(_has_slope, entry.statement.sides[: at + 1]))
     ):
         return "an equation to be solved"
-    if at and lhs.has("number", "0") and entry.cues.conditional:
+    if at and is_a(lhs, Number, "0") and entry.cues.conditional:
         return "an equation to be solved"
     if not is_first and trees.is_name(rhs) and trees.key(rhs) not in defined | trees.keys(lhs):
         return "a definition"
@@ -75,7 +75,7 @@ def is_claimed_bound(step: Step, role: str) -> bool:
 
 def _has_slope(side: Node | None) -> bool:
     return side is not None and any(
-        each.kind == "derivative" or each.text in ("nabla", "'") for each in walk(side)
+        isinstance(each, Derivative) or each.text in ("nabla", "'") for each in walk(side)
     )
 
 
@@ -87,14 +87,14 @@ def editable_sides(step: Step, is_first: bool, role: str) -> tuple[int, ...]:
         return ()
     # A short equation in passing, or in one unknown, is there to be solved, unless it works something out.
     is_short = size < (16 if entry.kind == "inline" else 12 if len(trees.keys(*step.pair)) == 1 else 0)
-    is_worked_out = (_has_slope(lhs) or lhs.kind in ("integral", "big")) and bool(trees.keys(step.pair[1]))
+    is_worked_out = (_has_slope(lhs) or isinstance(lhs, Integral | Big)) and bool(trees.keys(step.pair[1]))
     if is_first and is_short and not is_worked_out:
         return ()
     # An expression that is set to one number and then to another gives two conditions.
     values = [each.value for each in step.of_kind("equation") if each.subject == lhs]
     if (
         is_first
-        and lhs.kind == "sum"
+        and isinstance(lhs, Sum)
         and values
         and trees.keys(lhs)
         and not trees.keys(*values, step.pair[1])
@@ -102,18 +102,16 @@ def editable_sides(step: Step, is_first: bool, role: str) -> tuple[int, ...]:
         return ()
     if is_law(lhs) and not is_law(step.pair[1]):
         return (1,)
-    is_derivative = trees.is_call(lhs) and _has_slope(lhs.args[0])
+    is_derivative = trees.is_call(lhs) and _has_slope(lhs.head)
     if role == "a new definition" or is_first and trees.is_call(lhs) and not is_derivative:
         earlier = [each.entry for each in step.context if each.kind != "condition" and each.subject == lhs]
-        is_general = not earlier and trees.is_call(lhs) and lhs.args[1].args[0].kind == "sum"
+        is_general = not earlier and trees.is_call(lhs) and isinstance(lhs.inner, Sum)
         is_apart = not is_general and any(
             each.cues.cased or each.statement.qualifiers for each in (entry, *earlier)
         )
         # A name is often given a second, similar meaning. Only one in the next display is surely a step.
         is_next = role != "a new definition" or entry.previous in earlier
-        is_standard = (
-            trees.is_call(lhs) and stem(lhs.args[0]).text in _STANDARD and "defin" in entry.cues.lead
-        )
+        is_standard = trees.is_call(lhs) and stem(lhs.head).text in _STANDARD and "defin" in entry.cues.lead
         is_offered = is_standard or not entry.assumed and trees.size(step.pair[1]) > 8
         is_continued = is_next and not is_apart and is_offered
         return (1,) * is_continued

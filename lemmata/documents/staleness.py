@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from lemmata import trees
 from lemmata.documents.page import Entry, Given, Page
 from lemmata.documents.statements import expression_of
-from lemmata.reading.syntax import stem, walk
+from lemmata.syntax import trees
+from lemmata.syntax.tree import Apply, Listing, Prefix, is_a, stem, walk
 
 _FURTHEST = 25  # sentences
 _INTRODUCED = re.compile(
@@ -50,11 +50,11 @@ def is_stale(page: Page, given: Given, entry: Entry) -> bool:
 
 
 def _names_another_law(law: Given, words: str) -> bool:
-    heads = [stem(each.args[0]).text.lower() for each in walk(law.value) if each.kind in ("apply", "prefix")]
+    heads = [stem(each.head).text.lower() for each in walk(law.value) if isinstance(each, Apply | Prefix)]
     named = [
         (found.end(), starts)
         for names, starts in _LAWS.items()
         for found in re.finditer(names, words.lower())
     ]
-    is_revised = bool(re.search("posterior|后验", words[-200:])) and not law.subject.has("list", "|")
+    is_revised = bool(re.search("posterior|后验", words[-200:])) and not is_a(law.subject, Listing, "|")
     return is_revised or bool(named) and not "".join(heads[:1]).startswith(max(named)[1])

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from lemmata.documents.formats.text import Excerpt
 from lemmata.reading import MAX_LENGTH, Node, ReadingError, parse
-from lemmata.reading import clauses as c
-from lemmata.reading.syntax import walk
-from lemmata.reading.tokens import tokenize
-from lemmata.reading.vocabulary import ALIGNMENTS, CONNECTIVES, SIGNS
+from lemmata.syntax import clauses as c
+from lemmata.syntax.tokens import tokenize
+from lemmata.syntax.tree import Dots, Relation, Sign, Word, walk
+from lemmata.syntax.vocabulary import ALIGNMENTS, CONNECTIVES, SIGNS
 
 CHECKED = ("=", ":=", "=:", "~", "propto", "<", "<=", ">", ">=", "!=")
 _UNREAD = "unread"
@@ -77,7 +77,7 @@ class Statement:
 
     formula: int
     sides: list[Node | None]
-    signs: list[Node]
+    signs: Sequence[Node]
     offsets: list[int]  # of each sign in the formula's text
     qualifiers: tuple[Node, ...] = ()
     joiner: str = ""  # the word or sign before it in its formula
@@ -111,9 +111,9 @@ def statements_of(number: int, text: str, fault: str = "") -> list[Statement]:
     found = []
     for joiner, statement in c.introduced(tree):
         chain = _without_dots(c.core(statement))
-        if chain.kind == "relation":
-            sides = [None if _is_unread(each) else each for each in chain.args[::2]]
-            signs = list(chain.args[1::2])
+        if isinstance(chain, Relation):
+            sides = [None if _is_unread(each) else each for each in chain.sides]
+            signs = list(chain.signs)
             offsets = [excerpt.origin(_sign_start(each)) for each in signs]
             ends = {
                 k for k in range(1, len(signs)) if any(offsets[k - 1] < at < offsets[k] for at in dangling)
@@ -133,8 +133,8 @@ def expression_of(text: str) -> Node | None:
 def _without_dots(chain: Node) -> Node:
     """In a = ... = b the two ends are compared."""
     parts = list(chain.args)
-    for at in reversed(range(2, len(parts) - 2, 2) if chain.kind == "relation" else ()):
-        if parts[at].kind == "dots" and parts[at - 1].text == parts[at + 1].text:
+    for at in reversed(range(2, len(parts) - 2, 2) if isinstance(chain, Relation) else ()):
+        if isinstance(parts[at], Dots) and parts[at - 1].text == parts[at + 1].text:
             del parts[at - 1 : at + 1]
     return chain.with_args(*parts)
 
@@ -144,7 +144,7 @@ def _sign_start(sign: Node) -> int:
 
 
 def _is_unread(side: Node) -> bool:
-    return any(each.kind == "word" and _UNREAD in each.text for each in walk(side))
+    return any(isinstance(each, Word) and _UNREAD in each.text for each in walk(side))
 
 
 def _tidied(excerpt: Excerpt) -> tuple[Excerpt, list[int], bool]:
@@ -238,5 +238,6 @@ def _unreadable(number: int, excerpt: Excerpt, fault: str) -> Statement:
     found = [(at, meaning) for at, _, meaning in _separators(excerpt.text) if meaning in CHECKED]
     if not found and "limit" in fault:
         found = [(0, "=")]
-    signs, offsets = [Node("sign", meaning) for _, meaning in found], [excerpt.origin(at) for at, _ in found]
+    signs: list[Node] = [Sign(meaning) for _, meaning in found]
+    offsets = [excerpt.origin(at) for at, _ in found]
     return Statement(number, [None] * (len(signs) + 1), signs, offsets, fault=fault)

@@ -8,13 +8,13 @@ import sympy as sp
 
 from derivations import terms as t
 from derivations.laws import Law
-from lemmata import trees
 from lemmata.documents import rewriting
 from lemmata.documents.examining import Look
 from lemmata.documents.page import is_law
 from lemmata.documents.readings import Question
 from lemmata.documents.staleness import is_stale
-from lemmata.reading.syntax import walk
+from lemmata.syntax import trees
+from lemmata.syntax.tree import Apply, Group, Unary, is_a, walk
 
 _OPEN_GUESSES = ("arbitrary function", "neither a law", "belongs to", "likelihood", "first of", "density of")
 
@@ -72,23 +72,17 @@ def _is_overloaded(look: Look) -> bool:
     if any(not question.model.is_random(each.args[0]) for each in averages):
         return True
     subjects = (each.statement.sides[0] for each in step.page.entries)
-    heads = {
-        each.args[0]
-        for each in subjects
-        if each and each.kind == "apply" and trees.is_name(each.args[1].args[0])
-    }
+    heads = {each.head for each in subjects if each and isinstance(each, Apply) and trees.is_name(each.inner)}
     own = {each for each in heads if each.text in _OVERLOADED}
     calls = [
         each
         for pair in look.case.pairs(step.pair)
         for side in pair
         for each in walk(side)
-        if each.kind == "apply"
+        if isinstance(each, Apply)
     ]
-    is_mirrored = any(
-        each.args[0].text in tuple("fgpqF") and each.args[1].args[0].kind == "unary" for each in calls
-    )
-    return is_mirrored or any(each.args[0] in own for each in calls)
+    is_mirrored = any(each.head.text in tuple("fgpqF") and isinstance(each.inner, Unary) for each in calls)
+    return is_mirrored or any(each.head in own for each in calls)
 
 
 def _letters(question: Question) -> tuple[set[str], set[str]]:
@@ -204,7 +198,7 @@ def _is_plain_algebra(look: Look) -> bool:
     if not all(each.is_Atom or isinstance(each, _ALGEBRA) for each in question.parts) or {"p", "q"} <= left:
         return False
     if any(_MARKED.search(name) for name in left) or any(
-        each.has("group", "||") for each in walk(step.pair[0])
+        is_a(each, Group, "||") for each in walk(step.pair[0])
     ):
         return False
     said = (given for each in step.page.entries if each is not step.entry for given in each.givens)

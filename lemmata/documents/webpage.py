@@ -14,7 +14,7 @@ from lemmata.documents.findings import Finding, Report
 from lemmata.documents.output import details
 from lemmata.documents.statements import LAYOUT
 from lemmata.reading import MAX_LENGTH
-from lemmata.reading.vocabulary import ALIGNMENTS
+from lemmata.syntax.vocabulary import ALIGNMENTS
 from reports.mathml import mathml
 
 _GRAVITY = ("refuted", "unreadable", "undecided", "supported", "proved", "assumed", "ignored")

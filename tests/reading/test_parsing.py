@@ -1,5 +1,7 @@
 """The first stage: trees, statements, positions and limits."""
 
+from __future__ import annotations
+
 import subprocess
 import sys
 
@@ -16,6 +18,7 @@ from lemmata.reading import (
     statements,
     subjects,
 )
+from lemmata.syntax.tree import Group, Sum
 
 
 def test_parsing_imports_no_sympy():
@@ -79,8 +82,8 @@ def test_deep_nesting_is_refused(text):
 
 
 def test_the_limits_are_as_stated():
-    assert parse("(" * (MAX_DEPTH - 1) + "x" + ")" * (MAX_DEPTH - 1)).kind == "group"
-    assert parse("x" + "+x" * (MAX_LENGTH // 2 - 1)).kind == "sum"
+    assert isinstance(parse("(" * (MAX_DEPTH - 1) + "x" + ")" * (MAX_DEPTH - 1)), Group)
+    assert isinstance(parse("x" + "+x" * (MAX_LENGTH // 2 - 1)), Sum)
     with pytest.raises(Unreadable, match="characters"):
         parse("x" * (MAX_LENGTH + 1))
 

@@ -1,0 +1,1 @@
+"""From givens to the draws, definitions and facts of a model."""

@@ -1,0 +1,1 @@
+"""Laws, and the operators of probability."""
