@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 
 from lemmata.documents import readings
@@ -25,7 +26,8 @@ _PATIENCE = 6  # how much longer the wall clock allows, on a busy machine
 _CONDITIONS = ("in", "notin", "subset", "perp", "succ", "succeq", "prec", "preceq")
 
 
-def decide(passage: Passage) -> list[Outcome]:
+def decide(passage: Passage) -> Iterator[tuple[int, Outcome]]:
+    """Each relation's number and outcome, as it is reached. A later one for a number replaces it."""
     return _Decider(passage).outcomes()
 
 
@@ -36,7 +38,7 @@ class _Decider:
         self.blamed: dict[Entry, Outcome] = {}
         self.decided: dict[tuple[Entry, int], Outcome] = {}
 
-    def outcomes(self) -> list[Outcome]:
+    def outcomes(self) -> Iterator[tuple[int, Outcome]]:
         first, last = self.passage.first, self.passage.last
         entries = [each for each in self.page.entries if first <= each.statement.formula < last]
         links = [
@@ -48,12 +50,16 @@ class _Decider:
             if entry.statement.relations[at] in (*CHECKED, *_CONDITIONS, "approx")
         ]
         # What a theorem claims is compared with its proof, so it comes last.
-        for entry, at in sorted(links, key=lambda link: link[0].is_conclusion):
+        for number, (entry, at) in sorted(enumerate(links), key=lambda each: each[1][0].is_conclusion):
             outcome = self.guarded(entry, at)
             outcome.formula, outcome.offset = entry.statement.formula, entry.statement.offsets[at]
             self.decided[entry, at] = outcome
+            yield number, outcome
+        before = dict(self.decided)
         self.accuse()
-        return [self.decided[link] for link in links]
+        yield from (
+            (k, self.decided[link]) for k, link in enumerate(links) if self.decided[link] is not before[link]
+        )
 
     def guarded(self, entry: Entry, at: int) -> Outcome:
         self.examiner.deadline = time.monotonic() + _PATIENCE * SECONDS_A_RELATION
@@ -239,7 +245,9 @@ class _Decider:
         outcome = refutation(self.examiner, looks, (1,), is_copy=True)
         outcome = outcome or miscopy(self.examiner, looks[0].case.step, looks, is_copy=True)
         if outcome and outcome.status == "refuted":
-            return _citing(replace(outcome, message="its proof arrives at something else"), chains[-1])
+            return _citing(
+                replace(outcome, message="its proof arrives at something else", mended=None), chains[-1]
+            )
         return None
 
     def if_derived(self, chains: list[Entry], is_same: bool, outcome: Outcome) -> Outcome | None:

@@ -24,6 +24,8 @@ class Outcome:
     conventions: list[str] = field(default_factory=list)
     counterexample: dict[str, Any] | None = None
     repair: str | None = None
+    span: tuple[int, int] | None = None  # of the part that is wrong, in its formula
+    mended: str | None = None  # the whole formula with the repair made
     hint: str | None = None
     steps: list[tuple[str, str]] = field(default_factory=list)  # TeX, reason
     lasting: bool = True  # False if the clock decided it, so that it may not be cached
@@ -58,6 +60,9 @@ class Finding:
     source_line: str = field(default="", repr=False)
     formula: str = field(default="", repr=False)  # the whole of it, with macros expanded
     formula_start: int = field(default=0, repr=False)
+    sign: int = field(default=0, repr=False)  # where in `formula` the relation's sign stands
+    span: tuple[int, int] | None = field(default=None, repr=False)  # of the part of `formula` that is wrong
+    mended: str | None = field(default=None, repr=False)  # `formula` with the repair made
 
     @property
     def place(self) -> str:

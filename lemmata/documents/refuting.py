@@ -15,6 +15,7 @@ from lemmata.documents import readings
 from lemmata.documents.cases import Step
 from lemmata.documents.examining import Examiner, Look, counterexample, described
 from lemmata.documents.findings import Outcome
+from lemmata.documents.mending import mended
 from lemmata.documents.page import Given
 from lemmata.documents.readings import Question
 from lemmata.documents.suspicion import answers_a_law, is_closed, is_even, is_telling, nearest, suspects
@@ -61,9 +62,11 @@ def refutation(
         if _decimals(look) and (rounded := _rounded(look, examiner.judged(look.question))):
             return rounded
         is_likely = look is found[0] and (is_even(look) or is_closed(look))
-        mended = _repair(examiner, look, editable, _MOST_EFFORT // (1 if is_likely else 4), is_copy)
-        if (mended or is_closed(look)) and (outcome := _refuted(examiner, look)):
-            return replace(outcome, repair=mended)
+        repair = _repair(examiner, look, editable, _MOST_EFFORT // (1 if is_likely else 4), is_copy)
+        if (repair or is_closed(look)) and (outcome := _refuted(examiner, look)):
+            if isinstance(repair, Edit):
+                return _repaired(outcome, _advice(repair), _as_text(repair, look.case.step))
+            return replace(outcome, repair=repair)
     return None
 
 
@@ -82,7 +85,7 @@ def miscopy(examiner: Examiner, step: Step, looks: list[Look], is_copy: bool = F
             else (examiner.look(each.case, edit.mended) for each in nearest(looks))
         )
         if outcome := _unless_mended(examiner, step, attempts, edit.control):
-            return _repaired(outcome, _advice(edit))
+            return _repaired(outcome, _advice(edit), _as_text(edit, step))
     return None
 
 
@@ -177,8 +180,15 @@ def reversal(examiner: Examiner, looks: list[Look]) -> Outcome | None:
     return None
 
 
-def _repaired(outcome: Outcome | None, repair: str) -> Outcome | None:
-    return replace(outcome, repair=repair) if outcome and outcome.status == "refuted" else outcome
+def _repaired(outcome: Outcome | None, repair: str, text: str | None = None) -> Outcome | None:
+    return (
+        replace(outcome, repair=repair, mended=text) if outcome and outcome.status == "refuted" else outcome
+    )
+
+
+def _as_text(edit: Edit, step: Step) -> str | None:
+    statement = step.entry.statement
+    return mended(step.page.passage.formulas[statement.formula].text, statement, edit)
 
 
 def _unless_mended(
@@ -287,7 +297,7 @@ def _is_ruled_out(other: Question, look: Look) -> bool:
 
 def _repair(
     examiner: Examiner, look: Look, editable: tuple[int, ...], effort: int, is_copy: bool
-) -> str | None:
+) -> Edit | str | None:
     case, pair = look.case, look.case.step.pair
     statement = case.step.entry.statement
     if any(statement.sides[at] is pair[1] for at in statement.dangling):
@@ -305,7 +315,7 @@ def _repair(
         ):
             continue
         if _mends(examiner, look, examiner.look(case, edit.mended), edit.control):
-            return _advice(edit)
+            return edit
     return None
 
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import closing
 from dataclasses import asdict, replace
 from fnmatch import fnmatch
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -50,24 +51,64 @@ def check(
     documents = list(_documents(named, fixed, store))
     if text is not None:
         documents.append(load(Path(name), fixed or settings_for(Path(name)), store, text))
-    pieces = [
-        (document, numbers, passage)
-        for document in documents
-        for numbers, passage in passages(
-            [each.formula for each in document.placed], document.settings.conventions
-        )
-    ]
-    answers = _answers([passage for _, _, passage in pieces], store, executor, jobs, progress)
+    return report_on(documents, store, executor=executor, jobs=jobs, progress=progress)
+
+
+def report_on(
+    documents: list[Document],
+    store: Cache,
+    *,
+    executor: Executor | None = None,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+    only: Collection[int] | None = None,
+    on_finding: Callable[[int, Finding], None] | None = None,
+    cancellation: workers.Cancellation | None = None,
+) -> Report:
+    """Check documents that are loaded. The last three options are for an editor, which has one document.
+
+    With `only`, just the formulas of those numbers are decided, under the same givens as ever.
+    `on_finding` is told a formula's number and a finding as soon as it is reached, from any thread.
+    A later finding for the same sign replaces it. After a `cancellation` the report is incomplete.
+    """
+    pieces = [(document, *each) for document in documents for each in _pieces(document, only)]
+    places = {passage: (document, numbers) for document, numbers, passage in pieces}
+
+    def tell(passage: Passage, outcome: dict[str, Any]) -> None:
+        document, numbers = places[passage]
+        if on_finding and (found := _finding(Outcome(**outcome), [document.placed[k] for k in numbers])):
+            on_finding(numbers[outcome["formula"]], found)
+
+    def in_a_worker(passage: Passage) -> tuple[Passage, Any]:
+        return passage, _in_a_worker(passage, partial(tell, passage), cancellation)
+
+    def decided(todo: list[Passage]) -> Generator[tuple[Passage, Any], None, None]:
+        return _run_on(executor, todo) if executor else workers.in_parallel(in_a_worker, todo, jobs)
+
+    answers = {each: store.get(store.key(each)) for each in places}
+    for passage, known in answers.items() if on_finding else ():
+        for outcome in known or ():
+            tell(passage, outcome)
+    _complete(answers, store, decided, progress)
     findings: list[Finding] = []
     problems = [each for document in documents for each in document.problems]
     for document, numbers, passage in pieces:
         placed, answer = [document.placed[k] for k in numbers], answers[passage]
         if isinstance(answer, str):
-            source = next((each.source for each in placed if each.source), None)
-            problems.append(Problem(source.path if source else name, f"a worker failed: {answer}"))
+            path = next((each.source.path for each in placed if each.source), "the settings")
+            problems.append(Problem(path, f"a worker failed: {answer}"))
         else:
             findings += filter(None, (_finding(Outcome(**each), placed) for each in answer))
     return Report(findings, problems, sum(len(each.checked) for each in documents))
+
+
+def _pieces(document: Document, only: Collection[int] | None) -> Iterator[tuple[list[int], Passage]]:
+    placed = document.placed
+    for numbers, passage in passages([each.formula for each in placed], document.settings.conventions):
+        own = range(passage.first, passage.last)
+        wanted = [k for k in own if placed[numbers[k]].is_reported and (only is None or numbers[k] in only)]
+        if wanted:
+            yield numbers, replace(passage, first=wanted[0], last=wanted[-1] + 1)
 
 
 def _documents(paths: list[Path], fixed: Settings | None, store: Cache) -> Iterator[Document]:
@@ -114,24 +155,30 @@ def _is_excluded(file: Path, settings: Settings) -> bool:
     )
 
 
-def _decided(passage: Passage) -> list[dict[str, Any]]:
+def decisions(passage: Passage) -> Iterator[tuple[int, dict[str, Any]]]:
     from lemmata.documents.deciding import decide  # SymPy is not loaded if the cache has every answer.
 
-    return [asdict(each) for each in decide(passage)]
+    for number, outcome in decide(passage):
+        yield number, asdict(outcome)
 
 
-def _answers(
-    wanted: list[Passage],
+def _decided(passage: Passage) -> list[dict[str, Any]]:
+    return _in_order(decisions(passage))
+
+
+def _in_order(numbered: Iterable[tuple[int, dict[str, Any]]]) -> list[dict[str, Any]]:
+    return [outcome for _, outcome in sorted(dict(numbered).items())]
+
+
+def _complete(
+    answers: dict[Passage, Any],
     store: Cache,
-    executor: Executor | None,
-    jobs: int | None,
+    decided: Callable[[list[Passage]], Generator[tuple[Passage, Any], None, None]],
     progress: Progress | None,
-) -> dict[Passage, Any]:
-    """The outcomes of each passage, or the reason why there are none."""
-    answers = {each: store.get(store.key(each)) for each in wanted}
+) -> None:
+    """Give each passage that has no answer its outcomes, or the reason why there are none."""
     missing = sorted((each for each, known in answers.items() if known is None), key=_cost, reverse=True)
-    results = _run_on(executor, missing) if executor else workers.in_parallel(_in_a_worker, missing, jobs)
-    with closing(results):
+    with closing(decided(missing)) as results:
         if progress:
             progress(0, len(missing))
         for done, (passage, answer) in enumerate(results, 1):
@@ -140,20 +187,24 @@ def _answers(
                 store.put(store.key(passage), answer)
             if progress:
                 progress(done, len(missing))
-    return answers
 
 
 def _cost(passage: Passage) -> int:
     return sum(len(each.text) for each in passage.formulas[passage.first : passage.last])
 
 
-def _task(passage: Passage) -> Iterator[list[dict[str, Any]]]:
-    yield _decided(passage)
+def _in_a_worker(
+    passage: Passage, tell: Callable[[dict[str, Any]], None], cancellation: workers.Cancellation | None
+) -> list[dict[str, Any]] | str:
+    numbered = []
 
+    def receive(each: tuple[int, dict[str, Any]]) -> None:
+        numbered.append(each)
+        tell(each[1])
 
-def _in_a_worker(passage: Passage) -> tuple[Passage, Any]:
-    outcome = workers.run(_task, passage, limits=workers.Limits(seconds=SECONDS_A_PASSAGE))
-    return passage, outcome.problem if outcome.limit else outcome.value
+    limits = workers.Limits(seconds=SECONDS_A_PASSAGE)
+    outcome = workers.run(decisions, passage, limits=limits, on_value=receive, cancellation=cancellation)
+    return outcome.problem if outcome.limit else _in_order(numbered)
 
 
 def _run_on(executor: Executor, todo: list[Passage]) -> Generator[tuple[Passage, Any], None, None]:
@@ -184,6 +235,9 @@ def _finding(outcome: Outcome, placed: list[Placed]) -> Finding | None:
         source_line=own.source.line(line),
         formula=own.excerpt.text,
         formula_start=own.excerpt.origin(0),
+        sign=outcome.offset,
+        span=outcome.span and (outcome.span[0], outcome.span[1]),
+        mended=outcome.mended,
     )
 
 

@@ -84,6 +84,7 @@ class Statement:
     captioned: bool = False  # as a hypothesis is: H_0: ...
     dangling: set[int] = field(default_factory=set)  # sides that end in a sign with nothing after it
     fault: str = ""
+    parsed: Excerpt | None = None  # the text that its nodes' places count in, with its origins in the formula
 
     @property
     def relations(self) -> list[str]:
@@ -119,7 +120,9 @@ def statements_of(number: int, text: str, fault: str = "") -> list[Statement]:
                 k for k in range(1, len(signs)) if any(offsets[k - 1] < at < offsets[k] for at in dangling)
             }
             qualifiers = c.qualifiers(statement)
-            found.append(Statement(number, sides, signs, offsets, qualifiers, joiner, captioned, ends, fault))
+            found.append(
+                Statement(number, sides, signs, offsets, qualifiers, joiner, captioned, ends, fault, excerpt)
+            )
     return found or [_unreadable(number, excerpt, fault)] * bool(fault)
 
 
