@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,16 +12,19 @@ from derivations.algebra import Context
 from derivations.rules import Derivation
 from derivations.tactics import prove
 from derivations.tactics.engine import open_parts
-from derivations.terms import Claim, Model
+from derivations.terms import Model
 from derivations.typeset import latex
+from derivations.typeset.passage import formulas
 from derivations.typeset.passage import givens as phrases
+from lemmata.diagnosis.conditions import Assessment, assess
 from lemmata.diagnosis.rivals import rival_doubt
 from lemmata.reading import Link, Reading, ReadingError, ShapeMismatch
 from lemmata.stating import Unsuitable, read
 from lemmata.verdict import Counterexample, Explanation, Status, Verdict
 from numeric.evidence import Evidence, judge
 
-_WORST_FIRST = (Status.REFUTED, Status.UNDECIDED, Status.SUPPORTED, Status.PROVED)
+_WORST_FIRST = (Status.REFUTED, Status.UNDECIDED, Status.CONDITIONAL, Status.SUPPORTED, Status.PROVED)
+_NOT_TRIED = Evidence("undecided", "")
 _SECOND_OPINION_SHARE = 0.25  # of the time limit, for trying to prove what the judge has refuted
 _EXACT_METHODS = {"Gaussian algebra"}  # besides arithmetic; every other method estimates its error
 _JUDGE_SHARE = 0.6  # of the time that is left, so that a slow evaluation does not starve the prover
@@ -30,12 +34,15 @@ _JUDGE_SHARE = 0.6  # of the time that is left, so that a slow evaluation does n
 class Case:
     """One relation of a claim, and what is known of it so far."""
 
-    claim: Claim
-    position: int
-    evidence: Evidence = Evidence("undecided", "")
+    link: Link
+    found: Assessment
     doubt: str = "the other readings were not tried"  # why a counterexample does not settle it
     proof: Derivation | None = None
     faults: tuple[str, ...] = ()
+
+    @property
+    def evidence(self) -> Evidence:
+        return self.found.evidence
 
     @property
     def is_for_the_prover(self) -> bool:
@@ -44,38 +51,57 @@ class Case:
             return not set(self.evidence.methods) <= _EXACT_METHODS
         return not self.evidence.vetoes_proof
 
+    @contextmanager
+    def guarded(self, part: str) -> Iterator[None]:
+        """A fault in the judge or the prover costs only what that part would have found."""
+        try:
+            yield
+        except MemoryError:
+            raise
+        except Exception as error:
+            _note_fault(self, part, error)
+
     def verdict(self) -> Verdict:
-        evidence, faults = self.evidence, self.faults
-        status, reason, example = Status(evidence.status), evidence.reason, None
-        if self.proof and status == Status.REFUTED:
-            status, reason = Status.UNDECIDED, "internal error: the prover and the judge disagree"
-            faults += (reason,)
-        elif self.proof and not evidence.vetoes_proof:
-            check = (
-                f"as a check, {reason}"
-                if status == Status.SUPPORTED
-                else f"not confirmed by numbers: {reason}"
-            )
-            status, reason = Status.PROVED, f"every step follows by a rule; {check}"
-        elif status == Status.REFUTED and self.doubt:
-            status, reason = Status.UNDECIDED, f"it fails as read, but {self.doubt}"
-        elif status == Status.REFUTED and (found := evidence.counterexample):
-            sides = [None if side is None else latex(side) for side in (found.lhs, found.rhs)]
-            point = {latex(name): latex(value) for name, value in found.point.items()}
-            example = Counterexample(point, sides[0], sides[1], found.note)
-            reason = example.sentence
-        tried = {
-            name: getattr(evidence, name) for name in ("points", "sizes", "digits", "resolution", "methods")
-        }
-        return Verdict(
-            status,
-            reason,
-            latex(self.claim, written=True),
-            counterexample=example,
-            evidence=tried,
-            position=self.position,
-            faults=faults,
+        evidence = self.evidence
+        names = ("points", "sizes", "digits", "resolution", "methods")
+        verdict = Verdict(
+            Status(evidence.status),
+            evidence.reason or "; ".join(self.faults),
+            latex(self.link.claim, written=True),
+            evidence={name: getattr(evidence, name) for name in names},
+            position=self.link.position,
+            faults=self.faults,
         )
+        if verdict.status == Status.REFUTED:
+            return self._refuted(verdict)
+        if self.proof and not evidence.vetoes_proof:
+            check = "as a check," if verdict else "not confirmed by numbers:"
+            reason = f"every step follows by a rule; {check} {verdict.reason}"
+            verdict = replace(verdict, status=Status.PROVED, reason=reason, theorems=self.proof.theorems)
+        return self._accepted(verdict) if verdict else verdict
+
+    def _refuted(self, verdict: Verdict) -> Verdict:
+        if self.proof:
+            reason = "internal error: the prover and the judge disagree"
+            return replace(verdict, status=Status.UNDECIDED, reason=reason, faults=(*self.faults, reason))
+        if self.doubt:
+            return replace(verdict, status=Status.UNDECIDED, reason=f"it fails as read, but {self.doubt}")
+        if not (found := self.evidence.counterexample):
+            return verdict
+        sides = [None if side is None else latex(side) for side in (found.lhs, found.rhs)]
+        point = {latex(name): latex(value) for name, value in found.point.items()}
+        example = Counterexample(point, sides[0], sides[1], found.note)
+        return replace(verdict, reason=example.sentence, counterexample=example)
+
+    def _accepted(self, verdict: Verdict) -> Verdict:
+        found = self.found
+        further = self.proof.hypotheses if self.proof else ()
+        conditions = tuple(dict.fromkeys([*found.conditions, *formulas(further)]))
+        verdict = replace(verdict, basis=verdict.status, conditions=conditions)
+        if not found.gap:
+            return verdict
+        reason = f"{found.sentence}. With that condition it is {verdict.status}: {verdict.reason}"
+        return replace(verdict, status=Status.CONDITIONAL, reason=reason)
 
 
 def examine(claim: Any, givens: tuple[Any, ...], seconds: float, explain: bool = False) -> Iterator[Verdict]:
@@ -91,30 +117,24 @@ def examine(claim: Any, givens: tuple[Any, ...], seconds: float, explain: bool =
             yield replace(verdict, explained=Explanation(repair=repair(claim, givens, deadline)))
         return
     model = reading.model
-    cases = [Case(link.claim, link.position) for link in reading.links]
+    cases = [Case(link, Assessment(link.claim, model, _NOT_TRIED)) for link in reading.links]
     context = {"givens": tuple(phrases(model)), "notes": reading.conventions, "guesses": reading.guesses}
     for number, case in enumerate(cases):
         now = time.monotonic()
-        try:
-            case.evidence = judge(case.claim, model, deadline=now + _JUDGE_SHARE * (deadline - now))
-        except Exception as error:
-            _note_fault(case, "judge", error)
-            case.evidence = Evidence("undecided", case.faults[-1])
+        with case.guarded("judge"):
+            _ask_the_judge(case, model, now + _JUDGE_SHARE * (deadline - now))
         if case.evidence.status == "refuted":
-            case.doubt = rival_doubt(reading, number, deadline)
+            with case.guarded("judge"):
+                case.doubt = rival_doubt(reading, number, deadline)
         yield (verdict := _together(cases, context))
-    for case in cases:
-        if case.is_for_the_prover:
-            try:
-                is_refuted = case.evidence.status == "refuted"
-                soon = time.monotonic() + _SECOND_OPINION_SHARE * seconds
-                case.proof = prove(case.claim, model, min(soon, deadline) if is_refuted else deadline)
-            except Exception as error:
-                _note_fault(case, "prover", error)
-            if case.evidence.obstacle == "unevaluable" and not case.proof and not case.faults:
-                _refute_by_closed_form(case, reading, deadline)
-            if case.proof or case.faults or case.evidence.status == "refuted":
-                yield (verdict := _together(cases, context))
+    for case in (each for each in cases if each.is_for_the_prover):
+        soon = time.monotonic() + _SECOND_OPINION_SHARE * seconds
+        with case.guarded("prover"):
+            _ask_the_prover(
+                case, reading, min(soon, deadline) if case.evidence.status == "refuted" else deadline
+            )
+        if case.proof or case.faults or case.evidence.status == "refuted":
+            yield (verdict := _together(cases, context))
     if time.monotonic() > deadline and verdict.status == Status.UNDECIDED:
         reason = f"the time limit of {seconds:g} s was reached; {verdict.reason}"
         yield replace(verdict, reason=reason, limit="time")
@@ -133,24 +153,35 @@ def misread(error: ReadingError | Unsuitable) -> Verdict:
 
 
 def _note_fault(case: Case, part: str, error: Exception) -> None:
-    if isinstance(error, MemoryError):
-        raise error
     case.faults += (f"internal error in the {part} ({type(error).__name__})",)
+
+
+def _ask_the_judge(case: Case, model: Model, deadline: float) -> None:
+    claim = case.link.claim
+    case.found = assess(claim, model, judge(claim, model, deadline=deadline), deadline)
+
+
+def _ask_the_prover(case: Case, reading: Reading, deadline: float) -> None:
+    case.proof = prove(case.link.claim, case.found.model, deadline)
+    if case.evidence.obstacle == "unevaluable" and not case.proof and not case.found.gap:
+        _refute_by_closed_form(case, reading, deadline)
 
 
 def _refute_by_closed_form(case: Case, reading: Reading, deadline: float) -> None:
     """A side that the judge cannot evaluate may yet be derived, and the result compared with the other."""
     from lemmata.deriving import checked_answer
 
-    if not open_parts(case.claim.lhs, Context.of(reading.model)) or any(reading.rivals()) or reading.doubts:
+    claim = case.link.claim
+    if not open_parts(claim.lhs, Context.of(reading.model)) or any(reading.rivals()) or reading.doubts:
         return
-    answer = checked_answer(case.claim.lhs, reading.model, deadline)
+    answer = checked_answer(claim.lhs, reading.model, deadline)
     if answer and (derived := answer.derivation):
         model = reading.model + Model.of(*derived.hypotheses)
-        evidence = judge(replace(case.claim, lhs=derived.result), model, deadline=deadline)
+        evidence = judge(replace(claim, lhs=derived.result), model, deadline=deadline)
         if evidence.status == "refuted" and (found := evidence.counterexample) and found.lhs is not None:
             note = "; ".join(filter(None, [found.note, "the left side is derived by rules"]))
-            case.evidence, case.doubt = replace(evidence, counterexample=replace(found, note=note)), ""
+            evidence = replace(evidence, counterexample=replace(found, note=note))
+            case.found, case.doubt = replace(case.found, evidence=evidence), ""
 
 
 def _together(cases: list[Case], context: dict[str, Any]) -> Verdict:
@@ -158,6 +189,13 @@ def _together(cases: list[Case], context: dict[str, Any]) -> Verdict:
     worst = min(links, key=lambda link: _WORST_FIRST.index(link.status))
     if len(links) == 1:
         return replace(worst, **context)
+    if worst.basis:
+        worst = replace(
+            worst,
+            basis=Status.PROVED if all(link.is_proved for link in links) else Status.SUPPORTED,
+            conditions=tuple(dict.fromkeys(each for link in links for each in link.conditions)),
+            theorems=tuple(dict.fromkeys(each for link in links for each in link.theorems)),
+        )
     return replace(
         worst,
         reason=worst.reason if worst else f"for ${worst.reading}$, {worst.reason}",
@@ -171,7 +209,7 @@ def _together(cases: list[Case], context: dict[str, Any]) -> Verdict:
 def _explained(
     verdict: Verdict, claim: Any, givens: tuple[Any, ...], cases: list[Case], model: Model, deadline: float
 ) -> Iterator[Verdict]:
-    if verdict.status == Status.PROVED:
+    if verdict.is_proved:
         from lemmata.showing import proof_of
 
         yield replace(verdict, explained=proof_of([case.proof for case in cases if case.proof]))
@@ -181,5 +219,5 @@ def _explained(
         broken = next(
             case for case in cases if case.evidence.status == "refuted" and not (case.doubt or case.proof)
         )
-        for explanation in advise(claim, givens, Link(broken.claim, broken.position), model, deadline):
+        for explanation in advise(claim, givens, broken.link, model, deadline):
             yield replace(verdict, explained=explanation)

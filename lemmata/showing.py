@@ -9,20 +9,21 @@ from typing import Any
 
 from derivations.rules import Derivation
 from derivations.typeset import Line, plain_math, plain_prose
-from derivations.typeset.passage import passage, sentence
+from derivations.typeset.lines import lines
+from derivations.typeset.passage import displays, sentence, trusted
 from derivations.typeset.styles import Latex, Markdown, Terminal
 from lemmata.verdict import Explanation, Step, Verdict
 
 
 def proof_of(derivations: list[Derivation]) -> Explanation:
-    blocks = (block for derivation in derivations for block in passage(derivation))
+    """The lines alone, since a verdict lists its givens, conditions and theorems itself."""
+    blocks = (block for derivation in derivations for block in displays(lines(derivation)))
     return Explanation(
         tuple(
             block
             if isinstance(block, str)
             else tuple(Step(line.left, line.relation, line.right, line.reason, line.label) for line in block)
             for block in blocks
-            if not (isinstance(block, str) and block.startswith("Given "))
         )
     )
 
@@ -36,7 +37,11 @@ def set_in(format: str, blocks: list[Any], caret: str = "", width: int = 100) ->
     style = {"text": Terminal(width), "latex": Latex(), "markdown": Markdown()}[format]
     pointer = textwrap.indent(caret, "% " if format == "latex" else "    ", lambda line: True)
     text = "\n\n".join(filter(None, [style.passage(filter(None, blocks)), pointer]))
-    return re.sub(r"\n\n(?=Read as|Given |Note: )", "\n", text) if format == "text" else text
+    return (
+        re.sub(r"\n\n(?=Read as|Given |Provided that |Taken on trust: |Note: )", "\n", text)
+        if format == "text"
+        else text
+    )
 
 
 def verdict_in(format: str, verdict: Verdict, width: int = 100) -> str:
@@ -46,6 +51,8 @@ def verdict_in(format: str, verdict: Verdict, width: int = 100) -> str:
         f"{verdict.status}: {verdict.reason}",
         verdict.reading and f"Read as ${verdict.reading}$",
         sentence("Given", verdict.givens),
+        sentence("Provided that", verdict.conditions),
+        trusted(verdict.theorems),
         *map(note, (*verdict.notes, *verdict.guesses, *verdict.faults)),
         verdict.correction and f"In fact {verdict.correction}.",
         repair and f"It holds after one edit ({repair.edit}): ${repair.latex}$",
@@ -62,6 +69,9 @@ def verdict_record(verdict: Verdict) -> dict[str, Any]:
         "reading": {"latex": verdict.reading, "text": plain_math(verdict.reading)},
         "given": list(map(plain_prose, verdict.givens)),
         "notes": [*verdict.notes, *verdict.guesses],
+        "conditions": list(map(plain_prose, verdict.conditions)),
+        "basis": verdict.basis and str(verdict.basis),
+        "theorems": list(verdict.theorems),
         "position": verdict.position,
         "counterexample": verdict.counterexample and asdict(verdict.counterexample),
         "evidence": verdict.evidence,

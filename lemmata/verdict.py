@@ -13,6 +13,7 @@ from derivations.workers import Limit, Limits
 class Status(StrEnum):
     PROVED = "proved"
     SUPPORTED = "supported"
+    CONDITIONAL = "conditional"  # it holds, but only under a condition that the givens lack
     REFUTED = "refuted"
     UNDECIDED = "undecided"
     UNREADABLE = "unreadable"
@@ -91,11 +92,14 @@ class Verdict:
     faults: tuple[str, ...] = ()  # internal errors
     explained: Explanation | None = field(default=None, compare=False)
     question: tuple[Any, tuple[Any, ...], Limits] | None = field(default=None, compare=False)
+    conditions: tuple[str, ...] = ()  # all that an accepted claim needs beyond its givens
+    basis: Status | None = None  # of an accepted claim: whether it is proved or supported, under those
+    theorems: tuple[str, ...] = ()  # that its proof takes on trust
 
     @cached_property
     def explanation(self) -> Explanation:
         """Worked out when first wanted, under the same limits as the verdict."""
-        if self.explained is None and self.question and self.status in (Status.PROVED, Status.REFUTED):
+        if self.explained is None and self.question and (self.is_proved or self.status == Status.REFUTED):
             from lemmata.verifying import ask
 
             again = ask(*self.question, explain=True)
@@ -104,9 +108,14 @@ class Verdict:
         return self.explained or Explanation()
 
     @property
+    def is_proved(self) -> bool:
+        """Whether there is a proof, be it under `conditions`."""
+        return Status.PROVED in (self.status, self.basis)
+
+    @property
     def steps(self) -> tuple[Step, ...]:
         """The lines of the proof."""
-        blocks = self.explanation.proof if self.status == Status.PROVED else ()
+        blocks = self.explanation.proof if self.is_proved else ()
         return tuple(step for block in blocks if not isinstance(block, str) for step in block)
 
     @property

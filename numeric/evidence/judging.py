@@ -1,8 +1,10 @@
-"""The judge's two entry points."""
+"""The judge's entry points."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from sympy import Basic
@@ -10,12 +12,14 @@ from sympy import Basic
 from derivations.terms import Claim, Density, Entry, Family, Model
 from numeric.evidence.points.conversion import from_python, to_sympy
 from numeric.evidence.points.drawing import Cell, Style
+from numeric.evidence.points.instances import instances
 from numeric.evidence.points.point import Point, Scope
 from numeric.evidence.points.setting import Setting
 from numeric.evidence.search.loop import Search
 from numeric.evidence.search.questions import Question, checked, question_for
 from numeric.evidence.search.trials import Plan
-from numeric.evidence.values.work import OutOfWork, ShapeClash, Undefined, Unevaluable, work
+from numeric.evidence.values import graph as g
+from numeric.evidence.values.work import NoValue, OutOfWork, ShapeClash, Undefined, Unevaluable, work
 from numeric.evidence.verdict import Effort, Evidence
 
 _PLANS = {
@@ -97,18 +101,42 @@ def evaluate(term: Basic, point: Mapping[Any, Any], model: Model = _NOTHING_GIVE
     steps = _PLANS[Effort.FULL].budget
     with work.session(2 * steps):
         work.may_simulate, work.exact_steps = True, steps
-        place = Point(Setting(model, [term]), Style((1,)), 0)
-        place.fixed = True
-        for variable, value in point.items():
-            if isinstance(variable, Family):
-                place.cells |= {Cell(variable, (k,)): from_python(x) for k, x in enumerate(value, 1)}
-            elif isinstance(variable, Entry):
-                place.cells[Cell(variable.family, tuple(map(int, variable.indices)))] = from_python(value)
-            else:
-                place.cells[Cell(variable)] = from_python(value)
+        place = _fixed(Setting(model, [term]), point)
         try:
             return to_sympy(checked(Scope(place).bound(term)), digits)
         except ShapeClash as clash:
             raise Undefined(str(clash)) from None
         except OutOfWork:
             raise Unevaluable("the term takes too long to evaluate") from None
+
+
+def truths(
+    facts: Sequence[Basic], points: Sequence[Mapping[Any, Any]], model: Model = _NOTHING_GIVEN
+) -> list[list[bool | None]]:
+    """For each fact, whether it holds at each point, or None where that cannot be told."""
+    found: list[list[bool | None]] = [[] for _ in facts]
+    with work.session(_PLANS[Effort.FULL].budget):
+        setting = Setting(replace(model, arbitrary=()), facts)  # a made-up variable is just its value here
+        for point in points:
+            scope = Scope(_fixed(setting, point))
+            for fact, row in zip(facts, found, strict=True):
+                row.append(None)
+                with suppress(NoValue, ShapeClash, OutOfWork):
+                    cases = (inner.truth(case) for case, inner in instances(fact, scope))
+                    row[-1] = bool(g.number(g.every(*cases)))
+    return found
+
+
+def _fixed(setting: Setting, values: Mapping[Any, Any]) -> Point:
+    point = Point(setting, Style((1,)), 0)
+    point.fixed = True
+    for variable, value in values.items():
+        if isinstance(variable, Family):
+            point.cells |= {Cell(variable, (k,)): from_python(x) for k, x in enumerate(value, 1)}
+        elif isinstance(variable, Entry):
+            point.cells[Cell(variable.family, tuple(map(int, variable.indices)))] = from_python(value)
+        else:
+            point.cells[Cell(variable)] = from_python(value)
+    for cell in (each for each in point.cells if each.indices):
+        point.members.setdefault(cell.name, {})[cell.indices] = None
+    return point

@@ -22,8 +22,29 @@ class Counterexample:
     note: str = ""
 
 
+class Cause(Enum):
+    """Why a claim does not hold at a gap."""
+
+    DOMAIN = "domain"  # a logarithm, a root, a derivative or a law is taken outside its domain
+    DIVERGENCE = "divergence"  # a sum, integral, mean, limit or optimum has no finite value
+    SUPPORT = "support"  # a density is zero, and the formula for it is not
+    EDGE = "edge"  # the sides differ, but only on the border of a region where one diverges
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A point where the givens hold and only one side has a value. A zero denominator does not count."""
+
+    point: dict[Any, Any]
+    side: int  # the one at fault: 0 for the left
+    cause: Cause
+    note: str = ""
+
+
 @dataclass(frozen=True)
 class Evidence:
+    """`status` is about the points where both sides have values. Any `gaps` call for a condition."""
+
     status: Literal["supported", "refuted", "undecided"]
     reason: str
     obstacle: Literal["unsatisfiable", "undefined", "unevaluable"] | None = None
@@ -33,6 +54,8 @@ class Evidence:
     digits: int = 0  # the worst agreement at a point that was not simulated
     resolution: float | None = None  # the smallest relative error that a simulation would have seen
     methods: tuple[str, ...] = ()
+    gaps: tuple[Gap, ...] = ()  # the first is confirmed, and is the one to show
+    held: tuple[dict[Any, Any], ...] = ()  # if there are gaps, some points at which the claim holds
 
     @property
     def vetoes_proof(self) -> bool:

@@ -58,6 +58,8 @@ def test_a_simulation_says_what_it_could_have_seen():
     ("claim", "givens"),
     [
         ("E[X] = 0", [CAUCHY]),
+        (r"\lim_{x\to\infty} \sin(\pi x) = 0", []),
+        (r"\lim_{x\to 0} \sin(\pi/x) = 0", []),
         ("E[X] - E[X] = 0", [CAUCHY]),
         ("E[aX] = 0", [CAUCHY]),
         (r"E[X\cos X] = 0", [CAUCHY]),
@@ -93,8 +95,6 @@ def test_givens_that_nothing_satisfies_veto_a_proof(givens):
     [
         ("9^{9^{9^9}} = 1", []),
         (r"\lim_{n\to\infty} \frac{1}{\log\log n} = 0", []),
-        (r"\lim_{x\to\infty} \sin(\pi x) = 0", []),
-        (r"\lim_{x\to 0} \sin(\pi/x) = 0", []),
         (r"x^2 - 2\sqrt{2} x + 2 > 0", []),
         (r"\sum_{k=1}^n \frac{2 + (-1)^k}{k} \le 100", []),
         (r"\lim_{T\to 0} T\log\sum_{k=1}^K e^{z_k/T} = z_1", []),

@@ -21,7 +21,7 @@ from numeric.evidence.values import graph as g
 from numeric.evidence.values.graph import Node, Value, add, apply, div, mul, neg, power, sub
 from numeric.evidence.values.matrices import Matrix, as_matrix, as_scalar, entries_of
 from numeric.evidence.values.scalars import HALF, ON_BALLS, ONE, ZERO
-from numeric.evidence.values.work import MAX_LENGTH, Undefined, Unevaluable
+from numeric.evidence.values.work import MAX_LENGTH, OutsideDomain, Undefined, Unevaluable
 
 
 class Members(dict):
@@ -174,7 +174,15 @@ def _mul(term: sp.Basic, scope: Scope) -> Value | Matrix:
         return mul(*values)
     if Matrix not in kinds and _has_weight(term):
         return g.weighted(*map(_finite, values))
-    return product(values)
+    result, has_log = product(values), any(isinstance(arg, sp.log) for arg in term.args)
+    if (
+        has_log
+        and g.failed(result)
+        and isinstance(result.data, OutsideDomain)
+        and any(map(g.is_zero, values))
+    ):
+        return g.failure(Undefined("0 log 0 has a value only by convention"))
+    return result
 
 
 @meaning(sp.Pow, sp.MatPow)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from itertools import pairwise
 
 from flint import arb, ctx, fmpq
 
@@ -12,7 +13,15 @@ from numeric.evidence.values import graph as g
 from numeric.evidence.values.graph import Value
 from numeric.evidence.values.matrices import Matrix, entries_of, shaped_like
 from numeric.evidence.values.scalars import Number, blurred
-from numeric.evidence.values.work import Divergent, NoValue, OutOfWork, Undefined, Unevaluable, work
+from numeric.evidence.values.work import (
+    Divergent,
+    NoValue,
+    OutOfWork,
+    OutsideDomain,
+    Undefined,
+    Unevaluable,
+    work,
+)
 
 Function = Callable[[Number], Value | Matrix]
 
@@ -37,7 +46,7 @@ def limit(function: Function, point: Number | float, side: int, whole: bool = Fa
         agree = not found and len(set(signs)) == 1
         raise Divergent("a limit is infinite" if agree else "a limit does not exist", signs[0] * agree)
     if not found:
-        raise Undefined("the body of a limit has no value near the point")
+        raise OutsideDomain("the body of a limit has no value near the point")
     if not all(a.overlaps(b) for a, b in zip(entries_of(found[0]), entries_of(found[-1]), strict=True)):
         raise Divergent("a limit differs from the two sides")
     return found[0]
@@ -57,6 +66,10 @@ def _as_n_grows(function: Function, whole: bool) -> Value | Matrix:
         except Divergent:
             if not _turns_back(function, far[-1]):
                 raise
+        except Unevaluable:
+            if _keeps_swinging(function, far, whole):
+                raise Divergent("a limit does not exist") from None
+            raise
     near = scattered(n + (5 if work.careful else 0) for n in range(8, 30))
     work.methods.add("extrapolation")
     with ctx.workprec(4 * ctx.prec):
@@ -67,6 +80,19 @@ def _as_n_grows(function: Function, whole: bool) -> Value | Matrix:
             return _entrywise(lambda k: function(k * k), roots, lambda values: _extrapolated(roots, values))
         middling = scattered(int(near[0]) ** 2 + k for k in (0, 301, 1002))  # for an exponential approach
         return _entrywise(function, middling, lambda values: _settled(values, may_diverge=False))
+
+
+def _keeps_swinging(function: Function, far: Sequence[fmpq], whole: bool) -> bool:
+    """Whether, as for (-1)ⁿ or sin x, values rise and fall no less at the last place than at the first."""
+
+    def swing(n: fmpq) -> arb:
+        step = fmpq(1) if whole else fmpq(5, 7)
+        values = [arb(g.number(entries_of(_far_out(function, n + k * step))[0])) for k in range(12)]
+        changes = [b - a for a, b in pairwise(values)]
+        turns = any(x > 0 for x in changes) and any(x < 0 for x in changes)
+        return max(x.abs_lower() for x in changes) if turns else arb(0)
+
+    return bool((first := swing(far[0])) > 0 and swing(far[-1]) > first * 0.7)
 
 
 def _turns_back(function: Function, n: fmpq) -> bool:

@@ -22,7 +22,7 @@ from numeric.evidence.values.matrices import Matrix, entries_of
 from numeric.evidence.values.polynomials import degree, with_logs_split
 from numeric.evidence.values.scalars import ZERO, Number, blurred
 from numeric.evidence.values.tape import Tape
-from numeric.evidence.values.work import Divergent, NoValue, Undefined, Unevaluable, work
+from numeric.evidence.values.work import Divergent, NoValue, OutsideDomain, Undefined, Unevaluable, work
 
 _WINDOW = 120
 
@@ -54,7 +54,11 @@ def maximum_over_integers(height: Callable[[fmpq], Value], axis: Axis) -> Best:
 
     def found(places: Iterable[int]) -> list[Best]:
         pairs = [(height(fmpq(k)), fmpq(k)) for k in places if first <= k <= last]
-        pairs = [(value, k) for value, k in pairs if not (g.failed(value) and type(value.data) is Undefined)]
+        pairs = [
+            (value, k)
+            for value, k in pairs
+            if not (g.failed(value) and type(value.data) in (Undefined, OutsideDomain))
+        ]
         return [Best(g.number(value), [k]) for value, k in pairs]
 
     best = _highest(found(range(int(low), int(high) + 1)))

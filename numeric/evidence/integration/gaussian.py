@@ -10,7 +10,7 @@ from numeric.evidence.values import graph as g
 from numeric.evidence.values.graph import Node, Value, add, apply, mul
 from numeric.evidence.values.polynomials import Monomial, degrees, expanded
 from numeric.evidence.values.scalars import HALF, ONE, ZERO
-from numeric.evidence.values.work import work
+from numeric.evidence.values.work import Divergent, work
 
 
 def gaussian_variables(factors: Sequence[Node], candidates: Sequence[Node]) -> list[Node]:
@@ -61,7 +61,9 @@ class _Gaussian:
         ]
         self.rows = _triangular(rows)
         pivots, shifts = [row[k] for k, row in enumerate(self.rows)], [row[n] for row in self.rows]
-        self.exists = g.require(g.every(*(g.less(ZERO, each) for each in pivots)), "an integral diverges")
+        self.exists = g.require(
+            g.every(*(g.less(ZERO, each) for each in pivots)), "an integral diverges", Divergent
+        )
         gains = (
             mul(HALF, g.div(g.power(shift, 2), pivot)) for shift, pivot in zip(shifts, pivots, strict=True)
         )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import product
@@ -26,6 +26,7 @@ from sympy import (
     Or,
     Pow,
     Rational,
+    S,
     Symbol,
     Transpose,
 )
@@ -81,7 +82,14 @@ class Traits:
 
 
 class Setting:
-    def __init__(self, model: Model, subjects: Sequence[Basic], extra_facts: Sequence[Basic] = ()) -> None:
+    def __init__(
+        self,
+        model: Model,
+        subjects: Sequence[Basic],
+        extra_facts: Sequence[Basic] = (),
+        waived: Collection[Basic] = (),
+    ) -> None:
+        """`waived` are facts that the laws imply, and that need not hold."""
         self.model, self.subjects = model, subjects
         self.smooth = False  # whether every arbitrary variable that may be continuous is made so
         self.definitions: dict[Any, list[t.Definition]] = defaultdict(list)
@@ -111,7 +119,9 @@ class Setting:
         self.has_functional_equation = any(isinstance(fact, Eq) for fact in general) or any(
             map(self._is_about_any_value, stated)
         )
-        implied = [fact for fact in (*model.implied_facts, *self._total_masses()) if fact not in stated]
+        implied = [
+            fact for fact in (*model.implied_facts, *self._total_masses()) if fact not in (*stated, *waived)
+        ]
         self.facts = [*stated, *implied]
         self.facts += [symmetry for fact in self.facts for symmetry in _symmetries(fact)]
         self.traits: dict[Any, Traits] = defaultdict(Traits)
@@ -229,6 +239,13 @@ class Setting:
     @cached_property
     def summed(self) -> set[Basic]:
         return {node.variable for node in self.nodes if isinstance(node, t.OverIndex)}
+
+    @cached_property
+    def has_limits(self) -> bool:
+        """Whether a term may fail to converge."""
+        endless = t.IntegralOver | t.LimitOf | t.Optimum | t.ExpectUnder
+        means = (t.Expect, t.Variance, t.Covariance) if self.draws else ()
+        return any(isinstance(node, (endless, *means)) or node is S.Infinity for node in self.nodes)
 
     @cached_property
     def is_generic(self) -> bool:

@@ -14,6 +14,7 @@ from flint import arb, fmpq
 from numeric.evidence.points.conversion import describe, shown, to_sympy
 from numeric.evidence.points.drawing import Style
 from numeric.evidence.points.point import Point
+from numeric.evidence.search.gaps import across_poles, as_edge, beyond_supports, reported
 from numeric.evidence.search.large_counts import leaps
 from numeric.evidence.search.neighbours import across_corners, at_extremes, simplified, where_equal
 from numeric.evidence.search.questions import Question
@@ -24,7 +25,7 @@ from numeric.evidence.search.trials import Bench, Plan, Trial, Unsatisfied
 from numeric.evidence.search.undefined_names import excuse
 from numeric.evidence.values.matrices import Matrix, entries_of
 from numeric.evidence.values.work import RIGOROUS, OutOfWork, work
-from numeric.evidence.verdict import Counterexample, Evidence
+from numeric.evidence.verdict import Counterexample, Evidence, Gap
 
 # The first few are what a costly claim gets, so they differ most.
 _STYLES = (
@@ -50,26 +51,38 @@ _STYLES = (
     Style((3, 4)),
     Style((101, 2, 3)),
 )
+_MOST_SHOWN = 16
 
 
 class Search:
     def __init__(self, question: Question, plan: Plan) -> None:
         self.setting, self.plan = question.setting, plan
         self.bench, self.tally = Bench(question, plan), Tally(question)
+        self.gaps: list[Trial] = []
+        self.near_poles: list[Trial] = []  # which held, and so show how tight a condition can be
 
     def run(self) -> Evidence:
+        gaps: tuple[Gap, ...] = ()
         try:
             for trial in chain(self._at_random(), self._further()):
-                if refutation := self._refutation(trial):
+                if trial.gap:
+                    self.gaps.append(trial)
+                elif (trial.fails or trial.ties) and (refutation := self._refutation(trial)):
                     return refutation
+            gaps = reported(self.bench, self.gaps)
             if work.late:
                 raise OutOfWork
         except OutOfWork:
             self.tally.doubt = self.tally.doubt or "time ran out before the search was finished"
-        return self.tally.conclusion()
+        evidence = self.tally.conclusion()
+        if not gaps or evidence.status == "refuted":
+            return evidence
+        held = [each for each in self.tally.held + self.near_poles if not each.point.style.is_extreme]
+        points = (shown(each.point, each.cells) for each in held[:_MOST_SHOWN] + held[_MOST_SHOWN:][-6:])
+        return replace(evidence, gaps=gaps, held=tuple(points))
 
     def _at_random(self) -> Iterator[Trial]:
-        """The failures among points of every style."""
+        """The failures and gaps among points of every style."""
         for seed in count():
             if self._is_enough(seed):
                 break
@@ -82,7 +95,7 @@ class Search:
             if "simulation" in trial.methods and not trial.cells:  # the only point, so worth more effort
                 with work.second_opinion([]):
                     trial = self.bench.run(trial.point)
-            if trial.fails or trial.ties:
+            if trial.fails or trial.ties or trial.gap:
                 yield trial
             self.tally.record(trial)
 
@@ -90,6 +103,10 @@ class Search:
         if not self.tally.held:
             return
         yield from self._on_second_thoughts()
+        for trial in across_poles(self.bench, self.tally.held):
+            yield trial
+            self.near_poles += [trial] * bool(trial.comparison and trial.comparison.finding == "holds")
+        yield from beyond_supports(self.bench)
         if not self._is_settled_but_for_sizes():
             yield from across_corners(self.bench, self.tally.held)
         for near in (where_equal, at_extremes):
@@ -234,7 +251,10 @@ class Search:
         if trial.ties:
             best = self._touching(trial)
         else:
-            simpler = simplified(self.bench, trial)
+            if edge := as_edge(self.bench, trial):
+                self.gaps.append(edge)
+                return None
+            simpler = simplified(self.bench, trial, lambda other: other.fails)
             best = (simpler is not trial and self._confirmed(simpler)) or self._confirmed(trial)
         if best is None:
             return None

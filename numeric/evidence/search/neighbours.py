@@ -32,8 +32,8 @@ _EXTREME_LAWS: tuple[Callable[..., bool], ...] = (
 )
 
 
-def simplified(bench: Bench, trial: Trial) -> Trial:
-    """Put small whole numbers in place of the others, many at a time, while the claim still fails."""
+def simplified(bench: Bench, trial: Trial, is_kept: Callable[[Trial], bool]) -> Trial:
+    """Put small whole numbers in place of the others, many at a time, while `is_kept` accepts the trial."""
     if "simulation" in trial.methods:
         return trial
     stop, traits = work.spent + bench.plan.cheap // 2, bench.setting.traits
@@ -48,7 +48,7 @@ def simplified(bench: Bench, trial: Trial) -> Trial:
             other = bench.run(
                 trial.point.copy(dict(zip(cells, values, strict=True))), traits[cells[0].name].size
             )
-            if other.fails and "simulation" not in other.methods:
+            if is_kept(other) and "simulation" not in other.methods:
                 trial = other
                 return
         if len(cells) > 1:
@@ -75,7 +75,7 @@ def across_corners(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
     for point, cell in ((each.point, cell) for each in starts for cell in each.cells):
         if cell.part or type(point.cells.get(cell)) is not fmpq or setting.traits[cell.name].size:
             continue
-        roots = sorted({root for term in terms for root in _turning_places(term, point, cell, stop)})
+        roots = sorted({root for term in terms for root in _roots(term, point, cell, stop, switches)})
         for value in [
             *((a + b) / 2 for a, b in pairwise(roots)),
             *roots,
@@ -83,16 +83,18 @@ def across_corners(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
         ]:
             if work.spent < stop and point.interval(cell).holds(value):
                 trial = bench.run(point.copy({cell: value}), repair=False)
-                if trial.fails:
+                if trial.fails or trial.gap:
                     yield trial
 
 
-def _turning_places(term: Basic, point: Point, cell: Cell, stop: int) -> list[fmpq]:
+def _roots(
+    term: Basic, point: Point, cell: Cell, stop: int, parts: Callable[[Value, int], list[Value]]
+) -> list[fmpq]:
     work.start_afresh()
     with suppress(NoValue, ShapeClash, OutOfWork), work.allowance(stop - work.spent):
         x = g.variable()
         entries = entries_of(Scope(point.copy({cell: x})).value(term))
-        found = (switch for entry in entries for switch in switches(entry, x.mask))
+        found = (switch for entry in entries for switch in parts(entry, x.mask))
         return [
             r if type(r) is fmpq else rounded(r)
             for switch in found
@@ -100,6 +102,11 @@ def _turning_places(term: Basic, point: Point, cell: Cell, stop: int) -> list[fm
             if type(r) is not Node
         ]
     return []
+
+
+def zeros_along(term: Basic, point: Point, cell: Cell, stop: int) -> list[fmpq]:
+    """The values of one number at which a term vanishes, as far as formulas give them."""
+    return _roots(term, point, cell, stop, lambda value, _: [value])
 
 
 def where_equal(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
@@ -159,7 +166,7 @@ def at_extremes(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
             supports = [{}, *(_shared_values(trial, sign) for sign in (1, -1) if keeps is _EXTREME_LAWS[1])]
             points += [trial.point.copy(extreme | values) for values in supports]
         points += _on_the_ends(trial)
-    yield from (trial for trial in map(bench.run, points) if trial.fails or trial.ties)
+    yield from (trial for trial in map(bench.run, points) if trial.fails or trial.ties or trial.gap)
 
 
 def _on_the_ends(trial: Trial) -> list[Point]:

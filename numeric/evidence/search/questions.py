@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from functools import reduce
+from copy import copy
+from functools import cached_property, reduce
 from typing import Any
 
 import sympy as sp
@@ -13,13 +14,14 @@ from derivations.laws import Law, MultivariateNormal, Normal
 from numeric.evidence.evaluation.space import leaves
 from numeric.evidence.points.drawing import Cell
 from numeric.evidence.points.point import Point, Scope, meaning
-from numeric.evidence.points.setting import Setting
+from numeric.evidence.points.setting import Setting, clauses, core_of, free_in
 from numeric.evidence.search.comparison import Comparison, compare
 from numeric.evidence.search.satisfying import holds, settle
 from numeric.evidence.values import graph as g
 from numeric.evidence.values.matrices import Matrix, as_matrix, as_scalar, entries_of
 from numeric.evidence.values.scalars import ONE
-from numeric.evidence.values.work import Divergent, Unevaluable, work
+from numeric.evidence.values.work import Divergent, OutsideDomain, Undefined, Unevaluable, work
+from numeric.evidence.verdict import Cause
 
 
 def checked(value: Any) -> Any:
@@ -27,6 +29,17 @@ def checked(value: Any) -> Any:
     for entry in entries_of(value):
         g.number(entry)
     return value
+
+
+class OneSided(Undefined):
+    """One side has no value, or is a density outside its support, and the other has one."""
+
+    def __init__(self, side: int, cause: Cause, error: Undefined | None = None) -> None:
+        super().__init__(side, cause)
+        self.side, self.cause, self.error = side, cause, error
+
+    def __str__(self) -> str:
+        return str(self.error or "a density is taken outside its support")
 
 
 class Question:
@@ -38,7 +51,63 @@ class Question:
 
     def sides(self, scope: Scope) -> list[Any]:
         terms = self.claim.lhs, self.claim.rhs
-        return [self._side(term, other, scope) for term, other in (terms, terms[::-1])]
+        values: list[Any] = []
+        for term, other in (terms, terms[::-1]):
+            try:
+                values.append(self._side(term, other, scope))
+            except (OutsideDomain, Divergent) as error:
+                values.append(error)
+            except Unevaluable:
+                if not any(isinstance(each, Undefined) for each in values):
+                    raise
+                raise values[0] from None
+        for side, (value, other) in enumerate((values, values[::-1])):
+            # A divergence counts even beside a root with no value: ∫ exp(-ax²) = √(π/a) needs a > 0.
+            if isinstance(value, Divergent) and not isinstance(other, Divergent):
+                is_harmless = not isinstance(other, Undefined) and self._holds_as_infinite(side, value, scope)
+                raise value if is_harmless else OneSided(side, Cause.DIVERGENCE, value)
+            if isinstance(value, OutsideDomain) and not isinstance(other, Undefined):
+                raise OneSided(side, Cause.DOMAIN, value)
+        if isinstance(values[0], Undefined):
+            raise values[0]
+        for side, (value, other) in enumerate((values, values[::-1])):
+            if side == self._density_side and g.is_zero(value) and type(other) is not Matrix and other != 0:
+                raise OneSided(side, Cause.SUPPORT)
+        return values
+
+    def _holds_as_infinite(self, side: int, error: Undefined, scope: Scope) -> bool:
+        """An infinite mean is above any number, so a lower bound for it needs no condition."""
+        larger = {"<": 1, ">": 0}.get(self.claim.relation[0])
+        sign = _direction((self.claim.lhs, self.claim.rhs)[side], error, scope)
+        return larger is not None and sign == (1 if side == larger else -1)
+
+    @cached_property
+    def _density_side(self) -> int | None:
+        """Which side is a density or a mass, if the other is a formula for it that has no cases."""
+        if self.claim.relation not in ("=", "propto") or self.setting.arbitrary:
+            return None
+        sides = [self.setting.model.unfold(each) for each in (self.claim.lhs, self.claim.rhs)]
+        for side, (term, other) in enumerate((sides, sides[::-1])):
+            if any(map(free_in, _places(term))) and not t.contains(
+                other, sp.Piecewise, t.Conditional, t.DensityOf
+            ):
+                return side
+        return None
+
+    def beyond_supports(self) -> Question | None:
+        """The same, but a variable may pass an end of its support that depends on a parameter."""
+        if self._density_side is None:
+            return None
+        model, moving = self.setting.model, []
+        for draw in (each for each in model.draws if not each.law.support.integer):
+            facts = draw.law.support.conditions(draw.variable)
+            moving += [each for each in facts if each.is_Relational and each.rhs.free_symbols]
+        if not moving:
+            return None
+        wider = copy(self)
+        waived = [fact for fact in model.implied_facts if core_of(fact) in moving]
+        wider.setting = Setting(model, self.setting.subjects, waived=waived)
+        return wider
 
     @staticmethod
     def _side(term: sp.Basic, other: sp.Basic, scope: Scope) -> Any:
@@ -47,19 +116,31 @@ class Question:
         except Divergent as divergence:
             if not (other.is_infinite if other.is_Number else other.has(sp.oo) and other.is_Mul):
                 raise
-            # Only a bare sum, integral or limit is known to run off in the direction that it reported.
-            while (named := scope.setting.model.meaning(term)) is not None:
-                term = named
-            is_bare = isinstance(term, t.Binder | t.Conditional) and not t.contains(
-                term.body, t.Ranged, t.LimitOf
-            )
-            if divergence.sign and is_bare:
-                return divergence.sign * float("inf")
+            if sign := _direction(term, divergence, scope):
+                return sign * float("inf")
             raise Unevaluable("it is not clear whether a side is infinite or has no value") from None
 
     def ask(self, point: Point) -> Comparison:
         lhs, rhs = self.sides(Scope(point))
         return compare(lhs, self.claim.relation, rhs)
+
+
+def _places(term: sp.Basic) -> list[sp.Basic]:
+    """Where a density or a mass is taken. Any other term has none."""
+    if isinstance(term, t.Probability):
+        events = clauses(term.body)
+        return [each.rhs for each in events] if all(each.is_Equality for each in events) else []
+    if isinstance(term, t.DensityOf):
+        return [term.point]
+    return list(term.values) if isinstance(term, t.Density) else []
+
+
+def _direction(term: sp.Basic, error: Undefined, scope: Scope) -> int:
+    """Only a bare sum, integral or limit is known to run off in the direction that it reported."""
+    while (named := scope.setting.model.meaning(term)) is not None:
+        term = named
+    is_bare = isinstance(term, t.Binder | t.Conditional) and not t.contains(term.body, t.Ranged, t.LimitOf)
+    return error.sign if isinstance(error, Divergent) and is_bare else 0
 
 
 class Proportionality(Question):
@@ -81,7 +162,10 @@ class Proportionality(Question):
             frozen = set(other.cells)
             if not settle(other, frozen):
                 continue
-            second = self._ratio(other)
+            try:
+                second = self._ratio(other)
+            except OneSided:  # it belongs to the other point, which no trial records
+                continue
             before, after = ([entries_of(p.cells.get(cell)) for cell in moving] for p in (point, other))
             if str(before) != str(after) and holds(other):
                 result = compare(first, "=", second)
@@ -120,6 +204,7 @@ class SameLaw(Question):
         self.left, self.right = left, right
         densities = t.Claim(t.DensityOf(left, probe), "=", t.DensityOf(right, probe))
         super().__init__(densities, model, facts)
+        self._density_side = None  # two laws must have the same support
 
     def ask(self, point: Point) -> Comparison:
         scope = Scope(point)

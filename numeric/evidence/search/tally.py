@@ -9,7 +9,7 @@ from numeric.evidence.points.conversion import shown
 from numeric.evidence.search.questions import Question
 from numeric.evidence.search.trials import Trial, Unsatisfied
 from numeric.evidence.search.unchecked import doubt
-from numeric.evidence.values.work import Divergent, NoValue, OutOfWork, ShapeClash, Undefined
+from numeric.evidence.values.work import NoValue, OutOfWork, ShapeClash, Undefined
 from numeric.evidence.verdict import Counterexample, Evidence
 
 EXACT_ERROR = 1e-7  # a point counts as evidence if a relative gap of this size would have shown
@@ -51,7 +51,7 @@ class Tally:
             example = Counterexample(shown(clash.point, cells), None, None, str(clash.problem))
             return Evidence("refuted", f"the shapes cannot match: {clash.problem}", counterexample=example)
         tame = [each for each in self.held + self.missed if each.point.style.numbers == "tame"]
-        diverges = all(isinstance(each.problem, Divergent | Unsatisfied) for each in tame)
+        diverges = all(each.diverges or isinstance(each.problem, Unsatisfied) for each in tame)
         if not self.held or (
             diverges and all(each.comparison and each.comparison.trivial for each in self.held)
         ):
@@ -99,7 +99,7 @@ class Tally:
         if any(number.q > 10**4 and error * number.q > 1 for number in self.setting.literals):
             return "a number in it has more digits than could be checked"
         typical = [each for each in self.held + self.missed if each.is_typical]
-        if typical and all(isinstance(each.problem, Divergent) for each in typical):
+        if typical and all(each.diverges for each in typical):
             return f"it has a value only at special points: {_why(typical)}"
         ordinary = [t for t in unknown if t.point.style.is_plain]
         if len(ordinary) > len(self.held):

@@ -10,10 +10,10 @@ from flint import fmpq
 from numeric.evidence.points.drawing import Cell
 from numeric.evidence.points.point import Point
 from numeric.evidence.search.comparison import Comparison
-from numeric.evidence.search.questions import Question
+from numeric.evidence.search.questions import OneSided, Question
 from numeric.evidence.search.satisfying import holds, settle
 from numeric.evidence.values.scalars import whole
-from numeric.evidence.values.work import NoValue, OutOfWork, ShapeClash, Undefined, work
+from numeric.evidence.values.work import Divergent, NoValue, OutOfWork, ShapeClash, Undefined, work
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,14 @@ class Trial:
     @property
     def ties(self) -> bool:
         return self.comparison is not None and self.comparison.finding == "tie"
+
+    @property
+    def gap(self) -> OneSided | None:
+        return self.problem if isinstance(self.problem, OneSided) else None
+
+    @property
+    def diverges(self) -> bool:
+        return isinstance(self.gap.error if self.gap else self.problem, Divergent)
 
     @property
     def is_typical(self) -> bool:

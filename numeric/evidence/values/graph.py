@@ -13,7 +13,7 @@ from typing import Any
 from flint import arb, ctx, fmpq
 
 from numeric.evidence.values.scalars import EXACT_BITS, HALF, ONE, ZERO, Number, compute, whole
-from numeric.evidence.values.work import NeedsNumber, NoValue, Undefined, Unevaluable, work
+from numeric.evidence.values.work import NeedsNumber, NoValue, OutsideDomain, Undefined, Unevaluable, work
 
 Value = Any
 MINUS_ONE = fmpq(-1)
@@ -278,11 +278,15 @@ def choose(condition: Value, yes: Value, no: Value = ZERO) -> Value:
     return ZERO if is_zero(yes) and is_zero(no) else _node("choose", (condition, yes, no))
 
 
-def require(condition: Value, reason: str = "a parameter lies outside its domain") -> Value:
+def require(
+    condition: Value,
+    reason: str = "a parameter lies outside its domain",
+    error: type[Undefined] = OutsideDomain,
+) -> Value:
     """A factor of one, which has no value if the condition fails."""
     if type(condition) is bool:
-        return ONE if condition else failure(Undefined(reason))
-    return condition if failed(condition) else _node("require", (condition,), reason)
+        return ONE if condition else failure(error(reason))
+    return condition if failed(condition) else _node("require", (condition,), (reason, error))
 
 
 def select(index: Value, *values: Value) -> Value:
@@ -327,7 +331,7 @@ def rebuilt(node: Node, args: Sequence[Value]) -> Value:
         return builder(*args)
     if node.op == "call":
         return call(node.data, *args)
-    return require(args[0], node.data) if node.op == "require" else apply(node.op, *args)
+    return require(args[0], *node.data) if node.op == "require" else apply(node.op, *args)
 
 
 def walk(roots: Iterable[Value], mask: int = -1) -> list[Node]:

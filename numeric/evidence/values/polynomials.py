@@ -155,7 +155,7 @@ def factors_of(value: Value, mask: int) -> list[Value]:
     if op == "choose" and g.is_zero(args[2]):
         return [*(g.choose(clause, ONE) for clause in _clauses(args[0])), *factors_of(args[1], mask)]
     if op == "require":
-        return [g.require(clause, value.data) for clause in _clauses(args[0])]
+        return [g.require(clause, *value.data) for clause in _clauses(args[0])]
     if op == "pow":
         return _power_factors(value, mask)
     return [value]

@@ -10,7 +10,7 @@ from typing import Any
 
 from flint import arb, fmpq, fmpz
 
-from numeric.evidence.values.work import Undefined, Unevaluable
+from numeric.evidence.values.work import OutsideDomain, Undefined, Unevaluable
 
 Number = Any  # fmpq or arb
 ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
@@ -228,5 +228,7 @@ def compute(name: str, arguments: tuple[Number, ...]) -> Any:
     if type(value) is bool or value.is_finite():
         return value
     if name in _OUTSIDE_DOMAIN and _OUTSIDE_DOMAIN[name](*balls):
-        raise Undefined(f"{'a power' if name == 'pow' else name} is taken outside its domain")
+        if name == "pow" and balls[0] == 0:
+            raise Undefined("division by zero")
+        raise OutsideDomain(f"{'a power' if name == 'pow' else name} is taken outside its domain")
     raise Unevaluable("a number is too large, or too close to a singular point")

@@ -28,6 +28,10 @@ class Undefined(NoValue):
     """The term has no value at this point."""
 
 
+class OutsideDomain(Undefined):
+    """A function, a derivative or a law is taken where it has no meaning. Division by zero is not this."""
+
+
 class Divergent(Undefined):
     """A sum, integral or limit runs off: to `sign` times infinity, or in no one direction if that is 0."""
 

@@ -1,0 +1,70 @@
+"""A claim that needs a condition which its givens lack is `conditional`, and the condition is named."""
+
+import json
+
+import pytest
+
+import lemmata
+from lemmata.cli import main
+from lemmata.deciding import examine
+
+LIMIT = r"\lim_{n\to\infty} r^n = 0"
+EXPONENTIAL = r"X \sim \mathrm{Exp}(\lambda)"
+
+
+def verdict_of(claim, *givens):
+    *_, verdict = examine(claim, givens, 120)
+    assert not verdict.faults
+    return verdict
+
+
+@pytest.mark.parametrize(
+    "claim, givens, conditions",
+    [
+        (LIMIT, [], ["|r| < 1"]),
+        (LIMIT, ["r < 1"], ["|r| < 1"]),
+        (r"\sum_{k=0}^\infty (x/3)^k = \frac{3}{3-x}", [], ["|x|/3 < 1"]),
+        (r"\mathrm{Var}(X) = \frac{\nu}{\nu-2}", [r"X \sim t_\nu", r"\nu > 1.9"], ["ν > 2"]),
+        (r"\min_x (ax^2+bx) = -b^2/(4a)", [], ["a > 0"]),
+        (r"\int_{-\infty}^\infty e^{-ax^2} dx = \sqrt{\pi/a}", [], ["a > 0"]),
+        (r"\log(x^2) = 2\log x", [], ["x > 0"]),
+        (r"\log(xy) = \log x + \log y", [], ["x > 0", "y > 0"]),
+        (r"f_X(x) = \lambda e^{-\lambda x}", [EXPONENTIAL], ["x ≥ 0"]),
+        (r"p(x) = 1/\theta", [r"x \sim U(0, \theta)"], ["x ≤ θ"]),
+    ],
+)
+def test_the_missing_condition_is_named(claim, givens, conditions):
+    record = verdict_of(claim, *givens).record()
+    assert (record["status"], record["conditions"]) == ("conditional", conditions)
+
+
+@pytest.mark.parametrize(
+    "claim, givens, status",
+    [
+        (LIMIT, ["|r| < 1"], "proved"),
+        (LIMIT, [r"0 \le r \le 1"], "refuted"),
+        (r"\sum_{k=0}^\infty x^k = \frac{1}{1+x}", [], "refuted"),
+        (r"f_X(x) = e^{-\lambda x}", [EXPONENTIAL], "refuted"),
+        (r"P(X \le x) = 1 - e^{-\lambda x}", [EXPONENTIAL], "refuted"),
+        (r"\arg\min_{x \ge 0} (x-a)^2 = a", [], "refuted"),
+        (r"\log(2x) = \log 2 + \log x", [], "proved"),
+        (r"\frac{x^2-1}{x-1} = x+1", [], "proved"),
+    ],
+)
+def test_what_is_not_conditional(claim, givens, status):
+    assert verdict_of(claim, *givens).status == status
+
+
+def test_every_format_names_the_condition(capsys):
+    verdict = lemmata.verify(LIMIT, timeout=120)
+    assert not verdict and verdict.basis == "proved" and verdict.steps
+    assert verdict.reason.startswith("it holds if $|r| < 1$; at $r = 2$ the left side diverges")
+    for text in (verdict.text(), verdict.markdown(), verdict.latex()):
+        assert text.startswith("conditional") and "< 1" in text
+    assert main(["verify", LIMIT, "--format", "json", "--timeout", "120"]) == 0
+    assert json.loads(capsys.readouterr().out)["conditions"] == ["|r| < 1"]
+
+
+def test_a_chain_gathers_the_conditions_of_its_links():
+    verdict = verdict_of(r"\log(x^2) = 2\log x = \log x + \log x")
+    assert (verdict.status, verdict.conditions) == ("conditional", ("$x > 0$",))
