@@ -7,7 +7,6 @@ from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import closing
 from dataclasses import asdict, replace
-from fnmatch import fnmatch
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,15 +14,15 @@ from typing import Any
 from derivations import workers
 from lemmata.documents.cache import Cache, default_folder
 from lemmata.documents.findings import Assumption, Finding, Outcome, Problem, Report
-from lemmata.documents.formats.loading import LATEX, SUFFIXES, Document, Placed, load, parent_of
-from lemmata.documents.formats.settings import Settings, settings_for, settings_from
-from lemmata.documents.formats.text import DocumentError
+from lemmata.documents.formats.finding_files import documents_at
+from lemmata.documents.formats.loading import Document, Placed, load
+from lemmata.documents.formats.settings import settings_for, settings_from
+from lemmata.documents.formats.unknown_macros import unknown_macros
 from lemmata.documents.passages import Passage, passages
 
 PathLike = str | os.PathLike[str]
 Progress = Callable[[int, int], None]
 
-_SKIPPED_FOLDERS = ("node_modules", "__pycache__", "site-packages", "_build", "_site", "_book")
 SECONDS_A_PASSAGE = 900
 _IN_FLIGHT = 512  # passages handed to an executor at once
 
@@ -48,7 +47,7 @@ def check(
     store = Cache(default_folder() if cache is True else Path(cache) if cache else None)
     fixed = settings_from(Path(config)) if config else None
     named = [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(each) for each in paths]
-    documents = list(_documents(named, fixed, store))
+    documents = documents_at(named, fixed, store)
     if text is not None:
         documents.append(load(Path(name), fixed or settings_for(Path(name)), store, text))
     return report_on(documents, store, executor=executor, jobs=jobs, progress=progress)
@@ -91,7 +90,8 @@ def report_on(
             tell(passage, outcome)
     _complete(answers, store, decided, progress)
     findings: list[Finding] = []
-    problems = [each for document in documents for each in document.problems]
+    problems = list(dict.fromkeys(each for document in documents for each in document.problems))
+    problems += unknown_macros(documents)
     for document, numbers, passage in pieces:
         placed, answer = [document.placed[k] for k in numbers], answers[passage]
         if isinstance(answer, str):
@@ -109,50 +109,6 @@ def _pieces(document: Document, only: Collection[int] | None) -> Iterator[tuple[
         wanted = [k for k in own if placed[numbers[k]].is_reported and (only is None or numbers[k] in only)]
         if wanted:
             yield numbers, replace(passage, first=wanted[0], last=wanted[-1] + 1)
-
-
-def _documents(paths: list[Path], fixed: Settings | None, store: Cache) -> Iterator[Document]:
-    """Each file once. A LaTeX file that another includes is read with its parent's macros."""
-    found: dict[Path, tuple[Path, Settings]] = {}
-    for path in paths:
-        if not path.exists():
-            raise DocumentError(f"{path}: no such file or folder")
-        settings = fixed or settings_for(path)
-        for file in _files(path, settings) if path.is_dir() else [path]:
-            if not _is_excluded(file, settings):
-                found.setdefault(file.resolve(), (file, settings))
-    done: set[Path] = set()
-    for real, (file, settings) in found.items():
-        if real in done:
-            continue
-        top = parent_of(file, settings, store) if file.suffix.lower() in LATEX else file
-        document = load(top, settings, store)
-        if top.resolve() not in found:
-            document = document.within({real, *found} - done)
-        elif done & document.checked:
-            document = document.within(document.checked - done)
-        done |= {real, *document.checked}
-        yield document
-
-
-def _files(folder: Path, settings: Settings) -> Iterator[Path]:
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(each for each in folders if each[0] != "." and each not in _SKIPPED_FOLDERS)
-        for file in (Path(parent, each) for each in sorted(names) if each[0] != "."):
-            is_inside = not file.is_symlink() or file.resolve().is_relative_to(settings.root)
-            yield from [file] * (file.suffix.lower() in SUFFIXES and is_inside and file.is_file())
-
-
-def _is_excluded(file: Path, settings: Settings) -> bool:
-    real = file.resolve()
-    if not settings.exclude or not real.is_relative_to(settings.root):
-        return False
-    inner = real.relative_to(settings.root)
-    return any(
-        fnmatch(each.as_posix(), p.rstrip("/"))
-        for each in (inner, *inner.parents[:-1])
-        for p in settings.exclude
-    )
 
 
 def decisions(passage: Passage) -> Iterator[tuple[int, dict[str, Any]]]:

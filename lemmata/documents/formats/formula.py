@@ -47,6 +47,7 @@ class Formula:
     closing: str = ""  # the prose after it, if it is the last of its document
     blocks: tuple[Block, ...] = ()  # those that it stands in, outermost first
     labels: tuple[tuple[int, str], ...] = ()  # each label or tag, after an offset in the row that it names
+    ignored: tuple[str, ...] = ()  # the codes of the checks that comments or settings turn off for it
 
     @property
     def references(self) -> list[str]:

@@ -1,117 +1,280 @@
-"""Finding the formulas, sections, comments and includes of a LaTeX file."""
+"""LaTeX. It is read as TeX reads it, since macros and conditionals decide what is typeset."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
-from pylatexenc.latexwalker import LatexWalker, LatexWalkerEndOfStream
+from lemmata.documents.formats.formula import BlockKind
+from lemmata.documents.formats.pieces import Kind, Piece, block_kind, reference
+from lemmata.documents.formats.tex.expansion import Expander, Token
+from lemmata.documents.formats.tex.formulas import collected
+from lemmata.documents.formats.tex.macros import Macros
+from lemmata.documents.formats.tex.packages import use_package
+from lemmata.documents.formats.tex.standard import DISPLAYS
+from lemmata.documents.formats.text import Excerpt
 
-from lemmata.documents.formats.spans import DISPLAYS, Kind, Span
-from lemmata.documents.formats.text import closing_brace
-
-_CODE = ("verbatim", "Verbatim", "lstlisting", "minted", "comment", "tikzpicture", "algorithmic", "alltt")
 _HEADINGS = ("part", "chapter", "section", "subsection", "subsubsection")
-_EXAMPLES = ("example", "exercise", "problem", "question", "definition", "remark", "frame")
-_THEOREMS = ("theorem", "lemma", "proposition", "corollary", "claim", "thm", "lem", "prop", "cor")
-_MATH: dict[str, tuple[Kind, str]] = {
-    "$": ("inline", "$"),
-    r"\(": ("inline", r"\)"),
-    "$$": ("display", "$$"),
-    r"\[": ("display", r"\]"),
-}
-_INCLUDES: dict[str, Kind] = {
-    **dict.fromkeys(("input", "include", "subfile"), "include"),
-    **dict.fromkeys(("usepackage", "RequirePackage"), "package"),
-}
-_SPECIAL = re.compile(r"[\\$%{}]|^<<(?=.{0,500}>>=)", re.MULTILINE)  # the last opens a chunk of R code
-_FILE_NAME = re.compile(r"\s*(?:\[[^\]]{0,500}\])?\s*\{([^{}]{1,500})\}|\s+([\w./-]+)")
-_VERB = re.compile(r"\*?(?:\{[^}\n]*\}|([^\w\s]).*?\1)")
-_BLANK_LINE = re.compile(r"\n[ \t]*\n")
+_CODE = (
+    "verbatim",
+    "Verbatim",
+    "lstlisting",
+    "minted",
+    "comment",
+    "alltt",
+    "filecontents",
+    "Sinput",
+    "Soutput",
+)
+_TABLES = ("tabular", "tabularx", "longtable", "tabulary")
+_ASIDES = ("remark", "rem", "note", "quote", "quotation", "figure", "tikzpicture", "block", "alertblock")
+_PROGRAMS = ("algorithm", "algorithmic")  # where = assigns, and claims nothing
+# Classes define these anew for their looks, in TeX too deep to follow.
+_KEPT = frozenset(
+    {*_HEADINGS, "item", "footnote", "caption", "label", "verb", "url", "href", "input", "include"}
+)
+_VERBATIM = re.compile(r"\*?(?:\{(?:[^{}\n]|\{[^{}\n]*\}){0,999}\}|([^\w\s]).{0,999}?\1)")
+_BARE_FILE_NAME = re.compile(r"[\w./-]+")
+_R_CHUNK = re.compile(r"(?m)^[ \t]*<<.{0,500}>>=.*(?:\n(?![ \t]*@).*)*+(?:\n[ \t]*@)?")
 
 
-def scan_latex(text: str) -> list[Span]:
-    return list(_Scanner(text).spans())
+class _Group(NamedTuple):
+    """An open environment, or with the name "{" a pair of braces."""
+
+    name: str
+    depth: int  # of the macros' groups outside it
+    key: int  # of its block, or 0
 
 
-class _Scanner:
-    """It walks pylatexenc's tokens, and not its tree, so that an unbalanced brace costs one formula only."""
+def read_latex(text: Excerpt, macros: Macros, has_local_formulas: bool = True) -> Iterator[Piece]:
+    """The caller must follow each include before it takes the next piece, for that may define macros.
 
-    def __init__(self, text: str) -> None:
-        self.text, self.at = text, 0
-        self.walker = LatexWalker(text, tolerant_parsing=True)
+    Without `has_local_formulas`, what a formula defines outlasts it, as in a file written for MathJax.
+    """
+    return _Reader(text.sub(_R_CHUNK, " "), macros, has_local_formulas).pieces()
 
-    def token(self, limit: int | None = None) -> Any:
-        found = _SPECIAL.search(self.text, self.at, len(self.text) if limit is None else limit)
-        if not found:
-            return None
-        try:
-            token = self.walker.get_token(found.start(), environments=False)
-        except (LatexWalkerEndOfStream, IndexError):
-            return None
-        self.at = token.pos + max(1, token.len - len(getattr(token, "post_space", "")))
-        return token
 
-    def spans(self) -> Iterator[Span]:
-        while token := self.token():
-            if span := self.span(token):
-                self.at = max(self.at, span.end)
-                yield span
+class _Reader:
+    def __init__(self, text: Excerpt, macros: Macros, has_local_formulas: bool) -> None:
+        self.tex, self.macros, self.has_local_formulas = Expander(text, macros), macros, has_local_formulas
+        self.tex.kept = _KEPT
+        self.stream = self.tex.stream
+        self.groups: list[_Group] = []
+        self.keys = 0
 
-    def span(self, token: Any) -> Span | None:
-        start = token.pos
-        if self.text.startswith("<<", start):
-            return self.up_to("code", start, "\n@")
-        if token.tok == "comment":
-            return Span("comment", start, self.at, start + 1, self.at)
-        if token.tok.startswith("mathmode") and token.arg in _MATH:
-            return self.formula(start, *_MATH[token.arg])
-        if token.tok != "macro":
-            return None
-        if token.arg in _HEADINGS:
-            return Span("heading", start, self.at, start, start)
-        if token.arg in ("verb", "lstinline", "url") and (
-            code := _VERB.match(self.text, self.at, start + 999)
-        ):
-            return Span("code", start, code.end(), start, start)
-        if token.arg == "Sexpr" and (end := closing_brace(self.text, self.at)):
-            return Span("code", start, end + 1, start, start)
-        if token.arg == "iffalse":
-            return self.up_to("code", start, r"\fi")
-        name = _FILE_NAME.match(self.text, self.at)
-        if name and token.arg in _INCLUDES:
-            return Span(_INCLUDES[token.arg], start, name.end(), *name.span(1 if name[1] else 2))
-        if name and token.arg == "end" and name[1] == "document":
-            return Span("code", start, len(self.text), start, start)
-        return self.environment(start, name) if name and name[1] and token.arg == "begin" else None
+    def pieces(self) -> Iterator[Piece]:
+        depth = self.macros.depth
+        while token := self.tex.next():
+            if token.kind in ("text", "paragraph"):
+                yield Piece("prose", token.excerpt)
+            elif token.kind == "command" and token.name not in _COMMANDS:
+                yield Piece(
+                    "prose", token.excerpt.inserted(0, token.excerpt.text + " " * bool(self.tex.depth))
+                )
+            else:
+                yield from (_COMMANDS[token.name] if token.kind == "command" else _TOKENS[token.kind])(
+                    self, token
+                )
+            if self.tex.fault and self.stream.current() is self.stream.frames[0]:
+                yield Piece("warning", token.excerpt, self.tex.fault)
+                self.tex.start(in_formula=False)
+        yield from self.close_from(0, Excerpt.of(""))
+        self.macros.close_groups(depth)
 
-    def environment(self, start: int, found: re.Match[str]) -> Span | None:
-        name, closer = found[1].rstrip("*"), rf"\end{{{found[1]}}}"
-        if name in _CODE:
-            return self.up_to("code", start, closer)
-        if name in DISPLAYS:
-            span = self.formula(start, "display", closer)
-            return span and span._replace(first=span.start, last=span.end)
-        if name in _EXAMPLES:
-            return Span("heading", start, found.end(), start, start)
-        if name == "proof" or name in _THEOREMS:
-            return Span("proof" if name == "proof" else "theorem", start, found.end(), start, start)
-        return None
+    def comment(self, token: Token) -> Iterator[Piece]:
+        yield Piece("comment", token.excerpt[1:])
 
-    def up_to(self, kind: Kind, start: int, closer: str) -> Span:
-        end = self.text.find(closer, self.at)
-        return Span(kind, start, len(self.text) if end < 0 else end + len(closer), start, start)
+    def dollar(self, token: Token) -> Iterator[Piece]:
+        if self.takes_dollar():
+            return self.formula(
+                token, "display", lambda end, braces: end.kind == "dollar" and self.takes_dollar()
+            )
+        return self.formula(token, "inline", lambda end, braces: end.kind == "dollar" and braces <= 0)
 
-    def formula(self, start: int, kind: Kind, closer: str) -> Span | None:
+    def takes_dollar(self) -> bool:
+        frame = self.stream.current()
+        is_next = frame.excerpt.text.startswith("$", frame.at)
+        frame.at += is_next
+        return is_next
+
+    def bracket(self, token: Token) -> Iterator[Piece]:
+        closer = "]" if token.name == "[" else ")"
+        return self.formula(
+            token, "display" if closer == "]" else "inline", lambda end, braces: end.name == closer
+        )
+
+    def formula(self, opener: Token, kind: Kind, is_end: Callable[[Token, int], bool]) -> Iterator[Piece]:
         """TeX allows no blank line in a formula, so one that is left open ends there."""
-        first, depth = self.at, 0
-        while True:
-            before, token = self.at, self.token()
-            if not token or _BLANK_LINE.search(self.text, before, token.pos):
-                self.at = before
-                return Span(kind, start, before, first, before)
-            if self.text.startswith(closer, token.pos) and (depth <= 0 or closer != "$"):
-                self.at = token.pos + len(closer)
-                return Span(kind, start, self.at, first, token.pos)
-            depth += (token.tok == "brace_open") - (token.tok == "brace_close")
+        depth = self.macros.depth
+        if self.has_local_formulas:
+            self.macros.open_group()
+        written = collected(
+            self.tex,
+            lambda end, braces: is_end(end, braces) or end.kind == "paragraph" and not self.tex.depth,
+        )
+        self.macros.close_groups(depth)
+        yield from (Piece("inner comment", each) for each in written.comments)
+        excerpt = written.excerpt
+        frame = self.stream.current()
+        last = frame.excerpt[max(0, frame.at - 1) : frame.at]
+        if opener.kind == "begin":
+            excerpt = Excerpt.joined([opener.excerpt, excerpt, last.inserted(0, rf"\end{{{opener.name}}}")])
+        yield Piece(kind, excerpt, written.fault, extent=(opener.excerpt.origin(0), last.origin(0) + 1))
+
+    def brace(self, token: Token) -> Iterator[Piece]:
+        if token.excerpt.text == "{" or token.name == "begingroup":
+            yield from self.open("{", token.excerpt)
+        elif self.groups and self.groups[-1].name == "{":
+            yield from self.close_from(len(self.groups) - 1, token.excerpt)
+        if token.kind == "brace":
+            yield Piece("prose", token.excerpt)
+
+    def open(self, name: str, title: Excerpt, kind: BlockKind | None = None) -> Iterator[Piece]:
+        self.keys += bool(kind)
+        self.groups.append(_Group(name, self.macros.depth, self.keys if kind else 0))
+        if name not in ("item", "row", "document"):  # these scope no definitions
+            self.macros.open_group()
+        if kind:
+            yield Piece("open", title, kind, self.keys)
+
+    def close_from(self, place: int, at: Excerpt) -> Iterator[Piece]:
+        while len(self.groups) > place:
+            group = self.groups.pop()
+            self.macros.close_groups(group.depth)
+            if group.key:
+                yield Piece("close", at[:0], key=group.key)
+
+    def begin(self, token: Token) -> Iterator[Piece]:
+        name, at = token.name.rstrip("*"), token.excerpt
+        if name in DISPLAYS:
+            yield from self.formula(
+                token, "display", lambda end, _: (end.kind, end.name) == ("end", token.name)
+            )
+            return
+        if not token.is_own and name not in _CODE:
+            self.stream.enclosed("<", ">")
+        shown = self.macros.get(f"title@{token.name}")
+        kind = block_kind(shown.body if shown else "", name)
+        is_aside = shown or name in _ASIDES or name in _PROGRAMS
+        kind = kind or ("section" if name == "frame" else "aside" if is_aside else None)
+        yield from self.open(token.name, self.title("[]" if name != "frame" else "{}") if kind else at, kind)
+        if name in _CODE and not token.is_own:
+            yield from self.skip(token)
+        elif name in _PROGRAMS:
+            yield Piece("silence", at)
+        elif name in _TABLES:
+            yield from self.open("row", at[:0], "row")
+
+    def title(self, brackets: str) -> Excerpt:
+        """The title that comes next. It is put back, since it is typeset too."""
+        if brackets == "{}":
+            self.stream.enclosed()
+        found = self.stream.enclosed(*brackets)
+        if found:
+            self.stream.push(Excerpt.joined([found, found.inserted(len(found.text), " ")]), self.tex.depth)
+        return found or Excerpt.of("")
+
+    def end(self, token: Token) -> Iterator[Piece]:
+        if token.name == "document":
+            self.stop()
+        recent = range(len(self.groups) - 1, max(-1, len(self.groups) - 100), -1)
+        if (place := next((k for k in recent if self.groups[k].name == token.name), None)) is not None:
+            yield from self.close_from(place, token.excerpt)
+
+    def stop(self) -> None:
+        file = self.stream.frames[0]
+        self.stream.move(file, len(file.excerpt.text))
+
+    def end_input(self, token: Token) -> Iterator[Piece]:
+        if all(self.tex.conditionals):  # else it may be in a branch that TeX does not take
+            self.stop()
+        yield from ()
+
+    def skip(self, token: Token) -> Iterator[Piece]:
+        """Pass over the rest of the innermost environment. An author's own may ask that with \\comment."""
+        if self.groups and (token.kind == "begin" or self.tex.depth):
+            for frame in reversed(self.stream.frames):
+                if (end := frame.excerpt.text.find(rf"\end{{{self.groups[-1].name}}}", frame.at)) >= 0:
+                    self.stream.move(frame, end)
+                    return
+                self.macros.spend(len(frame.excerpt.text) - frame.at)
+            yield Piece("warning", token.excerpt, f"the environment {self.groups[-1].name} never ends")
+
+    def heading(self, token: Token) -> Iterator[Piece]:
+        self.stream.literal("*")
+        yield Piece("heading", self.title("{}"), key=_HEADINGS.index(token.name))
+
+    def item(self, token: Token) -> Iterator[Piece]:
+        self.stream.enclosed("<", ">")
+        if self.groups and self.groups[-1].name == "item":
+            yield from self.close_from(len(self.groups) - 1, token.excerpt)
+        yield from self.open("item", token.excerpt[:0], "item" if token.name == "item" else "exercise")
+
+    def row(self, token: Token) -> Iterator[Piece]:
+        yield Piece("prose", token.excerpt.inserted(0, "\n"))
+        if self.groups and self.groups[-1].name == "row":
+            yield from self.close_from(len(self.groups) - 1, token.excerpt)
+            yield from self.open("row", token.excerpt[:0], "row")
+
+    def aside(self, token: Token) -> Iterator[Piece]:
+        self.stream.enclosed()
+        if self.stream.literal("{"):
+            yield from self.open("{", token.excerpt[:0], "aside")
+
+    def label(self, token: Token) -> Iterator[Piece]:
+        if name := self.stream.argument():
+            yield Piece("anchor", name)
+
+    def reference(self, token: Token) -> Iterator[Piece]:
+        yield from (reference(token.excerpt, each.strip()) for each in self.stream.word().split(","))
+
+    def verbatim(self, token: Token) -> Iterator[Piece]:
+        if token.name in ("lstinline", "mintinline", "mint", "href"):
+            self.stream.enclosed()
+        if token.name.startswith("mint"):
+            self.stream.argument()
+        if not self.stream.take(_VERBATIM) and token.name == "Sexpr":
+            self.stream.argument()
+        yield Piece("prose", token.excerpt.inserted(0, " "))
+
+    def include(self, token: Token) -> Iterator[Piece]:
+        self.stream.literal("*")
+        folder = self.tex.fully(self.stream.word()) if "import" in token.name or "from" in token.name else ""
+        bare = self.stream.take(_BARE_FILE_NAME)
+        name = bare[0] if bare else self.tex.fully(self.stream.word())
+        yield Piece("include", token.excerpt.inserted(0, name.strip('"')), folder)
+
+    def package(self, token: Token) -> Iterator[Piece]:
+        self.stream.enclosed()
+        suffix = ".cls" if "class" in token.name.lower() else ".sty"
+        for name in map(str.strip, re.sub(r"%.*", "", self.stream.word()).split(",")):
+            use_package(name, self.macros)
+            yield Piece("macros", token.excerpt.inserted(0, name + suffix))
+
+
+_Handler = Callable[[_Reader, Token], Iterator[Piece]]
+_TOKENS: dict[str, _Handler] = {
+    "comment": _Reader.comment,
+    "dollar": _Reader.dollar,
+    "brace": _Reader.brace,
+    "begin": _Reader.begin,
+    "end": _Reader.end,
+}
+_SPELLINGS: dict[str, _Handler] = {
+    "( [": _Reader.bracket,
+    "begingroup endgroup": _Reader.brace,
+    " ".join(_HEADINGS): _Reader.heading,
+    "item question": _Reader.item,
+    "\\ tabularnewline": _Reader.row,
+    "footnote caption marginpar": _Reader.aside,
+    "label": _Reader.label,
+    "eqref": _Reader.reference,
+    "verb Verb lstinline mintinline mint url href nolinkurl Sexpr": _Reader.verbatim,
+    "@skipped comment verbatim": _Reader.skip,
+    "endinput": _Reader.end_input,
+    "input include subfile import subimport": _Reader.include,
+    "inputfrom subinputfrom includefrom subincludefrom": _Reader.include,
+    "usepackage RequirePackage documentclass LoadClass LoadClassWithOptions": _Reader.package,
+}
+_COMMANDS = {name: handler for names, handler in _SPELLINGS.items() for name in names.split()}

@@ -1,86 +1,73 @@
-"""From a file to its formulas and prose, following its includes and obeying its comments."""
+"""From a file to its document: gathering its macros, and following its includes."""
 
 from __future__ import annotations
 
-import json
 import os
 import re
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from lemmata.documents.cache import Cache
 from lemmata.documents.findings import Problem
-from lemmata.documents.formats.formula import Formula
+from lemmata.documents.formats import notebook
+from lemmata.documents.formats.builds import build_for, mathjax, pandoc
+from lemmata.documents.formats.builds.build import Preamble, parsed_yaml
+from lemmata.documents.formats.document import Assembler, Document, Placed
+from lemmata.documents.formats.latex import read_latex
+from lemmata.documents.formats.pieces import Dialect, Piece, extent_of
+from lemmata.documents.formats.readers import LATEX, SUFFIXES, comment_for, markup_pieces, syntax_of
 from lemmata.documents.formats.settings import Settings
-from lemmata.documents.formats.spans import DISPLAYS, Span
-from lemmata.documents.formats.tex import macros
-from lemmata.documents.formats.tex.macros import Macro, MacroError
+from lemmata.documents.formats.tex.definitions import DEFINITION
+from lemmata.documents.formats.tex.formulas import written_out
+from lemmata.documents.formats.tex.macros import Macros, with_parameters
+from lemmata.documents.formats.tex.packages import new_macros
+from lemmata.documents.formats.tex.standard import DISPLAYS, is_standard
 from lemmata.documents.formats.text import DocumentError, Excerpt, Source, read_text, with_plain_newlines
 
-LATEX = (".tex", ".ltx", ".latex", ".rnw")
-MARKDOWN = (".md", ".markdown", ".rmd", ".qmd", ".myst", ".mdx")
-SUFFIXES = (*LATEX, *MARKDOWN, ".txt", ".ipynb")
+__all__ = ["LATEX", "SUFFIXES", "Document", "Placed", "comment_for", "load", "parent_of", "project_macros"]
+
 MAX_INCLUDE_DEPTH = 30
-
-_DIRECTIVE = re.compile(r"\s*%*\s*lemmata\s*[:：]\s*(\S+)\s*(.*)", re.DOTALL)
-_STRUCTURAL = re.compile(rf"\\(?:begin|end)\{{(?:{'|'.join(DISPLAYS)})|(?<!\\)\\[\[\]]|\\(?:sub)*section\b")
-_TEX_COMMENT = re.compile(r"(?<!\\)%.*")
-_QUOTE_MARKS = re.compile(r"(?m)^[ \t]*(?:>[ \t]?)+")
-_PROSE_KEPT = 600  # characters at each end of a long stretch of prose
-
-
-@dataclass(frozen=True)
-class Placed:
-    """A formula and where it stands. One from the settings has no source."""
-
-    formula: Formula
-    source: Source | None
-    excerpt: Excerpt
-    is_reported: bool = True
+_MAY_DEFINE = re.compile(
+    rf"{DEFINITION.pattern}|(?i:macros)|physics|\b(?:math|child|in_header)\b *[:=]"
+    r"|include(?:::|\}|:|_relative| +\S+ *>)|SETUPFILE|\\input|\\usepackage|\\RequirePackage|\\LoadClass"
+)
+_OPENS_FORMULA = re.compile(rf"\\begin\{{(?:{'|'.join(DISPLAYS)})|(?<!\\)\\\[|\\ensuremath")
+_CALL = re.compile(r"\\(begin\{\w+\}|[A-Za-z]+)")
+# A relation and a command of TeX on one line of what is taken for prose
+_STRAY_FORMULA = re.compile(
+    r"(?m)^(?=.*?(?:=|\\[lg]eq?\b|\\sim\b)).*?(\\(?:frac|sum|int|prod|sqrt|left|math[a-z]+|alpha|beta|theta|sigma|lambda|mu|pi)(?![A-Za-z])|[\w)]\^[\d{]|\w_\{)"
+)
+_LOOKS_DELIMITED = re.compile(r"\\[a-z]|[\^_]\{|\$|\[/|\{[%{]|stem:\[|<\w")
 
 
-@dataclass
-class Document:
-    """A file with all that it includes."""
+def load(
+    path: Path,
+    settings: Settings,
+    cache: Cache,
+    text: str | None = None,
+    unsaved: Mapping[Path, str] | None = None,
+) -> Document:
+    """The document at `path`. If its `text` is passed, the path only names it.
 
-    settings: Settings
-    placed: list[Placed] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
-    files: set[Path] = field(default_factory=set)
-    checked: set[Path] = field(default_factory=set)  # the files that are not there for their macros alone
-
-    def within(self, files: set[Path]) -> Document:
-        """The same, with only what stands in these files to be checked."""
-        paths = {each.source.path for each in self.placed if each.source} | {
-            each.path for each in self.problems
-        }
-        kept = {each for each in paths if Path(each).resolve() in files}
-        placed = [
-            each
-            if not each.source or each.source.path in kept
-            else replace(each, formula=replace(each.formula, silenced=True), is_reported=False)
-            for each in self.placed
-        ]
-        problems = [each for each in self.problems if each.path in kept]
-        return replace(self, placed=placed, problems=problems, checked=self.checked & files)
-
-
-def load(path: Path, settings: Settings, cache: Cache, text: str | None = None) -> Document:
-    """The document at `path`. If its `text` is passed, the path only names it."""
-    loader = _Loader(settings, cache, path.parent)
-    for name in settings.macro_files:
-        loader.include(settings.root / name, str(settings.root), None, macros_only=True)
-    loader.macros |= {
-        name.lstrip("\\"): macros.with_parameters(body) for name, body in settings.macros.items()
-    }
-    for given in settings.given:
-        loader.add(None, Excerpt.of(given), "given")
-    loader.file(path, text)
-    if placed := loader.document.placed:
-        placed[-1] = replace(
-            placed[-1], formula=replace(placed[-1].formula, closing=_shortened(loader.prose))
-        )
+    `unsaved` has texts, by resolved path, that are read in place of the files.
+    """
+    loader = _Loader(settings, cache, path.parent, unsaved or {})
+    with loader.guarded(path):
+        if syntax_of(path) != "latex":
+            loader.follow_build(path)
+        loader.follow_settings()
+        for given in settings.given:
+            loader.given(None, Excerpt.of(given))
+        loader.file(path, text)
+    loader.assembler.finish()
     return loader.document
+
+
+def project_macros(settings: Settings) -> Macros:
+    loader = _Loader(settings, Cache(None), settings.root, {})
+    loader.follow_settings()
+    return loader.macros
 
 
 def parent_of(chapter: Path, settings: Settings, cache: Cache) -> Path:
@@ -92,7 +79,7 @@ def parent_of(chapter: Path, settings: Settings, cache: Cache) -> Path:
         for file in sorted(folder.glob("*.tex")):
             if file.resolve().is_relative_to(settings.root) and _is_main(file):
                 spelled = Path(os.path.normpath(chapter.parent / os.path.relpath(file, real.parent)))
-                if real in load(spelled, settings, cache).checked:
+                if real in load(spelled, settings, cache).files:
                     return spelled
     return chapter
 
@@ -107,145 +94,197 @@ def _is_main(file: Path) -> bool:
 
 
 class _Loader:
-    def __init__(self, settings: Settings, cache: Cache, folder: Path) -> None:
-        self.document, self.cache, self.folder = Document(settings), cache, folder
-        self.macros: dict[str, Macro] = dict(macros.STANDARD)
-        self.prose: list[str] = []
+    def __init__(self, settings: Settings, cache: Cache, folder: Path, unsaved: Mapping[Path, str]) -> None:
+        self.document, self.cache, self.unsaved = Document(settings), cache, unsaved
+        self.assembler, self.macros, self.dialect = Assembler(self.document), new_macros(), Dialect()
+        self.folders = [folder]  # where an included file is looked for, the first choice last
         self.depth = 0
-        self.is_off = self.skips_next = False
+        self.is_for_macros = False  # whether the file in hand is read for its macros alone
 
-    def file(self, path: Path, text: str | None = None, macros_only: bool = False) -> None:
-        self.document.files.add(path.resolve())
-        self.document.checked |= set() if macros_only else {path.resolve()}
-        suffix, start, was_off = path.suffix.lower(), len(self.document.placed), self.is_off
+    @contextmanager
+    def guarded(self, path: Path) -> Iterator[None]:
+        """A file that cannot be read is reported, and costs no other."""
+        start = len(self.document.placed)
         try:
-            text = read_text(path) if text is None else with_plain_newlines(text)
-            if macros_only:
-                self.macros |= macros.scripted_definitions(text)
-                self.macros |= {name: m for _, _, name, m in macros.definitions(_TEX_COMMENT.sub("", text))}
-            elif suffix == ".ipynb":
-                for number, cell in _markdown_cells(text):
-                    self.source(Source(str(path), cell, number), "markdown")
-            else:
-                is_latex = suffix in LATEX or suffix not in MARKDOWN and r"\begin{document}" in text
-                self.source(
-                    Source(str(path), text),
-                    "latex" if is_latex else "markdown" if suffix in MARKDOWN else "plain",
-                )
-        except (DocumentError, MacroError) as error:
+            yield
+        except DocumentError as error:
             self.document.problems.append(Problem(str(path), str(error)))
             del self.document.placed[start:]
-        self.is_off = was_off
 
-    def source(self, source: Source, syntax: str) -> None:
-        whole = Excerpt.of(source.text)
-        found = list(macros.definitions(_blanked(source.text, self.spans(source.text, syntax), syntax)))
-        if syntax != "latex":
-            self.macros |= _configured(source.text)
-            # A page's definitions may stand anywhere in it, and are often hidden at its end.
-            self.macros |= {name: macro for _, _, name, macro in reversed(found)}
-        whole = _without(whole, found)
-        pending = [(start, name, macro) for start, _, name, macro in reversed(found)]
-        known = self.macros | {name: macro for _, name, macro in pending}
-        structural = {name: macro for name, macro in known.items() if _STRUCTURAL.search(macro.body)}
-        if structural:
-            whole = macros.expanded(whole, structural, 1 + len(source.text) // 10_000)
-        done = 0
-        for span in self.spans(whole.text, syntax):
-            while pending and pending[-1][0] <= whole.origin(span.last):
-                _, name, self.macros[name] = pending.pop()
-            self.prose.append(whole.text[done : span.start])
-            self.span(source, whole, span, syntax)
-            done = span.end
-        self.macros |= {name: macro for _, name, macro in reversed(pending)}
-        self.prose += [whole.text[done:], "\n\n"]
+    def warn(self, path: Path | str, message: str, line: int | None = None) -> None:
+        self.document.problems.append(Problem(str(path), message, line, fatal=False))
 
-    def spans(self, text: str, syntax: str) -> list[Span]:
-        key = self.cache.key("spans", syntax, text)
-        if (known := self.cache.get(key)) is None:
-            known = _scanned(text, syntax)
-            self.cache.put(key, known)
-        return [Span(*each) for each in known]
+    def follow_build(self, page: Path) -> None:
+        build = build_for(page, self.document.settings.root)
+        self.dialect = build.dialect
+        for file, fault in build.faults:
+            self.warn(file, f"its macros were not read: {fault}")
+        self.preambles((each for each in build.preambles if each != page.resolve()), page)
 
-    def span(self, source: Source, whole: Excerpt, span: Span, syntax: str) -> None:
-        content = whole[span.first : span.last]
-        line, column = source.place(whole.origin(span.start))
-        if span.kind in ("inline", "display"):
-            before = _line_start(source, line, column)
-            if syntax == "latex":
-                for comment in _TEX_COMMENT.finditer(content.text):
-                    self.comment(source, content[comment.start() + 1 : comment.end()], inside=True)
-                content = content.sub(_TEX_COMMENT, " ")
-            elif before.startswith(">"):
-                content = content.sub(_QUOTE_MARKS, " ")
-            self.add(source, content, span.kind)
-        elif span.kind == "comment":
-            self.comment(source, content)
-        elif span.kind in ("include", "package"):
-            self.included(source, line, content.text, span.kind == "package")
-        else:
-            self.prose.append(
-                {"heading": "\f", "theorem": "\n\nTheorem: ", "proof": "\n\nProof: "}.get(span.kind, " ")
-            )
+    def follow_settings(self) -> None:
+        settings = self.document.settings
+        for name in settings.macro_files:
+            self.document.files.discard((settings.root / name).resolve())  # the settings outrank the build
+            self.include(settings.root / name, str(settings.root), None, for_macros=True)
+        self.preambles(
+            [{k.lstrip("\\"): with_parameters(body) for k, body in settings.macros.items()}], Path()
+        )
 
-    def add(self, source: Source | None, excerpt: Excerpt, kind: str) -> None:
-        if not excerpt.text.strip():
-            return
-        fault = ""
+    def preambles(self, preambles: Iterable[Preamble], page: Path) -> None:
+        was_for_macros, self.is_for_macros = self.is_for_macros, True
         try:
-            excerpt = macros.expanded(excerpt, self.macros)
-        except MacroError as error:
-            fault = str(error)
-        if kind == "given":
-            formula = Formula(excerpt.text, kind, fault=fault)
-        else:
-            formula = Formula(
-                excerpt.text, kind, _shortened(self.prose), self.is_off or self.skips_next, fault
-            )
-            self.prose = []
-            self.skips_next &= kind == "inline" and not re.search(
-                r"[=<>]|\\(?:sim|propto|[lg]eq?)\b", excerpt.text
-            )
-        self.document.placed.append(Placed(formula, source, excerpt))
+            for each in preambles:
+                if isinstance(each, dict):
+                    for name, macro in each.items():
+                        self.macros.define(name, macro, is_global=True)
+                elif isinstance(each, str):
+                    self.preambles(mathjax.in_script(each) if "<script" in each else (), page)
+                    self.latex(Source(str(page), each), Excerpt.of(each))
+                elif os.path.isfile(each):  # one that is absent may be made by the build
+                    self.include(each, str(page), None, for_macros=True)
+        finally:
+            self.is_for_macros = was_for_macros
 
-    def comment(self, source: Source, content: Excerpt, inside: bool = False) -> None:
-        found = _DIRECTIVE.match(content.text)
-        if not found:
+    def file(self, path: Path, text: str | None = None, syntax: str = "") -> None:
+        real, assembler = path.resolve(), self.assembler
+        self.document.files.add(real)
+        self.document.checked |= set() if self.is_for_macros else {real}
+        was_off = assembler.off
+        with self.guarded(path):
+            text = self.unsaved.get(real) if text is None else text
+            text = read_text(path) if text is None else with_plain_newlines(text)
+            self.macros.allow_for(text)
+            if not self.is_for_macros or _MAY_DEFINE.search(text):
+                self.text(path, text, syntax or syntax_of(path, text))
+        assembler.off = was_off
+
+    def text(self, path: Path, text: str, syntax: str) -> None:
+        if self.is_for_macros and path.suffix in (".yml", ".yaml"):
+            self.preambles(pandoc.in_metadata(parsed_yaml(text), path.parent), path)
+        elif syntax == "latex" or self.is_for_macros and syntax == "plain":
+            self.preambles(mathjax.in_script(text) if self.is_for_macros else (), path)
+            self.latex(Source(str(path), text), Excerpt.of(text))
+        elif syntax == "notebook":
+            self.markup(
+                [
+                    (Source(str(path), each.text, each.number), each.start, each.syntax)
+                    for each in notebook.cells(text)
+                ]
+            )
+        else:
+            self.markup([(Source(str(path), text), 0, syntax)])
+
+    def markup(self, parts: list[tuple[Source, int, str]]) -> None:
+        """Each part is a file or a cell, with the place where its markup starts, and its syntax."""
+        read = []
+        for source, start, syntax in parts:
+            page = Excerpt.of(source.text)[start:]
+            pieces = (
+                [Piece("tex", page)]
+                if syntax == "latex"
+                else markup_pieces(page, syntax, self.dialect, self.cache)
+            )
+            read.append((source, syntax, pieces))
+            for piece in pieces:
+                self.configure(source, piece)
+        self.look_ahead(piece for _, _, pieces in read for piece in pieces)
+        for source, syntax, pieces in read:
+            strays = []
+            for piece in pieces:
+                if piece.kind == "tex" or piece.kind == "prose" and self.calls_formula(piece.content.text):
+                    self.latex(source, piece.content)
+                elif piece.kind in ("inline", "display"):
+                    written = written_out(piece.content, self.macros)
+                    for comment in written.comments:
+                        self.piece(source, Piece("inner comment", comment), syntax)
+                    self.piece(source, piece._replace(content=written.excerpt, name=written.fault), syntax)
+                else:
+                    strays += _strays(piece)
+                    self.piece(source, piece, syntax)
+            if strays and not self.is_for_macros:
+                self.warn(source.path, _about_strays(len(strays), source.cell), source.place(strays[0])[0])
+            self.piece(source, Piece("prose", Excerpt.of("\n\n")), syntax)
+
+    def configure(self, source: Source, piece: Piece) -> None:
+        path, text = Path(source.path), piece.content.text
+        if piece.kind == "script":
+            self.preambles(mathjax.in_script(text), path)
+        elif piece.kind == "metadata" and _MAY_DEFINE.search(text):
+            try:
+                self.preambles(pandoc.in_metadata(parsed_yaml(text), path.parent), path)
+            except DocumentError as error:
+                self.warn(path, f"the macros of its front matter were not read: {error}", 1)
+
+    def look_ahead(self, pieces: Iterable[Piece]) -> None:
+        """A page's definitions may stand anywhere in it, and are often hidden at its end."""
+        trial = Macros(self.macros.fallback, self.macros.defined)
+        for piece in pieces:
+            if piece.kind in ("tex", "inline", "display") and DEFINITION.search(piece.content.text):
+                trial.allow_for(piece.content.text)
+                with suppress(DocumentError):
+                    written_out(piece.content, trial)
+        self.macros.fallback |= {name: macro for name, macro in trial.first.items() if not is_standard(name)}
+
+    def calls_formula(self, prose: str) -> bool:
+        """Whether prose uses a macro of the author's that opens a formula, which Pandoc passes to TeX."""
+        called = (self.macros.defined.get(name) for name in _CALL.findall(prose))
+        return any(each and _OPENS_FORMULA.search(each.body) for each in called)
+
+    def latex(self, source: Source, text: Excerpt) -> None:
+        for piece in read_latex(text, self.macros, has_local_formulas=not self.is_for_macros):
+            self.piece(source, piece, "latex")
+
+    def piece(self, source: Source, piece: Piece, syntax: str) -> None:
+        if piece.kind in ("include", "macros"):
+            self.included(source, piece, syntax)
+        elif self.is_for_macros:
             return
-        line, _ = source.place(content.origin(0))
-        if found[1] == "given":
-            self.add(source, content[found.start(2) :], "given")
-        elif found[1] in ("off", "on"):
-            self.is_off = found[1] == "off"
-        elif found[1] == "ignore":
-            self.skips_next = inside or not self.silence_line(source, line)
+        elif piece.kind in ("inline", "display"):
+            self.assembler.formula(source, piece)
+        elif piece.kind in ("comment", "inner comment"):
+            if given := self.assembler.comment(source, piece):
+                self.given(source, given)
+        elif piece.kind == "warning":
+            self.warn(source.path, piece.name, source.place(piece.content.origin(0))[0])
         else:
-            message = f"unknown comment {found[1]!r}; there are given, ignore, off and on"
-            self.document.problems.append(Problem(source.path, message, line, fatal=False))
+            self.assembler.structure(piece)
 
-    def silence_line(self, source: Source, line: int) -> bool:
-        """Silence the formulas that end on this line, if there are any."""
-        placed, at = self.document.placed, len(self.document.placed)
-        while (
-            at
-            and placed[at - 1].source is source
-            and source.place(placed[at - 1].excerpt.origins[-1])[0] == line
-        ):
-            at -= 1
-            placed[at] = replace(placed[at], formula=replace(placed[at].formula, silenced=True))
-        return at < len(placed)
+    def given(self, source: Source | None, text: Excerpt) -> None:
+        written = written_out(text, self.macros)
+        piece = Piece("inline", written.excerpt, written.fault, extent=extent_of(text))
+        self.assembler.formula(source, piece, is_given=True)
 
-    def included(self, source: Source, line: int, names: str, is_package: bool) -> None:
-        for name in map(str.strip, names.split(",") if is_package else [names]):
-            spellings = [name + ".sty"] if is_package else [name.removesuffix(".tex") + ".tex", name]
-            paths = [
-                folder / each for folder in (self.folder, Path(source.path).parent) for each in spellings
-            ]
-            path = next(filter(os.path.isfile, paths), None)
-            if path or not is_package:
-                self.include(path or paths[0], source.path, line, macros_only=is_package)
+    def included(self, source: Source, piece: Piece, syntax: str) -> None:
+        """TeX looks from the main file's folder, and the other formats from the page's."""
+        name, own = piece.content.text, Path(source.path).parent
+        above = [Path(os.path.normpath(own / ("../" * k))) for k in range(1, self.levels_above(own) + 1)]
+        folders = [*reversed(self.folders), own] if syntax == "latex" else [own, *self.folders[:1], *above]
+        spellings = (
+            [name.removesuffix(".tex") + ".tex", name]
+            if syntax == "latex" and piece.kind == "include"
+            else [name]
+        )
+        # In a book, a path that starts with / starts from the book's top folder.
+        paths = [
+            folder / piece.name / (each if syntax == "latex" else each.lstrip("/"))
+            for folder in folders
+            for each in spellings
+        ]
+        path = next(filter(os.path.isfile, paths), None)
+        if path or piece.kind == "include":
+            path = path or paths[0]
+            is_kin = syntax == "latex" or path.suffix.lower() not in SUFFIXES or path.suffix == ".txt"
+            self.folders += [path.parent] * bool(piece.name)
+            line = source.place(piece.content.origin(0))[0]
+            for_macros = piece.kind == "macros" or path.suffix in (".sty", ".cls")
+            self.include(path, source.path, line, for_macros, syntax if is_kin else "")
+            del self.folders[len(self.folders) - bool(piece.name) :]
 
-    def include(self, path: Path, parent: str, line: int | None, macros_only: bool) -> None:
+    def levels_above(self, folder: Path) -> int:
+        real, root = folder.resolve(), self.document.settings.root
+        return len(real.relative_to(root).parts) if real.is_relative_to(root) else 0
+
+    def include(self, path: Path, parent: str, line: int | None, for_macros: bool, syntax: str = "") -> None:
         real, fault = Path(os.path.realpath(path)) if "\0" not in str(path) else path, ""
         if not real.is_relative_to(self.document.settings.root):
             fault = "lies outside the project"
@@ -253,72 +292,32 @@ class _Loader:
             fault = "was not found"
         elif self.depth == MAX_INCLUDE_DEPTH:
             fault = f"is included more than {MAX_INCLUDE_DEPTH} deep"
-        if fault:
-            self.document.problems.append(
-                Problem(parent, f"{path} {fault}, and was not read", line, fatal=False)
-            )
-        elif real not in self.document.files:
-            self.depth += 1
-            self.file(Path(os.path.normpath(path)), macros_only=macros_only or path.suffix not in LATEX)
-            self.depth -= 1
+        was_for_macros = self.is_for_macros
+        if fault and not (was_for_macros and line):
+            self.warn(parent, f"{path} {fault}, and was not read", line)
+        elif not fault and real not in (
+            self.document.files if for_macros or was_for_macros else self.document.checked
+        ):
+            self.depth, self.is_for_macros = self.depth + 1, for_macros or was_for_macros
+            self.file(Path(os.path.normpath(path)), syntax=syntax)
+            self.depth, self.is_for_macros = self.depth - 1, was_for_macros
 
 
-def _scanned(text: str, syntax: str) -> list[Span]:
-    """The parsers are imported only if the cache has no answer."""
-    if syntax == "latex":
-        from lemmata.documents.formats.latex import scan_latex
-
-        return scan_latex(text)
-    from lemmata.documents.formats.markdown import scan_markdown
-
-    return scan_markdown(text, plain=syntax == "plain")
-
-
-def _line_start(source: Source, line: int, column: int) -> str:
-    start = source.line_starts[line - 1]
-    return source.text[start : start + min(column, 20)].lstrip()
+def _strays(piece: Piece) -> list[int]:
+    """The places of mathematics that stands in no delimiters that are known."""
+    if piece.kind != "prose":
+        return [piece.content.origin(0)] * (piece.kind == "unknown")
+    text = piece.content.text
+    found = _STRAY_FORMULA.finditer(text) if "\\" in text or "^" in text or "_{" in text else ()
+    return [
+        piece.content.origin(each.start(1))
+        for each in found
+        if _LOOKS_DELIMITED.search(text, each.start(), each.end() + 1)
+    ]
 
 
-def _blanked(text: str, spans: list[Span], syntax: str) -> str:
-    """The text without its code and comments. Front matter may hold a preamble, and stays."""
-    parts, done = [], 0
-    for span in spans:
-        is_front_matter = syntax != "latex" and span.start == 0 and text.lstrip().startswith("---")
-        if span.kind in ("code", "comment") and not is_front_matter:
-            parts += [text[done : span.start], " " * (span.end - span.start)]
-            done = span.end
-    return "".join([*parts, text[done:]])
-
-
-def _without(whole: Excerpt, found: list[tuple[int, int, str, Macro]]) -> Excerpt:
-    parts, done = [], 0
-    for start, end, _, _ in found:
-        parts += [whole[done:start], whole.inserted(start, "{}")]
-        done = end
-    return Excerpt.joined([*parts, whole[done:]]) if parts else whole
-
-
-def _configured(text: str) -> dict[str, Macro]:
-    """Macros that a page sets for MathJax, in its front matter or in a script."""
-    front = text[:20_000].partition("\n---")[0] if text.startswith("---") else ""
-    scripts = [each.partition("</script>")[0] for each in text.split("<script")[1:]]
-    return {
-        name: macro for each in (front, *scripts) for name, macro in macros.scripted_definitions(each).items()
-    }
-
-
-def _shortened(parts: list[str]) -> str:
-    prose = "".join(parts)
-    if len(prose) <= 2 * _PROSE_KEPT:
-        return prose
-    middle = "\f" if "\f" in prose[_PROSE_KEPT:-_PROSE_KEPT] else "\n\n"
-    return prose[:_PROSE_KEPT] + middle + prose[-_PROSE_KEPT:]
-
-
-def _markdown_cells(text: str) -> list[tuple[int, str]]:
-    try:
-        cells = enumerate(json.loads(text)["cells"], 1)
-        found = [(k, "".join(cell["source"])) for k, cell in cells if cell["cell_type"] == "markdown"]
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
-        raise DocumentError(f"it is not a Jupyter notebook of version 4 ({error})") from None
-    return [(number, with_plain_newlines(cell)) for number, cell in found]
+def _about_strays(count: int, cell: int | None) -> str:
+    where = f"in cell {cell}, " * bool(cell) + (
+        "this line has" if count == 1 else f"this line and {count - 1} more have"
+    )
+    return f"{where} mathematics in no delimiters that this format is known to use, which was not checked"

@@ -1,148 +1,261 @@
-"""Finding the formulas of Markdown, its dialects, and plain text.
-
-markdown-it settles the blocks. It keeps no positions within a block, so delimiters are matched here.
-"""
+"""Markdown and plain text, with what GitHub, Pandoc, R Markdown, MyST, MkDocs and MDX add to it."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from mdit_py_plugins.admon import admon_plugin
+from mdit_py_plugins.deflist import deflist_plugin
+from mdit_py_plugins.footnote import footnote_plugin
 
-from lemmata.documents.formats.spans import DISPLAYS, Kind, Span
-from lemmata.reading import MAX_LENGTH
+from lemmata.documents.formats import directives, scanning
+from lemmata.documents.formats.formula import BlockKind
+from lemmata.documents.formats.pieces import Dialect, Kind, Piece, block_kind, reference
+from lemmata.documents.formats.scanning import Mark, Rule, Scanner
+from lemmata.documents.formats.text import DocumentError, Excerpt
 
-_BLOCKS = MarkdownIt("commonmark").disable(["inline", "lheading", "reference", "html_block"])
-_PLAIN_BLOCKS = MarkdownIt("commonmark").disable(["inline", "lheading", "reference", "html_block", "code"])
+MAX_NESTING = 20  # of directives
 _FRONT_MATTER = re.compile(
-    r"\s*---[ \t]*\n(?=[\w#\n\"'-]*[^\n]*:).*?\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL
+    r"\s*---[ \t]*\n(?=[\w#\n\"'-]*+[^\n]*:)(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL
 )
-_MATH_FENCE = re.compile(r"\{?math\}?(?:\s|$)")
-_PROSE_FENCE = re.compile(
-    r"\{(?:prf:\w+|note|tip|hint|important|admonition|warning|margin|sidebar|dropdown|exercise|solution"
-    r"|theorem|lemma|proof|definition|example|corollary|proposition|=latex|=tex)\b"
-)
-_FENCE_OPTIONS = re.compile(r"(?:[ \t>]*:[\w-]+:.*\n|[ \t>]*---\n(?:.*\n){0,9}?[ \t>]*---\n)*")
+_TITLE = re.compile(r"""(?m)^title: *["']?([^\n"]*)""")
+_FENCE_INFO = re.compile(r"[ \t]*\{([\w:=-]+)([^}]*)\}[ \t]*")
+_OPTIONS = re.compile(r"(?:[ \t]*:[\w-]+:(?:[ \t].*)?(?:\n|\Z))+|---\n(?:.*\n){0,20}?---\n")
+_OPTION = re.compile(r"([\w-]+)[ \t]*[:=][ \t]*[\"']?([^\n\"']*)")
+# knitr's engines, and the other languages that Quarto runs
+_ENGINES = """r python julia ojs bash sh zsh sql stan rcpp c cc js css sass scss asy awk gawk cat coffee
+comment dot embed eviews exec fortran fortran95 go groovy haskell lein mysql node octave perl php psql
+rscript ruby sas scala sed stata targets verbatim bslib glue latex tex matlab webr
+webr-r pyodide"""
+_CODE = frozenset(_ENGINES.split())
+_BLOCKS: dict[str, BlockKind] = {"list_item": "item", "dd": "item", "tr": "row", "blockquote": "aside"}
 _NUMBERED_HEADING = re.compile(
     r"(?m)^(?:\d+(?:\.\d+)*[ \t]+|[一二三四五六七八九十]+、)[^\n$\\=。.，,:：]{1,40}$"
 )
-_UNDERLINED_HEADING = re.compile(r"(?m)(?<=\n\n)[^\n$\\]{1,100}\n={3,}[ \t]*$")
-_OPENER = re.compile(
-    r"(?P<comment><!--|\{% *comment *%\}|^%(?= *lemmata:))"
-    r"|(?P<tag><(?:pre|code|script|style)\b)|(?P<ticks>`+)"
-    rf"|(?P<environment>\\begin\{{(?:{'|'.join(DISPLAYS)})\*?\}})"
-    r"|(?P<math>\$\$|\$`|\$|\\\\?[\[(]|\{math\}`)|\\.",
-    re.MULTILINE,
+_UNDERLINED_HEADING = re.compile(r"(?m)(?:\A|(?<=\n\n))([^\n$\\]{1,100})\n(={3,}|-{3,})[ \t]*$")
+_TAB = re.compile(r'(?m)^([ \t]*)===(?=[+!]? +")')  # MkDocs indents a tab's content as an admonition's
+_INDENTED_FORMULA = re.compile(r"\s*(?:\$\$\s|\$\$\\|\\\[|\\begin\{)")
+_LABEL_AFTER = re.compile(
+    r"[ \t]*(?:\(([\w:.-]+)\)[ \t]*$|\{#([\w:.-]+)[^{}\n]*\})|\s*:eqlabel:`([^`\n]+)`", re.M
 )
-_CLOSERS = {"$$": "$$", "$`": "`$", "{math}`": "`", "<!--": "-->", "%": "\n"}
-_INLINE = re.compile(
-    r"(?:\\(?:text|mbox)\w*\{[^{}\n]*\}|\\.|[^$\\\n]|\n(?![ \t>]*\n))++(?=\$(?!\d))", re.DOTALL
-)
-_MATHEMATICAL = re.compile(r"[\\=^_<>]|^\s*\S{1,3}\s*$")
+# Authors escape what Markdown would take for its own, and the renderer gets the plain character.
+_ESCAPE = re.compile(r"\\\\\\\\?(?![A-Za-z])|\\\\([,;!])|\\\\|\\([_*<>])|\(\\?#(eq:[\w:/.-]+)\)")
+_ESCAPED_BRACE = re.compile(r"\\\\\\\\|\\(\\[{}])")
+_ESCAPED_BACKSLASH = re.compile(r"\\(\\[A-Za-z{}|])")
 
 
-def scan_markdown(text: str, plain: bool = False) -> list[Span]:
-    """In `plain` text, indentation does not make code, and a short numbered line is a heading."""
-    spans, at = [], 0
-    if front := _FRONT_MATTER.match(text):
-        at = front.end()
-        spans.append(Span("code", 0, at, 0, at))
-    blocks = sorted(_blocks(text, plain, at), key=lambda each: -each.start)
-    finder = _Finder(text)
-    found = _OPENER.search(text, at)
-    while found or blocks:
-        span: Span | None
-        if blocks and (not found or blocks[-1].start <= found.start()):
-            span = blocks.pop()
-            if span.start < at:  # inside a formula, where indentation and # mean nothing
+def read_markdown(page: Excerpt, dialect: Dialect, flavour: str = "markdown") -> Iterator[Piece]:
+    """`flavour` is "markdown", "pandoc", "mdx", "cell" (of a notebook) or "plain".
+
+    In plain text and MDX, indentation does not make code. In plain text a short numbered line is a heading.
+    """
+    if front := _FRONT_MATTER.match(page.text):
+        yield Piece("metadata", page.group(front, 1))
+        if title := _TITLE.search(page.text, *front.span(1)):
+            yield Piece("heading", page.group(title, 1), key=0)
+        page = page[front.end() :]
+    yield from _Page(page, dialect, flavour, 0).read()
+
+
+@cache
+def _parser(has_indented_code: bool) -> MarkdownIt:
+    parser = MarkdownIt("commonmark").enable("table").use(admon_plugin).use(deflist_plugin)
+    parser.use(footnote_plugin, inline=False, move_to_end=False)
+    return parser.disable(
+        ["inline", "lheading", "reference", "html_block", *["code"] * (not has_indented_code)]
+    )
+
+
+class _Page(Scanner):
+    def __init__(self, page: Excerpt, dialect: Dialect, flavour: str, depth: int) -> None:
+        if depth > MAX_NESTING:
+            raise DocumentError(f"its directives are nested more than {MAX_NESTING} deep")
+        is_myst = dialect.builder == "sphinx" or flavour == "markdown" and not dialect.builder
+        super().__init__(page, dialect, [*_RULES, *[_MYST_COMMENT] * is_myst, *_MDX * (flavour == "mdx")])
+        self.flavour, self.depth = flavour, depth
+        self.lines = [0, *(each.end() for each in re.finditer("\n", self.text)), len(self.text)]
+
+    def read(self) -> Iterator[Piece]:
+        tokens = _parser(self.flavour not in ("plain", "mdx")).parse(_TAB.sub(r"\1!!!", self.text))
+        return self.pieces([*self.blocks(tokens), *self.headings()])
+
+    def inner(self, part: Excerpt) -> Iterator[Piece]:
+        return _Page(part, self.dialect, self.flavour, self.depth + 1).read()
+
+    def blocks(self, tokens: Sequence[Token]) -> Iterator[Mark]:
+        ends: list[Mark] = []
+        for number, token in enumerate(tokens, 1):
+            name = token.type.rpartition("_")[0]
+            is_block = name in _BLOCKS or name in ("admonition", "footnote_reference")
+            if is_block and token.nesting < 0:
+                yield ends.pop()
+            if not token.map:
                 continue
+            start, end = (self.lines[min(each, len(self.lines) - 1)] for each in token.map)
+            if is_block:
+                words = re.findall(r"\w+", token.info)[:2]
+                kind = _BLOCKS.get(name) or block_kind(*words) or "aside"
+                yield Mark(
+                    start, start, [Piece("open", self.page.inserted(start, token.content), kind, number)]
+                )
+                ends.append(Mark(end, end, [Piece("close", self.page[:0], key=number)]))
+            elif token.type == "heading_open":
+                title = self.page.inserted(start, tokens[number].content)
+                yield Mark(start, start, [Piece("heading", title, key=int(token.tag[1]))])
+            elif token.type == "fence" and self.text.find(token.markup, start, end) >= 0:
+                yield Mark(start, end, self.fence(token, start, end))
+            elif token.type == "code_block" and not _INDENTED_FORMULA.match(token.content):
+                yield Mark(start, end, [self.gap(start)])
+
+    def headings(self) -> Iterator[Mark]:
+        """markdown-it's rule for underlined headings is off, since it takes a formula's lone = for one."""
+        for found in _UNDERLINED_HEADING.finditer(self.text):
+            level = 1 if found[2][0] == "=" else 2
+            yield Mark(found.start(), found.start(), [Piece("heading", self.page.group(found, 1), key=level)])
+        for found in _NUMBERED_HEADING.finditer(self.text) if self.flavour == "plain" else ():
+            level = 1 + found[0].count(".")
+            yield Mark(found.start(), found.start(), [Piece("heading", self.page.group(found), key=level)])
+
+    def fence(self, token: Token, start: int, end: int) -> Iterator[Piece]:
+        first = token.map[0] if token.map else 0
+        info = self.page[self.text.find(token.markup, start) + len(token.markup) : self.lines[first + 1]]
+        parts = []
+        for number, line in enumerate(re.findall(r".*\n|.+", token.content), first + 1):
+            # The parser has cut the marks of quotes and lists from the start of each line.
+            line_end = self.lines[min(number + 1, len(self.lines) - 1)]
+            kept = self.page[line_end - len(line.lstrip(" ")) : line_end]
+            parts += [kept.inserted(0, " " * (len(line) - len(kept.text))), kept]
+        return self.fenced(info, Excerpt.joined(parts), self.page[start:end].strip())
+
+    def fenced(self, info: Excerpt, body: Excerpt, whole: Excerpt) -> Iterator[Piece]:
+        found = _FENCE_INFO.match(info.text)
+        name = found[1].lower() if found else ""
+        written = _OPTIONS.match(body.text)
+        options = {key: value.strip() for key, value in _OPTION.findall(written[0] if written else "")}
+        content = body[written.end() :] if written else body
+        yield Piece("prose", whole.inserted(0, "\n"))
+        if info.text.split()[:1] in (["math"], ["katex"]):
+            yield from directives.displays(content, whole, {})
+        elif found and name.startswith("="):
+            yield from directives.raw(name[1:], body)
+        elif name == "eval-rst":
+            from lemmata.documents.formats.rst import read_rst
+
+            yield from read_rst(body, self.dialect)
+        elif found and name in _CODE:
+            child = re.search(r"""\bchild\s*=\s*["']([^"']+)""", info.text)
+            yield from [Piece("include", info.group(child, 1))] if child else ()
         elif found:
-            span, at = finder.span(found), found.end()
-        if span:
-            spans.append(span)
-            at = span.end
-        if found and found.start() < at:
-            found = _OPENER.search(text, at)
-    return spans
-
-
-def _blocks(text: str, plain: bool, start: int) -> Iterator[Span]:
-    body = text[start:]
-    lines = [start, *(start + each.end() for each in re.finditer("\n", body)), len(text)]
-    for token in (_PLAIN_BLOCKS if plain else _BLOCKS).parse(body):
-        if not token.map:
-            continue
-        first, last = (lines[each] for each in token.map)
-        if token.type == "heading_open":
-            yield Span("heading", first, first, first, first)
-        elif token.type == "fence" and _MATH_FENCE.match(token.info.strip()):
-            options = _FENCE_OPTIONS.match(text, lines[token.map[0] + 1], last)
-            yield Span("display", first, last, options.end() if options else first, lines[token.map[1] - 1])
-        elif token.type == "fence" and _PROSE_FENCE.match(token.info.strip()):
-            for line in (token.map[0], token.map[1] - 1):
-                ticks = text.find(token.markup, lines[line], last)
-                end = ticks + len(token.markup)
-                yield from [Span("code", ticks, end, ticks, end)] * (ticks >= 0)
-        elif token.type == "fence" or token.type == "code_block" and not _is_indented_math(token.content):
-            yield Span("code", first, last, first, last)
-    for found in (_NUMBERED_HEADING if plain else _UNDERLINED_HEADING).finditer(text, start):
-        yield Span("heading", *[found.start()] * 4)
-
-
-def _is_indented_math(block: str) -> bool:
-    """Displays are often indented for looks, or under a list of another dialect."""
-    return bool(re.match(r"\s*(?:\$\$\s|\$\$\\|\\\[|\\begin\{)", block))
-
-
-class _Finder:
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self.absent: set[str] = set()  # closers known not to come again, which keeps the scan linear
-
-    def span(self, found: re.Match[str]) -> Span | None:
-        opener = found[0]
-        if found["comment"]:
-            return self.closed("comment", found, _CLOSERS.get(opener, "endcomment"))
-        if found["tag"]:
-            return self.closed("code", found, f"</{opener[1:]}>")
-        if found["ticks"]:
-            span = self.closed("code", found, opener)
-            return span if span and "\n\n" not in self.text[span.start : span.end] else None
-        if found["environment"]:
-            span = self.closed("display", found, opener.replace("begin", "end"))
-            return span and span._replace(first=span.start, last=span.end)
-        return self.formula(found) if found["math"] else None
-
-    def formula(self, found: re.Match[str]) -> Span | None:
-        opener, text = found[0], self.text
-        if opener == "$":
-            body = _INLINE.match(text, found.end(), found.end() + MAX_LENGTH)
-            is_money = body and body[0][-1].isspace() and not _MATHEMATICAL.search(body[0])
-            return (
-                Span("inline", found.start(), body.end() + 1, *body.span()) if body and not is_money else None
+            options |= {key: value for key, value in _OPTION.findall(found[2]) if key == "label"}
+            yield from directives.directive(
+                name, info[found.end() :].strip(), options, content, whole, self.inner
             )
-        span = self.closed(
-            "inline", found, _CLOSERS.get(opener) or opener.replace("[", "]").replace("(", ")")
+
+    def formula(self, kind: Kind, start: int, first: int, last: int, end: int) -> Mark | None:
+        mark = super().formula(kind, start, first, last, end)
+        if not mark:
+            return None
+        (piece,) = mark.pieces
+        content = piece.content
+        if self.text.startswith("\\\\", start):
+            content = content.sub(_ESCAPED_BACKSLASH, r"\1")
+        elif r"\\{" in content.text and r"\\}" in content.text:
+            content = content.sub(_ESCAPED_BRACE, lambda found: found[1] or found[0])
+        if self.line_before(start).lstrip().startswith("|") and content.text.count(r"\|") % 2:
+            content = content.sub(re.compile(r"\\\|"), "|")  # a bar that must not end a table's cell
+        pieces = [piece._replace(content=content.sub(_ESCAPE, _unescaped))]
+        label = _LABEL_AFTER.match(self.text, end) if self.text.endswith("$$", start, end) else None
+        if not label:
+            return mark._replace(pieces=pieces)
+        return Mark(
+            start, label.end(), [Piece("label", self.page.group(label, label.lastindex or 0)), *pieces]
         )
-        if not span:
-            return None
-        content = text[span.first : span.last]
-        if opener[0] == "\\" and not _MATHEMATICAL.search(content):
-            return None
-        if opener == "$$" and "\n\n" in content.strip() and _is_prose(content):
-            return None  # a lone $$, which must not turn the rest of the page inside out
-        before = text[max(0, span.start - 80) : span.start].rpartition("\n")[2]
-        is_display = opener[-1] == "[" or opener == "$$" and ("\n" in content or not before.strip(" \t>"))
-        return span._replace(kind="display") if is_display else span
-
-    def closed(self, kind: Kind, found: re.Match[str], closer: str) -> Span | None:
-        end = -1 if closer in self.absent else self.text.find(closer, found.end())
-        if end < 0:
-            self.absent.add(closer)
-            return None
-        return Span(kind, found.start(), end + len(closer), found.end(), end)
 
 
-def _is_prose(content: str) -> bool:
-    return bool(re.search(r"\n\n(?:#|[A-Za-z*]+,? [a-z]{2,} |[\u4e00-\u9fff]{2})", content))
+def _unescaped(found: re.Match[str]) -> str:
+    if found[3]:
+        return rf"\label{{{found[3]}}}"
+    return "\\" + found[1] if found[1] else found[2] or "\\\\"
+
+
+def _code_span(scanner: Scanner, found: re.Match[str]) -> Mark | None:
+    closer = re.compile(rf"(?<!`){found[0]}(?!`)|\n[ \t]*\n").search(
+        scanner.text, found.end(), found.end() + 5000
+    )
+    if not closer or closer[0] != found[0]:
+        return None
+    if scanner.text.startswith(("{=latex}", "{=tex}"), closer.end()):
+        return Mark(found.start(), closer.end(), [Piece("tex", scanner.page[found.end() : closer.start()])])
+    return Mark(found.start(), closer.end(), [scanner.gap(found.start())])
+
+
+def _division(scanner: Scanner, found: re.Match[str]) -> Mark | None:
+    """A fence of colons: Pandoc's div, a MyST directive, or an admonition of Docusaurus or MkDocs."""
+    page, info = scanner.page, scanner.page.group(found, 2)
+    if not info.text.strip(": \t"):
+        return Mark(*found.span(), [Piece("close", info, key=-3)])
+    named = _FENCE_INFO.match(info.text)
+    if named and isinstance(scanner, _Page):
+        closer = re.compile(rf"^[ \t>]*{found[1]}:*[ \t]*$|\Z", re.M).search(scanner.text, found.end())
+        last, end = closer.span() if closer else found.span()
+        indent = re.compile(rf"(?m)^[ \t>]{{0,{found.start(1) - found.start()}}}")
+        body = page[found.end() + 1 : last].sub(indent, "")
+        return Mark(found.start(), end, scanner.fenced(info, body, page[found.start() : end]))
+    label = re.search(r"#((\w+)[\w:.-]*)", info.text)
+    kind = block_kind(*re.findall(r"\w+", re.sub(r'"[^"]*"', "", info.text)))
+    opener = Piece("open", info[:0], kind or "aside", -3)
+    return Mark(
+        found.start(), found.start(2), [Piece("label", info.group(label, 1)), opener] if label else [opener]
+    )
+
+
+def _piece(kind: Kind) -> scanning.Handler:
+    return lambda scanner, found: Mark(*found.span(), [Piece(kind, scanner.page.group(found, 1))])
+
+
+def _up_to(closer: str, kind: Kind | None = None) -> scanning.Handler:
+    return lambda scanner, found: scanner.enclosed(found, found.expand(closer), kind)
+
+
+def _reference(scanner: Scanner, found: re.Match[str]) -> Mark:
+    return Mark(*found.span(), [reference(scanner.page.group(found), found[found.lastindex or 0])])
+
+
+_RULES: list[Rule] = [
+    (r"<!--", _up_to("-->", "comment")),
+    (r"\{%-? *comment *-?%\}", _up_to("endcomment", "comment")),
+    (r"\{%-? *highlight\b", _up_to("endhighlight")),
+    (r"^%( *lemmata:.*)", _piece("comment")),
+    (r"^\[//\]: *# *\((.*)\)", _piece("comment")),
+    (r"<(pre|code|style|textarea)\b", _up_to(r"</\1>")),
+    (r"""<script type=["']math/tex[^>]{0,50}>""", _up_to("</script>", "display")),
+    (r"<script\b", _up_to("</script>", "script")),
+    (
+        r"\]\([^()\s$\\]{0,500}\$[^()\s\\]{0,500}(?<=\w)\)(?!\$)",
+        lambda scanner, found: None,
+    ),  # a link with a $
+    (r"\{math\}(`+)", _up_to(r"\1", "inline")),
+    (r"\$`(?!r )", _up_to("`$", "inline")),
+    (r"\{% *(math|katex|latex)\b[^%\n]{0,50}%\}", _up_to(r"{% end\1 %}", "display")),
+    (r"\{% *m *%\}", _up_to("{% em %}", "inline")),
+    (r"(?:\{eq\}|:eqref:)`([^`\n]{1,99})`|\\?@ref\(([\w:/.-]+)\)|@(eq-[\w-]+)", _reference),
+    (r"`+", _code_span),
+    (r"^[ \t>]*(:{3,}+|/{3,}+)(.*)", _division),
+    (r"^\(([\w:. -]+)\)=[ \t]*$", _piece("label")),
+    (r"""\{\{< *include +["']?([^\s"'>]+)["']? *>\}\}""", _piece("include")),
+    (r"""\{%-? *include_relative +(\S+) *-?%\}""", _piece("include")),
+    (r"""^[ \t]*-+8<-+ +["']([^"'\n:]+)["']""", _piece("include")),
+    *scanning.DOLLARS,
+    *scanning.BRACKETS,
+    *scanning.RAW_TEX,
+]
+_MYST_COMMENT: Rule = (r"^ {0,3}%(.*)", _piece("comment"))
+_MDX: list[Rule] = [
+    (r"\{ */\*", _up_to("*/", "comment")),
+    (r"(?:\A|(?<=\n\n))(?:import|export) (.*(?:\n.+)*)", _piece("script")),
+    (r"\{`", _up_to("`}")),
+]

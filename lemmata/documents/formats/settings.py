@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from lemmata.documents.formats.builds import MARKERS
 from lemmata.documents.formats.text import DocumentError, read_text
 
 # The first choice of each is tried first when a project leaves it open.
@@ -17,7 +19,7 @@ CONVENTIONS = {
     "geometric": ("trials", "failures"),
     "log": ("e", "2", "10"),
 }
-_LISTS = ("given", "macro-files", "exclude")
+_LISTS = ("given", "macro-files", "exclude", "ignore")
 _TABLES = ("macros", "conventions")
 
 
@@ -29,6 +31,7 @@ class Settings:
     exclude: tuple[str, ...] = ()
     macros: dict[str, str] = field(default_factory=dict)
     conventions: dict[str, str] = field(default_factory=dict)
+    ignore: tuple[str, ...] = ()  # codes of checks
 
 
 def settings_for(path: Path) -> Settings:
@@ -42,8 +45,11 @@ def settings_for(path: Path) -> Settings:
         if (folder / ".git").exists():
             return Settings(folder)
     here = Path.cwd().resolve()
-    is_project = start.is_relative_to(here) and here not in (Path.home(), Path(here.anchor))
-    return Settings(here if is_project else start)
+    folders = (each for each in (start, *start.parents) if each not in (Path.home(), Path(each.anchor)))
+    projects = [
+        each for each in folders if each == here or any(os.path.exists(each / name) for name in MARKERS)
+    ]
+    return Settings(projects[-1] if projects else start)
 
 
 def settings_from(file: Path) -> Settings:
@@ -55,7 +61,9 @@ def _table(file: Path) -> dict[str, Any] | None:
         table = tomllib.loads(read_text(file))
     except (tomllib.TOMLDecodeError, DocumentError) as error:
         raise DocumentError(f"{file}: {error}") from None
-    nested = table.get("tool", {}).get("lemmata")
+    nested = table["tool"].get("lemmata") if isinstance(table.get("tool"), dict) else None
+    if not isinstance(nested, dict | None):
+        raise DocumentError(f"{file}: tool.lemmata must be a table")
     return nested if nested is not None or file.name == "pyproject.toml" else table
 
 
@@ -72,5 +80,5 @@ def _validated(file: Path, table: dict[str, Any]) -> Settings:
         if choice not in CONVENTIONS.get(name, ()):
             known = "; ".join(f"{key} = {' or '.join(choices)}" for key, choices in CONVENTIONS.items())
             raise DocumentError(f"{file}: unknown convention {name} = {choice}; there are {known}")
-    given, macro_files, exclude = (tuple(table.get(key, ())) for key in _LISTS)
-    return Settings(file.parent, given, macro_files, exclude, macros, conventions)
+    given, macro_files, exclude, ignore = (tuple(table.get(key, ())) for key in _LISTS)
+    return Settings(file.parent, given, macro_files, exclude, macros, conventions, ignore)

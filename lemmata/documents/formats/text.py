@@ -64,7 +64,7 @@ class Source:
         return self.text[start : self.line_starts[number] - 1 if number < len(self.line_starts) else None]
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Excerpt:
     """`origins[k]` is the offset in the original of `text[k]`, or of whatever was replaced by it."""
 
@@ -85,6 +85,17 @@ class Excerpt:
 
     def __getitem__(self, span: slice) -> Excerpt:
         return Excerpt(self.text[span], self.origins[span])
+
+    def strip(self) -> Excerpt:
+        return self[len(self.text) - len(self.text.lstrip()) : len(self.text.rstrip())]
+
+    def group(self, found: re.Match[str], name: int | str = 0) -> Excerpt:
+        """The part that a group of a match in this text covers."""
+        return self[slice(*found.span(name))] if found[name] is not None else self[:0]
+
+    def split(self, pattern: re.Pattern[str]) -> list[Excerpt]:
+        cuts = [0, *(at for found in pattern.finditer(self.text) for at in found.span()), len(self.text)]
+        return [self[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True)]
 
     def origin(self, at: int) -> int:
         return self.origins[min(at, len(self.origins) - 1)] if self.origins else 0
