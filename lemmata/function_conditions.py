@@ -44,7 +44,8 @@ class Conditions:
         self.points = sp.Tuple(*(point for _, point in places)).free_symbols - _limits(question)
 
         implied = list(map(model.unfold, model.implied_facts))
-        self._support = law.support.conditions(question.body) if law else []
+        self._support: list[sp.Basic] = []
+        self._support += law.support.conditions(question.body) if law else []
         for variable, point in places:
             for own in _laws_of(variable, derivation, question):
                 self._support += map(model.unfold, own.support.conditions(point))

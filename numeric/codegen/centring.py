@@ -11,6 +11,7 @@ from typing import Any
 import sympy as sp
 
 from derivations.terms import SumOver, children, is_matrix, subterms, with_children
+from numeric.codegen.outlines import holds
 from numeric.codegen.terms import Element, Pivot
 
 _HIGHEST_DEGREE = 8
@@ -19,7 +20,7 @@ _MOST_OPERATIONS = 200  # expanding a larger expression could take long
 
 def centred(term: Any) -> Any:
     """`term`, with each largest part that ignores a shift of an array computed from the shifted array."""
-    if is_matrix(term) or not term.has(SumOver):
+    if is_matrix(term) or not holds(term, SumOver):
         return term
     if isinstance(term, sp.Add | SumOver) and (shifted := _shifted(term)) is not None:
         return shifted

@@ -2,43 +2,77 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable, Iterable
+from functools import cache, wraps
+from itertools import islice
+from typing import Any, Literal
 
+import numpy as np
 import sympy as sp
 
+from derivations import terms as ours
+from numeric.codegen.delegate import Delegated, asks_for_sympy
 from numeric.codegen.module import GLOBAL_NAMES, Function, leaves, module_source
 from numeric.codegen.names import CompileError, Namer, python_name
+from numeric.codegen.outlines import holds
+from numeric.runtime.arrays import NotReal
 from numeric.runtime.calls import callables
+
+_LONGEST_DOCSTRING = 60  # subterms; printing more takes longer than all the rest
 
 
 def lambdify(
     args: Any,
     expr: Any,
     modules: Any = None,
-    *,
-    cse: Any = True,
+    printer: Any = None,
+    use_imps: bool = True,
     dummify: Any = False,
+    cse: Any = False,
+    docstring_limit: int | None = _LONGEST_DOCSTRING,
+    *,
+    origin: Literal[0, 1] | None = None,
+    batch: Literal["first", "last"] | None = None,
     name: str = "f",
     doc: str | None = None,
-) -> callables.Function:
+) -> Any:
     """Compile an expression into a fast, accurate function of `args`, as `sympy.lambdify` is called.
 
-    `expr` is a scalar, a matrix, or tuples, lists and dicts of them. An `IndexedBase` is an array whose
-    subscripts count from 1 unless the expression reaches 0, and a size that is not in `args` is read
-    from the arrays. `modules`, `cse` and `dummify` have no effect; they spare editing a call to SymPy's.
+    `expr` is a scalar, a matrix, or tuples, lists and dicts of them. The subscripts of an `IndexedBase`
+    count from 0 unless `origin` is 1, and a size that is not in `args` is read from the arrays. `batch` says
+    whether the axes that run over points come before or after those of an `IndexedBase` or a `Matrix`.
 
     The function's `source` is an importable module that defines it, with the docstring `doc` and the
     given `name` (numbered, if that is a name such as `exp` which the module itself uses).
 
-    Raises `CompileError`, which names the part, for what has no numeric value.
+    What the compiler does not cover goes to `sympy.lambdify`, and the function's `backend` is then "sympy"
+    in place of "numeric". Raises `CompileError`, which names the part, for what has no numeric value.
     """
     if isinstance(args, set | frozenset):
         raise CompileError("the arguments need an order: pass a list or a tuple, not a set")
+    if origin not in (None, 0, 1) or batch not in (None, "first", "last"):
+        raise ValueError('origin must be 0 or 1, and batch "first" or "last"')
     args = args.replace(",", " ").split() if isinstance(args, str) else args
-    args = _as_symbols(list(args) if isinstance(args, tuple | list | sp.Tuple | sp.MatrixBase) else [args])
+    args = _as_symbols(args if _is_group(args) else [args])
     expr = _as_expressions(expr)
-    name = Namer(GLOBAL_NAMES)(python_name(name))
-    return compiled(Function(name, args, expr, doc or "\n".join(map(str, leaves(expr))), takes_columns=True))
+    options = {"modules": modules, "printer": printer, "use_imps": use_imps, "dummify": dummify, "cse": cse}
+
+    def delegated(reason: str) -> Delegated:
+        if batch == "first" or any(holds(leaf, ours.Family) for leaf in leaves(expr)):
+            raise CompileError(f"{reason}, and SymPy cannot stand in for arrays that are laid out as ours")
+        return Delegated(args, _each(expr, lambda leaf: _stock(leaf, origin or 0)), options, reason)
+
+    if reason := asks_for_sympy(options):
+        return delegated(reason)
+    name, doc = Namer(GLOBAL_NAMES)(python_name(name)), doc or _described(expr, docstring_limit)
+    try:
+        function = compiled(Function(name, args, expr, doc, takes_columns=True, origin=origin, batch=batch))
+    except CompileError as error:
+        try:
+            return delegated(str(error))
+        except (CompileError, NotImplementedError):
+            raise error from None
+    return _with_fallback(function, cache(lambda: delegated("an argument is not real")))
 
 
 def compiled(function: Function) -> callables.Function:
@@ -49,8 +83,40 @@ def compiled(function: Function) -> callables.Function:
         raise CompileError("cannot compile the expression: it is nested too deeply") from None
 
 
+def _with_fallback(function: callables.Function, delegated: Callable[[], Delegated]) -> callables.Function:
+    """The function, but that a call with complex or symbolic arguments goes to SymPy."""
+    real = function.fallback
+
+    @wraps(real)
+    def call(*args: Any, **keywords: Any) -> Any:
+        try:
+            return real(*args, **keywords)
+        except NotReal as error:
+            try:
+                other = delegated()
+            except (CompileError, NotImplementedError):
+                raise error from None
+        return other(*args, **keywords)
+
+    whole: Any = function.shortcut(call)
+    whole.source = function.source
+    return whole
+
+
+def _described(expr: Any, limit: int | None) -> str:
+    parts = (part for leaf in leaves(expr) for part in ours.subterms(leaf))
+    if limit is not None and next(islice(parts, limit, None), None) is not None:
+        return "An expression that is too long to show."
+    return "\n".join(map(str, leaves(expr)))
+
+
+def _is_group(args: Any) -> bool:
+    is_variable = isinstance(args, str | sp.Expr | ours.Family) and not isinstance(args, sp.MatrixBase)
+    return isinstance(args, Iterable | sp.MatrixBase) and not is_variable
+
+
 def _as_symbols(args: Any) -> Any:
-    if isinstance(args, tuple | list | sp.Tuple | sp.MatrixBase):
+    if _is_group(args):
         return [_as_symbols(arg) for arg in args]
     if isinstance(args, str):
         return sp.Symbol(args)
@@ -59,14 +125,31 @@ def _as_symbols(args: Any) -> Any:
     return args
 
 
+def _each(nest: Any, change: Callable[[Any], Any]) -> Any:
+    if isinstance(nest, dict):
+        return {key: _each(part, change) for key, part in nest.items()}
+    if isinstance(nest, tuple | list | sp.Tuple):
+        return (list if isinstance(nest, list) else tuple)(_each(part, change) for part in nest)
+    return change(nest)
+
+
 def _as_expressions(expr: Any) -> Any:
-    if isinstance(expr, dict):
-        return {key: _as_expressions(part) for key, part in expr.items()}
-    if isinstance(expr, tuple | list | sp.Tuple):
-        return (list if isinstance(expr, list) else tuple)(map(_as_expressions, expr))
-    if isinstance(expr, sp.NDimArray):
-        return _as_expressions(sp.Matrix(expr.tolist()) if expr.rank() == 2 else expr.tolist())
-    try:
-        return sp.sympify(expr, strict=True)
-    except sp.SympifyError:
-        raise CompileError(f"cannot compile {expr!r}: it is not a SymPy expression") from None
+    def expression(leaf: Any) -> Any:
+        if isinstance(leaf, sp.Dict):
+            return _as_expressions(dict(leaf))
+        if isinstance(leaf, np.ndarray):
+            return sp.Array(_as_expressions(leaf.tolist()))
+        try:
+            return sp.sympify(leaf, strict=True)
+        except sp.SympifyError:
+            raise CompileError(f"cannot compile {leaf!r}: it is not a SymPy expression") from None
+
+    return _each(expr, expression)
+
+
+def _stock(term: sp.Basic, origin: int) -> sp.Basic:
+    """In SymPy's own terms, with subscripts from 0."""
+    term = ours.to_sympy(term) if holds(term, ours.Operator, ours.NormalCdf) else term
+    if origin:
+        term = term.replace(sp.Indexed, lambda base, *places: base[tuple(p - origin for p in places)])
+    return term

@@ -26,6 +26,7 @@ class Formula(NamedTuple):
     support: Support | None = None
     floor: float = 0
     axes: Sequence[tuple[sp.Symbol, sp.Expr]] = ()  # the results' own: an index and a length for each
+    stack: tuple[int, ...] = ()  # the shape of the one array that the results fill, if they do
 
 
 def kernel_source(name: str, inputs: Sequence[Variable], formula: Formula) -> tuple[str, set[str]]:
@@ -48,10 +49,13 @@ def kernel_source(name: str, inputs: Sequence[Variable], formula: Formula) -> tu
 
     shapes = ",".join(axes(axis_keys(variable)) for variable in inputs)
     outputs = ",".join([axes(length for _, length in formula.axes)] * len(values))
+    outputs = str(list(formula.stack)).replace(" ", "") if formula.stack else outputs
     parameters = [f"{printer.name(v.symbol)}: {'Array' if v.sizes else 'Real'}" for v in inputs]
     parameters += [f"{printer.name(index)}: Real" for index, _ in formula.axes]
+    options = f", floor={formula.floor}" if formula.floor else ""
+    options += ", sparse=True" if formula.stack and 3 * results.count(sp.S.Zero) > len(results) else ""
     lines = [
-        f'@kernel("{shapes}->{outputs}"{f", floor={formula.floor}" if formula.floor else ""})',
+        f'@kernel("{shapes}->{outputs}"{options})',
         f"def {name}({', '.join(parameters)}) -> Real:",
         *(f"    {line}" for line in printer.lines),
         f"    return {', '.join(value.text for value in values)}",

@@ -14,6 +14,7 @@ from derivations import terms as ours
 from derivations.terms import children, is_matrix, subterms, with_children
 from numeric.codegen.kernels import Formula, kernel_source
 from numeric.codegen.names import RESERVED, CompileError, Namer
+from numeric.codegen.outlines import free_in, holds, outline
 from numeric.codegen.products import multiplied
 from numeric.codegen.stable import stabilised
 from numeric.codegen.terms import Element, MatrixFunction, Member, Pivot, Variable, own_axes, size_solved
@@ -58,7 +59,7 @@ class Body:
             support=formula.support and formula.support._replace(fact=self._elements(formula.support.fact)),
         )
         parts = [*formula.results, *(r.fact for r in formula.requirements), *(formula.support or ()), *also]
-        used = sp.Tuple(*parts).free_symbols - {index for index, _ in formula.axes}
+        used = free_in(*parts) - {index for index, _ in formula.axes}
         lengths = {length for _, length in formula.axes}
         inputs = [v for symbol, v in self.variables.items() if symbol in used or lengths & set(v.sizes)]
         sizes = [size for variable in inputs for size in variable.sizes if size is not None]
@@ -112,7 +113,7 @@ class Body:
 
     def _without_matrices(self, term: Any) -> Any:
         """The term with all that takes linear algebra computed beforehand, and read from variables."""
-        if not any(is_matrix(part) or isinstance(part, _RANKED) for part in subterms(term)):
+        if not (outline(term).has_matrix or holds(term, _RANKED)):
             return term
         if is_matrix(term):
             if term.shape != (1, 1):
@@ -276,7 +277,7 @@ class Body:
         if isinstance(term, Member):
             return self._member(term)
         if isinstance(term, sp.MatrixBase):
-            entries = self.kernel_call(Formula(list(term)))
+            entries = self.kernel_call(Formula(term.flat()))
             return f"la.stacked({entries}, {own_axes(term.shape)})" if rank else entries
         if isinstance(term, sp.MatAdd):
             return self._sum(term, rank)

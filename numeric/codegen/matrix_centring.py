@@ -14,6 +14,7 @@ from typing import Any
 import sympy as sp
 
 from derivations.terms import SumOver, bottom_up, children, is_matrix, subterms, with_children
+from numeric.codegen.outlines import holds
 from numeric.codegen.terms import Member, Pivot
 from numeric.codegen.words import as_word
 
@@ -23,7 +24,7 @@ Monomial = tuple[sp.Expr, list[Any]]
 
 
 def centred_matrices(term: Any) -> Any:
-    if not any(isinstance(part, Member) for part in subterms(term)):
+    if not holds(term, Member):
         return term
     may_cancel = isinstance(term, sp.MatAdd) or (isinstance(term, sp.MatMul) and term.has(sp.OneMatrix))
     if (

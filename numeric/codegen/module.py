@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import ast
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,16 +10,20 @@ from typing import Any
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
-from derivations.terms import Binder, Column, Each, contains, is_matrix
+from derivations.terms import Binder, Column, Each, Family, contains, is_matrix
 from numeric.codegen.kernels import Formula, Support
 from numeric.codegen.matrices import FROM_MATRICES, Body, table_of
 from numeric.codegen.matrix_centring import centred_matrices
+from numeric.codegen.names import CompileError
+from numeric.codegen.outlines import free_in, holds
 from numeric.codegen.printer import KERNEL_NAMES
-from numeric.codegen.terms import Requirement, UnlessMissing, Variable, size_solved
+from numeric.codegen.terms import Requirement, Stacked, UnlessMissing, Variable, size_solved
 from numeric.codegen.translate import Translator
 from numeric.runtime import foreign, vocabulary
 
 _NESTS = (dict, tuple, list, sp.Tuple)
+_WIDE = 8  # scalars, from which on a kernel fills one array with them
+_NAME = re.compile(r'''"""(?:\\.|[^"\\])*"""|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\.\w+|\w+ ?=[^=]|(\w+)''')
 _IMPORTS = {
     "Any": "from typing import Any",
     "np": "import numpy as np",
@@ -46,6 +50,8 @@ class Function:
     takes_columns: bool = False  # whether a vector may also be passed as a matrix with one column
     semidefinite: Mapping[Any, str] = field(default_factory=dict)  # as `covariances`, each with its name
     invertible: Mapping[Any, str] = field(default_factory=dict)
+    origin: int | None = None  # of the subscripts of an `IndexedBase`
+    batch: str | None = "first"  # as for `lambdify`
 
 
 def module_source(doc: str, functions: Sequence[Function]) -> str:
@@ -57,7 +63,7 @@ def module_source(doc: str, functions: Sequence[Function]) -> str:
     )
     used = _names_read(code)
     runtime = {
-        "arrays": used & {"Floats", "Values"},
+        "arrays": used & {"Floats", "Values", "batch_first", "unpacked"},
         "foreign": used & {"mpmath_function", "scipy_function"},
         "kernel": used & {"kernel"},
         "vocabulary": _names_read("\n".join([declarations, *kernels])) & set(vars(vocabulary)),
@@ -74,8 +80,8 @@ def module_source(doc: str, functions: Sequence[Function]) -> str:
 
 
 def _names_read(source: str) -> set[str]:
-    names = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name))
-    return {name.id for name in names if isinstance(name.ctx, ast.Load)}
+    """Without its strings and attributes. Parsing it as Python would take as long as writing it did."""
+    return set(_NAME.findall(source))
 
 
 def _docstring(text: str, indent: str) -> str:
@@ -98,11 +104,28 @@ def leaves(nest: Any) -> list[Any]:
 def _nested(nest: Any, codes: Iterator[str]) -> str:
     """Code with the structure of `nest`, and the next of `codes` for each leaf."""
     if isinstance(nest, dict):
-        return f"{{{', '.join(f'{str(key)!r}: {_nested(part, codes)}' for key, part in nest.items())}}}"
+        return f"{{{', '.join(f'{_label(key)}: {_nested(part, codes)}' for key, part in nest.items())}}}"
     if not isinstance(nest, _NESTS):
         return next(codes)
     parts = ", ".join(_nested(part, codes) for part in nest)
     return f"[{parts}]" if isinstance(nest, list) else f"({parts}{',' * (len(nest) == 1)})"
+
+
+def _label(key: Any) -> str:
+    if isinstance(key, sp.Basic) and not key.is_Integer:
+        raise CompileError(f"cannot compile the key {key}: only text and whole numbers label results")
+    return repr(int(key) if isinstance(key, int | sp.Integer) else str(key))
+
+
+def _stacked(result: sp.Basic) -> sp.Basic:
+    if isinstance(result, sp.MatrixBase | sp.NDimArray) and result.shape and 0 not in result.shape:
+        entries = result.flat() if is_matrix(result) else result.reshape(len(result))
+        return Stacked(sp.Tuple(*result.shape), *entries)
+    return result
+
+
+def _is_array(term: Any) -> bool:
+    return is_matrix(term) or isinstance(term, Stacked)
 
 
 def _annotation(nest: Any) -> str:
@@ -110,6 +133,8 @@ def _annotation(nest: Any) -> str:
         return "dict[str, Any]" if isinstance(nest, dict) else "list[Any]"
     if isinstance(nest, _NESTS):
         return f"tuple[{', '.join(map(_annotation, nest)) or '()'}]"
+    if isinstance(nest, sp.NDimArray):
+        return "Floats"
     return "Floats" if is_matrix(nest) and nest.shape != (1, 1) else "Any" if _is_truth(nest) else "Values"
 
 
@@ -118,7 +143,7 @@ def _is_truth(term: Any) -> bool:
 
 
 def _takes_linear_algebra(term: Any) -> bool:
-    return contains(term, FROM_MATRICES, sp.MatMul, sp.MatAdd)
+    return holds(term, FROM_MATRICES, sp.MatMul, sp.MatAdd)
 
 
 def _entrywise(fact: Any, index: sp.Symbol, length: sp.Expr) -> Any:
@@ -130,16 +155,23 @@ def _entrywise(fact: Any, index: sp.Symbol, length: sp.Expr) -> Any:
     return fact
 
 
+def _sympy_takes_arrays(function: Function, expressions: Sequence[Any], translate: Translator) -> bool:
+    """Whether `sympy.lambdify` would make a function of many points, whose axes ours must then have too."""
+    entries = (entry for each in expressions if isinstance(each, Stacked) for entry in each.entries)
+    is_ours = function.origin == 1 or any(isinstance(arg, Family) for arg in leaves(function.args))
+    return not (is_ours or translate.open_ended()) and all(map(free_in, entries))
+
+
 class _Definition:
     """One function and the kernels that it calls."""
 
     def __init__(self, function: Function) -> None:
         self.function = function
         facts = [requirement.fact for requirement in function.requirements]
-        expressions = [sp.sympify(leaf, strict=True) for leaf in leaves(function.result)]
+        expressions = [_stacked(sp.sympify(leaf, strict=True)) for leaf in leaves(function.result)]
         facts += [*(function.support or ()), *function.covariances]
         facts += [*function.semidefinite, *function.invertible]
-        translate = Translator(leaves(function.args), [*expressions, *facts])
+        translate = Translator(leaves(function.args), [*expressions, *facts], function.origin)
         results = [centred_matrices(translate(expression)) for expression in expressions]
         self.formula = Formula(
             [],
@@ -159,11 +191,18 @@ class _Definition:
             variable for variable in self.arguments if variable.flat_axes and function.takes_columns
         ]
         self.as_columns = self.body.namer("as_columns")
+        self.batch_last = function.batch == "last" or (
+            function.batch is None and _sympy_takes_arrays(function, expressions, translate)
+        )
 
         ending = self._ending(results)
         for matrix in covariances:  # which checks those that the result has no need to factor
             self.body.factor(matrix)
         parameters, opening = self._parameters()
+        for variable in self.arguments if self.batch_last else ():
+            if variable.symbol in translate.indexed:
+                name = variable.name
+                opening.append(f"{name} = batch_first({name}, {name!r}, {len(variable.sizes)})")
         if self.body.lines or self.columns:
             checks = self._checks()
             read = _names_read("\n".join([*checks, *self.body.lines, *ending]))
@@ -187,7 +226,7 @@ class _Definition:
             name = _nested(arg, names)
             if isinstance(arg, _NESTS):
                 targets, name = name, self.body.namer("group")
-                unpacking.append(f"{targets} = {name}")
+                unpacking.append(f"{targets} = unpacked({name})")
                 parameters.append(f"{name}: Any")
             else:
                 default = self.function.defaults.get(arg)
@@ -221,31 +260,41 @@ class _Definition:
         if isinstance(nest, Column | sp.FunctionMatrix) and self.formula.requirements:
             return [f"return {self._table(results[0])}"]
 
-        scalars = [result for result in results if not is_matrix(result)]
+        scalars = [result for result in results if not _is_array(result)]
         # Even a constant takes the shape of the arguments.
         one_kernel = len(scalars) == len(results) and not any(map(_takes_linear_algebra, results))
         everything = [v.symbol for v in self.arguments if one_kernel or not v.sizes]
-        call = body.kernel_call(self.formula._replace(results=scalars), everything) if scalars else ""
+        stack = (len(scalars),) if len(scalars) >= _WIDE else ()
+        call = (
+            body.kernel_call(self.formula._replace(results=scalars, stack=stack), everything)
+            if scalars
+            else ""
+        )
+        call = f"unpacked({call})" if stack else call
         if not scalars:
             self._check(self.formula.requirements)
         plain = scalars and len(scalars) == len(results) and not any(map(_is_truth, results))
-        flat = (
-            isinstance(nest, tuple) and len(nest) > 1 and not any(isinstance(part, _NESTS) for part in nest)
-        )
-        if plain and (flat or not isinstance(nest, _NESTS)):
+        flat = isinstance(nest, tuple | list) and not any(isinstance(part, _NESTS) for part in nest)
+        if plain and not isinstance(nest, _NESTS):
             return [f"return {call}"]
+        if plain and flat and len(nest) > 1:
+            as_wanted = isinstance(nest, list) == bool(stack)
+            return [f"return {call}" if as_wanted else f"return (*{call},)" if stack else f"return [*{call}]"]
         names = [body.namer("result") for _ in scalars]
         unused = iter(names)
-        codes = [self._matrix(r, everything) if is_matrix(r) else next(unused) for r in results]
+        codes = [self._matrix(r, everything) if _is_array(r) else next(unused) for r in results]
         codes = [
             f"np.equal({code}, 1)" if _is_truth(r) else code for code, r in zip(codes, results, strict=True)
         ]
         return [f"{', '.join(names)} = {call}"] * bool(scalars) + [f"return {_nested(nest, iter(codes))}"]
 
     def _matrix(self, result: Any, everything: list[sp.Symbol]) -> str:
+        if isinstance(result, Stacked):
+            stack = tuple(map(int, result.lengths))
+            array = self.body.kernel_call(Formula(result.entries, stack=stack), everything)
+            return array if self.batch_last else f"batch_first({array}, 'the result', {len(stack)})"
         if isinstance(result, sp.MatrixBase):
-            entries = self.body.kernel_call(Formula(list(result)), everything)
-            return f"la.stacked({entries if len(result) > 1 else f'[{entries}]'}, {result.shape})"
+            return f"np.empty({result.shape})"
         value = self.body.matrix(result)
         if any(value == variable.name for variable in self.arguments) or isinstance(
             result, sp.Transpose | sp.MatrixSlice

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import Any
 
 # What the body of a generated function refers to, besides names that begin with an underscore.
-RESERVED = frozenset({"type", "np", "la"})
+RESERVED = frozenset({"type", "np", "la", "batch_first", "unpacked"})
 
 
 class CompileError(ValueError):
@@ -32,11 +32,13 @@ class Namer:
 
     def __init__(self, taken: Iterable[str] = ()) -> None:
         self.taken = set(taken)
+        self._counts: dict[str, int] = {}
 
     def __call__(self, wish: str) -> str:
-        name, count = wish, 1
+        name, count = wish, self._counts.get(wish, 1)
         while name in self.taken:
             count += 1
             name = f"{wish}_{count}"
         self.taken.add(name)
+        self._counts[wish] = count
         return name

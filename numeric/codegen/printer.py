@@ -5,19 +5,24 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cmp_to_key
 from typing import Any, NamedTuple
 
 import sympy as sp
 from sympy.core.relational import Relational
+from sympy.functions.elementary.hyperbolic import HyperbolicFunction
+from sympy.functions.elementary.trigonometric import InverseTrigonometricFunction, TrigonometricFunction
 from sympy.logic.boolalg import Boolean, BooleanAtom
 
 from derivations.terms import Binder, Each, ProductOver, SumOver, Whole, children, is_matrix, to_sympy
 from numeric.codegen import functions
 from numeric.codegen.names import CompileError, Namer
+from numeric.codegen.outlines import free_in, holds, outline
 from numeric.codegen.stable import without_cancellation
 from numeric.codegen.terms import (
     Element,
     Finite,
+    Infinity,
     Log1p,
     Pivot,
     Provided,
@@ -31,8 +36,18 @@ from numeric.runtime import vocabulary
 KERNEL_NAMES = frozenset([*vars(vocabulary), "abs", *functions.FOREIGN_NAMES])
 _COMPARISON, _SUM, _PRODUCT, _POWER, _ATOM = range(5)
 _LOOPS = {SumOver: "total", RoughSum: "rough_total", ProductOver: "product", Each: "every"}
+_SMOOTH = (
+    sp.exp,
+    sp.log,
+    sp.erf,
+    sp.erfc,
+    TrigonometricFunction,
+    InverseTrigonometricFunction,
+    HyperbolicFunction,
+)
 _LONGEST_POWER = 64  # by repeated squaring; a higher one goes through logarithms
 _LONGEST_INLINE = 70  # characters
+_LONGEST_CHAIN = 8  # terms
 
 
 class Code(NamedTuple):
@@ -77,6 +92,8 @@ class Printer:
     def _count(self, terms: Iterable[sp.Basic]) -> None:
         for term in terms:
             self._uses[term] += 1
+            if (exponent := _exponent(term)).is_negative and exponent != -1:  # it is printed as a divisor
+                self._count([term.base**-exponent])
             if self._uses[term] == 1:
                 self._count(children(term))
 
@@ -99,7 +116,7 @@ class Printer:
                 reading = f"{self.name(variable.symbol)}.size({axis or ''})"
                 first.setdefault(key, reading)
         sizes = [size for size in first if isinstance(size, sp.Basic)]
-        used = sp.Tuple(*terms, *(size for size in sizes if not size.is_Symbol)).free_symbols
+        used = free_in(*terms, *(size for size in sizes if not size.is_Symbol))
         unknown = sp.Tuple(*sizes).free_symbols - set(self._pace)
         unchecked = []
         for size in sorted(sizes, key=lambda size: not size.is_Symbol):
@@ -119,8 +136,8 @@ class Printer:
         return {size: axis_namer(size.name if isinstance(size, sp.Symbol) else "n") for size in first}
 
     def code(self, term: Any) -> Code:
-        shareable = not term.is_Atom and term.free_symbols.isdisjoint(self._open)
-        key = (term, self._guarded and term.has(Element))
+        shareable = not term.is_Atom and outline(term).free.isdisjoint(self._open)
+        key = (term, self._guarded and holds(term, Element))
         if shareable and key in self._printed:
             return self._printed[key]
         code = self._number(term)
@@ -132,13 +149,15 @@ class Printer:
                     ],
                     code,
                 )
-            elif len(code.text) > (12 if self._uses[term] > 1 else _LONGEST_INLINE) and self._is_inner(term):
+            elif self._deserves_a_name(term, len(code.text)):
                 code = self.named("t", code)
             self._printed[key] = code
         return code
 
-    def _is_inner(self, term: sp.Basic) -> bool:
-        return self._uses[term] > 1 or not isinstance(term, sp.Add | sp.Mul)
+    def _deserves_a_name(self, term: sp.Basic, length: int) -> bool:
+        if self._uses[term] > 1:
+            return length > 12 or self._uses[term] > 4
+        return length > _LONGEST_INLINE and not isinstance(term, sp.Add | sp.Mul)
 
     def _number(self, term: Any) -> Code:
         if is_matrix(term):
@@ -154,6 +173,8 @@ class Printer:
             return Code(
                 self.name(term.array) + (f".get({subscripts})" if self._guarded else f"[{subscripts}]")
             )
+        if isinstance(term, Infinity):
+            return _constant(sp.oo * term.args[0])
         if isinstance(term, Pivot):
             return self._loop("pivot", term.args[0])
         if type(term) in _LOOPS:
@@ -202,9 +223,9 @@ class Printer:
     def _order(self, term: sp.Basic) -> Any:
         paces = [
             len(self._pace) + 1 + self._open.index(s) if s in self._open else self._pace.get(s, 0)
-            for s in term.free_symbols
+            for s in outline(term).free
         ]
-        return sorted(paces, reverse=True), sp.default_sort_key(term)
+        return sorted(paces, reverse=True), _in_sympys_order(term)
 
     def _traced(self, term: sp.Basic) -> Code:
         """A number that is not a Python constant, so that arithmetic on it is the runtime's."""
@@ -212,7 +233,12 @@ class Printer:
         return call("number", code) if term.is_Number and not code.text.endswith(")") else code
 
     def _sum(self, term: sp.Add) -> Code:
-        parts = sorted(term.args, key=self._order)
+        return self._added(sorted(term.args, key=self._order))
+
+    def _added(self, parts: list[sp.Expr]) -> Code:
+        if len(parts) > _LONGEST_CHAIN:  # in halves, so that a term passes through fewer roundings
+            first, second = self._added(parts[: len(parts) // 2]), self._added(parts[len(parts) // 2 :])
+            return Code(f"({first.text}) + ({second.text})", _SUM)
         negative = [part.as_coeff_Mul()[0].is_negative for part in parts]
         if negative[0] and not negative[1]:  # the first two commute exactly
             parts[:2], negative[:2] = parts[1::-1], negative[1::-1]
@@ -302,6 +328,9 @@ class Printer:
             return Code(f"~{self.condition(fact.args[0]).within(_ATOM)}")
         if isinstance(fact, sp.Eq | sp.Ne):
             return call("equal" if isinstance(fact, sp.Eq) else "~equal", *map(self.code, fact.args))
+        if isinstance(fact, Relational) and _is_close_call(fact):
+            gap = call("denoised", self.code(fact.lhs - fact.rhs))
+            return Code(f"{gap.text} {fact.rel_op} 0", _COMPARISON)
         if isinstance(fact, Relational):
             left = self._traced(fact.lhs) if fact.rhs.is_Number else self.code(fact.lhs)
             return Code(f"{left.text} {fact.rel_op} {self.code(fact.rhs).text}", _COMPARISON)
@@ -320,13 +349,32 @@ class Printer:
             )
         if isinstance(fact, sp.Contains) and isinstance(fact.args[1], sp.Interval | sp.FiniteSet | sp.Union):
             return self.condition(fact.args[1].as_relational(fact.args[0]))
-        if isinstance(fact, sp.Xor | sp.ITE | sp.Implies | sp.Equivalent):
+        chooses_numbers = isinstance(fact, sp.ITE) and any(part.is_Symbol for part in fact.args[1:])
+        if isinstance(fact, sp.Xor | sp.ITE | sp.Implies | sp.Equivalent) and not chooses_numbers:
             return self.condition(fact.to_nnf(simplify=False))
         raise CompileError(f"cannot compile the condition {fact}")
 
 
+@cmp_to_key
+def _in_sympys_order(a: sp.Basic, b: sp.Basic) -> int:
+    """Its keys are slow to make, so only a tie makes them."""
+    first, second = sp.default_sort_key(a), sp.default_sort_key(b)
+    return -1 if first < second else int(first != second)
+
+
 def _exponent(factor: sp.Expr) -> sp.Expr:
     return factor.exp if isinstance(factor, sp.Pow) and factor.exp.is_Number else sp.S.One
+
+
+def _is_close_call(order: Relational) -> bool:
+    """Whether its sides can round to one double over a whole range, as cos(x) and 1 do near 0.
+
+    Others are compared as doubles, so that 10 * x > 1 fails at 0.1, which stands for a tenth.
+    """
+    if 0 in order.args or holds(order, Infinity):
+        return False
+    shared = set(sp.Add.make_args(order.lhs)) & set(sp.Add.make_args(order.rhs))
+    return bool(shared) or any(holds(side, *_SMOOTH) and not side.is_number for side in order.args)
 
 
 def _is_logarithm(factor: sp.Expr) -> bool:

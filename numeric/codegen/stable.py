@@ -6,19 +6,26 @@ ordinary points on the fast path.
 
 from __future__ import annotations
 
+from functools import lru_cache
 from itertools import permutations
 from typing import Any
 
 import sympy as sp
 
-from derivations.terms import ProductOver, SumOver, bottom_up
+from derivations.terms import ProductOver, SumOver, children, with_children
+from numeric.codegen.outlines import REMEMBERED, holds
 from numeric.codegen.terms import Erfc, ErfDifference, Expm1, Log1p
 
 _MOST_TERMS = 8  # of a sum that is searched for pairs
 
 
+@lru_cache(maxsize=REMEMBERED)
 def stabilised(term: sp.Basic) -> Any:
-    return bottom_up(term, lambda part: log_of(part.args[0]) if isinstance(part, sp.log) else part)
+    if not holds(term, sp.log):
+        return term
+    if (parts := tuple(map(stabilised, children(term)))) != children(term):
+        term = with_children(term, parts)
+    return log_of(term.args[0]) if isinstance(term, sp.log) else term
 
 
 def _in_gammas(term: Any) -> Any:
@@ -97,8 +104,9 @@ def without_cancellation(term: Any) -> Any:
 
 def _joined(first: sp.Expr, second: sp.Expr) -> sp.Expr | None:
     """Their sum, if one is a weight times a function and the other is a value that this comes near."""
-    for function in sp.Mul.make_args(second):
-        if function.is_number or not isinstance(function, sp.Function | sp.Pow):
+    unmatched = [x for x in sp.Mul.make_args(second) if x not in sp.Mul.make_args(first) and not x.is_number]
+    for function in unmatched if len(unmatched) == 1 else ():  # the weight must be in both
+        if not isinstance(function, sp.Function | sp.Pow):
             continue
         weight = second / function
         if (rest := _less(function, -first / weight)) is not None:

@@ -53,6 +53,25 @@ class MatrixFunction(Operator):
     """`MatrixFunction(A, Str("expm"))`, by its name in scipy.linalg."""
 
 
+class Stacked(Operator):
+    """A written-out matrix or array that is a result: `Stacked(Tuple(*lengths), *entries)`."""
+
+    binds_nothing = True
+    lengths = argument(0)
+
+    @classmethod
+    def value_shape(cls, *args: Any) -> Shape | None:
+        return None
+
+    @property
+    def entries(self) -> tuple[Expr, ...]:
+        return self.args[1:]
+
+
+class Infinity(Operator):
+    """`Infinity(sign)` in a comparison, which SymPy would decide as if no argument could be infinite."""
+
+
 class Log1p(Operator):
     pass
 

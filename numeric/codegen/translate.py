@@ -6,11 +6,13 @@ binders with indices named by depth, and each array knows the lengths of its axe
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 from typing import Any
 
 import sympy as sp
+from sympy.codegen import cfunctions
 from sympy.core.relational import Relational
 from sympy.core.symbol import Str
 from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
@@ -19,21 +21,35 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from derivations import terms as ours
 from derivations.terms import children, is_matrix, with_children
 from numeric.codegen.names import CompileError, Namer, python_name
-from numeric.codegen.terms import Element, MatrixFunction, Member, Variable, own_axes, size_solved
+from numeric.codegen.outlines import free_in, holds
+from numeric.codegen.terms import Element, Infinity, MatrixFunction, Member, Variable, own_axes, size_solved
 
 _BINDERS = {sp.Sum: ours.SumOver, sp.Product: ours.ProductOver}
 _MATRIX_FUNCTIONS = {sp.exp: "expm", sp.log: "logm", sp.sin: "sinm", sp.cos: "cosm"}
 _KEPT_ASSUMPTIONS = ("positive", "negative", "nonnegative", "nonpositive", "integer")
+_UNWORKED = (
+    sp.Integral,
+    sp.Derivative,
+    sp.Limit,
+    sp.Subs,
+    ours.Binder,
+    ours.Call,
+    ours.Deriv,
+    sp.IndexedBase,
+)
 Ranges = Mapping[sp.Basic, tuple[Any, Any]]
 
 
 class Translator:
     """Call it on each expression; then `variables()` describes the arguments."""
 
-    def __init__(self, args: Sequence[Any], expressions: Sequence[sp.Basic]) -> None:
+    def __init__(self, args: Sequence[Any], expressions: Sequence[sp.Basic], origin: int | None) -> None:
         if len(set(args)) < len(args):
             raise CompileError("an argument is listed twice")
         self.namer = Namer()
+        self._asked_origin = origin
+        self.indexed: dict[sp.Symbol, Any] = {}  # the arrays that are SymPy's, and no terms of ours
+        self._done: dict[sp.Basic, Any] = {}
         self.symbols = {arg: _real_symbol(self.namer(python_name(arg)), arg) for arg in args}
         self.arguments = list(self.symbols.values())
         self._arrays: set[sp.Symbol] = set()
@@ -44,9 +60,18 @@ class Translator:
         for arg in args:
             if isinstance(arg, sp.MatrixSymbol | sp.IndexedBase | ours.Family):
                 self._declare(arg)
+            elif isinstance(arg, sp.DeferredVector):
+                self._declare(base := sp.IndexedBase(sp.Symbol(arg.name)))
+                self._declare_entries(base, expressions)
         for expression in expressions:
             for base, subscripts, ranges, guarded in _subscripted(expression, {}, False, self.symbols):
                 self._note(base, subscripts, ranges, guarded)
+
+    def _declare_entries(self, base: sp.IndexedBase, expressions: Sequence[sp.Basic]) -> None:
+        """Those of a `DeferredVector` are symbols with names such as x[0]."""
+        for symbol in free_in(*expressions):
+            if found := re.fullmatch(rf"{re.escape(base.name)}\[(\d+)\]", getattr(symbol, "name", "")):
+                self._done[symbol] = Element(self._symbol(base), int(found[1]))
 
     def _symbol(self, variable: Any) -> sp.Symbol:
         """Arguments match by name too, so that assumptions on one copy of a symbol do no harm."""
@@ -65,6 +90,8 @@ class Translator:
     def _declare(self, base: Any) -> sp.Symbol:
         array = self._symbol(base)
         self._arrays.add(array)
+        if isinstance(base, sp.IndexedBase):
+            self.indexed[array] = base
         shape = base.member_shape if isinstance(base, ours.Family) else base.shape
         if shape is not None:
             (self._declared if isinstance(base, sp.IndexedBase) else self._shapes)[array] = tuple(
@@ -83,7 +110,21 @@ class Translator:
                 reach.append((_extreme(subscript, ranges, 0), _extreme(subscript, ranges, 1)))
 
     def _origin(self, array: sp.Symbol, axis: int) -> int:
-        return 0 if any(least == 0 for least, _ in self._reach.get((array, axis), ())) else 1
+        """A family counts from 1, unless it has a member 0, as a process that starts from x_0 has."""
+        if array in self.indexed:
+            return self._asked_origin or 0
+        return 0 if self._reaches_zero(array, axis) else 1
+
+    def _reaches_zero(self, array: sp.Symbol, axis: int) -> bool:
+        return any(least == 0 for least, _ in self._reach.get((array, axis), ()))
+
+    def open_ended(self) -> list[tuple[sp.Symbol, int]]:
+        """The axes of SymPy's arrays along which a subscript runs to a size that is no argument."""
+        return [
+            (array, axis)
+            for (array, axis), reach in self._reach.items()
+            if array in self.indexed and free_in(*(self(most) for _, most in reach)) - set(self.arguments)
+        ]
 
     def variables(self) -> list[Variable]:
         """The arguments. Any other symbol must be a length of one of them."""
@@ -94,6 +135,12 @@ class Translator:
             {str(known) for known, symbol in self.symbols.items() if symbol in unknown - solved}
         ):
             raise CompileError(f"{', '.join(missing)} must be among the arguments")
+        for array, axis in self.open_ended() if self._asked_origin is None else ():
+            if not self._reaches_zero(array, axis):
+                raise CompileError(
+                    f"the subscripts of {self.indexed[array]} count from 0, but these never reach 0 and "
+                    "their end is read from the array: pass origin=1 to count from 1, or origin=0 not to"
+                )
         return variables
 
     def _variable(self, array: sp.Symbol) -> Variable:
@@ -115,10 +162,16 @@ class Translator:
         return solved[0][0] + max(0, *(offset for size, offset in solved if size == solved[0][0]))
 
     def __call__(self, term: Any, bound: Mapping[sp.Basic, sp.Expr] | None = None) -> Any:
-        bound = bound or {}
         term = sp.sympify(term, strict=True)
-        if term in bound:
-            return bound[term]
+        if bound:
+            return bound[term] if term in bound else self._translated(term, bound)
+        if (done := self._done.get(term)) is None:
+            done = self._done[term] = self._translated(term, {})
+        return done
+
+    def _translated(self, term: Any, bound: Mapping[sp.Basic, sp.Expr]) -> Any:
+        if isinstance(term, sp.Symbol) and term in self._done:
+            return self._done[term]
         if isinstance(term, sp.MatrixSymbol):
             return Member(self._declare(term), *map(self, term.shape))
         if isinstance(term, sp.Idx):
@@ -128,6 +181,8 @@ class Translator:
         if isinstance(term, sp.Indexed | ours.Entry):
             array = self._symbol(term.args[0])
             subscripts = [self(s, bound) - self._origin(array, axis) for axis, s in enumerate(term.indices)]
+            if array in self.indexed and any(place.is_number and place.is_negative for place in term.indices):
+                raise CompileError(f"cannot compile {term}: its subscript counts from the end")
             return (
                 Member(array, *self._shapes[array], *subscripts)
                 if is_matrix(term)
@@ -142,10 +197,9 @@ class Translator:
             i, j = (self._index(len(bound) + n, nonnegative=True) for n in (0, 1))
             body = self(term.lamda.expr, {**bound, **dict(zip(term.lamda.variables, (i, j), strict=True))})
             return sp.FunctionMatrix(rows, columns, sp.Lambda((i, j), body))
-        if isinstance(
-            term,
-            sp.Integral | sp.Derivative | sp.Limit | ours.Binder | ours.Call | ours.Deriv | sp.IndexedBase,
-        ):
+        if isinstance(term, cfunctions.isinf | cfunctions.isnan):  # real symbols would decide these at once
+            raise CompileError(f"cannot compile the condition {term}")
+        if isinstance(term, _UNWORKED):
             raise CompileError(f"cannot compile {term}: it has to be worked out first")
         return _rebuilt(term, [self(part, bound) for part in children(term)])
 
@@ -191,7 +245,7 @@ def _as_binder(term: Any) -> Any:
 
 def _subscripted(term: Any, ranges: Ranges, guarded: bool, arguments: Mapping[Any, Any]) -> Iterator[Any]:
     """Each use of an array, with the ranges of the indices around it and whether it stands in a branch."""
-    if term in arguments and not term.free_symbols & set(ranges):
+    if not holds(term, sp.Indexed, ours.Entry) or (term in arguments and not term.free_symbols & set(ranges)):
         return
     parts = children(term)
     if isinstance(term, sp.Indexed | ours.Entry):
@@ -243,12 +297,16 @@ def _spelled_out(term: Any) -> Any:
 def _rebuilt(term: Any, parts: list[Any]) -> Any:
     if not parts:
         return term
+    if isinstance(term, sp.exp) and not is_matrix(parts[0]) and not holds(parts[0], sp.log):
+        return sp.exp(parts[0], evaluate=False)  # which SymPy is slow to find that it cannot simplify
     if isinstance(term, sp.Function | sp.Add | sp.Mul | sp.Pow | Relational) and not is_matrix(term):
         parts = [sp.Trace(part) if is_matrix(part) and part.shape == (1, 1) else part for part in parts]
         if term.func in _MATRIX_FUNCTIONS and is_matrix(parts[0]):
             return MatrixFunction(parts[0], Str(_MATRIX_FUNCTIONS[term.func]))
         if isinstance(term, sp.Add | sp.Mul) and any(map(is_matrix, parts)):
             return (sp.MatAdd if term.is_Add else sp.MatMul)(*parts)
+    if isinstance(term, Relational):
+        parts = [Infinity(sp.sign(part)) if ours.is_infinite(part) else part for part in parts]
     if isinstance(term, sp.MatrixSlice):
         return sp.MatrixSlice(parts[0], *map(tuple, parts[1:]))
     # A requirement such as sigma > 0 must survive the assumption that it holds.

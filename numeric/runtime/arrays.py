@@ -13,6 +13,10 @@ Values: TypeAlias = "float | Floats"  # a float if no argument has a batch
 READ_IN_PLACE = frozenset(map(np.dtype, "dfqlihbQLIHB?"))
 
 
+class NotReal(TypeError):
+    """An argument holds complex numbers, symbols or other objects that other code might compute with."""
+
+
 def as_real_array(value: Any, name: str) -> np.ndarray[Any, Any]:
     """An array of a type that compiled code reads. Masked and missing entries become NaN."""
     if type(value) is np.ndarray and value.dtype in READ_IN_PLACE:
@@ -29,10 +33,25 @@ def as_real_array(value: Any, name: str) -> np.ndarray[Any, Any]:
         if array.dtype.kind in "fiu" or (array.dtype.kind == "O" and all(map(_is_number, array.flat))):
             return array.astype(float)
     except (TypeError, ValueError) as error:
-        raise TypeError(f"{name} must be a real number or an array of them: {error}") from None
-    raise TypeError(
+        raise NotReal(f"{name} must be a real number or an array of them: {error}") from None
+    raise (NotReal if array.dtype.kind in "cO" and value is not None else TypeError)(
         f"{name} must be a real number or an array of them, not {type(value).__name__} ({array.dtype})"
     )
+
+
+def unpacked(group: Any) -> Any:
+    """The members of a group of arguments or results, which an array holds along its first axis."""
+    if type(group) is np.ndarray:
+        return group.tolist() if group.ndim == 1 else list(group)
+    return group
+
+
+def batch_first(value: Any, name: str, rank: int) -> Any:
+    """A view with the first `rank` axes last."""
+    array = value if type(value) is np.ndarray else as_real_array(value, name)
+    if array.ndim <= rank:
+        return array
+    return array.transpose(*range(rank, array.ndim), *range(rank))
 
 
 def _is_number(value: object) -> bool:

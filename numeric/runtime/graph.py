@@ -18,16 +18,18 @@ Nodes: TypeAlias = "tuple[Node, ...]"
 
 _WHOLE = ("integer", "index", "length")  # the first marks what was read from an array of integers
 _interned: WeakValueDictionary[Hashable, Node] = WeakValueDictionary()
+_NO_INDICES: frozenset[Node] = frozenset()
 
 
 class Node:
     """One operation on doubles (`real`), truth values (`mask`) or 64-bit integers (`bits`)."""
 
-    __slots__ = ("__weakref__", "args", "free", "kind", "looped", "op", "passes", "tag")
+    __slots__ = ("__weakref__", "args", "free", "kind", "known", "looped", "op", "passes", "tag")
     op: str
     args: Nodes
     tag: Any
     kind: Kind
+    known: float | None  # the value, if this is a constant
     free: frozenset[Node]  # the loop indices on which the value depends
     looped: bool  # whether a loop must finish before it is known
     passes: int  # of a fold: the longest chain of passes over the data that must end before it can begin
@@ -35,21 +37,21 @@ class Node:
     def __new__(cls, op: str, *args: Node, tag: Any = None, kind: Kind = "real") -> Node:
         key = (op, args, tag, kind)
         if (self := _interned.get(key)) is None:
-            self = _interned[key] = super().__new__(cls)
+            self = super().__new__(cls)
             self.op, self.args, self.tag, self.kind = key
-            self.free = frozenset().union(*(arg.free for arg in args))
-            self.looped = op == "fold" or any(arg.looped for arg in args)
+            self.known = float.fromhex(tag) if op == "constant" else None
+            free, looped = _NO_INDICES, op == "fold"
+            for arg in args:
+                free = free if arg.free <= free else free | arg.free if free else arg.free
+                looped |= arg.looped
+            self.free, self.looped = free, looped
             if op == "index":
                 self.free |= {self}
             elif op == "fold":
                 self.free -= {args[0]}
                 self.passes = _passes_before(self)
+            _interned[key] = self
         return self
-
-    @property
-    def known(self) -> float | None:
-        """The value, if this is a constant."""
-        return float.fromhex(str(self.tag)) if self.op == "constant" else None
 
     def with_args(self, *args: Node) -> Node:
         """The same operation on others, with the logic that is then known worked out."""
@@ -233,7 +235,8 @@ class Loop(NamedTuple):
     depth: int
     # "lanes" is vectorised even if loops run inside it; "short" has a few terms and runs inside such a
     # loop; "sample" looks at a few terms beforehand, and so does not count as a pass over the data.
-    role: Literal["plain", "lanes", "short", "sample"] = "plain"
+    # A "narrow" one has a long body, which is emitted once, for one vector; a "serial" one has no lanes.
+    role: Literal["plain", "lanes", "short", "sample", "narrow", "serial"] = "plain"
 
 
 def index(start: Node, stop: Node, loop: Loop) -> Node:

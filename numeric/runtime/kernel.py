@@ -12,8 +12,9 @@ import numpy as np
 
 from numeric.runtime.arrays import READ_IN_PLACE, as_real_array
 from numeric.runtime.calls.callables import Function, planned
-from numeric.runtime.calls.plans import Plan, Repairs, Stage
-from numeric.runtime.loops import native
+from numeric.runtime.calls.plans import Answer, Plan, Repairs, Stage
+from numeric.runtime.loops import last_resort, native
+from numeric.runtime.loops.early import EarlyCalls
 from numeric.runtime.loops.layouts import Formula, Layout, arrange
 from numeric.runtime.loops.program import MOST_PARTIAL_SUMS, REPAIRS, Pass
 from numeric.runtime.simd import LANES
@@ -23,29 +24,39 @@ _MOST_SHARES = 240
 _PER_NUMBER, _PER_OPERATION = 0.1, 0.015  # nanoseconds
 
 
-def kernel(signature: str, *, floor: float = 0.0) -> Callable[[Callable[..., Any]], Function]:
+def kernel(
+    signature: str, *, floor: float = 0.0, sparse: bool = False
+) -> Callable[[Callable[..., Any]], Function]:
     """Declare a formula, with the axes of its arguments and results as for a NumPy gufunc: "(K),()->()".
 
     If the results have axes, the formula takes an index into each after its arguments.
+    With "->[2,3]" its six results fill one array, whose batch comes last. That starts as zeros if `sparse`.
     Results are accurate to 1e-11 of max(floor, |value|).
     """
     sizes, results = (
         tuple(tuple(re.findall(r"\w+", axes)) for axes in re.findall(r"\((.*?)\)", side))
         for side in signature.split("->")
     )
+    stack = tuple(map(int, re.findall(r"\d+", signature.partition("[")[2])))
+    results = results or ((),)
 
     def declare(function: Callable[..., Any]) -> Function:
         names = function.__code__.co_varnames[: len(sizes)]
-        formula = Formula(function, names, sizes, len(results), results[0], floor)
+        formula = Formula(function, names, sizes, len(results), results[0], floor, stack, sparse)
         compiled = cache(partial(native.compiled, formula))
         repairs = cache(lambda layout: Repairs(lambda n: compiled(layout, list(REPAIRS)[n]).address))
-        return planned(names, partial(_plan, formula, compiled, repairs))
+        return planned(
+            names,
+            partial(_plan, formula, EarlyCalls(formula), compiled, repairs),
+            partial(last_resort.at_integers, formula),
+        )
 
     return declare
 
 
 def _plan(
     formula: Formula,
+    early: EarlyCalls,
     compiled: Callable[[Layout, Pass], native.Task],
     repairs: Callable[[Layout], Repairs],
     args: Sequence[Any],
@@ -53,10 +64,12 @@ def _plan(
     for place, arg in enumerate(args):
         if isinstance(arg, np.ndarray) and arg.dtype not in READ_IN_PLACE:
             return [*args[:place], as_real_array(arg, formula.names[place]), *args[place + 1 :]]
-    layout, extents, shape, views, item_size = arrange(formula, args)
+    layout, extents, shape, views, item_size = arrangement = arrange(formula, args)
     for place, (arg, view) in enumerate(zip(args, views, strict=True)):
         if view is None and isinstance(arg, np.ndarray) and arg.dtype != float:
             return [*args[:place], arg.astype(float), *args[place + 1 :]]
+    if (results := early.answer(args, arrangement)) is not None:
+        return Answer(results)
 
     grain = 8 * LANES if layout.flat else LANES if layout.across and layout.batch_axes == 1 else 1
 
@@ -71,14 +84,17 @@ def _plan(
         return Stage(task.address, rows, numbers * (_PER_NUMBER + _PER_OPERATION * task.weight), grain)
 
     # Threads share long sums. The shares depend on the size alone, and so does the result.
-    shares = 0 if extents or item_size < 4 * _SHARE else min(item_size // _SHARE, _MOST_SHARES)
+    shares = (
+        0 if extents or formula.stack or item_size < 4 * _SHARE else min(item_size // _SHARE, _MOST_SHARES)
+    )
     return Plan(
         views,
-        [shape] * formula.outputs,
+        [(*formula.stack, *shape)] * formula.outputs,
         [stage(Pass.PARTIAL, shares), Stage(compiled(layout, Pass.MERGED).address)]
         if shares
         else [stage(Pass.FAST, extents[0] if extents else 1)],
         scratch=[(shares, MOST_PARTIAL_SUMS)] if shares else [],
-        loops=extents,
+        loops=(math.prod(formula.stack), *extents) if formula.stack else extents,
         repairs=repairs(layout),
+        zeroed=formula.sparse,
     )

@@ -196,13 +196,17 @@ class Builder(ir.IRBuilder):
             self.store(value, self.select(mask, target, cgutils.alloca_once(self, value.type)))
             return
         pointer = self.inttoptr(address, shaped(POINTER, width_of(address)))
-        name = "masked.store" if width_of(address) == 1 else "masked.scatter"
         # On AMD's processors a masked store takes ten times as long as a plain one.
         with self.if_else(self.all(mask), likely=True) as branches:
             for branch, where in zip(branches, (mask.type([1] * width_of(mask)), mask), strict=True):
                 with branch:
-                    args = [value, pointer, INT32(1), where]
-                    self.intrinsic(name, ir.VoidType(), args, [value.type, pointer.type])
+                    self.write_lanes(pointer, value, where)
+
+    def write_lanes(self, pointer: ir.Value, value: ir.Value, mask: ir.Value) -> None:
+        name = "masked.store" if width_of(pointer) == 1 else "masked.scatter"
+        self.intrinsic(
+            name, ir.VoidType(), [value, pointer, INT32(1), self.truth(mask)], [value.type, pointer.type]
+        )
 
     def to_double(self, value: ir.Value, dtype: Any) -> ir.Value:
         if AVX2 and dtype.kind == "i" and dtype.itemsize == 8 and width_of(value) > 1:

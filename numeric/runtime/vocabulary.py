@@ -86,6 +86,8 @@ lambertw = _on_numbers(special.lambertw)
 erf_difference = _on_numbers(special.erf_difference)
 power = _on_numbers(special.power)
 weighted = _on_numbers(lambda weight, logarithm, *inputs: weight.weighted(logarithm, inputs))
+modulo = _on_numbers(special.modulo)
+denoised = _on_numbers(lambda x: x.denoised())
 equal = _on_numbers(lambda a, b: a.equals(b))
 
 

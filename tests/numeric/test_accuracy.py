@@ -14,6 +14,8 @@ from scipy import stats
 import numeric
 from tests.numeric.oracles import ORACLES, TOLERANCE, error
 
+pytestmark = pytest.mark.usefixtures("both_ways")
+
 REGIMES = [(name, regime) for name, oracle in ORACLES.items() for regime in oracle.regimes]
 x = sp.Symbol("x", real=True)
 

@@ -25,6 +25,8 @@ from scipy import stats
 import numeric
 from numeric.runtime.calls import machine, threads
 
+pytestmark = pytest.mark.usefixtures("compiled")
+
 GRID = np.arange(-12.0, 12).reshape(2, 3, 4) / 4
 LARGE = np.random.default_rng(0).normal(size=1_000_003)
 
@@ -248,6 +250,9 @@ def test_a_second_process_loads_from_the_cache_and_imports_no_sympy(tmp_path):
     program = """if True:
         import sys, numeric
         from numeric.runtime.calls import machine
+        from numeric.runtime.loops import early
+        [numeric.entropy([0.5, 0.5], 2) for _ in range(early.CALLS)]
+        assert not machine._alive
         functions = [getattr(numeric, name) for name in numeric.__all__ if name != "lambdify"]
         print(numeric.entropy([0.5, 0.5], 2), "sympy" in sys.modules, len(machine._alive[0].stats.cache_hits))
         print(numeric.get_num_threads())
@@ -273,4 +278,4 @@ def test_it_works_with_nowhere_to_write_a_cache(tmp_path):
         "NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator",
         "NUMBA_CACHE_DIR": f"{blocked}/cache",
     }
-    assert _run("import numeric; print(numeric.normal_cdf(0, 0, 1))", **environment).strip() == "0.5"
+    assert _run("import numeric; print(numeric.normal_cdf([0] * 10**5, 0, 1)[0])", **environment) == "0.5\n"

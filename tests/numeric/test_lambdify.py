@@ -15,6 +15,8 @@ from derivations import terms
 from numeric import CompileError, lambdify
 from numeric.runtime.arithmetic import precise
 
+pytestmark = pytest.mark.usefixtures("both_ways")
+
 x, y, z, mu = sp.symbols("x y z mu", real=True)
 a, b, p = sp.symbols("a b p", positive=True)
 i, j, k = sp.symbols("i j k", integer=True)
@@ -32,8 +34,8 @@ def exactly(expr, point):
     )
 
 
-def test_subscripts_count_from_one():
-    f = lambdify((X, N), total(X[i]))
+def test_subscripts_count_from_one_if_asked():
+    f = lambdify((X, N), total(X[i]), origin=1)
     assert (f(np.array([1.0, 2, 3]), 2), f([1, 2, 3], 3)) == (3, 6)
     with pytest.raises(IndexError, match="subscript of X"):
         f([1, 2, 3], 4)
@@ -41,23 +43,23 @@ def test_subscripts_count_from_one():
         f([1, 2, 3], 1.5)
 
 
-def test_subscripts_count_from_zero_if_they_reach_it():
+def test_subscripts_count_from_zero():
     f = lambdify((X, N), sp.Sum(X[i] ** 2 + sp.sin(X[i] ** 2), (i, 0, N - 1)), cse=True)
     assert f([1.0, 2, 3], 3) == pytest.approx(14 + math.sin(1) + math.sin(4) + math.sin(9), rel=1e-14)
     assert lambdify(X, total((X[i] - X[i - 1]) ** 2))([1, 2, 4, 8]) == 21
 
 
 def test_a_size_that_is_not_passed_is_the_length():
-    assert lambdify(X, sp.Sum(X[i], (i, 1, N - 1)) / N)([1, 2, 9]) == 1
+    assert lambdify(X, sp.Sum(X[i], (i, 1, N - 1)) / N, origin=1)([1, 2, 9]) == 1
 
 
 def test_a_branch_may_keep_a_subscript_in_range():
-    f = lambdify(X, total(sp.Piecewise((X[i] * X[i - 1], i > 1), (0, True))))
+    f = lambdify(X, total(sp.Piecewise((X[i] * X[i - 1], i > 1), (0, True))), origin=1)
     assert f([2, 3, 5]) == 21
 
 
 def test_lengths_are_read_and_checked_and_leading_axes_are_a_batch():
-    f = lambdify((X, Y, mu), total(X[i] * Y[i]) / N - mu)
+    f = lambdify((X, Y, mu), total(X[i] * Y[i]) / N - mu, origin=1)
     data = np.random.default_rng(0).normal(size=(20, 3))
     assert_allclose(f(data, [1, 2, 3], data[:, 0]), data @ [1, 2, 3] / 3 - data[:, 0], rtol=1e-12)
     with pytest.raises(ValueError, match="Y has length 2 where X has length 3"):
@@ -65,7 +67,7 @@ def test_lengths_are_read_and_checked_and_leading_axes_are_a_batch():
 
 
 def test_nested_sums_and_limits_that_vary():
-    assert lambdify(X, sp.Sum(X[i] * X[j], (j, 1, i - 1), (i, 1, N)))([1, 2, 3, 4]) == 35
+    assert lambdify(X, sp.Sum(X[i] * X[j], (j, 1, i - 1), (i, 1, N)), origin=1)([1, 2, 3, 4]) == 35
     assert_array_equal(lambdify(N, sp.Sum(i**2, (i, 3, N)))(np.array([0, 3, 20])), [0, 9, 2865])
 
 
@@ -73,8 +75,12 @@ def test_likelihoods_do_not_underflow():
     data = np.random.default_rng(1).normal(size=5000)
     likelihood = sp.Product(sp.exp(-((X[i] - mu) ** 2) / (2 * y**2)) / (sp.sqrt(2 * sp.pi) * y), (i, 1, N))
     expected = np.sum(-(data**2) / 8 - math.log(2 * math.sqrt(2 * math.pi)))
-    assert lambdify((X, mu, y), sp.log(likelihood))(data, 0, 2) == pytest.approx(expected, rel=1e-13)
-    assert lambdify(X, sp.Product(X[i], (i, 1, N)))([1e-200, 1e-200, 1e300, -1e100]) == pytest.approx(-1)
+    assert lambdify((X, mu, y), sp.log(likelihood), origin=1)(data, 0, 2) == pytest.approx(
+        expected, rel=1e-13
+    )
+    assert lambdify(X, sp.Product(X[i], (i, 1, N)), origin=1)(
+        [1e-200, 1e-200, 1e300, -1e100]
+    ) == pytest.approx(-1)
 
 
 @pytest.mark.parametrize(
@@ -83,7 +89,7 @@ def test_likelihoods_do_not_underflow():
 )
 def test_a_variance_is_computed_centred(variance):
     data = np.random.default_rng(2).normal(size=1000) + 1e14
-    f = lambdify(X, variance)
+    f = lambdify(X, variance, origin=1)
     assert "pivot" in f.source
     assert f(data) == pytest.approx(np.var(data - 1e14), rel=1e-12)
 
@@ -91,8 +97,8 @@ def test_a_variance_is_computed_centred(variance):
 def test_a_slope_is_centred_and_a_raw_moment_is_not():
     slope = (N * total(X[i] * Y[i]) - total(X[i]) * total(Y[i])) / (N * total(X[i] ** 2) - total(X[i]) ** 2)
     t = np.arange(50.0)
-    assert lambdify((X, Y), slope)(t + 1e15, 3 * t - 1e15) == pytest.approx(3, rel=1e-13)
-    assert lambdify(X, total(X[i] ** 2) - total(X[i]) ** 2)([1, 2, 3]) == -22
+    assert lambdify((X, Y), slope, origin=1)(t + 1e15, 3 * t - 1e15) == pytest.approx(3, rel=1e-13)
+    assert lambdify(X, total(X[i] ** 2) - total(X[i]) ** 2, origin=1)([1, 2, 3]) == -22
 
 
 HARD_POINTS = [
@@ -260,10 +266,8 @@ def test_results_and_arguments_keep_their_structure():
     ("expr", "named"),
     [
         (x * y, "y must be among"),
-        (x + sp.Integral(sp.exp(-(y**4)), (y, 0, x)), "Integral"),
         (sp.Function("g")(x) + 1, r"g\(x\)"),
         (sp.Sum(x**k, (k, 0, sp.oo)), "infinitely many"),
-        (sp.I * x, "not a real number"),
         (sp.mathieuc(1, 2, x), "mathieuc"),
         ("x + 1", "not a SymPy expression"),
     ],

@@ -22,7 +22,7 @@ from numeric.runtime.arithmetic.number import Condition, Number, select_parts, s
 from numeric.runtime.graph import FALSE, ONE, TRUE, ZERO, Node, fma, real
 
 SHORT_SUM = 12  # the most terms that are added without compensation
-_TOLERANCE = 1e-11
+TOLERANCE = 1e-11
 _ASSUMED_CONDITION = 100  # of a function from another library
 _MODEST_ERROR = 32
 _HARMLESS_FACTOR = 2.0**8  # an underflow scaled by this much is still far inside the tolerance
@@ -34,7 +34,7 @@ def _scaled(error: Node, size: Node, plus: Node = ZERO) -> Node:
     )
 
 
-def _together(*errors: Node | float) -> Node:
+def together(*errors: Node | float) -> Node:
     """Their sum, with all the constants gathered in a last term."""
     varying, constant = ZERO, ZERO
     for error in map(real, errors):
@@ -93,6 +93,10 @@ class Fast(Number):
         return self.value
 
     @property
+    def is_double(self) -> bool:
+        return self._is_exact and self.low is ZERO
+
+    @property
     def _is_exact(self) -> bool:
         return self.relative is ZERO and self.absolute is ZERO and self.doubt is FALSE
 
@@ -134,7 +138,7 @@ class Fast(Number):
             return TRUE
         if self.relative is ONE and self.absolute is ZERO and not self.value.looped:
             return TRUE  # one correctly rounded operation
-        finite, limit = self._size < math.inf, _TOLERANCE / self.UNIT
+        finite, limit = self._size < math.inf, TOLERANCE / self.UNIT
         if self.absolute is ZERO:
             return finite & _at_most(self.relative, limit)
         if self.relative.known is None or self.relative.known >= limit:
@@ -147,7 +151,7 @@ class Fast(Number):
             return other if self.value is ZERO else self
         doubt = self.doubt | other.doubt
         if self.counting and other.counting:
-            return Fast(self.value + other.value, doubt=doubt, counting=True)
+            return type(self)(self.value + other.value, doubt=doubt, counting=True)
         if graph.factors(other.value):
             return self._plus(other._unrounded, doubt)
         return (self._unrounded if graph.factors(self.value) else self)._plus(other, doubt)
@@ -164,7 +168,7 @@ class Fast(Number):
         if same_sign:
             mine, theirs = self.relative.known, other.relative.known
             relative = (
-                _together(self.relative, other.relative)
+                together(self.relative, other.relative)
                 if mine is None or theirs is None
                 else real(max(mine, theirs))
             )
@@ -175,9 +179,9 @@ class Fast(Number):
             relative, absolute = ZERO, self._error + other._error
         anchored = bool(self.value.known or other.value.known)
         fragile = (self.fragile or other.fragile) and not anchored
-        return Fast(
+        return type(self)(
             graph.add_fused(self.value, other.value),
-            _together(relative, 1),
+            together(relative, 1),
             absolute,
             doubt,
             fragile,
@@ -227,9 +231,9 @@ class Fast(Number):
             doubt |= self._magnified(other) | other._magnified(self)
         # The second-order term matters when both factors have cancelled to nothing.
         reach = other._size if other.absolute is ZERO else fma(other.absolute, self.UNIT, other._size)
-        return Fast(
+        return type(self)(
             self.value * other.value,
-            _together(self.relative, other.relative, 1),
+            together(self.relative, other.relative, 1),
             _scaled(self.absolute, reach, _scaled(other.absolute, self._size)),
             doubt,
             fragile=self.fragile or other.fragile or not (self._is_moderate or other._is_moderate),
@@ -248,7 +252,9 @@ class Fast(Number):
 
     def _reciprocal(self) -> Fast:
         doubt = self.doubt | self._underflowed | self._overflowed
-        return Fast(1 / self.value, _together(self._relative_error, 1), ZERO, doubt, False, self.nonnegative)
+        return type(self)(
+            1 / self.value, together(self._relative_error, 1), ZERO, doubt, False, self.nonnegative
+        )
 
     def __neg__(self) -> Fast:
         factored = self.factored and (-self.factored[0], self.factored[1])
@@ -263,14 +269,14 @@ class Fast(Number):
 
     def sqrt(self) -> Fast:
         relative = self._relative_error * 0.5 + 1
-        return Fast(
+        return type(self)(
             Node("sqrt", self.value), relative, doubt=self.doubt | self._underflowed, nonnegative=True
         )
 
     def exp(self) -> Fast:
         # Below the floor the result is 0, however far below, unless an overflow took it there.
         floored = replace(self, value=elementary.floored_for_exp(self.value))
-        return Fast(
+        return type(self)(
             elementary.exp(floored.value),
             floored._error + 2,
             doubt=self.doubt if self._is_exact else self.doubt | ~(self.value > -math.inf),
@@ -281,7 +287,7 @@ class Fast(Number):
 
     def expm1(self) -> Fast:
         value = elementary.expm1(self.value)
-        return Fast(value, real(4), _scaled(self._error, value + 1), self.doubt, fragile=self.fragile)
+        return type(self)(value, real(4), _scaled(self._error, value + 1), self.doubt, fragile=self.fragile)
 
     def log(self) -> Fast:
         if self.factored:
@@ -291,7 +297,7 @@ class Fast(Number):
     def _log(self) -> Fast:
         value = self.finished().value
         ordinary = (value >= self.TINY) & (value < math.inf)
-        return Fast(elementary.log(value), real(2), self._relative_error, self.doubt | ~ordinary)
+        return type(self)(elementary.log(value), real(2), self._relative_error, self.doubt | ~ordinary)
 
     def log1p(self) -> Fast:
         ordinary = (self.value > -1) & (self.value < 1 / self.TINY)
@@ -300,26 +306,30 @@ class Fast(Number):
         else:
             relative, absolute = real(3), _scaled(self._error, 1 / (self.value + 1))
         doubt = self.doubt | ~ordinary
-        return Fast(elementary.log1p(self.value), relative, absolute, doubt, self.fragile, self.nonnegative)
+        return type(self)(
+            elementary.log1p(self.value), relative, absolute, doubt, self.fragile, self.nonnegative
+        )
 
     def erfcx(self) -> Fast:
         relative = self.relative + 16 + self.absolute * 2  # its logarithm's slope is below 1 / x, and below 2
-        return Fast(elementary.erfcx(self.value), relative, doubt=self.doubt, nonnegative=True)
+        return type(self)(elementary.erfcx(self.value), relative, doubt=self.doubt, nonnegative=True)
 
     def floor(self) -> Fast:
-        *_, near_a_step = self.comparable(Fast.exact(Node("rint", self.value)))
-        return Fast(Node("floor", self.value), doubt=near_a_step)
+        *_, near_a_step = self.comparable(self.exact(Node("rint", self.value)))
+        return type(self)(Node("floor", self.value), doubt=near_a_step)
 
     def quarter_turns(self) -> tuple[Node, Fast]:
         turns, rest = Node("rint", self.value * (1 / HALF_PI[0])), self.value
         for part in HALF_PI:
             rest = fma(turns, -part, rest)
         doubt = self.doubt | (abs(self.value) > 2.0**40)
-        return turns, Fast(rest, real(2), self._error, doubt, fragile=self.fragile)
+        return turns, type(self)(rest, real(2), self._error, doubt, fragile=self.fragile)
 
     def series(self, coefficients: Sequence[Fraction], reach: float) -> Fast:
         terms = list(map(float, coefficients[: significant(coefficients, reach, self.DIGITS)]))
-        return Fast(elementary.polynomial(self.value, terms), self._error * 4 + len(terms), doubt=self.doubt)
+        return type(self)(
+            elementary.polynomial(self.value, terms), self._error * 4 + len(terms), doubt=self.doubt
+        )
 
     def conditioned(self, function: Callable[[Fast], Fast], error: float, condition: float) -> Fast:
         result = function(replace(self.exact(self.value), low=self.low))
@@ -345,7 +355,7 @@ class Fast(Number):
         for arg in args:
             relative += arg._relative_error * _ASSUMED_CONDITION
             doubt |= arg.doubt | arg._underflowed | arg._overflowed
-        return Fast(function(*(arg.value for arg in args)), relative, doubt=doubt, fragile=True)
+        return cls(function(*(arg.value for arg in args)), relative, doubt=doubt, fragile=True)
 
     def comparable(self, other: Fast) -> tuple[Node, Node, Node]:
         doubt = self.doubt | other.doubt
@@ -392,14 +402,14 @@ class Fast(Number):
         shared = term.relative if term.nonnegative and term.relative.known is not None else ZERO
         absolute = folds.summed(term.absolute if shared is term.relative else term._error, counter)
         (sound,) = graph.fold(counter, [~self.doubt], graph.ALL)
-        return Fast(value, shared + 1, absolute, ~sound, self.fragile, self.nonnegative)
+        return type(self)(value, shared + 1, absolute, ~sound, self.fragile, self.nonnegative)
 
     def product(self, counter: Node) -> Fast:
         if self.factored:
             return _exponential(self.factored[0].product(counter), self.factored[1].total(counter))
         terms = (self.value, self._relative_error + 1, self.doubt | self._underflowed)
         value, relative, doubt = graph.fold(counter, terms, folds.PRODUCT)
-        return Fast(value, relative, doubt=doubt, nonnegative=self.nonnegative)
+        return type(self)(value, relative, doubt=doubt, nonnegative=self.nonnegative)
 
     def outlined(self, function: Callable[[Fast], Fast]) -> Fast:
         return function(self)

@@ -60,6 +60,11 @@ class Number(ABC):
     @abstractmethod
     def double(self) -> Node: ...
 
+    @property
+    @abstractmethod
+    def is_double(self) -> bool:
+        """Whether `double` is known to be all of it, as it is of an argument."""
+
     @abstractmethod
     def untrusted(self, floor: float) -> Node:
         """Where the error may exceed the tolerance of max(floor, |value|)."""
@@ -143,6 +148,14 @@ class Number(ABC):
     @abstractmethod
     def outlined(self, function: Callable[[Self], Self]) -> Self:
         """`function(self)`, for a long function that a formula may use several times."""
+
+    def unknown(self, mask: Node) -> Self:
+        """This number, left to the last resort under the mask."""
+        return self.doubted(mask)
+
+    def denoised(self) -> Self:
+        """0 where nothing but rounding error is left of it, so that its sign means something."""
+        return self
 
     def rounded(self, mask: Node) -> Self:
         """Cleared of its rounding error under the mask, where it is known to be whole."""

@@ -11,8 +11,7 @@ import math
 import os
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from itertools import pairwise
 from operator import mul
 from types import FunctionType
@@ -22,11 +21,16 @@ import mpmath
 import numpy as np
 
 _ARITHMETIC, _PRECISIONS, _COMPARED = 4400, (128, 192, 384, 1280, 1400, 2560), 100  # bits
-_MOST_TERMS = 2000  # of all the sums for one point
+_FOR_SUMS = (4000, 8000, 16000)  # further precisions, since each term of a long sum can cancel a bit or two
+_MOST_TERMS = 10**6  # of all the sums for one point
 _LARGEST_ARGUMENT = 2200  # in bits; reducing a larger one could take for ever
 
 _mp = mpmath.mp.clone()
 _mp.prec = _ARITHMETIC
+
+
+class TooLong(ValueError):
+    """A point needs more terms in mpmath than anyone would wait for."""
 
 
 def _start_afresh() -> None:
@@ -104,6 +108,12 @@ def _where(*cases: Any) -> Any:
     )
 
 
+def _floor(x: Any) -> Any:
+    """A number that is whole but for the last bits of its fraction counts as whole."""
+    nearest = _mp.nint(x)
+    return nearest if nearest and abs(x - nearest) < 2.0**-_COMPARED else _mp.floor(x)
+
+
 def _whole(x: Any) -> Any:
     return np.bool_(_mp.isint(_rounded(x)))
 
@@ -117,7 +127,9 @@ def _vocabulary(bits: int) -> dict[str, Any]:
         "ratio": _mp.fdiv,
         "pi": lambda: +_mp.pi,
         "sqrt": lambda x: _real(_mp.sqrt(x)),
-        "floor": lambda x: _mp.floor(_rounded(x)),
+        "floor": _floor,
+        "modulo": lambda a, b: a - b * _floor(a / b),
+        "denoised": _mp.mpf,
         "erf_difference": lambda a, b: functions["erf"](a) - functions["erf"](b),
         "weighted": lambda weight, logarithm, *_: weight * logarithm if weight else _mp.zero,
         "counted": lambda value, *_: value,
@@ -133,14 +145,17 @@ def _vocabulary(bits: int) -> dict[str, Any]:
     }
 
 
-def _evaluated(formula: Any, args: Sequence[float], bits: int) -> list[Any]:
+@lru_cache(maxsize=len(_PRECISIONS + _FOR_SUMS))  # for the other results at the same point
+def _evaluated(formula: Any, args: tuple[float, ...], bits: int) -> list[Any]:
     allowance = _MOST_TERMS
 
     def terms(start: Any, stop: Any, term: Callable[[Any], Any]) -> Any:
         nonlocal allowance
         indices = range(round(float(start)), round(float(stop)))
         if (allowance := allowance - len(indices)) < 0:
-            raise OverflowError
+            raise TooLong(
+                f"a sum cancels more than 27 digits here, which is mended up to {_MOST_TERMS:,} terms"
+            )
         return map(term, map(_mp.mpf, indices))
 
     names = {
@@ -150,8 +165,9 @@ def _evaluated(formula: Any, args: Sequence[float], bits: int) -> list[Any]:
     names |= _vocabulary(bits)
     names["total"] = lambda *loop: _mp.fsum(terms(*loop))
     names["product"] = lambda *loop: reduce(mul, terms(*loop), _mp.one)
-    results = FunctionType(formula.__code__, names)(*map(_mp.mpf, args))
-    return list(map(_mp.mpf, results if isinstance(results, tuple) else [results]))
+    with _mp.workprec(max(_ARITHMETIC, bits + 400)):
+        results = FunctionType(formula.__code__, names)(*map(_mp.mpf, args))
+        return list(map(_mp.mpf, results if isinstance(results, tuple) else [results]))
 
 
 def _agree(rough: Any, fine: Any) -> bool:
@@ -160,12 +176,20 @@ def _agree(rough: Any, fine: Any) -> bool:
 
 
 def settled(formula: Callable[..., Any], place: int, args: Sequence[float]) -> float | None:
-    """The formula's result at this place, if it can be found."""
-    with _lock, suppress(Exception):  # mpmath has many ways to give up
-        for rough, fine in pairwise(_evaluated(formula, args, bits)[place] for bits in _PRECISIONS):
-            if _agree(rough, fine):
-                return float(fine) + 0.0
-    return None
+    """The formula's result at this place: NaN if no precision is enough, and None if mpmath has no value."""
+    precisions = _PRECISIONS + _FOR_SUMS * ("total" in formula.__code__.co_names)
+    try:
+        with _lock:
+            for rough, fine in pairwise(_evaluated(formula, tuple(args), bits)[place] for bits in precisions):
+                if _agree(rough, fine):
+                    return float(fine) + 0.0
+                if _mp.isnan(rough) and _mp.isnan(fine):
+                    return None
+    except TooLong:
+        raise
+    except Exception:  # mpmath has many ways to give up
+        return None
+    return math.nan
 
 
 _lock: Any

@@ -212,6 +212,21 @@ def power(base: N, exponent: N) -> N:
     return (exponent.weighted(size.log(), [base]).exp() * base.exact(factor)).doubted(doubt)
 
 
+def modulo(a: N, b: N) -> N:
+    """With the sign of b, as in Python."""
+    if a.is_double and b.is_double:
+        x, y = a.double, b.double
+        turns = Node("rint", x / y)
+        is_quick = (abs(turns) < 2.0**50) & graph.is_finite(y)
+        slow = Node("foreign", x, y, tag=("fmod", 0))
+        rest = a.exact(graph.select_lazily(~is_quick, [slow], [graph.fma(-turns, y, x)])[0])
+    else:
+        ratio = a / b
+        rest = (a - b * ratio.floor()).denoised().unknown(abs(ratio.double) > 2.0**45)
+    opposed = (rest.double < 0) & (b.double > 0) | (rest.double > 0) & (b.double < 0)
+    return a.select(opposed, rest + b, rest)
+
+
 def _parity(k: Number) -> Node:
     return elementary.sign_if(elementary.is_odd(k.double))
 

@@ -29,6 +29,7 @@ _FOREIGN, _CONDITION = 49, 7  # that of another library's function, and what it 
 _WANTED = 38
 _CLEAR = 10  # a value so far above its noise is not a rounded 0
 _SWAMPED = -45  # a term so far below another may be lost in it
+_LARGEST_NOISE = 1024  # that of a double; more is doubt of an exponent
 _PARTS = 5
 
 # fmt: off
@@ -116,6 +117,13 @@ class Wide(Number):
         overflows = (self.exponent > 1024) & (self.noise < math.inf) & ~self._is_lost
         return inexact & ~overflows & (self._is_clear | (self.swamped > 0))
 
+    def ending(self, floor: float) -> tuple[Node, Node]:
+        """`double` and `untrusted` by one call, for a formula with many results."""
+        if self.source is not None:
+            return self.source, FALSE
+        value, doubt = graph.call(_ending(floor), self.parts, 2)
+        return value, graph.from_real(doubt, "mask")
+
     @property
     def _mantissa(self) -> Pair:
         return Pair(self.high, self.low)
@@ -131,6 +139,10 @@ class Wide(Number):
     @property
     def double(self) -> Node:
         return self._pair.high
+
+    @property
+    def is_double(self) -> bool:
+        return self.source is not None
 
     def _aligned(self, other: Wide) -> tuple[Pair, Pair, Node]:
         """Both mantissas on the scale of the larger number, and that scale."""
@@ -183,7 +195,14 @@ class Wide(Number):
 
     def floor(self) -> Wide:
         underflowed = (self.exponent < _NEGLIGIBLE) & (self.high < 0)
-        return Wide.exact(select(underflowed, -1, Node("floor", self.double)))
+        whole = Wide.exact(select(underflowed, -1, Node("floor", self.double)))
+        if self.source is not None:
+            return whole
+        # A large number has units in its low part, where rounding must not cross a step.
+        high, low = self._pair
+        large = (abs(high) > _EXACT_REDUCTION) & graph.is_whole(high)
+        units = select(large, Node("floor", low + 2.0**-30), 0)
+        return (whole + Wide.exact(units)).unknown(large & (self.noise > -30))
 
     def quarter_turns(self) -> tuple[Node, Wide]:
         turns, rest = pairs.reduce(self._pair, HALF_PI)
@@ -241,6 +260,19 @@ class Wide(Number):
     def doubted(self, mask: Node) -> Wide:
         return self
 
+    def unknown(self, mask: Node) -> Wide:
+        return Wide(
+            self.high,
+            self.low,
+            self.exponent,
+            select(mask, math.inf, self.noise),
+            select(mask, 1, self.swamped),
+        )
+
+    def denoised(self) -> Wide:
+        lost = (self.exponent <= self.noise + _CLEAR) & (self.noise < _LARGEST_NOISE)
+        return Wide.select(lost, replace(Wide.of(0), noise=self.noise, swamped=self.swamped), self)
+
     def total(self, counter: Node) -> Wide:
         return Wide(*graph.fold(counter, self.parts, _SUM))
 
@@ -266,6 +298,11 @@ def _on_parts(function: Callable[..., Wide]) -> Callable[..., Nodes]:
     return lambda *parts: (
         function(*(Wide(*parts[n : n + _PARTS]) for n in range(0, len(parts), _PARTS))).parts
     )
+
+
+@cache
+def _ending(floor: float) -> Callable[..., Nodes]:
+    return lambda *parts: (Wide(*parts).double, graph.as_real(Wide(*parts).untrusted(floor)))
 
 
 def _normalised(pair: Pair, exponent: Node = ZERO, plain: Node | None = None) -> Wide:

@@ -16,7 +16,7 @@ import numpy as np
 from numeric.runtime.arrays import as_real_array
 from numeric.runtime.calls.dispatch import dispatch
 from numeric.runtime.calls.machine import address_of
-from numeric.runtime.calls.plans import Encoded, Plan, encoded
+from numeric.runtime.calls.plans import LARGEST_WHOLE, Answer, Encoded, Plan, encoded
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -29,13 +29,16 @@ class _Function:
 
     source: str  # of the module that defines it, if it comes from `lambdify`
     __name__: str
+    backend = "numeric"
 
     def __init__(self, fallback: Callable[..., Any], plans: list[Encoded]) -> None:
-        self._fallback, self._plans = fallback, plans
+        self.fallback, self._plans = fallback, plans
         self._fallback_address, self._plans_address = id(fallback), id(plans)
 
     def __call__(self, /, *args: Any, **keywords: Any) -> Any:
-        """CPython comes here only until the entry is set, so that nothing is compiled before it is used."""
+        """CPython comes here only until the entry is set, which waits for the first plan of any function."""
+        if not _dispatcher.cache_info().currsize:
+            return self.fallback(*args, **keywords)
         self._entry = _dispatcher()
         return self(*args, **keywords)
 
@@ -48,8 +51,8 @@ class _Function:
         return (load, (self.source, self.__name__)) if hasattr(self, "source") else self.__name__
 
     def __repr__(self) -> str:
-        parameters = ", ".join(signature(self._fallback).parameters)
-        return f"<compiled function {self._fallback.__name__}({parameters})>"
+        parameters = ", ".join(signature(self.fallback).parameters)
+        return f"<compiled function {self.fallback.__name__}({parameters})>"
 
     def shortcut(self, function: F) -> F:
         """Decorates a function that only passes its arguments on to this one."""
@@ -95,8 +98,15 @@ def _dispatcher() -> int:
     return address_of(dispatch)
 
 
-def planned(names: Sequence[str], planner: Callable[[Sequence[Any]], Plan | list[Any]]) -> Function:
-    """A function of numbers and arrays. The planner returns a plan for them, or converts them."""
+def planned(
+    names: Sequence[str],
+    planner: Callable[[Sequence[Any]], Plan | Answer | list[Any]],
+    refined: Callable[[Sequence[Any], Any], Any] = lambda _, results: results,
+) -> Function:
+    """A function of numbers and arrays. The planner plans for them, answers, or converts them.
+
+    `refined` may better the results of a call in which an integer had to be rounded to a double.
+    """
     known: dict[Any, Encoded] = {}
     recent: list[Encoded] = []
 
@@ -106,12 +116,17 @@ def planned(names: Sequence[str], planner: Callable[[Sequence[Any]], Plan | list
             if type(arg) is np.ndarray:
                 key.append((arg.dtype.num, arg.dtype.byteorder, arg.shape, arg.strides))
             elif isinstance(arg, _SCALARS):
+                if not isinstance(arg, float) and abs(float(arg)) >= LARGEST_WHOLE:
+                    return refined(args, function(*(float(x) if x is arg else x for x in args)))
                 key.append(type(arg))
             else:
                 return function(*map(_readable, args, names))
         if (entry := known.get(geometry := tuple(key))) is None:
-            if not isinstance(plan := planner(args), Plan):
+            if isinstance(plan := planner(args), Answer):
+                return plan.results
+            if not isinstance(plan, Plan):
                 return function(*plan)
+            _dispatcher()
             if len(known) >= _MOST_PLANS:
                 known.clear()
             entry = known[geometry] = encoded(plan, args)

@@ -50,7 +50,7 @@ def _read(kind: Any) -> Any:
 
 
 _read_char, _read_int = _read(types.int8), _read(types.int32)
-_new_array, _call_share = (instruction(WORD(*[WORD] * count), call_at) for count in (10, 7))
+_new_array, _new_zeros, _call_share = (instruction(WORD(*[WORD] * count), call_at) for count in (10, 5, 7))
 _hold, _drop = (c_function(name, types.void, WORD) for name in ("Py_IncRef", "Py_DecRef"))
 _from_integer, _from_number = (c_function(f"Py{t}_AsDouble", types.float64, WORD) for t in ("Long", "Float"))
 _new_float = c_function("PyFloat_FromDouble", WORD, types.float64)
@@ -81,6 +81,8 @@ def _match(code: int, args: int, cells: int) -> int:
             doubles(cells)[n] = value = _from_integer(arg) if kind == plans.INTEGER else _from_number(arg)
             if value == -1 and _failed():
                 return -1
+            if abs(value) >= plans.LARGEST_WHOLE:
+                return 0
         else:
             dtype, ndim = words(arg + _DTYPE)[0], _read_int(arg + _NDIM)
             differs = (_read_int(dtype + _TYPE_NUMBER) ^ plan[at]) | (ndim ^ plan[at + 2])
@@ -146,9 +148,12 @@ def _follow(code: int, at: int, cells: int) -> int:
         objects[n], words(first)[n] = 0, floats + 8 * n
         if plan[at] and not failed:
             shape = code + 8 * (at + 1)
-            objects[n] = _new_array(
-                plan[plans.NEW_ARRAY], plan[plans.NDARRAY], plan[at], shape, _DOUBLE, 0, 0, 0, 0, 0
-            )
+            if plan[plans.ZEROS]:
+                objects[n] = _new_zeros(plan[plans.ZEROS], plan[at], shape, 0, 0)
+            else:
+                objects[n] = _new_array(
+                    plan[plans.NEW_ARRAY], plan[plans.NDARRAY], plan[at], shape, _DOUBLE, 0, 0, 0, 0, 0
+                )
             failed = objects[n] == 0
             words(first)[n] = 0 if failed else words(objects[n] + _DATA)[0]
         at += 1 + plan[at]

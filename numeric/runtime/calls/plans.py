@@ -23,15 +23,24 @@ import numpy as np
 
 from numeric.runtime.calls import threads
 
-ARGUMENTS, RESULTS, OUTPUTS, STAGES, GEOMETRY, BRIEF, HOOK, BOARD, NEW_ARRAY, NDARRAY, HEADER = range(11)
+ARGUMENTS, RESULTS, OUTPUTS, STAGES, GEOMETRY, BRIEF, HOOK, BOARD, NEW_ARRAY, ZEROS, NDARRAY, HEADER = range(
+    12
+)
 FLOAT, INTEGER, NUMBER, ARRAY, LONE_ENTRY = range(5)
 HIRE = -1  # what compiled code asks of the hook, besides to deal with a task's status
+LARGEST_WHOLE = 2.0**53  # a number that is no double is passed as one only below this
 _LONGEST_RUN = 50_000_000  # nanoseconds between looks for Ctrl-C
 _ERRORS = {"V": ValueError, "I": IndexError}  # by the first letter of a complaint
 
-_opened = ctypes.PYFUNCTYPE(ctypes.POINTER(ctypes.c_int64), ctypes.py_object, ctypes.c_char_p)
-_numpy_api = np._core._multiarray_umath._ARRAY_API  # type: ignore[attr-defined]
-_PY_ARRAY_NEW = _opened(("PyCapsule_GetPointer", ctypes.pythonapi))(_numpy_api, None)[93]
+
+def c_api(name: str) -> Any:
+    """One of NumPy's tables of C functions."""
+    opened = ctypes.PYFUNCTYPE(ctypes.POINTER(ctypes.c_int64), ctypes.py_object, ctypes.c_char_p)
+    capsule = getattr(np._core._multiarray_umath, name)  # type: ignore[attr-defined]
+    return opened(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, None)
+
+
+_PY_ARRAY_NEW, _PY_ARRAY_ZEROS = (c_api("_ARRAY_API")[place] for place in (93, 183))
 
 
 class Stage(NamedTuple):
@@ -62,6 +71,13 @@ class Plan(NamedTuple):
     extra: Sequence[int] = ()  # words that come first in the geometry
     loops: tuple[int, ...] | None = None  # the shape that the tasks see in each result, if not its own
     repairs: Repairs | None = None
+    zeroed: bool = False  # whether the outputs must start as zeros
+
+
+class Answer(NamedTuple):
+    """What a planner gives in place of a plan if it has found the results itself."""
+
+    results: Any
 
 
 class Encoded(np.ndarray):
@@ -76,7 +92,7 @@ def encoded(plan: Plan, args: Sequence[Any]) -> Encoded:
     # A scalar call has no time for more than its task.
     brief = plan.stages[0].task if outputs == [()] and plan.stages[0].work < threads.LEAST_SHARE else 0
     header = [len(args), len(plan.results), len(outputs), len(plan.stages), HEADER + len(body), brief]
-    header += [id(hook), threads.BOARD, _PY_ARRAY_NEW, id(np.ndarray)]
+    header += [id(hook), threads.BOARD, _PY_ARRAY_NEW, _PY_ARRAY_ZEROS * plan.zeroed, id(np.ndarray)]
     code = np.array([*header, *body, *_geometry(plan)], np.int64).view(Encoded)
     code.kept = hook, list(map(type, args))
     return code

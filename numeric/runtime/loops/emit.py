@@ -20,7 +20,7 @@ from numba.core import cgutils
 
 from numeric.runtime import graph
 from numeric.runtime.graph import ZERO, Node
-from numeric.runtime.loops import interpreter
+from numeric.runtime.loops import visits
 from numeric.runtime.simd import (
     AVX2,
     BIT,
@@ -28,6 +28,7 @@ from numeric.runtime.simd import (
     INT32,
     INT64,
     LANES,
+    POINTER,
     SCALAR_TYPES,
     Builder,
     element_type,
@@ -210,7 +211,7 @@ class Emitter:
 
     def _python(self, node: Node) -> ir.Value:
         return self.builder.lane_by_lane(
-            partial(interpreter.called, self.builder, node.tag, self.interrupted), self._aligned(node.args)
+            partial(visits.called, self.builder, node.tag, self.interrupted), self._aligned(node.args)
         )
 
     def _check(self, node: Node) -> ir.Value:
@@ -288,8 +289,10 @@ class Emitter:
         counter = node.args[0]
         inner = [other for other in self.folds if counter in other.free]
         ragged = any(counter in other.args[0].free for other in inner)
-        if self._lanes_of(node) or ragged:
+        if self._lanes_of(node) or ragged or counter.tag.role == "serial":
             return 1
+        if counter.tag.role == "narrow":
+            return LANES
         if counter.tag.role == "lanes":
             return _CAREFUL_LANES if self.careful else LANES
         return 1 if inner else LANES
@@ -307,7 +310,8 @@ class Emitter:
         width, around = self._loop_width(node), self._lanes_of(node)
         start, stop = map(self._whole, counter.args)
         states = {fold: self._aligned(fold.tag.neutral, around.width if around else width) for fold in fused}
-        if width > 1 and not self.careful:  # for a long body, a second copy costs more than masks do
+        # For a long body, a second copy costs more than masks do.
+        if width > 1 and not self.careful and counter.tag.role != "narrow":
             bulk = _BULK_LANES if counter.tag.role in ("plain", "lanes") and counter.tag.depth >= 0 else LANES
             start, states = self._loop(
                 counter, bulk, start, self.builder.sub(stop, INT64(bulk - 1)), None, states
@@ -387,7 +391,7 @@ class Emitter:
 
     # Memory.
 
-    def _address(self, memory: Memory, subscripts: Sequence[Node]) -> ir.Value:
+    def _located(self, memory: Memory, subscripts: Sequence[Node]) -> ir.Value:
         """One address if the lanes lie side by side, and otherwise one for each lane."""
         builder, address = self.builder, memory.address
         offsets = list(map(self._whole, subscripts))
@@ -407,7 +411,7 @@ class Emitter:
         inside, *subscripts = node.args
         memory = self.arguments[node.tag]
         mask = self.value(self._in_active_lanes(inside, node))
-        address, element = self._address(memory, subscripts), element_type(memory.dtype)
+        address, element = self._located(memory, subscripts), element_type(memory.dtype)
         lanes = self._lanes_of(node)
         if (
             lanes
@@ -432,8 +436,31 @@ class Emitter:
         value, mask, *subscripts = node.args
         lanes = self._lanes_of(node)
         data, where = self._aligned([value, self._in_active_lanes(mask, node)], lanes.width if lanes else 1)
-        self.builder.write(self._address(self.arguments[node.tag], subscripts), data, where)
+        self.builder.write(self._located(self.arguments[node.tag], subscripts), data, where)
         return BIT(0)
+
+    def _address(self, node: Node) -> ir.Value:
+        """Of the first of the results that fill one array, at this point of the batch."""
+        start = self._located(self.arguments[node.tag], [ZERO, *node.args])
+        return self.builder.inttoptr(start, POINTER)
+
+    def _put(self, node: Node) -> ir.Value:
+        """`_store` for one of many results, in as few instructions as will do."""
+        value, mask, start = node.args
+        lanes, memory = self._lanes_of(node), self.arguments[start.tag]
+        (data,) = self._aligned([value], lanes.width if lanes else 1)
+        offset = self.builder.mul(memory.strides[0], INT64(node.tag)) if start.args else INT64(8 * node.tag)
+        target = self.builder.gep(self.value(start), [offset])
+        if lanes:
+            self.builder.write_lanes(
+                target, data, self._aligned([self._in_active_lanes(mask, node)], lanes.width)[0]
+            )
+        else:  # a lone point is reached only if it is wanted
+            self.builder.store(data, self.builder.bitcast(target, DOUBLE.as_pointer()))
+        return BIT(0)
+
+    def _sequence(self, node: Node) -> ir.Value:
+        return [self.value(step) for step in node.args][-1]
 
 
 def _counts_up(subscript: Node, lanes: _Scope | None) -> bool:

@@ -5,12 +5,14 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from typing import Any
 
+import numpy as np
 from llvmlite.binding import add_symbol
 
 from numeric.runtime import graph
 from numeric.runtime.calls.machine import fingerprint
-from numeric.runtime.graph import Node
+from numeric.runtime.graph import Node, Operand
 from numeric.runtime.loops.layouts import Formula
 
 _REMEMBERED = 4096  # points, since counts repeat
@@ -35,7 +37,20 @@ def linked(formula: Formula) -> str:
     return symbol
 
 
-def mended(formula: Formula, args: Sequence[Node], place: int, value: Node, doubt: Node) -> Node:
+def at_integers(formula: Formula, args: Sequence[Any], results: Any) -> Any:
+    """The results at one point, taken again if a double could not hold one of its integers."""
+    from numeric.runtime.arithmetic.precise import settled
+
+    point = [np.asarray(arg).item() for arg in args if not np.ndim(arg)]
+    if len(point) < len(args) or all(x == float(x) or x != x for x in point):
+        return results
+    values = [settled(formula.function, place, point) for place in range(np.size(results))]
+    if None in values or np.isnan(results).any():
+        return results
+    return np.reshape(values, formula.stack) if formula.stack else tuple(values) if values[1:] else values[0]
+
+
+def mended(formula: Formula, args: Sequence[Node], place: Operand, value: Node, doubt: Node) -> Node:
     """The formula's result at this place: `value`, unless that is in doubt and a better one is found."""
     better = Node("python", graph.as_real(doubt), graph.real(place), value, *args, tag=linked(formula))
     return graph.select_lazily(doubt, [better], [value])[0]

@@ -20,6 +20,8 @@ class Formula(NamedTuple):
     outputs: int
     output_sizes: tuple[str, ...]  # the results' own axes; the function takes an index for each
     floor: float  # errors are measured against max(floor, |value|)
+    stack: tuple[int, ...] = ()  # the shape that its results fill, as the first axes of its one output
+    sparse: bool = False  # whether that output starts as zeros
 
 
 class Storage(NamedTuple):
@@ -66,7 +68,7 @@ def arrange(formula: Formula, args: Sequence[Any]) -> Arrangement:
     longest = max(summed.values(), default=0)
     by_columns = all(each.dense == sum(each.varies) - 1 for each in storages if each and any(each.varies))
     across = bool(extents) and (by_columns or longest <= min(SHORT_SUM, extents[-1]))
-    flat = len(extents) == 2 and not summed and _has_short_rows(extents, views, varying)
+    flat = len(extents) == 2 and not (summed or formula.stack) and _has_short_rows(extents, views, varying)
     layout = Layout(tuple(storages), len(extents), across, across and longest <= SHORT_SUM, flat)
     item_size = max([1, *(math.prod(summed.get(size, 1) for size in sizes) for sizes in formula.sizes)])
     return Arrangement(layout, extents, shape, views, item_size)

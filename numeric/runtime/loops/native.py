@@ -10,7 +10,7 @@ from numba.core import cgutils
 
 from numeric.runtime.calls.machine import WORD, address_of, instruction
 from numeric.runtime.calls.threads import RAISED
-from numeric.runtime.loops import interpreter, last_resort
+from numeric.runtime.loops import last_resort, visits
 from numeric.runtime.loops.effort import effort_of
 from numeric.runtime.loops.emit import Emitter, Memory
 from numeric.runtime.loops.flatten import TABLE_LENGTH
@@ -42,11 +42,11 @@ def compiled(formula: Formula, layout: Layout, kind: Pass) -> Task:
             leave(inner, inner.ptrtoint(inner.text(error.__name__[0] + message), INT64))
 
         def watch(inner: Builder) -> None:
-            with interpreter.if_interrupted(inner, steps, flag):
+            with visits.if_interrupted(inner, steps, flag):
                 leave(inner, INT64(RAISED))
 
         flag = builder.inttoptr(builder.sub(cells, INT64(8)), INT64.as_pointer())
-        effort, steps = effort_of(roots, layout.batch_axes), interpreter.countdown(builder)
+        effort, steps = effort_of(roots, layout.batch_axes), visits.countdown(builder)
         with builder.if_then(builder.icmp_signed("==", cells, INT64(0)), likely=False):
             leave(builder, INT64(effort.weight << 8 | effort.nesting))
         places, sizes = words_from(builder, cells), words_from(builder, geometry)
@@ -61,12 +61,10 @@ def compiled(formula: Formula, layout: Layout, kind: Pass) -> Task:
             else builder.bitcast(next(places), DOUBLE)
             for storage, own in zip(layout.arguments, formula.sizes, strict=True)
         ]
-        outputs = [memory("d", layout.batch_axes, layout.batch_axes - 1) for _ in range(formula.outputs)]
+        axes = layout.batch_axes + bool(formula.stack)
+        outputs = [memory("d", axes, axes - 1) for _ in range(formula.outputs)]
         table = [memory("d", 2, 1)] if kind in (Pass.PARTIAL, Pass.MERGED) else []
-        arguments += [
-            *(outputs if layout.batch_axes else table),
-            *(builder.sitofp(n, DOUBLE) for n in (start, stop)),
-        ]
+        arguments += [*(outputs if axes else table), *(builder.sitofp(n, DOUBLE) for n in (start, stop))]
 
         if traced.tables:
             tables = cgutils.alloca_once(builder, DOUBLE, traced.tables * TABLE_LENGTH)
@@ -84,7 +82,7 @@ def compiled(formula: Formula, layout: Layout, kind: Pass) -> Task:
         )
         values = list(map(emitter.value, roots))[len(traced.checks) :]
         builder, doubt = emitter.builder, values[0]
-        if not layout.batch_axes and kind is not Pass.PARTIAL:
+        if not axes and kind is not Pass.PARTIAL:
             for value, output in zip(values, outputs, strict=True):
                 builder.store(value, builder.inttoptr(output.address, DOUBLE.as_pointer()))
             doubt = builder.fcmp_unordered("uno", doubt, doubt)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from enum import Enum
-from functools import reduce
+from functools import cache, reduce
 from itertools import compress, count
 from typing import Any, NamedTuple
 
@@ -13,14 +13,16 @@ from numeric.runtime import graph
 from numeric.runtime.arithmetic.fast import Fast
 from numeric.runtime.arithmetic.number import Number
 from numeric.runtime.arithmetic.paired import Paired
+from numeric.runtime.arithmetic.screened import Screened
 from numeric.runtime.arithmetic.wide import Wide
 from numeric.runtime.graph import FALSE, TRUE, ZERO, Loop, Node
-from numeric.runtime.loops import last_resort
+from numeric.runtime.loops import last_resort, stacks
 from numeric.runtime.loops.flatten import flattened
 from numeric.runtime.loops.layouts import Formula, Layout
 from numeric.runtime.vocabulary import Array, Trace, tracing
 
 MOST_PARTIAL_SUMS = 64
+_MANY_RESULTS = 8
 
 
 class Pass(Enum):
@@ -28,7 +30,7 @@ class Pass(Enum):
 
     With a batch, FAST and the two REPAIRS take the output arrays and a range of their first axis, and return
     whether a point is in doubt. Without, they return the results. A point in doubt is NaN, and
-    a repair computes only those.
+    a repair computes only those. Results that fill one array are stored as a batch's are, even without one.
 
     Threads share long sums: PARTIAL takes a table and a range of its rows, and stores in each the sums
     over that row's share of the terms. MERGED takes the full table, and returns what FAST would.
@@ -38,21 +40,35 @@ class Pass(Enum):
 
 
 REPAIRS: dict[Pass, type[Number]] = {Pass.PAIRED: Paired, Pass.WIDE: Wide}
+# Pairs of doubles would make the code for many results too long.
+_FOR_MANY_RESULTS: dict[Pass, type[Number]] = {Pass.FAST: Screened, Pass.PAIRED: Fast, Pass.WIDE: Wide}
 
 
 class Program(NamedTuple):
     checks: Sequence[Node]  # and all else that must come first
     results: Sequence[Node]
     tables: int = 0  # of scratch, which a flattened program takes as its last argument
+    batch: Sequence[Node] = ()  # the indices of its loops over the results
 
 
 def program(formula: Formula, layout: Layout, kind: Pass) -> Program:
     first_extra = len(layout.arguments)
-    batch = _batch(formula, layout)
-    trace = Trace(REPAIRS.get(kind, Fast), len(batch))
+    many = math.prod(formula.stack) >= _MANY_RESULTS
+    lanes = "serial" if formula.stack and kind is Pass.WIDE else "narrow" if many else "lanes"
+    batch = _batch(formula, layout, lanes)
+    trace = Trace((_FOR_MANY_RESULTS if many else REPAIRS).get(kind, Fast), len(batch))
     with tracing(trace):
         returned = formula.function(*(arguments := _arguments(formula, layout, batch, trace)))
-    results = [trace.arithmetic.of(value) for value in (returned if formula.outputs > 1 else [returned])]
+    results = list(map(cache(trace.arithmetic.of), returned if isinstance(returned, tuple) else [returned]))
+    # Checks of what the whole batch shares come first, and are made even if it is empty.
+    shared_checks = [check for check in trace.checks if not check.free]
+    first_entry = [ZERO] * bool(formula.stack)
+    in_doubt = graph.is_nan(Node("load", TRUE, *first_entry, *batch, tag=first_extra))
+    wanted = in_doubt if batch and kind in REPAIRS else TRUE
+    if formula.stack:
+        sound = stacks.filled(formula, results, trace.checks, arguments, batch, wanted)
+        (sound,) = graph.select_lazily(wanted, [sound], [TRUE])
+        return Program(shared_checks, [_any_in_doubt(sound, batch)], batch=batch)
     results = [result.finished() if isinstance(result, Fast) else result for result in results]
 
     doubts = [result.untrusted(formula.floor) for result in results if isinstance(result, Fast)]
@@ -64,14 +80,12 @@ def program(formula: Formula, layout: Layout, kind: Pass) -> Program:
         for n, result in enumerate(results):
             values[n] = last_resort.mended(formula, doubles, n, values[n], result.untrusted(formula.floor))
     values[0] = graph.select(doubt, math.nan, values[0])
-    # Checks of what the whole batch shares come first, and are made even if it is empty.
-    whole = Program([check for check in trace.checks if not check.free], values)
+    whole = Program(shared_checks, values)
     if kind in (Pass.PARTIAL, Pass.MERGED):
         return _shared(whole, first_extra, kind)
     if not batch:
         return whole
 
-    wanted = graph.is_nan(Node("load", TRUE, *batch, tag=first_extra)) if kind in REPAIRS else TRUE
     stores = [
         Node("store", value, wanted, *batch, tag=first_extra + n, kind="mask")
         for n, value in enumerate(values)
@@ -80,20 +94,24 @@ def program(formula: Formula, layout: Layout, kind: Pass) -> Program:
     fills: list[Node] = []
     if layout.flat and kind is Pass.FAST:
         sound, batch, fills = flattened(sound, batch[0], batch[1], first_extra + formula.outputs + 2)
+    return Program([*whole.checks, *fills], [_any_in_doubt(sound, batch)], len(fills), batch)
+
+
+def _any_in_doubt(sound: Node, batch: Sequence[Node]) -> Node:
     for counter in reversed(batch):
         (sound,) = graph.fold(counter, [sound], graph.ALL)
-    return Program([*whole.checks, *fills], [~sound], len(fills))
+    return ~sound
 
 
-def _batch(formula: Formula, layout: Layout) -> list[Node]:
+def _batch(formula: Formula, layout: Layout, lanes: Any) -> list[Node]:
     """An index for each axis of the results. The first runs over the range that the caller passes."""
     output, indices = len(layout.arguments), []
     for axis in range(layout.batch_axes):
-        start, stop = ZERO, Node("length", tag=(output, axis))
+        start, stop = ZERO, Node("length", tag=(output, axis + bool(formula.stack)))
         if axis == 0:
             start, stop = (Node("argument", tag=output + formula.outputs + n) for n in (0, 1))
         in_lanes = layout.across and axis == layout.batch_axes - 1
-        indices.append(graph.index(start, stop, Loop(axis, "lanes" if in_lanes else "plain")))
+        indices.append(graph.index(start, stop, Loop(axis, lanes if in_lanes else "plain")))
     return indices
 
 

@@ -1,0 +1,125 @@
+"""`fast` for formulas with many results, which are mostly products of a few shared factors.
+
+Each factor is screened once: it must be of moderate size, or exactly 0, and its error is made relative.
+A product of such factors can neither overflow nor underflow, and is accurate if each of them is, so it
+costs one multiplication and no check of its own. A point that fails a screen is left to `fast`.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+from functools import cached_property, reduce
+from typing import Any
+
+from numeric.runtime import graph
+from numeric.runtime.arithmetic.fast import TOLERANCE, Fast, together
+from numeric.runtime.graph import FALSE, ONE, TRUE, ZERO, Node
+
+_MODERATE, _WIDEST = 120, 1000  # binary exponents: of a screened factor, and of any product
+_FIRST_ORDER = 2.0**43  # the largest relative error, in roundings, whose square may be neglected
+_MOST_PARTS, _CONSTANT_SHARE = 16, 0.02  # of an error that is checked part by part
+
+
+@dataclass(frozen=True, eq=False)
+class Screened(Fast):
+    reach: float = math.inf  # unless it is 0, its size lies between 2**-reach and 2**reach
+    bounded: bool = False  # whether it is a sum of numbers that have a reach, and so is finite
+
+    @classmethod
+    def _from(cls, plain: Fast, **known: Any) -> Screened:
+        return cls(*(getattr(plain, name) for name in _FIELDS), **known)
+
+    @cached_property
+    def _factor(self) -> Screened:
+        if (constant := self.value.known) is not None and 2.0**-_MODERATE < abs(constant) < 2.0**_MODERATE:
+            return replace(self, reach=abs(math.log2(abs(constant)))) if self.absolute is ZERO else self._anew
+        return self if self.reach < math.inf else self._anew
+
+    @cached_property
+    def _anew(self) -> Screened:
+        size, relative = self._size, self.relative
+        sound = (size >= 2.0**-_MODERATE) | (FALSE if self.fragile else self.value.equals(0))
+        sound &= size <= 2.0**_MODERATE
+        if self.absolute is not ZERO:
+            magnified = self.absolute / (size + self.TINY)
+            relative, sound = together(relative, magnified), sound & (magnified <= _FIRST_ORDER)
+        return Screened(
+            self.value, relative, ZERO, self.doubt | ~sound, False, self.nonnegative, reach=_MODERATE
+        )
+
+    def _by_factors(self, other: Fast, plain: Callable[..., Fast], on_exponents: Callable[..., Fast]) -> Fast:
+        """Exponentials are shared among the results, so merging them would only make more."""
+        return plain(self, other)
+
+    def _times(self, other: Any) -> Fast:
+        for constant, rest in ((self, other), (other, self)):
+            if constant._is_moderate and (constant.value is ONE or rest.absolute is not ZERO):
+                return Fast._times(self, other)
+        a, b = self._factor, other._factor
+        if a.reach + b.reach > _WIDEST:
+            a, b = (side._anew if side.reach > _WIDEST / 2 else side for side in (a, b))
+        return Screened(
+            a.value * b.value,
+            together(a.relative, b.relative, 1),
+            doubt=a.doubt | b.doubt,
+            nonnegative=self is other or (a.nonnegative and b.nonnegative),
+            reach=a.reach + b.reach,
+        )
+
+    def _reciprocal(self) -> Fast:
+        return self._inverse
+
+    @cached_property
+    def _inverse(self) -> Fast:
+        return super()._reciprocal()
+
+    def _plus(self, other: Any, doubt: Node) -> Fast:
+        total = super()._plus(other, doubt)
+        relative, (mine, theirs) = total.relative, (self.relative, other.relative)
+        if total.nonnegative and None in (mine.known, theirs.known):  # its worst term's, however long it is
+            relative = graph.select(mine < theirs, theirs, mine) + 1
+        return replace(total, relative=relative, bounded=self._is_bounded and other._is_bounded)  # type: ignore[call-arg]
+
+    @property
+    def _is_bounded(self) -> bool:
+        return self.bounded or self.reach < math.inf or abs(self.value.known or math.inf) < 2.0**_WIDEST
+
+    def finished(self) -> Fast:
+        """Only a quotient of plain polynomials is worth a division of its own, to come out whole."""
+        return self if self.relative.known is None else super().finished()
+
+    def _accurate(self, floor: float) -> Node:
+        limit = TOLERANCE / self.UNIT
+        if self.branches or floor or not self._is_bounded:
+            return super()._accurate(floor)
+        if self.absolute is not ZERO:
+            if self.relative.known is not None and self.relative.known < limit * _CONSTANT_SHARE:
+                return self.absolute <= self._size * (limit * (1 - _CONSTANT_SHARE))
+            return self._error <= self._size * limit
+        constant, parts = _parts(self.relative)
+        if len(parts) > _MOST_PARTS or constant > limit * _CONSTANT_SHARE:
+            return self.relative <= limit
+        share = limit * (1 - _CONSTANT_SHARE) / 2 ** (len(parts) - 1).bit_length()
+        return reduce(Node.__and__, (part <= share for part in parts), TRUE)
+
+    def outlined(self, function: Callable[[Fast], Fast]) -> Fast:
+        """The steps of a special function are not shared."""
+        return self._from(function(Fast(*(getattr(self, name) for name in _FIELDS))))
+
+
+_FIELDS = [field.name for field in fields(Fast)]
+
+
+def _parts(error: Node) -> tuple[float, list[Node]]:
+    """The constant in a sum and its other terms, of which it stops listing once they are too many."""
+    constant, parts, pending = 0.0, list[Node](), [error]
+    while pending and len(parts) <= _MOST_PARTS:
+        if (term := pending.pop()).op == "fadd":
+            pending += term.args
+        elif term.known is None:
+            parts.append(term)
+        else:
+            constant += term.known
+    return constant, parts
