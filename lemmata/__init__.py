@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from lemmata.clashes import refuse_clashes
+
 if TYPE_CHECKING:
     from lemmata.answer import Answer, derive
     from lemmata.documents import check
@@ -19,6 +21,8 @@ _MODULES = {
     "Verdict": "verdict",
     "verify": "verifying",
 }
+
+refuse_clashes()
 
 
 def __getattr__(name: str) -> Any:
