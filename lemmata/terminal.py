@@ -12,6 +12,8 @@ _STYLES = {
     "proved": "1;32",
     "supported": "32",
     "refuted": "1;31",
+    "conditional": "36",
+    "doubtful": "1;33",
     "undecided": "33",
     "unreadable": "35",
     "assumed": "2",

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+import glob
+import os
 import sys
 from pathlib import Path
 
@@ -11,12 +13,13 @@ from lemmata.documents.formats.loading import SUFFIXES
 from lemmata.documents.formats.text import MAX_FILE_BYTES, DocumentError, decoded
 from lemmata.documents.output import FORMATS, printable, render
 from lemmata.documents.running import check
+from lemmata.files import write_whole
 from lemmata.terminal import progress
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("paths", nargs="+", metavar="PATH", help="a file, a folder, or - for standard input")
+    add("paths", nargs="+", metavar="PATH", help="a file, a folder, a wildcard, or - for standard input")
     add("--format", choices=FORMATS, default="full", help="how to write the findings (default: full)")
     add("-o", "--out", type=Path, metavar="FILE", help="write to this file and not to standard output")
     add("--all", action="store_true", help="list every relation, and not only those that are refuted")
@@ -40,16 +43,14 @@ def run(args: argparse.Namespace) -> int:
         shown = STATUSES if args.all else ("refuted", *UNCHECKED) if args.strict else ("refuted",)
         text = render(report, args.format, shown, coloured=not args.out)
         if args.out:
-            args.out.write_text(text + "\n", encoding="utf-8", errors="replace")
+            write_whole(args.out, (text + "\n").encode(errors="replace"))
     except (DocumentError, OSError) as error:
         print(printable(f"lemmata check: {error}"), file=sys.stderr)
         return 2
     for problem in report.problems:
         print(printable(f"{'error' if problem.fatal else 'warning'}: {problem}"), file=sys.stderr)
     if not args.out:
-        encoding = sys.stdout.encoding or "utf-8"
-        escape = "xmlcharrefreplace" if args.format == "html" else "backslashreplace"
-        print(text.encode("ascii" if args.format == "html" else encoding, escape).decode(encoding))
+        print(text)
     if args.out or args.format in ("json", "html"):
         print(report.summary(), file=sys.stderr)
     if report.refuted:
@@ -60,21 +61,22 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _guard_output(out: Path | None) -> None:
-    """No document is ever changed. An earlier report, which ends in its summary, may be."""
-    if (
-        out
-        and out.suffix.lower() in SUFFIXES
-        and out.is_file()
-        and b" not checked (" not in out.read_bytes()[-200:]
-    ):
-        raise DocumentError(f"{out} is a document, and will not be overwritten")
+    """No document is ever changed. An earlier report, known by its title or its last line, may be."""
+    if out and out.suffix.lower() in SUFFIXES and out.is_file():
+        data = out.read_bytes()
+        if (
+            data
+            and b"<title>lemmata check</title>" not in data[:600]
+            and b" not checked (" not in data[-300:]
+        ):
+            raise DocumentError(f"{out} is a document, and will not be overwritten")
 
 
 def _checked(args: argparse.Namespace) -> Report:
     text = decoded(sys.stdin.buffer.read(MAX_FILE_BYTES + 1)) if "-" in args.paths else None
     with progress("checking") as tell:
         return check(
-            [each for each in args.paths if each != "-"],
+            [path for each in args.paths if each != "-" for path in _expanded(each)],
             text=text,
             name=args.stdin_name,
             config=args.config,
@@ -82,6 +84,13 @@ def _checked(args: argparse.Namespace) -> Report:
             cache=not args.no_cache,
             progress=tell,
         )
+
+
+def _expanded(pattern: str) -> list[str]:
+    """Windows's shells leave wildcards to the program. A name that exists is never taken for a pattern."""
+    if os.path.lexists(pattern):
+        return [pattern]
+    return sorted(glob.glob(os.path.expanduser(pattern), recursive=True)) or [pattern]
 
 
 def _positive(text: str) -> int:

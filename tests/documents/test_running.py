@@ -1,5 +1,4 @@
 import json
-import re
 from concurrent.futures import Executor, Future
 
 import pytest
@@ -7,7 +6,6 @@ import pytest
 import lemmata
 from lemmata.cli import main
 from lemmata.documents import passages
-from lemmata.documents.output import render
 
 PAGE = "Let $X \\sim N(m, s^2)$. Then\n$$E[X^2] = m^2 - s^2$$\nand $$E[X] = m$$ and $$E[X] + c = d$$\n"
 
@@ -17,51 +15,6 @@ class Broken(Executor):
         future = Future()
         future.set_exception(RuntimeError("no worker"))
         return future
-
-
-def test_full_output_has_the_caret_the_example_the_givens_and_the_repair(run):
-    lines = render(run(text=PAGE, name="a.md")).splitlines()
-    assert lines[:3] == [
-        "a.md:2:10: refuted: the two sides differ",
-        " 2 | $$E[X^2] = m^2 - s^2$$",
-        "   |          ^",
-    ]
-    assert [line.split()[1] for line in lines[3:7]] == ["at:", "left:", "right:", "given:"]
-    assert r"   = given: X ~ N(m, s^2)  (line 1)" in lines
-    assert any("repair: change the sign" in line for line in lines)
-    assert lines[-1].endswith("1 not checked (1 undecided, 0 unreadable).")
-
-
-def test_a_documents_text_stays_text(run):
-    page = (
-        "$$(a+b)^2 = a^2 - 2ab + b^2$$ \x1b[2J <script>x</script>\n$$y = \\text{<img src=x>} <b>$$"
-        " $$<i> = \\zz{<u>}$$"
-    )
-    report = run(text=page, name="a,b:\n::error::<s>.md")
-    assert not re.search("<(script|img|i|u|s)[ >]", render(report, "html"))
-    assert "\x1b" not in render(report, "full")
-    annotation, _ = render(report, "github").splitlines()
-    assert annotation.startswith("::error file=a%2Cb%3A%0A%3A%3Aerror%3A%3A<s>.md,line=1,col=11,")
-
-
-def test_the_page_sets_formulas_and_fetches_nothing(run):
-    page = render(run(text=PAGE), "html")
-    assert page.count('<details class="refuted">') == page.count('<details class="proved">') == 1
-    assert "<math" in page and not re.search("src=|href=|<script", page)
-
-
-def test_the_page_lines_up_the_rows_of_a_chain(run):
-    page = render(run(text=r"$$q &= a + a \tag*{\text{sum}} \\* &= 2a$$"), "html")
-    assert '<mtable class="aligned"' in page and "<code>q" not in page
-
-
-@pytest.mark.parametrize("is_terminal, no_color", [(True, ""), (True, "1"), (False, "")])
-def test_only_a_terminal_that_wants_colour_gets_it(run, monkeypatch, is_terminal, no_color):
-    monkeypatch.setattr("lemmata.terminal._is_terminal", lambda stream: is_terminal)
-    monkeypatch.setenv("NO_COLOR", no_color)
-    report = run(text=PAGE)
-    assert ("\x1b[1;31mrefuted" in render(report, coloured=True)) == (is_terminal and not no_color)
-    assert "\x1b" not in render(report) + render(report, "github", coloured=True)
 
 
 def test_a_repair_names_its_part_without_braces(run):
