@@ -19,6 +19,7 @@ _COMMANDS = {
     "verify": "prove, support or refute a formula",
     "derive": "find a closed form, with its steps",
     "check": "find wrong formulas in documents",
+    "server": "check documents in an editor, as a language server",
     "list": "list the catalogue",
     "show": "print one entry of the catalogue",
     "report": "write entries as LaTeX, PDF and HTML",
@@ -31,8 +32,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = [*(sys.argv[1:] if argv is None else argv)]  # `list` names a command in this module
     if words[:1] in (["verify"], ["derive"]):  # a formula may begin with a minus sign
         words = [f" {w}" if w.startswith("-") and w != "-" and not _OPTION.fullmatch(w) else w for w in words]
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Windows would write a file or a pipe in its code page
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     try:
         args = _parser(words[0] if words else None).parse_args(words or ["--help"])
         status = args.run(args)

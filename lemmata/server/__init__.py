@@ -1,0 +1,1 @@
+"""The language server. Only `engine` knows how documents are read and checked."""
