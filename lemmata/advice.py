@@ -15,8 +15,8 @@ from derivations.laws import Law
 from derivations.tactics.engine import open_parts
 from derivations.typeset import latex
 from derivations.typeset.passage import formulas
-from lemmata import repairs
 from lemmata.deriving import checked_answer
+from lemmata.diagnosis import repairs
 from lemmata.hypotheses import strengthened
 from lemmata.reading import Link, Node, ReadingError, parse
 from lemmata.stating import read

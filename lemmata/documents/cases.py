@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 
+from lemmata.diagnosis.repairs import Edit
 from lemmata.documents import rewriting
 from lemmata.documents.miscopies import miscopies
 from lemmata.documents.page import EQUAL, Entry, Given, Page, is_law
 from lemmata.reading import Node
-from lemmata.repairs import Edit
 from lemmata.syntax import clauses as c
 from lemmata.syntax import trees
 from lemmata.syntax.tree import Derivative, Group, Listing, Number, Relation, Table, is_a, walk

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from lemmata.diagnosis.repairs import Edit, at_path
 from lemmata.documents.formats.text import closing_brace
 from lemmata.documents.statements import Statement, expression_of, statements_of
-from lemmata.repairs import Edit, at_path
 from lemmata.syntax import tree as t
 from lemmata.syntax import trees
 from lemmata.syntax.tree import Node, is_a

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from lemmata.diagnosis.repairs import WRAPPERS, Edit, at_path, places
 from lemmata.reading import Node
-from lemmata.repairs import WRAPPERS, Edit, at_path, places
 from lemmata.syntax import clauses as c
 from lemmata.syntax import trees
 from lemmata.syntax.naming import is_transposition

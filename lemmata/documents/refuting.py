@@ -10,7 +10,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from derivations import terms as t
-from lemmata import repairs
+from lemmata.diagnosis import repairs
+from lemmata.diagnosis.repairs import Edit
 from lemmata.documents import readings
 from lemmata.documents.cases import Step
 from lemmata.documents.examining import Examiner, Look, counterexample, described
@@ -20,7 +21,6 @@ from lemmata.documents.page import Given
 from lemmata.documents.readings import Question
 from lemmata.documents.suspicion import answers_a_law, is_closed, is_even, is_telling, nearest, suspects
 from lemmata.reading import Node
-from lemmata.repairs import Edit
 from lemmata.syntax import trees
 from lemmata.syntax.double_signs import has_double_sign, signed
 from lemmata.syntax.naming import is_transposition

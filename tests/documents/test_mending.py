@@ -1,6 +1,6 @@
 import pytest
 
-from lemmata import repairs
+from lemmata.diagnosis import repairs
 from lemmata.documents.mending import mended
 from lemmata.documents.statements import statements_of
 
