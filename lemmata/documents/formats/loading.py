@@ -67,6 +67,8 @@ def load(
 def project_macros(settings: Settings) -> Macros:
     loader = _Loader(settings, Cache(None), settings.root, {})
     loader.follow_settings()
+    if fatal := [each for each in loader.document.problems if each.fatal]:
+        raise DocumentError(str(fatal[0]))
     return loader.macros
 
 
@@ -159,7 +161,7 @@ class _Loader:
         assembler.off = was_off
 
     def text(self, path: Path, text: str, syntax: str) -> None:
-        if self.is_for_macros and path.suffix in (".yml", ".yaml"):
+        if self.is_for_macros and path.suffix.lower() in (".yml", ".yaml"):
             self.preambles(pandoc.in_metadata(parsed_yaml(text), path.parent), path)
         elif syntax == "latex" or self.is_for_macros and syntax == "plain":
             self.preambles(mathjax.in_script(text) if self.is_for_macros else (), path)
