@@ -246,6 +246,11 @@ def test_piecewise_takes_one_branch_and_passes_nan_on():
     assert_array_equal(f([2, -0.5, -3, np.nan]), [0.5, 0, np.nan, np.nan])
 
 
+def test_a_formula_that_is_in_doubt_everywhere_is_still_computed():
+    f = lambdify(x, sp.Piecewise((1, x > 3 * 2**1022), (x + 1, True)))
+    assert_array_equal(f(np.array([1.5, 7, 1.7e308])), [2.5, 8, 1])
+
+
 def test_a_step_is_not_moved_by_rounding():
     assert_array_equal(lambdify((x, y), sp.floor(x / y))(np.arange(1, 20) * 49, 49), np.arange(1, 20))
     assert_array_equal(lambdify(x, x > sp.Rational(1, 10))([0.1, 0.2]), [False, True])

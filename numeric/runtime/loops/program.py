@@ -90,7 +90,7 @@ def program(formula: Formula, layout: Layout, kind: Pass) -> Program:
         Node("store", value, wanted, *batch, tag=first_extra + n, kind="mask")
         for n, value in enumerate(values)
     ]
-    (sound,) = graph.select_lazily(wanted, [~reduce(Node.__or__, stores, doubt)], [TRUE])
+    (sound,) = graph.select_lazily(wanted, [Node("sequence", *stores, ~doubt, kind="mask")], [TRUE])
     fills: list[Node] = []
     if layout.flat and kind is Pass.FAST:
         sound, batch, fills = flattened(sound, batch[0], batch[1], first_extra + formula.outputs + 2)
