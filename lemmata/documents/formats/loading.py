@@ -18,6 +18,7 @@ from lemmata.documents.formats.latex import read_latex
 from lemmata.documents.formats.pieces import Dialect, Piece, extent_of
 from lemmata.documents.formats.readers import LATEX, SUFFIXES, comment_for, markup_pieces, syntax_of
 from lemmata.documents.formats.settings import Settings
+from lemmata.documents.formats.stray_formulas import about_strays, strays
 from lemmata.documents.formats.tex.definitions import DEFINITION
 from lemmata.documents.formats.tex.formulas import written_out
 from lemmata.documents.formats.tex.macros import Macros, with_parameters
@@ -34,11 +35,6 @@ _MAY_DEFINE = re.compile(
 )
 _OPENS_FORMULA = re.compile(rf"\\begin\{{(?:{'|'.join(DISPLAYS)})|(?<!\\)\\\[|\\ensuremath")
 _CALL = re.compile(r"\\(begin\{\w+\}|[A-Za-z]+)")
-# A relation and a command of TeX on one line of what is taken for prose
-_STRAY_FORMULA = re.compile(
-    r"(?m)^(?=.*?(?:=|\\[lg]eq?\b|\\sim\b)).*?(\\(?:frac|sum|int|prod|sqrt|left|math[a-z]+|alpha|beta|theta|sigma|lambda|mu|pi)(?![A-Za-z])|[\w)]\^[\d{]|\w_\{)"
-)
-_LOOKS_DELIMITED = re.compile(r"\\[a-z]|[\^_]\{|\$|\[/|\{[%{]|stem:\[|<\w")
 
 
 def load(
@@ -191,7 +187,7 @@ class _Loader:
                 self.configure(source, piece)
         self.look_ahead(piece for _, _, pieces in read for piece in pieces)
         for source, syntax, pieces in read:
-            strays = []
+            places = []
             for piece in pieces:
                 if piece.kind == "tex" or piece.kind == "prose" and self.calls_formula(piece.content.text):
                     self.latex(source, piece.content)
@@ -201,10 +197,10 @@ class _Loader:
                         self.piece(source, Piece("inner comment", comment), syntax)
                     self.piece(source, piece._replace(content=written.excerpt, name=written.fault), syntax)
                 else:
-                    strays += _strays(piece)
+                    places += strays(piece)
                     self.piece(source, piece, syntax)
-            if strays and not self.is_for_macros:
-                self.warn(source.path, _about_strays(len(strays), source.cell), source.place(strays[0])[0])
+            if places and not self.is_for_macros:
+                self.warn(source.path, about_strays(len(places), source.cell), source.place(places[0])[0])
             self.piece(source, Piece("prose", Excerpt.of("\n\n")), syntax)
 
     def configure(self, source: Source, piece: Piece) -> None:
@@ -303,23 +299,3 @@ class _Loader:
             self.depth, self.is_for_macros = self.depth + 1, for_macros or was_for_macros
             self.file(Path(os.path.normpath(path)), syntax=syntax)
             self.depth, self.is_for_macros = self.depth - 1, was_for_macros
-
-
-def _strays(piece: Piece) -> list[int]:
-    """The places of mathematics that stands in no delimiters that are known."""
-    if piece.kind != "prose":
-        return [piece.content.origin(0)] * (piece.kind == "unknown")
-    text = piece.content.text
-    found = _STRAY_FORMULA.finditer(text) if "\\" in text or "^" in text or "_{" in text else ()
-    return [
-        piece.content.origin(each.start(1))
-        for each in found
-        if _LOOKS_DELIMITED.search(text, each.start(), each.end() + 1)
-    ]
-
-
-def _about_strays(count: int, cell: int | None) -> str:
-    where = f"in cell {cell}, " * bool(cell) + (
-        "this line has" if count == 1 else f"this line and {count - 1} more have"
-    )
-    return f"{where} mathematics in no delimiters that this format is known to use, which was not checked"

@@ -27,7 +27,7 @@ _ORDERS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
 def _meaning(tex: Expander, token: str) -> object:
     if not token.startswith("\\"):
         return token
-    macro = tex.macros.defined.get(token[1:])
+    macro = tex.macros.get(token[1:])
     if not is_defined(tex.macros, token[1:]) or token == r"\relax":
         return None
     return token if not macro else "\\" + macro.body if macro.is_alias else macro

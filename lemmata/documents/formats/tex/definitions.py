@@ -17,11 +17,11 @@ if TYPE_CHECKING:
 
 _COMMENT = re.compile(r"(\\[A-Za-z@]+)?%.*\n[ \t]*|(\\[\s\S])")
 _PARAMETER_TEXT = re.compile(r"(?:\\[\s\S]|[^{}\\]){0,200}+(?=\{)")
-_NOTHING = Macro("relax", is_alias=True)
+_NOTHING = [Macro(each, is_alias=True) for each in ("relax", "undefined", "@undefined")]
 
 
 def is_defined(macros: Macros, name: str) -> bool:
-    return macros.defined[name] != _NOTHING if name in macros.defined else is_standard(name)
+    return macros.defined[name] not in _NOTHING if name in macros.defined else is_standard(name)
 
 
 def _name(tex: Expander) -> str:
@@ -121,10 +121,7 @@ def _let(tex: Expander, braced: bool = False) -> None:
     if not token.startswith("\\"):
         tex.define(name, Macro(token if token not in "{}" else ""))
     else:
-        is_nothing = token in (r"\undefined", r"\@undefined")
-        tex.define(
-            name, tex.macros.get(token[1:]) or (_NOTHING if is_nothing else Macro(token[1:], is_alias=True))
-        )
+        tex.define(name, tex.macros.get(token[1:]) or Macro(token[1:], is_alias=True))
 
 
 def _newif(tex: Expander) -> None:

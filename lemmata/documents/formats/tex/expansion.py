@@ -39,6 +39,10 @@ class Token(NamedTuple):
 
 
 class Expander:
+    macros: Macros
+    stream: Stream
+    in_formula: bool
+
     def __init__(self, excerpt: Excerpt, macros: Macros, is_latex: bool = True, depth: int = 0) -> None:
         self.macros = macros
         self.stream = Stream(excerpt, macros.spend, is_latex)
@@ -85,7 +89,7 @@ class Expander:
             self.push(call.inserted(0, f"\\{self.spelled_name()} "))
         elif name == "expandafter":
             self._expand_after()
-        else:
+        elif name != "relax":
             return Token("command", call, name)
         return None
 

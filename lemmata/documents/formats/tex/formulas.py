@@ -15,7 +15,9 @@ from lemmata.documents.formats.tex.stream import COMMAND
 from lemmata.documents.formats.text import Excerpt, closing_brace
 
 _NAMES = re.compile(rf"\\(begin\{{[^{{}}]*\}})|{COMMAND}")
-_ACTIVE = re.compile(rf"%|\\(?:[Ii]f|@|csname|expandafter|require|(?:begin|end)group)|{DEFINITION.pattern}")
+_ACTIVE = re.compile(
+    rf"%|\\(?:[Ii]f|@|relax|csname|expandafter|require|(?:begin|end)group)|{DEFINITION.pattern}"
+)
 # Left in the text by the packages' macros, because their effect depends on the whole formula
 _OVERLAY = re.compile(r"\\@overlay\s*<([^<>]*)>\s*(?=\{)")
 _UNBRACED = re.compile(r"([_^]\s*)?\\@unbraced\s*(?=\{)")

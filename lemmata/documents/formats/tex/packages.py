@@ -12,7 +12,7 @@ from lemmata.documents.formats.tex.macros import Macro, Macros
 from lemmata.documents.formats.text import Excerpt
 
 _LATEX = r"""
-\def\protect{} \def\long{} \def\protected{} \def\relax{} \def\noexpand{} \def\xspace{} \def\ignorespaces{}
+\def\protect{} \def\long{} \def\protected{} \def\noexpand{} \def\xspace{} \def\ignorespaces{}
 \def\makeatletter{} \def\makeatother{} \def\bgroup{} \def\egroup{} \def\aftergroup#1{} \def\empty{}
 \def\@empty{} \def\detokenize#1{#1} \def\AtBeginDocument#1{#1} \def\AtEndOfPackage#1{#1}
 \def\@namedef#1{\expandafter\def\csname #1\endcsname} \def\@nameuse#1{\csname #1\endcsname}
@@ -34,7 +34,7 @@ _LATEX = r"""
 \let\excludeversion\excludecomment \let\includeversion\includecomment
 \NewDocumentCommand\lstnewenvironment{m o o m m}{\excludecomment{#1}}
 \def\DefineVerbatimEnvironment#1#2#3{\excludecomment{#1}}
-\NewDocumentCommand\textcolor{o m m}{\@unbraced{#3}} \let\mathcolor\textcolor
+\NewDocumentCommand\textcolor{d<> o m m}{\@unbraced{#4}} \let\mathcolor\textcolor
 \NewDocumentCommand\colorbox{o m m}{\@unbraced{#3}} \NewDocumentCommand\bbox{o m}{\@unbraced{#2}}
 \def\cancel#1{\@unbraced{#1}} \let\bcancel\cancel \let\xcancel\cancel \def\cancelto#1#2{\@unbraced{#2}}
 \let\mleft\left \let\mright\right

@@ -25,7 +25,8 @@ bf it sf tt cal displaystyle textstyle scriptstyle scriptscriptstyle mathop math
 mathclose mathpunct mathinner big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm biggm
 Biggm hline cline multicolumn intertext displaybreak allowdisplaybreaks smash xrightarrow xleftarrow genfrac
 sideset kern mkern hskip mskip hfill rule raisebox cr newline noalign eqno qedhere tiny scriptsize small
-footnotesize normalsize large Large LARGE huge Huge empty @empty par"""
+footnotesize normalsize large Large LARGE huge Huge empty @empty par
+unicode textcircled rlap llap fbox cssId style class"""
 
 
 def is_standard(name: str) -> bool:
