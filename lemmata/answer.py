@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from derivations import terms as t
 from derivations.laws import Law
 from derivations.rules import Derivation
-from derivations.typeset import latex, lines, plain, plain_prose
-from derivations.typeset.passage import formulas, passage, sentence
+from derivations.typeset import Detail, checked_detail, latex, lines, plain, plain_prose
+from derivations.typeset.passage import conclusion, conditions, needs, passage
 from derivations.workers import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Limits, run
 from lemmata.showing import note, set_in
 from lemmata.verdict import Status, Step
@@ -17,13 +17,18 @@ from lemmata.verifying import checked, listed
 
 
 def derive(
-    query: Any, given: Any = (), *, timeout: float = DEFAULT_SECONDS, memory: int = DEFAULT_MEGABYTES
+    query: Any,
+    given: Any = (),
+    *,
+    timeout: float = DEFAULT_SECONDS,
+    memory: int = DEFAULT_MEGABYTES,
+    detail: Detail = "normal",
 ) -> Answer:
-    """Find a closed form, with its steps. The arguments are as for `verify`."""
-    outcome = run(
-        "lemmata.deriving:answers", checked(query), listed(given), timeout, limits=Limits(timeout, memory)
-    )
-    return Answer(Status.UNDECIDED, outcome.problem) if outcome.value is None else outcome.value
+    """Find a closed form, with its steps: `brief`, `normal` or `full`. The rest is as for `verify`."""
+    detail, limits = checked_detail(detail), Limits(timeout, memory)
+    outcome = run("lemmata.deriving:answers", checked(query), listed(given), timeout, limits=limits)
+    answer = Answer(Status.UNDECIDED, outcome.problem) if outcome.value is None else outcome.value
+    return replace(answer, detail=detail)
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,6 +41,8 @@ class Answer:
     notes: tuple[str, ...] = ()
     caret: str = ""
     slopes: tuple[Derivation, ...] = ()  # derivatives that vanish at an optimum with no closed form
+    asked: str = ""  # the query as it was typed, if that is LaTeX that can be printed
+    detail: Detail = "normal"
 
     def __bool__(self) -> bool:
         return self.status == Status.PROVED
@@ -50,7 +57,7 @@ class Answer:
         """The result in the engine's own terms."""
         if not (self and self.derivation):
             raise ValueError(f"there is no result: {self.reason}")
-        return self.derivation.model.unfold(self.derivation.result)
+        return t.evaluated(self.derivation.model.unfold(self.derivation.result))
 
     @property
     def density(self) -> Any:
@@ -66,7 +73,8 @@ class Answer:
 
     @property
     def steps(self) -> tuple[Step, ...]:
-        shown = lines(self.derivation) if self.derivation and (self or self.derivation.steps) else []
+        found = self.derivation
+        shown = lines(found, self.detail) if found and (self or found.steps) else []
         return tuple(Step(each.left, each.relation, each.right, each.reason, each.label) for each in shown)
 
     def function(self) -> Any:
@@ -75,20 +83,28 @@ class Answer:
 
         return Function(self.term, self.derivation)
 
+    def figure(self) -> Any:
+        """The figure that a sheet gives this answer, or None if none would help. A notebook shows it."""
+        from reports.figures.answers import figure_of
+
+        return figure_of(self.derivation) if self and self.derivation else None
+
     def shown(self, format: str, width: int = 100) -> str:
         blocks: list[Any] = []
         if (
             self and self.derivation and format == "latex"
         ):  # it is pasted into a handout, so remarks are comments
             remarks = plain_prose("\n".join([f"{self.status}: {self.reason}", *map(note, self.notes)]))
-            return set_in(format, passage(self.derivation), remarks) + "\n"
+            return set_in(format, passage(self.derivation, self.detail), remarks) + "\n"
         if self and self.derivation:
-            blocks += [*passage(self.derivation), f"Result: ${latex(self.derivation.claim)}$"]
+            blocks += [
+                *passage(self.derivation, self.detail),
+                f"Result: ${conclusion(self.derivation, self.asked)}$",
+            ]
         elif self.derivation and self.derivation.steps:
-            blocks += ["This is how far the derivation got.", *passage(self.derivation)]
+            blocks += ["This is how far the derivation got.", *passage(self.derivation, self.detail)]
         for slope in self.slopes:
-            condition = sentence("This holds if", formulas(slope.hypotheses))
-            blocks += [f"An interior optimum solves ${latex(slope.result)} = 0$. {condition}".strip()]
+            blocks += [f"An interior optimum solves ${latex(slope.result)} = 0$. {conditions(slope)}".strip()]
         blocks += [f"{self.status}: {self.reason}", *map(note, self.notes)]
         return set_in(format, blocks, self.caret, width)
 
@@ -106,7 +122,8 @@ class Answer:
             "reason": plain_prose(self.reason),
             "result": found and plain(found.result),
             "latex": found and latex(found.result),
-            "hypotheses": list(map(plain_prose, formulas(found.hypotheses))) if found else [],
+            "hypotheses": list(map(plain_prose, needs(found))) if found else [],
+            "theorems": list(found.theorems) if found else [],
             "steps": list(map(vars, self.steps)),
             "equations": [f"{latex(slope.result)} = 0" for slope in self.slopes],
             "notes": list(self.notes),

@@ -14,6 +14,8 @@ from derivations import terms as t
 from derivations.laws import Law, Written
 from derivations.rules import Derivation, ReplayError, replay
 from derivations.tactics import NoClosedForm, solve
+from derivations.tactics.exposition import explain
+from derivations.typeset.unicode import is_known_math
 from lemmata.answer import Answer
 from lemmata.reading import ReadingError
 from lemmata.stating import Unsuitable, read
@@ -31,13 +33,16 @@ def answers(query: Any, givens: tuple[Any, ...], seconds: float) -> Iterator[Ans
         return
     term: Any = reading.term
     notes = (*reading.conventions, *reading.guesses, *reading.ambiguities)
+    asked = query.strip("$ ") if isinstance(query, str) and is_known_math(query.strip("$ ")) else ""
     if _asks_for_a_law(term, reading.model):
-        named = checked_answer(t.LawOf(term.variables[0], given=term.given), reading.model, deadline)
+        named = checked_answer(t.LawOf(term.variables[0], given=term.given), reading.model, deadline, explain)
         law = named.derivation and named.derivation.result
         if named.status == Status.PROVED and isinstance(law, Law) and not isinstance(law, Written):
             yield replace(named, notes=notes)
             return
-    yield (answer := replace(checked_answer(term, reading.model, deadline), notes=notes))
+    yield (
+        answer := replace(checked_answer(term, reading.model, deadline, explain), notes=notes, asked=asked)
+    )
     if not answer and isinstance(term, t.ArgOptimum):
         yield replace(answer, slopes=_slopes(term, reading.model, deadline))
 
@@ -56,10 +61,10 @@ def _slopes(optimum: Any, model: t.Model, deadline: float) -> tuple[Derivation, 
     return tuple(answer.derivation for answer in found if answer and answer.derivation)
 
 
-def checked_answer(term: Any, model: t.Model, deadline: float) -> Answer:
+def checked_answer(term: Any, model: t.Model, deadline: float, search: Any = solve) -> Answer:
     """A closed form that replays and that the judge does not object to, or the reason why there is none."""
     try:
-        derivation = solve(term, model, deadline)
+        derivation = search(term, model, deadline)
         replay(derivation)
     except NoClosedForm as failure:
         reason = "the time limit was reached" if time.monotonic() > deadline else str(failure)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -31,6 +32,11 @@ _ON_SIMULATION = (
     "computed by quadrature, exact arithmetic or a numerical search. A density near a point is its mean over "
     "a small cell there."
 )
+_TEX_SYNTAX: dict[str, Any] = {
+    f"{kind}_{end}_string": sign
+    for kind, pair in {"block": ("<%", "%>"), "variable": ("<<", ">>"), "comment": ("<!", "!>")}.items()
+    for end, sign in zip(("start", "end"), pair, strict=True)
+}
 _COLUMNS = ("Quantity", "Formula", "Simulation", "Tolerance", "Draws")
 
 
@@ -54,49 +60,60 @@ class _Book(Latex):
 
 
 def tex_document(chapters: Sequence[Chapter]) -> str:
-    brackets = {"block": ("<%", "%>"), "variable": ("<<", ">>"), "comment": ("<!", "!>")}
-    syntax = {
-        f"{kind}_{end}_string": sign
-        for kind, pair in brackets.items()
-        for end, sign in zip(("start", "end"), pair, strict=True)
-    }
-    return _filled("report.tex", chapters, _Book(_TEXT_WIDTH), syntax)
+    return _filled("report.tex", **_book(chapters))
 
 
 def html_document(chapters: Sequence[Chapter]) -> str:
-    return _filled("report.html", chapters, Html(), {})
+    return _filled("report.html", **_book(chapters))
 
 
-def _filled(template: str, chapters: Sequence[Chapter], style: Latex | Html, syntax: dict[str, Any]) -> str:
+def sheet_documents(title: str, text: str, entries: Sequence[Entry], questions_only: bool) -> tuple[str, str]:
+    """The LaTeX and the HTML of a problem sheet."""
+    values = {
+        "title": title,
+        "text": text,
+        "entries": entries,
+        "solutions": not questions_only,
+        "alone": True,
+    }
+    return _filled("sheet.tex", **values), _filled("sheet.html", **values)
+
+
+def _book(chapters: Sequence[Chapter]) -> dict[str, Any]:
+    entries = [entry for chapter in chapters for entry in chapter.entries]
+    counts = Counter(entry.status for entry in entries)
+    alone = len(entries) == 1
+    return {
+        "title": entries[0].title if alone else "Formulas of probability, derived and checked",
+        "alone": alone,
+        "chapters": chapters,
+        "tally": _tally(counts),
+        "meanings": {status: meaning for status, meaning in _MEANINGS.items() if status in counts},
+    }
+
+
+def _filled(template: str, **values: Any) -> str:
     """Templates escape nothing themselves: all text goes through the `prose` or `passage` of a style."""
+    is_tex = template.endswith(".tex")
+    style = _Book(_TEXT_WIDTH) if is_tex else Html()
     environment = Environment(
         loader=PackageLoader("reports"),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
-        **syntax,
+        **(_TEX_SYNTAX if is_tex else {}),
     )
     environment.filters |= {
         "prose": style.prose,
         "passage": style.passage,
         "conclusions": style.conclusions,
         "plain": plain_prose,
+        "paragraphs": lambda text: list(filter(None, re.split(r"\n\s*\n", text))),
         "base64": lambda data: b64encode(data).decode(),
     }
-    entries = [entry for chapter in chapters for entry in chapter.entries]
-    counts = Counter(entry.status for entry in entries)
-    alone = len(entries) == 1
-    return environment.get_template(template).render(
-        mark=MARK,
-        title=entries[0].title if alone else "Formulas of probability, derived and checked",
-        alone=alone,
-        chapters=chapters,
-        tally=_tally(counts),
-        meanings={status: meaning for status, meaning in _MEANINGS.items() if status in counts},
-        on_simulation=_ON_SIMULATION,
-        columns=_COLUMNS,
-    )
+    page = environment.get_template(template)
+    return page.render(mark=MARK, on_simulation=_ON_SIMULATION, columns=_COLUMNS, **values)
 
 
 def _tally(counts: Counter[str]) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import floor, isfinite, log10
@@ -14,15 +13,9 @@ from derivations.typeset import plain_prose
 from derivations.typeset.lines import Page
 from numeric.evidence.experiments import Comparison, compare
 from reports.figures import FIGURES
+from reports.figures.canvas import Picture, pictured
 from reports.functions import FUNCTIONS, import_line
 from reports.writeup import Writeup, write_up
-
-
-@dataclass(frozen=True)
-class Picture:
-    caption: str
-    pdf: bytes
-    svg: bytes
 
 
 @dataclass(frozen=True)
@@ -35,6 +28,14 @@ class Entry:
     comparisons: tuple[Comparison, ...] = ()
     picture: Picture | None = None
     problems: tuple[str, ...] = ()
+    # The rest is for a problem of a sheet, which may also be posed, unsolved or unreadable.
+    notes: tuple[str, ...] = ()  # how it was read
+    remark: str = ""  # why it has no proof, or what cut the work short
+    faulty_given: int | None = None  # the place of the given that could not be read
+
+    @property
+    def plain_remark(self) -> str:
+        return plain_prose(self.remark)
 
     @property
     def confirmed(self) -> bool:
@@ -60,6 +61,8 @@ class Entry:
             "counterexamples": list(map(plain_prose, self.writeup.counterexamples)),
             "simulations": [{name: getattr(each, name) for name in measured} for each in self.comparisons],
             "functions": list(FUNCTIONS.get(self.id, ())),
+            "conclusions": self.writeup.conclusions,
+            "remark": self.plain_remark,
         }
 
 
@@ -82,7 +85,7 @@ def _examine(result: Result, page: Page, sections: Mapping[str, str]) -> Entry:
     problems = [
         *_replay_problems(result),
         *writeup.problems,
-        *(_disagreement(each) for each in comparisons if not each.agrees),
+        *(disagreement(each) for each in comparisons if not each.agrees),
     ]
     if not kinds or NumericPart in kinds and not comparisons:
         problems.append("it has neither a proof nor a simulation")
@@ -110,7 +113,7 @@ def _replay_problems(result: Result) -> list[str]:
     return problems
 
 
-def _disagreement(comparison: Comparison) -> str:
+def disagreement(comparison: Comparison) -> str:
     quantity, setting, formula, simulated, tolerance, _ = map(plain_prose, _row(comparison))
     return (
         f"simulation disagrees on {quantity} ({setting}): the formula gives {formula} "
@@ -119,16 +122,8 @@ def _disagreement(comparison: Comparison) -> str:
 
 
 def _picture(result: Result) -> Picture | None:
-    if (plot := FIGURES.get(result.id)) is None:
-        return None
-    from matplotlib import rc_context
-
-    figure, pdf, svg = plot.draw(result), io.BytesIO(), io.BytesIO()
-    with rc_context({"svg.hashsalt": result.id, "pdf.fonttype": 42}):  # the same bytes on every run
-        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-        figure.set_layout_engine("none")  # it is laid out now
-        figure.savefig(svg, format="svg", metadata={"Date": None})
-    return Picture(plot.caption, pdf.getvalue(), svg.getvalue())
+    plot = FIGURES.get(result.id)
+    return plot and pictured(plot.caption, plot.draw(result), result.id)
 
 
 def _row(comparison: Comparison) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from derivations.results.catalogue import Result
-from reports.documents import Chapter, html_document, tex_document
+from reports.documents import Chapter, html_document, sheet_documents, tex_document
 from reports.entry import Entry
 from reports.folder import publish
 from reports.pdf import HOW_TO_GET_A_PDF, TexError, compile_pdf, find_engine
@@ -40,20 +40,44 @@ def write_report(
 
     `progress(done, total, label)` is called as each result is finished, and once more for the PDF.
     """
-    folder, topics = Path(out), _by_topic(results)
-    engine = find_engine() if pdf else None
-    total = sum(map(len, topics.values())) + bool(engine)
+    topics = _by_topic(results)
+    total = sum(map(len, topics.values())) + bool(pdf and find_engine())
     tell = progress or (lambda done, total, label: None)
+
+    def write(folder: Path) -> list[Entry]:
+        tell(0, total, "deriving")
+        chapters = _chapters(topics, lambda done, label: tell(done, total, label))
+        entries = [entry for chapter in chapters for entry in chapter.entries]
+        _write(folder, entries, tex_document(chapters), html_document(chapters))
+        return entries
+
+    return _published(write, Path(out), pdf, lambda left, label: tell(total - left, total, label))
+
+
+def write_sheet(
+    title: str, text: str, entries: list[Entry], out: str | PathLike[str], questions_only: bool, pdf: bool
+) -> Report:
+    """Write the problems of a sheet, whose checks are done, into the folder `out`."""
+
+    def write(folder: Path) -> list[Entry]:
+        _write(folder, entries, *sheet_documents(title, text, entries, questions_only))
+        return entries
+
+    return _published(write, Path(out), pdf, lambda left, label: None)
+
+
+def _published(
+    write: Callable[[Path], list[Entry]], folder: Path, pdf: bool, tell: Callable[[int, str], None]
+) -> Report:
+    engine = find_engine() if pdf else None
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".lemmata-", dir=folder) as name:
-            tell(0, total, "deriving")
-            chapters = _chapters(topics, lambda done, label: tell(done, total, label))
-            _write(chapters, Path(name))
+            entries = write(Path(name))
             if engine:
-                tell(total - 1, total, "typesetting")
+                tell(1, "typesetting")
                 compile_pdf(engine, Path(name))
-                tell(total, total, "report.pdf")
+                tell(0, "report.pdf")
             files, notes = publish(Path(name), folder)
     except OSError as error:
         raise ReportError(f"cannot write the report in {folder}: {error.strerror or error}") from error
@@ -61,9 +85,7 @@ def write_report(
         raise ReportError(str(error)) from error
     if pdf and not engine:
         notes.append(HOW_TO_GET_A_PDF)
-    return Report(
-        tuple(entry for chapter in chapters for entry in chapter.entries), tuple(files), tuple(notes)
-    )
+    return Report(tuple(entries), tuple(files), tuple(notes))
 
 
 def _by_topic(results: Iterable[Result]) -> dict[str, list[Result]]:
@@ -88,10 +110,9 @@ def _chapters(topics: dict[str, list[Result]], tell: Callable[[int, str], None])
     return [Chapter(title, [entries[result.id] for result in results]) for title, results in topics.items()]
 
 
-def _write(chapters: Sequence[Chapter], folder: Path) -> None:
-    entries = [entry for chapter in chapters for entry in chapter.entries]
+def _write(folder: Path, entries: Sequence[Entry], tex: str, html: str) -> None:
     records = json.dumps([entry.record() for entry in entries], indent=2, ensure_ascii=False, default=float)
-    texts = {"tex": tex_document(chapters), "html": html_document(chapters), "json": records + "\n"}
+    texts = {"tex": tex, "html": html, "json": records + "\n"}
     for suffix, text in texts.items():
         (folder / f"report.{suffix}").write_text(text, encoding="utf-8")
     for entry in entries:

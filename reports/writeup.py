@@ -56,7 +56,9 @@ def write_up(result: Result, page: Page | None = None, sections: Mapping[str, st
         writeup.blocks.append(lead_in)
         if isinstance(part, Part):
             shown = page.lines(part.derivation)
-            is_notable = is_opening and len(shown) > 1 and len(writeup.conclusions) < _MOST_CONCLUSIONS
+            is_notable = (
+                is_opening and len(part.derivation.steps) > 1 and len(writeup.conclusions) < _MOST_CONCLUSIONS
+            )
             if part.name in result.headline if result.headline else is_notable:
                 writeup.conclusions.append(_conclusion(part.derivation, shown))
             if len(chains(shown)) > 1 and lead_in.endswith(":"):  # what it announces comes after the lemmas

@@ -37,13 +37,13 @@ def _is_safe_inside(lemma: Derivation) -> bool:
     return not any(step.rule.alone for step in lemma.steps) or is_closed(lemma.result)
 
 
-@rule("as shown above", r"a = b \implies f(a) = f(b)")
+@rule("as shown above", r"a = b \implies f(a) = f(b)", unfolds=True)
 def by_lemma(term: sp.Basic, context: Context, lemma: Derivation) -> sp.Basic:
     need(_is_safe_inside(lemma))
     return conclusion(lemma, term, context)
 
 
-@rule("read backwards", r"b = a \implies a = b")
+@rule("read backwards", r"b = a \implies a = b", unfolds=True)
 def backwards(term: sp.Basic, context: Context, lemma: Derivation) -> sp.Basic:
     need(_is_safe_inside(lemma) and conclusion(lemma, lemma.start, context) == term)
     return lemma.start

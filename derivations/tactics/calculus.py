@@ -89,9 +89,9 @@ def entropy_of_variable(chain: Chain) -> bool:
 def as_mean_of_logarithm(chain: Chain) -> bool:
     term = chain.term
     shape = getattr(term.body[0] if isinstance(term, Entropy) else term.p, "shape", None)
+    taken = {each.name.rstrip("@") for each in term.free_symbols}
+    name = next((each for each in ("kjm" if term.has(Categorical) else "xzu") if each not in taken), "v")
     x = chain.context.fresh(
-        value_of(sp.MatrixSymbol("x", *shape) if shape else symbol("k" if term.has(Categorical) else "x")),
-        term,
-        spare="u@ v@",
+        value_of(sp.MatrixSymbol(name, *shape) if shape else symbol(name)), term, spare="u@ v@"
     )
     return chain.apply(information.information_as_mean, x)

@@ -33,6 +33,7 @@ class Search:
     may_assume: frozenset[sp.Basic] = frozenset()  # a side condition on these variables becomes a hypothesis
     deadline: float | None = None  # on time.monotonic()
     wanted: tuple[Any, ...] = ()  # the laws that a claim names, which are the first to try
+    preferred: Callable[[Chain], bool] | None = None  # steps that a reader expects, tried before all others
     most_attempts: int = MOST_ATTEMPTS
     attempts: int = 0
     work_left: float = math.inf  # counted, not timed, so that the outcome does not depend on the machine

@@ -8,6 +8,7 @@ import sympy as sp
 
 from derivations.algebra import Context
 from derivations.kernel.algebraic import drop_constant
+from derivations.laws import Law
 from derivations.rules import densities as rules
 from derivations.rules.expectations import use_condition
 from derivations.tactics.chain import Chain
@@ -16,7 +17,7 @@ from derivations.tactics.expectation import value_for
 from derivations.tactics.kernels import recognise
 from derivations.tactics.pretty import varying_part
 from derivations.tactics.tidy import speller, tidy
-from derivations.terms import Density, DensityOf, Each, LawOf
+from derivations.terms import Density, DensityOf, Each, LawOf, value_of
 from derivations.theories.dependence import is_drawn, is_informed, parents, unknowns
 
 
@@ -63,25 +64,37 @@ def data_about(variable: sp.Basic, given: sp.Tuple, context: Context) -> list[sp
     return [each for each in given if is_informed(unknowns(variable, (), context), [each], context)]
 
 
-@solves(LawOf)
-def by_kernel(chain: Chain) -> bool:
-    """A posterior: multiply likelihood and prior, drop the constants, and recognise what is left."""
+def posterior_kernel(chain: Chain) -> tuple[Chain, Any, list[Law]] | None:
+    """Likelihood times prior without its constants, its variable, and the laws whose kernel it may be."""
     term, context = chain.term, chain.context
     draw = next((each for each in context.model.draws if context.equal(each.variable, term.body)), None)
     if draw is None or not (data := data_about(term.body, term.given, context)):
-        return False
+        return None
     x = value_for(term.body, context, term)
+    if (
+        term.body.is_Symbol
+        and x.name.rstrip("@") != term.body.name
+        and value_of(term.body) not in term.free_symbols
+    ):
+        x = context.fresh(value_of(value_of(term.body)), term)  # an optimum around this has bound the first
     side = chain.lemma(Density(term.body, x, term.given), context.assuming(*draw.law.support.conditions(x)))
     if not side.apply(rules.bayes, data):
-        return False
+        return None
     joint = sp.Mul(*(each for each in side.term.args if each.has(x)))
     if not (side.apply(drop_constant, joint, [x]) and work_out(side)):
-        return False
+        return None
     form = varying_part(side.context.form(side.term), side.context, x)
     side.apply(drop_constant, tidy(speller(term, side.context).form(form), side.context), [x])
     laws = (tidy(law, side.context) for law, _ in recognise(form, x, draw.law.support, side.context))
-    prior_first = sorted(laws, key=lambda law: type(law) is not type(draw.law))
-    return any(chain.apply(rules.same_kernel, x, side, law) for law in prior_first)
+    return side, x, sorted(laws, key=lambda law: type(law) is not type(draw.law))
+
+
+@solves(LawOf)
+def by_kernel(chain: Chain) -> bool:
+    if (found := posterior_kernel(chain)) is None:
+        return False
+    side, x, laws = found
+    return any(chain.apply(rules.same_kernel, x, side, law) for law in laws)
 
 
 @solves(Density)

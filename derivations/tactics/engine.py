@@ -86,7 +86,8 @@ def work_out(chain: Chain) -> bool:
     """Apply tactics until none helps. True if nothing is left open."""
     stuck: set[sp.Basic] = set()
     for _ in range(MOST_ROUNDS):
-        if not (_rewrite(chain) or _solve(chain, stuck)):
+        preferred = chain.search.preferred
+        if not ((preferred and preferred(chain)) or _rewrite(chain) or _solve(chain, stuck)):
             break
     return not open_parts(chain.term, chain.context)
 
@@ -160,7 +161,8 @@ def solve_here(chain: Chain) -> bool:
 def solved(chain: Chain, term: sp.Basic, context: Context | None = None) -> Derivation | None:
     """A lemma that takes `term` to a closed form, if one is found."""
     side = chain.lemma(term, context)
-    key, known = (term, side.context.facts, chain.search.may_assume), chain.search.solved
+    search = chain.search
+    key, known = (term, side.context.facts, search.may_assume, search.preferred), search.solved
     if key not in known:
         is_done = work_out(side) and side.steps and side.tidy()
         known[key] = side.derivation() if is_done else None

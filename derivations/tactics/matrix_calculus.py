@@ -118,6 +118,9 @@ def by_normal_equations(chain: Chain) -> bool:
     c, factors = factors_of(curvature)
     if chain.context.sign(c) == {1} and not chain.context.holds(PositiveDefinite(curvature)):
         chain.assume(PositiveDefinite(times(*factors)))
+    if chain.search.preferred and x.cols == 1:  # a reader is shown the normal equations
+        at_zero = tidy(substitute(slope.term, {x: sp.ZeroMatrix(*x.shape)}), inside)
+        slope.apply(collect, plus(times(tidy(rate_of(slope.term, x, inside), inside), x), at_zero))
     return chain.apply(rules.quadratic_optimum, slope, curvature, root)
 
 

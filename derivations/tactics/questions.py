@@ -15,7 +15,7 @@ from derivations.rules import Derivation, ReplayError, replay
 from derivations.rules.densities import same_law
 from derivations.tactics.cases import gather_cases
 from derivations.tactics.chain import MOST_ATTEMPTS, Chain, OutOfEffort
-from derivations.tactics.engine import is_open, open_parts, solved, work_out
+from derivations.tactics.engine import Solver, is_open, open_parts, solved, work_out
 from derivations.tactics.equations import roots_of
 from derivations.tactics.generic import by_name
 from derivations.tactics.identities import by_identities
@@ -49,7 +49,7 @@ from derivations.theories.matrices import where_defined
 WORK_OF_A_PROOF = 20_000  # about three seconds, and twice what the longest proof in the tests takes
 WORK_OF_AN_ANSWER = 60_000
 # SymPy refuses to build some terms, in each of these ways. For a search that is a proof not found.
-_DEAD_ENDS = (ReplayError, ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError)
+DEAD_ENDS = (ReplayError, ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError)
 
 
 class NoClosedForm(Exception):
@@ -65,9 +65,11 @@ class NoClosedForm(Exception):
         self.partial, self.open_parts, self.slope = partial, open_parts, slope
 
 
-def solve(term: sp.Basic, model: Model, deadline: float | None = None) -> Derivation:
+def solve(
+    term: sp.Basic, model: Model, deadline: float | None = None, preferred: Solver | None = None
+) -> Derivation:
     """Derive a closed form. A side condition that the model does not give is listed as a hypothesis."""
-    chain = Chain.begin(term, model)
+    chain = Chain.begin(term, model, preferred=preferred)
     chain.search.deadline, chain.search.work_left = deadline, WORK_OF_AN_ANSWER
     is_solved = False
     with suppress(OutOfEffort, NoForm):
@@ -143,20 +145,24 @@ def prove(
     It assumes nothing that is not given, except that what the claim writes is defined. It gives up after a
     fixed amount of work, or after trying `attempts` rules.
     """
-    with suppress(*_DEAD_ENDS):
+    with suppress(*DEAD_ENDS):
         return find_proof(claim, model, deadline, attempts)
     return None
 
 
 def find_proof(
-    claim: Claim, model: Model, deadline: float | None = None, attempts: int = MOST_ATTEMPTS
+    claim: Claim,
+    model: Model,
+    deadline: float | None = None,
+    attempts: int = MOST_ATTEMPTS,
+    preferred: Solver | None = None,
 ) -> Derivation | None:
     """`prove`, for tests that should see where a search breaks down."""
     wanted = tuple(evaluated(each) for each in (claim.lhs, claim.rhs) if isinstance(each, Law))
     model = model.with_events(claim.lhs, claim.rhs) if model.arbitrary else model
     limits = {"deadline": deadline, "most_attempts": attempts, "work_left": WORK_OF_A_PROOF}
     with suppress(OutOfEffort, NoForm):
-        left = Chain.begin(claim.lhs, model, assumes=False, wanted=wanted, **limits)
+        left = Chain.begin(claim.lhs, model, assumes=False, wanted=wanted, preferred=preferred, **limits)
         left.hypotheses += [fact for fact in _where_defined(claim, model) if not left.context.holds(fact)]
         right = left.lemma(claim.rhs)
         right.apply(arithmetic)

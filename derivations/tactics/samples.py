@@ -132,7 +132,7 @@ def _cut_at(chain: Chain, points: list[sp.Expr]) -> bool:
     return _cut_at(rest, points[1:]) and chain.cite(rest.derivation()) and work_out(chain)
 
 
-def _is_sum(term: Any, context: Context) -> bool:
+def is_sum(term: Any, context: Context) -> bool:
     """Whether a statistic adds up functions of separate draws, or counts from one vector."""
     if is_matrix(term.body) or not is_drawn(term, context.model):
         return False
@@ -185,7 +185,7 @@ def _generating_function(family: Any) -> tuple[sp.Expr, tuple[sp.Symbol, ...]]:
 @solves(LawOf)
 def by_generating_function(chain: Chain) -> bool:
     term, context = chain.term, chain.context
-    if not (_is_sum(term, context) or _is_mixture(chain)):
+    if not (is_sum(term, context) or _is_mixture(chain)):
         return False
     taken = (term, *chain.search.may_assume)  # a later hypothesis may speak of these
     t, x = context.fresh("t", *taken, spare="s u"), value_for(term.body, context, *taken)

@@ -139,8 +139,9 @@ class Arithmetic:
         factors = _flat(term)
         scalars = [each for each in factors if not is_matrix(each)]
         matrices = [each for each in factors if is_matrix(each)]
-        if any(each.is_Number for each in scalars[1:]) and all(each.is_Rational for each in scalars):
-            scalars = [sp.Mul(*scalars)]
+        if any(each.is_Number for each in scalars[1:]):
+            number = sp.Mul(*(each for each in scalars if each.is_Number))
+            scalars = [number, *(each for each in scalars if not each.is_Number)]
         return self.arranged_product(scalars, matrices)
 
     def written_product(self, factors: Sequence[Basic]) -> Piece:
@@ -296,6 +297,10 @@ def _gap(before: str, after: str) -> str:
         and not after.startswith(before + r"^{\top")
         or before.isdigit()
         and re.match(r"\\frac\{\d+\}\{\d+\}", after)
+        or before.startswith(r"\frac")
+        and after.startswith(r"\frac")
+        and not after.startswith((r"\frac{\partial", r"\frac{d"))
+        and not before.startswith((r"\frac{\partial", r"\frac{d"))
     ):
         return r" \cdot "
     if after.startswith(("(", "[", r"\left")):
@@ -323,7 +328,7 @@ def _over_and_under(factors: Sequence[Basic]) -> tuple[bool, list[Basic], list[B
         if base.is_Integer and exponent == S.Half and below % base.p == 0 and len(rest) > 1:
             below //= base.p
             bottom.append(factor)
-        elif is_negative(exponent) and divides:
+        elif divides and all(map(is_negative, sp.Add.make_args(exponent))):
             bottom.append(base if exponent == -1 else sp.Pow(base, -exponent, evaluate=False))
         else:
             top.append(factor)
@@ -357,7 +362,15 @@ def _after_fraction(top: list[Basic], bottom: list[Basic]) -> list[Basic]:
     related = [each for each in light if (each.base if each.is_Pow else each).free_symbols & letters]
     in_sums = set().union(*(each.free_symbols for each in related if each.is_Add))
     related += [each for each in light if each in in_sums]  # k (n - k) stays together
-    inside = related + [each for each in light if each.is_number] if related else light
+    is_ratio = related and all(map(_is_count, letters))  # as in (n - 1)/n times a variance
+    inside = related + [each for each in light if each.is_number] if is_ratio else light
+    if (
+        len(top) == 1
+        and top[0].is_Add
+        and not contains(top[0], sp.exp)
+        and any(each.is_Add for each in bottom)
+    ):
+        return []
     return [each for each in top if each not in inside]
 
 

@@ -8,23 +8,29 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 from itertools import takewhile, zip_longest
 from operator import eq
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import sympy as sp
 from sympy import Basic
 
 from derivations import terms as t
-from derivations.laws import Law, Written
-from derivations.typeset.moves import MOST_LINES, Move, edited, joined
-from derivations.typeset.ordering import is_negative, size
+from derivations.laws import Law
+from derivations.typeset.moves import MOST_LINES, Move, edited, joined, visible
+from derivations.typeset.ordering import size
+from derivations.typeset.polish import Polisher, numbers_cancelled, put
 from derivations.typeset.printer import RELATIONS, Printer, latex
+from derivations.typeset.steps import asks_for_moment, is_quoted, range_of, reason_of, workings
 
 if TYPE_CHECKING:
     from derivations.rules import Derivation, Step
 
-_DEPTHS = (5, 3, 2, 1)  # how deep lemmas are shown in full: the first that keeps a derivation short enough
-_MOST_WITH_LEMMAS = MOST_LINES + 3
-_LIGHT_SURROUNDINGS = 9  # a lemma is worked in place if no more than this is copied from line to line
+Detail = Literal["brief", "normal", "full"]
+# How deep lemmas are shown in full: the first depth that keeps a derivation short enough.
+_DEPTHS = {"brief": (2, 1), "normal": (6, 3, 2, 1), "full": (99,)}
+_MOST_WITH_LEMMAS = {"brief": 6, "normal": 22, "full": 0}
+_MOST_IN_BRIEF = 3  # lines of a chain
+_WORTH_A_NAME = 12  # the size of an objective
+_LIGHT_SURROUNDINGS = 18  # a lemma is worked in place if no more than this is copied over all its lines
 _WORTH_SKIPPING = 4  # lines that repeat an earlier chain's
 Pattern = tuple[
     tuple[str, ...], ...
@@ -43,9 +49,15 @@ class Line:
     label: str = ""  # on the last line of a chain
 
 
-def lines(derivation: Derivation) -> list[Line]:
+def checked_detail(detail: Any) -> Detail:
+    if detail not in get_args(Detail):
+        raise ValueError(f"the detail is one of {', '.join(get_args(Detail))}, not {detail!r}")
+    return detail  # type: ignore[no-any-return]
+
+
+def lines(derivation: Derivation, detail: Detail = "normal") -> list[Line]:
     """The lemmas that need a chain of their own, and then the derivation."""
-    *rest, last = Page().lines(derivation)
+    *rest, last = Page(detail=detail).lines(derivation)
     return [*rest, replace(last, label="")]
 
 
@@ -72,12 +84,13 @@ class Page:
     known: list[tuple[Derivation, str]] = field(default_factory=list)  # with the words that cite each
     patterns: list[tuple[Pattern, str]] = field(default_factory=list)  # with the label of each chain
     section: int = 0  # how many chains came before the present result
+    detail: Detail = "normal"
 
     def lines(self, derivation: Derivation) -> list[Line]:
-        for depth in _DEPTHS:
+        for depth in _DEPTHS[self.detail]:
             draft = _Draft(replace(self, known=[*self.known], patterns=[*self.patterns]), derivation)
             draft.show(derivation, depth)
-            if len(draft.lines) <= _MOST_WITH_LEMMAS:
+            if len(draft.lines) <= _MOST_WITH_LEMMAS[self.detail]:
                 break
         self.known, self.patterns = draft.page.known, draft.page.patterns
         return draft.lines
@@ -122,21 +135,82 @@ class _Draft:
         self.lines: list[Line] = []
         self.uses = [lemma.start for lemma in lemmas_of(derivation)]
         self.model = derivation.model
-        facts = (*self.model.facts, *self.model.implied_facts, *derivation.hypotheses)
-        self.positive = {fact.lhs for fact in facts if isinstance(fact, sp.Gt | sp.Ge) and fact.rhs == 0}
-        for fact in facts:
-            bound = fact.subject if isinstance(fact, t.Every) else None
-            if isinstance(bound, sp.Gt | sp.Ge) and bound.rhs == 0 and isinstance(bound.lhs, t.Entry):
-                self.positive |= {bound.lhs.family} if bound.lhs.indices == fact.indices else set()
+        self.polished = Polisher(derivation)
+        self.is_full = page.detail == "full"
+        self.knows_moments = not (self.is_full or asks_for_moment(derivation.start, self.model))
+        spoken = (
+            derivation.start,
+            *(x.name for x in self.model.definitions),
+            *(x.law for x in self.model.draws),
+        )
+        self.letters = {str(getattr(x, "name", "")) for each in spoken for x in t.subterms(each)}
 
     def show(self, derivation: Derivation, depth: int, is_lemma: bool = False) -> str:
         """Set a chain after its lemmas, and give its label."""
-        start, moves = derivation.start, self.moves(derivation, depth)
+        start, steps, moves = derivation.start, list(derivation.steps), []
+        if isinstance(start, t.ArgOptimum):
+            steps, moves = self.objective(start, steps, depth)
+        moves += [move for step in steps for move in self.step_moves(step, depth)]
         if (optimum := _selected(start)) is not None:
             start, moves = self.after_optimum(optimum, start, moves, is_lemma)
         label = self.chain(start, moves, is_lemma, most=MOST_LINES if depth > 0 else 1)
         self.page.known.append((derivation, label))
         return label
+
+    def objective(self, start: Any, steps: list[Step], depth: int) -> tuple[list[Step], list[Move]]:
+        """Work out what is optimised under a name, and give the steps that are left and the way to them."""
+        own = list(takewhile(lambda step: _keeps_optimum(step, start), steps))
+        names, last = self.polished.objectives, own[-1].after if own else start
+        if not own and start.body in names or size(last.body) < _WORTH_A_NAME and len(own) < 2:
+            return steps, []
+        has_logarithm = any(step.rule.name == "take_logarithm" for step in own)
+        is_named = start.body in names or size(start.body) == 1
+        name = names.get(start.body, start.body)
+        if not is_named:
+            name = self.new_name("L g h" if has_logarithm else "f J g" if start.sense < 0 else "f g h", start)
+        opening, moves, way = None if is_named else start.body, list[Move](), list[Move]()
+        for step in own:
+            if step.rule.name == "take_logarithm" or step.after.outer != step.before.outer:
+                if moves or step.rule.name == "take_logarithm":
+                    self.function(name, opening, moves)
+                    names[step.before.body], opening, moves = name, None, []
+                if step.rule.name == "take_logarithm":
+                    opening, name = sp.log(name, evaluate=False), self.new_name("ell l h", start)
+                way.append(Move(step.after.with_body(name), "=", (reason_of(step),), minor=step.rule.minor))
+            else:
+                within = (
+                    "" if step.before.outer == start.outer or moves else _within(self.polished(step.before))
+                )
+                for move in self.step_moves(step, depth):
+                    reasons = (within, *move.reasons) if within else move.reasons
+                    moves.append(replace(move, term=move.term.body, reasons=reasons))
+        self.function(name, opening, moves)
+        names[last.body] = name
+        if not has_logarithm:
+            names[start.body] = name
+        return steps[len(own) :], way
+
+    def new_name(self, letters: str, optimum: Any) -> Basic:
+        spare = (*letters.split(), *(f"f_{n}" for n in range(1, len(self.letters) + 2)))
+        self.letters.add(letter := next(each for each in spare if each not in self.letters))
+        return t.Call(letter, *optimum.bound)
+
+    def function(self, name: Basic, definition: Basic | None, moves: list[Move]) -> None:
+        """A chain about a named function. It is cited by that name, and needs no label."""
+        moves = moves if definition is None or not all(move.minor for move in moves) else []
+        shown = self.edited(name if definition is None else definition, moves, MOST_LINES)
+        chain, left = [Line("", "=", latex(move.term), move.reason) for move in shown], latex(name)
+        if definition is not None and chain and size(definition) < _WORTH_A_NAME + 8:
+            left = f"{left} := {latex(self.polished(definition))}"
+        elif definition is not None:
+            chain.insert(0, Line("", ":=", latex(self.polished(definition))))
+        self.lines += [replace(line, left="" if at else left) for at, line in enumerate(chain)]
+
+    def edited(self, start: Basic, moves: list[Move], most: int) -> list[Move]:
+        start, moves = self.polished(start), [replace(x, term=self.polished(x.term)) for x in moves]
+        if self.is_full:
+            return visible(start, moves)
+        return edited(start, moves, min(most, _MOST_IN_BRIEF) if self.page.detail == "brief" else most)
 
     def after_optimum(
         self, optimum: Any, start: Basic, moves: list[Move], is_lemma: bool
@@ -152,17 +226,16 @@ class _Draft:
             named = f"{latex(sp.Tuple(*hats))} := {self.lines[first].left}"
             self.lines[first] = replace(self.lines[first], left=named)
             for position, hat in enumerate(hats):
-                start = _put(start, t.Select(optimum, position), hat)
+                start = put(start, t.Select(optimum, position), hat)
         rest = moves[len(inner) :] or moves[-1:]
         return start, [replace(rest[0], reasons=(), citations=(label,), minor=False), *rest[1:]]
 
     def chain(self, start: Basic, moves: list[Move], is_lemma: bool, most: int = MOST_LINES) -> str:
-        start = self.tidied(start)
-        moves = [replace(move, term=self.tidied(move.term)) for move in moves]
-        shown = edited(start, moves, most) or [Move(start)]
+        shown, start = self.edited(start, moves, most), self.polished(start)
+        shown = shown or [Move(start)]
         pattern = tuple((type(start).__name__, *move.reasons) for move in shown)
         shared, like = self.page.most_like(pattern, is_lemma)
-        if shared >= _WORTH_SKIPPING:
+        if shared >= _WORTH_SKIPPING and not self.is_full:
             skipped = reduce(joined, shown[:shared])
             shown = [replace(skipped, reasons=(f"as in {like}",)), *shown[shared:]]
         label = self.page.next_label()
@@ -171,6 +244,7 @@ class _Draft:
         chain[0] = replace(chain[0], left=latex(start))
         if isinstance(start, t.LawOf) and not isinstance(shown[0].term, t.LawOf):
             chain[0] = replace(chain[0], left=Printer().subject(start), relation=r"\sim")
+            chain[1:] = [replace(line, relation=r"\sim") for line in chain[1:]]
         self.lines += [*chain[:-1], replace(chain[-1], label=label)]
         return label
 
@@ -178,25 +252,37 @@ class _Draft:
         return [move for step in derivation.steps for move in self.step_moves(step, depth)]
 
     def step_moves(self, step: Step, depth: int) -> list[Move]:
-        if not _only_cites(step):
+        if is_quoted(step) and not (self.is_full and _is_worth_seeing(step.lemmas[0])):
+            return [Move(step.after, step.relation, (step.rule.reason,), minor=step.rule.minor)]
+        if is_quoted(step) or not _only_cites(step):
             cited = tuple(filter(None, self.cite_all(step, depth)))
-            after = _numbers_cancelled(step.after) if isinstance(step.target, t.Deriv) else step.after
-            move = Move(after, step.relation, (_reason(step),), cited, step.rule.minor and not cited)
-            if (difference := _uncancelled(step)) is not None:
-                return [replace(move, term=difference), Move(after, reasons=("simplify",), minor=True)]
-            return [move]
+            if step.rule.name == "profile":
+                self.name_profile(step)
+            after = numbers_cancelled(step.after) if isinstance(step.target, t.Deriv) else step.after
+            opens = step.rule.name == "average"
+            move = Move(
+                after, step.relation, (reason_of(step),), cited, opens or step.rule.minor and not cited, opens
+            )
+            return workings(step) or [move]
         (lemma,) = step.lemmas
         if not self.page.citation(lemma):
             if law := self.moment_of(lemma):
                 return [Move(step.after, step.relation, (f"moments of the {law} law",))]
             if depth <= 1 or self.reads_well_in_place(step, lemma):
                 return self.in_place(step, lemma, depth)
-        citation = self.cite(lemma, depth)
+        citation = self.cite(lemma, depth, range_of(step, lemma))
         return [Move(step.after, step.relation, (), (citation,) if citation else (), not citation)]
+
+    def name_profile(self, step: Any) -> None:
+        """The objective with one variable at its best value is the same function, taken there."""
+        names, (position, best) = self.polished.objectives, step.witness
+        if isinstance(name := names.get(step.target.body), t.Call):
+            value = {step.target.bound[position]: best.result}
+            names[t.substitute(step.target.body, value)] = t.substitute(name, value)
 
     def moment_of(self, lemma: Derivation) -> str:
         """The name of the law, if a lemma gives a low moment of one draw, which a book would assume."""
-        if not isinstance(lemma.start, t.Expect | t.Variance) or lemma.start.given:
+        if not isinstance(lemma.start, t.Expect | t.Variance) or lemma.start.given or not self.knows_moments:
             return ""
         body = lemma.start.body
         variable = body.base if body.is_Pow and body.exp == 2 and isinstance(lemma.start, t.Expect) else body
@@ -204,9 +290,15 @@ class _Draft:
         return draw.law.title if draw and not self.model.is_random(sp.Tuple(*draw.law.args)) else ""
 
     def reads_well_in_place(self, step: Step, lemma: Derivation) -> bool:
+        if (
+            isinstance(lemma.start, t.ArgOptimum) or isinstance(step.before, sp.MatrixBase | Law)
+        ) and step.target == lemma.start:
+            return False
         if step.target != lemma.start or _major_steps(lemma) <= 1 or step.target == step.before:
             return True
-        light = size(step.before) - size(step.target) <= _LIGHT_SURROUNDINGS
+        if isinstance(step.before, t.ArgOptimum) and step.target == step.before.body:
+            return True
+        light = (size(step.before) - size(step.target)) * _major_steps(lemma) <= _LIGHT_SURROUNDINGS
         return light and self.uses.count(lemma.start) == 1
 
     def in_place(self, step: Step, lemma: Derivation, depth: int) -> list[Move]:
@@ -219,7 +311,7 @@ class _Draft:
                 replace(move, term=origin, relation=_REVERSED.get(move.relation, move.relation))
                 for origin, move in zip(origins, moves, strict=False)
             ][::-1]
-        placed = [replace(move, term=_put(step.before, step.target, move.term)) for move in moves[:-1]]
+        placed = [replace(move, term=put(step.before, step.target, move.term)) for move in moves[:-1]]
         placed += [replace(move, term=step.after) for move in moves[-1:]]
         return placed if whole or depth > 1 else edited(step.before, placed, 1)
 
@@ -228,72 +320,46 @@ class _Draft:
         cases = [step.witness[0], step.witness[0].negated] if step.rule.name == "by_cases" else []
         for lemma, case in zip_longest(step.lemmas, cases):
             first = len(self.lines)
-            yield self.cite(lemma, depth)
-            for at, line in enumerate(self.lines):
-                if at >= first and line.left and case is not None:
-                    self.lines[at] = replace(line, reason=f"if ${latex(case)}$; {line.reason}".rstrip("; "))
+            if case is None or _major_steps(lemma):
+                yield self.cite(lemma, depth, range_of(step, lemma))
+            if case is not None:
+                self.qualify(first, f"if ${latex(case)}$")
 
-    def cite(self, lemma: Derivation, depth: int) -> str:
+    def qualify(self, first: int, words: str) -> None:
+        """Say of each chain from line `first` on where it holds."""
+        for at, line in enumerate(self.lines):
+            if at >= first and line.left and words and words not in line.reason:
+                self.lines[at] = replace(line, reason=f"{words}; {line.reason}".rstrip("; "))
+
+    def cite(self, lemma: Derivation, depth: int, where: str = "") -> str:
         """Show a lemma, unless it has been shown or goes without saying, and give the words that cite it."""
         if words := self.page.citation(lemma):
             return words
-        restates = isinstance(lemma.start, t.LawOf) and len(lemma.steps) == 1 and not lemma.steps[0].lemmas
+        restates = [step.rule.name for step in lemma.steps] == ["model_law"]
         if restates or depth <= 0 or self.moment_of(lemma) or latex(lemma.start) == latex(lemma.result):
             return ""
-        return self.show(lemma, depth - 1, is_lemma=True)
-
-    def tidied(self, term: Basic, taken: frozenset[Basic] | None = None) -> Any:
-        """With no bars around a positive letter, and no index that hides another of the same name."""
-        taken = frozenset(term.free_symbols) if taken is None else taken
-        if (
-            isinstance(term, sp.Abs)
-            and size(letter := term.args[0]) == 1
-            and (letter in self.positive or getattr(letter, "family", None) in self.positive)
-        ):
-            return letter
-        if isinstance(term, t.OverIndex):
-            if term.variable in taken:
-                term = t.rename(term, {term.variable: t.fresh_index(term, *taken)})
-            taken |= {term.variable}
-        parts = t.children(term)
-        changed = [self.tidied(part, taken) for part in parts]
-        whole = _rebuilt(term, parts, changed)
-        return _unadded(changed) if term.is_Add and whole == 0 else whole
+        first = len(self.lines)
+        label = self.show(lemma, depth - 1, is_lemma=True)
+        self.qualify(first, where)
+        return label
 
 
-def _reason(step: Step) -> str:
-    """A reason that speaks of "a density" says whose, since a reader has to recognise it."""
-    titles = [each.title for each in step.witness if isinstance(each, Law) and not isinstance(each, Written)]
-    return step.rule.reason.replace("a density", f"the {titles[0]} density") if titles else step.rule.reason
+def _keeps_optimum(step: Step, start: Any) -> bool:
+    """Whether a step leaves the same variables to be optimised, and changes only the objective or range."""
+    if type(step.after) is not type(start) or step.after.variable != start.variable:
+        return False
+    is_whole = step.target == step.before and step.rule.name not in ("simplify", "take_logarithm", "narrow")
+    return not is_whole or step.rule.name == "arithmetic"
 
 
-def _uncancelled(step: Step) -> Basic | None:
-    """The a - a that SymPy turns to 0 unasked, when a step rewrites the b of a - b as a."""
-    if step.after != 0 or not step.before.is_Add or len(step.before.args) != 2 or step.rule.minor:
-        return None
-    for part, other in (step.before.args, step.before.args[::-1]):
-        if step.target in (part, -part) and not other.has(step.target):
-            return _unadded([other, -other])
-    return None
+def _within(optimum: Any) -> str:
+    ranges = (Printer().between(*each) for each in optimum.ranges)
+    return f"for ${', '.join(ranges)}$"
 
 
-def _unadded(terms: list[Basic]) -> Basic:
-    return sp.Add(*sorted(terms, key=is_negative), evaluate=False)
-
-
-def _numbers_cancelled(term: Basic) -> Basic:
-    """The chain rule leaves (2x - 2m)^2 / 4, which a writer reduces in passing."""
-    parts = t.children(term)
-    term = _rebuilt(term, parts, list(map(_numbers_cancelled, parts)))
-    if not term.is_Mul or t.is_matrix(term):
-        return term
-    number, factors = term.as_coeff_mul()
-    reduced = []
-    for base, power in (each.as_base_exp() for each in factors):
-        content, rest = base.primitive() if base.is_Add and power.is_Integer else (sp.S.One, base)
-        number *= content**power
-        reduced.append(rest**power)
-    return sp.Mul(number, *reduced) if number.q < term.as_coeff_mul()[0].q else term
+def _is_worth_seeing(lemma: Derivation) -> bool:
+    """An identity that is proved by working out both its sides would teach nothing."""
+    return lemma.steps[-1].rule.name != "backwards"
 
 
 def _selected(term: Basic) -> Basic | None:
@@ -309,7 +375,7 @@ def _hatted(variable: Basic) -> Basic:
 def _only_cites(step: Step) -> bool:
     """Whether all that a step does is to put one end of its lemma for the other."""
     return len(step.lemmas) == 1 and any(
-        step.target == old and _put(step.before, old, new) == step.after
+        step.target == old and put(step.before, old, new) == step.after
         for lemma in step.lemmas
         for old, new in ((lemma.start, lemma.result), (lemma.result, lemma.start))
     )
@@ -317,13 +383,3 @@ def _only_cites(step: Step) -> bool:
 
 def _major_steps(derivation: Derivation) -> int:
     return sum(max(not step.rule.minor, sum(map(_major_steps, step.lemmas))) for step in derivation.steps)
-
-
-def _put(term: Basic, old: Basic, new: Basic) -> Basic:
-    """Replace a subterm even under the binders of its variables, as a step does."""
-    parts = t.children(term)
-    return new if term == old else _rebuilt(term, parts, [_put(part, old, new) for part in parts])
-
-
-def _rebuilt(term: Basic, parts: tuple[Basic, ...], changed: list[Basic]) -> Basic:
-    return term if changed == list(parts) else t.with_children(term, changed)

@@ -5,15 +5,19 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 
-from sympy import Abs, Add, Basic
+from sympy import Abs, Add, Basic, S
 
 from derivations.terms import ExpectUnder, IntegralOver, SumOver, contains, subterms
 from derivations.typeset.breaking import width
+from derivations.typeset.ordering import size
 from derivations.typeset.printer import latex
 
 MOST_LINES = 12
 _FEWEST_LINES = 3
-_MOST_REASONS = 2
+_MOST_REASONS = 3
+_SLIGHT = 6  # a change in the size of a term
+_SIMPLIFY = "simplify"
+_WIDEST_WORKING = 30  # ems, of a last line that is shown before it is simplified
 _WIDEST = 80  # ems, or three lines of print
 
 
@@ -26,6 +30,7 @@ class Move:
     reasons: tuple[str, ...] = ()
     citations: tuple[str, ...] = ()
     minor: bool = False
+    opens: bool = False  # it only restates a mean as one over a law, on the way to the next line
 
     @property
     def reason(self) -> str:
@@ -36,11 +41,12 @@ class Move:
 
 def edited(start: Basic, moves: list[Move], most: int = MOST_LINES) -> list[Move]:
     """The moves that get a line, of which there are at most `most`."""
-    visible = _visible(start, moves)
-    merged = _merged(_without_detours(start, visible))
-    if len(merged) == 1 and not any(_is_unreadable(latex(move.term)) for move in visible):
-        working = _merged(visible[:-1]) if len({move.reasons for move in visible}) == 1 else visible[:-1]
-        return _thinned([*working, visible[-1]], min(most, _FEWEST_LINES))  # one line would show no working
+    seen = visible(start, moves)
+    merged = _merged(start, _without_detours(start, seen))
+    if len(merged) == 1 and merged[0].reasons and not any(_is_unreadable(latex(move.term)) for move in seen):
+        is_alike = len({move.reasons for move in seen}) == 1
+        working = _merged(start, seen[:-1]) if is_alike else [move for move in seen[:-1] if not move.opens]
+        return _thinned([*working, seen[-1]], min(most, _FEWEST_LINES))  # one line would show no working
     return _thinned(merged, most)
 
 
@@ -48,16 +54,19 @@ def joined(first: Move, second: Move) -> Move:
     weighty = [move for move in (first, second) if not move.minor] or [first]
     reasons = list(dict.fromkeys(reason for move in weighty for reason in move.reasons))
     telling = sorted(reasons, key=len)[-_MOST_REASONS:]  # the routine reasons are the short ones
+    # A reason must not take the credit for a simplification that does most of the work.
+    if second.minor and not first.minor and 2 * size(second.term) < size(first.term) - _SLIGHT:
+        reasons, telling = [*reasons, _SIMPLIFY], [*telling, _SIMPLIFY]
     return Move(
         second.term,
         min(first.relation, second.relation, key=lambda each: (each == "=", len(each))),
-        tuple(reason for reason in reasons if reason in telling),
+        tuple(reason for reason in dict.fromkeys(reasons) if reason in telling),
         tuple(dict.fromkeys(first.citations + second.citations)),
         first.minor and second.minor,
     )
 
 
-def _visible(start: Basic, moves: list[Move]) -> list[Move]:
+def visible(start: Basic, moves: list[Move]) -> list[Move]:
     """Without the moves that lead back to something already on the page."""
     kept: list[Move] = []
     texts = [latex(start)]
@@ -105,10 +114,10 @@ def _integrals(term: Basic) -> set[IntegralOver]:
 
 
 def _is_idle(term: Basic) -> bool:
-    """The integral of 0 and the mean of 1, which nobody writes down."""
-    return (
-        isinstance(term, IntegralOver) and term.body == 0 or isinstance(term, ExpectUnder) and term.body == 1
-    )
+    """The integral of 0, the mean of 1 and a power of 0, which nobody writes down."""
+    if isinstance(term, IntegralOver | ExpectUnder):
+        return bool(term.body == isinstance(term, ExpectUnder) * S.One)
+    return bool(term.is_Pow and term.base == 0)
 
 
 def _is_half_done(before: Basic, term: Basic, after: Basic) -> bool:
@@ -120,22 +129,25 @@ def _is_unreadable(tex: str) -> bool:
     return bool(re.search(r"\d{12}", tex)) or width(tex) > _WIDEST
 
 
-def _merged(moves: list[Move]) -> list[Move]:
+def _merged(start: Basic, moves: list[Move]) -> list[Move]:
     """Minor moves, and repeats of one reason, folded into their neighbours."""
     merged: list[Move] = []
     for move in moves:
+        before = merged[-1].term if merged else start
         # Bars that vanish on the line that brought them would teach the formula without them.
-        tidies = move.minor and not (
-            merged and contains(merged[-1].term, Abs) and not contains(move.term, Abs)
-        )
+        loses_bars = contains(before, Abs) and not contains(move.term, Abs)
+        tidies = move.minor and not loses_bars and not move.opens
         if merged and (tidies or merged[-1].minor or move.reasons == merged[-1].reasons):
             merged[-1] = joined(merged[-1], move)
         else:
             merged.append(move)
     major = [at for at, move in enumerate(moves) if not move.minor]
-    is_tidied = bool(major) and moves[-1].minor and not _is_reordered(moves[major[-1]].term, moves[-1].term)
-    if len(merged) < _FEWEST_LINES and is_tidied:  # there is room to show the tidying
-        return _merged(moves[: major[-1] + 1]) + _merged(moves[major[-1] + 1 :])
+    if not major or not moves[-1].minor or _is_reordered(working := moves[major[-1]].term, moves[-1].term):
+        return merged
+    if (
+        len(merged) < _FEWEST_LINES or width(latex(working)) < _WIDEST_WORKING
+    ):  # there is room to show the tidying
+        return _merged(start, moves[: major[-1] + 1]) + _merged(working, moves[major[-1] + 1 :])
     return merged
 
 

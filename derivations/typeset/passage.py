@@ -9,8 +9,23 @@ from typing import TYPE_CHECKING
 
 import sympy as sp
 
-from derivations.terms import SIZES, Draw, Each, Entry, Model, Variable, Whole, shape_of, subterms
-from derivations.typeset.lines import Line, chains, lines
+from derivations.terms import (
+    SIZES,
+    Call,
+    Definition,
+    Draw,
+    Each,
+    Entry,
+    LawOf,
+    Model,
+    Variable,
+    Whole,
+    shape_of,
+    subterms,
+    symbol,
+)
+from derivations.typeset.lines import Detail, Line, chains, lines
+from derivations.typeset.polish import Polisher
 from derivations.typeset.printer import latex
 
 if TYPE_CHECKING:
@@ -20,14 +35,50 @@ Block = str | list[Line]  # a paragraph of prose with `$math$`, or a display
 THEN = "Then"
 
 
-def passage(derivation: Derivation) -> list[Block]:
+class Abbreviation(Definition):
+    """A name that the answer brings in, and the question does not have."""
+
+
+def passage(derivation: Derivation, detail: Detail = "normal") -> list[Block]:
     blocks: list[Block] = [
         sentence("Given", givens(derivation.model, derivation.start)),
-        *displays(lines(derivation)),
-        sentence("This holds if", formulas(derivation.hypotheses)),
+        *working(derivation, detail),
+        conditions(derivation),
         trusted(derivation.theorems),
     ]
     return [block for block in blocks if block]
+
+
+def working(derivation: Derivation, detail: Detail = "normal") -> list[Block]:
+    """The displays, after the abbreviations that they use."""
+    shown = lines(derivation, detail)
+    text = " ".join(part for line in shown for part in (line.left, line.right, line.reason))
+    offered = (each for each in derivation.model.definitions if isinstance(each, Abbreviation))
+    used = [f"${latex(each)}$" for each in offered if re.search(_use_of(each.name), text)]
+    return [*filter(None, [sentence("Write", used)]), *displays(shown)]
+
+
+def _use_of(name: sp.Basic) -> str:
+    if isinstance(name, Call):
+        return re.escape(latex(symbol(name.name))) + r"(\\left)?\("
+    return re.escape(latex(name))
+
+
+def needs(derivation: Derivation) -> list[str]:
+    """All that a result needs beyond the givens, as phrases."""
+    return formulas(derivation.hypotheses)
+
+
+def conditions(derivation: Derivation) -> str:
+    return sentence("This holds if", needs(derivation))
+
+
+def conclusion(derivation: Derivation, asked: str = "") -> str:
+    """The result in LaTeX, with the question as it was `asked` for its left side if that is known."""
+    start, result = derivation.start, Polisher(derivation)(derivation.result)
+    if asked and derivation.relation == "=" and not isinstance(start, LawOf):
+        return f"{asked} = {latex(result)}"
+    return latex(replace(derivation.claim, rhs=result))
 
 
 def displays(shown: Iterable[Line]) -> list[Block]:
@@ -47,7 +98,11 @@ def givens(model: Model, *terms: sp.Basic) -> list[str]:
     }
     bounded = {fact.args[0] for fact in model.facts if fact not in silent and fact.args}
     silent = {fact for fact in silent if fact.args[0] not in bounded}.union(model.implied_facts)
-    definitions = (f"${latex(definition)}$" for definition in model.definitions)
+    definitions = (
+        f"${latex(definition)}$"
+        for definition in model.definitions
+        if not isinstance(definition, Abbreviation)
+    )
     return [
         *(_drawn(draw, model) for draw in model.draws),
         *definitions,

@@ -97,6 +97,9 @@ class Printer(Operators):
     def set_Whole(self, fact: Any) -> Piece:
         return Piece(rf"{self.text(fact.subject)} \in \mathbb{{Z}}", Level.RELATION)
 
+    def set_Defined(self, fact: Any) -> Piece:
+        return Piece(rf"{self.text(fact.args[0])} \text{{ exists}}", Level.RELATION)
+
     def set_PositiveDefinite(self, fact: Any) -> Piece:
         return Piece(rf"{self.text(fact.subject)} \succ 0", Level.RELATION)
 

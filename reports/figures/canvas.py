@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import io
+from base64 import b64encode
 from collections.abc import Callable
 from dataclasses import dataclass
+from html import escape
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from derivations.results.catalogue import Result
+from derivations.typeset import plain_prose
 from numeric.evidence.experiments import EXPERIMENTS
 from numeric.evidence.experiments.formulas import Formulas
 from numeric.evidence.experiments.lab import Lab
@@ -50,17 +54,50 @@ class Plot:
     height: float = 2.4
 
     def draw(self, result: Result) -> Figure:
-        from matplotlib import style
-        from matplotlib.figure import Figure
-
         setting = EXPERIMENTS[result.id].setting
-        with style.context(["default", _STYLE]):
-            figure = Figure(figsize=(6, self.height), layout="constrained")
-            axes = figure.subplots(1, self.panels, sharey=True)
-            self.paint(axes, Formulas(result, setting), Lab(result.id, setting))
-            for each in figure.axes:  # ticks are made when first asked for, in the style of that moment
-                each.get_xticklabels(), each.get_yticklabels()
-        return figure
+        formulas, lab = Formulas(result, setting), Lab(result.id, setting)
+        return painted(lambda axes: self.paint(axes, formulas, lab), (6, self.height), self.panels)
+
+
+@dataclass(frozen=True, repr=False)
+class Picture:
+    """A finished figure. A notebook shows it."""
+
+    caption: str  # prose with `$math$`
+    pdf: bytes
+    svg: bytes
+    inches: float  # its width
+
+    def _repr_html_(self) -> str:
+        source, caption = b64encode(self.svg).decode(), escape(plain_prose(self.caption))
+        image = f'<img alt="{caption}" src="data:image/svg+xml;base64,{source}">'
+        return f"<figure>{image}<figcaption>{caption}</figcaption></figure>"
+
+    def __repr__(self) -> str:
+        return f"<Picture: {plain_prose(self.caption)}>"
+
+
+def painted(paint: Callable[[Any], None], size: tuple[float, float], panels: int = 1) -> Figure:
+    from matplotlib import style
+    from matplotlib.figure import Figure
+
+    with style.context(["default", _STYLE]):
+        figure = Figure(figsize=size, layout="constrained")
+        paint(figure.subplots(1, panels, sharey=True))
+        for each in figure.axes:  # ticks are made when first asked for, in the style of that moment
+            each.get_xticklabels(), each.get_yticklabels()
+    return figure
+
+
+def pictured(caption: str, figure: Figure, name: str) -> Picture:
+    from matplotlib import rc_context
+
+    pdf, svg = io.BytesIO(), io.BytesIO()
+    with rc_context({"svg.hashsalt": name, "pdf.fonttype": 42}):  # the same bytes on every run
+        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+        figure.set_layout_engine("none")  # it is laid out now
+        figure.savefig(svg, format="svg", metadata={"Date": None})
+    return Picture(caption, pdf.getvalue(), svg.getvalue(), figure.get_figwidth())
 
 
 FIGURES: dict[str, Plot] = {}

@@ -145,7 +145,7 @@ def test_a_derivative_is_shown_with_its_numbers_cancelled():
 
 def test_a_recognised_density_is_named():
     integral = IntegralOver(a ** (b - 1) * sp.exp(-a), a, 0, sp.oo)
-    assert "the Gamma density" in derivation_text(solve(integral, Model.of(b > 0)))
+    assert "the Gamma(b, 1) density integrates to 1" in derivation_text(solve(integral, Model.of(b > 0)))
 
 
 def test_the_integrals_of_a_sum_are_worked_out_on_one_line():

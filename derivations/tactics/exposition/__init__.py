@@ -1,0 +1,103 @@
+"""The search for a proof that reads well. It is run only when a proof is to be shown.
+
+A move proposes the line that a book would write next. The ordinary search then proves that line, out of
+sight, so a move can be wrong without harm and needs no rule of its own.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+import sympy as sp
+
+from derivations.algebra import Context
+from derivations.rules import Derivation
+from derivations.tactics.exposition import answers, laws, means, probabilities, slopes, totals, variances
+from derivations.tactics.exposition.writer import Writer
+from derivations.tactics.questions import DEAD_ENDS, NoClosedForm, find_proof, prove, solve
+from derivations.terms import Claim, Model, Optimum, contains, evaluated
+from derivations.typeset.effort import A_PAGE, cost_of_reading
+
+# Each move is tried all over a term before the next is tried anywhere.
+_MOVES = (
+    means.entry_by_entry,
+    slopes.on_its_own,
+    slopes.logarithm_apart,
+    slopes.by_chain_rule,
+    laws.of_statistic,
+    laws.by_completing_the_square,
+    laws.of_normal_variable,
+    laws.of_sum,
+    laws.of_extreme,
+    laws.through_inverse,
+    laws.moments_first,
+    probabilities.conditional,
+    probabilities.of_interval,
+    means.through_known_law,
+    means.of_square,
+    variances.by_linearity,
+    variances.by_conditioning,
+    means.by_linearity,
+    means.of_statistic,
+    means.of_polynomial,
+    means.under_a_law,
+    means.by_conditioning,
+    means.quoted,
+    variances.from_second_moment,
+    totals.by_shifting,
+    totals.by_kernel,
+    totals.by_generating_function,
+)
+
+
+def explain(term: sp.Basic, model: Model, deadline: float | None = None) -> Derivation:
+    """`solve`, by the proof that costs a reader least. Raises `NoClosedForm`."""
+    written = None
+    with suppress(NoClosedForm, *DEAD_ENDS):
+        named = model + answers.abbreviations(term, model)
+        written = solve(term, named, deadline, Writer(term, named, _MOVES, answers.finish))
+    if written and not _may_assume_too_much(written) and cost_of_reading(written) <= A_PAGE:
+        return written
+    try:
+        first = solve(term, model, deadline)
+    except NoClosedForm:
+        if written is None:
+            raise
+        return written
+    return _better(written, first)
+
+
+def explain_claim(claim: Claim, model: Model, deadline: float | None = None) -> Derivation | None:
+    """`prove`, by the proof that costs a reader least."""
+    written = None
+    with suppress(*DEAD_ENDS):
+        written = find_proof(
+            claim, model, deadline, preferred=Writer(claim.lhs, model, _MOVES, answers.finish_lemma)
+        )
+    if written and cost_of_reading(written) <= A_PAGE:
+        return written
+    first = prove(claim, model, deadline)
+    return first and _better(written, first) or written
+
+
+def _may_assume_too_much(written: Derivation) -> bool:
+    """Whether it assumes more than that nothing is divided by 0. An optimum assumes the same by any route."""
+    sides = evaluated(written.model.unfold(sp.Tuple(written.start, written.result)))
+    if not written.hypotheses or contains(sides, Optimum):
+        return False
+    below = [x.base for x in sides.atoms(sp.Pow) if x.exp.is_negative and x.base.is_polynomial()]
+    context = Context.of(written.model)
+    facts = [
+        (x > 0 if -1 not in context.sign(x) else sp.Ne(x, 0))
+        for x in below
+        if x.free_symbols <= context.variables
+    ]
+    return not all(map(context.assuming(*facts).holds, written.hypotheses))
+
+
+def _better(written: Derivation | None, first: Derivation) -> Derivation:
+    """No proof is worth an assumption that another does without."""
+    if written is None or _may_assume_too_much(written) and len(written.hypotheses) > len(first.hypotheses):
+        return first
+    cost = cost_of_reading(written)
+    return written if cost <= A_PAGE or cost <= cost_of_reading(first) else first

@@ -1,0 +1,199 @@
+"""Laws and densities by the route that a book takes to each kind."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import sympy as sp
+
+from derivations import terms as t
+from derivations.algebra import Context, ancestry
+from derivations.kernel.algebraic import drop_constant
+from derivations.laws import Law, MultivariateNormal, Normal
+from derivations.rules import densities, samples, transforms
+from derivations.tactics import density, gaussian, pushforward
+from derivations.tactics.chain import Chain
+from derivations.tactics.engine import open_parts, solved, work_out
+from derivations.tactics.exposition.writer import cite_as, known, move, out_of_sight, restate, writer_of
+from derivations.tactics.pretty import cost
+from derivations.tactics.samples import is_sum, of_scatter
+from derivations.tactics.tidy import tidy
+from derivations.terms.matrices import (
+    covariance,
+    factors_of,
+    inverted,
+    minus,
+    plus,
+    stacked,
+    times,
+    transposed,
+)
+from derivations.theories.dependence import observed, stated_law, unknowns
+from derivations.theories.normal_vectors import are_jointly_normal
+from derivations.typeset import latex
+
+
+def _is_asked(chain: Chain, subject: Any) -> bool:
+    writer = writer_of(chain)
+    question, unfold = writer.question, writer.model.unfold
+    asked = question.variables[0] if isinstance(question, t.Density) else getattr(question, "body", None)
+    return isinstance(question, t.LawOf | t.Density) and unfold(asked) == unfold(subject)
+
+
+@move(t.LawOf, whole=True)
+def of_statistic(chain: Chain, term: Any, context: Context) -> bool:
+    """The law of a sum is quoted, unless it is what was asked for."""
+    if t.is_matrix(term.body) or of_scatter(chain):
+        return chain.term != term
+    if samples.ranked(context.model.unfold(term.body)):
+        return pushforward.by_density(chain)
+    if _is_asked(chain, term.body) or term.given or not is_sum(term, context):
+        return False
+    titles = {draw.law.title for draw in ancestry(term.body, context.model)}
+    reason = f"a sum of independent {min(titles)} variables"
+    return len(titles) == 1 and all(titles) and cite_as(chain, known(chain, term, context), reason)
+
+
+@move(t.Density, whole=True)
+def of_sum(chain: Chain, term: Any, context: Context) -> bool:
+    if (
+        not term.single
+        or term.given
+        or isinstance(term.single[0], t.Each)
+        or not is_sum(t.LawOf(term.single[0]), context)
+    ):
+        return False
+    law = solved(chain, t.LawOf(term.single[0]))
+    return law is not None and chain.apply(densities.density_by_law, law)
+
+
+@move(t.LawOf, whole=True)
+def by_completing_the_square(chain: Chain, term: Any, context: Context) -> bool:
+    """A posterior, whose exponent is collected in powers of the variable if it is normal."""
+    if (found := density.posterior_kernel(chain)) is None:
+        return False
+    side, x, laws = found
+    for law in laws:
+        if isinstance(law, Normal | MultivariateNormal):
+            precision = tidy(inverted(law.args[1]), context)
+            shift = tidy(times(precision, law.args[0]), context)
+            square, line = times(transposed(x), precision, x), times(transposed(x), shift)
+            reason = f"collect the terms in ${latex(x)}$, and drop the rest"
+            collected = sp.exp(sp.Add(times(-sp.S.Half, square), line))
+            if t.is_matrix(x):
+                law = min(law, t.bottom_up(law, _without_fractions), key=cost)
+            if side.steps[-1].relation == "propto":
+                side.steps.pop()
+            if not side.apply(drop_constant.saying(reason), collected, [x]):
+                return False
+        if chain.apply(densities.same_kernel, x, side, law):
+            return True
+    return False
+
+
+def _without_fractions(term: Any) -> Any:
+    """(A/s + I)⁻¹ as s (A + s I)⁻¹, with the scalars of a product gathered."""
+    if isinstance(term, sp.MatMul):
+        scalar, matrices = factors_of(times(*term.args))
+        return times(scalar, *matrices)
+    if not isinstance(term, sp.Inverse) or not isinstance(term.arg, sp.MatAdd):
+        return term
+    scale = sp.denom(factors_of(max(term.arg.args, key=cost))[0])
+    return times(scale, inverted(plus(*(times(scale, each) for each in term.arg.args))))
+
+
+@move(t.LawOf | t.Density, whole=True)
+def of_normal_variable(chain: Chain, term: Any, context: Context) -> bool:
+    """What is linear in normal variables is known by its mean and variance, even under a condition."""
+    if isinstance(term, t.Density) and not term.single:
+        return False
+    subject, inside = term.single[0] if isinstance(term, t.Density) else term.body, context.inside(term, 0)
+    if isinstance(subject, t.Each) or stated_law(subject, term.given, inside) is not None:
+        return False
+    if are_jointly_normal([subject], term.given, inside):
+        if isinstance(term, t.Density):
+            law = solved(chain, t.LawOf(subject, term.given))
+            return law is not None and chain.apply(densities.density_by_law, law)
+        side = chain.lemma(term)
+        with out_of_sight(chain):
+            is_normal = gaussian.by_moments(side)
+        proposal = _normal(subject, t.Expect(subject, term.given), t.Variance(subject, term.given))
+        reason = "a linear function of jointly normal variables is normal"
+        return is_normal and restate(chain, term, context, proposal, reason)
+    pairs = [pair for each in term.given if (pair := observed(each, context.model))]
+    if isinstance(term, t.Density) or not pairs or len(pairs) != len(term.given):
+        return False
+    if any(isinstance(x, t.Each) for x, _ in pairs):
+        return False
+    if not are_jointly_normal([subject, *(x for x, _ in pairs)], (), inside):
+        return False
+    y, value = (stacked(each) for each in zip(*pairs, strict=True))
+    gain = times(covariance(subject, y, ()), inverted(covariance(y, y, ())))
+    mean = plus(t.Expect(subject), times(gain, minus(value, t.Expect(y))))
+    spread = minus(t.Variance(subject), times(gain, covariance(y, subject, ())))
+    return restate(chain, term, context, _normal(subject, mean, spread), "conditioning in a joint normal law")
+
+
+def _normal(subject: Any, mean: Any, spread: Any) -> Law:
+    return (MultivariateNormal if t.is_matrix(subject) else Normal)(mean, spread)
+
+
+@move(Law, whole=True)
+def moments_first(chain: Chain, term: Any, context: Context) -> bool:
+    """The parameters of a law are each worked out on their own."""
+    goals = dict.fromkeys(each for each in open_parts(term, context) if isinstance(each, t.Conditional))
+    written = [each for each in t.subterms(term) if context.model.unfold(each) in goals]
+    lemmas = [solved(chain, each) for each in dict.fromkeys(written)]
+    return bool(lemmas) and all(lemma is not None and chain.cite(lemma) for lemma in lemmas)
+
+
+@move(t.Density)
+def of_extreme(chain: Chain, term: Any, context: Context) -> bool:
+    """The density of a maximum or a minimum is the slope of its distribution function."""
+    if not term.single or not (found := samples.ranked(context.model.unfold(term.single[0]))):
+        return False
+    if term != chain.term:
+        return (lemma := solved(chain, term, context)) is not None and chain.cite(lemma)
+    (statistic, x), (sample, rank) = term.single, found
+    count, one = sample.upper - sample.lower + 1, t.instance(sample, sample.lower)
+    law = stated_law(one, term.given, context)
+    if (
+        law is None
+        or rank not in (1, count)
+        or not all(map(context.holds, law.support.interior.conditions(x)))
+    ):
+        return False
+    below = (
+        t.Probability(one <= x, term.given) ** count
+        if rank == count
+        else 1 - t.Probability(one > x, term.given) ** count
+    )
+    side = "below" if rank == count else "above"
+    slope, reason = t.Deriv(below, x), f"all ${latex(count)}$ independent draws must lie {side}"
+    direct = t.Deriv(t.Probability(statistic <= x, term.given), x)
+    if restate(chain, term, context, direct, "a density is the slope of the distribution function"):
+        term = direct
+    return restate(chain, term, context, slope, reason) and work_out(chain)
+
+
+@move(t.Density, whole=True)
+def through_inverse(chain: Chain, term: Any, context: Context) -> bool:
+    """A change of variables, with its formula shown before anything in it is worked out."""
+    if not term.single or t.is_matrix(subject := term.single[0]) or isinstance(subject, t.Each):
+        return False
+    if len(unknowns(subject, term.given, context)) != 1 or context.model.draw_of(subject):
+        return False
+    side = chain.lemma(term)
+    with out_of_sight(chain):
+        if (
+            not pushforward.by_change_of_variable(side)
+            or side.steps[0].rule is not transforms.change_of_variable
+        ):
+            return False
+    (source, _, _, inverses, *_), y = side.steps[0].witness, term.single[1]
+    points = [t.instance(each, y) for each in inverses]
+    if not y.is_Symbol or y in context.model.random or side.term.has(sp.Piecewise):
+        return False
+    terms = (t.Density(source, x, term.given) * sp.Abs(t.Deriv(x, y), evaluate=False) for x in points)
+    reason = f"change of variables, with ${latex(source)} = {', '.join(map(latex, points))}$"
+    return restate(chain, term, context, sp.Add(*terms), reason)

@@ -1,0 +1,317 @@
+"""Means as a book takes them: by linearity, down to the moments that every reader knows."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import sympy as sp
+
+from derivations import terms as t
+from derivations.algebra import Context
+from derivations.algebra.sums import separated
+from derivations.kernel.algebraic import definition, simplify
+from derivations.laws import Law, Normal
+from derivations.rules import expectations, integrals, samples
+from derivations.rules.moments import from_moments, product_mean
+from derivations.tactics.chain import Chain
+from derivations.tactics.engine import open_parts, sites, solved, work_out
+from derivations.tactics.expectation import value_for
+from derivations.tactics.exposition.writer import (
+    affine,
+    cite_as,
+    is_ready,
+    joined,
+    known,
+    move,
+    out_of_sight,
+    restate,
+    writer_of,
+)
+from derivations.tactics.pretty import cost
+from derivations.tactics.reasons import expand
+from derivations.tactics.tidy import tidy
+from derivations.theories.dependence import parents, stated_law, unknowns
+from derivations.typeset import latex
+from derivations.typeset.steps import asks_for_moment
+
+_HIGHEST_DEGREE = 6
+
+
+def named_law(x: Any, given: Any, context: Context) -> Law | None:
+    """The law of one scalar draw, if the model names it."""
+    law = stated_law(x, given, context) if isinstance(x, sp.Symbol | t.Entry) else None
+    return law if law is not None and law.title and not law.shape else None
+
+
+def knows_moments(chain: Chain) -> bool:
+    writer = writer_of(chain)
+    return not asks_for_moment(writer.question, writer.model)
+
+
+def _single(term: Any, context: Context) -> tuple[Any, Law] | None:
+    """The one variable that a mean or a variance is over, with its named law."""
+    if isinstance(term, t.ExpectUnder):
+        is_named = isinstance(term.law, Law) and term.law.title and not term.law.shape
+        return (term.variable, term.law) if is_named and not open_parts(term.body, context) else None
+    inside = context.inside(term, 0)
+    found = unknowns(term.body, term.given, inside) if is_ready(term, context) else []
+    law = named_law(found[0], term.given, inside) if len(found) == 1 and term.body.has(found[0]) else None
+    return (found[0], law) if law is not None else None
+
+
+def _degree(body: Any, x: Any) -> int:
+    """Of a polynomial in x, and otherwise 0."""
+    if not body.has(x) or body == x:
+        return int(body == x)
+    if body.is_Pow and body.exp.is_Integer and body.exp > 0:
+        return _degree(body.base, x) * int(body.exp)
+    degrees = [_degree(each, x) for each in body.args if each.has(x)] if body.is_Add or body.is_Mul else [0]
+    return 0 if 0 in degrees else max(degrees) if body.is_Add else sum(degrees)
+
+
+def _mean_of(chain: Chain, term: Any, x: Any, context: Context) -> Any:
+    plain = term.with_body(x) if isinstance(term, t.ExpectUnder) else t.Expect(x, term.given)
+    return (lemma := known(chain, plain, context)) and lemma.result
+
+
+@move(t.Expect | t.Variance)
+def of_statistic(chain: Chain, term: Any, context: Context) -> bool:
+    """The moments of a sample mean are known. Those of another named statistic get lines of their own."""
+    if term == chain.term or term.given or (meaning := context.model.meaning(term.body)) is None:
+        return False
+    c, total, _ = affine(t.evaluated(meaning), (), context)
+    is_mean = isinstance(total, t.SumOver) and isinstance(total.body, t.Entry) and c * total.upper == 1
+    if not is_mean or any(parents(x, (), context) for x in unknowns(total, (), context)):
+        return (lemma := solved(chain, term, context)) is not None and chain.cite(lemma)
+    kinds = {"mean": t.Expect(term.body), "variance": t.Variance(term.body)}
+    present = {name: each for name, each in kinds.items() if chain.term.has(each)}
+    reason = f"the {' and '.join(present)} of a sample mean"
+    return all(cite_as(chain, known(chain, each, context), reason) for each in present.values())
+
+
+@move(sp.MatrixBase, whole=True)
+def entry_by_entry(chain: Chain, term: Any, context: Context) -> bool:
+    lemmas = [solved(chain, each) for each in dict.fromkeys(term) if open_parts(each, context)]
+    return all(lemma is not None and chain.cite(lemma) for lemma in lemmas)
+
+
+@move(t.Expect)
+def by_linearity(chain: Chain, term: Any, context: Context) -> bool:
+    """A sum of squares about a sample mean is left to be expanded first."""
+    if not is_ready(term, context):
+        return False
+    model = context.model
+    if model.meaning(term.body) is not None and not term.given:
+        return term == chain.term and chain.apply(definition, at=term.body)
+    sums = (each for each in t.subterms(term.body) if isinstance(each, t.SumOver))
+    if any(model.meaning(x) is not None and model.is_random(x) for each in sums for x in each.free_symbols):
+        return False
+    return chain.apply(expectations.linearity, at=term)
+
+
+@move(t.Expect)
+def of_square(chain: Chain, term: Any, context: Context) -> bool:
+    """A mean square is a variance and a squared mean, as a mean squared error is."""
+    if not (term.body.is_Pow and term.body.exp == 2 and is_ready(term, context) and knows_moments(chain)):
+        return False
+    base, inside = term.body.base, context.inside(term, 0)
+    _, statistic, shift = affine(base, term.given, inside)
+    if statistic in writer_of(chain).by_moments:
+        return False
+    if single := _single(term, context):
+        mean = _mean_of(chain, term, single[0], context)
+        if statistic != single[0] or not mean and mean != 0:
+            return False
+        if inside.equal(t.substitute(base, {statistic: mean}), sp.S.Zero):
+            return False
+    elif not is_linear(statistic, term.given, inside) and (shift == 0 or statistic.is_Add):
+        return False
+    reason = r"$\mathbb{E}[T^2] = \operatorname{Var}(T) + \mathbb{E}[T]^2$"
+    return chain.apply(product_mean.saying(reason), base, base, at=term)
+
+
+def is_linear(term: Any, given: Any, context: Context) -> bool:
+    """Whether a statistic is a weighted sum of draws."""
+    _, inner, _ = affine(context.model.unfold(term), given, context)
+    if isinstance(inner, t.SumOver):
+        return is_linear(inner.body, given, context.inside(inner, 0))
+    if inner.is_Add:
+        return all(is_linear(each, given, context) for each in inner.args)
+    return isinstance(inner, sp.Symbol | t.Entry)
+
+
+def _powers(body: Any, x: Any, centre: Any, context: Context) -> list[tuple[Any, Any]]:
+    """A polynomial in x, as the coefficients of powers of x - centre."""
+    gap = t.symbol("~gap")
+    parts = separated(context.form(t.substitute(body, {x: gap + centre})), gap)
+    return [(tidy(c.expr, context), t.substitute(each.expr, {gap: x - centre})) for c, each in parts]
+
+
+@move(t.Expect)
+def of_polynomial(chain: Chain, term: Any, context: Context) -> bool:
+    """Expand in powers of the variable or of its deviation, whichever takes less ink."""
+    if not knows_moments(chain) or not (single := _single(term, context)):
+        return False
+    x, inside = single[0], context.inside(term, 0)
+    if not 1 < _degree(term.body, x) <= _HIGHEST_DEGREE or term.body.as_base_exp()[0] == x:
+        return False
+    if (mean := _mean_of(chain, term, x, context)) is None:
+        return False
+    options = [_powers(term.body, x, centre, inside) for centre in (mean, sp.S.Zero)]
+    pieces = min(options, key=lambda each: (len(each), sum(cost(c) for c, _ in each)))
+    expanded = t.Expect(sp.Add(*(c * power for c, power in pieces)), term.given)
+    rule = expand if len(pieces) > 1 else simplify
+    return expanded != term and chain.apply(rule, expanded, at=term)
+
+
+@move(t.ExpectUnder)
+def under_a_law(chain: Chain, term: Any, context: Context) -> bool:
+    """Linearity for a mean under a law, with the terms kept as they are written."""
+    if not _single(term, context) or t.is_matrix(term):
+        return False
+    x, law = term.variable, term.law
+    if law.support.integer and law.support.lower == 0 and law.support.upper == 1:
+        values = [t.instance(term, k) * law.density(sp.Integer(k)) for k in (1, 0)]
+        return restate(chain, term, context, sp.Add(*values), "there are two outcomes")
+    constant, varying = term.body.as_independent(x, as_Add=True)
+    weights: dict[Any, Any] = {}
+    for each in sp.Add.make_args(varying):
+        c, part = each.as_independent(x, as_Add=False)
+        weights[part] = weights.get(part, 0) + c
+    pieces = [(c, part) for part, c in weights.items() if part != 0]
+    if pieces == [(1, term.body)] or not all(_kind_of(part, x) for _, part in pieces):
+        return False
+    side = chain.lemma(term, context)
+    if not side.apply(integrals.termwise, [(constant, 1), *pieces]):
+        return False
+    side.apply(integrals.total_mass, law, 1, at=term.with_body(1))
+    return cite_as(chain, side.derivation(), "linearity of expectation")
+
+
+def _kind_of(body: Any, x: Any) -> str:
+    """What a table of laws would call the mean of `body`, if it would list it."""
+    if isinstance(body, sp.exp) and _degree(body.exp, x) == 1:
+        return "generating function"
+    return "mean" if body == x else "moments" if _degree(body, x) or body == sp.log(x) else ""
+
+
+@move(t.Expect)
+def by_conditioning(chain: Chain, term: Any, context: Context) -> bool:
+    """Total expectation, for one variable whose law has random parameters."""
+    if not is_ready(term, context) or term.given or not isinstance(term.body, sp.Symbol | t.Entry):
+        return False
+    held = parents(term.body, (), context.inside(term, 0))
+    return bool(held) and restate(
+        chain, term, context, t.Expect(t.Expect(term.body, held)), "total expectation"
+    )
+
+
+def _listed(chain: Chain, term: Any, context: Context) -> tuple[str, Law] | None:
+    """The heading under which a table of laws gives a mean or a variance, and the law."""
+    if not isinstance(term, t.Expect | t.Variance | t.ExpectUnder) or not (single := _single(term, context)):
+        return None
+    (x, law), question = single, writer_of(chain).question
+    kind = ("variance" if term.body == x else "") if isinstance(term, t.Variance) else _kind_of(term.body, x)
+    if kind == "generating function":
+        is_asked = (
+            isinstance(question, t.Expect) and len(question.body.free_symbols & context.model.random) == 1
+        )
+        return None if is_asked and not question.body.has(t.SumOver) else (kind, law)
+    if not kind or not knows_moments(chain) or term.body.is_Add:
+        return None
+    if kind == "moments" and term.body.is_Pow and term.body.exp == 2:
+        mean = _mean_of(chain, term, x, context)
+        kind = "variance" if mean is not None and context.equal(term.body, (x - mean) ** 2) else kind
+    return kind, law
+
+
+@move(t.Expect | t.Variance | t.ExpectUnder)
+def quoted(chain: Chain, term: Any, context: Context) -> bool:
+    """Put in, on one line, all that a table of laws would give."""
+    if not _listed(chain, term, context):
+        return False
+    lemmas, kinds, titles = [], set(), []
+    for each, here in dict(sites(chain.term, chain.context)).items():
+        if (entry := _listed(chain, each, here)) and (lemma := known(chain, each, here)):
+            lemmas.append(lemma)
+            kinds.add(entry[0])
+            titles.append(entry[1].title)
+    titles = list(dict.fromkeys(titles))
+    what = "moments" if "moments" in kinds else " and ".join(sorted(kinds))
+    reason = f"the {what} of the {' and '.join(titles)} law{'s' * (len(titles) > 1)}"
+    return any([cite_as(chain, lemma, reason) for lemma in lemmas])  # noqa: C419  (all are cited)
+
+
+def scatter_in(term: Any, context: Context) -> Any:
+    """The chi-square variable that a term depends on, if that is all it takes from a normal sample."""
+    for part in t.subterms(term):
+        if isinstance(part, t.SumOver) and part.body.is_Pow and part.body.exp == 2 and part.body.base.is_Add:
+            found = unknowns(part, (), context)
+            sample = found[0] if found and isinstance(found[0], t.Each) else None
+            if sample and isinstance(law := stated_law(sample.body, (), context.inside(sample, 0)), Normal):
+                return part, law.args[1]
+    return None
+
+
+@move(t.Expect | t.Variance, whole=True)
+def through_known_law(chain: Chain, term: Any, context: Context) -> bool:
+    """A function of an order statistic, or of a normal sample's scatter, is averaged over that one law."""
+    if not is_ready(term, context) or term.given:
+        return False
+    model = context.model
+    names = [x for x in t.subterms(term.body) if model.meaning(x) is not None and model.is_random(x)]
+    body = t.substitute(term.body, {name: model.meaning(name) for name in names})
+    if found := scatter_in(term.body, context) or scatter_in(body, context):
+        return _over_scatter(chain, term, term.body if term.body.has(found[0]) else body, *found)
+    statistic = next(filter(samples.ranked, t.subterms(body)), None)
+    if statistic is None or isinstance(term, t.Variance) or affine(body, (), context)[1] != body:
+        return False
+    sample = samples.ranked(statistic)[0]  # type: ignore[index]
+    law, y = stated_law(t.instance(sample, sample.lower), (), context), value_for(statistic, context, term)
+    value = t.substitute(body, {statistic: y})
+    if law is None or law.support.integer or model.is_random(value) or value.has(sp.Piecewise):
+        return False
+    if body.is_Pow and body.exp == 2 and body.base.is_Add:
+        return False  # a mean squared error
+    integral = t.IntegralOver(value * t.Density(statistic, y), y, law.support.lower, law.support.upper)
+    return restate(chain, term, context, integral, "definition of the mean")
+
+
+def _over_scatter(chain: Chain, term: Any, body: Any, scatter: Any, variance: Any) -> bool:
+    context, pivot = chain.context, scatter / variance
+    x = context.fresh(t.value_of(t.symbol("q")), term, spare="u@ v@")
+    value = t.substitute(body, {scatter: variance * x})
+    if context.model.is_random(value) or isinstance(term, t.Expect) and _degree(value, x) == 1:
+        return False  # its mean needs no normality
+    if (law := solved(chain, t.LawOf(pivot))) is None:
+        return False
+    if isinstance(term, t.Expect):
+        return chain.apply(expectations.average, t.ExpectUnder(value, x, law.result), pivot, law)
+    if _degree(value, x) != 1:
+        return False
+    spread, scale = t.Variance(pivot), tidy(sp.expand(value).coeff(x) ** 2, context)
+    if term != spread:
+        sides = [_variance_under(chain.lemma(each), pivot, x, law) for each in (term, scale * spread)]
+        if not (
+            all(sides) and joined(*sides) and cite_as(chain, sides[0].derivation(), "take out the constants")
+        ):
+            return False
+    side = _variance_under(chain.lemma(spread), pivot, x, law)
+    reason = f"by Cochran's theorem, this is the variance of ${latex(law.result)}$"
+    return side is not None and cite_as(chain, side.derivation(), reason)
+
+
+def _variance_under(side: Chain, pivot: Any, x: Any, law: Any) -> Any:
+    """The chain, with its variance of a linear function of the pivot worked out by the pivot's law."""
+    context = side.context
+    spread = next(each for each in t.subterms(side.term) if isinstance(each, t.Variance))
+    slope = context.normal(
+        affine(context.model.unfold(spread.body), (), context)[0] / affine(pivot, (), context)[0]
+    )
+    side.apply(from_moments, at=spread)
+    for power in (2, 1):
+        mean = t.ExpectUnder((slope * x) ** power, x, law.result)
+        if not side.apply(expectations.average, mean, pivot, law, at=t.Expect(spread.body**power)):
+            return None
+    with out_of_sight(side):
+        return side if work_out(side) and side.tidy() else None

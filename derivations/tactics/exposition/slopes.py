@@ -1,0 +1,88 @@
+"""Derivatives as a book takes them: of a logarithm that is already apart, and through the user's names."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import sympy as sp
+
+from derivations import terms as t
+from derivations.algebra import Context
+from derivations.kernel.algebraic import definition
+from derivations.tactics.chain import Chain
+from derivations.tactics.engine import open_parts, solved
+from derivations.tactics.exposition.writer import move, restate
+from derivations.tactics.optimise import split_logarithm, spread_sums
+from derivations.tactics.reasons import collect, logarithms
+from derivations.terms.matrices import plus, times
+from derivations.theories.derivatives import derivative
+
+
+@move(t.Deriv)
+def on_its_own(chain: Chain, term: Any, context: Context) -> bool:
+    """A derivative inside something else is worked out and simplified before it is used."""
+    around = (each for each in t.subterms(chain.term) if isinstance(each, t.Deriv) and each != chain.term)
+    if term == chain.term or any(each != term and each.has(term) for each in around):
+        return False
+    return (lemma := solved(chain, term, context)) is not None and chain.cite(lemma)
+
+
+@move(sp.log)
+def logarithm_apart(chain: Chain, term: Any, context: Context) -> bool:
+    (inner,) = term.args
+    is_product = inner.is_Mul or isinstance(inner, t.ProductOver | sp.exp)
+    if not is_product or inner.is_number or open_parts(inner, context):
+        return False
+    if not any(
+        isinstance(x, t.ProductOver | sp.exp) or x.is_Pow and not x.exp.is_number
+        for x in sp.Mul.make_args(inner)
+    ):
+        return False
+    apart = split_logarithm(inner)
+    if not chain.apply(logarithms, apart, at=term, assume=False):
+        return False
+    if (spread := spread_sums(apart)) != apart:
+        chain.apply(collect, spread, at=apart)
+    return True
+
+
+@move(t.Deriv, whole=True)
+def by_chain_rule(chain: Chain, term: Any, context: Context) -> bool:
+    model = context.model
+    if model.meaning(term.body) is not None:
+        return chain.apply(definition, at=term.body)
+    names = [
+        x for x in t.subterms(term.body) if model.meaning(x) is not None and context.depends(x, term.variable)
+    ]
+    if not names or any(map(t.is_matrix, (*names, term.body))) or open_parts(term.body, context):
+        return False
+    proposal = _rate(term.body, term.variable, names, context)
+    return proposal is not None and restate(chain, term, context, proposal, "the chain rule")
+
+
+def _rate(body: Any, x: Any, names: list[Any], context: Context) -> Any:
+    """The derivative in terms of those of the names, if the variable enters only through them."""
+    if isinstance(body, t.SumOver):
+        inner = _rate(body.body, x, names, context.inside(body, 0))
+        return None if inner is None else body.with_body(inner)
+    factors = sp.Mul.make_args(body)
+    moving = [each for each in factors if context.depends(each, x)]
+    if len(moving) == 1 < len(factors) and t.contains(moving[0], t.SumOver):
+        inner = _rate(moving[0], x, names, context)
+        return None if inner is None else times(*(each for each in factors if each not in moving), inner)
+    if t.contains(body, t.SumOver):
+        parts = (
+            [_rate(each, x, names, context) for each in body.args if context.depends(each, x)]
+            if body.is_Add
+            else [None]
+        )
+        return None if None in parts else plus(*parts)
+    stand_ins = {name: t.symbol(f"~{at}") for at, name in enumerate(dict.fromkeys(names)) if body.has(name)}
+    opaque, back = t.substitute(body, stand_ins), {new: old for old, new in stand_ins.items()}
+    if not stand_ins:
+        return t.Deriv(body, x)
+    if context.depends(opaque, x):
+        return None
+    return plus(
+        *(times(t.substitute(derivative(opaque, u, context), back), t.Deriv(back[u], x)) for u in back)
+    )

@@ -1,0 +1,82 @@
+"""Variances by their own algebra, so that no square is multiplied out until it has to be."""
+
+from __future__ import annotations
+
+from itertools import combinations
+from typing import Any
+
+import sympy as sp
+
+from derivations import terms as t
+from derivations.algebra import Context
+from derivations.kernel.algebraic import definition
+from derivations.rules.moments import bilinearity, from_moments, uncorrelated
+from derivations.tactics.chain import Chain
+from derivations.tactics.exposition.writer import affine, is_ready, move, restate, writer_of
+from derivations.theories.dependence import are_independent, are_independent_across, parents, unknowns
+
+
+@move(t.Variance | t.Covariance)
+def by_linearity(chain: Chain, term: Any, context: Context) -> bool:
+    if not is_ready(term, context):
+        return False
+    inside, given, model = context.inside(term, 0), term.given, context.model
+    if isinstance(term, t.Covariance):
+        return _of_covariance(chain, term, context)
+    c, body, _ = affine(term.body, given, inside)
+    if body == 0:
+        return restate(chain, term, context, sp.S.Zero, "a constant has no variance", bilinearity)
+    if body != term.body:
+        reason = (
+            "a shift leaves the variance as it is" if c**2 == 1 else "a constant factor comes out squared"
+        )
+        return restate(chain, term, context, c**2 * t.Variance(body, given), reason, bilinearity)
+    if model.meaning(body) is not None:
+        if term != chain.term:
+            return False
+        named = t.Variance(model.meaning(body), given)
+        return restate(chain, term, context, named, definition.reason, definition)
+    if isinstance(body, t.SumOver) and not unknowns(sp.Tuple(*body.outer), given, inside):
+        if any(
+            parents(x, given, inside) for x in unknowns(body, given, inside)
+        ) or not are_independent_across(body, given, inside):
+            return False
+        apart = body.with_body(t.Variance(body.body, given))
+        return restate(chain, term, context, apart, "the terms are independent")
+    if not body.is_Add:
+        return False
+    pairs = [pair for pair in combinations(body.args, 2) if not are_independent(*pair, given, inside)]
+    apart = sp.Add(*(t.Variance(x, given) for x in body.args), *(2 * t.Covariance(*x, given) for x in pairs))
+    return restate(
+        chain, term, context, apart, "the variance of a sum" if pairs else "the terms are independent"
+    )
+
+
+def _of_covariance(chain: Chain, term: Any, context: Context) -> bool:
+    if term.args[0] == term.args[1]:
+        return restate(chain, term, context, t.Variance(term.body, term.given), "by definition", from_moments)
+    return chain.apply(uncorrelated, at=term) or (
+        not t.contains(context.model.unfold(term), t.SumOver) and chain.apply(bilinearity, at=term)
+    )
+
+
+@move(t.Variance)
+def by_conditioning(chain: Chain, term: Any, context: Context) -> bool:
+    """Total variance, for a draw with random parameters or a sum with a random number of terms."""
+    body, inside = term.body, context.inside(term, 0)
+    if term.given or not is_ready(term, context):
+        return False
+    if isinstance(body, t.SumOver):
+        held = unknowns(sp.Tuple(*body.outer), (), inside)
+    else:
+        held = parents(body, (), inside) if isinstance(body, sp.Symbol | t.Entry) else []
+    total = t.Expect(t.Variance(body, held)) + t.Variance(t.Expect(body, held))
+    return bool(held) and restate(chain, term, context, total, "total variance")
+
+
+@move(t.Variance)
+def from_second_moment(chain: Chain, term: Any, context: Context) -> bool:
+    if not is_ready(term, context):
+        return False
+    writer_of(chain).by_moments.add(term.body)
+    return chain.apply(from_moments, at=term)

@@ -1,0 +1,149 @@
+"""What a writer does to a formula in passing. Each change leaves its meaning as it was."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import sympy as sp
+from sympy import Basic
+
+from derivations import terms as t
+from derivations.laws import Law, Written
+from derivations.terms.matrices import factors_of, is_zero, plus, times
+from derivations.typeset.ordering import is_negative, size
+from derivations.typeset.printer import latex
+
+if TYPE_CHECKING:
+    from derivations.rules import Derivation
+
+_SPARE_INDICES, _SPARE_VALUES = "ijklmrs", "uvwzst"
+
+
+class Polisher:
+    def __init__(self, derivation: Derivation) -> None:
+        model, hypotheses = derivation.model, derivation.hypotheses
+        self.usual: dict[Basic, list[Basic]] = {}  # the user's indices, by their upper limit
+        for each in t.subterms(sp.Tuple(model.unfold(derivation.start), *(x.whole for x in model.draws))):
+            if isinstance(each, t.OverIndex) and not each.variable.name.startswith("_"):
+                self.usual.setdefault(each.upper, []).append(each.variable)
+        self.objectives: dict[Basic, Basic] = {}  # the name of each function that is optimised
+        self.totals: set[Any] = set()  # a mean that has been written as a total stays one
+        facts = (*model.facts, *model.implied_facts, *hypotheses)
+        self.positive = {fact.lhs for fact in facts if isinstance(fact, sp.Gt | sp.Ge) and fact.rhs == 0}
+        for fact in facts:
+            bound = fact.subject if isinstance(fact, t.Every) else None
+            if isinstance(bound, sp.Gt | sp.Ge) and bound.rhs == 0 and isinstance(bound.lhs, t.Entry):
+                self.positive |= {bound.lhs.family} if bound.lhs.indices == fact.indices else set()
+
+    def __call__(self, term: Basic, indices: frozenset[Basic] | None = None) -> Any:
+        indices = frozenset(term.free_symbols) if indices is None else indices
+        letter = term.args[0] if isinstance(term, sp.Abs) and size(term.args[0]) == 1 else None
+        if letter is not None and self.positive & {letter, getattr(letter, "family", letter)}:
+            return letter
+        if isinstance(term, t.Optimum | t.Deriv) and term.body in self.objectives:
+            term = term.func(self.objectives[term.body], *term.args[1:])
+        if isinstance(term, t.OverIndex | t.IntegralOver | t.ExpectUnder):
+            term = _with_own_letter(self.with_usual_index(term, indices), indices)
+            indices |= {term.variable} if isinstance(term, t.OverIndex) else set()
+        parts = t.children(term)
+        changed = [self(part, indices) for part in parts]
+        whole = rebuilt(term, parts, changed)
+        if isinstance(whole, t.ExpectUnder) and (_is_better_as_total(whole) or whole.args[1:] in self.totals):
+            self.totals.add(whole.args[1:])
+            return _as_total(whole)
+        return unadded(changed) if term.is_Add and whole == 0 else _as_usually_written(whole)
+
+    def with_usual_index(self, binder: Any, indices: frozenset[Basic]) -> Any:
+        usual = self.usual.get(binder.upper, []) if isinstance(binder, t.OverIndex) else []
+        if not usual or binder.variable in usual or usual[0] in indices or binder.has(usual[0]):
+            return binder
+        return t.rename(binder, {binder.variable: usual[0]})
+
+
+def _with_own_letter(binder: Any, indices: frozenset[Basic]) -> Any:
+    """Two variables may differ and yet print alike, as a datum x does and the x of an integral."""
+    x = binder.variable
+    if not isinstance(x, t.Variable):
+        return binder
+    densities = (each for each in t.subterms(binder.body) if isinstance(each, t.Density))
+    subjects = {variable for each in densities for variable in each.variables}
+    subjects |= {each.lhs for each in binder.body.atoms(sp.Eq) if each.rhs == x}  # p(k | θ) at θ's value
+    others = (binder.body.free_symbols - {x} - subjects) | (
+        indices if isinstance(binder, t.OverIndex) else set()
+    )
+    taken = {latex(each) for each in others if not isinstance(each, t.Family)}
+    if latex(x) not in taken and not x.name.startswith("_"):
+        return binder
+    taken |= {latex(each) for each in (*binder.atoms(sp.Symbol, sp.MatrixSymbol), *indices)}
+    letters = _SPARE_INDICES if isinstance(binder, t.OverIndex) else _SPARE_VALUES
+    name = next(each for each in (*letters, *(f"{letters[0]}_{n}" for n in range(99))) if each not in taken)
+    own = sp.MatrixSymbol(name, *x.shape) if t.is_matrix(x) else t.symbol(name)
+    return binder.func(t.rename(binder.body, {x: own}), own, *binder.outer)
+
+
+def _as_usually_written(term: Any) -> Any:
+    if isinstance(term, t.Expect) and (events := _events(term.body)):
+        return t.Probability(sp.And(*events), term.given)
+    if isinstance(term, t.Expect) and term.body.is_number:
+        return term.body
+    if isinstance(term, sp.binomial) and term.args[0] == term.args[1]:
+        return sp.S.One
+    if isinstance(term, sp.MatMul) and any(isinstance(x, sp.Identity | sp.ZeroMatrix) for x in term.args[1:]):
+        scalar, matrices = factors_of(term)
+        return times(scalar, *([each for each in matrices if not each.is_Identity] or matrices[:1]))
+    if isinstance(term, sp.MatAdd) and any(map(is_zero, term.args)):
+        return plus(*([each for each in term.args if not is_zero(each)] or term.args[:1]))
+    return term
+
+
+def _events(body: Basic) -> list[Basic]:
+    """The events whose indicators multiply to give `body`, if that is all it is."""
+    factors = sp.Mul.make_args(body) if isinstance(body, sp.Expr) and not t.is_matrix(body) else ()
+    cases = [each.args for each in factors if isinstance(each, sp.Piecewise)]
+    events = [each[0].cond for each in cases if each[0].expr == 1 and each[1:] == ((0, True),)]
+    return events if len(events) == len(factors) else []
+
+
+def _is_better_as_total(mean: Any) -> bool:
+    """A law with no name cannot stand under an E, and total probability is written as an integral."""
+    if not isinstance(mean.law, Law) or t.is_matrix(mean) or mean.law.support.rank:
+        return False
+    return isinstance(mean.law, Written) or isinstance(mean.body, t.Density | t.DensityOf | t.Probability)
+
+
+def _as_total(mean: Any) -> Basic:
+    law, x = mean.law, mean.variable
+    weight = law.density(x) if isinstance(law, Written) else t.DensityOf(law, x)
+    total = t.SumOver if law.support.integer else t.IntegralOver
+    return total(
+        sp.Mul(mean.body, weight, evaluate=isinstance(law, Written)), x, law.support.lower, law.support.upper
+    )
+
+
+def unadded(terms: list[Basic]) -> Basic:
+    return sp.Add(*sorted(terms, key=is_negative), evaluate=False)
+
+
+def numbers_cancelled(term: Basic) -> Basic:
+    """The chain rule leaves (2x - 2m)^2 / 4, which a writer reduces in passing."""
+    parts = t.children(term)
+    term = rebuilt(term, parts, list(map(numbers_cancelled, parts)))
+    if not term.is_Mul or t.is_matrix(term):
+        return term
+    number, factors = term.as_coeff_mul()
+    reduced = []
+    for base, power in (each.as_base_exp() for each in factors):
+        content, rest = base.primitive() if base.is_Add and power.is_Integer else (sp.S.One, base)
+        number *= content**power
+        reduced.append(rest**power)
+    return sp.Mul(number, *reduced) if number.q < term.as_coeff_mul()[0].q else term
+
+
+def put(term: Basic, old: Basic, new: Basic) -> Basic:
+    """Replace a subterm even under the binders of its variables, as a step does."""
+    parts = t.children(term)
+    return new if term == old else rebuilt(term, parts, [put(part, old, new) for part in parts])
+
+
+def rebuilt(term: Basic, parts: tuple[Basic, ...], changed: list[Basic]) -> Basic:
+    return term if changed == list(parts) else t.with_children(term, changed)

@@ -1,0 +1,119 @@
+"""What a reader is told of one checked step: its reason, and any working that its witnesses hold."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import sympy as sp
+from sympy import Basic
+
+from derivations import terms as t
+from derivations.kernel.lemmas import by_lemma
+from derivations.laws import Law, MultivariateNormal, Normal, Written
+from derivations.typeset.moves import Move
+from derivations.typeset.ordering import size
+from derivations.typeset.polish import put, unadded
+from derivations.typeset.printer import latex
+
+if TYPE_CHECKING:
+    from derivations.rules import Derivation, Step
+
+_LARGEST_NAMED = 14  # a law with parameters of more than this size goes by its family's name
+
+
+def is_quoted(step: Step) -> bool:
+    """Whether a step cites a lemma under a reason of its own, as a fact that the reader knows."""
+    return step.rule.name == by_lemma.name and step.rule is not by_lemma
+
+
+def asks_for_moment(term: Basic, model: t.Model) -> bool:
+    """Whether a question is for a moment of one draw, which its answer must then not take as known."""
+    if not isinstance(term, t.Expect | t.Variance) or term.given or len(term.body.free_symbols) != 1:
+        return False
+    (x,), body = term.body.free_symbols, t.evaluated(term.body)
+    is_moment = body == x or isinstance(term, t.Expect) and not body.is_Add and body.is_polynomial(x)
+    draw = model.draw_of(x)
+    return bool(is_moment and draw and not model.is_random(draw.law))
+
+
+def reason_of(step: Step) -> str:
+    """A rule's reason, made particular by its witnesses."""
+    name, reason = step.rule.name, step.rule.reason
+    laws = [each for each in step.witness if isinstance(each, Law) and not isinstance(each, Written)]
+    if name == "total_mass" and laws:
+        law = f"${latex(laws[0])}$" if size(laws[0]) <= _LARGEST_NAMED else laws[0].title
+        is_sum = laws[0].support.integer
+        return f"the {law} probabilities sum to 1" if is_sum else f"the {law} density integrates to 1"
+    if name == "first_derivative_test":
+        signs = "$+$ to $-$" if step.target.sense > 0 else "$-$ to $+$"
+        return f"the derivative is 0 there, and goes from {signs}"
+    if name == "at_the_edge":
+        return f"it is monotone, so {'largest' if step.target.sense > 0 else 'least'} at the edge"
+    if name == "same_kernel" and laws and isinstance(laws[0], Normal | MultivariateNormal):
+        return "complete the square"
+    if name == "same_kernel" and laws:
+        return (
+            f"this is the kernel of {'an' if laws[0].title[0] in 'aeiAEI' else 'a'} {laws[0].title} density"
+        )
+    if name == "normal_scatter":
+        return step.rule.theorem
+    return "differentiate" if name == "gradient" else reason
+
+
+def workings(step: Step) -> list[Move]:
+    """The lines that lead up to a step's result, which its rule checked on the way."""
+    if (difference := _uncancelled(step)) is not None:
+        return _then_simplified(difference, step)
+    if step.rule.name == "total_mass" and step.before.is_Mul and step.target in step.before.args:
+        ahead, constant = step.before / step.target, step.witness[1]
+        if ahead.has(sp.gamma) and constant.has(sp.gamma):  # the two constants, before they cancel
+            return _then_simplified(sp.Mul(ahead, constant, evaluate=False), step)
+    if step.rule.name != "differentiate_normaliser" or len(step.witness[0]) != 1:
+        return []
+    ((s, statistic, order),), law, constant = step.witness[:3]
+    if isinstance(total := step.target, t.ExpectUnder) or size(constant) > 4 * _LARGEST_NAMED:
+        return []
+    tilted = total.with_body(total.body * sp.exp(s * statistic) / statistic**order)
+    terms = []
+    for body in (tilted, constant):
+        for _ in range(order):
+            body = t.Deriv(body, s)
+        terms.append(put(step.before, total, t.At(body, s, 0)))
+    kind = "sum" if law.support.integer else "integral"
+    reasons = [
+        f"each derivative brings down a factor ${latex(statistic)}$",
+        f"the {kind} of a {law.title} kernel",
+    ]
+    reasons.append(f"differentiate, and put ${latex(s)} = 0$")
+    return [Move(term, "=", (reason,)) for term, reason in zip([*terms, step.after], reasons, strict=True)]
+
+
+def _then_simplified(term: Basic, step: Step) -> list[Move]:
+    return [Move(term, step.relation, (reason_of(step),)), Move(step.after, "=", ("simplify",), minor=True)]
+
+
+def _uncancelled(step: Step) -> Basic | None:
+    """The a - a that SymPy turns to 0 unasked, when a step rewrites the b of a - b as a."""
+    if step.after != 0 or not step.before.is_Add or len(step.before.args) != 2 or step.rule.minor:
+        return None
+    for part, other in (step.before.args, step.before.args[::-1]):
+        if step.target in (part, -part) and not other.has(step.target) and not step.lemmas:
+            return unadded([other, -other])
+    return None
+
+
+def range_of(step: Step, lemma: Derivation) -> str:
+    """Where the formula of a density holds, if its lemma was worked out for only some of the values."""
+    start = lemma.start
+    if not isinstance(start, t.Density | t.Probability):
+        return ""
+    facts = []
+    if step.rule.name == "same_density":
+        facts = step.after.support.conditions(step.witness[0]) if isinstance(step.after, Law) else []
+    for each in t.subterms(step.before):
+        if isinstance(each, t.IntegralOver) and each.variable in start.free_symbols and each.body.has(start):
+            facts = t.Domain(*each.outer).conditions(each.variable)
+    bounds = [each for each in facts if each.is_Relational]
+    if not bounds:
+        return ""
+    return f"for ${latex(sp.Basic.__new__(sp.And, *bounds) if bounds[1:] else bounds[0])}$"

@@ -1,0 +1,100 @@
+"""One problem of a sheet as an entry of a report. This runs in a worker."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from derivations.results.catalogue import Part, Result
+from derivations.rules import Derivation
+from derivations.typeset import Detail, latex
+from derivations.typeset.passage import Block, conclusion, conditions, givens, sentence, working
+from derivations.typeset.unicode import is_known_math
+from lemmata.deciding import examine
+from lemmata.deriving import answers
+from lemmata.reading import Reading, ReadingError
+from lemmata.sheets.sheet import Problem
+from lemmata.stating import read
+from lemmata.verdict import Status
+from numeric.evidence.experiments.generic import compare_parts
+from reports.entry import Entry, disagreement
+from reports.figures.answers import figure_of
+from reports.writeup import Writeup
+
+
+def posed(problem: Problem, reading: Reading | None = None) -> Entry:
+    """The question, with its givens as they were read. It is unsolved until a solution replaces that."""
+    formula, phrases = problem.formula.strip("$ "), [f"${each.strip('$ ')}$" for each in problem.given]
+    if reading:
+        sides = [side for claim in reading.claims for side in (claim.lhs, claim.rhs)]
+        phrases = givens(reading.model, *(sides or [reading.term]))
+        if not is_known_math(formula):
+            subjects = reading.claims or [reading.term]
+            formula = r", \quad ".join(latex(each, written=True) for each in subjects)
+    task = f"{'show that' if problem.is_claim else 'find'} ${formula}$."
+    setting = sentence("Given", phrases).removesuffix(".")
+    question = f"{setting}, {task}" if setting else task[0].upper() + task[1:]
+    return Entry(f"problem-{problem.number}", problem.title, problem.text, "unsolved", Writeup(question))
+
+
+def entries(problem: Problem, questions_only: bool, detail: Detail, seconds: float) -> Iterator[Entry]:
+    """Ever fuller entries, in case the worker is killed before the next."""
+    try:
+        reading = read(problem.formula, problem.given, is_query=not problem.is_claim)
+    except ReadingError as error:
+        place = problem.given.index(error.text) if error.text in problem.given else None
+        yield replace(posed(problem), status="unreadable", remark=error.reason, faulty_given=place)
+        return
+    entry = posed(problem, reading)
+    if questions_only:
+        yield replace(entry, status="posed")
+        return
+    yield entry
+    solve = _verified if problem.is_claim else _derived
+    entry, derivation = solve(entry, problem, detail, seconds / 2)
+    yield entry
+    if derivation is not None:
+        part = Part("answer", "", derivation)
+        comparisons = tuple(compare_parts(Result(entry.id, "", "", "", lambda: iter([part]))))
+        if doubts := [disagreement(each) for each in comparisons if not each.agrees]:
+            yield replace(posed(problem, reading), remark=doubts[0])
+            return
+        yield (entry := replace(entry, comparisons=comparisons))
+        yield replace(entry, picture=figure_of(derivation))
+
+
+def _derived(
+    entry: Entry, problem: Problem, detail: Detail, seconds: float
+) -> tuple[Entry, Derivation | None]:
+    *_, answer = answers(problem.formula, problem.given, seconds)
+    if not (answer and (derivation := answer.derivation)):
+        return replace(entry, remark=answer.reason), None
+    writeup = replace(
+        entry.writeup,
+        blocks=[each for each in [*working(derivation, detail), conditions(derivation)] if each],
+        conclusions=[conclusion(derivation, answer.asked)],
+        theorems=derivation.theorems,
+    )
+    return replace(entry, status="proved", writeup=writeup, notes=answer.notes), derivation
+
+
+def _verified(
+    entry: Entry, problem: Problem, detail: Detail, seconds: float
+) -> tuple[Entry, Derivation | None]:
+    from lemmata.explaining import proofs_to_read
+
+    *_, verdict = examine(problem.formula, problem.given, seconds)
+    entry = replace(entry, notes=(*verdict.notes, *verdict.guesses))
+    if verdict.status in (Status.UNDECIDED, Status.UNREADABLE):
+        return replace(entry, remark=verdict.reason), None
+    proofs = (
+        proofs_to_read(problem.formula, problem.given, seconds) if verdict.status == Status.PROVED else []
+    )
+    if not proofs:
+        opening = "No proof was found, but the numbers agree" if verdict else "This does not hold as stated"
+        remark = f"{opening}: {verdict.reason}"
+        return replace(entry, status="supported" if verdict else str(verdict.status), remark=remark), None
+    blocks: list[Block] = [x for each in proofs for x in (*working(each, detail), conditions(each)) if x]
+    theorems = tuple(dict.fromkeys(name for each in proofs for name in each.theorems))
+    writeup = replace(entry.writeup, blocks=blocks, theorems=theorems)
+    return replace(entry, status="proved", writeup=writeup), proofs[0] if len(proofs) == 1 else None
