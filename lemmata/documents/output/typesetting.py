@@ -18,6 +18,7 @@ _MACROS = {
     **dict.fromkeys(["dotsb", "dotsm", "dotsi"], r"\cdots"),
     **dict.fromkeys(["mbox", "hbox"], r"\text{#1}"),
     **dict.fromkeys(["mathds", "mathbbm"], r"\mathbb{#1}"),
+    "vec": r"\overset{\scriptscriptstyle\rightarrow}{#1}",  # Chromium sets the combining arrow too far left
     "substack": r"\begin{subarray}{c}#1\end{subarray}",
 }
 _CONVERTER = LatexToMathML(macros=_MACROS, allow_unreliable_rendering=True, fancy_error=False)
@@ -37,7 +38,7 @@ _UNNUMBERING = [
 ]
 _NESTING = re.compile(r"(\{|\\left\b|\\begin\b)|\}|\\right\b|\\end\b")
 _ANNOTATION = re.compile(rf"\\(?:overset|underset|stackrel){_GROUP}\s*$")
-_ROWS = re.compile(r"\\\\|(?<!\\)&")
+_COLUMN = re.compile(r"(?<!\\)&")
 
 
 def typeset(tex: str, wrong: Sequence[tuple[int, int]] = ()) -> Markup:
@@ -57,9 +58,10 @@ def typeset(tex: str, wrong: Sequence[tuple[int, int]] = ()) -> Markup:
 def _converted(tex: str) -> str | None:
     for pattern, new in _UNNUMBERING:
         tex = pattern.sub(new, tex)
+    if rows := "aligned" if _COLUMN.search(tex) else "gathered" if "\\\\" in tex else None:
+        tex = f"\\begin{{{rows}}}{tex}\n\\end{{{rows}}}"
     try:
-        whole = f"\\begin{{aligned}}{tex}\n\\end{{aligned}}" if _ROWS.search(tex) else tex
-        return _CONVERTER.convert_with_local_state(whole, displaystyle=True)
+        return _CONVERTER.convert_with_local_state(tex, displaystyle=True)
     except (LatexError, UnicodeError):
         return None
 
