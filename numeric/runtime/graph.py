@@ -235,8 +235,9 @@ class Loop(NamedTuple):
     depth: int
     # "lanes" is vectorised even if loops run inside it; "short" has a few terms and runs inside such a
     # loop; "sample" looks at a few terms beforehand, and so does not count as a pass over the data.
-    # A "narrow" one has a long body, which is emitted once, for one vector; a "serial" one has no lanes.
-    role: Literal["plain", "lanes", "short", "sample", "narrow", "serial"] = "plain"
+    # A "narrow" one has a long body, which is emitted once, for one vector; a "gathered" one also
+    # fills its lanes with the few places at which its body's branch is taken; a "serial" one has no lanes.
+    role: Literal["plain", "lanes", "short", "sample", "narrow", "gathered", "serial"] = "plain"
 
 
 def index(start: Node, stop: Node, loop: Loop) -> Node:

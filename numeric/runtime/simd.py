@@ -202,6 +202,26 @@ class Builder(ir.IRBuilder):
                 with branch:
                     self.write_lanes(pointer, value, where)
 
+    def end_block(self, word: ir.Value) -> None:
+        """By a test of a word that is nearly always 0, since LLVM would join blocks that simply follow."""
+        is_set = self.icmp_signed("!=", self.load_atomic(word, "monotonic", 8), INT64(0))
+        with self.if_then(is_set, likely=False):
+            self.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
+
+    def shifted(self, pointer: ir.Value, offset: ir.Value) -> ir.Value:
+        """One pointer, or a vector of them, so many bytes further on."""
+        if (width := width_of(pointer)) == 1:
+            return self.gep(pointer, [offset])
+        return self.inttoptr(
+            self.add(self.ptrtoint(pointer, shaped(INT64, width)), self.spread(offset, width)), pointer.type
+        )
+
+    def prefetch(self, pointer: ir.Value) -> None:
+        for_writing, into_every_cache, as_data = INT32(1), INT32(3), INT32(1)
+        self.intrinsic(
+            "prefetch", ir.VoidType(), [pointer, for_writing, into_every_cache, as_data], [pointer.type]
+        )
+
     def write_lanes(self, pointer: ir.Value, value: ir.Value, mask: ir.Value) -> None:
         name = "masked.store" if width_of(pointer) == 1 else "masked.scatter"
         self.intrinsic(

@@ -14,6 +14,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from derivations import terms
 from numeric import CompileError, lambdify
 from numeric.runtime.arithmetic import precise
+from numeric.runtime.loops import early
 
 pytestmark = pytest.mark.usefixtures("both_ways")
 
@@ -159,8 +160,9 @@ def test_only_points_that_need_it_go_to_mpmath(monkeypatch):
     identity = sp.log(3 * x) - sp.log(x) - sp.log(3)
     f = lambdify((x, y), (identity, 1 / (1 + sp.exp(y)), sp.sqrt(2 + 1 / x) - sp.sqrt(2)))
     points = np.append(np.linspace(0.1, 9, 40), 1e300)
-    residue, logistic, root = f(points, 1e30)
-    assert asked == [(2, (1e300, 1e30))]
+    large = 1e30 + early.CALLS * 1e20  # answers are remembered, so each way has a point of its own
+    residue, logistic, root = f(points, large)
+    assert asked == [(2, (1e300, large))]
     assert_allclose([residue, logistic], 0, atol=1e-24)
     assert_allclose(root, np.expm1(np.log1p(0.5 / points) / 2) * math.sqrt(2), rtol=1e-12)
 

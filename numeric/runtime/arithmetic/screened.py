@@ -18,6 +18,8 @@ from numeric.runtime.arithmetic.fast import TOLERANCE, Fast, together
 from numeric.runtime.graph import FALSE, ONE, TRUE, ZERO, Node
 
 _MODERATE, _WIDEST = 120, 1000  # binary exponents: of a screened factor, and of any product
+_LAST_BIT = 107  # places below the first, in a product that is fused into a sum
+_READ = ("argument", "load", "integer", "constant")
 _FIRST_ORDER = 2.0**43  # the largest relative error, in roundings, whose square may be neglected
 _MOST_PARTS, _CONSTANT_SHARE = 16, 0.02  # of an error that is checked part by part
 
@@ -25,29 +27,35 @@ _MOST_PARTS, _CONSTANT_SHARE = 16, 0.02  # of an error that is checked part by p
 @dataclass(frozen=True, eq=False)
 class Screened(Fast):
     reach: float = math.inf  # unless it is 0, its size lies between 2**-reach and 2**reach
-    bounded: bool = False  # whether it is a sum of numbers that have a reach, and so is finite
+    is_sum: bool = False  # whether its reach goes down to its last bit
 
     @classmethod
     def _from(cls, plain: Fast, **known: Any) -> Screened:
         return cls(*(getattr(plain, name) for name in _FIELDS), **known)
 
     @cached_property
-    def _factor(self) -> Screened:
-        if (constant := self.value.known) is not None and 2.0**-_MODERATE < abs(constant) < 2.0**_MODERATE:
-            return replace(self, reach=abs(math.log2(abs(constant)))) if self.absolute is ZERO else self._anew
-        return self if self.reach < math.inf else self._anew
+    def _ranged(self) -> Screened:
+        """The same number, with a reach."""
+        if (constant := self.value.known) and 2.0**-_MODERATE < abs(constant) < 2.0**_MODERATE:
+            return replace(self, reach=abs(math.log2(abs(constant))))
+        return self if self.reach < math.inf else self._screened
 
     @cached_property
-    def _anew(self) -> Screened:
-        size, relative = self._size, self.relative
-        sound = (size >= 2.0**-_MODERATE) | (FALSE if self.fragile else self.value.equals(0))
-        sound &= size <= 2.0**_MODERATE
-        if self.absolute is not ZERO:
-            magnified = self.absolute / (size + self.TINY)
-            relative, sound = together(relative, magnified), sound & (magnified <= _FIRST_ORDER)
+    def _screened(self) -> Screened:
+        large_enough = (self._size >= 2.0**-_MODERATE) | (FALSE if self.fragile else self.value.equals(0))
+        doubt = self.doubt | ~(large_enough & (self._size <= 2.0**_MODERATE))
         return Screened(
-            self.value, relative, ZERO, self.doubt | ~sound, False, self.nonnegative, reach=_MODERATE
+            self.value, self.relative, self.absolute, doubt, False, self.nonnegative, reach=_MODERATE
         )
+
+    @cached_property
+    def _factor(self) -> Screened:
+        """The same number, with a reach and with all its error relative."""
+        if (ranged := self._ranged).absolute is ZERO:
+            return ranged
+        magnified = ranged.absolute / (ranged._size + self.TINY)
+        doubt = ranged.doubt | ~(magnified <= _FIRST_ORDER)
+        return replace(ranged, relative=together(ranged.relative, magnified), absolute=ZERO, doubt=doubt)
 
     def _by_factors(self, other: Fast, plain: Callable[..., Fast], on_exponents: Callable[..., Fast]) -> Fast:
         """Exponentials are shared among the results, so merging them would only make more."""
@@ -59,7 +67,7 @@ class Screened(Fast):
                 return Fast._times(self, other)
         a, b = self._factor, other._factor
         if a.reach + b.reach > _WIDEST:
-            a, b = (side._anew if side.reach > _WIDEST / 2 else side for side in (a, b))
+            a, b = (side._screened if side.reach > _WIDEST / 2 else side for side in (a, b))
         return Screened(
             a.value * b.value,
             together(a.relative, b.relative, 1),
@@ -76,23 +84,24 @@ class Screened(Fast):
         return super()._reciprocal()
 
     def _plus(self, other: Any, doubt: Node) -> Fast:
-        total = super()._plus(other, doubt)
-        relative, (mine, theirs) = total.relative, (self.relative, other.relative)
+        # Arguments and constants are factors somewhere too, so their screens cost nothing more.
+        a, b = (x._ranged if x._is_exact and x.value.op in _READ else x for x in (self, other))
+        total: Any = Fast._plus(a, b, doubt | a.doubt | b.doubt)
+        relative, mine, theirs = total.relative, a.relative, b.relative
         if total.nonnegative and None in (mine.known, theirs.known):  # its worst term's, however long it is
             relative = graph.select(mine < theirs, theirs, mine) + 1
-        return replace(total, relative=relative, bounded=self._is_bounded and other._is_bounded)  # type: ignore[call-arg]
-
-    @property
-    def _is_bounded(self) -> bool:
-        return self.bounded or self.reach < math.inf or abs(self.value.known or math.inf) < 2.0**_WIDEST
+        # Unless it is 0, a sum is no smaller than the last bit of a term.
+        reach = max(x.reach + (1 if x.is_sum or total.nonnegative else _LAST_BIT) for x in (a, b))
+        reach = reach if reach < _WIDEST else math.inf
+        return replace(total, relative=relative, reach=reach, is_sum=not total.nonnegative)
 
     def finished(self) -> Fast:
-        """Only a quotient of plain polynomials is worth a division of its own, to come out whole."""
-        return self if self.relative.known is None else super().finished()
+        """Only a short quotient is worth a division of its own, to come out whole."""
+        return super().finished() if self.relative.known in range(5) else self
 
     def _accurate(self, floor: float) -> Node:
         limit = TOLERANCE / self.UNIT
-        if self.branches or floor or not self._is_bounded:
+        if self.branches or floor or self.reach == math.inf:
             return super()._accurate(floor)
         if self.absolute is not ZERO:
             if self.relative.known is not None and self.relative.known < limit * _CONSTANT_SHARE:

@@ -40,6 +40,8 @@ from numeric.runtime.simd import (
 # A formula is a long chain, whose latency only independent vectors can hide.
 _CAREFUL_LANES = 2 * LANES if AVX2 else 4 * LANES  # more would only spill from its 16 registers
 _BULK_LANES = 4 * LANES if AVX2 else LANES
+_AHEAD = 192  # bytes
+_LONGEST_BLOCK = 300  # instructions; LLVM's time grows with the square of a block's length
 _INSTRUCTIONS = {
     "fadd",
     "fsub",
@@ -263,9 +265,10 @@ class Emitter:
             return self.arguments[position].shape[axis]
         if node.op == "index":
             scope = next(scope for scope in self.scopes if scope.index is node)
-            counter = self.builder.spread(scope.counter, scope.width)
-            return (
-                counter if scope.width == 1 else self.builder.add(counter, lane_numbers(INT64, scope.width))
+            if width_of(scope.counter) == scope.width:
+                return scope.counter
+            return self.builder.add(
+                self.builder.spread(scope.counter, scope.width), lane_numbers(INT64, scope.width)
             )
         value = self.value(node)
         return self.builder.fptosi(value, shaped(INT64, width_of(value)))
@@ -291,7 +294,7 @@ class Emitter:
         ragged = any(counter in other.args[0].free for other in inner)
         if self._lanes_of(node) or ragged or counter.tag.role == "serial":
             return 1
-        if counter.tag.role == "narrow":
+        if counter.tag.role in ("narrow", "gathered"):
             return LANES
         if counter.tag.role == "lanes":
             return _CAREFUL_LANES if self.careful else LANES
@@ -310,6 +313,8 @@ class Emitter:
         width, around = self._loop_width(node), self._lanes_of(node)
         start, stop = map(self._whole, counter.args)
         states = {fold: self._aligned(fold.tag.neutral, around.width if around else width) for fold in fused}
+        if width > 1 and counter.tag.role == "gathered":
+            return [self._gathered(node, start, stop)]
         # For a long body, a second copy costs more than masks do.
         if width > 1 and not self.careful and counter.tag.role != "narrow":
             bulk = _BULK_LANES if counter.tag.role in ("plain", "lanes") and counter.tag.depth >= 0 else LANES
@@ -352,6 +357,34 @@ class Emitter:
         outer.branch(head)
         outer.position_at_end(after)
         return position, states
+
+    def _gathered(self, fold: Node, start: ir.Value, stop: ir.Value) -> ir.Value:
+        """Whether a branch gives true wherever it is taken. Spare lanes repeat the first of their places."""
+        counter, term = fold.args
+        outer, kind = self.builder, shaped(INT64, LANES)
+        position, count, places, sound = (cgutils.alloca_once(outer, t) for t in (INT64, INT64, kind, BIT))
+        head, look, flush, body, after = (Builder(outer.append_basic_block()) for _ in range(5))
+        here, found = head.load(position), head.load(count)
+        has_room = head.icmp_signed("<", found, INT64(LANES))
+        head.cbranch(head.and_(has_room, head.icmp_signed("<", here, stop)), look.block, flush.block)
+        flush.cbranch(flush.icmp_signed(">", found, INT64(0)), body.block, after.block)
+        with self._inside(_Scope(look, counter, here)):
+            look.store(look.add(here, INT64(1)), position)
+            with look.if_then(self.value(term.args[0].args[0]), likely=False):
+                is_first = look.icmp_signed("==", found, INT64(0))
+                known = look.select(is_first, look.spread(here, LANES), look.load(places))
+                look.store(look.insert_element(known, here, found), places)
+                look.store(look.add(found, INT64(1)), count)
+            look.branch(head.block)
+        with self._inside(_Scope(body, counter, body.load(places), LANES)):
+            body.store(body.and_(body.all(*self._aligned([term], LANES)), body.load(sound)), sound)
+            body.store(INT64(0), count)
+            body.branch(head.block)
+        for value, place in ((start, position), (INT64(0), count), (BIT(1), sound)):
+            outer.store(value, place)
+        outer.branch(head.block)
+        outer.position_at_end(after.block)
+        return outer.load(sound)
 
     def _accumulated(self, fold: Node, state: list[ir.Value], terms: graph.Nodes) -> list[ir.Value]:
         width = width_of(state[0])
@@ -416,6 +449,7 @@ class Emitter:
         if (
             lanes
             and lanes.stop is None
+            and width_of(lanes.counter) == 1
             and inside is graph.TRUE
             and all(s.op == "index" for s in subscripts)
             and width_of(address) > 1
@@ -442,7 +476,7 @@ class Emitter:
     def _address(self, node: Node) -> ir.Value:
         """Of the first of the results that fill one array, at this point of the batch."""
         start = self._located(self.arguments[node.tag], [ZERO, *node.args])
-        return self.builder.inttoptr(start, POINTER)
+        return self.builder.inttoptr(start, shaped(POINTER, width_of(start)))
 
     def _put(self, node: Node) -> ir.Value:
         """`_store` for one of many results, in as few instructions as will do."""
@@ -450,7 +484,9 @@ class Emitter:
         lanes, memory = self._lanes_of(node), self.arguments[start.tag]
         (data,) = self._aligned([value], lanes.width if lanes else 1)
         offset = self.builder.mul(memory.strides[0], INT64(node.tag)) if start.args else INT64(8 * node.tag)
-        target = self.builder.gep(self.value(start), [offset])
+        target = self.builder.shifted(self.value(start), offset)
+        if lanes and width_of(target) == 1:  # the processor cannot foresee so many streams of writes
+            self.builder.prefetch(self.builder.shifted(target, INT64(_AHEAD)))
         if lanes:
             self.builder.write_lanes(
                 target, data, self._aligned([self._in_active_lanes(mask, node)], lanes.width)[0]
@@ -460,14 +496,18 @@ class Emitter:
         return BIT(0)
 
     def _sequence(self, node: Node) -> ir.Value:
-        return [self.value(step) for step in node.args][-1]
+        for step in node.args:
+            last = self.value(step)
+            if len(self.builder.block.instructions) > _LONGEST_BLOCK:
+                self.builder.end_block(self.interrupted)
+        return last
 
 
 def _counts_up(subscript: Node, lanes: _Scope | None) -> bool:
     """Whether the subscript is the lanes' own index, give or take a constant."""
     if subscript.op in ("fadd", "fsub") and subscript.args[1].known is not None:
         return _counts_up(subscript.args[0], lanes)
-    return lanes is not None and subscript is lanes.index
+    return lanes is not None and subscript is lanes.index and width_of(lanes.counter) == 1
 
 
 def _join(builder: Builder, *incoming: tuple[ir.Value, ir.Block]) -> ir.Value:

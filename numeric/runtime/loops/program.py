@@ -54,7 +54,7 @@ class Program(NamedTuple):
 def program(formula: Formula, layout: Layout, kind: Pass) -> Program:
     first_extra = len(layout.arguments)
     many = math.prod(formula.stack) >= _MANY_RESULTS
-    lanes = "serial" if formula.stack and kind is Pass.WIDE else "narrow" if many else "lanes"
+    lanes = "gathered" if formula.stack and kind in REPAIRS else "narrow" if many else "lanes"
     batch = _batch(formula, layout, lanes)
     trace = Trace((_FOR_MANY_RESULTS if many else REPAIRS).get(kind, Fast), len(batch))
     with tracing(trace):
