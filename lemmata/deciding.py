@@ -89,7 +89,7 @@ class Case:
         if not (found := self.evidence.counterexample):
             return verdict
         sides = [None if side is None else latex(side) for side in (found.lhs, found.rhs)]
-        point = {latex(name): latex(value) for name, value in found.point.items()}
+        point = {latex(name): latex(value) for name, value in (found.point | found.formulas).items()}
         example = Counterexample(point, sides[0], sides[1], found.note)
         return replace(verdict, reason=example.sentence, counterexample=example)
 

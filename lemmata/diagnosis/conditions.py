@@ -57,7 +57,9 @@ class Assessment:
             Cause.SUPPORT: "is 0, outside the support",
             Cause.EDGE: "has another value",
         }[gap.cause]
-        place = ", ".join(f"${latex(name)} = {latex(value)}$" for name, value in gap.point.items())
+        place = ", ".join(
+            f"${latex(name)} = {latex(value)}$" for name, value in (gap.point | gap.formulas).items()
+        )
         text = f"{_SIDES[gap.side]} {finding}" + (f" ({gap.note})" if gap.note else "")
         return f"at {place} {text}" if place else text
 

@@ -18,6 +18,7 @@ from numeric.evidence.points.setting import Setting
 from numeric.evidence.search.loop import Search
 from numeric.evidence.search.questions import Question, checked, question_for
 from numeric.evidence.search.trials import Plan
+from numeric.evidence.search.unchecked import is_about_tails
 from numeric.evidence.values import graph as g
 from numeric.evidence.values.work import NoValue, OutOfWork, ShapeClash, Undefined, Unevaluable, work
 from numeric.evidence.verdict import Effort, Evidence
@@ -62,11 +63,31 @@ def judge(
             question = question_for(claim, model)
             if question.setting.transformed:
                 return _for_both_kinds(question, question_for(claim, model), plan)
-            return Search(question, plan).run()
+            return _with_other_laws(question, Search(question, plan).run(), plan)
     except Unevaluable as error:
         return Evidence("undecided", str(error), "unevaluable")
     except RecursionError:
         return Evidence("undecided", "the claim is nested too deeply, or defined in a circle", "unevaluable")
+
+
+def _with_other_laws(question: Question, first: Evidence, plan: Plan) -> Evidence:
+    """Finite laws come close to any other, but not in their tails or in the height of a density."""
+    setting = question.setting
+    is_heavy = is_about_tails(setting)
+    is_high = setting.is_bound and setting.has_masses and not setting.has_entropies
+    if first.status == "refuted" or not setting.arbitrary or not (is_heavy or is_high):
+        return first
+    other = question_for(question.claim, setting.model)
+    other.setting.smooth, other.setting.heavy = True, is_heavy
+    if not is_heavy and other.setting.continuous <= setting.continuous:
+        return first
+    work.spent = 0
+    second = Search(other, plan).run()
+    if second.status != "refuted":
+        return first
+    if is_heavy or first.status != "supported":
+        return second if is_heavy else first
+    return Evidence("undecided", "it holds for discrete variables but not for continuous ones", "unevaluable")
 
 
 def _for_both_kinds(discrete: Question, continuous: Question, plan: Plan) -> Evidence:

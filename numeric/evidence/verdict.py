@@ -20,6 +20,7 @@ class Counterexample:
     lhs: Any
     rhs: Any
     note: str = ""
+    formulas: dict[Any, Any] = field(default_factory=dict)  # of made-up functions and densities
 
 
 class Cause(Enum):
@@ -39,6 +40,7 @@ class Gap:
     side: int  # the one at fault: 0 for the left
     cause: Cause
     note: str = ""
+    formulas: dict[Any, Any] = field(default_factory=dict)  # of made-up functions and densities
 
 
 @dataclass(frozen=True)

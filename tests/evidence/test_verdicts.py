@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from graphlib import TopologicalSorter
 from pathlib import Path
 
+import mpmath
 import pytest
 import sympy as sp
 
@@ -46,10 +47,10 @@ def test_support_says_what_was_tried():
     assert {1, 2, 3, 7} <= set(evidence.sizes["N"])
 
 
-def test_a_simulation_says_what_it_could_have_seen():
+def test_a_simulation_alone_refutes_a_law_but_does_not_support_it():
     sample = r"X_1,\dots,X_{10} \overset{iid}{\sim} \mathrm{Exp}(\lambda)"
     evidence = verdict(r"\sum_{i=1}^{10} X_i \sim \mathrm{Gamma}(10,\lambda)", sample)
-    assert evidence.status == "supported" and 0.001 < evidence.resolution < 0.02
+    assert evidence.status == "undecided" and 0.001 < evidence.resolution < 0.02
     assert verdict(r"\sum_{i=1}^{10} X_i \sim \mathrm{Gamma}(9.7,\lambda)", sample).status == "refuted"
 
 
@@ -210,8 +211,8 @@ def test_an_order_statistic_outside_the_sample_has_no_law():
         ("E[Y^2] = 1", [r"X \overset{d}{=} Y", r"X \sim N(0, 1)"]),
         ("E[X^3] = 0", [r"X \overset{d}{=} Y", "Y = -X"]),
         ("E[XU] = E[X] E[U]", [r"X, Y \text{ iid}", r"U, V \text{ iid}"]),
-        (r"E[X^2] < \infty", [r"E[|X|] < \infty"]),
-        (r"\lim_{t \to \infty} t P(X > t) = 0", []),
+        (r"E[|X|] < \infty", [r"E[X^2] < \infty"]),
+        (r"p(x) \le 1", []),
         ("E[X_1 X_2] = E[X_1]^2", [r"X_i \overset{d}{=} X_1"]),
     ],
 )
@@ -223,3 +224,19 @@ def test_laws_that_cannot_be_made_up_in_full_generality_decide_nothing(claim, gi
 def test_an_exponential_bound_is_not_supported_by_simulation():
     reading = read_claim(r"P(\|x\| \ge \sqrt d + t) \le e^{-t^2}", [r"x \sim N(0, I_d)", "t > 0"])
     assert judge(reading.claims[0], reading.model).status != "supported"
+
+
+@pytest.mark.parametrize(
+    ("claim", "givens"),
+    [
+        (r"E[X^2] < \infty", [r"E[|X|] < \infty"]),
+        (r"\lim_{t \to \infty} t P(X > t) = 0", []),
+        (r"f(x) \le 1", [r"\int_{-\infty}^\infty f(x) dx = 1", r"f(x) \ge 0"]),
+    ],
+)
+def test_a_made_up_density_or_function_is_written_out(claim, givens):
+    (formula,) = verdict(claim, *givens).counterexample.formulas.values()
+    (x,) = formula.free_symbols
+    assert mpmath.quad(
+        sp.lambdify(x, formula, "mpmath"), [-mpmath.inf, -1, 0, 1, mpmath.inf]
+    ) == pytest.approx(1, abs=1e-3)

@@ -253,6 +253,13 @@ def _apply(name: str, arguments: list[Value]) -> Value:
     return apply(name, *arguments)
 
 
+@meaning(sp.hyper)
+def _hypergeometric(term: sp.hyper, scope: Scope) -> Value:
+    if (len(term.ap), len(term.bq)) != (1, 1):
+        raise Unevaluable("the judge knows no hypergeometric function but Kummer's")
+    return apply("kummer", *map(scope.scalar, (*term.ap, *term.bq, term.argument)))
+
+
 @meaning(sp.Piecewise)
 def _piecewise(term: sp.Piecewise, scope: Scope) -> Value | Matrix:
     branches: list[tuple[Value, Any]] = []
@@ -376,6 +383,8 @@ def _relation(term: Relational, scope: Scope) -> Value:
         same = g.every(*(apply("zero", x) for x in difference(left, right).entries))
         return same if op == "==" else g.negation(same)
     low, high, strict = *((left, right) if "<" in op else (right, left)), "=" not in op
+    if float in (type(low), type(high)) and (broken := next(filter(g.failed, (low, high)), None)):
+        return broken  # a mean that does not exist is not below infinity
     if Matrix not in (type(low), type(high)):
         return g.less(low, high, strict)
     gap = difference(high, low)

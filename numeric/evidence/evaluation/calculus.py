@@ -27,7 +27,7 @@ from numeric.evidence.values.graph import Node, Routine, Value
 from numeric.evidence.values.matrices import Matrix, as_scalar, entries_of, shaped_like
 from numeric.evidence.values.polynomials import factors_of
 from numeric.evidence.values.scalars import ZERO, Number, rational, whole
-from numeric.evidence.values.work import MAX_LENGTH, NeedsNumber, Unevaluable
+from numeric.evidence.values.work import MAX_LENGTH, NeedsNumber, Unevaluable, work
 
 _COUNTING_LETTERS = set("ijkmnKMN")
 
@@ -69,7 +69,9 @@ def deferrable(function: Meaning) -> Meaning:
 
 
 def _listed(term: t.OverIndex, scope: Scope) -> list[Any]:
-    return [scope.bind({term.variable: fmpq(k)}).value(term.body) for k in scope.run(term.lower, term.upper)]
+    places = scope.run(term.lower, term.upper)
+    work.lengths[term] = max(len(places), work.lengths.get(term, 0))
+    return [scope.bind({term.variable: fmpq(k)}).value(term.body) for k in places]
 
 
 def _mapped(value: Value | Matrix, function: Callable[[Value], Value]) -> Value | Matrix:

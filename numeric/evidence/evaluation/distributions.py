@@ -18,7 +18,7 @@ from numeric.evidence.values import graph as g
 from numeric.evidence.values.graph import Value
 from numeric.evidence.values.matrices import Matrix, as_matrix, as_scalar, entries_of
 from numeric.evidence.values.scalars import ONE, ZERO
-from numeric.evidence.values.work import ShapeClash, work
+from numeric.evidence.values.work import ShapeClash, Unevaluable, work
 
 _LENGTH = symbol("#length")
 
@@ -108,6 +108,9 @@ class Distribution:
         if not self.whole:
             work.methods.add("densities")
         x = self._parameter(point, self.support.rank)
+        if self.support.rank == 2:
+            test = as_matrix(x).is_definite()
+            return g.mul(self.valid, ZERO if test is False else g.choose(test, self._formula_at(x)))
         entries = x.entries if self.dimension else [x]
         tests = [] if inside else list(map(self._inside, entries))
         if self.total is not None and not inside and not g.joint_mask([*entries, self.total]):
@@ -117,6 +120,8 @@ class Distribution:
 
     def site(self, others: int) -> Site:
         """A fresh draw. `others` is the mask of the axes on which an axis's bounds must not depend."""
+        if self.support.rank == 2:
+            raise Unevaluable("the judge cannot average over a random matrix")
         if self.total is not None:
             return self._counts() if self.whole else self._shares()
         lower, upper = self.lower, self.upper

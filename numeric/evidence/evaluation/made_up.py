@@ -27,6 +27,7 @@ from numeric.evidence.values.work import Undefined, Unevaluable, work
 
 Statement = tuple[set[Cell], set[Cell], set[Cell]]
 Network = dict[Cell, list[Cell]]
+_TAIL_INDICES = [fmpq(k, 2) for k in (3, 5, 2, 7, 9, 1, 4, 13, 17)]  # the first moment that is infinite
 
 
 def _cells_in(term: sp.Basic, scope: Scope) -> set[Cell]:
@@ -148,8 +149,12 @@ def _state_count(point: Point, cell: Cell, shape: Shape) -> int:
     if (stated := len(point.setting.stated_values.get(cell.name, ()))) > 1:
         return stated + (point.seed % 3 == 2)
     lower, upper = point.interval(cell)[:2]
+    name, most = point.style.many or (None, 3)
+    most = most if name == cell.name else 3
     if point.is_whole(cell) and lower is not None and upper is not None:
-        return max(1, min(3, g.integer(apply("floor", upper - lower)) + 1))
+        return max(1, min(most, g.integer(apply("floor", upper - lower)) + 1))
+    if point.style.many:
+        return most if name == cell.name else 2
     if point.seed % 21 == 8 and not cell.indices and not point.setting.model.facts:
         return max(3, 9 - 2 * len(point.setting.arbitrary))  # an entropy is bounded by the number of values
     return 2 if point.seed % 4 == 3 else 3
@@ -168,10 +173,10 @@ def support_of(point: Point, cell: Cell, shape: Shape) -> list[Any]:
         if (
             key not in point.cells
             and not shape
-            and (point.seed % 6 == 2 or point.is_whole(key) > point.seed % 2)
+            and (point.seed % 6 == 2 or point.is_whole(key) > point.seed % 2 or point.style.many)
         ):
             # Two variables should often share a support, and a value should sometimes meet its opposite.
-            order = (1, -1, 2, 0, 3, -2, 4) if point.seed % 6 == 2 else range(9)
+            order = (1, -1, 2, 0, 3, -2, 4) if point.seed % 6 == 2 else range(state + 9)
             plain = [k for k in map(fmpq, order) if point.interval(key).holds(k) and k not in values]
             point.cells |= {key: plain[0]} if plain else {}
         for _ in range(1 if key in point.cells else 30):
@@ -259,6 +264,11 @@ def _mixed(details: Iterable[Value], values: Sequence[Value]) -> Value:
     return add(*(mul(x, detail) for x, detail in zip([ONE, *values], details, strict=False)))
 
 
+def _sharpness(point: Point) -> fmpq:
+    """Densities must sometimes be high, and entropies negative. Only an inequality can tell."""
+    return fmpq(5) if point.setting.is_bound and point.seed % 4 == 2 else ONE
+
+
 def _continuous_site(point: Point, cell: Cell, shape: Shape, parents: list[Value]) -> Site:
     """Each component leans on the parents and on those before it. Every other unbounded one is skew."""
     lower, upper = point.interval(cell)[:2]
@@ -267,17 +277,26 @@ def _continuous_site(point: Point, cell: Cell, shape: Shape, parents: list[Value
     for k in range(shape[0] * shape[1] if shape else 1):
         x = g.variable()
         centre = _mixed(_details(point, cell, k), [*parents, *(axis.variable for axis in axes)])
-        if lower is None and upper is None:
-            rate = apply("abs", next(iter(_details(point, cell, ("rate", k)))))
+        if point.setting.heavy and None in (lower, upper):
+            gap = apply("abs", x) if lower is upper else g.sub(x, lower) if upper is None else g.sub(upper, x)
+            index = _TAIL_INDICES[point.seed % len(_TAIL_INDICES)]
+            densities.append(mul(index * (HALF if lower is upper else ONE), power(add(ONE, gap), -index - 1)))
+        elif lower is None and upper is None:
+            rate = mul(_sharpness(point), apply("abs", next(iter(_details(point, cell, ("rate", k))))))
             z = mul(rate, g.sub(x, centre))
             skew = mul(HALF, add(ONE, z, power(z, 2))) if point.seed % 2 else ONE
             densities.append(mul(rate, skew, (2 * arb.pi()).rsqrt(), apply("exp", mul(-HALF, power(z, 2)))))
         elif lower is None or upper is None:
-            rate, gap = add(ONE, power(centre, 2)), g.sub(x, lower) if upper is None else g.sub(upper, x)
+            rate, gap = (
+                mul(_sharpness(point), add(ONE, power(centre, 2))),
+                g.sub(x, lower) if upper is None else g.sub(upper, x),
+            )
             densities.append(mul(power(rate, 2), gap, apply("exp", g.neg(mul(rate, gap)))))
         else:
             tilt, share = apply("tanh", centre), g.div(g.sub(x, lower), upper - lower)
-            densities.append(g.div(add(ONE, mul(tilt, add(share, share, -ONE))), upper - lower))
+            peaked = mul(fmpq(9), power(share, 8))
+            density = peaked if _sharpness(point) > 1 else add(ONE, mul(tilt, add(share, share, -ONE)))
+            densities.append(g.div(density, upper - lower))
         axes.append(Axis(x, *point.interval(cell).ends))
     entries = [axis.variable for axis in axes]
     return Site(Matrix(*shape, entries) if shape else entries[0], axes, mul(*densities))
@@ -294,7 +313,8 @@ def made_up_function(point: Point, name: Any, arguments: list[Value]) -> Value:
     if kind == 0:
         return mul(scale, add(mul(u, v, w), mul(u, u), v))
     if kind == 1:
-        bell = apply("exp", mul(-HALF, add(*(power(x, 2) for x in arguments), u)))
+        steepness = fmpq(400) if point.setting.is_bound and point.seed % 2 else ONE
+        bell = apply("exp", mul(-HALF, add(*(mul(steepness, power(x, 2)) for x in arguments), u)))
         return mul(apply("abs", scale), add(ONE, power(v, 2)), bell)
     if kind == 2:
         return mul(scale, add(u, mul(HALF, apply("tanh", u))))

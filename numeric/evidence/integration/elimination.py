@@ -15,6 +15,7 @@ from numeric.evidence.integration.axis import Axis
 from numeric.evidence.integration.convolution import by_convolution
 from numeric.evidence.integration.gaussian import gaussian_integral, gaussian_variables
 from numeric.evidence.integration.one_variable import Crossings, Integral, summed
+from numeric.evidence.integration.quadratic_forms import by_quadratic_form
 from numeric.evidence.integration.roots import solutions
 from numeric.evidence.integration.saddlepoint import by_saddlepoint
 from numeric.evidence.values import graph as g
@@ -179,12 +180,13 @@ def _eliminate_connected(factors: list[Node], axes: list[Axis]) -> Value:
         _by_cancelling,
         _by_delta,
         _by_equation,
+        by_quadratic_form,
         _by_gaussian,
         _by_linear_form,
         _by_sign,
         _by_rate,
     )
-    for method in methods:
+    for method in methods[bool(work.sample_size) :]:  # a convolution would be of the draws written out
         if (result := method(factors, axes)) is not None:
             return result
     mask = _mask(axes)

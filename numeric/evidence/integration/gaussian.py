@@ -45,7 +45,7 @@ def _triangular(rows: list[list[Value]]) -> list[list[Value]]:
     return rows
 
 
-class _Gaussian:
+class Gaussian:
     """exp(-xᵀAx/2 + bᵀx + c): its total mass, and the moments of the law that it is a multiple of."""
 
     def __init__(self, exponent: Value, variables: Sequence[Node]) -> None:
@@ -108,7 +108,7 @@ def gaussian_integral(factors: Sequence[Node], variables: Sequence[Node]) -> Val
     exponent = add(*(factor.args[0] for factor in factors if factor.op == "exp"))
     key = ("gaussian", exponent, *variables)
     if key not in work.known:
-        work.known[key] = _Gaussian(exponent, variables)
+        work.known[key] = Gaussian(exponent, variables)
     law = work.known[key]
     if g.failed(law.exists):
         return law.exists

@@ -22,7 +22,7 @@ _SMOOTH = ("variable", "add", "mul", "product", "pow", "exp", "log", "abs")  # n
 
 
 def by_saddlepoint(factors: list[Node], axes: list[Axis], eliminate: Eliminate) -> Value | None:
-    if len(axes) < _FEWEST:
+    if len(axes) < 2 or (work.sample_size or len(axes)) < _FEWEST:
         return None
     mask = g.joint_mask(axis.variable for axis in axes)
     shared = [factor for factor in factors if factor.mask.bit_count() > 1]
@@ -77,12 +77,24 @@ def _cut(test: Node, axes: list[Axis], mask: int) -> tuple[Node, Value, Value] |
         return summand, slope, end
     if summand.op != "variable" or type(end) is not fmpq:
         return None
-    return summand, slope, fmpq(end.ceil() if (test.op == "negative") == (slope > 0) else end.floor() + 1)
+    scale = fmpq(work.sample_size or len(axes), len(axes))
+    end *= scale
+    return (
+        summand,
+        slope,
+        fmpq(end.ceil() if (test.op == "negative") == (slope > 0) else end.floor() + 1) / scale,
+    )
 
 
 class _Total:
     def __init__(self, summand: Node, weight: Value, axes: list[Axis], eliminate: Eliminate) -> None:
-        self.summand, self.weight, self.axis, self.count = summand, weight, axes[0], len(axes)
+        self.summand, self.weight, self.axis, self.count = (
+            summand,
+            weight,
+            axes[0],
+            work.sample_size or len(axes),
+        )
+        self.written = len(axes)
         self.eliminate = eliminate
 
     def moment(self, tilt: Value, order: int) -> Value:
@@ -120,7 +132,7 @@ class _Total:
 
     def beyond(self, end: Value) -> tuple[int, arb]:
         """The chance of reaching `end`, as 0 or 1 and a small correction, so that a far tail is kept."""
-        n, level = self.count, arb(end) / self.count
+        n, level = self.count, arb(end) / self.written
         means = self._means(tilt := self._tilt_to(level), 4)
         if means is None:
             raise Unevaluable("the tail of a long sum is out of reach")

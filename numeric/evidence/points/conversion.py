@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from itertools import product
 from typing import Any
 
 import sympy as sp
@@ -56,52 +55,3 @@ def shown(point: Point, cells: list[Cell]) -> dict[Any, Any]:
     return {
         cell.name[cell.indices] if cell.indices else cell.name: to_sympy(values[cell]) for cell in ordered
     }
-
-
-def describe(point: Point) -> list[str]:
-    """What a reader needs to know of the made-up parts of a counterexample."""
-    setting = point.setting
-    names = list(dict.fromkeys(cell.name for cell in point.cells if cell.part))
-    notes = [f"{name.name} is a made-up smooth function" for name in names if name not in setting.arbitrary]
-    if point.copies > 1:
-        notes.append(f"each variable is a list of {point.copies} independent copies")
-    if point.parity:
-        first, second, third = map(_label, point.parity)
-        return [
-            *notes,
-            f"{first}, {second} and {third} take two values each and are independent only in pairs",
-        ]
-    if table := _joint_table(point):
-        return [*notes, table]
-    return notes + [f"{name.name} has a made-up law" for name in names if name in setting.arbitrary]
-
-
-def _label(cell: Cell) -> str:
-    return cell.name.name + (f"_{','.join(map(str, cell.indices))}" if cell.indices else "")
-
-
-def _joint_table(point: Point) -> str:
-    """A small made-up law in full. An event is 1 where it happens."""
-    weights = {cell: value for cell, value in point.cells.items() if cell.part[:1] == ("weight",)}
-    counts: dict[Cell, int] = {}
-    for cell in weights:
-        variable = cell._replace(part=())
-        counts[variable] = max(counts.get(variable, 0), cell.part[-1] + 1)
-    is_closed = all(parent in counts for variable in counts for parent in point.parents.get(variable, ()))
-    if not counts or not is_closed or math.prod(counts.values()) > 9:
-        return ""
-    rows = []
-    for chosen in product(*map(range, counts.values())):
-        states, chance, values = dict(zip(counts, chosen, strict=True)), fmpq(1), []
-        for variable, state in states.items():
-            above = [states[parent] for parent in point.parents.get(variable, ())]
-            row = [weights[variable._replace(part=("weight", *above, k))] for k in range(counts[variable])]
-            chance *= row[state] / sum(row)
-            value = point.cells.get(variable._replace(part=("value", state)), fmpq(state))
-            values.append(str(to_sympy(value, 4)) if type(value) is not Matrix else f"vector {state + 1}")
-        rows += [f"{_bracketed(values)} with chance {to_sympy(chance, 4)}"] * (chance != 0)
-    return f"{_bracketed(list(map(_label, counts)))} is {', '.join(rows)}"
-
-
-def _bracketed(parts: list[str]) -> str:
-    return parts[0] if len(parts) == 1 else f"({', '.join(parts)})"

@@ -38,6 +38,8 @@ class Style:
     sign: int = 0  # 0 for either
     dominant: bool = False  # whether a square matrix has a heavy diagonal, and so a positive determinant
     level: bool = False  # whether the members of a family are all the same
+    many: tuple[Any, int] | None = None  # a made-up variable that has more values than usual, and how many
+    written_out: tuple[Any, int] | None = None  # the size of a huge sample, and how many draws stand for it
 
     @property
     def is_ordinary(self) -> bool:
@@ -98,6 +100,8 @@ class Drawing:
         return matrix
 
     def detail(self, kind: str, *labels: Any) -> fmpq:
+        if kind == "weight" and self.style.many and self.seed % 2 == 0:
+            return ONE
         if kind == "weight":
             *parents, state = labels
             weight = self.rng.choice((1, 2, 3, 4, 5, 7, 9) if self.seed % 2 else (1, 2, 3, 7, 20, 60))

@@ -92,6 +92,8 @@ class Setting:
         """`waived` are facts that the laws imply, and that need not hold."""
         self.model, self.subjects = model, subjects
         self.smooth = False  # whether every arbitrary variable that may be continuous is made so
+        self.heavy = False  # whether those that are unbounded then have a power-law tail
+        self.is_bound = False  # whether the claim is an inequality
         self.definitions: dict[Any, list[t.Definition]] = defaultdict(list)
         for definition in model.definitions:
             self.definitions[name_of(definition.name)].append(definition)
@@ -129,7 +131,7 @@ class Setting:
         self.patterns: dict[Basic, list[Any]] = {}  # the indexed terms in each `Every`, once looked for
         self._find_sizes()
         for node in self.nodes if self.arbitrary else ():
-            for subject, value in valued(node):
+            for subject, value in valued(node, exactly=True):
                 if not self.summed.isdisjoint(
                     free_in(value) - {i for e in subterms(value) if isinstance(e, Entry) for i in e.indices}
                 ):
@@ -284,6 +286,19 @@ class Setting:
         }
 
     @cached_property
+    def has_masses(self) -> bool:
+        """Whether the claim asks for the mass or density of an arbitrary variable that is not an event."""
+        nodes = (
+            x for each in self.subjects for x in subterms(each) if isinstance(x, t.Density | t.Probability)
+        )
+        subjects = (subject for node in nodes for subject, _ in valued(node, exactly=True))
+        return any(self.mentions(each) & (self.arbitrary - self.events) for each in subjects)
+
+    @cached_property
+    def has_entropies(self) -> bool:
+        return any(isinstance(node, t.Entropy | t.MutualInformation) for node in self.nodes)
+
+    @cached_property
     def has_only_entropies(self) -> bool:
         """Whether nothing else is asked or given of the random variables, which are all arbitrary."""
 
@@ -407,13 +422,18 @@ class Setting:
                 self.traits[name].bounds.append(Bound(subject, indices, limit, above, strict))
 
 
-def valued(node: Basic) -> list[tuple[Basic, Basic]]:
-    """The random quantities that a probability or a density gives values to, with those values."""
+def valued(node: Basic, exactly: bool = False) -> list[tuple[Basic, Basic]]:
+    """The random quantities that a probability or a density gives values to, with those values.
+
+    Unless `exactly`, a bound on a quantity counts as a value.
+    """
     if not isinstance(node, t.Conditional):
         return []
     pairs = list(zip(node.variables, node.values, strict=False)) if isinstance(node, t.Density) else []
     events = [*node.given, node.body] if isinstance(node, t.Probability) else node.given
     for event in (part for each in events for part in clauses(each)):
+        if exactly and isinstance(event, t.Order):
+            continue
         pairs += [event.args, event.args[::-1]] if isinstance(event, Relational) else [(event, event)]
     return pairs
 

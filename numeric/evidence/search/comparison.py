@@ -54,6 +54,7 @@ def compare(lhs: Any, relation: str, rhs: Any) -> Comparison:
         result.finding = "fails" if differs else "holds"
     elif relation == "!=":
         result.finding, result.error = "holds" if differs else "fails" if same else "tie", 0.0
+        result.margin = float(abs(arb(gap.entries[0])) / scale) if gap.shape == (1, 1) else math.inf
     else:
         _order(result, gap, scale, strict="=" not in relation)
     return result

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import sympy as sp
 from flint import fmpq
 
 from derivations import terms as t
-from numeric.evidence.points.conversion import describe, shown
+from numeric.evidence.points.conversion import shown
 from numeric.evidence.points.drawing import Cell, Interval, Style
 from numeric.evidence.points.point import Point
 from numeric.evidence.points.setting import Setting, free_in
+from numeric.evidence.search.counterexamples import described
 from numeric.evidence.search.neighbours import simplified, zeros_along
 from numeric.evidence.search.questions import OneSided
 from numeric.evidence.search.trials import Bench, Trial
@@ -136,7 +138,9 @@ def reported(bench: Bench, missed: list[Trial]) -> tuple[Gap, ...]:
                 with work.second_opinion([]):
                     if not bench.run(simplest.point.copy(), repair=False).gap:
                         continue
-        return tuple(map(_gap, dict.fromkeys([simplest, *found[found.index(trial) :][:_MOST_KEPT]])))
+        first, *others = map(_gap, dict.fromkeys([simplest, *found[found.index(trial) :][:_MOST_KEPT]]))
+        formulas, note = described(simplest.point)
+        return replace(first, formulas=formulas, note=note), *others
     return ()
 
 
@@ -146,5 +150,4 @@ def _simplest(bench: Bench, trial: Trial, gap: OneSided) -> Trial:
 
 def _gap(trial: Trial) -> Gap:
     assert trial.gap
-    point = shown(trial.point, trial.cells)
-    return Gap(point, trial.gap.side, trial.gap.cause, "; ".join(describe(trial.point)))
+    return Gap(shown(trial.point, trial.cells), trial.gap.side, trial.gap.cause)

@@ -23,7 +23,9 @@ _LARGE, _LARGER = 200, 1000
 _MOST_STEPS = 80
 
 
-def leaps(bench: Bench, tally: Tally) -> Iterator[Trial]:
+def large_counts(bench: Bench, tally: Tally) -> Iterator[Trial]:
+    if tally.reached_large_samples:
+        return
     claim = bench.question.claim
     is_tail = any(side.has(Probability) for side in (claim.lhs, claim.rhs))
     fit = (x for x in tamest(tally) if x.methods <= GOOD_AT_ANY_SCALE or is_tail and x.sizes)

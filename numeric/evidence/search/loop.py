@@ -11,14 +11,18 @@ from random import Random
 
 from flint import arb, fmpq
 
-from numeric.evidence.points.conversion import describe, shown, to_sympy
+from numeric.evidence.points.conversion import shown, to_sympy
 from numeric.evidence.points.drawing import Style
 from numeric.evidence.points.point import Point
+from numeric.evidence.search.counterexamples import described
+from numeric.evidence.search.crossings import crossings
 from numeric.evidence.search.gaps import across_poles, as_edge, beyond_supports, reported
-from numeric.evidence.search.large_counts import leaps
+from numeric.evidence.search.large_counts import large_counts
+from numeric.evidence.search.large_deviations import large_deviations
 from numeric.evidence.search.neighbours import across_corners, at_extremes, simplified, where_equal
 from numeric.evidence.search.questions import Question
 from numeric.evidence.search.smoothness import is_analytic
+from numeric.evidence.search.special_cases import longer_sums, many_values, singular_matrices
 from numeric.evidence.search.tally import TIE, Tally
 from numeric.evidence.search.tightening import downhill, outwards, to_zero
 from numeric.evidence.search.trials import Bench, Plan, Trial, Unsatisfied
@@ -67,7 +71,7 @@ class Search:
             for trial in chain(self._at_random(), self._further()):
                 if trial.gap:
                     self.gaps.append(trial)
-                elif (trial.fails or trial.ties) and (refutation := self._refutation(trial)):
+                elif (trial.fails or trial.ties or trial.crosses) and (refutation := self._refutation(trial)):
                     return refutation
             gaps = reported(self.bench, self.gaps)
             if work.late:
@@ -109,10 +113,13 @@ class Search:
         yield from beyond_supports(self.bench)
         if not self._is_settled_but_for_sizes():
             yield from across_corners(self.bench, self.tally.held)
-        for near in (where_equal, at_extremes):
+        for near in (where_equal, crossings, at_extremes):
             yield from near(self.bench, self.tally.held)
-        for tighter in (to_zero, downhill, outwards, leaps):
-            yield from tighter(self.bench, self.tally)
+        searches = [longer_sums, many_values, to_zero] + [singular_matrices] * (not self._is_analytic)
+        if self.bench.question.claim.relation != "!=":
+            searches += [downhill, outwards, large_deviations, large_counts]
+        for search in searches:
+            yield from search(self.bench, self.tally)
 
     def _on_second_thoughts(self) -> Iterator[Trial]:
         """An unusual number may put a second peak where only a second opinion looks."""
@@ -248,7 +255,10 @@ class Search:
         return second if second.comparison.error < 1e-20 else None
 
     def _refutation(self, trial: Trial) -> Evidence | None:
-        if trial.ties:
+        best: Trial | None
+        if trial.crosses:
+            best = trial
+        elif trial.ties:
             best = self._touching(trial)
         else:
             if edge := as_edge(self.bench, trial):
@@ -262,11 +272,12 @@ class Search:
             return Evidence("undecided", reason, "unevaluable")
         assert best.comparison
         lhs, rhs = best.comparison.lhs, best.comparison.rhs
-        for digits in (15, 40, 120, 15):
+        for digits in (15,) if best.crosses else (15, 40, 120, 15):
             if (left := to_sympy(lhs, digits)) != (right := to_sympy(rhs, digits)):
                 break
-        note = "; ".join(filter(None, [best.comparison.note, *describe(best.point)]))
-        example = Counterexample(shown(best.point, best.cells), left, right, note)
+        formulas, made_up = described(best.point)
+        note = "; ".join(filter(None, [best.comparison.note, made_up]))
+        example = Counterexample(shown(best.point, best.cells), left, right, note, formulas)
         reason = "the claim fails at a point where every given holds"
         return Evidence("refuted", reason, counterexample=example, methods=tuple(sorted(best.methods)))
 

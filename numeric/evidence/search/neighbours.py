@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import combinations, islice, pairwise
+from typing import Any
 
 from flint import fmpq
 from sympy import Abs, Basic, Ge, KroneckerDelta, Le, Max, Min, Piecewise, sign
@@ -56,8 +57,9 @@ def simplified(bench: Bench, trial: Trial, is_kept: Callable[[Trial], bool]) -> 
             simplify(cells[len(cells) // 2 :])
 
     with suppress(OutOfWork), work.allowance(bench.plan.cheap):
-        for are_sizes in (True, False):
-            simplify([cell for cell in trial.cells if traits[cell.name].size == are_sizes])
+        simplify([cell for cell in trial.cells if traits[cell.name].size and not cell.part])
+        for kind in ((), ("value",), ("weight",), ("detail",)):
+            simplify([x for x in trial.cells if x.part[:1] == kind and (kind or not traits[x.name].size)])
     return trial
 
 
@@ -166,6 +168,9 @@ def at_extremes(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
             supports = [{}, *(_shared_values(trial, sign) for sign in (1, -1) if keeps is _EXTREME_LAWS[1])]
             points += [trial.point.copy(extreme | values) for values in supports]
         points += _on_the_ends(trial)
+        if bench.setting.calls:  # a made-up bump is highest about 0
+            reals = (cell for cell in trial.numbers if not point.is_whole(cell))
+            points.append(trial.point.copy({x: ZERO for x in reals if trial.point.interval(x).holds(ZERO)}))
     yield from (trial for trial in map(bench.run, points) if trial.fails or trial.ties or trial.gap)
 
 
@@ -194,10 +199,21 @@ def _shared_values(trial: Trial, sign: int) -> dict[Cell, Value | Matrix]:
     return moved if all(point.interval(cell).holds(value) for cell, value in moved.items()) else {}
 
 
+def _plainer(part: tuple[Any, ...], value: fmpq) -> list[fmpq]:
+    """For a weight, a value or a coefficient of something made up."""
+    if part[0] == "value":  # each must differ from the others
+        options = [fmpq(part[1]), fmpq(value.round())]
+    else:
+        options = [ONE, ZERO] if part[0] == "weight" else [ZERO, ONE]
+    return options[: options.index(value) if value in options else None]
+
+
 def _simpler(point: Point, cell: Cell) -> list[object]:
     value = point.cells.get(cell)
-    if value is None or cell.part:
+    if value is None or cell.part == ("state",):
         return []
+    if cell.part and type(value) is fmpq:
+        return [x for x in _plainer(cell.part, value) if point.interval(cell).holds(x)]
     if type(value) is Matrix:
         nearest = value.map(lambda x: g.apply("floor", x + fmpq(1, 2)))
         small = Matrix.of(*value.shape, lambda i, j: fmpq(2 if i == j else int(i < j or i == j + 1)))

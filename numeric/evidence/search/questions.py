@@ -12,6 +12,7 @@ from flint import arb
 from derivations import terms as t
 from derivations.laws import Law, MultivariateNormal, Normal
 from numeric.evidence.evaluation.space import leaves
+from numeric.evidence.integration import saddlepoint
 from numeric.evidence.points.drawing import Cell
 from numeric.evidence.points.point import Point, Scope, meaning
 from numeric.evidence.points.setting import Setting, clauses, core_of, free_in
@@ -48,6 +49,7 @@ class Question:
     def __init__(self, claim: t.Claim, model: t.Model, extra_facts: tuple[sp.Basic, ...] = ()) -> None:
         self.claim = claim
         self.setting = Setting(model, [claim.lhs, claim.rhs], extra_facts)
+        self.setting.is_bound = claim.relation[0] in "<>"
 
     def sides(self, scope: Scope) -> list[Any]:
         terms = self.claim.lhs, self.claim.rhs
@@ -112,6 +114,8 @@ class Question:
     @staticmethod
     def _side(term: sp.Basic, other: sp.Basic, scope: Scope) -> Any:
         try:
+            if scope.point.style.written_out and isinstance(term, t.Probability):
+                return _in_a_huge_sample(term, scope, *scope.point.style.written_out)
             return checked(scope.bound(term))
         except Divergent as divergence:
             if not (other.is_infinite if other.is_Number else other.has(sp.oo) and other.is_Mul):
@@ -123,6 +127,26 @@ class Question:
     def ask(self, point: Point) -> Comparison:
         lhs, rhs = self.sides(Scope(point))
         return compare(lhs, self.claim.relation, rhs)
+
+
+def _in_a_huge_sample(term: t.Probability, scope: Scope, size: sp.Symbol, count: int) -> Any:
+    tails, event, inner = [term], term.body, scope.bind({size: count * ONE})
+    if (
+        isinstance(event, t.Order)
+        and isinstance(event.gts, sp.Abs)
+        and g.is_positive(inner.scalar(event.lts))
+    ):
+        above = sp.Ge if "=" in event.rel_op else sp.Gt
+        sides = (above(sign * event.gts.args[0], event.lts, evaluate=False) for sign in (1, -1))
+        tails = [t.Probability(each, given=term.given) for each in sides]
+    work.sample_size = scope.integer(size)
+    try:
+        value = checked(g.add(*map(inner.scalar, tails)))
+    finally:
+        work.sample_size = 0
+    if saddlepoint.METHOD not in work.methods:
+        raise Unevaluable("the sample is too large")
+    return value
 
 
 def _places(term: sp.Basic) -> list[sp.Basic]:
@@ -193,7 +217,8 @@ class SameLaw(Question):
     """
 
     def __init__(self, model: t.Model, left: Any, right: Any) -> None:
-        if isinstance(right, MultivariateNormal) and isinstance(left, t.LawOf):
+        self.is_projected = isinstance(right, MultivariateNormal) and isinstance(left, t.LawOf)
+        if self.is_projected:
             mean, covariance = right.args
             direction = sp.MatrixSymbol("direction", mean.shape[0], 1)
             left = t.LawOf(_Dot(direction, left.body), given=left.given)
@@ -202,21 +227,28 @@ class SameLaw(Question):
         self.probe = probe = sp.MatrixSymbol("probe", *shape) if shape else t.symbol("probe")
         facts = tuple(right.support.conditions(probe)) if isinstance(right, Law) else ()
         self.left, self.right = left, right
+        self.has_density = True  # as far as is known, one that can be computed
         densities = t.Claim(t.DensityOf(left, probe), "=", t.DensityOf(right, probe))
         super().__init__(densities, model, facts)
         self._density_side = None  # two laws must have the same support
 
     def ask(self, point: Point) -> Comparison:
         scope = Scope(point)
-        if isinstance(self.right, Law) or self.probe.is_Matrix:
+        if isinstance(self.right, Law) and self.has_density or self.probe.is_Matrix:
             try:
                 result = super().ask(point)
                 if "simulation" not in work.methods:
                     result.note = "the values are the two densities, or masses, at the probe"
                     return result
+            except OneSided as gap:
+                point.read.pop(Cell(self.probe), None)  # it played no part
+                if self.is_projected:  # along some directions a proper normal vector has no spread
+                    raise Undefined(str(gap)) from None
+                raise
             except Unevaluable:
                 if self.probe.is_Matrix:
                     raise
+                self.has_density = not point.style.is_plain  # or it would cost as much at every point
         return self._by_distribution_functions(scope)
 
     def _by_distribution_functions(self, scope: Scope) -> Comparison:
@@ -228,8 +260,9 @@ class SameLaw(Question):
             result = compare(lhs, "=", rhs)
             result.note = f"the values are the chances of {float(mark):.6g} or less"
             if result.finding == "fails":
-                scope.point.read.pop(Cell(self.probe), None)  # it played no part
                 break
+        if isinstance(self.right, Law):
+            scope.point.read.pop(Cell(self.probe), None)  # it played no part
         return result
 
     def _quantiles(self, below: sp.Basic, scope: Scope) -> list[Any]:

@@ -23,6 +23,7 @@ class Tally:
         self.held: list[Trial] = []
         self.missed: list[Trial] = []
         self.is_constant = False  # whether nothing is free to vary
+        self.reached_large_samples = False
         self.telling = 0  # how many of those that held had a side other than zero
         self.doubt = doubt(self.setting)  # why the claim cannot be called supported
 
@@ -91,8 +92,10 @@ class Tally:
     def _weakness(self, sizes: dict[str, set[int]]) -> str:
         """Why the points at which the claim holds are too few or too special, if they are."""
         unknown = [each for each in self.missed if not isinstance(each.problem, Undefined | Unsatisfied)]
-        if len(self.held) == 1 and "simulation" in self.held[0].methods:
-            return "a single simulation is too rough to check a number"
+        if all("simulation" in each.methods for each in self.held) and (
+            len(self.held) == 1 or not self.setting.is_bound
+        ):
+            return "a simulation cannot tell it from a formula that is only close"
         if len(self.held) < 3 and self.held[0].cells:
             return _why(unknown) or "too few points satisfy the givens and give both sides a value"
         error = min(each.comparison.error for each in self.held if each.comparison)

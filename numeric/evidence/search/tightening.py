@@ -20,7 +20,7 @@ from numeric.evidence.search.tally import TIE, Tally
 from numeric.evidence.search.trials import Bench, Trial
 from numeric.evidence.values import graph as g
 from numeric.evidence.values.graph import Value
-from numeric.evidence.values.matrices import Matrix, entries_of, shaped_like
+from numeric.evidence.values.matrices import Matrix, as_scalar, entries_of, shaped_like
 from numeric.evidence.values.scalars import ZERO, blurred, rational, rounded, simple_fraction
 from numeric.evidence.values.work import MAX_LENGTH, RIGOROUS, NoValue, OutOfWork, ShapeClash, work
 
@@ -198,7 +198,7 @@ def to_zero(bench: Bench, tally: Tally) -> Iterator[Trial]:
         snapped = bench.run(_mapped(start.point, found, lambda x: simple_fraction(x, 1000)), repair=False)
         near = bench.run(_mapped(start.point, found, rational), repair=False)
         yield from (trial for trial in (snapped, near) if trial.fails)
-        if "=" not in bench.question.claim.relation and snapped.comparison and near.comparison:
+        if bench.question.claim.relation in ("<", ">", "!=") and snapped.comparison and near.comparison:
             with suppress(NoValue, ShapeClash):
                 if holds(
                     _mapped(start.point, found, lambda x: blurred(x, 1e-3))
@@ -215,9 +215,11 @@ def _where_gap_closes(bench: Bench, start: Trial) -> dict[Cell, Value] | None:
     traced, origin = point.traced(start.cells)
     if not 0 < len(origin) <= 12:
         return None
-    low, high = map(
-        Scope(point.copy(traced)).scalar, (claim.lhs, claim.rhs)[:: 1 if "<" in claim.relation else -1]
-    )
+    assert start.comparison
+    is_rising = "<" in claim.relation
+    if claim.relation == "!=":
+        is_rising = as_scalar(start.comparison.lhs) < as_scalar(start.comparison.rhs)
+    low, high = map(Scope(point.copy(traced)).scalar, (claim.lhs, claim.rhs)[:: 1 if is_rising else -1])
     excess = g.sub(low, high)
     if not g.mask_of(excess) or any(node.op == "call" for node in g.walk([excess])):
         return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field
+from typing import Any
 
 from flint import fmpq
 
@@ -37,6 +38,8 @@ class Trial:
     problem: Exception | None = None
     methods: frozenset[str] = frozenset()
     cost: int = 0
+    lengths: dict[Any, int] = field(default_factory=dict)  # the most terms that each sum had
+    crosses: bool = False  # whether the sides meet between the point and one a hair away
 
     @property
     def fails(self) -> bool:
@@ -48,7 +51,11 @@ class Trial:
 
     @property
     def gap(self) -> OneSided | None:
-        return self.problem if isinstance(self.problem, OneSided) else None
+        """A made-up chance of zero makes none, since the logarithm of that is never meant to be taken."""
+        if not isinstance(self.problem, OneSided):
+            return None
+        weights = (self.point.cells.get(cell) for cell in self.cells if cell.part[:1] == ("weight",))
+        return None if any(each == 0 for each in weights) else self.problem
 
     @property
     def diverges(self) -> bool:
@@ -101,6 +108,7 @@ class Bench:
         except (NoValue, ShapeClash, OutOfWork, Unsatisfied) as problem:
             trial.comparison, trial.problem = None, problem
         trial.methods, trial.cost = frozenset(work.methods), work.spent - before
+        trial.lengths = work.lengths
         if "simulation" in trial.methods:
             self.smallest_simulated = min(self.smallest_simulated, max(point.style.sizes))
         return trial

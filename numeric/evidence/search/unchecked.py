@@ -15,9 +15,7 @@ def doubt(setting: Setting) -> str:
     """Why the points that satisfy the givens may be more special than the author meant, if they are."""
     if setting.shares_a_stated_law:
         return "a variable has the law of one with a stated law or a definition: state its own"
-    made_up = setting.arbitrary | setting.calls - setting.definitions.keys()
-    is_of_tails = any(map(t.is_infinite, setting.subjects)) or any(map(_weighs_a_tail, setting.nodes))
-    if is_of_tails and any(setting.mentions(each) & made_up for each in setting.subjects):
+    if is_about_tails(setting):
         return "made-up laws and functions are too tame to show what happens far out"
     independent = [setting.mentions(fact) for fact in setting.independences]
     for pair in combinations_with_replacement(setting.originals, 2):
@@ -32,6 +30,13 @@ def doubt(setting: Setting) -> str:
                 if first.isdisjoint(second) and setting.arbitrary.isdisjoint(first | second):
                     return "a covariance is given for variables that separate laws make independent"
     return ""
+
+
+def is_about_tails(setting: Setting) -> bool:
+    """Whether the claim turns on how a made-up law or function behaves far out."""
+    made_up = setting.arbitrary | setting.calls - setting.definitions.keys()
+    is_of_tails = any(map(t.is_infinite, setting.subjects)) or any(map(_weighs_a_tail, setting.nodes))
+    return is_of_tails and any(setting.mentions(each) & made_up for each in setting.subjects)
 
 
 def _weighs_a_tail(node: Basic) -> bool:

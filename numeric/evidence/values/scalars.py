@@ -146,6 +146,7 @@ ON_BALLS: dict[str, Callable[..., Any]] = {
     "besseli": _moderate(lambda order, x: x.bessel_i(order)),
     "besselj": _moderate(lambda order, x: x.bessel_j(order)),
     "besselk": _moderate(lambda order, x: x.bessel_k(order)),
+    "kummer": _moderate(lambda a, b, z: z.hypgeom_1f1(a, b)),
     "order": _order,
     "product": _product,
     "select": _select,

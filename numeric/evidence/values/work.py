@@ -71,6 +71,8 @@ class Work:
         self.nesting = 0  # how many quadratures or series enclose the current evaluation
         self.methods: set[str] = set()
         self.guesses: list[Any] = []  # values that a search for an optimum must also try
+        self.lengths: dict[Any, int] = {}  # the most terms that each sum has had
+        self.sample_size = 0  # if not 0, a tail of the draws written out stands for that of this many
         self.known: dict[Any, Any] = {}
         self.second_methods = 0
         self.serial = 0
@@ -126,7 +128,7 @@ class Work:
 
     def start_afresh(self) -> None:
         """Forget every graph built so far. None of them may be used again."""
-        self.known, self.methods = {}, set()
+        self.known, self.methods, self.lengths = {}, set(), {}
         self.serial = self.variables = self.nesting = self.second_methods = 0
 
 

@@ -1,0 +1,77 @@
+"""Failures of `≠`, which lie where the gap between the sides changes its sign."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from flint import arb, fmpq
+
+from numeric.evidence.points.drawing import Cell
+from numeric.evidence.points.point import Point
+from numeric.evidence.search.trials import Bench, Trial
+from numeric.evidence.values.scalars import rational, simple_fraction
+from numeric.evidence.values.work import work
+
+_STEPS = [fmpq(k, 7) for k in (-700, -70, -22, -9, -3, 0, 3, 9, 22, 70, 700)]
+_HALVINGS = 70
+
+
+def crossings(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
+    if bench.question.claim.relation != "!=":
+        return
+    stop = work.spent + bench.plan.patient
+    for start in [each for each in held if each.point.style.is_ordinary and _gap(each) is not None][:4]:
+        point = start.point
+        cells = [x for x in start.cells if type(point.cells.get(x)) is fmpq and x.part != ("state",)]
+        for cell in cells[:8]:
+            line = [(value, _gap(_at(bench, point, cell, value))) for value in _spread(point, cell, stop)]
+            for (low, before), (high, after) in pairwise(each for each in line if each[1] is not None):
+                if before * after < 0 and (root := _root(bench, point, cell, (low, high), before, stop)):
+                    yield root
+
+
+def _spread(point: Point, cell: Cell, stop: int) -> Iterator[fmpq]:
+    interval, value = point.interval(cell), point.cells[cell]
+    values = {value + step for step in _STEPS}
+    values |= {end + (value - end) / 50 for end in interval[:2] if type(end) is fmpq}
+    if point.is_whole(cell):
+        values = {fmpq(each.round()) for each in values}
+    return (each for each in sorted(values) if interval.holds(each) and work.spent < stop)
+
+
+def _at(bench: Bench, point: Point, cell: Cell, value: fmpq) -> Trial:
+    return bench.run(point.copy({cell: value}), repair=False)
+
+
+def _gap(trial: Trial) -> arb | None:
+    found = trial.comparison
+    is_plain = (
+        found and {type(found.lhs), type(found.rhs)} <= {fmpq, arb} and "simulation" not in trial.methods
+    )
+    return arb(found.lhs - found.rhs) if found and is_plain else None
+
+
+def _root(
+    bench: Bench, point: Point, cell: Cell, ends: tuple[fmpq, fmpq], first: arb, stop: int
+) -> Trial | None:
+    """By bisection. At a jump or a pole the gap does not shrink with the bracket."""
+    (low, high), sizes = ends, []
+    for _ in range(_HALVINGS):
+        middle = fmpq(((low + high) / 2).floor()) if point.is_whole(cell) else (low + high) / 2
+        if middle == low or work.spent > stop + bench.plan.patient:
+            return None
+        trial = _at(bench, point, cell, middle)
+        if trial.fails or (gap := _gap(trial)) is None:
+            return trial if trial.fails else None
+        low, high = (middle, high) if gap * first > 0 else (low, middle)
+        sizes.append(abs(gap).abs_upper())
+        if trial.ties:
+            break
+    if (exact := _at(bench, point, cell, simple_fraction(rational(middle), 10**6))).fails:
+        return exact
+    assert trial.comparison
+    if not trial.ties and not max(sizes[-8:]) < 1e-9 * max(sizes[:8]):
+        return None
+    trial.crosses, trial.comparison.note = True, "the sides cross there"
+    return trial
