@@ -22,7 +22,8 @@ class Marks:
                 k: dict(earlier.findings[old]) for k, old in same.items() if old in earlier.findings
             }
             self.edited = [k for k in draft.numbers if k not in same]
-            self.edited += [k for k in draft.numbers if same.get(k) in earlier.edited]
+            waiting = set(earlier.edited)
+            self.edited += [k for k in draft.numbers if same.get(k) in waiting]
 
     def __iter__(self) -> Iterator[tuple[int, Finding]]:
         return ((k, each) for k in sorted(self.findings) for _, each in sorted(self.findings[k].items()))

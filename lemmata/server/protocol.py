@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import os
 import sys
-from functools import partial
+from functools import lru_cache, partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -23,6 +23,7 @@ _Severity = lsp.DiagnosticSeverity
 _SEVERITIES = {"error": _Severity.Error, "warning": _Severity.Warning, "notice": _Severity.Information}
 _SUFFIXES = {"latex": ".tex", "tex": ".tex", "restructuredtext": ".rst", "org": ".org", "python": ".py"}
 _GATHERING = 0.02  # seconds for which findings are gathered into one message
+_positions = lru_cache(maxsize=8)(Positions)
 
 
 class Server(LanguageServer):
@@ -72,7 +73,7 @@ class Server(LanguageServer):
         )
 
     def positions(self, buffer: Buffer, draft: Draft) -> Positions:
-        return Positions(draft.text, self.workspace.position_codec, buffer.text.startswith("\ufeff"))
+        return _positions(draft.text, self.workspace.position_codec, buffer.text.startswith("\ufeff"))
 
     async def placed(self, uri: str) -> Buffer | None:
         """The buffer once its marks are in place, unless it is edited or closed meanwhile."""

@@ -26,6 +26,16 @@ async def client(tmp_path_factory):
     await client.stop()
 
 
+@pytest_asyncio.fixture(loop_scope="module")
+async def strict_editor(tmp_path):
+    """A client that counts bytes and shows no Markdown, with a server that is strict."""
+    abilities = lsp.ClientCapabilities(general=lsp.GeneralClientCapabilities(position_encodings=["utf-8"]))
+    client = await started(tmp_path / "cache", "--strict", capabilities=abilities)
+    yield lambda text: Editor(client, tmp_path / "a.md", text)
+    await client.shutdown_session()
+    await client.stop()
+
+
 class Editor:
     """One open file. It counts columns in UTF-16, as VS Code does."""
 

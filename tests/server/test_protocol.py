@@ -102,3 +102,9 @@ async def test_closing_a_file_clears_its_marks(edit):
     await file.marks()
     file.close()
     await file.marks(0)
+
+
+async def test_strict_marks_what_is_unchecked_and_columns_may_be_bytes(strict_editor):
+    (mark,) = await strict_editor(r"中😀 $$a + b = \frac{$$").marks()
+    assert mark.severity != lsp.DiagnosticSeverity.Error
+    assert mark.range.start.character == len("中😀 $$a + b ".encode())
