@@ -83,8 +83,15 @@ def __getattr__(name: str) -> Any:
     for module, names in _MODULES.items():
         if name in names:
             return globals().setdefault(name, getattr(import_module(f"{__name__}.{module}"), name))
+    if name.endswith(("pdf", "pmf", "_cdf")):
+        from numeric.laws import function, offered
+
+        if name in offered():
+            return globals().setdefault(name, function(*offered()[name]))
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return __all__
+    from numeric.laws import offered
+
+    return sorted({*__all__, *offered()})

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
-from sympy import Basic, Expr, S
+from sympy import Basic, Expr, MatrixSymbol, S
 from sympy.core.sympify import _sympify as strict_sympify
 
-from derivations.terms import Domain
+from derivations.terms import Domain, symbol
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -87,6 +87,17 @@ class Law(Basic):
         if len(parameters) != len(cls.parameters):
             raise TypeError(f"{cls.__name__} takes the parameters {', '.join(cls.parameters)}")
         return Basic.__new__(cls, *map(strict_sympify, parameters))
+
+    @classmethod
+    def general(cls) -> Law:
+        """The member whose parameters are symbols with their own names. Vectors have the length K."""
+        size = symbol("K")
+        return cls(
+            *(
+                MatrixSymbol(name, size, size if domain.rank == 2 else 1) if domain.rank else symbol(name)
+                for name, domain in cls.parameters.items()
+            )
+        )
 
     def conditions(self) -> list[Basic]:
         """The facts under which these parameters give a distribution."""

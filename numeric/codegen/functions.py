@@ -10,7 +10,7 @@ import sympy as sp
 from sympy.codegen import cfunctions
 from sympy.core.symbol import Str
 
-from derivations.terms import Operator
+from derivations.terms import Operator, bottom_up
 from numeric.codegen.terms import Erfc, ErfDifference, Expm1, Log1p
 
 
@@ -133,6 +133,18 @@ def _modified_bessel(letter: str, order: sp.Expr, x: sp.Expr) -> sp.Expr:
     """Without its exponential factor, which would overflow inside SciPy."""
     scaled = _scipy(f"{letter}{order}e", x) if order in (0, 1) else _scipy(f"{letter}ve", order, x)
     return scaled * sp.exp(abs(x) if letter == "i" else -x)
+
+
+def with_scaled_functions(term: sp.Expr) -> sp.Expr:
+    """With the huge factor of each Bessel and incomplete Γ function written out, so that it can cancel."""
+
+    def scaled(part: Any) -> Any:
+        if isinstance(part, sp.lowergamma | sp.uppergamma):
+            name = "gammainc" if isinstance(part, sp.lowergamma) else "gammaincc"
+            return sp.gamma(part.args[0]) * _scipy(name, *part.args)
+        return spelled_out(part) if isinstance(part, sp.besseli | sp.besselk) else part
+
+    return bottom_up(term, scaled)
 
 
 def _inverse_erf(x: sp.Expr) -> sp.Expr | None:

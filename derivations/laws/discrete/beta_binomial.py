@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import Expr, S, binomial, gamma
+from sympy import Expr, S, binomial, cancel, gamma, numer
 
 from derivations.laws.law import Law, Rival, Weights
 from derivations.terms import COUNTS, POSITIVE, Domain, integers, is_infinite
@@ -40,6 +40,8 @@ class BetaBinomial(Law):
         if is_infinite(n):
             return None
         ratio = weight.ratio((n - x) / (x + 1))  # (x + a) / (n + b - 1 - x)
+        if not ratio.has(x) or numer(cancel(1 + ratio)).has(x):
+            return None
         first, second = (ratio.xreplace({x: S(k)}) for k in (0, -1))
         pole = (1 + second) / (first - second)
-        return cls(n, first * pole, pole - n + 1) if ratio.has(x) else None
+        return cls(n, first * pole, pole - n + 1)

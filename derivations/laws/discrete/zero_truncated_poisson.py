@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import Expr, exp, factorial
+from sympy import Expr, Piecewise, exp, factorial, gamma, lowergamma, uppergamma
 
 from derivations.laws.law import Law
 from derivations.terms import POSITIVE, SIZES
@@ -22,6 +22,13 @@ class ZeroTruncatedPoisson(Law):
     def density(self, x: Expr) -> Expr:
         (rate,) = self.args
         return rate**x / (factorial(x) * (exp(rate) - 1))
+
+    def cdf(self, x: Expr) -> Expr:
+        """In two equal forms, of which the first loses digits at a large rate, and the second at a small."""
+        (rate,) = self.args
+        above, below = (each(x + 1, rate) / gamma(x + 1) for each in (lowergamma, uppergamma))
+        kept = 1 - exp(-rate)
+        return Piecewise((1 - above / kept, rate < 1), ((below - exp(-rate)) / kept, True))
 
     @staticmethod
     def sample(rng: Any, size: Any, *parameters: Any) -> Any:
