@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import sys
 from typing import Any
 
 import sympy as sp
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.laws import Law
 from derivations.terms import POSITIVE, Domain, is_infinite, symbol
@@ -16,8 +16,6 @@ from numeric.codegen.module import Function
 from numeric.codegen.stable import log_of
 from numeric.codegen.terms import Finite, Requirement
 
-# SymPy decides that a real symbol is less than infinity. Only infinity is above the largest double.
-_LARGEST = sp.Float(sys.float_info.max, 17)
 _OVERFLOWING = (sp.gamma, sp.factorial, sp.binomial, sp.besseli)
 
 
@@ -33,7 +31,7 @@ def specification(name: str, family: type[Law], kind: str) -> Function | None:
     x = sp.MatrixSymbol("x", *law.shape) if law.shape else symbol("x")
     title = f"the {law.title or family.__name__} law"
     if kind == "cdf":
-        value, where = distribution_function(law, x), None
+        value, where = distribution_function(law, x), Support(Finite(x), sp.Piecewise((0, x < 0), (1, True)))
         summary = f"The probability that a draw from {title} is at most x."
     else:
         elsewhere = -sp.oo if kind.startswith("log") else sp.S.Zero
@@ -63,7 +61,7 @@ def _takes_infinity(domain: Domain) -> bool:
 def density(law: Law, x: Any, logarithmic: bool) -> sp.Expr:
     """The formula on the support."""
     value = law.density(x)
-    if value.has(sp.matrices.expressions.matexpr.MatrixElement) and not law.shape:
+    if value.has(MatrixElement) and not law.shape:
         inside = sp.And(*(fact for fact in law.support.conditions(x) if fact.is_Relational))
         value = sp.Piecewise((value, inside & sp.Eq(x, sp.floor(x))), (0, True))  # x is a subscript
     if logarithmic:
@@ -97,11 +95,9 @@ def _vanishes_fast(law: Law, x: Any, end: sp.Expr) -> bool:
 
 
 def distribution_function(law: Law, x: Any) -> sp.Expr | None:
-    """The formula on the whole line."""
+    """The formula at any finite x."""
     lower, upper, whole = law.support.lower, law.support.upper, law.support.integer
     inside = law.cdf(sp.floor(x, evaluate=False) if whole else x)
     if inside is None:
         return None
-    below = x < -_LARGEST if is_infinite(lower) else x < lower if whole else x <= lower
-    above = x > _LARGEST if is_infinite(upper) else x >= upper
-    return sp.Piecewise((0, below), (1, above), (with_scaled_functions(inside), True))
+    return sp.Piecewise((0, x < lower if whole else x <= lower), (1, x >= upper), (with_scaled_functions(inside), True))
