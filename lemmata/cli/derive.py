@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import json
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
 from lemmata.cli.formulas import EXIT, FORMATS, add_givens_and_limits, limits_of, separate_givens
 from lemmata.cli.report import write
 from lemmata.terminal import UsageError, columns
 
+MODULES = ("python", "numpy", "jax", "torch", "r")
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("formula", nargs="?", metavar="QUERY", help="an expression in LaTeX")
-    add("--format", choices=[*FORMATS, "python", "report"], default="text")
+    add("--format", choices=[*FORMATS, *MODULES, "report"], default="text")
     add("--out", default="report", metavar="DIR", help="the folder for --format report")
     add_givens_and_limits(parser)
 
@@ -24,7 +27,7 @@ def run(args: Namespace) -> int:
     separate_givens(args)
     limits = limits_of(args)
     answer = derive(args.formula, args.given, timeout=limits.seconds, memory=limits.megabytes)
-    if args.format in ("python", "report"):
+    if args.format in (*MODULES, "report"):
         if not (answer and answer.derivation):
             raise UsageError(answer)
         if args.format == "report":
@@ -32,12 +35,7 @@ def run(args: Namespace) -> int:
 
             part = Part("result", "The steps are:", answer.derivation)
             return write([Result("derived", "A derivation", "Derived", "", lambda: iter([part]))], args.out)
-        from numeric import CompileError
-
-        try:
-            print(answer.function().source, end="")
-        except CompileError as error:
-            raise UsageError(error) from None
+        print(_module(answer, args.format), end="")
     else:
         print(
             json.dumps(answer.record(), indent=2)
@@ -45,3 +43,16 @@ def run(args: Namespace) -> int:
             else answer.shown(args.format, columns())
         )
     return 2 if answer.reason.startswith("internal error") else EXIT.get(answer.status, 0)
+
+
+def _module(answer: Any, target: str) -> str:
+    from lemmata.functions import specification
+    from numeric import CompileError
+    from numeric.exports import export
+
+    try:
+        if target == "python":
+            return str(answer.function().source)
+        return export(specification(answer.term, answer.derivation), target)
+    except CompileError as error:
+        raise UsageError(error) from None

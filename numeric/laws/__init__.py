@@ -29,12 +29,16 @@ def offered() -> Functions:
 def function(family: type[Law], kind: str) -> Callable[..., Any]:
     """A function of a point and the law's own parameters. A law that a program defines has them too."""
     from numeric.codegen.compile import compiled
-    from numeric.laws import algorithms, formulas
+    from numeric.laws import formulas
 
     name = next((name for name, each in offered().items() if each == (family, kind)), kind)
     specification = formulas.specification(name, family, kind)
-    if specification is None:
-        logarithm = function(family, "logpmf" if family.general().support.integer else "logpdf")
-        return algorithms.distribution_function(name, family, logarithm)
-    made = compiled(specification)
-    return algorithms.on_matrices(name, family, made, kind) if family.general().support.rank == 2 else made
+    support = family.general().support
+    if specification and support.rank < 2:
+        return compiled(specification)
+    from numeric.laws import algorithms  # most functions need no SciPy
+
+    if specification:
+        return algorithms.on_matrices(name, family, compiled(specification), kind)
+    logarithm = function(family, "logpmf" if support.integer else "logpdf")
+    return algorithms.distribution_function(name, family, logarithm)

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from derivations import laws
 from numeric.runtime.arrays import as_real_array
@@ -33,13 +34,11 @@ def _skellam(x: Any, first: Any, second: Any) -> Any:
 
 def _von_mises(x: Any, mean: Any, kappa: Any) -> Any:
     """Gauss's rule on the nearer tail, cut off where the density has fallen by a factor of exp(-40)."""
-    from scipy.special import i0e
-
     start = np.minimum(abs(x - mean), math.pi)
     stop = 2 * np.arcsin(np.sqrt(np.minimum(np.sin(start / 2) ** 2 + 20 / kappa, 1)))
     middle, half = (stop + start) / 2, np.maximum(stop - start, 0) / 2
     heights = (np.exp(-2 * kappa * np.sin((middle + half * node) / 2) ** 2) for node in _NODES)
-    tail = half * sum(map(np.multiply, _WEIGHTS, heights)) / (2 * math.pi * i0e(kappa))
+    tail = half * sum(map(np.multiply, _WEIGHTS, heights)) / (2 * math.pi * special.i0e(kappa))
     return np.where(x < mean, tail, 1 - tail)
 
 
@@ -49,6 +48,7 @@ _DISTRIBUTION_FUNCTIONS: dict[Any, Callable[..., Any]] = {
     laws.NoncentralT: lambda x, nu, delta: _stats().nct.cdf(x, nu, delta),
     laws.Rice: lambda x, distance, scale: _stats().rice.cdf(x, distance / scale, scale=scale),
     laws.SkewNormal: lambda x, location, scale, shape: _stats().skewnorm.cdf(x, shape, location, scale),
+    laws.Zipf: lambda x, s: 1 - special.zeta(s, np.floor(x).clip(0) + 1) / special.zeta(s, 1),
     laws.Skellam: _skellam,
     laws.VonMises: _von_mises,
 }
@@ -115,7 +115,9 @@ class _Public:
     def __init__(self, name: str, family: type[laws.Law], algorithm: Callable[..., Any], doc: str) -> None:
         self.__name__, self.__module__, self.__doc__, self._algorithm = name, "numeric", doc, algorithm
         kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
-        self.__signature__ = inspect.Signature([inspect.Parameter(n, kind) for n in ("x", *family.parameters)])
+        self.__signature__ = inspect.Signature(
+            [inspect.Parameter(n, kind) for n in ("x", *family.parameters)]
+        )
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
         given = self.__signature__.bind(*args, **keywords).arguments

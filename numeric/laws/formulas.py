@@ -100,4 +100,6 @@ def distribution_function(law: Law, x: Any) -> sp.Expr | None:
     inside = law.cdf(sp.floor(x, evaluate=False) if whole else x)
     if inside is None:
         return None
-    return sp.Piecewise((0, x < lower if whole else x <= lower), (1, x >= upper), (with_scaled_functions(inside), True))
+    return sp.Piecewise(
+        (0, x < lower if whole else x <= lower), (1, x >= upper), (with_scaled_functions(inside), True)
+    )

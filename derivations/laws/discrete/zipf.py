@@ -23,10 +23,6 @@ class Zipf(Law):
         (s,) = self.args
         return x**-s / zeta(s)
 
-    def cdf(self, x: Expr) -> Expr:
-        (s,) = self.args
-        return 1 - zeta(s, x + 1) / zeta(s)
-
     @staticmethod
     def sample(rng: Any, size: Any, *parameters: Any) -> Any:
         (s,) = parameters
