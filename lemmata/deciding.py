@@ -18,6 +18,7 @@ from derivations.typeset.passage import formulas
 from derivations.typeset.passage import givens as phrases
 from lemmata.diagnosis.conditions import Assessment, assess
 from lemmata.diagnosis.rivals import rival_doubt
+from lemmata.diagnosis.rounding import as_rounded
 from lemmata.reading import Link, Reading, ReadingError, ShapeMismatch
 from lemmata.stating import Unsuitable, read
 from lemmata.verdict import Counterexample, Explanation, Status, Verdict
@@ -38,6 +39,7 @@ class Case:
     found: Assessment
     doubt: str = "the other readings were not tried"  # why a counterexample does not settle it
     proof: Derivation | None = None
+    is_rounded: bool = False  # whether it fails exactly, and the evidence is for the digits shown
     faults: tuple[str, ...] = ()
 
     @property
@@ -49,7 +51,7 @@ class Case:
         """A counterexample in exact arithmetic is a disproof. Any other gets the prover's second opinion."""
         if self.evidence.status == "refuted":
             return not set(self.evidence.methods) <= _EXACT_METHODS
-        return not self.evidence.vetoes_proof
+        return not self.evidence.vetoes_proof and not self.is_rounded
 
     @contextmanager
     def guarded(self, part: str) -> Iterator[None]:
@@ -122,7 +124,7 @@ def examine(claim: Any, givens: tuple[Any, ...], seconds: float, explain: bool =
     for number, case in enumerate(cases):
         now = time.monotonic()
         with case.guarded("judge"):
-            _ask_the_judge(case, model, now + _JUDGE_SHARE * (deadline - now))
+            _ask_the_judge(case, model, claim, now + _JUDGE_SHARE * (deadline - now))
         if case.evidence.status == "refuted":
             with case.guarded("judge"):
                 case.doubt = rival_doubt(reading, number, deadline)
@@ -156,9 +158,15 @@ def _note_fault(case: Case, part: str, error: Exception) -> None:
     case.faults += (f"internal error in the {part} ({type(error).__name__})",)
 
 
-def _ask_the_judge(case: Case, model: Model, deadline: float) -> None:
+def _ask_the_judge(case: Case, model: Model, written: Any, deadline: float) -> None:
     claim = case.link.claim
-    case.found = assess(claim, model, judge(claim, model, deadline=deadline), deadline)
+    evidence = judge(claim, model, deadline=deadline)
+    if evidence.status == "refuted" and isinstance(written, str):
+        rounded = as_rounded(claim, model, written, case.link.position, deadline)
+        evidence, case.is_rounded = rounded or evidence, rounded is not None
+    case.found = (
+        Assessment(claim, model, evidence) if case.is_rounded else assess(claim, model, evidence, deadline)
+    )
 
 
 def _ask_the_prover(case: Case, reading: Reading, deadline: float) -> None:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import sympy as sp
 
 from derivations import terms as t
+from derivations.algebra import Context
 from derivations.laws import Law
 
 _ROUND = [sp.Integer(k) for k in (0, 1, 2, 3, 4, -1, -2)]
@@ -17,10 +18,16 @@ _MOST_NUMBERS = 6
 def domains(claim: t.Claim, model: t.Model) -> list[Any]:
     """What the functions and laws in a claim ask of their arguments, and the supports of its densities."""
     whole = _whole(claim, model)
-    found = [fact for node in t.subterms(whole) for fact in _asked_by(node, model)]
+    found = [fact for node in t.subterms(whole) for fact in (*_asked_by(node), *_supports_in(node, model))]
     if t.contains(whole, t.Density):
         found += [fact for fact in model.implied_facts if fact.is_Relational or isinstance(fact, t.Every)]
     return _closed(found, whole, model)
+
+
+def supports(claim: t.Claim, model: t.Model) -> list[Any]:
+    """That each value which a claim gives to a variable, or compares it with, is one that it can take."""
+    whole = sp.Tuple(claim.lhs, claim.rhs)
+    return _closed([fact for node in t.subterms(whole) for fact in _supports_in(node, model)], whole, model)
 
 
 def thresholds(claim: t.Claim, model: t.Model) -> list[Any]:
@@ -52,11 +59,28 @@ def denominators(claim: t.Claim, model: t.Model) -> list[Any]:
     return _closed(found + [t.compared(sp.Determinant(x), "!=", 0) for x in inverted], whole, model)
 
 
+def tidied(facts: Sequence[Any], model: t.Model) -> tuple[Any, ...]:
+    """Without the facts that follow from the rest, or the factors that the givens make positive."""
+    context, kept = Context.of(model), list(dict.fromkeys(facts))
+    for k, fact in enumerate(kept):
+        if isinstance(fact, t.Order | sp.Ne) and fact.rhs == 0 and not t.is_matrix(fact.lhs):
+            factors = sp.Mul.make_args(t.evaluated(fact.lhs))
+            rest = sp.Mul(
+                *(x for x in factors if len(factors) == 1 or not context.holds(t.compared(x, ">", 0)))
+            )
+            kept[k] = fact if rest.is_number else _sign(rest, fact.rel_op)
+    kept = list(dict.fromkeys(kept))
+    for fact in kept[::-1]:
+        if context.assuming(*(each for each in kept if each != fact)).holds(fact):
+            kept.remove(fact)
+    return tuple(kept)
+
+
 def _whole(claim: t.Claim, model: t.Model) -> Any:
     return t.evaluated(sp.Tuple(model.unfold(claim.lhs), model.unfold(claim.rhs)))
 
 
-def _asked_by(node: Any, model: t.Model) -> Iterator[Any]:
+def _asked_by(node: Any) -> Iterator[Any]:
     if isinstance(node, sp.log | sp.loggamma | sp.gamma):
         yield _sign(node.args[0], ">")
     elif isinstance(node, sp.beta):
@@ -69,12 +93,18 @@ def _asked_by(node: Any, model: t.Model) -> Iterator[Any]:
         yield t.compared(sp.Abs(node.args[0]), "<" if isinstance(node, sp.atanh) else "<=", 1)
     elif isinstance(node, Law):
         yield from node.conditions()
-    elif isinstance(node, t.DensityOf) and isinstance(node.law, Law):
+
+
+def _supports_in(node: Any, model: t.Model) -> Iterator[Any]:
+    if isinstance(node, t.DensityOf) and isinstance(node.law, Law):
         yield from node.law.support.conditions(node.point)
-    elif isinstance(node, t.Density):
-        for variable, value in zip(node.variables, node.values, strict=False):
-            if isinstance(variable, sp.Symbol) and (draw := model.draw_of(variable)):
-                yield from draw.law.support.conditions(value)
+    pairs = list(zip(node.variables, node.values, strict=False)) if isinstance(node, t.Density) else []
+    if isinstance(node, t.Probability) and node.body.is_Relational:
+        pairs = [node.body.args, node.body.args[::-1]]
+    for variable, value in pairs:
+        is_single = isinstance(variable, sp.Symbol | t.Entry) and not model.is_random(value)
+        if is_single and (draw := model.draw_of(variable)) and draw.variable.func == variable.func:
+            yield from draw.law_at(variable).support.conditions(value)
 
 
 def _suggested_by(node: Any, whole: Any) -> Iterator[Any]:
@@ -96,7 +126,7 @@ def _sign(term: Any, relation: str) -> Any:
     """`term relation 0`, as a book would put it: ν > 2 and not ν - 2 > 0."""
     if t.is_matrix(term) or term.is_number:
         return sp.true
-    term = sp.Mul(*(each for each in sp.Mul.make_args(term) if not each.is_positive))
+    term = sp.Mul(*(each for each in sp.Mul.make_args(term) if not (each.is_number and each.is_positive)))
     if term.is_Pow and term.exp == -1:
         term, relation = term.base, relation.replace(">=", ">")
     terms = sp.Add.make_args(term)

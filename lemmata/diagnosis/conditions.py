@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import sympy as sp
+
 from derivations import terms as t
 from derivations.typeset import latex
 from derivations.typeset.passage import formulas
-from lemmata.diagnosis.candidates import domains, thresholds
+from lemmata.diagnosis.candidates import domains, supports, thresholds, tidied
 from lemmata.verdict import Status
 from numeric.evidence import Cause, Evidence, Gap, judge, truths
 
@@ -54,7 +56,7 @@ class Assessment:
         finding = {
             Cause.DOMAIN: "has no value",
             Cause.DIVERGENCE: "has no finite optimum" if t.contains(term, t.Optimum) else "diverges",
-            Cause.SUPPORT: "is 0, outside the support",
+            Cause.SUPPORT: "takes a density outside its support",
             Cause.EDGE: "has another value",
         }[gap.cause]
         place = ", ".join(
@@ -70,6 +72,8 @@ def assess(claim: t.Claim, model: t.Model, evidence: Evidence, deadline: float |
     Candidates are screened at the points already tried, and only the best are given to the judge. A gap that
     it finds joins those points. So a condition that is named is sufficient, as far as the judge can see.
     """
+    if evidence.status == "refuted":
+        return _within_supports(claim, model, evidence, deadline)
     if not evidence.gaps:
         return Assessment(claim, model, evidence)
     table = _Table(domains(claim, model), thresholds(claim, model), model)
@@ -83,10 +87,33 @@ def assess(claim: t.Claim, model: t.Model, evidence: Evidence, deadline: float |
         if latest.status == "refuted":
             return Assessment(claim, model, latest)
         if not latest.gaps and (latest.points or not evidence.points and not latest.vetoes_proof):
-            return Assessment(claim, narrower, latest, evidence.gaps[0], facts)
+            return Assessment(claim, narrower, latest, evidence.gaps[0], tidied(facts, model) or facts)
         if not latest.gaps:
             table.drop(facts)
     return Assessment(claim, model, evidence, evidence.gaps[0])
+
+
+def _within_supports(
+    claim: t.Claim, model: t.Model, evidence: Evidence, deadline: float | None
+) -> Assessment:
+    """A counterexample inside every support, if there is one. A density's formula need hold only there."""
+    example, facts = evidence.counterexample, supports(claim, model) if claim.relation == "=" else []
+    rows = truths(facts, [example.point], model) if example and facts else []
+    if not example or [False] not in rows:
+        return Assessment(claim, model, evidence)
+    narrower = replace(model, facts=(*model.facts, *facts))
+    inside = judge(claim, narrower, deadline=deadline)
+    if inside.status == "refuted":
+        return Assessment(claim, model, inside)
+    if inside.status != "supported" or t.contains(
+        sp.Tuple(claim.lhs, claim.rhs), t.Probability, sp.Piecewise
+    ):
+        return Assessment(claim, model, evidence)
+    further, side = (
+        assess(claim, narrower, inside, deadline),
+        int(not t.contains(claim.lhs, t.Density, t.DensityOf)),
+    )
+    return replace(further, gap=Gap(example.point, side, Cause.SUPPORT), facts=(*facts, *further.facts))
 
 
 class _Table:
@@ -96,7 +123,7 @@ class _Table:
         self.needed, self.model = needed, model
         self.excludes: dict[Any, set[int]] = {fact: set() for fact in (*needed, *others)}
         self.losses = dict.fromkeys(self.excludes, 0.0)
-        self.gaps = 0
+        self.gaps, self.diverges = 0, False
 
     def add(self, evidence: Evidence) -> None:
         facts, count = list(self.excludes), len(evidence.gaps)
@@ -108,6 +135,7 @@ class _Table:
             self.excludes[fact] |= {self.gaps + k for k in range(count) if row[k] is False or is_blind}
             self.losses[fact] += row[count:].count(False) + is_blind / 2
         self.gaps += count
+        self.diverges |= any(gap.cause is Cause.DIVERGENCE for gap in evidence.gaps)
 
     def drop(self, facts: Sequence[Any]) -> None:
         del self.excludes[facts[-1]]
@@ -115,7 +143,10 @@ class _Table:
     def best(self) -> tuple[Any, ...]:
         """Few facts that exclude every gap, and as little else as they can."""
         useful = [fact for fact, gaps in self.excludes.items() if gaps]
-        chosen = [fact for fact in useful if fact in self.needed and self.losses[fact] < 1]
+        needed = [fact for fact in useful if fact in self.needed]
+        chosen = [fact for fact in needed if self.losses[fact] < 1]
+        if not self.diverges and len(set().union(*(self.excludes[fact] for fact in needed))) == self.gaps:
+            useful = needed  # a book says x > 0 for Γ(x), although most negative x would do
         kept, left = len(chosen), set(range(self.gaps)).difference(*(self.excludes[x] for x in chosen))
         while left:
             options = [fact for fact in useful if self.excludes[fact] & left]

@@ -30,6 +30,8 @@ def verdict_of(claim, *givens):
         (r"\log(x^2) = 2\log x", [], ["x > 0"]),
         (r"\log(xy) = \log x + \log y", [], ["x > 0", "y > 0"]),
         (r"f_X(x) = \lambda e^{-\lambda x}", [EXPONENTIAL], ["x ≥ 0"]),
+        (r"\binom{n}{k} = \frac{n!}{k!(n-k)!}", [r"n, k \in \mathbb{N}"], ["n ≥ k"]),
+        (r"aX \sim \mathrm{Exp}(\lambda/a)", [EXPONENTIAL], ["a > 0"]),
         (r"p(x) = 1/\theta", [r"x \sim U(0, \theta)"], ["x ≤ θ"]),
     ],
 )
@@ -68,3 +70,27 @@ def test_every_format_names_the_condition(capsys):
 def test_a_chain_gathers_the_conditions_of_its_links():
     verdict = verdict_of(r"\log(x^2) = 2\log x = \log x + \log x")
     assert (verdict.status, verdict.conditions) == ("conditional", ("$x > 0$",))
+
+
+@pytest.mark.parametrize(
+    "claim, status",
+    [
+        (r"\Phi(1.96) = 0.975", "supported"),
+        (r"0.975 = \Phi(1.96)", "supported"),
+        (r"\Phi(1.96) = 97.5\%", "supported"),
+        (r"\Phi(-3) = 1.35 \times 10^{-3}", "supported"),
+        (r"\Phi(1.96) = 0.976", "refuted"),
+        (r"\Phi(1.96) = 0.975000", "refuted"),
+        (r"\Phi(0.5 - 0.45) = 1/2", "refuted"),
+        (r"\Phi(1.96) \le 0.975", "refuted"),
+        (r"x/3 = 0.3 x", "refuted"),
+        (r"0.5^2 = 0.25", "proved"),
+    ],
+)
+def test_a_decimal_answer_is_rounded_to_the_digits_shown(claim, status):
+    assert verdict_of(claim).status == status
+
+
+def test_a_counterexample_lies_in_the_support_if_one_does():
+    example = verdict_of(r"P(X \le x) = 1 - e^{-x/\lambda}", EXPONENTIAL).counterexample
+    assert not example.point["x"].startswith("-")
