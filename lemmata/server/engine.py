@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
 from threading import Thread
@@ -13,21 +13,19 @@ from derivations.workers import Cancellation, cores
 from lemmata.documents import DocumentError, Finding, Problem, check
 from lemmata.documents.cache import Cache, Scratch, default_folder
 from lemmata.documents.findings import UNCHECKED
-from lemmata.documents.formats.loading import LATEX, Document, Placed, load
+from lemmata.documents.formats.finding_files import _is_excluded
+from lemmata.documents.formats.loading import LATEX, Document, Placed, comment_for, load, parent_of
 from lemmata.documents.formats.settings import Settings, settings_for
 from lemmata.documents.formats.text import MAX_FILE_BYTES, with_plain_newlines
-from lemmata.documents.output.wording import details, headline, level, printable, sign_span
+from lemmata.documents.output.wording import code, details, headline, level, printable, sign_span
 from lemmata.documents.running import report_on
 
-__all__ = ["Cancellation", "Change", "Draft", "Engine", "headline", "level"]
+__all__ = ["Cancellation", "Change", "Draft", "Engine", "code", "headline", "level"]
 
 _SAMPLE = r"Let $X \sim N(m, s^2)$. Then $$E[X^2] = m^2 - s^2$$ and $$E[2X] = 2m$$"
 _MOST_JOBS = 4  # an editor is not all that a laptop is running
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|.", re.DOTALL)
-_COMMENTS = {".rst": ".. {}\n", ".org": "# {}", **dict.fromkeys(LATEX, "% {}"), ".mdx": "{{/* {} */}}"}
 _MARGIN = re.compile(r"[ \t>]*")
-_OPENER = re.compile(r"[ \t>]*(?:\$\$|\\\[|\\begin\b|```|~~~|:::|\.\. math::)")
-_REACH = 8  # lines above a formula in which a place for its comment is sought
 
 
 @dataclass(frozen=True)
@@ -44,11 +42,7 @@ def warm_up() -> None:
 
 
 def is_marked(finding: Finding, is_strict: bool) -> bool:
-    return finding.status == "refuted" or is_strict and finding.status in UNCHECKED
-
-
-def code(finding: Finding) -> str | None:
-    return getattr(finding, "code", None)
+    return bool(finding.status == "refuted" or code(finding)) or is_strict and finding.status in UNCHECKED
 
 
 def explanation(finding: Finding) -> Iterator[str]:
@@ -64,24 +58,32 @@ def explanation(finding: Finding) -> Iterator[str]:
 class Engine:
     def __init__(self) -> None:
         self.disk, self.scratch = Cache(default_folder()), Scratch(default_folder())
+        self.parents: dict[Path, Path] = {}  # finding a chapter's main file takes as long as reading the book
 
     def read(self, path: Path, text: str, is_typed: bool) -> Draft:
         """What is found in a text that `is_typed` is not worth a place on the disk."""
         store = self.scratch if is_typed else self.disk
         text = with_plain_newlines(text)
         try:
-            document = _loaded(path, text, store)
+            document = self._loaded(path, text, store)
         except DocumentError as error:
             document = Document(Settings(path.parent), problems=[Problem(str(path), str(error))])
         return Draft(self, path, text, document, store)
 
-
-def _loaded(path: Path, text: str, store: Cache) -> Document:
-    if len(text) > MAX_FILE_BYTES:
-        raise DocumentError(f"it is larger than the limit of {MAX_FILE_BYTES // 10**6} MB")
-    if path.suffix.lower() == ".ipynb":
-        raise DocumentError("a notebook is not checked in an editor; run `lemmata check` on it")
-    return load(path, settings_for(path), store, text).within({path.resolve()})
+    def _loaded(self, path: Path, text: str, store: Cache) -> Document:
+        real, settings = path.resolve(), settings_for(path)
+        if _is_excluded(real, settings):
+            return Document(settings)
+        if len(text) > MAX_FILE_BYTES:
+            raise DocumentError(f"it is larger than the limit of {MAX_FILE_BYTES // 10**6} MB")
+        if path.suffix.lower() == ".ipynb":
+            raise DocumentError("a notebook is not checked in an editor; run `lemmata check` on it")
+        if path.suffix.lower() in LATEX and path.is_file():
+            top = self.parents[path] = self.parents.get(path) or parent_of(path, settings, store)
+            book = load(top, settings, store, unsaved={real: text})
+            if real in book.checked:
+                return book.within({real})
+        return load(path, settings, store, text).within({real})
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +108,8 @@ class Draft:
     def wordings(self) -> list[Hashable]:
         """Each formula without its surroundings."""
         return [
-            (f.text, f.kind, f.silenced, f.fault) for f in (each.formula for each in self.document.placed)
+            (f.text, f.kind, f.silenced, f.ignored, f.fault)
+            for f in (each.formula for each in self.document.placed)
         ]
 
     def check(
@@ -169,40 +172,31 @@ class Draft:
 
     def ignoring(self, number: int, finding: Finding) -> list[Change]:
         """A comment, in the first place where it silences this formula and spoils none."""
-        placed = self.document.placed
-        words = f"lemmata: ignore {code(finding) or ''}".strip()
-        comment = _COMMENTS.get(self.path.suffix.lower(), "<!-- {} -->").format(words)
-        for change in self._places_for(comment, number):
-            after = self._after([change])
-            if [_squeezed(each.formula.text) for each in after] == [
-                _squeezed(p.formula.text) for p in placed
-            ]:
-                own = placed[number].formula
-                if replace(after[number].formula, text=own.text, prose=own.prose, closing=own.closing) != own:
-                    return [change]
+        comment = comment_for(self.path, f"lemmata: ignore {code(finding)}".strip())
+        before = [_squeezed(each.formula.text) for each in self.document.placed]
+        for change in self._places_for(comment, self.document.placed[number]):
+            after = [each.formula for each in self._after([change])]
+            is_harmless = [_squeezed(each.text) for each in after] == before
+            if is_harmless and (after[number].silenced or code(finding) in after[number].ignored):
+                return [change]
         return []
 
-    def _places_for(self, comment: str, number: int) -> Iterator[Change]:
-        """Above a display, or else at the end of the formula's line, or else above its paragraph."""
-        start, end = self.extent(number)
-        starts = [self.text.rfind("\n", 0, start) + 1]
-        while len(starts) < _REACH and starts[-1]:
-            starts.append(self.text.rfind("\n", 0, starts[-1] - 1) + 1)
+    def _places_for(self, comment: str, placed: Placed) -> Iterator[Change]:
+        """Above a display that opens its line, at the end of its line, or above its paragraph."""
+        text = self.text
 
-        def above(at: int) -> Change:
-            margin = _MARGIN.match(self.text, at)
-            return Change(at, at, f"{margin[0] if margin else ''}{comment}\n")
+        def above(start: int, gap: str = "") -> Change:
+            margin = _MARGIN.match(text, start)
+            return Change(start, start, f"{margin[0] if margin else ''}{comment}\n{gap}")
 
-        if self.document.placed[number].formula.kind == "display":
-            openers = [at for at in starts if _OPENER.match(self.text, at)]
-            # An environment within the formula is no place for a comment of another format.
-            yield from (
-                above(at) for at in openers if (m := _MARGIN.match(self.text, at)) and m.end() <= start
-            )
-        stop = self.text.find("\n", end - 1)
-        stop = len(self.text[: stop if stop >= 0 else None].rstrip(" \t"))
+        line = text.rfind("\n", 0, placed.start) + 1
+        if placed.formula.kind == "display" and _MARGIN.fullmatch(text, line, placed.start):
+            yield above(line)
+        stop = text.find("\n", max(placed.start, placed.end - 1))
+        stop = len(text[: stop if stop >= 0 else None].rstrip(" \t"))  # two spaces at the end break a line
         yield Change(stop, stop, f" {comment}")
-        yield from (above(at) for at in starts if not at or self.text.endswith("\n\n", 0, at))
+        blank = text.rfind("\n\n", 0, placed.start)
+        yield above(blank + 2 if blank >= 0 else 0, gap="\n")
 
     def _after(self, changes: Sequence[Change]) -> list[Placed]:
         text = self.text

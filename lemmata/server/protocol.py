@@ -68,7 +68,7 @@ class Server(LanguageServer):
             positions.range(*draft.mark(number, finding)),
             engine.headline(finding),
             _SEVERITIES[engine.level(finding)],
-            code=engine.code(finding),
+            code=engine.code(finding) or None,
             source="lemmata",
         )
 
@@ -103,6 +103,7 @@ def _changed(ls: Server, params: lsp.DidChangeTextDocumentParams) -> None:
 
 def _saved(ls: Server, params: lsp.DidSaveTextDocumentParams) -> None:
     """The other open files may take their macros or settings from this one."""
+    ls.shared.engine.parents.clear()
     for uri, buffer in ls.buffers.items():
         if uri != params.text_document.uri:
             buffer.update(buffer.text, buffer.version)

@@ -6,14 +6,16 @@ from bs4 import BeautifulSoup
 from lemmata.documents import Finding, Report
 from lemmata.documents.output import render
 from lemmata.documents.output.typesetting import typeset
+from lemmata.documents.output.wording import label
 
 PAGE = "Let $X \\sim N(m, s^2)$. Then\n$$E[X^2] = m^2 - s^2$$\nand $$E[X] = m$$ and $$E[X] + c = d$$\n"
 
 
 def test_full_output_has_the_caret_the_example_the_givens_and_the_repair(run):
-    lines = render(run(text=PAGE, name="a.md")).splitlines()
+    report = run(text=PAGE, name="a.md")
+    lines = render(report).splitlines()
     assert lines[:3] == [
-        "a.md:2:10: refuted: the two sides differ",
+        "a.md:2:10: refuted: the two sides differ" + label(*report.refuted),
         " 2 | $$E[X^2] = m^2 - s^2$$",
         "   |          ^",
     ]

@@ -43,6 +43,9 @@ async def test_columns_count_as_the_editor_does(edit, before):
             "$$\n\\begin{aligned}\n@\n\\end{aligned}\n$$",
             "<!-- lemmata: ignore -->\n$$\n\\begin{aligned}\n@\n\\end{aligned}\n$$",
         ),
+        ("a.rst", "So\n\n.. math::\n\n   @\n", "So\n\n.. lemmata: ignore\n.. math::\n\n   @\n"),
+        ("a.rst", "So\n\nIt is\n:math:`@`.\n", "So\n\n.. lemmata: ignore\n\nIt is\n:math:`@`.\n"),
+        ("a.org", "So\n\\[ @ \\]\n", "So\n# lemmata: ignore\n\\[ @ \\]\n"),
         ("a.tex", "So\n  \\[\n@\n\\]\n", "So\n  % lemmata: ignore\n  \\[\n@\n\\]\n"),
     ],
 )
@@ -108,3 +111,20 @@ async def test_strict_marks_what_is_unchecked_and_columns_may_be_bytes(strict_ed
     (mark,) = await strict_editor(r"中😀 $$a + b = \frac{$$").marks()
     assert mark.severity != lsp.DiagnosticSeverity.Error
     assert mark.range.start.character == len("中😀 $$a + b ".encode())
+
+
+async def test_a_chapter_is_read_unsaved_under_its_main_file(edit, tmp_path):
+    main = r"\documentclass{book}\newcommand{\sq}[1]{{#1}^2}\begin{document}$$%s$$\input{one}\end{document}"
+    (tmp_path / "main.tex").write_text(main % WRONG)
+    (tmp_path / "one.tex").write_text("Nothing yet.")
+    file = edit("one.tex", "So\n" + r"\[ \sq{(x+y)} = \sq{x} - 2xy + \sq{y} \]")
+    (mark,) = await file.marks()
+    assert mark.range.start.line == 1
+    assert (await file.fixes(mark))["Repair"] == file.text.replace("- 2", "+ 2")
+
+
+async def test_an_excluded_file_gets_no_marks(edit, tmp_path):
+    (tmp_path / "lemmata.toml").write_text('exclude = ["draft*"]')
+    draft, other = edit("draft.md", f"$${WRONG}$$"), edit("a.md", f"$${WRONG}$$")
+    await other.marks()
+    assert not await draft.marks(0)

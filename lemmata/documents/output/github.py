@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from lemmata.documents.findings import Finding
-from lemmata.documents.output.wording import details, level, printable
+from lemmata.documents.output.wording import details, label, level, printable
 
 
 def annotation(finding: Finding) -> str:
@@ -16,7 +16,7 @@ def annotation(finding: Finding) -> str:
     listed = ",".join(
         f"{k}={_escaped(str(v)).replace(':', '%3A').replace(',', '%2C')}" for k, v in fields.items()
     )
-    rows = [where + finding.message, *(f"{name}: {text}" for name, text in details(finding))]
+    rows = [where + finding.message + label(finding), *(f"{name}: {text}" for name, text in details(finding))]
     return f"::{level(finding)} {listed}::" + "%0A".join(map(_escaped, rows))
 
 

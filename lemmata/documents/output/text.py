@@ -5,13 +5,13 @@ from __future__ import annotations
 import unicodedata
 
 from lemmata.documents.findings import Finding
-from lemmata.documents.output.wording import details, headline, printable
+from lemmata.documents.output.wording import details, headline, label, printable
 
 _CONTEXT = 50  # characters of a long line shown on each side of the caret
 
 
 def concise(finding: Finding) -> str:
-    return printable(f"{finding.place}: {finding.status}: {headline(finding)}")
+    return printable(f"{finding.place}: {finding.status}: {headline(finding)}{label(finding)}")
 
 
 def full(finding: Finding) -> str:
@@ -24,7 +24,7 @@ def full(finding: Finding) -> str:
     )
     margin = " " * len(str(finding.line))
     rows = [
-        f"{finding.place}: {finding.status}: {finding.message}",
+        f"{finding.place}: {finding.status}: {finding.message}{label(finding)}",
         f" {finding.line} | {before}{after}",
         f" {margin} | {' ' * width}^",
         *(f" {margin} = {name}: {text}" for name, text in details(finding)),

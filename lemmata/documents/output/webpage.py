@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader
 
 from lemmata.documents.findings import STATUSES, Finding, Report
 from lemmata.documents.output.typesetting import typeset
-from lemmata.documents.output.wording import details, headline, sign_span
+from lemmata.documents.output.wording import details, headline, label, sign_span
 
 _MILD = ("supported", "proved", "assumed", "ignored")
 _GRAVITY = (
@@ -33,7 +33,7 @@ class _Formula:
 
     @property
     def wrong(self) -> list[tuple[int, int]]:
-        return [sign_span(each) for each in self.slips]
+        return list({sign_span(each) for each in self.slips})
 
 
 def webpage(report: Report) -> str:
@@ -46,7 +46,13 @@ def webpage(report: Report) -> str:
         "check.html"
     )
     return template.render(
-        report=report, parts=parts, statuses=_GRAVITY, details=details, headline=headline, math=typeset
+        report=report,
+        parts=parts,
+        statuses=_GRAVITY,
+        details=details,
+        headline=headline,
+        label=label,
+        math=typeset,
     )
 
 

@@ -16,8 +16,19 @@ def printable(text: str) -> str:
     return "".join(each if each.isprintable() else " " for each in text)
 
 
+def code(finding: Finding) -> str:
+    """The kind of fault, which a refuted or a doubtful relation has."""
+    return getattr(finding, "code", "")
+
+
+def label(finding: Finding) -> str:
+    return f" [{code(finding)}]" * bool(code(finding))
+
+
 def level(finding: Finding) -> Literal["error", "warning", "notice"]:
-    return "error" if finding.status == "refuted" else "warning" if finding.hint else "notice"
+    return (
+        "error" if finding.status == "refuted" else "warning" if code(finding) or finding.hint else "notice"
+    )
 
 
 def headline(finding: Finding) -> str:
