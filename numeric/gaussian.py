@@ -14,6 +14,7 @@ from numeric.runtime.arrays import Floats, Values, as_real_array
 from numeric.runtime.calls.machine import doubles, words
 from numeric.runtime.calls.routines import Job, Part, routine, start_of
 from numeric.runtime.kernel import kernel
+from numeric.runtime.matrices import plain
 from numeric.runtime.matrices.dense import asymmetry
 from numeric.runtime.vocabulary import Real, maximum
 
@@ -59,7 +60,16 @@ def _partition(mean: tuple[int], cov: tuple[int, int], places: tuple[int]) -> Jo
     return Job([(n,), (m,), (n, n), (n, m), (m, m), ()], mean[0] ** 2, room=2 * mean[0])
 
 
-@routine(_partition)
+def _partitioned_at_first(mean: Floats, cov: Floats, places: Any) -> tuple[Any, ...]:
+    if len({p % len(mean) for p in places.tolist() if -len(mean) <= p < len(mean)}) < len(places):
+        return (_BAD_PLACES,)
+    seen = places.astype(int)
+    rest = np.delete(np.arange(len(mean)), seen)
+    blocks = (cov[np.ix_(rows, columns)] for rows, columns in ((rest, rest), (rest, seen), (seen, seen)))
+    return mean[rest], mean[seen], *blocks, plain.asymmetry(cov, la.AS_TYPED)
+
+
+@routine(_partition, _partitioned_at_first)
 def _partitioned(
     mean: Floats,
     cov: Floats,

@@ -87,6 +87,7 @@ class Printer:
         for symbol in reversed(self._pace):
             self.name(symbol)
         self._uses: Counter[sp.Basic] = Counter()
+        self._multiples: Counter[sp.Basic] = Counter()  # of each product, by different numbers
         self._count(results)
 
     def _count(self, terms: Iterable[sp.Basic]) -> None:
@@ -95,6 +96,8 @@ class Printer:
             if (exponent := _exponent(term)).is_negative and exponent != -1:  # it is printed as a divisor
                 self._count([term.base**-exponent])
             if self._uses[term] == 1:
+                if isinstance(term, sp.Mul) and len(term.args) > 2 and term.args[0].is_Number:
+                    self._multiples[term.as_coeff_Mul()[1]] += 1
                 self._count(children(term))
 
     def name(self, symbol: sp.Basic) -> str:
@@ -185,6 +188,10 @@ class Printer:
             return self.code(simpler)
         if isinstance(term, sp.Add):
             return self._sum(term)
+        coefficient, rest = term.as_coeff_Mul() if isinstance(term, sp.Mul) else (1, term)
+        if coefficient not in (1, -1) and self._multiples[rest] > 2:
+            self._uses[rest] += self._multiples[rest]
+            return Code(f"{self.code(coefficient).text} * {self.code(rest).within(_POWER)}", _PRODUCT)
         if isinstance(term, sp.Mul) or (isinstance(term, sp.Pow) and term.exp.is_Number and term.exp < 0):
             return self._product(sp.Mul.make_args(term))
         if isinstance(term, sp.Pow):

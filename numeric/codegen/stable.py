@@ -143,7 +143,8 @@ def _less(function: Any, value: sp.Expr) -> sp.Expr | None:
         case sp.tanh(args=(u,)) if value in (1, -1):
             return -2 * value / (1 + sp.exp(2 * value * u))
         case sp.Pow(base=sp.tanh(args=(u,)), exp=2) if value == 1:
-            return -1 / sp.cosh(u) ** 2
+            tail = sp.exp(-2 * sp.Abs(u, evaluate=False), evaluate=False)
+            return -4 * tail / (1 + tail) ** 2
         case sp.atan(args=(u,)) if (side := 2 * value / sp.pi) in (1, -1):
             return -side * sp.atan2(1, side * u, evaluate=False)
         case sp.Pow(base=sp.Add(args=parts), exp=-1) if 1 / value in parts:  # 1 less a logistic curve

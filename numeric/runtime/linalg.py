@@ -13,7 +13,7 @@ import numpy as np
 
 from numeric.runtime.arrays import as_real_array
 from numeric.runtime.kernel import kernel
-from numeric.runtime.matrices import dense
+from numeric.runtime.matrices import dense, plain
 from numeric.runtime.vocabulary import Array, Real, equal, rough_total, total, where
 
 AS_TYPED = 1e-6  # the asymmetry that storing a covariance in single precision can leave
@@ -142,9 +142,7 @@ def _cholesky(a: Any, tolerance: float) -> Cholesky:
         from scipy.linalg import lapack
 
         upper, failed = lapack.dpotrf(a.T, clean=0)
-        lower, pivots = upper.T, upper.diagonal()
-        sound = not failed and (pivots * pivots > a.diagonal() * (len(a) * 2.0**-52)).all()
-        outcome = 2 * float(np.log(pivots).sum()) if sound else dense.INDEFINITE
+        lower, outcome = upper.T, plain.INDEFINITE if failed else plain.log_determinant(a, upper.diagonal())
     return Cholesky(lower, outcome)
 
 
@@ -185,7 +183,7 @@ def invertible(a: Any, name: str) -> None:
 
 
 def refuse(a: Any, name: str, outcome: float) -> NoReturn:
-    fault = "not symmetric" if outcome == dense.ASYMMETRIC else "singular or indefinite"
+    fault = "not symmetric" if outcome == plain.ASYMMETRIC else "singular or indefinite"
     fault = fault if np.isfinite(a).all() else "not finite"
     raise ValueError(f"{name} must be symmetric and positive definite, and it is {fault}")
 

@@ -6,6 +6,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from numeric.runtime import linalg as la
 
+pytestmark = pytest.mark.usefixtures("both_ways")
+
 rng = np.random.default_rng(0)
 ORDERS = [0, 1, 3, 4, 7, 8, 9, 12, 16, 23, 24, 25, 49, 200]
 

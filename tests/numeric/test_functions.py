@@ -10,6 +10,8 @@ from scipy.spatial.distance import cdist
 
 import numeric
 
+pytestmark = pytest.mark.usefixtures("both_ways")
+
 nan, inf = math.nan, math.inf
 rng = np.random.default_rng(0)
 HALVES, MIXING = [0.5, 0.5], [[0.9, 0.1], [0.5, 0.5]]

@@ -176,7 +176,7 @@ class Fast(Number):
             # |last| <= |first| + |sum|, and formulas are printed so that `first` is often hoisted.
             relative, absolute = last.relative, _scaled(first.relative + last.relative, first._size, absolute)
         else:
-            relative, absolute = ZERO, self._error + other._error
+            relative, absolute = ZERO, graph.add_fused(self._error, other._error)
         anchored = bool(self.value.known or other.value.known)
         fragile = (self.fragile or other.fragile) and not anchored
         return type(self)(

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import Any
 
@@ -28,10 +28,14 @@ _MOST_PARTS, _CONSTANT_SHARE = 16, 0.02  # of an error that is checked part by p
 class Screened(Fast):
     reach: float = math.inf  # unless it is 0, its size lies between 2**-reach and 2**reach
     is_sum: bool = False  # whether its reach goes down to its last bit
+    multiple: tuple[float, Screened] | None = None  # the constant and the factor whose product it is
 
-    @classmethod
-    def _from(cls, plain: Fast, **known: Any) -> Screened:
-        return cls(*(getattr(plain, name) for name in _FIELDS), **known)
+    @property
+    def _error(self) -> Node:
+        if self.multiple is None:
+            return super()._error
+        constant, factor = self.multiple  # whose own error other multiples share
+        return (factor.relative + 2) * factor._size * abs(constant)
 
     @cached_property
     def _ranged(self) -> Screened:
@@ -74,6 +78,7 @@ class Screened(Fast):
             doubt=a.doubt | b.doubt,
             nonnegative=self is other or (a.nonnegative and b.nonnegative),
             reach=a.reach + b.reach,
+            multiple=(a.value.known, b) if a.value.known and a.relative in (ZERO, ONE) else None,
         )
 
     def _reciprocal(self) -> Fast:
@@ -115,10 +120,11 @@ class Screened(Fast):
 
     def outlined(self, function: Callable[[Fast], Fast]) -> Fast:
         """The steps of a special function are not shared."""
-        return self._from(function(Fast(*(getattr(self, name) for name in _FIELDS))))
+        return _as(Screened, function(_as(Fast, self)))
 
 
-_FIELDS = [field.name for field in fields(Fast)]
+def _as(kind: type[Fast], x: Fast) -> Fast:
+    return kind(x.value, x.relative, x.absolute, x.doubt, x.fragile, x.nonnegative)
 
 
 def _parts(error: Node) -> tuple[float, list[Node]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,11 +14,13 @@ from numba.extending import intrinsic
 
 from numeric.runtime.calls.callables import Function, planned
 from numeric.runtime.calls.machine import WORD, address_of, c_function, subroutine, words
-from numeric.runtime.calls.plans import Plan, Stage
+from numeric.runtime.calls.plans import Answer, Plan, Stage
 from numeric.runtime.calls.threads import DONE, NO_MEMORY
+from numeric.runtime.loops import early
 from numeric.runtime.simd import DOUBLE, words_from
 
 _allocate, _free = c_function("malloc", WORD, WORD), c_function("free", types.void, WORD)
+_MOST_AT_FIRST = 2**12  # numbers in an argument
 _KINDS: dict[str, Any] = {"d": types.float64, np.dtype(np.int64).char: types.int64}
 
 
@@ -36,15 +39,20 @@ class Part(NamedTuple):
     room: int
 
 
-def routine(job: Callable[..., Job]) -> Callable[[Callable[..., None]], Function]:
+def routine(
+    job: Callable[..., Job], at_first: Callable[..., Any] | None = None
+) -> Callable[[Callable[..., None]], Function]:
     """Declare a loop, with a function that says from the shapes of its arguments what it makes.
 
     The loop takes the arguments as doubles and contiguous arrays, then an array to fill for each result,
     then a `Part`. A float result is an array of one entry.
+
+    The first few small calls are not worth compiling for. They go to `at_first`, which returns the results,
+    or else to the loop as plain Python.
     """
 
     def declare(loop: Callable[..., None]) -> Function:
-        body = subroutine(loop)
+        body, calls = subroutine(loop), count(1)
 
         @cache
         def compiled(*kinds: tuple[str, int | None]) -> int:
@@ -58,6 +66,9 @@ def routine(job: Callable[..., Job]) -> Callable[[Callable[..., None]], Function
                     for a, v in zip(args, views, strict=True)
                 ]
             results, work, parts, room = job(*map(np.shape, args))
+            if next(calls) <= early.CALLS and max(map(np.size, args)) <= _MOST_AT_FIRST:
+                with np.errstate(all="ignore"):
+                    return Answer(at_first(*args) if at_first else _uncompiled(loop, args, results, parts))
             kinds = [("d", None) if view is None else (view.dtype.char, view.ndim) for view in views]
             task = compiled(*kinds, *(("d", len(shape)) for shape in results))
             return Plan(views, results, [Stage(task, parts, work)], extra=[8 * room])
@@ -65,6 +76,13 @@ def routine(job: Callable[..., Job]) -> Callable[[Callable[..., None]], Function
         return planned(loop.__code__.co_varnames, plan)
 
     return declare
+
+
+def _uncompiled(loop: Callable[..., None], args: Sequence[Any], shapes: Sequence[Any], parts: int) -> Any:
+    arrays = [np.empty(shape or 1) for shape in shapes]
+    loop(*args, *arrays, Part(0, parts, 0))
+    results = tuple(array if shape else array.item() for array, shape in zip(arrays, shapes, strict=True))
+    return results if len(results) > 1 else results[0]
 
 
 @intrinsic

@@ -13,6 +13,8 @@ from typing import Any
 from numeric.runtime.arrays import Floats
 from numeric.runtime.calls.machine import doubles, subroutine
 from numeric.runtime.calls.routines import Job, Part, routine, start_of
+from numeric.runtime.matrices import plain
+from numeric.runtime.matrices.plain import ASYMMETRIC, INDEFINITE
 from numeric.runtime.matrices.vectors import (
     ROW,
     WIDTH,
@@ -27,7 +29,6 @@ from numeric.runtime.matrices.vectors import (
 )
 from numeric.runtime.simd import LANES
 
-ASYMMETRIC, INDEFINITE = math.inf, -math.inf  # in place of a log-determinant
 _DEPTH = 96  # rows of a panel in XᵀX
 _PER_PRODUCT = 0.16 / LANES  # nanoseconds
 
@@ -81,7 +82,9 @@ def asymmetry(a: Floats, tolerance: float, roots: int) -> float:
     return 0.0 if sound else ASYMMETRIC
 
 
-@routine(lambda a, *_: Job([a, ()], a[0] ** 2 * (1 + a[0] * _PER_PRODUCT / 6), room=_panel(a[0])))
+@routine(
+    lambda a, *_: Job([a, ()], a[0] ** 2 * (1 + a[0] * _PER_PRODUCT / 6), room=_panel(a[0])), plain.cholesky
+)
 def cholesky(
     a: Floats, tolerance: float, factorise: float, lower: Floats, outcome: Floats, part: Part
 ) -> None:
@@ -114,7 +117,7 @@ def _solving(rows: tuple[int, ...], result: tuple[int, ...]) -> Job:
     return Job([result], count * (1 + n * (0.4 + n * _PER_PRODUCT / 2)), -(-count // WIDTH), _panel(n))
 
 
-@routine(lambda lower, x, centre: _solving(x, x[:1]))
+@routine(lambda lower, x, centre: _solving(x, x[:1]), plain.distances)
 def distances(lower: Floats, x: Floats, centre: Floats, out: Floats, part: Part) -> None:
     """|L⁻¹(row - centre)|² for each row of x. An empty centre stands for 0."""
     n, sound = len(lower), True
@@ -136,7 +139,7 @@ def distances(lower: Floats, x: Floats, centre: Floats, out: Floats, part: Part)
             out[i] = math.inf
 
 
-@routine(lambda lower, x: _solving(x, x[::-1]))
+@routine(lambda lower, x: _solving(x, x[::-1]), plain.whitened)
 def whitened(lower: Floats, x: Floats, out: Floats, part: Part) -> None:
     """L⁻¹ xᵀ."""
     count, n = x.shape
@@ -148,7 +151,7 @@ def whitened(lower: Floats, x: Floats, out: Floats, part: Part) -> None:
                 store(start_of(out) + 8 * (j * count + first + lane), z, count - first - lane)
 
 
-@routine(lambda lower, b: Job([b], b[0] ** 2 * 0.1))
+@routine(lambda lower, b: Job([b], b[0] ** 2 * 0.1), plain.solved)
 def solved(lower: Floats, b: Floats, out: Floats, _: Part) -> None:
     """(L Lᵀ)⁻¹ b."""
     for j in range(len(b)):
@@ -177,7 +180,7 @@ def _scattering(x: tuple[int, ...], centre: tuple[int, ...]) -> Job:
     return Job([(shares, padded, padded)], work, shares * _groups(padded, shares), room)
 
 
-@routine(_scattering)
+@routine(_scattering, plain.products)
 def products(x: Floats, centre: Floats, out: Floats, part: Part) -> None:
     """The upper triangle of -Σ v vᵀ over each share of the rows, where v is (row - centre, 1, 0, ...)."""
     (count, n), (shares, padded, _) = x.shape, out.shape
@@ -216,7 +219,7 @@ def products(x: Floats, centre: Floats, out: Floats, part: Part) -> None:
                         _one_vector(c, 8 * padded, a, 8, ROW, LANES, b, depth, 1.0)
 
 
-@routine(lambda sums, x, recentre: Job([x[1:] * 2], room=x[1]))
+@routine(lambda sums, x, recentre: Job([x[1:] * 2], room=x[1]), plain.merged)
 def merged(sums: Floats, x: Floats, recentre: float, out: Floats, part: Part) -> None:
     """Σ (row - centre)(row - centre)ᵀ from its `products`, with the centre moved to the mean if asked."""
     (count, n), (shares, padded, _), excess = x.shape, sums.shape, doubles(part.room)
@@ -237,7 +240,10 @@ def merged(sums: Floats, x: Floats, recentre: float, out: Floats, part: Part) ->
             store(start_of(out) + 8 * (i * n + j), mirrored, i - j)
 
 
-@routine(lambda transposed, steps, v: Job([v], v[0] ** 2 * 5, room=2 * (v[0] + WIDTH) * (v[0] + 1)))
+@routine(
+    lambda transposed, steps, v: Job([v], v[0] ** 2 * 5, room=2 * (v[0] + WIDTH) * (v[0] + 1)),
+    plain.power_applied,
+)
 def power_applied(transposed: Floats, steps: float, v: Floats, out: Floats, part: Part) -> None:
     """Aⁿ v for a small A, which is squared while that is cheaper than applying it again and again."""
     n, left = len(v), int(steps)
