@@ -61,7 +61,7 @@ class _Search:
         for file in files:
             real = Path(os.path.realpath(file))
             settings = self.settings_in(real.parent)
-            if not _is_excluded(real, settings):
+            if not is_excluded(real, settings):
                 self.files.setdefault(real, (file, settings))
 
     def walk(self, top: Path) -> Iterator[Path]:
@@ -88,7 +88,7 @@ class _Search:
 def _is_skipped(folder: Path, settings: Settings) -> bool:
     is_environment = os.path.exists(folder / "pyvenv.cfg") or os.path.exists(folder / "conda-meta")
     is_named = folder.name[0] == "." or folder.name in _SKIPPED_FOLDERS
-    return is_named or is_environment or _is_excluded(folder.resolve(), settings)
+    return is_named or is_environment or is_excluded(folder.resolve(), settings)
 
 
 def _is_generated(file: Path) -> bool:
@@ -106,7 +106,7 @@ def _is_generated(file: Path) -> bool:
         return False
 
 
-def _is_excluded(real: Path, settings: Settings) -> bool:
+def is_excluded(real: Path, settings: Settings) -> bool:
     if not settings.exclude or not real.is_relative_to(settings.root):
         return False
     inner = real.relative_to(settings.root)
