@@ -13,7 +13,7 @@ from derivations.workers import Cancellation, cores
 from lemmata.documents import DocumentError, Finding, Problem, check
 from lemmata.documents.cache import Cache, Scratch, default_folder
 from lemmata.documents.findings import UNCHECKED
-from lemmata.documents.formats.finding_files import _is_excluded
+from lemmata.documents.formats.finding_files import is_excluded
 from lemmata.documents.formats.loading import LATEX, Document, Placed, comment_for, load, parent_of
 from lemmata.documents.formats.settings import Settings, settings_for
 from lemmata.documents.formats.text import MAX_FILE_BYTES, with_plain_newlines
@@ -72,7 +72,7 @@ class Engine:
 
     def _loaded(self, path: Path, text: str, store: Cache) -> Document:
         real, settings = path.resolve(), settings_for(path)
-        if _is_excluded(real, settings):
+        if is_excluded(real, settings):
             return Document(settings)
         if len(text) > MAX_FILE_BYTES:
             raise DocumentError(f"it is larger than the limit of {MAX_FILE_BYTES // 10**6} MB")
