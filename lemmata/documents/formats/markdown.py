@@ -43,7 +43,7 @@ _LABEL_AFTER = re.compile(
     r"[ \t]*(?:\(([\w:.-]+)\)[ \t]*$|\{#([\w:.-]+)[^{}\n]*\})|\s*:eqlabel:`([^`\n]+)`", re.M
 )
 # Authors escape what Markdown would take for its own, and the renderer gets the plain character.
-_ESCAPE = re.compile(r"\\\\\\\\?(?![A-Za-z])|\\\\([,;!])|\\\\|\\([_*<>])|\(\\?#(eq:[\w:/.-]+)\)")
+_ESCAPE = re.compile(r"\\\\\\\\?(?![A-Za-z])|\\\\([,;!])|\\\\|\\([_*])|\(\\?#(eq:[\w:/.-]+)\)")
 _ESCAPED_BRACE = re.compile(r"\\\\\\\\|\\(\\[{}])")
 _ESCAPED_BACKSLASH = re.compile(r"\\(\\[A-Za-z{}|])")
 

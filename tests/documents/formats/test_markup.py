@@ -83,7 +83,7 @@ def test_cached_pieces_give_the_same_document(tmp_path):
 @pytest.mark.parametrize(
     "name, page, wanted",
     [
-        ("a.md", r"$x\_1 \* y &lt; 2$", ["x_1*y<2"]),
+        ("a.md", r"$x\_1 \* y \> &lt; 2$", [r"x_1*y\><2"]),
         ("a.md", r"$$\\{a\\} \\\\ b$$", [r"\{a\}\\b"]),
         ("a.md", r"$$a \\{b} \\_c$$", [r"a\\{b}\\_c"]),
         ("a.md", r"\\(\\alpha\\)", [r"\alpha"]),
