@@ -115,6 +115,3 @@ def is_excluded(real: Path, settings: Settings) -> bool:
         for each in (inner, *inner.parents[:-1])
         for pattern in settings.exclude
     )
-
-
-_is_excluded = is_excluded  # the name that the language server imports
