@@ -54,6 +54,8 @@ def lambdify(
         raise ValueError('origin must be 0 or 1, and batch "first" or "last"')
     args = args.replace(",", " ").split() if isinstance(args, str) else args
     args = _as_symbols(args if _is_group(args) else [args])
+    if len(set(leaves(args))) < len(leaves(args)):
+        raise CompileError("an argument is listed twice")
     expr = _as_expressions(expr)
     options = {"modules": modules, "printer": printer, "use_imps": use_imps, "dummify": dummify, "cse": cse}
 

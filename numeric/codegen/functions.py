@@ -170,6 +170,12 @@ def _beta_tail(name: str, mirrored: str, a: sp.Expr, b: sp.Expr, x: sp.Expr) -> 
     )
 
 
+def _falling(x: sp.Expr, k: sp.Expr) -> sp.Expr:
+    """With k < 0 it is a reciprocal, which keeps clear of the poles of k!."""
+    backwards = 1 / (sp.binomial(x - k, -k) * sp.factorial(-k))
+    return sp.Piecewise((backwards, k < 0), (sp.binomial(x, k) * sp.factorial(k), True))
+
+
 def _hypergeometric(above: sp.Tuple, below: sp.Tuple, z: sp.Expr) -> sp.Expr | None:
     name = f"hyp{len(above)}f{len(below)}"
     return _scipy(name, *above, *below, z) if name in _COMPOSED else None
@@ -187,7 +193,7 @@ _SPELLINGS: dict[Any, Callable[..., Any]] = {
     sp.sech: lambda x: 1 / sp.cosh(x),
     sp.csch: lambda x: 1 / sp.sinh(x),
     sp.atanh: lambda x: (Log1p(x) - Log1p(-x)) / 2,
-    sp.asin: lambda x: sp.atan(x / sp.sqrt((1 - x) * (1 + x)), evaluate=False),
+    sp.asin: lambda x: sp.atan2(x, sp.sqrt((1 - x) * (1 + x)), evaluate=False),
     sp.acos: lambda x: 2 * sp.atan(sp.sqrt(1 - x) / sp.sqrt(1 + x), evaluate=False),
     sp.acosh: lambda x: Log1p(x - 1 + sp.sqrt(x - 1) * sp.sqrt(x + 1)),
     sp.acot: lambda x: sp.atan(1 / x),
@@ -214,8 +220,8 @@ _SPELLINGS: dict[Any, Callable[..., Any]] = {
     sp.erfinv: _inverse_erf,
     sp.LambertW: lambda x, branch=0: _LambertW(x) if branch == 0 else None,
     sp.beta: lambda a, b: _Gamma(a) * _Gamma(b) / _Gamma(a + b),
-    sp.RisingFactorial: lambda x, k: sp.binomial(x + k - 1, k) * sp.factorial(k),
-    sp.FallingFactorial: lambda x, k: sp.binomial(x, k) * sp.factorial(k),
+    sp.RisingFactorial: lambda x, k: _falling(x + k - 1, k),
+    sp.FallingFactorial: _falling,
     sp.harmonic: lambda n, order=1: sp.polygamma(0, n + 1) + sp.EulerGamma if order == 1 else None,
     sp.lowergamma: lambda a, x: _Gamma(a) * _scipy("gammainc", a, x),
     sp.uppergamma: lambda a, x: _Gamma(a) * _scipy("gammaincc", a, x),

@@ -301,11 +301,9 @@ class _Definition:
         ):
             value += ".copy()"  # or it would be a view of the caller's array
         axes = tuple(axis for axis, length in enumerate(result.shape, -2) if length == 1)
-        return (
-            f"np.expand_dims({value}, {axes}) if {self.as_columns} else {value}"
-            if axes and self.columns
-            else value
-        )
+        if axes and self.columns:
+            return f"np.expand_dims({value}, {axes}) if {self.as_columns} else {value}"
+        return f"np.expand_dims({value}, {axes})" if axes and self.batch_last else value
 
     def _checks(self) -> list[str]:
         """Lines that turn the arguments into arrays of the right shapes, and read the sizes from them."""

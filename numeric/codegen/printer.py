@@ -224,6 +224,8 @@ class Printer:
             cases += [] if condition is sp.true else [self.condition(condition)]
             self._guarded = True
             cases.append(self.code(value))
+            if condition is sp.true:
+                break
         self._guarded = outside
         return call("where", *cases, *[Code("nan")] * (len(cases) % 2 == 0))
 

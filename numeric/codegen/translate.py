@@ -27,16 +27,7 @@ from numeric.codegen.terms import Element, Infinity, MatrixFunction, Member, Var
 _BINDERS = {sp.Sum: ours.SumOver, sp.Product: ours.ProductOver}
 _MATRIX_FUNCTIONS = {sp.exp: "expm", sp.log: "logm", sp.sin: "sinm", sp.cos: "cosm"}
 _KEPT_ASSUMPTIONS = ("positive", "negative", "nonnegative", "nonpositive", "integer")
-_UNWORKED = (
-    sp.Integral,
-    sp.Derivative,
-    sp.Limit,
-    sp.Subs,
-    ours.Binder,
-    ours.Call,
-    ours.Deriv,
-    sp.IndexedBase,
-)
+_UNWORKED = (sp.Integral, sp.Derivative, sp.Limit, sp.Subs, ours.Binder, ours.Call, ours.Deriv)
 Ranges = Mapping[sp.Basic, tuple[Any, Any]]
 
 
@@ -44,8 +35,6 @@ class Translator:
     """Call it on each expression; then `variables()` describes the arguments."""
 
     def __init__(self, args: Sequence[Any], expressions: Sequence[sp.Basic], origin: int | None) -> None:
-        if len(set(args)) < len(args):
-            raise CompileError("an argument is listed twice")
         self.namer = Namer()
         self._asked_origin = origin
         self.indexed: dict[sp.Symbol, Any] = {}  # the arrays that are SymPy's, and no terms of ours
@@ -174,6 +163,8 @@ class Translator:
             return self._done[term]
         if isinstance(term, sp.MatrixSymbol):
             return Member(self._declare(term), *map(self, term.shape))
+        if isinstance(term, sp.IndexedBase):
+            raise CompileError(f"cannot compile {term}: an array needs subscripts")
         if isinstance(term, sp.Idx):
             return self(term.label, bound)
         if isinstance(term, sp.Symbol) or (term in self.symbols and not term.free_symbols & set(bound)):
@@ -309,5 +300,9 @@ def _rebuilt(term: Any, parts: list[Any]) -> Any:
         parts = [Infinity(sp.sign(part)) if ours.is_infinite(part) else part for part in parts]
     if isinstance(term, sp.MatrixSlice):
         return sp.MatrixSlice(parts[0], *map(tuple, parts[1:]))
+    if isinstance(term, sp.Piecewise):  # SymPy takes a comparison that it was not let decide for false
+        return sp.Piecewise(*parts, evaluate=False)
     # A requirement such as sigma > 0 must survive the assumption that it holds.
-    return with_children(term, parts, evaluate=not isinstance(term, Relational))
+    return with_children(
+        term, parts, evaluate=not isinstance(term, Relational) or all(x.is_Number for x in parts)
+    )

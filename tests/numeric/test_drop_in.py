@@ -14,7 +14,7 @@ from sympy.utilities.lambdify import implemented_function
 from numeric import CompileError, lambdify
 
 x, y, k, N = sp.symbols("x y k N")
-W, D = sp.IndexedBase("W"), sp.DeferredVector("D")
+W, D, A = sp.IndexedBase("W"), sp.DeferredVector("D"), sp.MatrixSymbol("A", 2, 3)
 GRID = np.arange(1.0, 7).reshape(2, 3)
 SIGNS = np.array([-np.inf, -2, 0, 3, np.inf])
 
@@ -30,8 +30,13 @@ SIGNS = np.array([-np.inf, -2, 0, 3, np.inf])
         ([(x, y)], sp.Matrix([[x, y, x * y]]), None, [GRID], "numeric"),
         ((x, y), sp.Array([[[x, y]], [[y, x * y]]]), None, [1, 2], "numeric"),
         (x, sp.Piecewise((1, sp.Eq(x, sp.oo)), (2, x > -sp.oo), (3, True)), None, [SIGNS], "numeric"),
+        (x, sp.real_root(x, 3), None, [SIGNS[1:4]], "numeric"),
+        (x, sp.acsc(x), None, [np.array([-1.0, 1, 2])], "numeric"),
+        ((x, k), [sp.rf(x, k), sp.ff(x, k)], None, [4.5, np.array([-2, -0.5, 0, 3])], "numeric"),
         (x, x * sp.conjugate(x) + sp.im(x), None, [1 + 2j], "numeric"),
         ([(x, y)], [sp.sqrt(x), abs(y)], None, [np.array([-1, 1j])], "numeric"),
+        (A, A[:, 1], None, [GRID], "numeric"),
+        (W, W, None, [GRID], "sympy"),
         (W, W[-1], None, [GRID[0]], "sympy"),
         (x, sp.exp(sp.I * x), None, [GRID], "sympy"),
         (x, sp.Integral(sp.exp(-(y**4)), (y, 0, x)), None, [1], "sympy"),
