@@ -15,6 +15,7 @@ import numeric
 from benchmarks.numeric_accuracy import print_accuracy
 from benchmarks.numeric_cases import NAMES
 from benchmarks.numeric_speed import print_cases, print_functions, print_start_up, print_totals, timings
+from numeric.runtime.loops import early
 
 _HEADLINES = ("normal_pdf", "normal_logpdf", "beta_logpdf")
 
@@ -25,9 +26,10 @@ def main() -> None:
     )
     parser.add_argument("functions", nargs="*", help="run the functions whose names contain one of these")
     parser.add_argument("--quick", action="store_true", help="fewer sizes and fewer points")
-    parser.add_argument("--summary", action="store_true", help="the tables of docs/performance.md")
+    parser.add_argument("--summary", action="store_true", help="the tables of docs/numeric-performance.md")
     parser.add_argument("--only", choices=["speed", "accuracy"])
     options = parser.parse_args()
+    early.CALLS = 0  # these tables are of the compiled code
     names = [name for name in NAMES if any(part in name for part in options.functions or [""])]
     if not names:
         parser.error(f"no function matches; choose from {', '.join(NAMES)}")

@@ -47,6 +47,7 @@ SIGNS = np.array([-np.inf, -2, 0, 3, np.inf])
     ],
     ids=lambda part: str(part) if isinstance(part, sp.Basic) else "",
 )
+@pytest.mark.filterwarnings("ignore:invalid value")  # in a branch that SymPy computes and drops
 def test_the_same_as_sympy(args, expr, modules, values, backend):
     f = lambdify(args, expr, modules)
     found, expected = (np.array(g(*values), complex) for g in (f, sp.lambdify(args, expr, modules)))

@@ -118,7 +118,7 @@ class Screened(Fast):
         share = limit * (1 - _CONSTANT_SHARE) / 2 ** (len(parts) - 1).bit_length()
         return reduce(Node.__and__, (part <= share for part in parts), TRUE)
 
-    def outlined(self, function: Callable[[Fast], Fast]) -> Fast:
+    def outlined(self, function: Callable[[Any], Any]) -> Any:
         """The steps of a special function are not shared."""
         return _as(Screened, function(_as(Fast, self)))
 

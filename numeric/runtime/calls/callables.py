@@ -117,7 +117,7 @@ def planned(
                 key.append((arg.dtype.num, arg.dtype.byteorder, arg.shape, arg.strides))
             elif isinstance(arg, _SCALARS):
                 if not isinstance(arg, float) and abs(float(arg)) >= LARGEST_WHOLE:
-                    return refined(args, function(*(float(x) if x is arg else x for x in args)))
+                    return refined(args, fallback(*(float(x) if x is arg else x for x in args)))
                 key.append(type(arg))
             else:
                 return function(*map(_readable, args, names))
@@ -133,7 +133,7 @@ def planned(
         recent[:] = entry, *recent[: _RECENT_PLANS - 1]
         return function(*args)
 
-    function = Function(fallback, recent)
+    function: Function = Function(fallback, recent)
     return function
 
 

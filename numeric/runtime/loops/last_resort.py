@@ -44,7 +44,7 @@ def at_integers(formula: Formula, args: Sequence[Any], results: Any) -> Any:
     point = [np.asarray(arg).item() for arg in args if not np.ndim(arg)]
     if len(point) < len(args) or all(x == float(x) or x != x for x in point):
         return results
-    values = [settled(formula.function, place, point) for place in range(np.size(results))]
+    values: Any = [settled(formula.function, place, point) for place in range(np.size(results))]
     if None in values or np.isnan(results).any():
         return results
     return np.reshape(values, formula.stack) if formula.stack else tuple(values) if values[1:] else values[0]

@@ -23,7 +23,7 @@ def cholesky(a: Floats, tolerance: float, _: float) -> tuple[Floats, float]:
     if fault := asymmetry(a, tolerance):
         return a, fault
     try:
-        lower = np.linalg.cholesky(a)
+        lower: Any = np.linalg.cholesky(a)
     except np.linalg.LinAlgError:
         return a, INDEFINITE
     return lower, log_determinant(a, lower.diagonal())
