@@ -6,7 +6,6 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from lemmata.documents.formats.loading import project_macros
 from lemmata.documents.formats.settings import settings_for
 from lemmata.documents.formats.tex.formulas import written_out
 from lemmata.documents.formats.tex.macros import Macro, MacroError
@@ -19,7 +18,11 @@ __all__ = ["Macro", "MacroError", "expand", "macros_near"]
 def macros_near(path: str | os.PathLike[str] = ".") -> dict[str, Macro]:
     """The `macros` and `macro-files` of the nearest settings. Raises `DocumentError` if those are wrong."""
     settings = settings_for(Path(path))
-    return project_macros(settings).defined if settings.macros or settings.macro_files else {}
+    if not settings.macros and not settings.macro_files:
+        return {}
+    from lemmata.documents.formats.loading import project_macros  # most callers never need the readers
+
+    return project_macros(settings).defined
 
 
 def expand(formula: str, macros: Mapping[str, Macro]) -> Excerpt:
