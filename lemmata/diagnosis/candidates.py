@@ -17,7 +17,7 @@ _MOST_NUMBERS = 6
 
 def domains(claim: t.Claim, model: t.Model) -> list[Any]:
     """What the functions and laws in a claim ask of their arguments, and the supports of its densities."""
-    whole = _whole(claim, model)
+    whole = sp.Tuple(model.unfold(claim.lhs), model.unfold(claim.rhs))  # as written: exp(log x) is not x
     found = [fact for node in t.subterms(whole) for fact in (*_asked_by(node), *_supports_in(node, model))]
     if t.contains(whole, t.Density):
         found += [fact for fact in model.implied_facts if fact.is_Relational or isinstance(fact, t.Every)]
@@ -60,7 +60,7 @@ def denominators(claim: t.Claim, model: t.Model) -> list[Any]:
 
 
 def tidied(facts: Sequence[Any], model: t.Model) -> tuple[Any, ...]:
-    """Without the facts that follow from the rest, or the factors that the givens make positive."""
+    """Without the facts that follow from the rest, or the factors and bars that are known to do nothing."""
     context, kept = Context.of(model), list(dict.fromkeys(facts))
     for k, fact in enumerate(kept):
         if isinstance(fact, t.Order | sp.Ne) and fact.rhs == 0 and not t.is_matrix(fact.lhs):
@@ -71,8 +71,14 @@ def tidied(facts: Sequence[Any], model: t.Model) -> tuple[Any, ...]:
             kept[k] = fact if rest.is_number else _sign(rest, fact.rel_op)
     kept = list(dict.fromkeys(kept))
     for fact in kept[::-1]:
-        if context.assuming(*(each for each in kept if each != fact)).holds(fact):
+        others = context.assuming(*(each for each in kept if each != fact))
+        if others.holds(fact):
             kept.remove(fact)
+        elif isinstance(fact, t.Order) and not t.is_matrix(fact.lhs):
+            sizes = {x: x.args[0] for x in fact.atoms(sp.Abs) if others.holds(t.compared(x.args[0], ">=", 0))}
+            scale, rest = t.substitute(fact.lhs, sizes).as_coeff_Mul()
+            if scale > 0 and fact.rhs.is_number:
+                kept[kept.index(fact)] = t.compared(rest, fact.rel_op, fact.rhs / scale)
     return tuple(kept)
 
 
@@ -87,8 +93,8 @@ def _asked_by(node: Any) -> Iterator[Any]:
         yield from (_sign(each, ">") for each in node.args)
     elif isinstance(node, sp.factorial):
         yield _sign(node.args[0], ">=")
-    elif node.is_Pow and not node.exp.is_Integer:
-        yield _sign(node.base, ">=" if node.exp.is_positive else ">")
+    elif node.is_Pow and not (exponent := t.evaluated(node.exp)).is_Integer:
+        yield _sign(node.base, ">=" if exponent.is_positive else ">")
     elif isinstance(node, sp.asin | sp.acos | sp.atanh):
         yield t.compared(sp.Abs(node.args[0]), "<" if isinstance(node, sp.atanh) else "<=", 1)
     elif isinstance(node, Law):
@@ -111,6 +117,8 @@ def _suggested_by(node: Any, whole: Any) -> Iterator[Any]:
     if node.is_Pow and node.exp.is_negative:
         for factor in sp.Mul.make_args(node.base):
             yield from (_sign(factor.as_base_exp()[0], sign) for sign in "><")
+            if (base := factor.as_base_exp()[0]).is_Add and 1 in base.args:  # the sum of a power series
+                yield t.compared(sp.Abs(base - 1), "<", 1)
     elif isinstance(node, t.SumOver | t.LimitOf):
         powers = (x for x in t.subterms(node.body) if x.is_Pow and x.exp.has(node.variable))
         bases = [x.base ** x.exp.coeff(node.variable) for x in powers if x.base != -1]
@@ -124,7 +132,7 @@ def _suggested_by(node: Any, whole: Any) -> Iterator[Any]:
 
 def _sign(term: Any, relation: str) -> Any:
     """`term relation 0`, as a book would put it: ν > 2 and not ν - 2 > 0."""
-    if t.is_matrix(term) or term.is_number:
+    if t.is_matrix(term) or (term := t.evaluated(term)).is_number:
         return sp.true
     term = sp.Mul(*(each for each in sp.Mul.make_args(term) if not (each.is_number and each.is_positive)))
     if term.is_Pow and term.exp == -1:

@@ -144,7 +144,9 @@ class _Table:
         """Few facts that exclude every gap, and as little else as they can."""
         useful = [fact for fact, gaps in self.excludes.items() if gaps]
         needed = [fact for fact in useful if fact in self.needed]
-        chosen = [fact for fact in needed if self.losses[fact] < 1]
+        if self.diverges:  # ab ≥ 0 gives √(ab) a value, but lets b be anything if a is 0
+            useful = [x for x in useful if not (x in needed and isinstance(x, sp.Ge) and x.lhs.is_Mul)]
+        chosen = [fact for fact in needed if self.losses[fact] < 1 and not self.diverges]
         if not self.diverges and len(set().union(*(self.excludes[fact] for fact in needed))) == self.gaps:
             useful = needed  # a book says x > 0 for Γ(x), although most negative x would do
         kept, left = len(chosen), set(range(self.gaps)).difference(*(self.excludes[x] for x in chosen))

@@ -174,7 +174,8 @@ def _mul(term: sp.Basic, scope: Scope) -> Value | Matrix:
         return mul(*values)
     if Matrix not in kinds and _has_weight(term):
         return g.weighted(*map(_finite, values))
-    result, has_log = product(values), any(isinstance(arg, sp.log) for arg in term.args)
+    result: Value = product(values)
+    has_log = any(isinstance(arg, sp.log) for arg in term.args)
     if (
         has_log
         and g.failed(result)

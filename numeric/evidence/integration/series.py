@@ -133,12 +133,17 @@ def oscillating(function: Callable[[arb], arb], chart: Chart, half_period: arb) 
         ends = sorted((start + k * step, start + (k + 1) * step), key=arb.mid)
         return Quadrature(function, Chart(*ends), 14, thorough=False).integral()
 
+    def height(k: int) -> arb:
+        return sum(abs(function(start + step * (k + j / 3))) for j in range(3))
+
+    near, distant = height(10**4), height(10**8)
+    if distant > 0.8 * near > 0.1 * height(8):
+        raise Divergent("an integral swings ever on")
     lobes = [lobe(k) for k in range(36 if work.careful else 28)]
     size = max(abs(each).abs_upper() for each in lobes)
     far = [lobe(k) for k in (10**4, 10**4 + 1, 10**8)]
     if not (abs(far[2]) < 0.01 * size and abs(far[0] + far[1]) <= 0.01 * abs(far[0]) + 1e-14 * size):
         raise Unevaluable("an oscillating integral does not settle")
-    near, distant = (sum(abs(function(start + step * (k + j / 3))) for j in range(3)) for k in (10**4, 10**8))
     if distant * 10**4 > near / 2:
         work.methods.add(CONDITIONAL)
     sums = list(accumulate(lobes))[8:]

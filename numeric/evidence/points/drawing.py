@@ -37,7 +37,7 @@ class Style:
     numbers: str = "tame"  # or "huge", "tiny", "wide", "mixed", "round" or "written"
     sign: int = 0  # 0 for either
     dominant: bool = False  # whether a square matrix has a heavy diagonal, and so a positive determinant
-    level: bool = False  # whether the members of a family are all the same
+    level: bool = False  # whether the members of a family are all the same, and each square matrix a unit one
     many: tuple[Any, int] | None = None  # a made-up variable that has more values than usual, and how many
     written_out: tuple[Any, int] | None = None  # the size of a huge sample, and how many draws stand for it
 

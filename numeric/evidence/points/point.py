@@ -16,7 +16,7 @@ from numeric.evidence.points.setting import Bound, Setting
 from numeric.evidence.values import graph as g
 from numeric.evidence.values.graph import Node, Value
 from numeric.evidence.values.matrices import MAX_ROWS, Matrix, as_matrix, as_scalar, entries_of, shaped_like
-from numeric.evidence.values.scalars import ZERO, Number
+from numeric.evidence.values.scalars import ONE, ZERO, Number
 from numeric.evidence.values.work import MAX_LENGTH, NoValue, Undefined, Unevaluable, work
 
 Meaning = Callable[[Any, "Scope"], Any]
@@ -143,6 +143,9 @@ class Point(Drawing):
         if self.style.level and (first := cell._replace(indices=(1,) * len(cell.indices))) != cell:
             return self.value(first, shape)
         interval = self.interval(cell)
+        if self.style.level and shape:
+            unit = ONE if interval.holds(ONE) else self.scalar(cell, interval)
+            return Matrix.of(*shape, lambda i, j: unit if i == j or shape[0] != shape[1] else ZERO)
         return self.scalar(cell, interval) if shape is None else self.matrix(cell, interval, shape)
 
     def state(self, cell: Cell, count: int) -> int:

@@ -27,7 +27,7 @@ _BUILDERS |= {"exp": sp.exp, "sin": sp.sin, "tanh": sp.tanh}
 
 def described(point: Point) -> tuple[dict[Any, Any], str]:
     """The formulas of the made-up functions and densities, and the rest of what was made up in words."""
-    setting, formulas, notes = point.setting, {}, []
+    setting, formulas, notes = point.setting, dict[Any, Any](), []
     owners = list(dict.fromkeys(cell._replace(part=()) for cell in point.cells if cell.part))
     tabled = [cell for cell in owners if cell.name in setting.arbitrary - setting.continuous]
     for cell in (each for each in owners if each not in tabled):
@@ -67,7 +67,7 @@ def _density(point: Point, cell: Cell) -> dict[Any, Any]:
     space = Space(Scope(point))
     space.value(cell, None)
     density = space.site_of[cell].density
-    names = {site.value: each.name for each, site in space.site_of.items() if g.is_op(site.value, "variable")}
+    names = {site.axes[0].variable: each.name for each, site in space.site_of.items()}
     given = tuple(name for x, name in names.items() if x.mask & g.mask_of(density) and name != cell.name)
     return {t.Density(cell.name, cell.name, given=given): _formula(density, names)}
 

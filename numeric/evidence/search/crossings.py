@@ -26,7 +26,7 @@ def crossings(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
         cells = [x for x in start.cells if type(point.cells.get(x)) is fmpq and x.part != ("state",)]
         for cell in cells[:8]:
             line = [(value, _gap(_at(bench, point, cell, value))) for value in _spread(point, cell, stop)]
-            for (low, before), (high, after) in pairwise(each for each in line if each[1] is not None):
+            for (low, before), (high, after) in pairwise((x, gap) for x, gap in line if gap is not None):
                 if before * after < 0 and (root := _root(bench, point, cell, (low, high), before, stop)):
                     yield root
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 import sympy as sp
 from flint import fmpq
@@ -15,7 +16,7 @@ from numeric.evidence.points.drawing import Cell, Interval, Style
 from numeric.evidence.points.point import Point
 from numeric.evidence.points.setting import Setting, free_in
 from numeric.evidence.search.counterexamples import described
-from numeric.evidence.search.neighbours import simplified, zeros_along
+from numeric.evidence.search.neighbours import short, simplified, zeros_along
 from numeric.evidence.search.questions import OneSided
 from numeric.evidence.search.trials import Bench, Trial
 from numeric.evidence.values.scalars import ONE, ZERO
@@ -35,28 +36,30 @@ def across_poles(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
     setting = bench.setting
     start = next((each for each in held if each.point.style.numbers == "tame"), held[0])
     point, stop = start.point, work.spent + bench.plan.cheap + 6 * start.cost
-    critical = _critical_terms(setting)
+    critical = _critical_terms(setting, bench.question.claim.relation in ("<", ">", "!="))
     for cell in list(start.numbers)[:8]:
         if point.is_whole(cell):
             continue
         terms = [each for each in critical if cell.name in setting.mentions(each)]
         interval = point.interval(cell)
-        roots = {root for each in terms for root in zeros_along(each, point, cell, stop)}
-        values = _around(sorted(filter(interval.holds, roots)), interval, point.cells[cell])
-        for value in dict.fromkeys(values + _ends(setting, cell, interval)):
+        found = (root for each in terms for root in zeros_along(each, point, cell, stop))
+        roots = {short(root): root for root in found if interval.holds(root)}
+        values = _between(sorted(roots), interval, point.cells[cell]) + _ends(setting, cell, interval)
+        for value in [*(each for each in values if each not in roots), *roots.values()]:
             if work.spent < stop and interval.holds(value):
                 yield bench.run(point.copy({cell: value}), repair=False)
 
 
-def _critical_terms(setting: Setting) -> list[sp.Basic]:
+def _critical_terms(setting: Setting, is_strict: bool) -> list[sp.Basic]:
     """The plain formulas at whose zeros the claim may change its behaviour."""
     found: list[sp.Basic] = []
+    every_factor = setting.has_limits or is_strict  # a zero may then make an exception without being a pole
     for node in setting.nodes:
-        if isinstance(node, sp.Pow) and (setting.has_limits or not (node.exp.is_Integer and node.exp > 0)):
+        if isinstance(node, sp.Pow) and (every_factor or not (node.exp.is_Integer and node.exp > 0)):
             found.append(node.base)
         elif isinstance(node, sp.log | sp.gamma | sp.loggamma):
             found.append(node.args[0])
-        elif isinstance(node, sp.Mul) and setting.has_limits:
+        elif isinstance(node, sp.Mul) and every_factor:
             found += node.args
         if isinstance(node, sp.Pow) and not setting.summed.isdisjoint(free_in(node.exp)):
             found += [node.base - 1, node.base + 1]  # the ratio of a geometric series
@@ -70,22 +73,23 @@ def _critical_terms(setting: Setting) -> list[sp.Basic]:
     return list(dict.fromkeys(each for each in plain if free_in(each) and bound.isdisjoint(free_in(each))))
 
 
-def _around(roots: list[fmpq], interval: Interval, tried: fmpq) -> list[fmpq]:
-    """The roots, and a value in each stretch between them but the one that has been tried."""
+def _between(roots: list[fmpq], interval: Interval, tried: fmpq) -> list[fmpq]:
+    """A value in each stretch between the roots, but for the one that has been tried."""
     if not roots:
         return []
     lower = interval.lower if type(interval.lower) is fmpq else min(roots[0], tried) - 2
     upper = interval.upper if type(interval.upper) is fmpq else max(roots[-1], tried) + 2
     stretches = pairwise([lower, *roots, upper])
-    return [(a + b) / 2 for a, b in stretches if not a < tried < b] + roots
+    return [(a + b) / 2 for a, b in stretches if not a < tried < b]
 
 
 def _ends(setting: Setting, cell: Cell, interval: Interval) -> list[fmpq]:
     """A closed end itself. Close to an open one, only a limit, a sum or an integral can be lost unseen."""
     if not any(cell.name in free_in(fact) for fact in setting.model.facts):
         return []
-    width = ONE if None in interval[:2] else min(ONE, interval.upper - interval.lower)
-    ends = [(interval.lower, interval.open_below, 1), (interval.upper, interval.open_above, -1)]
+    lower, upper = interval[:2]
+    width = ONE if lower is None or upper is None else min(ONE, upper - lower)
+    ends: list[Any] = [(lower, interval.open_below, 1), (upper, interval.open_above, -1)]
     return [
         end + (way * _NEAR * width if is_open else ZERO)
         for end, is_open, way in ends

@@ -19,7 +19,7 @@ from numeric.evidence.search.trials import Bench, Trial
 from numeric.evidence.values.scalars import ONE
 from numeric.evidence.values.work import work
 
-_LARGE, _LARGER = 200, 1000
+_LARGE, _LARGER, _LARGEST = 200, 1000, 20_000
 _MOST_STEPS = 80
 
 
@@ -64,17 +64,18 @@ def _by_rate(bench: Bench, starts: list[Trial]) -> Iterator[Trial]:
             cell = best.point.rng.choice(cells)
             yield (trial := _run(bench, best.point.copy({cell: nudged(best.point, cell, cells)})))
             best = max(best, trial, key=_rate_ratio)
-    if _rate_ratio(best) > 0.5:
-        yield _run(bench, _scaled(best, _LARGER, ONE))
+    for size, least in ((_LARGER, 0.5), (_LARGEST, 0.97)):
+        if _rate_ratio(best) > least:
+            yield _run(bench, _scaled(best, size, ONE), share=4)
 
 
 def _rate_ratio(trial: Trial) -> float:
-    """Of the logarithms of two small sides, which reaches 1 where they cross."""
+    """Of the logarithms of two small sides, less the factor in Mills' ratio. Above 1 they will cross."""
     sides = (trial.comparison.lhs, trial.comparison.rhs) if trial.comparison else ()
     if not sides or not all(type(side) in (fmpq, arb) and 0 < side < 1 for side in sides):
         return 0.0
     lower, higher = sorted(-float(arb(side).log()) for side in sides)
-    return lower / (higher + 1)
+    return lower / max(higher - math.log(4 * math.pi * higher + 1) / 2 + 1 / higher, higher / 2, 1)
 
 
 def _largest_count(trial: Trial) -> fmpq:
@@ -89,7 +90,7 @@ def _scaled(trial: Trial, size: int, share: fmpq) -> Point:
     )
 
 
-def _run(bench: Bench, point: Point) -> Trial:
+def _run(bench: Bench, point: Point, share: int = 1) -> Trial:
     point.style = replace(point.style, numbers="huge")  # so that it is not simulated
-    with work.allowance(bench.plan.patient // 2):
+    with work.allowance(share * bench.plan.patient // 2):
         return bench.run(point, repair=False)

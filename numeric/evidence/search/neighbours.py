@@ -19,7 +19,7 @@ from numeric.evidence.search.trials import Bench, Trial
 from numeric.evidence.values import graph as g
 from numeric.evidence.values.graph import Node, Value
 from numeric.evidence.values.matrices import Matrix, entries_of
-from numeric.evidence.values.scalars import HALF, ONE, ZERO, rounded
+from numeric.evidence.values.scalars import HALF, ONE, ZERO, Number, rounded
 from numeric.evidence.values.work import NoValue, OutOfWork, ShapeClash, work
 
 _CORNERS = (Piecewise, Abs, Max, Min, sign, KroneckerDelta)
@@ -77,7 +77,7 @@ def across_corners(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
     for point, cell in ((each.point, cell) for each in starts for cell in each.cells):
         if cell.part or type(point.cells.get(cell)) is not fmpq or setting.traits[cell.name].size:
             continue
-        roots = sorted({root for term in terms for root in _roots(term, point, cell, stop, switches)})
+        roots = sorted({short(root) for term in terms for root in _roots(term, point, cell, stop, switches)})
         for value in [
             *((a + b) / 2 for a, b in pairwise(roots)),
             *roots,
@@ -91,22 +91,21 @@ def across_corners(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
 
 def _roots(
     term: Basic, point: Point, cell: Cell, stop: int, parts: Callable[[Value, int], list[Value]]
-) -> list[fmpq]:
+) -> list[Number]:
     work.start_afresh()
     with suppress(NoValue, ShapeClash, OutOfWork), work.allowance(stop - work.spent):
         x = g.variable()
         entries = entries_of(Scope(point.copy({cell: x})).value(term))
         found = (switch for entry in entries for switch in parts(entry, x.mask))
-        return [
-            r if type(r) is fmpq else rounded(r)
-            for switch in found
-            for r in solutions(switch, x) or ()
-            if type(r) is not Node
-        ]
+        return [r for switch in found for r in solutions(switch, x) or () if type(r) is not Node]
     return []
 
 
-def zeros_along(term: Basic, point: Point, cell: Cell, stop: int) -> list[fmpq]:
+def short(x: Number) -> fmpq:
+    return x if type(x) is fmpq else rounded(x)
+
+
+def zeros_along(term: Basic, point: Point, cell: Cell, stop: int) -> list[Number]:
     """The values of one number at which a term vanishes, as far as formulas give them."""
     return _roots(term, point, cell, stop, lambda value, _: [value])
 
@@ -169,8 +168,8 @@ def at_extremes(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
             points += [trial.point.copy(extreme | values) for values in supports]
         points += _on_the_ends(trial)
         if bench.setting.calls:  # a made-up bump is highest about 0
-            reals = (cell for cell in trial.numbers if not point.is_whole(cell))
-            points.append(trial.point.copy({x: ZERO for x in reals if trial.point.interval(x).holds(ZERO)}))
+            places = (cell for cell in trial.numbers if not point.is_whole(cell))
+            points.append(trial.point.copy({x: ZERO for x in places if trial.point.interval(x).holds(ZERO)}))
     yield from (trial for trial in map(bench.run, points) if trial.fails or trial.ties or trial.gap)
 
 

@@ -20,7 +20,7 @@ from numeric.evidence.search.tally import TIE, Tally
 from numeric.evidence.search.trials import Bench, Trial
 from numeric.evidence.values import graph as g
 from numeric.evidence.values.graph import Value
-from numeric.evidence.values.matrices import Matrix, as_scalar, entries_of, shaped_like
+from numeric.evidence.values.matrices import Matrix, as_matrix, as_scalar, entries_of, shaped_like
 from numeric.evidence.values.scalars import ZERO, blurred, rational, rounded, simple_fraction
 from numeric.evidence.values.work import MAX_LENGTH, RIGOROUS, NoValue, OutOfWork, ShapeClash, work
 
@@ -140,13 +140,17 @@ def _followed(bench: Bench, best: Trial, cell: Cell, values: Iterable[Value], st
 
 def _ever_larger(bench: Bench, tally: Tally, start: Trial, cell: Cell, stop: int) -> Iterator[Trial]:
     """A count is doubled, and then squared if sums of that length need not be written out."""
-    first = start.point.cells[cell] if start.cost < bench.plan.cheap // 8 else fmpq(1)
+    is_cheap = start.cost < bench.plan.cheap // 8 and not start.point.style.level
+    first = start.point.cells[cell] if is_cheap else fmpq(1)
     sizes = (first * 2**k for k in range(1, 15))
     doubled = [size for size in sizes if 0 < size < MAX_LENGTH and start.point.interval(cell).holds(size)]
     path = list(_followed(bench, start, cell, doubled[:5], stop))
     if not path:
         return
-    has_data = any(each.indices and each not in path[0].cells for each in path[-1].cells)
+    shapes = [
+        [as_matrix(trial.point.cells.get(x)).shape for x in path[0].cells] for trial in (path[0], path[-1])
+    ]
+    has_data = shapes[0] != shapes[1] or any(x.indices and x not in path[0].cells for x in path[-1].cells)
     if len(path) == 5 and not path[-1].fails:
         far = [] if has_data else list(_followed(bench, path[-1], cell, [fmpq(10**5), *_FAR[3:]], stop))
         path += far or _followed(bench, path[-1], cell, doubled[5:], stop)
@@ -156,7 +160,9 @@ def _ever_larger(bench: Bench, tally: Tally, start: Trial, cell: Cell, stop: int
         yield path[-1]
     elif has_data and not start.point.style.level:  # random data would hide a trend
         level = start.point.copy()
-        level.cells = {each: x for each, x in level.cells.items() if not each.indices}
+        level.cells = {
+            each: x for each, x in level.cells.items() if not each.indices and type(x) is not Matrix
+        }
         level.style = replace(level.style, level=True)
         if (trial := bench.run(level)).comparison and not trial.methods & {"made-up laws", "simulation"}:
             yield from _ever_larger(bench, tally, trial, cell, stop + bench.plan.patient // 2)
@@ -170,6 +176,10 @@ def _is_bound_to_cross(path: list[Trial]) -> bool:
     sides = [(each.comparison.lhs, each.comparison.rhs) for each in path[-4:] if each.comparison]
     if len(sides) < 4 or not all(type(side) in (fmpq, arb) for pair in sides for side in pair):
         return False
+    if all(lhs > 0 and rhs > 0 for lhs, rhs in sides):
+        rises = [b - a for a, b in pairwise(arb(x).min(y) / arb(x).max(y) for x, y in sides)]
+        if 0 < rises[0] < rises[1] < rises[2] and rises[2] * rises[0] > 0.95 * rises[1] ** 2:
+            return True  # their ratio grows like a power of the size
     gaps = [abs(arb(lhs - rhs)) for lhs, rhs in sides]
     falls = [a - b for a, b in pairwise(gaps)]
     if not all(fall > 0 for fall in falls):
