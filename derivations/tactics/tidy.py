@@ -153,8 +153,11 @@ def _centred(
     """Sums of squares about a mean or a parameter, which expanding has taken apart."""
     found = []
     for each in dict.fromkeys(sums):
-        entry, power = each.body.as_base_exp()
-        if power == 2 and isinstance(entry, Entry | sp.log) and (plain := each.with_body(entry)) in sums:
+        squares = (x for x in sp.Mul.make_args(each.body) if x.is_Pow and x.exp == 2)
+        for entry in (x.base for x in squares if isinstance(x.base, Entry | sp.log)):
+            weight = each.body / entry**2
+            if (plain := each.with_body(weight * entry)) not in sums:
+                continue
             index = context.fresh(indices.get(each.upper, "i"), *each.free_symbols, spare="j k")
             other = context.fresh("j", index, *each.free_symbols, spare="k l")
             mean = SumOver(substitute(entry, {each.variable: other}), other, *each.outer) / (
@@ -162,8 +165,8 @@ def _centred(
             )
             scalars = sorted((x for x in term.free_symbols - plain.free_symbols if x.is_Symbol), key=str)
             centres = [*(names or [mean]), *scalars[:3]]
-            entry = substitute(entry, {each.variable: index})
-            found += [SumOver((entry - centre) ** 2, index, *each.outer) for centre in centres]
+            weight, entry = (substitute(x, {each.variable: index}) for x in (weight, entry))
+            found += [SumOver(weight * (entry - centre) ** 2, index, *each.outer) for centre in centres]
     return found
 
 

@@ -10,7 +10,17 @@ from typing import Any, NamedTuple
 import sympy as sp
 from sympy import Basic, S
 
-from derivations.terms import Binder, Conditional, Deriv, Entry, Operator, contains, is_matrix, subterms
+from derivations.terms import (
+    Binder,
+    Conditional,
+    DensityOf,
+    Deriv,
+    Entry,
+    Operator,
+    contains,
+    is_matrix,
+    subterms,
+)
 from derivations.typeset.names import parse_name, script
 from derivations.typeset.ordering import (
     SIZES,
@@ -25,7 +35,7 @@ from derivations.typeset.ordering import (
 _TALL = re.compile(r"\\(frac|sum|prod|int|binom|begin|left)(?![a-z])")
 _ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
 _FUNCTION_NAME = re.compile(r"([fghBEFGHLP]|\\(Gamma|Phi|Psi|phi|psi|ell|zeta))(_.*)?|\\sigma|\\mathrm.*")
-_WORD = re.compile(r"\\(mathrm|operatorname|mathbb|mathcal|Gamma\b|Phi\b)|[A-Za-z](\(|\\left\()")
+_WORD = re.compile(r"\\(mathrm|operatorname|mathbb|mathcal|mathbf\{1|Gamma\b|Phi\b)|[A-Za-z](\(|\\left\()")
 
 
 class Level(IntEnum):
@@ -380,6 +390,6 @@ def _is_bulky(factor: Basic) -> bool:
         return size(base) > 6
     if isinstance(base, sp.Add | sp.Mul):
         fractions = (each.is_Pow and is_negative(each.exp) for each in subterms(base))
-        return any(fractions) or contains(base, Binder, Conditional, Deriv, sp.log, sp.exp, sp.Trace)
+        return any(fractions) or contains(base, Binder, Conditional, DensityOf, Deriv, sp.log, sp.exp, sp.Trace)
     kinds = (Operator, sp.exp, sp.log, sp.Trace, sp.Piecewise)
     return isinstance(base, kinds) and not isinstance(base, Entry)

@@ -19,7 +19,7 @@ from derivations.typeset.moves import MOST_LINES, Move, edited, joined, visible
 from derivations.typeset.ordering import size
 from derivations.typeset.polish import Polisher, numbers_cancelled, put
 from derivations.typeset.printer import RELATIONS, Printer, latex
-from derivations.typeset.steps import asks_for_moment, is_quoted, range_of, reason_of, workings
+from derivations.typeset.steps import LEMMA, asks_for_moment, is_quoted, range_of, reason_of, workings
 
 if TYPE_CHECKING:
     from derivations.rules import Derivation, Step
@@ -253,16 +253,19 @@ class _Draft:
 
     def step_moves(self, step: Step, depth: int) -> list[Move]:
         if is_quoted(step) and not (self.is_full and _is_worth_seeing(step.lemmas[0])):
-            return [Move(step.after, step.relation, (step.rule.reason,), minor=step.rule.minor)]
+            posteriors = (x for each in step.lemmas[0].steps if each.rule.name == "average" for x in each.lemmas)
+            cited = tuple(filter(None, dict.fromkeys(self.cite(x, depth) for x in posteriors if x.start.given)))
+            return [Move(step.after, step.relation, (step.rule.reason,), cited, is_stated=True)]
         if is_quoted(step) or not _only_cites(step):
             cited = tuple(filter(None, self.cite_all(step, depth)))
             if step.rule.name == "profile":
                 self.name_profile(step)
             after = numbers_cancelled(step.after) if isinstance(step.target, t.Deriv) else step.after
-            opens = step.rule.name == "average"
-            move = Move(
-                after, step.relation, (reason_of(step),), cited, opens or step.rule.minor and not cited, opens
-            )
+            reason, opens = self.reason(step), step.rule.name in ("average", "point_mass", "as_mean")
+            if LEMMA in reason:
+                reason, cited = reason.replace(LEMMA, cited[0] if cited else "what is shown"), cited[1:]
+            move = Move(after, step.relation, (reason,), cited, opens or step.rule.minor and not cited, opens)
+            move = replace(move, respells=step.rule.name in ("simplify", "arithmetic"))
             return workings(step) or [move]
         (lemma,) = step.lemmas
         if not self.page.citation(lemma):
@@ -272,6 +275,17 @@ class _Draft:
                 return self.in_place(step, lemma, depth)
         citation = self.cite(lemma, depth, range_of(step, lemma))
         return [Move(step.after, step.relation, (), (citation,) if citation else (), not citation)]
+
+    def reason(self, step: Any) -> str:
+        """A mean that is already printed as a total has only its density left to write out."""
+        if step.rule.name == "marginalise":
+            self.polished(step.after)  # which notes that it is
+        is_named_mean = step.rule.name == "mean_as_integral" and step.target.law.title
+        if is_named_mean and not isinstance(self.polished(step.target), t.ExpectUnder):
+            return "write out the density"
+        if step.rule.name == "average" and not step.witness[0].law.title:
+            return "definition of the mean"
+        return reason_of(step)
 
     def name_profile(self, step: Any) -> None:
         """The objective with one variable at its best value is the same function, taken there."""
@@ -382,4 +396,7 @@ def _only_cites(step: Step) -> bool:
 
 
 def _major_steps(derivation: Derivation) -> int:
-    return sum(max(not step.rule.minor, sum(map(_major_steps, step.lemmas))) for step in derivation.steps)
+    return sum(
+        1 if is_quoted(step) else max(not step.rule.minor, len(workings(step)), sum(map(_major_steps, step.lemmas)))
+        for step in derivation.steps
+    )

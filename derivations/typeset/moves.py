@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 
 from sympy import Abs, Add, Basic, S
 
-from derivations.terms import ExpectUnder, IntegralOver, SumOver, contains, subterms
+from derivations.laws import Written
+from derivations.terms import Call, DensityOf, ExpectUnder, IntegralOver, SumOver, contains, subterms
 from derivations.typeset.breaking import width
 from derivations.typeset.ordering import size
 from derivations.typeset.printer import latex
@@ -30,7 +31,9 @@ class Move:
     reasons: tuple[str, ...] = ()
     citations: tuple[str, ...] = ()
     minor: bool = False
-    opens: bool = False  # it only restates a mean as one over a law, on the way to the next line
+    opens: bool = False  # it only restates, on the way to the next line
+    is_stated: bool = False  # a tactic chose this very line, so only a respelling may be folded into it
+    respells: bool = False
 
     @property
     def reason(self) -> str:
@@ -89,7 +92,7 @@ def _without_detours(start: Basic, moves: list[Move]) -> list[Move]:
         is_mean = last and contains(last.term, ExpectUnder) and not contains(start, ExpectUnder)
         if last and is_mean and not last.minor and _writes_out_mean(moves[at:]):
             kept[-1] = joined(last, replace(move, minor=True))
-        elif last and _is_unreadable(latex(last.term)):
+        elif last and (_is_unreadable(latex(last.term)) or _has_unnamed_density(last.term)):
             kept[-1] = joined(last, move)
         elif last and any(map(_is_idle, subterms(last.term))):
             kept[-1] = joined(last, replace(move, minor=True))
@@ -120,6 +123,10 @@ def _is_idle(term: Basic) -> bool:
     return bool(term.is_Pow and term.base == 0)
 
 
+def _has_unnamed_density(term: Basic) -> bool:
+    return any(isinstance(x, DensityOf) and isinstance(x.law, Written) and not x.law.has(Call) for x in subterms(term))
+
+
 def _is_half_done(before: Basic, term: Basic, after: Basic) -> bool:
     """Whether a line has worked out some integrals of a sum, and only copies the rest for the next line."""
     return isinstance(before, Add) and _integrals(before) > _integrals(term) > _integrals(after)
@@ -137,6 +144,7 @@ def _merged(start: Basic, moves: list[Move]) -> list[Move]:
         # Bars that vanish on the line that brought them would teach the formula without them.
         loses_bars = contains(before, Abs) and not contains(move.term, Abs)
         tidies = move.minor and not loses_bars and not move.opens
+        tidies = tidies and (move.respells or not (merged and merged[-1].is_stated))
         if merged and (tidies or merged[-1].minor or move.reasons == merged[-1].reasons):
             merged[-1] = joined(merged[-1], move)
         else:

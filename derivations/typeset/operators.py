@@ -27,6 +27,10 @@ _BIG = {
 }
 
 
+class Between(t.Ranged):
+    """An antiderivative, taken between the limits of its integral. It is only ever printed."""
+
+
 class Operators(Functions):
     # Binders
 
@@ -72,6 +76,10 @@ class Operators(Functions):
             limits = ""
         variable = self.text(term.variable, Level.POWER)
         return Piece(rf"\int{limits} {self.text(term.body, Level.OPEN)} \, d{variable}", Level.OPEN)
+
+    def set_Between(self, term: Any) -> Piece:
+        variable, lower, upper = map(self.in_script, term.args[1:])
+        return Piece(rf"\left[{self.text(term.body)}\right]_{{{variable}={lower}}}^{{{upper}}}", Level.POWER)
 
     def set_Optimum(self, term: Any) -> Piece:
         ends = [each if isinstance(each, sp.Tuple) else [each] * len(term.bound) for each in term.outer]

@@ -8,8 +8,10 @@ import sympy as sp
 from sympy import Basic
 
 from derivations import terms as t
+from derivations.algebra import Context
 from derivations.laws import Law, Written
 from derivations.terms.matrices import factors_of, is_zero, plus, times
+from derivations.theories.dependence import is_discrete
 from derivations.typeset.ordering import is_negative, size
 from derivations.typeset.printer import latex
 
@@ -22,6 +24,7 @@ _SPARE_INDICES, _SPARE_VALUES = "ijklmrs", "uvwzst"
 class Polisher:
     def __init__(self, derivation: Derivation) -> None:
         model, hypotheses = derivation.model, derivation.hypotheses
+        self.context = Context.of(model)
         self.usual: dict[Basic, list[Basic]] = {}  # the user's indices, by their upper limit
         for each in t.subterms(sp.Tuple(model.unfold(derivation.start), *(x.whole for x in model.draws))):
             if isinstance(each, t.OverIndex) and not each.variable.name.startswith("_"):
@@ -35,7 +38,7 @@ class Polisher:
             if isinstance(bound, sp.Gt | sp.Ge) and bound.rhs == 0 and isinstance(bound.lhs, t.Entry):
                 self.positive |= {bound.lhs.family} if bound.lhs.indices == fact.indices else set()
 
-    def __call__(self, term: Basic, indices: frozenset[Basic] | None = None) -> Any:
+    def __call__(self, term: Basic, indices: frozenset[Basic] | None = None, is_summed: bool = False) -> Any:
         indices = frozenset(term.free_symbols) if indices is None else indices
         letter = term.args[0] if isinstance(term, sp.Abs) and size(term.args[0]) == 1 else None
         if letter is not None and self.positive & {letter, getattr(letter, "family", letter)}:
@@ -46,12 +49,22 @@ class Polisher:
             term = _with_own_letter(self.with_usual_index(term, indices), indices)
             indices |= {term.variable} if isinstance(term, t.OverIndex) else set()
         parts = t.children(term)
-        changed = [self(part, indices) for part in parts]
+        is_summed = is_summed or isinstance(term, t.IntegralOver | t.SumOver)
+        changed = [self(part, indices, is_summed) for part in parts]
         whole = rebuilt(term, parts, changed)
+        whole = whole if is_summed else _powers_merged(whole)
+        if isinstance(whole, t.Density) and self.is_chance(whole):
+            return t.Probability(sp.Eq(*whole.single, evaluate=False), whole.given)
         if isinstance(whole, t.ExpectUnder) and (_is_better_as_total(whole) or whole.args[1:] in self.totals):
             self.totals.add(whole.args[1:])
             return _as_total(whole)
         return unadded(changed) if term.is_Add and whole == 0 else _as_usually_written(whole)
+
+    def is_chance(self, density: Any) -> bool:
+        """Whether it is the mass of a count at some value, which books write as P(X = k)."""
+        if not density.single or t.is_matrix(x := density.single[0]) or isinstance(x, t.Each):
+            return False
+        return latex(x) != latex(density.single[1]) and is_discrete(x, self.context)
 
     def with_usual_index(self, binder: Any, indices: frozenset[Basic]) -> Any:
         usual = self.usual.get(binder.upper, []) if isinstance(binder, t.OverIndex) else []
@@ -94,6 +107,17 @@ def _as_usually_written(term: Any) -> Any:
     if isinstance(term, sp.MatAdd) and any(map(is_zero, term.args)):
         return plus(*([each for each in term.args if not is_zero(each)] or term.args[:1]))
     return term
+
+
+def _powers_merged(term: Any) -> Any:
+    """x xⁿ as one power. In an integrand the two are kept apart, since one of them is the density's."""
+    if not term.is_Mul or t.is_matrix(term):
+        return term
+    powers = [each.as_base_exp() for each in term.args]
+    letters = [base for base, _ in powers if base.is_Symbol]
+    repeated = {x for x in letters if letters.count(x) > 1}
+    merged = (x ** sp.Add(*(power for base, power in powers if base == x)) for x in repeated)
+    return sp.Mul(*(x for x in term.args if x.as_base_exp()[0] not in repeated), *merged) if repeated else term
 
 
 def _events(body: Basic) -> list[Basic]:

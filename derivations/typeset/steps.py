@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 from sympy import Basic
@@ -11,6 +11,7 @@ from derivations import terms as t
 from derivations.kernel.lemmas import by_lemma
 from derivations.laws import Law, MultivariateNormal, Normal, Written
 from derivations.typeset.moves import Move
+from derivations.typeset.operators import Between
 from derivations.typeset.ordering import size
 from derivations.typeset.polish import put, unadded
 from derivations.typeset.printer import latex
@@ -18,6 +19,7 @@ from derivations.typeset.printer import latex
 if TYPE_CHECKING:
     from derivations.rules import Derivation, Step
 
+LEMMA = "\0"  # stands in a reason for the label of the lemma that it speaks of
 _LARGEST_NAMED = 14  # a law with parameters of more than this size goes by its family's name
 
 
@@ -31,7 +33,7 @@ def asks_for_moment(term: Basic, model: t.Model) -> bool:
     if not isinstance(term, t.Expect | t.Variance) or term.given or len(term.body.free_symbols) != 1:
         return False
     (x,), body = term.body.free_symbols, t.evaluated(term.body)
-    is_moment = body == x or isinstance(term, t.Expect) and not body.is_Add and body.is_polynomial(x)
+    is_moment = body == x or isinstance(term, t.Expect) and (body == sp.log(x) or not body.is_Add and body.is_polynomial(x))
     draw = model.draw_of(x)
     return bool(is_moment and draw and not model.is_random(draw.law))
 
@@ -46,18 +48,35 @@ def reason_of(step: Step) -> str:
         return f"the {law} probabilities sum to 1" if is_sum else f"the {law} density integrates to 1"
     if name == "first_derivative_test":
         signs = "$+$ to $-$" if step.target.sense > 0 else "$-$ to $+$"
-        return f"the derivative is 0 there, and goes from {signs}"
+        return f"{LEMMA} is 0 there, and goes from {signs}"
     if name == "at_the_edge":
-        return f"it is monotone, so {'largest' if step.target.sense > 0 else 'least'} at the edge"
+        return f"{LEMMA} keeps one sign, so the best point is at the edge"
     if name == "same_kernel" and laws and isinstance(laws[0], Normal | MultivariateNormal):
-        return "complete the square"
+        return f"complete the square in {LEMMA}"
     if name == "same_kernel" and laws:
         return (
-            f"this is the kernel of {'an' if laws[0].title[0] in 'aeiAEI' else 'a'} {laws[0].title} density"
+            f"{LEMMA} is the kernel of {'an' if laws[0].title[0] in 'aeiAEI' else 'a'} {laws[0].title} density"
         )
+    if name == "same_density" and laws:
+        return f"{LEMMA} is its density"
+    if name == "same_generating_function":
+        return "the generating functions agree"
+    if name == "quadratic_optimum":
+        return f"{LEMMA} is 0 there, and the function is {'concave' if step.target.sense > 0 else 'convex'}"
+    if name == "lagrange":
+        return "a Lagrangian whose best point meets the constraint"
+    if name == "from_moments" and isinstance(step.target, t.Covariance):
+        return "covariance from moments"
+    if name == "telescope" and _is_geometric(step.target):
+        return "a geometric series"
     if name == "normal_scatter":
         return step.rule.theorem
     return "differentiate" if name == "gradient" else reason
+
+
+def _is_geometric(total: Any) -> bool:
+    powers = (each.as_base_exp() for each in sp.Mul.make_args(total.body) if each.has(total.variable))
+    return all(not base.has(total.variable) and not power.diff(total.variable).has(total.variable) for base, power in powers)
 
 
 def workings(step: Step) -> list[Move]:
@@ -68,12 +87,16 @@ def workings(step: Step) -> list[Move]:
         ahead, constant = step.before / step.target, step.witness[1]
         if ahead.has(sp.gamma) and constant.has(sp.gamma):  # the two constants, before they cancel
             return _then_simplified(sp.Mul(ahead, constant, evaluate=False), step)
+    if step.rule.name == "antiderivative" and size(step.witness[0]) <= 3 * _LARGEST_NAMED:
+        ends = put(step.before, step.target, Between(step.witness[0], *step.target.args[1:]))
+        return [Move(ends, "=", (reason_of(step),)), Move(step.after, "=", ("put in the limits",))]
     if step.rule.name != "differentiate_normaliser" or len(step.witness[0]) != 1:
         return []
     ((s, statistic, order),), law, constant = step.witness[:3]
     if isinstance(total := step.target, t.ExpectUnder) or size(constant) > 4 * _LARGEST_NAMED:
         return []
-    tilted = total.with_body(total.body * sp.exp(s * statistic) / statistic**order)
+    tilt = statistic.args[0] ** s if isinstance(statistic, sp.log) else sp.exp(s * statistic)
+    tilted = total.with_body(total.body * tilt / statistic**order)
     terms = []
     for body in (tilted, constant):
         for _ in range(order):

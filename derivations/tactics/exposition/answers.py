@@ -10,7 +10,7 @@ import sympy as sp
 from derivations import terms as t
 from derivations.algebra import Context
 from derivations.kernel.algebraic import simplify
-from derivations.laws import Exponential, Gamma, Normal
+from derivations.laws import Beta, Exponential, Gamma, Normal, Uniform
 from derivations.rules.densities import same_law
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import sites
@@ -72,6 +72,8 @@ def finish(chain: Chain) -> bool:
         return finish_lemma(chain)
     if isinstance(chain.term, Gamma) and chain.term.args[0] == 1:
         return chain.apply(same_law, Exponential(chain.term.args[1]))
+    if chain.term == Beta(1, 1):
+        return chain.apply(same_law, Uniform(0, 1))
     if chain.term.has(sp.Piecewise) or not _spelled(chain):
         return False
     if (average := _as_weighted_average(chain)) is not None:
@@ -98,7 +100,9 @@ def _spelled(chain: Chain) -> bool:
         chain.term,
         *([tidy(unfolded, context)] if unfolded.has(sp.exp) and unfolded != chain.term else []),
     ]
-    named = min((_in_names(each, context) for each in written), key=_ink)
+    functions = (x for x in context.model.definitions if x.name.is_Symbol and x.value.is_Function)
+    values = {t.evaluated(x.value): x.name for x in functions if x.name != chain.start}
+    named = min((_in_names(t.substitute(each, values), context) for each in written), key=_ink)
     is_named = (
         _ink(named) < _ink(plainest)
         and named not in (plainest, chain.term)
@@ -123,7 +127,7 @@ def _is_worth_a_line(plainer: Any, chain: Chain) -> bool:
     is_raw = any(x.name.startswith("_") for x in chain.term.atoms(sp.Symbol)) or t.contains(
         chain.term, t.OverIndex
     )
-    return is_raw or t.is_matrix(plainer) or cost(plainer) < _WORTH_RESPELLING * cost(chain.term)
+    return is_raw or not isinstance(plainer, sp.Expr) or t.is_matrix(plainer) or cost(plainer) < _WORTH_RESPELLING * cost(chain.term)
 
 
 def _naming(term: Any, context: Context) -> str:
@@ -136,6 +140,8 @@ def _oriented(term: Any, context: Context) -> Any:
     """With each bracket whose sign is known written the positive way round."""
     if term.is_Add and not t.is_matrix(term):
         return sp.Add(*(_oriented(each, context) for each in term.args))
+    if term.is_Mul and isinstance(tail := term.as_coeff_Mul()[1], t.NormalCdf) and context.sign(tail.args[0]) == {-1}:
+        return term / tail * (1 - t.NormalCdf(-tail.args[0]))
     if not term.is_Mul or t.is_matrix(term):
         return term
     turned = [each for each in term.args if each.is_Add and 1 not in context.sign(each)]

@@ -9,7 +9,7 @@ import sympy as sp
 from derivations import terms as t
 from derivations.algebra import Context, ancestry
 from derivations.kernel.algebraic import drop_constant
-from derivations.laws import Law, MultivariateNormal, Normal
+from derivations.laws import Bernoulli, Law, MultivariateNormal, Normal
 from derivations.rules import densities, samples, transforms
 from derivations.tactics import density, gaussian, pushforward
 from derivations.tactics.chain import Chain
@@ -28,7 +28,7 @@ from derivations.terms.matrices import (
     times,
     transposed,
 )
-from derivations.theories.dependence import observed, stated_law, unknowns
+from derivations.theories.dependence import observed, parents, stated_law, unknowns
 from derivations.theories.normal_vectors import are_jointly_normal
 from derivations.typeset import latex
 
@@ -62,6 +62,8 @@ def of_sum(chain: Chain, term: Any, context: Context) -> bool:
         or isinstance(term.single[0], t.Each)
         or not is_sum(t.LawOf(term.single[0]), context)
     ):
+        return False
+    if samples.ranked(context.model.unfold(term.single[0])):
         return False
     law = solved(chain, t.LawOf(term.single[0]))
     return law is not None and chain.apply(densities.density_by_law, law)
@@ -123,9 +125,12 @@ def of_normal_variable(chain: Chain, term: Any, context: Context) -> bool:
     pairs = [pair for each in term.given if (pair := observed(each, context.model))]
     if isinstance(term, t.Density) or not pairs or len(pairs) != len(term.given):
         return False
-    if any(isinstance(x, t.Each) for x, _ in pairs):
+    if not are_jointly_normal([subject, *(x for x, _ in pairs)], sp.Tuple(), inside):
         return False
-    if not are_jointly_normal([subject, *(x for x, _ in pairs)], (), inside):
+    if not t.is_matrix(subject) and parents(subject, term.given, inside):  # a prediction
+        proposal = Normal(t.Expect(subject, term.given), t.Variance(subject, term.given))
+        return restate(chain, term, context, proposal, "jointly normal variables have normal conditionals")
+    if any(isinstance(x, t.Each) for x, _ in pairs):
         return False
     y, value = (stacked(each) for each in zip(*pairs, strict=True))
     gain = times(covariance(subject, y, ()), inverted(covariance(y, y, ())))
@@ -191,9 +196,39 @@ def through_inverse(chain: Chain, term: Any, context: Context) -> bool:
         ):
             return False
     (source, _, _, inverses, *_), y = side.steps[0].witness, term.single[1]
-    points = [t.instance(each, y) for each in inverses]
-    if not y.is_Symbol or y in context.model.random or side.term.has(sp.Piecewise):
+    points = [tidy(t.instance(each, y), context) for each in inverses]
+    if not y.is_Symbol or y in context.model.random or context.normal(side.term).has(sp.Piecewise):
         return False
     terms = (t.Density(source, x, term.given) * sp.Abs(t.Deriv(x, y), evaluate=False) for x in points)
     reason = f"change of variables, with ${latex(source)} = {', '.join(map(latex, points))}$"
     return restate(chain, term, context, sp.Add(*terms), reason)
+
+
+@move(t.Density, whole=True)
+def of_two_causes(chain: Chain, term: Any, context: Context) -> bool:
+    """Bayes' rule for a variable with two values, with the evidence written out."""
+    if not term.single or (draw := context.model.draw_of(term.single[0])) is None or draw.ranges:
+        return False
+    (cause, value), pairs = term.single, [observed(each, context.model) for each in term.given]
+    if not isinstance(draw.law, Bernoulli) or value not in (0, 1) or not pairs or None in pairs:
+        return False
+    if density.data_about(cause, term.given, context) != list(term.given):
+        return False
+    variables, values = zip(*pairs, strict=True)  # type: ignore[misc]
+    own, other = (t.Density(variables, values, sp.Eq(cause, k)) * t.Density(cause, k) for k in (value, 1 - value))
+    ratio = sp.Mul(own, sp.Pow(sp.Add(own, other, evaluate=False), -1, evaluate=False), evaluate=False)
+    if not restate(chain, term, context, ratio, "Bayes' rule, and total probability"):
+        return False
+    found = {each: known(chain, each, context) for each in (*own.args, *other.args)}
+    if all(found.values()):
+        numbers = t.substitute(ratio, {x: lemma.result for x, lemma in found.items() if lemma}, evaluate=False)
+        restate(chain, ratio, context, numbers, "by the model")
+    return True
+
+
+@move(t.Entropy)
+def entropy_of_law(chain: Chain, term: Any, context: Context) -> bool:
+    """The entropy of a named law is quoted on the way to something else."""
+    if isinstance(writer_of(chain).question, t.Entropy) or not isinstance(law := term.body[0], Law):
+        return False
+    return bool(law.title) and cite_as(chain, known(chain, term, context), f"the entropy of the {law.title} law")

@@ -14,6 +14,7 @@ from derivations.laws import Law, Normal
 from derivations.rules import expectations, integrals, samples
 from derivations.rules.moments import from_moments, product_mean
 from derivations.tactics.chain import Chain
+from derivations.tactics.density import data_about
 from derivations.tactics.engine import open_parts, sites, solved, work_out
 from derivations.tactics.expectation import value_for
 from derivations.tactics.exposition.writer import (
@@ -83,10 +84,13 @@ def of_statistic(chain: Chain, term: Any, context: Context) -> bool:
     is_mean = isinstance(total, t.SumOver) and isinstance(total.body, t.Entry) and c * total.upper == 1
     if not is_mean or any(parents(x, (), context) for x in unknowns(total, (), context)):
         return (lemma := solved(chain, term, context)) is not None and chain.cite(lemma)
-    kinds = {"mean": t.Expect(term.body), "variance": t.Variance(term.body)}
-    present = {name: each for name, each in kinds.items() if chain.term.has(each)}
+    if context.depends(context.model.draw_of(total.body).law, total.variable):
+        return (lemma := solved(chain, term, context)) is not None and chain.cite(lemma)
+    one = t.instance(total, total.lower)
+    kinds = {"mean": (t.Expect(term.body), t.Expect(one)), "variance": (t.Variance(term.body), c * t.Variance(one))}
+    present = {name: pair for name, pair in kinds.items() if chain.term.has(pair[0])}
     reason = f"the {' and '.join(present)} of a sample mean"
-    return all(cite_as(chain, known(chain, each, context), reason) for each in present.values())
+    return all(restate(chain, old, context, new, reason) for old, new in present.values())
 
 
 @move(sp.MatrixBase, whole=True)
@@ -116,7 +120,7 @@ def of_square(chain: Chain, term: Any, context: Context) -> bool:
         return False
     base, inside = term.body.base, context.inside(term, 0)
     _, statistic, shift = affine(base, term.given, inside)
-    if statistic in writer_of(chain).by_moments:
+    if statistic == 0 or statistic in writer_of(chain).by_moments:
         return False
     if single := _single(term, context):
         mean = _mean_of(chain, term, single[0], context)
@@ -198,12 +202,39 @@ def _kind_of(body: Any, x: Any) -> str:
 @move(t.Expect)
 def by_conditioning(chain: Chain, term: Any, context: Context) -> bool:
     """Total expectation, for one variable whose law has random parameters."""
-    if not is_ready(term, context) or term.given or not isinstance(term.body, sp.Symbol | t.Entry):
+    if not is_ready(term, context) or not (held := to_hold(term.body, term.given, context.inside(term, 0))):
         return False
-    held = parents(term.body, (), context.inside(term, 0))
-    return bool(held) and restate(
-        chain, term, context, t.Expect(t.Expect(term.body, held)), "total expectation"
-    )
+    inner = t.Expect(term.body, (*term.given, *held))
+    return restate(chain, term, context, t.Expect(inner, term.given), "total expectation")
+
+
+def to_hold(body: Any, given: Any, context: Context) -> list[Any]:
+    """What to condition on: the random parameters of a draw, or the random length of a sum."""
+    if isinstance(body, t.SumOver):
+        return unknowns(sp.Tuple(*body.outer), given, context)
+    is_draw = isinstance(body, sp.Symbol | t.Entry) and context.model.draw_of(body)
+    return parents(body, given, context) if is_draw and not data_about(body, given, context) else []
+
+
+@move(t.Expect, whole=True)
+def by_factorial_moment(chain: Chain, term: Any, context: Context) -> bool:
+    """The second moment of a count whose mass has x! below, against which x(x - 1) cancels."""
+    if not (single := _single(term, context)) or term.body != single[0] ** 2:
+        return False
+    x, law = single
+    if not (t.is_infinite(law.support.upper) and law.density(x).has(sp.factorial(x))):
+        return False
+    return restate(chain, term, context, t.Expect(x * (x - 1), term.given) + t.Expect(x, term.given), "linearity of expectation")
+
+
+@move(t.Variance)
+def variance_of_posterior(chain: Chain, term: Any, context: Context) -> bool:
+    if not term.body.is_Symbol or not data_about(term.body, term.given, context):
+        return False
+    if (law := solved(chain, t.LawOf(term.body, term.given), context)) is None:
+        return False
+    side = _variance_under(chain.lemma(term, context), term.body, value_for(term.body, context, term), law)
+    return side is not None and cite_as(chain, side.derivation(), f"the variance of the {law.result.title} law")
 
 
 def _listed(chain: Chain, term: Any, context: Context) -> tuple[str, Law] | None:
@@ -311,7 +342,7 @@ def _variance_under(side: Chain, pivot: Any, x: Any, law: Any) -> Any:
     side.apply(from_moments, at=spread)
     for power in (2, 1):
         mean = t.ExpectUnder((slope * x) ** power, x, law.result)
-        if not side.apply(expectations.average, mean, pivot, law, at=t.Expect(spread.body**power)):
+        if not side.apply(expectations.average, mean, pivot, law, at=t.Expect(spread.body**power, spread.given)):
             return None
     with out_of_sight(side):
         return side if work_out(side) and side.tidy() else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import Any
 
 import sympy as sp
@@ -84,10 +85,39 @@ def conditional(chain: Chain, term: Any, context: Context) -> bool:
 
 
 @move(t.Probability)
+def of_independent_parts(chain: Chain, term: Any, context: Context) -> bool:
+    """An absolute value as two bounds, a maximum or a minimum as several events, and those as a product."""
+    event, given, inside = term.body, term.given, context.inside(term, 0)
+    if not is_drawn(term, context.model) or not is_ready(term, context):
+        return False
+    if isinstance(event, sp.And):
+        chances = sp.Mul(*(t.Probability(each, given) for each in event.args))
+        is_split = all(are_independent(*pair, given, inside) for pair in combinations(event.args, 2))
+        return is_split and restate(chain, term, context, chances, "independence")
+    if not isinstance(event, t.Order):
+        return False
+    small, large = (context.model.meaning(x) or x for x in (event.lts, event.gts))
+    below = sp.Le if "=" in event.rel_op else sp.Lt
+    if isinstance(large, sp.Abs | sp.Max) or isinstance(small, sp.Min):
+        return restate(chain, term, context, 1 - t.Probability(event.negated, given), "the complement")
+    if isinstance(small, sp.Abs):
+        tests, reason = [below(-large, small.args[0]), below(small.args[0], large)], "take away the bars"
+    elif isinstance(small, sp.Max):
+        tests, reason = [below(x, large) for x in small.args], "the largest is below only if all are"
+    elif isinstance(large, sp.Min):
+        tests, reason = [below(small, x).reversed for x in large.args], "the least is above only if all are"
+    else:
+        return False
+    return restate(chain, term, context, t.Probability(sp.And(*tests), given), reason)
+
+
+@move(t.Probability)
 def of_interval(chain: Chain, term: Any, context: Context) -> bool:
     inside, given = context.inside(term, 0), term.given
     if not is_drawn(term, context.model) or not is_ready(term, context):
         return False
+    if isinstance(term.body, sp.Eq) and term != chain.term and (law := named_law(term.body.lhs, given, inside)):
+        return cite_as(chain, known(chain, term, context), f"the {law.title} probabilities")
     if (found := _interval(term.body, given, inside)) is None:
         return False
     subject = context.model.unfold(found.subject)

@@ -9,11 +9,14 @@ import sympy as sp
 from derivations import terms as t
 from derivations.algebra import Context
 from derivations.kernel.algebraic import definition
+from derivations.rules.calculus import gradient
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, solved
 from derivations.tactics.exposition.writer import move, restate
+from derivations.tactics.matrix_gradients import rate_of
 from derivations.tactics.optimise import split_logarithm, spread_sums
-from derivations.tactics.reasons import collect, logarithms
+from derivations.tactics.reasons import collect, logarithms, multiply_out
+from derivations.tactics.tidy import tidy
 from derivations.terms.matrices import plus, times
 from derivations.theories.derivatives import derivative
 
@@ -84,5 +87,19 @@ def _rate(body: Any, x: Any, names: list[Any], context: Context) -> Any:
     if context.depends(opaque, x):
         return None
     return plus(
-        *(times(t.substitute(derivative(opaque, u, context), back), t.Deriv(back[u], x)) for u in back)
+        *(times(t.substitute(sp.factor_terms(derivative(opaque, u, context)), back), t.Deriv(back[u], x)) for u in back)
     )
+
+
+@move(t.Deriv, whole=True)
+def of_expanded_norm(chain: Chain, term: Any, context: Context) -> bool:
+    """A squared length is multiplied out, and its gradient taken a term at a time."""
+    x = term.variable
+    if not t.is_matrix(x) or x.cols != 1 or t.is_matrix(term.body) or term.body.has(t.SumOver):
+        return False
+    if not any(isinstance(each, t.Norm) and each.has(x) for each in t.subterms(term.body)):
+        return False
+    parts = [tidy(each, context) for each in sp.Add.make_args(sp.expand(context.normal(term.body), deep=False))]
+    rate = plus(*(tidy(rate_of(each, x, context), context) for each in parts if each.has(x)))
+    is_expanded = restate(chain, term, context, t.Deriv(sp.Add(*parts), x), multiply_out.reason)
+    return is_expanded and chain.apply(gradient, rate)

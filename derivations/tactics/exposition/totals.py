@@ -9,7 +9,7 @@ import sympy as sp
 from derivations import terms as t
 from derivations.algebra import Context
 from derivations.algebra.forms import base_expr
-from derivations.laws import ChiSquare, Law, Normal
+from derivations.laws import Beta, ChiSquare, Gamma, InverseGamma, Law, Normal
 from derivations.rules import integrals
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts
@@ -46,12 +46,13 @@ def by_kernel(chain: Chain, term: Any, context: Context) -> bool:
     if not _is_plain(term, context):
         return False
     x, inside = term.variable, context.inside(term, 0)
-    if isinstance(term, t.IntegralOver) and _is_elementary(term.body, x):
-        primitives = antiderivatives(inside.form(term.body), x, inside)
-        if any(chain.apply(integrals.antiderivative, each, assume=False) for each in primitives):
-            return True
+    if isinstance(term, t.IntegralOver) and _is_elementary(term.body, x) and by_antiderivative.act(chain, term, context):
+        return True
     if (found := _found(term, context)) is None:
         return False
+    is_tabled = isinstance(found[0], Normal | Gamma | Beta | InverseGamma) or isinstance(term, t.SumOver)
+    if not is_tabled and by_antiderivative.act(chain, term, context):
+        return True
     law, constant = found
     normaliser, kernel = law.density(x).as_independent(x, as_Add=False)
     if isinstance(law, Normal):
@@ -108,14 +109,23 @@ def by_generating_function(chain: Chain, term: Any, context: Context) -> bool:
         return False
     x, inside = term.variable, context.inside(term, 0)
     form = inside.form(term.body)
-    power = (
-        next((n for base, n in form.factored()[1].items() if base_expr(base) == x), None) if form else None
-    )
-    if not isinstance(power, int) or power < 1:
+    powers = {base_expr(base): n for base, n in form.factored()[1].items()} if form else {}
+    statistic = sp.log(x) if sp.log(x) in powers else x
+    if not isinstance(power := powers.get(statistic), int) or power < 1:
         return False
     s = inside.fresh("t", term, spare="s r")
-    tilted = form * inside.form(sp.exp(s * x) / x**power)
+    tilted = form * inside.form(sp.exp(s * statistic) / statistic**power)
     return any(
-        chain.apply(integrals.differentiate_normaliser, [(s, x, power)], law, tidy(constant, inside))
+        chain.apply(integrals.differentiate_normaliser, [(s, statistic, power)], law, tidy(constant, inside))
         for law, constant in recognise(tilted, x, integrals.range_of(term), inside)
+        if law.is_usual
     )
+
+
+@move(t.IntegralOver, whole=True)
+def by_antiderivative(chain: Chain, term: Any, context: Context) -> bool:
+    if not _is_plain(term, context):
+        return False
+    inside = context.inside(term, 0)
+    primitives = antiderivatives(inside.form(term.body), term.variable, inside)
+    return any(chain.apply(integrals.antiderivative, tidy(each, inside), assume=False) for each in primitives)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any
 
 import sympy as sp
@@ -12,6 +12,7 @@ from derivations.algebra import Context
 from derivations.kernel.algebraic import definition
 from derivations.rules.moments import bilinearity, from_moments, uncorrelated
 from derivations.tactics.chain import Chain
+from derivations.tactics.exposition.means import to_hold
 from derivations.tactics.exposition.writer import affine, is_ready, move, restate, writer_of
 from derivations.theories.dependence import are_independent, are_independent_across, parents, unknowns
 
@@ -55,23 +56,38 @@ def by_linearity(chain: Chain, term: Any, context: Context) -> bool:
 def _of_covariance(chain: Chain, term: Any, context: Context) -> bool:
     if term.args[0] == term.args[1]:
         return restate(chain, term, context, t.Variance(term.body, term.given), "by definition", from_moments)
-    return chain.apply(uncorrelated, at=term) or (
-        not t.contains(context.model.unfold(term), t.SumOver) and chain.apply(bilinearity, at=term)
-    )
+    if chain.apply(uncorrelated, at=term):
+        return True
+    if not t.contains(context.model.unfold(term), t.SumOver) and context.model.unfold(term) == term:
+        return chain.apply(bilinearity, at=term)
+    given, inside, sides = term.given, context.inside(term, 0), term.args[:2]
+    if any(context.model.meaning(each) is not None for each in sides):
+        named = (each if (meaning := context.model.meaning(each)) is None else meaning for each in sides)
+        return restate(chain, term, context, t.Covariance(*named, given), definition.reason, definition)
+    (a, u, _), (b, v, _) = (affine(each, given, inside) for each in sides)
+    if (u, v) != sides or u.is_Add or v.is_Add:
+        pairs = product(*((a * b * each for each in sp.Add.make_args(u)), sp.Add.make_args(v)))
+        parts = ((affine(x, given, inside), affine(y, given, inside)) for x, y in pairs)
+        apart = sp.Add(*(c * d * t.Covariance(x, y, given) for (c, x, _), (d, y, _) in parts))
+        return restate(chain, term, context, apart, bilinearity.reason, bilinearity)
+    total, other = (u, v) if isinstance(u, t.SumOver) else (v, u)
+    if isinstance(total, t.SumOver) and isinstance(other, t.SumOver) and total.outer == other.outer:
+        shared = total.with_body(t.Covariance(total.body, t.instance(other, total.variable), given))
+    elif isinstance(total, t.SumOver) and isinstance(other, t.Entry):
+        shared = t.Covariance(other, t.instance(total, other.indices[0]), given)
+    else:
+        return False
+    return restate(chain, term, context, shared, "terms with different indices are independent")
 
 
 @move(t.Variance)
 def by_conditioning(chain: Chain, term: Any, context: Context) -> bool:
     """Total variance, for a draw with random parameters or a sum with a random number of terms."""
-    body, inside = term.body, context.inside(term, 0)
-    if term.given or not is_ready(term, context):
+    body, given = term.body, term.given
+    if not is_ready(term, context) or not (held := to_hold(body, given, context.inside(term, 0))):
         return False
-    if isinstance(body, t.SumOver):
-        held = unknowns(sp.Tuple(*body.outer), (), inside)
-    else:
-        held = parents(body, (), inside) if isinstance(body, sp.Symbol | t.Entry) else []
-    total = t.Expect(t.Variance(body, held)) + t.Variance(t.Expect(body, held))
-    return bool(held) and restate(chain, term, context, total, "total variance")
+    within, between = t.Variance(body, (*given, *held)), t.Expect(body, (*given, *held))
+    return restate(chain, term, context, t.Expect(within, given) + t.Variance(between, given), "total variance")
 
 
 @move(t.Variance)

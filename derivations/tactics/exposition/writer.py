@@ -50,9 +50,10 @@ class Writer:
             for term, context in places[:1] if each.is_whole else places:
                 key = each, term, context.facts, term == before
                 if isinstance(term, each.kind) and key not in self.failed:
+                    self.failed.add(key)  # and so it is not tried within itself
                     if chain.attempt(lambda: each.act(chain, term, context) and chain.term != before):  # noqa: B023
+                        self.failed.remove(key)
                         return True
-                    self.failed.add(key)
         return False
 
 
