@@ -83,6 +83,13 @@ class Answer:
 
         return Function(self.term, self.derivation)
 
+    def export(self, target: str) -> str:
+        """A module for "numpy", "jax", "torch" or "r" that defines f."""
+        from lemmata.functions import specification
+        from numeric.exports import export
+
+        return export(specification(self.term, self.derivation), target)
+
     def figure(self) -> Any:
         """The figure that a sheet gives this answer, or None if none would help. A notebook shows it."""
         from reports.figures.answers import figure_of

@@ -34,8 +34,8 @@ def answers(query: Any, givens: tuple[Any, ...], seconds: float) -> Iterator[Ans
     term: Any = reading.term
     notes = (*reading.conventions, *reading.guesses, *reading.ambiguities)
     asked = query.strip("$ ") if isinstance(query, str) and is_known_math(query.strip("$ ")) else ""
-    if _asks_for_a_law(term, reading.model):
-        named = checked_answer(t.LawOf(term.variables[0], given=term.given), reading.model, deadline, explain)
+    if (question := question_in(term, reading.model)) != term:
+        named = checked_answer(question, reading.model, deadline, explain)
         law = named.derivation and named.derivation.result
         if named.status == Status.PROVED and isinstance(law, Law) and not isinstance(law, Written):
             yield replace(named, notes=notes)
@@ -47,10 +47,12 @@ def answers(query: Any, givens: tuple[Any, ...], seconds: float) -> Iterator[Ans
         yield replace(answer, slopes=_slopes(term, reading.model, deadline))
 
 
-def _asks_for_a_law(term: Any, model: t.Model) -> bool:
-    """Whether it is p(X | ...), or p(U) of a defined variable, which a law's name answers best."""
+def question_in(term: Any, model: t.Model) -> Any:
+    """The term, or the law if it is p(X | ...) or p(U) of a defined variable, which a name answers best."""
     is_own = isinstance(term, t.Density) and term.variables == term.values and len(term.values) == 1
-    return is_own and bool(term.given or model.meaning(term.values[0]) is not None)
+    if is_own and (term.given or model.meaning(term.values[0]) is not None):
+        return t.LawOf(term.variables[0], given=term.given)
+    return term
 
 
 def _slopes(optimum: Any, model: t.Model, deadline: float) -> tuple[Derivation, ...]:

@@ -14,7 +14,7 @@ from derivations.rules import Derivation
 from derivations.terms import Claim, LawOf
 from derivations.typeset import latex
 from derivations.typeset.lines import Line, Page, chains, lemmas_of
-from derivations.typeset.passage import Block, displays, formulas, givens, sentence, trusted
+from derivations.typeset.passage import Block, abbreviations, conditions, displays, givens, sentence, trusted
 from derivations.typeset.printer import RELATIONS, Printer
 
 _MOST_CONCLUSIONS = 4
@@ -55,7 +55,9 @@ def write_up(result: Result, page: Page | None = None, sections: Mapping[str, st
         standing, is_opening = own, is_opening and not own
         writeup.blocks.append(lead_in)
         if isinstance(part, Part):
+            page.detail = part.detail
             shown = page.lines(part.derivation)
+            writeup.blocks[-1:-1] = [sentence("Write", abbreviations(part.derivation, shown))]
             is_notable = (
                 is_opening and len(part.derivation.steps) > 1 and len(writeup.conclusions) < _MOST_CONCLUSIONS
             )
@@ -64,7 +66,7 @@ def write_up(result: Result, page: Page | None = None, sections: Mapping[str, st
             if len(chains(shown)) > 1 and lead_in.endswith(":"):  # what it announces comes after the lemmas
                 writeup.blocks[-1] = f"{lead_in[:-1]}. First"
             writeup.blocks += displays(shown)
-            writeup.blocks.append(sentence("This holds if", formulas(part.derivation.hypotheses)))
+            writeup.blocks.append(conditions(part.derivation))
             writeup.blocks.append(part.argument and f"{_IN_WORDS} {part.argument}")
         elif isinstance(part, Slip):
             _refute(part, writeup)
@@ -92,10 +94,8 @@ def _theorems(result: Result) -> tuple[str, ...]:
 def _conclusion(derivation: Derivation, shown: list[Line]) -> str:
     chain = chains(shown)[-1]
     sign = chain[0].relation if derivation.relation == "=" else RELATIONS[derivation.relation]
-    conditions = r",\ ".join(map(latex, derivation.hypotheses))
-    return f"{chain[0].left} {sign} {chain[-1].right}" + (
-        rf" \quad \text{{if }} {conditions}" * bool(conditions)
-    )
+    needed = r",\ ".join(map(latex, derivation.hypotheses))
+    return f"{chain[0].left} {sign} {chain[-1].right}" + (rf" \quad \text{{if }} {needed}" * bool(needed))
 
 
 def _change(

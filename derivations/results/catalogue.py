@@ -10,6 +10,7 @@ from typing import Any
 
 from derivations.rules import Derivation
 from derivations.terms import Claim, Model
+from derivations.typeset import Detail
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Part:
     derivation: Derivation
     argument: str = ""  # a further step that is made in words, and which no rule checks
     theorem: str = ""  # the classical theorem that the argument rests on
+    detail: Detail = "normal"
 
 
 @dataclass(frozen=True)

@@ -278,7 +278,7 @@ def _is_count(term: Basic) -> bool:
 
 
 def _is_linear(term: Basic) -> bool:
-    return all(size(each.as_coeff_Mul()[1]) == 1 for each in term.args)
+    return all(size(each.as_coeff_Mul()[1]) == 1 for each in term.args) and not term.is_number
 
 
 def _flat(term: Basic) -> list[Basic]:
@@ -390,6 +390,8 @@ def _is_bulky(factor: Basic) -> bool:
         return size(base) > 6
     if isinstance(base, sp.Add | sp.Mul):
         fractions = (each.is_Pow and is_negative(each.exp) for each in subterms(base))
-        return any(fractions) or contains(base, Binder, Conditional, DensityOf, Deriv, sp.log, sp.exp, sp.Trace)
+        return any(fractions) or contains(
+            base, Binder, Conditional, DensityOf, Deriv, sp.log, sp.exp, sp.Trace
+        )
     kinds = (Operator, sp.exp, sp.log, sp.Trace, sp.Piecewise)
     return isinstance(base, kinds) and not isinstance(base, Entry)

@@ -253,8 +253,12 @@ class _Draft:
 
     def step_moves(self, step: Step, depth: int) -> list[Move]:
         if is_quoted(step) and not (self.is_full and _is_worth_seeing(step.lemmas[0])):
-            posteriors = (x for each in step.lemmas[0].steps if each.rule.name == "average" for x in each.lemmas)
-            cited = tuple(filter(None, dict.fromkeys(self.cite(x, depth) for x in posteriors if x.start.given)))
+            posteriors = (
+                x for each in step.lemmas[0].steps if each.rule.name == "average" for x in each.lemmas
+            )
+            cited = tuple(
+                filter(None, dict.fromkeys(self.cite(x, depth) for x in posteriors if x.start.given))
+            )
             return [Move(step.after, step.relation, (step.rule.reason,), cited, is_stated=True)]
         if is_quoted(step) or not _only_cites(step):
             cited = tuple(filter(None, self.cite_all(step, depth)))
@@ -397,6 +401,8 @@ def _only_cites(step: Step) -> bool:
 
 def _major_steps(derivation: Derivation) -> int:
     return sum(
-        1 if is_quoted(step) else max(not step.rule.minor, len(workings(step)), sum(map(_major_steps, step.lemmas)))
+        1
+        if is_quoted(step)
+        else max(not step.rule.minor, len(workings(step)), sum(map(_major_steps, step.lemmas)))
         for step in derivation.steps
     )

@@ -46,9 +46,17 @@ def edited(start: Basic, moves: list[Move], most: int = MOST_LINES) -> list[Move
     """The moves that get a line, of which there are at most `most`."""
     seen = visible(start, moves)
     merged = _merged(start, _without_detours(start, seen))
-    if len(merged) == 1 and merged[0].reasons and not any(_is_unreadable(latex(move.term)) for move in seen):
+    has_working = not all(move.opens for move in seen[:-1])
+    if (
+        len(merged) == 1
+        and merged[0].reasons
+        and has_working
+        and not any(_is_unreadable(latex(move.term)) for move in seen)
+    ):
         is_alike = len({move.reasons for move in seen}) == 1
-        working = _merged(start, seen[:-1]) if is_alike else [move for move in seen[:-1] if not move.opens]
+        working = (
+            _merged(start, seen[:-1]) if is_alike else [x for x in seen[:-1] if x.citations or not x.opens]
+        )
         return _thinned([*working, seen[-1]], min(most, _FEWEST_LINES))  # one line would show no working
     return _thinned(merged, most)
 
@@ -124,7 +132,10 @@ def _is_idle(term: Basic) -> bool:
 
 
 def _has_unnamed_density(term: Basic) -> bool:
-    return any(isinstance(x, DensityOf) and isinstance(x.law, Written) and not x.law.has(Call) for x in subterms(term))
+    return any(
+        isinstance(x, DensityOf) and isinstance(x.law, Written) and not x.law.has(Call)
+        for x in subterms(term)
+    )
 
 
 def _is_half_done(before: Basic, term: Basic, after: Basic) -> bool:

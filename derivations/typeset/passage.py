@@ -52,10 +52,16 @@ def passage(derivation: Derivation, detail: Detail = "normal") -> list[Block]:
 def working(derivation: Derivation, detail: Detail = "normal") -> list[Block]:
     """The displays, after the abbreviations that they use."""
     shown = lines(derivation, detail)
-    text = " ".join(part for line in shown for part in (line.left, line.right, line.reason))
+    return [*filter(None, [sentence("Write", abbreviations(derivation, shown))]), *displays(shown)]
+
+
+def abbreviations(derivation: Derivation, shown: Iterable[Line]) -> list[str]:
+    """The definitions of those that the lines use, as phrases."""
+    text = " ".join(
+        [*(part for line in shown for part in (line.left, line.right, line.reason)), *needs(derivation)]
+    )
     offered = (each for each in derivation.model.definitions if isinstance(each, Abbreviation))
-    used = [f"${latex(each)}$" for each in offered if re.search(_use_of(each.name), text)]
-    return [*filter(None, [sentence("Write", used)]), *displays(shown)]
+    return [f"${latex(each)}$" for each in offered if re.search(_use_of(each.name), text)]
 
 
 def _use_of(name: sp.Basic) -> str:

@@ -115,9 +115,11 @@ def _powers_merged(term: Any) -> Any:
         return term
     powers = [each.as_base_exp() for each in term.args]
     letters = [base for base, _ in powers if base.is_Symbol]
-    repeated = {x for x in letters if letters.count(x) > 1}
+    repeated = {x for x, power in powers if power.is_Number and letters.count(x) > 1}
     merged = (x ** sp.Add(*(power for base, power in powers if base == x)) for x in repeated)
-    return sp.Mul(*(x for x in term.args if x.as_base_exp()[0] not in repeated), *merged) if repeated else term
+    return (
+        sp.Mul(*(x for x in term.args if x.as_base_exp()[0] not in repeated), *merged) if repeated else term
+    )
 
 
 def _events(body: Basic) -> list[Basic]:

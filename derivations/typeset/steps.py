@@ -33,7 +33,11 @@ def asks_for_moment(term: Basic, model: t.Model) -> bool:
     if not isinstance(term, t.Expect | t.Variance) or term.given or len(term.body.free_symbols) != 1:
         return False
     (x,), body = term.body.free_symbols, t.evaluated(term.body)
-    is_moment = body == x or isinstance(term, t.Expect) and (body == sp.log(x) or not body.is_Add and body.is_polynomial(x))
+    is_moment = (
+        body == x
+        or isinstance(term, t.Expect)
+        and (body == sp.log(x) or not body.is_Add and body.is_polynomial(x))
+    )
     draw = model.draw_of(x)
     return bool(is_moment and draw and not model.is_random(draw.law))
 
@@ -54,9 +58,8 @@ def reason_of(step: Step) -> str:
     if name == "same_kernel" and laws and isinstance(laws[0], Normal | MultivariateNormal):
         return f"complete the square in {LEMMA}"
     if name == "same_kernel" and laws:
-        return (
-            f"{LEMMA} is the kernel of {'an' if laws[0].title[0] in 'aeiAEI' else 'a'} {laws[0].title} density"
-        )
+        article = "an" if laws[0].title[0] in "aeiAEI" else "a"
+        return f"{LEMMA} is the kernel of {article} {laws[0].title} density"
     if name == "same_density" and laws:
         return f"{LEMMA} is its density"
     if name == "same_generating_function":
@@ -76,7 +79,10 @@ def reason_of(step: Step) -> str:
 
 def _is_geometric(total: Any) -> bool:
     powers = (each.as_base_exp() for each in sp.Mul.make_args(total.body) if each.has(total.variable))
-    return all(not base.has(total.variable) and not power.diff(total.variable).has(total.variable) for base, power in powers)
+    return all(
+        not base.has(total.variable) and not power.diff(total.variable).has(total.variable)
+        for base, power in powers
+    )
 
 
 def workings(step: Step) -> list[Move]:

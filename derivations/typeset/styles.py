@@ -18,26 +18,47 @@ from derivations.typeset.unicode import is_known_math, plain_math, plain_prose
 if TYPE_CHECKING:
     from derivations.rules import Derivation
 
-_TEX_TEXT = {sign: "\\" + sign for sign in "#$%&_{}"} | {
-    "\\": r"$\backslash$",
-    "^": r"\^{}",
-    "~": r"\~{}",
-    "<": "$<$",
-    ">": "$>$",
-    "|": "$|$",
-    "§": r"\S ",
-    "–": "--",
-    "—": "---",
-    "−": "$-$",
-    "×": r"$\times$",
-    "’": "'",
-    "“": "``",
-    "”": "''",
-    '"': "''",
-    "\u00a0": "~",
-    "\n": " ",
+_TEX_TEXT = (
+    {sign: "\\" + sign for sign in "#$%&_{}"}
+    | {
+        "\\": r"$\backslash$",
+        "^": r"\^{}",
+        "~": r"\~{}",
+        "<": "$<$",
+        ">": "$>$",
+        "|": "$|$",
+        "§": r"\S ",
+        "–": "--",
+        "—": "---",
+        "−": "$-$",
+        "×": r"$\times$",
+        "’": "'",
+        "“": "``",
+        "”": "''",
+        '"': "''",
+        "\u00a0": "~",
+        "\n": " ",
+        "\t": " ",
+        "‘": "`",
+        "…": r"\dots{}",
+    }
+    | {
+        letter: rf"{{\{name}}}"
+        for letter, name in zip(
+            "ßøØæÆœŒåÅłŁ", re.findall(r"\w+", "ss o O ae AE oe OE aa AA l L"), strict=True
+        )
+    }
+)
+_TEX_ACCENTS = {
+    "\u0301": "'",
+    "\u0300": "`",
+    "\u0308": '"',
+    "\u0302": "^",
+    "\u0303": "~",
+    "\u030b": "H",
+    "\u0327": "c",
+    "\u030c": "v",
 }
-_TEX_ACCENTS = {"\u0301": "'", "\u0300": "`", "\u0308": '"', "\u0302": "^", "\u0303": "~", "\u030b": "H"}
 _UNBROKEN = "\u00a0"
 
 

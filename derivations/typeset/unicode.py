@@ -30,6 +30,9 @@ SIGNS = (
 )
 _RAISED = dict(zip("0123456789+-()⊤nikNKT*′", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵀⁿⁱᵏᴺᴷᵀ*′", strict=True))
 _LOWERED = dict(zip("0123456789+-=()aehijklmnoprstuvx*", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ*", strict=True))
+_FENCES = {*"()[]|./<>", r"\{", r"\}", r"\|", r"\vert", r"\Vert"} | {
+    rf"\{side}{name}" for side in "lr" for name in ("floor", "ceil", "angle", "vert", "Vert")
+}
 _BLACKBOARD = {"R": "ℝ", "Z": "ℤ", "N": "ℕ"}
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}")
 # What needs no brackets on either side of a slash, once the insides of its own brackets are taken out.
@@ -61,11 +64,33 @@ def is_known_math(tex: str) -> bool:
     return tex.isascii() and "^^" not in tex and min(nested) >= 0 == nested[-1] and _known(parse(tex))
 
 
+def _is_well_formed(nodes: list[Node]) -> bool:
+    """TeX stops at a second superscript, an unmatched \\left, or a command that lacks its argument."""
+    heads = [node.head for node in nodes if node.head != " "]
+    depths = list(accumulate((head == r"\left") - (head == r"\right") for head in heads)) or [0]
+    scripts = "".join(head if head in ("^", "_", "'") else "." for head in heads)
+    is_doubled = re.search(r"\^_?[\^']|_['^]*_|'_['^]", scripts)
+    fences = (node.arguments[0] for node in nodes if node.head in (r"\left", r"\right"))
+    takers = (
+        node for node in nodes if node.arguments and node.head != "{" and not node.head.startswith(r"\begin")
+    )
+    return (
+        min(depths) >= 0 == depths[-1]
+        and not is_doubled
+        and all(len(each) == 1 and each[0].head in _FENCES for each in fences)
+        and all(
+            node.end > node.start + len(node.head)
+            and all(not x or x[0].head not in ("}", "^", "_") for x in node.arguments)
+            for node in takers
+        )
+    )
+
+
 def _known(nodes: list[Node]) -> bool:
-    return all(
+    return _is_well_formed(nodes) and all(
         all(_known(cell) for row in cells(node.arguments[0]) for cell in row)
         if node.head in _ENVIRONMENTS
-        else node.head not in ("%", "#", "&")
+        else node.head not in ("%", "#", "&", "$")
         and not node.head.startswith(r"\begin")
         and (len(node.head) == 1 or node.head in SIGNS or bool(node.arguments))
         and all(map(_known, node.arguments))

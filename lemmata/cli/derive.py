@@ -18,6 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("formula", nargs="?", metavar="QUERY", help="an expression in LaTeX")
     add("--format", choices=[*FORMATS, *MODULES, "report"], default="text")
     add("--out", default="report", metavar="DIR", help="the folder for --format report")
+    add("--detail", choices=["brief", "normal", "full"], default="normal", help="how many steps to show")
     add_givens_and_limits(parser)
 
 
@@ -26,14 +27,16 @@ def run(args: Namespace) -> int:
 
     separate_givens(args)
     limits = limits_of(args)
-    answer = derive(args.formula, args.given, timeout=limits.seconds, memory=limits.megabytes)
+    answer = derive(
+        args.formula, args.given, timeout=limits.seconds, memory=limits.megabytes, detail=args.detail
+    )
     if args.format in (*MODULES, "report"):
         if not (answer and answer.derivation):
             raise UsageError(answer)
         if args.format == "report":
             from derivations.results.catalogue import Part, Result
 
-            part = Part("result", "The steps are:", answer.derivation)
+            part = Part("result", "The steps are:", answer.derivation, detail=args.detail)
             return write([Result("derived", "A derivation", "Derived", "", lambda: iter([part]))], args.out)
         print(_module(answer, args.format), end="")
     else:
@@ -46,13 +49,11 @@ def run(args: Namespace) -> int:
 
 
 def _module(answer: Any, target: str) -> str:
-    from lemmata.functions import specification
     from numeric import CompileError
-    from numeric.exports import export
 
     try:
         if target == "python":
             return str(answer.function().source)
-        return export(specification(answer.term, answer.derivation), target)
+        return str(answer.export(target))
     except CompileError as error:
         raise UsageError(error) from None

@@ -5,9 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+from sympy import Expr
+
 from derivations.results.catalogue import Part, Result
 from derivations.rules import Derivation
+from derivations.terms import is_matrix
 from derivations.typeset import Detail, latex
+from derivations.typeset.breaking import width
 from derivations.typeset.passage import Block, conclusion, conditions, givens, sentence, working
 from derivations.typeset.unicode import is_known_math
 from lemmata.deciding import examine
@@ -16,10 +20,13 @@ from lemmata.reading import Reading, ReadingError
 from lemmata.sheets.sheet import Problem
 from lemmata.stating import read
 from lemmata.verdict import Status
+from numeric.evidence.experiments import Comparison
 from numeric.evidence.experiments.generic import compare_parts
 from reports.entry import Entry, disagreement
 from reports.figures.answers import figure_of
 from reports.writeup import Writeup
+
+_WIDEST_LABEL = 14  # ems
 
 
 def posed(problem: Problem, reading: Reading | None = None) -> Entry:
@@ -54,13 +61,22 @@ def entries(problem: Problem, questions_only: bool, detail: Detail, seconds: flo
     entry, derivation = solve(entry, problem, detail, seconds / 2)
     yield entry
     if derivation is not None:
-        part = Part("answer", "", derivation)
-        comparisons = tuple(compare_parts(Result(entry.id, "", "", "", lambda: iter([part]))))
+        comparisons = _compared(derivation, problem)
         if doubts := [disagreement(each) for each in comparisons if not each.agrees]:
             yield replace(posed(problem, reading), remark=doubts[0])
             return
         yield (entry := replace(entry, comparisons=comparisons))
         yield replace(entry, picture=figure_of(derivation))
+
+
+def _compared(derivation: Derivation, problem: Problem) -> tuple[Comparison, ...]:
+    """A number goes by the name that the question gives it."""
+    rows = compare_parts(Result("answer", "", "", "", lambda: iter([Part("answer", "", derivation)])))
+    if not isinstance(derivation.result, Expr) or is_matrix(derivation.result):
+        return tuple(rows)
+    asked = latex(derivation.start) if problem.is_claim else problem.formula.strip("$ ")
+    label = f"${asked}$" if is_known_math(asked) and width(asked) <= _WIDEST_LABEL else "the quantity"
+    return tuple(replace(each, quantity=label) for each in rows)
 
 
 def _derived(

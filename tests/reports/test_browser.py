@@ -51,7 +51,7 @@ def illustrated(chapters):
         r"variance of $X_1$, by numerical search", "$N = 4$", -1234.5678, -1234.5, 7.1e-5, 1600000
     )
     svg = b'<svg xmlns="http://www.w3.org/2000/svg" width="432pt" height="187pt"/>'
-    extras = {"comparisons": (row,), "picture": Picture("A figure.", b"", svg)}
+    extras = {"comparisons": (row,), "picture": Picture("A figure.", b"", svg, 6)}
     return [Chapter(each.title, [replace(entry, **extras) for entry in each.entries]) for each in chapters]
 
 

@@ -37,6 +37,7 @@ _MOVES = (
     probabilities.of_independent_parts,
     probabilities.conditional,
     probabilities.of_interval,
+    means.count_terms,
     means.through_known_law,
     means.of_square,
     variances.by_linearity,

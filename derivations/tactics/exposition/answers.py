@@ -127,7 +127,12 @@ def _is_worth_a_line(plainer: Any, chain: Chain) -> bool:
     is_raw = any(x.name.startswith("_") for x in chain.term.atoms(sp.Symbol)) or t.contains(
         chain.term, t.OverIndex
     )
-    return is_raw or not isinstance(plainer, sp.Expr) or t.is_matrix(plainer) or cost(plainer) < _WORTH_RESPELLING * cost(chain.term)
+    return (
+        is_raw
+        or not isinstance(plainer, sp.Expr)
+        or t.is_matrix(plainer)
+        or cost(plainer) < _WORTH_RESPELLING * cost(chain.term)
+    )
 
 
 def _naming(term: Any, context: Context) -> str:
@@ -140,7 +145,11 @@ def _oriented(term: Any, context: Context) -> Any:
     """With each bracket whose sign is known written the positive way round."""
     if term.is_Add and not t.is_matrix(term):
         return sp.Add(*(_oriented(each, context) for each in term.args))
-    if term.is_Mul and isinstance(tail := term.as_coeff_Mul()[1], t.NormalCdf) and context.sign(tail.args[0]) == {-1}:
+    if (
+        term.is_Mul
+        and isinstance(tail := term.as_coeff_Mul()[1], t.NormalCdf)
+        and context.sign(tail.args[0]) == {-1}
+    ):
         return term / tail * (1 - t.NormalCdf(-tail.args[0]))
     if not term.is_Mul or t.is_matrix(term):
         return term
@@ -232,7 +241,7 @@ def _as_weighted_average(chain: Chain) -> Any:
     if len(set(data)) != 1 or prior.result == 0:
         return None
     rest = context.normal(t.substitute(result, {data[0]: 0}) / prior.result)
-    if rest.has(sp.nan, sp.zoo) or context.sign(rest) != {1} or context.sign(1 - rest) != {1}:
+    if rest.has(sp.nan, sp.zoo) or context.sign(rest) != {1} or -1 in context.sign(1 - rest):
         return None
     estimate = tidy((result - rest * prior.result) / (1 - rest), context)
     if not estimate.free_symbols.isdisjoint(draw.law.free_symbols):

@@ -28,7 +28,7 @@ from derivations.terms.matrices import (
     times,
     transposed,
 )
-from derivations.theories.dependence import observed, parents, stated_law, unknowns
+from derivations.theories.dependence import observed, parents, stated_law, unknowns, with_observed
 from derivations.theories.normal_vectors import are_jointly_normal
 from derivations.typeset import latex
 
@@ -149,7 +149,13 @@ def moments_first(chain: Chain, term: Any, context: Context) -> bool:
     goals = dict.fromkeys(each for each in open_parts(term, context) if isinstance(each, t.Conditional))
     written = [each for each in t.subterms(term) if context.model.unfold(each) in goals]
     lemmas = [solved(chain, each) for each in dict.fromkeys(written)]
-    return bool(lemmas) and all(lemma is not None and chain.cite(lemma) for lemma in lemmas)
+
+    def use(lemma: Any) -> bool:
+        return (
+            cite_as(chain, lemma, lemma.steps[0].rule.reason) if len(lemma.steps) == 1 else chain.cite(lemma)
+        )
+
+    return bool(lemmas) and all(lemma is not None and use(lemma) for lemma in lemmas)
 
 
 @move(t.Density)
@@ -186,7 +192,9 @@ def through_inverse(chain: Chain, term: Any, context: Context) -> bool:
     """A change of variables, with its formula shown before anything in it is worked out."""
     if not term.single or t.is_matrix(subject := term.single[0]) or isinstance(subject, t.Each):
         return False
-    if len(unknowns(subject, term.given, context)) != 1 or context.model.draw_of(subject):
+    if len(
+        unknowns(with_observed(subject, term.given, context), term.given, context)
+    ) != 1 or context.model.draw_of(subject):
         return False
     side = chain.lemma(term)
     with out_of_sight(chain):
@@ -215,13 +223,17 @@ def of_two_causes(chain: Chain, term: Any, context: Context) -> bool:
     if density.data_about(cause, term.given, context) != list(term.given):
         return False
     variables, values = zip(*pairs, strict=True)  # type: ignore[misc]
-    own, other = (t.Density(variables, values, sp.Eq(cause, k)) * t.Density(cause, k) for k in (value, 1 - value))
+    own, other = (
+        t.Density(variables, values, sp.Eq(cause, k)) * t.Density(cause, k) for k in (value, 1 - value)
+    )
     ratio = sp.Mul(own, sp.Pow(sp.Add(own, other, evaluate=False), -1, evaluate=False), evaluate=False)
     if not restate(chain, term, context, ratio, "Bayes' rule, and total probability"):
         return False
     found = {each: known(chain, each, context) for each in (*own.args, *other.args)}
     if all(found.values()):
-        numbers = t.substitute(ratio, {x: lemma.result for x, lemma in found.items() if lemma}, evaluate=False)
+        numbers = t.substitute(
+            ratio, {x: lemma.result for x, lemma in found.items() if lemma}, evaluate=False
+        )
         restate(chain, ratio, context, numbers, "by the model")
     return True
 
@@ -231,4 +243,6 @@ def entropy_of_law(chain: Chain, term: Any, context: Context) -> bool:
     """The entropy of a named law is quoted on the way to something else."""
     if isinstance(writer_of(chain).question, t.Entropy) or not isinstance(law := term.body[0], Law):
         return False
-    return bool(law.title) and cite_as(chain, known(chain, term, context), f"the entropy of the {law.title} law")
+    return bool(law.title) and cite_as(
+        chain, known(chain, term, context), f"the entropy of the {law.title} law"
+    )

@@ -87,7 +87,10 @@ def of_statistic(chain: Chain, term: Any, context: Context) -> bool:
     if context.depends(context.model.draw_of(total.body).law, total.variable):
         return (lemma := solved(chain, term, context)) is not None and chain.cite(lemma)
     one = t.instance(total, total.lower)
-    kinds = {"mean": (t.Expect(term.body), t.Expect(one)), "variance": (t.Variance(term.body), c * t.Variance(one))}
+    kinds = {
+        "mean": (t.Expect(term.body), t.Expect(one)),
+        "variance": (t.Variance(term.body), c * t.Variance(one)),
+    }
     present = {name: pair for name, pair in kinds.items() if chain.term.has(pair[0])}
     reason = f"the {' and '.join(present)} of a sample mean"
     return all(restate(chain, old, context, new, reason) for old, new in present.values())
@@ -97,6 +100,16 @@ def of_statistic(chain: Chain, term: Any, context: Context) -> bool:
 def entry_by_entry(chain: Chain, term: Any, context: Context) -> bool:
     lemmas = [solved(chain, each) for each in dict.fromkeys(term) if open_parts(each, context)]
     return all(lemma is not None and chain.cite(lemma) for lemma in lemmas)
+
+
+@move(t.SumOver)
+def count_terms(chain: Chain, term: Any, context: Context) -> bool:
+    """A sum of a random number of equal terms."""
+    if term.body.has(term.variable) or not context.model.is_random(term.upper):
+        return False
+    return chain.apply(
+        simplify.saying("the terms are equal"), (term.upper - term.lower + 1) * term.body, at=term
+    )
 
 
 @move(t.Expect)
@@ -211,7 +224,7 @@ def by_conditioning(chain: Chain, term: Any, context: Context) -> bool:
 def to_hold(body: Any, given: Any, context: Context) -> list[Any]:
     """What to condition on: the random parameters of a draw, or the random length of a sum."""
     if isinstance(body, t.SumOver):
-        return unknowns(sp.Tuple(*body.outer), given, context)
+        return unknowns(sp.Tuple(*body.outer), given, context) if body.body.has(body.variable) else []
     is_draw = isinstance(body, sp.Symbol | t.Entry) and context.model.draw_of(body)
     return parents(body, given, context) if is_draw and not data_about(body, given, context) else []
 
@@ -224,7 +237,13 @@ def by_factorial_moment(chain: Chain, term: Any, context: Context) -> bool:
     x, law = single
     if not (t.is_infinite(law.support.upper) and law.density(x).has(sp.factorial(x))):
         return False
-    return restate(chain, term, context, t.Expect(x * (x - 1), term.given) + t.Expect(x, term.given), "linearity of expectation")
+    return restate(
+        chain,
+        term,
+        context,
+        t.Expect(x * (x - 1), term.given) + t.Expect(x, term.given),
+        "linearity of expectation",
+    )
 
 
 @move(t.Variance)
@@ -234,7 +253,9 @@ def variance_of_posterior(chain: Chain, term: Any, context: Context) -> bool:
     if (law := solved(chain, t.LawOf(term.body, term.given), context)) is None:
         return False
     side = _variance_under(chain.lemma(term, context), term.body, value_for(term.body, context, term), law)
-    return side is not None and cite_as(chain, side.derivation(), f"the variance of the {law.result.title} law")
+    return side is not None and cite_as(
+        chain, side.derivation(), f"the variance of the {law.result.title} law"
+    )
 
 
 def _listed(chain: Chain, term: Any, context: Context) -> tuple[str, Law] | None:
@@ -342,7 +363,9 @@ def _variance_under(side: Chain, pivot: Any, x: Any, law: Any) -> Any:
     side.apply(from_moments, at=spread)
     for power in (2, 1):
         mean = t.ExpectUnder((slope * x) ** power, x, law.result)
-        if not side.apply(expectations.average, mean, pivot, law, at=t.Expect(spread.body**power, spread.given)):
+        if not side.apply(
+            expectations.average, mean, pivot, law, at=t.Expect(spread.body**power, spread.given)
+        ):
             return None
     with out_of_sight(side):
         return side if work_out(side) and side.tidy() else None

@@ -116,7 +116,11 @@ def of_interval(chain: Chain, term: Any, context: Context) -> bool:
     inside, given = context.inside(term, 0), term.given
     if not is_drawn(term, context.model) or not is_ready(term, context):
         return False
-    if isinstance(term.body, sp.Eq) and term != chain.term and (law := named_law(term.body.lhs, given, inside)):
+    if (
+        isinstance(term.body, sp.Eq)
+        and term != chain.term
+        and (law := named_law(term.body.lhs, given, inside))
+    ):
         return cite_as(chain, known(chain, term, context), f"the {law.title} probabilities")
     if (found := _interval(term.body, given, inside)) is None:
         return False

@@ -87,7 +87,10 @@ def _rate(body: Any, x: Any, names: list[Any], context: Context) -> Any:
     if context.depends(opaque, x):
         return None
     return plus(
-        *(times(t.substitute(sp.factor_terms(derivative(opaque, u, context)), back), t.Deriv(back[u], x)) for u in back)
+        *(
+            times(t.substitute(sp.factor_terms(derivative(opaque, u, context)), back), t.Deriv(back[u], x))
+            for u in back
+        )
     )
 
 
@@ -99,7 +102,9 @@ def of_expanded_norm(chain: Chain, term: Any, context: Context) -> bool:
         return False
     if not any(isinstance(each, t.Norm) and each.has(x) for each in t.subterms(term.body)):
         return False
-    parts = [tidy(each, context) for each in sp.Add.make_args(sp.expand(context.normal(term.body), deep=False))]
+    parts = [
+        tidy(each, context) for each in sp.Add.make_args(sp.expand(context.normal(term.body), deep=False))
+    ]
     rate = plus(*(tidy(rate_of(each, x, context), context) for each in parts if each.has(x)))
     is_expanded = restate(chain, term, context, t.Deriv(sp.Add(*parts), x), multiply_out.reason)
     return is_expanded and chain.apply(gradient, rate)

@@ -46,7 +46,11 @@ def by_kernel(chain: Chain, term: Any, context: Context) -> bool:
     if not _is_plain(term, context):
         return False
     x, inside = term.variable, context.inside(term, 0)
-    if isinstance(term, t.IntegralOver) and _is_elementary(term.body, x) and by_antiderivative.act(chain, term, context):
+    if (
+        isinstance(term, t.IntegralOver)
+        and _is_elementary(term.body, x)
+        and by_antiderivative.act(chain, term, context)
+    ):
         return True
     if (found := _found(term, context)) is None:
         return False

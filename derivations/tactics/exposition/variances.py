@@ -87,7 +87,9 @@ def by_conditioning(chain: Chain, term: Any, context: Context) -> bool:
     if not is_ready(term, context) or not (held := to_hold(body, given, context.inside(term, 0))):
         return False
     within, between = t.Variance(body, (*given, *held)), t.Expect(body, (*given, *held))
-    return restate(chain, term, context, t.Expect(within, given) + t.Variance(between, given), "total variance")
+    return restate(
+        chain, term, context, t.Expect(within, given) + t.Variance(between, given), "total variance"
+    )
 
 
 @move(t.Variance)

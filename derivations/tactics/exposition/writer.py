@@ -15,8 +15,11 @@ from derivations.kernel.lemmas import backwards, by_lemma
 from derivations.rules import Derivation, Rule
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, sites, solved
+from derivations.tactics.matrix_moments import is_vectorial
 from derivations.terms import Model, is_matrix, subterms
 from derivations.theories.dependence import unknowns
+
+_MOST_VISITS = 3
 
 
 @dataclass(frozen=True)
@@ -49,12 +52,17 @@ class Writer:
         for each in self.moves:
             for term, context in places[:1] if each.is_whole else places:
                 key = each, term, context.facts, term == before
-                if isinstance(term, each.kind) and key not in self.failed:
+                if isinstance(term, each.kind) and key not in self.failed and not _is_circling(chain, term):
                     self.failed.add(key)  # and so it is not tried within itself
                     if chain.attempt(lambda: each.act(chain, term, context) and chain.term != before):  # noqa: B023
                         self.failed.remove(key)
                         return True
         return False
+
+
+def _is_circling(chain: Chain, term: sp.Basic) -> bool:
+    """A move and an ordinary tactic may undo each other. The ordinary one then has the last word."""
+    return sum(step.target == term for step in chain.steps) >= _MOST_VISITS
 
 
 def writer_of(chain: Chain) -> Writer:
@@ -116,7 +124,7 @@ def is_ready(term: Any, context: Context) -> bool:
     """Whether a mean, a variance or a probability is one of scalars, with nothing open inside it."""
     subjects = sp.Tuple(*term.args[:-1])
     has_vectors = any(map(is_matrix, subterms(context.model.unfold(subjects))))
-    return not has_vectors and not open_parts(subjects, context)
+    return not has_vectors and not is_vectorial(term, context) and not open_parts(subjects, context)
 
 
 def affine(term: Any, given: Any, context: Context) -> tuple[Any, Any, Any]:

@@ -1,0 +1,115 @@
+"""A solution takes the route that a book takes, and what is printed of it is true."""
+
+import re
+from collections import Counter
+from functools import cache
+
+import pytest
+
+from derivations.tactics import exposition, prove, solve
+from derivations.tactics.exposition.writer import move, restate
+from derivations.terms import Expect
+from derivations.typeset import derivation_text, lines, plain
+from derivations.typeset.effort import cost_of_reading
+from derivations.typeset.unicode import is_known_math
+from lemmata.reading import read_claim, read_query
+from tests.reports.reading_back import EXERCISES, printed_claims, solution, status_of
+
+SAMPLE = EXERCISES[::9]
+NORMAL, UNIFORM = (
+    rf"X_1,\dots,X_n \overset{{iid}}{{\sim}} {law}" for law in (r"N(\mu,\sigma^2)", r"U(0,\theta)")
+)
+POISSON = r"X \sim \mathrm{Poisson}(\lambda)"
+solved = cache(solution)
+
+
+def text_of(query, *given):
+    return derivation_text(solved(query, given), 400)
+
+
+@pytest.mark.parametrize(
+    ("query", "given", "seen", "unseen"),
+    [
+        (r"I(\lambda)", [POISSON], ["X log λ", "the variance of the Poisson law"], ["Σ"]),
+        ("E[X]", [POISSON], ["put j = x - 1"], ["the mean of the Poisson law"]),
+        ("E[X_{(n)}]", [UNIFORM], ["for 0 < x < θ", "P(X₁ ≤ x)ⁿ"], ["∞", "E[0]", "C(n, n)"]),
+        (r"E[(c\bar X - \mu)^2]", [NORMAL], ["Var(X̄)", "a sample mean"], ["∫"]),
+        (r"P(\bar X > c)", [NORMAL], ["X̄ ~ N(μ, σ²/n)"], ["1{", "∫"]),
+        ("E[S]", [NORMAL, r"S^2 = \frac{1}{n-1}\sum_{i=1}^n (X_i - \bar X)^2"], ["χ²(n - 1)    Cochran"], []),
+        (r"\arg\max_\mu p(X_1,\dots,X_n)", [NORMAL], ["Write X̄", "ℓ′(μ)", "= X̄"], ["sigma"]),
+        (
+            r"\frac{\partial L}{\partial a}",
+            [r"y = \sigma(a)", r"L = -t\log y - (1-t)\log(1-y)"],
+            ["y(1 - y)", "= y - t"],
+            [],
+        ),
+        (
+            r"E[\theta \mid k]",
+            [r"\theta \sim \mathrm{Beta}(a,b)", r"k \mid \theta \sim \mathrm{Bin}(n,\theta)"],
+            ["weighted average", "k/n"],
+            ["∫"],
+        ),
+        (
+            r"\mathrm{Var}(X)",
+            [r"X \mid a \sim \mathrm{Poisson}(a)", r"a \sim \mathrm{Exp}(b)"],
+            ["total variance"],
+            ["∫"],
+        ),
+    ],
+)
+def test_the_idea_is_shown_and_the_routine_is_not(query, given, seen, unseen):
+    text = text_of(query, *given)
+    assert [each for each in seen if each not in text] == [], text
+    assert [each for each in unseen if each in text] == [], text
+
+
+@pytest.mark.parametrize(("query", "given"), SAMPLE)
+def test_every_printed_line_reads_back_as_true(query, given):
+    derivation = solved(query, given)
+    claims = list(printed_claims(derivation))
+    statuses = Counter(status_of(claim, (*given, *added)) for claim, added in claims)
+    assert not statuses["refuted"] and statuses["supported"]
+    for line in lines(derivation):
+        assert (
+            is_known_math(line.left) and is_known_math(line.right) and (line.reason or line.relation == ":=")
+        )
+        assert not re.search(r"@|~|\0|bold\}|_\{,|\{,\d|Matrix", line.left + line.right + line.reason)
+
+
+def test_reading_back_catches_a_false_line():
+    derivation = solved(r"I(\lambda)", (POISSON,))
+    claim, _ = list(printed_claims(derivation))[-1]
+    assert [status_of(each, [POISSON]) for each in (claim, claim + " + 1")] == ["supported", "refuted"]
+
+
+def test_a_datum_and_a_variable_of_integration_print_differently():
+    given = (r"\mu \sim N(0, 1)", r"x \mid \mu \sim N(\mu, 1)")
+    reading = read_query(r"\mathrm{KL}(N(m, 1) \| N(x, 2))", given)
+    for claim, added in printed_claims(solve(reading.term, reading.model)):
+        assert status_of(claim, (*given, *added)) != "refuted", claim
+
+
+def test_the_written_proof_costs_less_than_the_first_one():
+    reading = read_query(r"I(\lambda)", [POISSON])
+    first = solve(reading.term, reading.model)
+    assert cost_of_reading(solved(r"I(\lambda)", (POISSON,))) < cost_of_reading(first) / 2
+
+
+def test_a_move_that_proposes_a_false_line_does_no_harm(monkeypatch):
+    wrong = move(Expect)(lambda chain, term, context: restate(chain, term, context, term.body * 0 + 7, "so"))
+    monkeypatch.setattr(exposition, "_MOVES", (wrong,))
+    assert plain(solution("E[X]", [POISSON]).result) == "λ"
+
+
+def test_a_verdict_never_runs_a_move(monkeypatch):
+    monkeypatch.setattr(exposition.Writer, "__call__", lambda *_: pytest.fail("a move was tried"))
+    reading = read_claim(r"E[X] = \lambda", [POISSON])
+    assert prove(reading.claims[0], reading.model)
+
+
+def test_each_level_of_detail_shows_more():
+    derivation = solved(r"I(\lambda)", (POISSON,))
+    brief, normal, full = (lines(derivation, detail) for detail in ("brief", "normal", "full"))
+    assert len(brief) < len(normal) < len(full)
+    assert brief[-1].right == normal[-1].right == full[-1].right
+    assert any(r"\sum" in line.right for line in full)  # the variance that is otherwise quoted

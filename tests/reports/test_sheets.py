@@ -1,0 +1,108 @@
+"""A user's problem sheet becomes a report, whatever is wrong with some of its problems."""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from derivations.typeset.unicode import is_known_math
+from lemmata import derive
+from lemmata.cli import main
+from lemmata.sheets import SheetError, report_sheet
+from lemmata.sheets.sheet import read_sheet
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "sheet.toml"
+needs_tex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+MIXED = r"""
+title = '<script> 50% & \input{x} $\input{x}$ $x^2^3$ Größe'
+[[problem]]
+derive = '\int_0^1 x^x dx'
+[[problem]]
+derive = 'E[X]'
+given = [
+  'n > 0',
+  'X \sim (',
+]
+[[problem]]
+verify = '(a + b)^2 = a^2 + b^2'
+[[problem]]
+derive = 'E[X^2]'
+given = 'X \sim \mathrm{Exp}(\lambda)'
+"""
+
+
+def sheet(tmp_path, text):
+    (path := tmp_path / "sheet.toml").write_bytes(text.encode() if isinstance(text, str) else text)
+    return path
+
+
+@needs_tex
+def test_the_example_is_solved_drawn_and_within_its_margins(tmp_path):
+    report = report_sheet(EXAMPLE, tmp_path, pdf=False, timeout=300)
+    assert {entry.status for entry in report.entries} == {"proved"} and not report.notes
+    captions = " ".join(entry.picture.caption for entry in report.entries if entry.picture)
+    assert all(words in captions for words in ("derived law", "Prior and posterior", "varies"))
+    assert sum(entry.confirmed for entry in report.entries) >= 6
+    run = subprocess.run(
+        ["pdflatex", "-draftmode", "-halt-on-error", "report.tex"], cwd=tmp_path, capture_output=True
+    )
+    assert run.returncode == 0 and b"Overfull" not in run.stdout
+
+
+def test_a_problem_that_fails_does_not_stop_the_rest(tmp_path, capsys):
+    assert main(["report", str(sheet(tmp_path, MIXED)), "--out", str(tmp_path), "--timeout", "300"]) == 1
+    records = json.loads((tmp_path / "report.json").read_text("utf-8"))
+    assert [each["status"] for each in records] == ["unsolved", "unreadable", "refuted", "proved"]
+    assert records[-1]["conclusions"] == [r"E[X^2] = \frac{2}{\lambda^2}"]
+    assert "sheet.toml:9: problem 2:" in capsys.readouterr().out
+    html, tex = ((tmp_path / f"report.{kind}").read_text("utf-8") for kind in ("html", "tex"))
+    assert "<script" not in html and r"\input" not in tex and html.count("not solved") == 2
+
+
+def test_questions_only_gives_nothing_away(tmp_path):
+    report = report_sheet(EXAMPLE, tmp_path, questions_only=True, pdf=False, timeout=300)
+    assert {entry.status for entry in report.entries} == {"posed"}
+    for path in report.files:
+        assert "Solution" not in (text := path.read_text("utf-8")) and r"\bar{x}" not in text
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("title = 'a'\n[[problem]]\nderive = 'x\n", ":3: "),
+        ("[[problem]]\nderive = 'x'\n\n[[problem]]\nderive = 'y'\ngivens = []", ":6: .*did you mean given"),
+        ("[[problem]]\nderive = 'x'\n[[problem]]\ntitle = 'y'", ":3: problem 2 needs either"),
+        ("[[problem]]\nderive = 3", ":2: derive must be text"),
+        ('[[problem]]\nderive = "\\sum_i x_i"', ":2: .*single quotes"),
+        ('[[problem]]\nderive = "\\nu + \\theta"', ":2: .*single quotes"),
+        ('[[problem]]\nderive = "x"\ntitle = "Of $\\beta$"', ":3: .*single quotes"),
+        ("[[problem]]\nderive = 'f'(x)'", ":2: .*triple quotes"),
+        ("title = 'a'\n[problem]\nderive = 'x'", r":2: .*\[\[problem\]\]"),
+        (b"title = 'a'\ntext = '\xe9'", ":2: .*UTF-8"),
+    ],
+)
+def test_a_mistake_is_reported_with_its_line(tmp_path, text, message):
+    with pytest.raises(SheetError, match=message):
+        read_sheet(sheet(tmp_path, text))
+
+
+def test_a_sheet_reads_the_same_however_it_is_saved(tmp_path):
+    assert read_sheet(sheet(tmp_path, "\ufeff" + MIXED.replace("\n", "\r\n"))) == read_sheet(
+        sheet(tmp_path, MIXED)
+    )
+    escaped = read_sheet(sheet(tmp_path, '[[problem]]\nderive = """\n\\\\nu +\nx"""'))
+    assert escaped.problems[0].formula == "\\nu +\nx"
+
+
+@pytest.mark.parametrize("tex", ["x^2^3", "x_1_2", r"\left( x", r"\left x \right)", "x^", r"\frac", "x^2'"])
+def test_mathematics_that_would_stop_tex_stays_text(tex):
+    assert not is_known_math(tex)
+
+
+def test_an_answer_shows_its_figure_in_a_notebook():
+    answer = derive("p(Y)", [r"X \sim N(0, 1)", "Y = X^2"], timeout=300, detail="brief")
+    assert "<img" in answer.figure()._repr_html_() and derive("1 + 1", timeout=300).figure() is None
+    with pytest.raises(ValueError, match="brief, normal, full"):
+        derive("x", detail="long")
