@@ -68,6 +68,10 @@ class Context:
         # A search meters its work by this, in units of about 0.15 ms. It can only stop, by raising.
         self.spend: Callable[[int], Any] = parent.spend if parent else lambda work: None
         self._log: list[list[sp.Basic]] = parent._log if parent else []
+        self._deferred: list[list[tuple[sp.Basic, Context]]] = parent._deferred if parent else []
+        self.presumed: dict[sp.Basic, None] = parent.presumed if parent else {}  # for a theorem to list
+        self.shared: dict[Any, Any] = parent.shared if parent else {}  # results that rest on the model alone
+        self.followed: dict[int, Any] = {}  # the lemmas that have been checked here
         self._children: dict[tuple[sp.Basic, ...], Context] = {}
         self._inside: dict[tuple[sp.Basic, int], Context] = {}
         self._forms: dict[sp.Basic, Form] = {}
@@ -207,6 +211,18 @@ class Context:
             yield self._log[-1]
         finally:
             self._log.pop()
+
+    def defer(self, *facts: sp.Basic) -> None:
+        """Facts about having a value, which the kernel checks once the rule has fitted."""
+        self._deferred[-1].extend((fact, self) for fact in facts)
+
+    @contextmanager
+    def deferring(self) -> Iterator[list[tuple[sp.Basic, Context]]]:
+        self._deferred.append([])
+        try:
+            yield self._deferred[-1]
+        finally:
+            self._deferred.pop()
 
     def depends(self, term: sp.Basic, *variables: sp.Basic) -> bool:
         """Whether `term` varies with any of the variables, even through a name or a law's parameter."""

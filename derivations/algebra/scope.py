@@ -26,6 +26,7 @@ from derivations.terms import (
     MinOver,
     Model,
     Optimum,
+    Order,
     OverIndex,
     PositiveDefinite,
     PositiveSemidefinite,
@@ -60,7 +61,7 @@ def facts_inside(term: Any, position: int, context: Context) -> tuple[Facts, lis
 
         def is_always_true(fact: sp.Basic) -> bool:
             """What a model says of an arbitrary variable holds at every outcome. A passing case does not."""
-            is_stated = fact in root.facts or isinstance(fact, Independent) or _is_about_averages(fact, model)
+            is_stated = fact in root.facts or isinstance(fact, Independent) or is_about_averages(fact, model)
             return fact in model.implied_facts or is_stated and drawn.isdisjoint(model.mentions(fact))
 
         return without(set(model.random), is_always_true), []
@@ -70,7 +71,11 @@ def facts_inside(term: Any, position: int, context: Context) -> tuple[Facts, lis
         # Symmetry is an equation too, and the entries of a matrix move independently.
         is_matrix_moved = any(isinstance(each, sp.MatrixSymbol) for each in names) or is_matrix(variable)
         closed = (PositiveDefinite, PositiveSemidefinite) if is_matrix_moved else ()
-        return without(names, lambda fact: _is_open(fact) and not fact.has(*closed)), []
+        kept = without(names, lambda fact: _is_open(fact) and not fact.has(*closed))
+        strict = (
+            sp.Gt(x.gts, x.lts, evaluate=False) for x in facts if x not in kept and isinstance(x, Order)
+        )
+        return kept, [fact for fact in strict if _is_open(fact) and context.holds(fact)]
     if isinstance(term, Binder) and position == 0:
         # A parameter of the model stays in its domain for as long as the body speaks of that model.
         # An optimum must state that domain in its bounds, or it would widen once the body is written out.
@@ -82,15 +87,20 @@ def facts_inside(term: Any, position: int, context: Context) -> tuple[Facts, lis
     return facts, []
 
 
-def _is_about_averages(term: sp.Basic, model: Model) -> bool:
+def is_about_averages(term: sp.Basic, model: Model) -> bool:
+    """Whether a term is the same at every outcome."""
     if isinstance(term, Expect | Variance | Covariance | Probability) and not term.given:
         return True
     parts = children(term)
-    return all(_is_about_averages(part, model) for part in parts) if parts else not model.is_random(term)
+    return all(is_about_averages(part, model) for part in parts) if parts else not model.is_random(term)
 
 
 def _is_open(fact: sp.Basic) -> bool:
-    return _is_open(fact.subject) if isinstance(fact, Every) else not fact.has(sp.Eq, Whole)
+    """Whether a fact that holds at a point holds around it. 0 ≤ x ≤ 0 does not."""
+    if isinstance(fact, Every | sp.And | sp.Or):
+        return all(map(_is_open, [fact.subject] if isinstance(fact, Every) else fact.args))
+    is_strict = isinstance(fact, sp.Lt | sp.Gt | sp.Ne | PositiveDefinite | Independent)
+    return is_strict and not fact.has(sp.Piecewise, sp.floor, sp.ceiling, sp.sign, sp.KroneckerDelta)
 
 
 def _ranges(term: Any, context: Context) -> list[sp.Basic]:

@@ -21,7 +21,7 @@ def arithmetic(term: sp.Basic, context: Context) -> sp.Basic:
     return result
 
 
-@rule("by definition", r"y = f(x)")
+@rule("by definition", r"y = f(x)", defines=True)
 def definition(term: sp.Basic, context: Context) -> sp.Basic:
     need((meaning := context.model.meaning(term)) is not None)
     return evaluated(meaning)

@@ -1,16 +1,20 @@
-"""Steps, chains of steps, and the replay that checks a chain again."""
+"""Steps, chains of steps, and how a chain is checked."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
-from sympy import Basic
+from sympy import Basic, oo
 
-from derivations.algebra import Context, NoForm, Unmet
-from derivations.kernel.rule import RULES, Misfit, Rule
+from derivations.algebra import Context, NoForm
+from derivations.definedness import Site
+from derivations.kernel.guard import Guard, of_limits
+from derivations.kernel.rule import RULES, Kind, Misfit, Rule
+from derivations.laws import Law
 from derivations.terms import Claim, Model, Relation, children, with_children
 
 _IMPLIES = {"=": {"<=", ">="}, "<": {"<=", "!="}, ">": {">=", "!="}}
@@ -30,6 +34,13 @@ class Step:
     target: Basic
     witness: tuple[Any, ...] = ()
     conditions: tuple[Basic, ...] = ()  # the side conditions that the rule needed
+    existence: tuple[Derivation, ...] = ()  # these work out the limits that the step needs to exist
+
+    @property
+    def theorem(self) -> str:
+        """The classical theorem that this step cites. One about any law is named for the law in hand."""
+        titles = (each.title for each in self.witness if isinstance(each, Law))
+        return self.rule.theorem.replace("@", next(titles, ""))
 
     @property
     def relation(self) -> Relation:
@@ -43,12 +54,19 @@ class Step:
 
 @dataclass(frozen=True)
 class Derivation:
-    """A chain of steps from `start`, valid under the model and the further `hypotheses`."""
+    """A proposed chain of steps from `start`, under the model and the further `hypotheses`."""
 
     model: Model
     start: Basic
     steps: tuple[Step, ...] = ()
     hypotheses: tuple[Basic, ...] = ()
+    goal: Basic | None = None  # the other side of a claim, which like `start` is taken to be defined
+    existence: tuple[Derivation, ...] = ()  # these work out the limits that are left in the result
+
+    @property
+    def sides(self) -> tuple[Basic, ...]:
+        """The terms that were asked about."""
+        return (self.start,) if self.goal is None else (self.start, self.goal)
 
     @property
     def result(self) -> Any:
@@ -69,8 +87,26 @@ class Derivation:
     @property
     def theorems(self) -> tuple[str, ...]:
         """The classical theorems that the chain and its lemmas rest on."""
-        cited = (name for step in self.steps for lemma in step.lemmas for name in lemma.theorems)
-        return tuple(filter(None, dict.fromkeys([*cited, *(step.rule.theorem for step in self.steps)])))
+        return tuple(filter(None, dict.fromkeys(step.theorem for step in self._all_steps())))
+
+    @property
+    def known_result(self) -> str:
+        """The theorem that the chain only restates, if it does no more than that."""
+        work = [
+            step
+            for step in self._all_steps()
+            if step.rule.theorem
+            or not (step.lemmas or step.rule.kind is Kind.DEFINITION or RULES[step.rule.name].minor)
+        ]
+        return work[0].theorem if len(work) == 1 and not work[0].rule.method else ""
+
+    def _all_steps(self) -> Iterator[Step]:
+        for step in self.steps:
+            for lemma in (*step.lemmas, *step.existence):
+                yield from lemma._all_steps()
+            yield step
+        for lemma in self.existence:
+            yield from lemma._all_steps()
 
     def shows(self, claim: Claim) -> bool:
         shown = self.claim
@@ -101,32 +137,69 @@ def _compose(first: Any, second: Any) -> Any:
 
 
 def take_step(
-    rule: Rule, before: Basic, target: Basic, witness: tuple[Any, ...], context: Context
+    rule: Rule,
+    before: Basic,
+    target: Basic,
+    witness: tuple[Any, ...],
+    context: Context,
+    existence: tuple[Derivation, ...] = (),
 ) -> Step | None:
-    """Apply a rule at each occurrence of `target`. Raises `Unmet` if a side condition cannot be shown."""
-    if (rule.relation != "=" or rule.alone) and target != before:
+    """Apply a rule at each occurrence of `target`, in a term whose operations have values.
+
+    Raises `Unmet` if a side condition cannot be shown, and its kind `Undefined` if a term may have no value.
+    """
+    if rule.relation != "=" and target != before:
         return None  # only equals may be put for equals inside a larger term
     if not rule.fits(target, context, *witness):
         return None
-    applied = False
+    applied, guard = False, Guard(rule, worked_out_by(existence))
 
     def visit(term: Basic, here: Context) -> Basic:
         nonlocal applied
         if term == target:
-            with suppress(Misfit, NoForm):
+            with suppress(Misfit, NoForm), here.deferring() as deferred:
                 if rule.unfolds or not here.conceals(term):
-                    term, applied = rule.apply(term, here, *witness), True
+                    result = rule.apply(term, here, *witness)
+                    guard.use_of_rule(term, result, witness, deferred, here)
+                    term, applied = result, True
             return term
         parts = children(term)
         changed = [
             visit(part, here.inside(term, position)) if _occurs(target, part) else part
             for position, part in enumerate(parts)
         ]
-        return term if changed == list(parts) else with_children(term, changed)
+        if changed == list(parts):
+            return term
+        guard.rebuilding(term, changed, result := with_children(term, changed), here)
+        return result
 
     with context.recording() as conditions:
         after = visit(before, context)
-    return Step(rule, before, after, target, witness, tuple(conditions)) if applied else None
+    return Step(rule, before, after, target, witness, tuple(conditions), existence) if applied else None
+
+
+def worked_out_by(lemmas: tuple[Derivation, ...]) -> Callable[[Any, Site], bool]:
+    """The test that a limit exists because one of these lemmas finds its value."""
+
+    def is_worked_out(term: Basic, site: Site) -> bool:
+        unfold = site.context.model.unfold
+        lemma = next((each for each in lemmas if unfold(each.start) == term and each.relation == "="), None)
+        if lemma is None or lemma.result in (oo, -oo):
+            return False
+        site.context.require(*lemma.hypotheses)
+        with site.context.recording():
+            follow(lemma, site.context)
+        others = worked_out_by(tuple(each for each in lemmas if each is not lemma))  # none vouches for itself
+        Site(site.context, worked_out=others).require(open_limits(lemma, site.context))
+        return True
+
+    return is_worked_out
+
+
+def open_limits(derivation: Derivation, context: Context) -> tuple[Basic, ...]:
+    """What must exist for a chain to mean anything: the limits in its result, from which the rest follow."""
+    is_settled = derivation.steps and derivation.steps[-1].rule.settles
+    return () if is_settled else of_limits(derivation.result, context)
 
 
 def _occurs(target: Basic, term: Basic) -> bool:
@@ -135,6 +208,8 @@ def _occurs(target: Basic, term: Basic) -> bool:
 
 def follow(derivation: Derivation, context: Context) -> Basic:
     """Check every step in `context`, which must supply the hypotheses, and give the result."""
+    if context.followed.get(id(derivation)) is derivation:
+        return derivation.result
     term = derivation.start
     for number, step in enumerate(derivation.steps, 1):
         trusted = RULES.get(step.rule.name)
@@ -142,17 +217,10 @@ def follow(derivation: Derivation, context: Context) -> Basic:
             raise ReplayError(f"step {number} uses {step.rule.name}, which is not a trusted rule")
         if step.before != term:
             raise ReplayError(f"step {number} does not begin where the one before it ends")
-        again = take_step(step.rule, term, step.target, step.witness, context)
+        again = take_step(step.rule, term, step.target, step.witness, context, step.existence)
         if again is None or again.after != step.after:
             raise ReplayError(f"step {number} does not follow by the rule {step.rule.name}")
         term = step.after
     derivation.relation  # noqa: B018  (raises if the relations do not join)
+    context.followed[id(derivation)] = derivation
     return term
-
-
-def replay(derivation: Derivation) -> None:
-    """Check a derivation from nothing but its model and hypotheses. Raises `ReplayError` if it fails."""
-    try:
-        follow(derivation, Context.of(derivation.model).assuming(*derivation.hypotheses))
-    except Unmet as unmet:
-        raise ReplayError(f"the side condition {unmet.fact} does not follow from the givens") from None

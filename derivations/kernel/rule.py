@@ -4,13 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from enum import Enum
 from functools import partial
 from itertools import chain, repeat
 from typing import Any
 
+from sympy import Basic, Expr
+
 from derivations.terms import Relation
 
 RULES: dict[str, Rule] = {}
+
+
+class Kind(Enum):
+    DEFINITION = "definition"  # what a notation means
+    INFERENCE = "inference"  # what follows from the definitions in a line or two
+    THEOREM = "theorem"  # a classical result, taken on trust and named in every proof that cites it
 
 
 class Misfit(Exception):
@@ -41,8 +50,25 @@ class Rule:
     relation: Relation = "="
     theorem: str = ""  # the classical theorem that it takes on trust, if any
     minor: bool = False  # a book would not give it a line of its own
-    alone: bool = False  # it moves the variable of an integral or series, so must not act on one of several
+    defines: bool = False  # it only says what a notation means
+    method: bool = False  # its theorem is a way of working, so the result is more than the theorem restated
+    keeps_defined: bool = False  # by its own mathematics, its result has a value wherever the term has
+    checks_witnesses: bool = False  # it says itself where its witnesses must have values
+    cites: bool = False  # its result is a lemma's, whose own steps have been guarded
+    settles: bool = False  # it shows that the limits in its result exist
     unfolds: bool = False  # it sees through names and laws, so may act on a binder that conceals its variable
+
+    @property
+    def kind(self) -> Kind:
+        return Kind.THEOREM if self.theorem else Kind.DEFINITION if self.defines else Kind.INFERENCE
+
+    def is_about(self, term: Any) -> bool:
+        """Whether the rule is for this kind of term, and not for terms of any kind."""
+        return isinstance(term, self.kinds[0]) and self.kinds[0] not in (Basic, Expr)
+
+    def works_out(self, term: Any) -> bool:
+        """A rule for evaluating an integral, a mean or an optimum shows that it exists if the result does."""
+        return self.relation == "=" and self.is_about(term)
 
     def fits(self, *arguments: Any) -> bool:
         return all(map(isinstance, arguments, chain(self.kinds, repeat(self.kinds[-1]))))

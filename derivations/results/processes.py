@@ -72,9 +72,9 @@ def kernel() -> Iterator[Part]:
     i, c, inputs = symbol("i"), Family("c"), Family("x", x.shape)
     square = overlap.with_body(SumOver(c[i] * Call("phi", inputs[i], u), i, 1, N) ** 2)
     text = "So for any inputs and weights, the kernel's quadratic form is the integral of a square:"
-    yield Part("quadratic form", text, squared_out(square, bumps))
+    yield Part("quadratic form", text, form := squared_out(square, bumps))
     text = "Every matrix of values of the kernel is thus positive semidefinite:"
-    yield Part("sign", text, by_its_sign(square, ">=", bumps))
+    yield Part("sign", text, by_its_sign(">=", form))
 
 
 @topic.result("gp-posterior", "Gaussian-process regression")

@@ -219,9 +219,10 @@ def squared_out(integral: IntegralOver, model: Model) -> Derivation:
     return _finished(chain, is_apart and work_out(chain) and chain.tidy())
 
 
-def by_its_sign(term: sp.Expr, relation: Relation, model: Model) -> Derivation:
-    """How a term stands to zero, which is plain as it is written and would not be once worked out."""
-    chain = Chain.begin(term, model)
+def by_its_sign(relation: Relation, value: Derivation) -> Derivation:
+    """How a term stands to zero, which is plain as it is written. Its `value` shows that it has one."""
+    chain = Chain.begin(value.start, value.model)
+    chain.existence = (value,)
     return _finished(chain, chain.apply(comparison[relation], 0, assume=False))
 
 

@@ -4,26 +4,32 @@ import sympy as sp
 
 from derivations.algebra import Context
 from derivations.kernel.derivation import Derivation
-from derivations.kernel.lemmas import conclusion, is_closed
+from derivations.kernel.guard import require_defined
+from derivations.kernel.lemmas import rewritten
 from derivations.kernel.rule import need, rule
 from derivations.terms import Expect, Probability, SumOver, Whole, indicator, instance, integers, zero_unless
 from derivations.theories.dependence import is_discrete, observed
 
 
-@rule("in each case", r"a = \begin{cases} a & \text{if } C \\ a & \text{otherwise} \end{cases}")
+@rule("in each case", r"a = \begin{cases} a & \text{if } C \\ a & \text{otherwise} \end{cases}", cites=True)
 def by_cases(term: sp.Expr, context: Context, condition: sp.Rel, yes: Derivation, no: Derivation) -> sp.Expr:
     sides = ((yes, condition), (no, condition.negated))
-    values = [conclusion(lemma, term, context.assuming(fact)) for lemma, fact in sides]
-    need(all(map(is_closed, values)))
+    values = [rewritten(lemma, term, context.assuming(fact)) for lemma, fact in sides]
+    require_defined(condition, context)
     first, second = (each.args if isinstance(each, sp.Piecewise) else [(each, True)] for each in values)
     if len(first) > len(second):
         first, second, condition = second, first, condition.negated
     return sp.Piecewise(*((value, sp.And(condition, test)) for value, test in first), *second)
 
 
-@rule("condition on the event", r"\mathbb{E}[X \mid A] = \frac{\mathbb{E}[X\,\mathbf{1}_A]}{P(A)}")
+@rule(
+    "condition on the event",
+    r"\mathbb{E}[X \mid A] = \frac{\mathbb{E}[X\,\mathbf{1}_A]}{P(A)}",
+    defines=True,
+    keeps_defined=True,
+)
 def condition_on_event(term: Expect, context: Context, event: sp.Basic) -> sp.Expr:
-    """Where the event has probability zero, the quotient is undefined and says nothing."""
+    """The term has a value only if the event can happen."""
     need(event in term.given and not isinstance(event, sp.Expr))
     need((pair := observed(event, context.model)) is None or is_discrete(pair[0], context))
     rest = [each for each in term.given if each != event]

@@ -47,7 +47,7 @@ def model_law(term: LawOf, context: Context) -> Law:
     return need(stated_law(term.body, term.given, context))
 
 
-@rule("by the model", r"X \sim q \implies p_X(x) = q(x)", minor=True)
+@rule("by the model", r"X \sim q \implies p_X(x) = q(x)", minor=True, keeps_defined=True)
 def model_density(term: Density, context: Context) -> sp.Expr:
     """The list n_1, ..., n_K has the density of the vector that it makes."""
     variable, value = (
@@ -137,7 +137,7 @@ def product_rule(term: Density, context: Context, position: sp.Integer) -> sp.Ex
     return first * Density([variables[at] for at in others], [values[at] for at in others], given)
 
 
-@rule("Bayes' rule", r"p(\theta \mid x) = \frac{p(x \mid \theta)\, p(\theta)}{p(x)}")
+@rule("Bayes' rule", r"p(\theta \mid x) = \frac{p(x \mid \theta)\, p(\theta)}{p(x)}", keeps_defined=True)
 def bayes(term: Density, context: Context, data: sp.Tuple) -> sp.Expr:
     need(data and set(data) <= set(term.given))
     variables, values = zip(*(need(observed(each, context.model)) for each in data), strict=True)

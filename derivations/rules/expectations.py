@@ -5,6 +5,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.algebra import Context
 from derivations.kernel.derivation import Derivation
+from derivations.kernel.guard import require_defined, require_existence
 from derivations.kernel.lemmas import law_of
 from derivations.kernel.rule import need, rule
 from derivations.laws import Law, MultivariateNormal
@@ -19,8 +20,8 @@ from derivations.terms import (
     SumOver,
     contains,
     indicator,
-    instance,
     is_matrix,
+    substitute,
     subterms,
 )
 from derivations.terms.matrices import (
@@ -45,7 +46,9 @@ from derivations.theories.dependence import (
 )
 
 
-@rule("a probability is the mean of an indicator", r"P(A) = \mathbb{E}[\mathbf{1}_A]", minor=True)
+@rule(
+    "a probability is the mean of an indicator", r"P(A) = \mathbb{E}[\mathbf{1}_A]", minor=True, defines=True
+)
 def as_mean(term: Probability, context: Context) -> sp.Expr:
     return Expect(indicator(term.body), term.given)
 
@@ -126,9 +129,15 @@ def independent_factors(term: Expect, context: Context, factors: ProductOver) ->
     "total expectation",
     r"\mathbb{E}[X] = \mathbb{E}\big[\mathbb{E}[X \mid Y]\big]",
     theorem="Fubini's theorem",
+    method=True,
+    keeps_defined=True,
 )
 def tower(term: Expect, context: Context, variables: sp.Tuple) -> sp.Expr:
+    """An inner mean can be zero though the whole does not exist, so a signed body needs a finite square."""
     need(not any(is_event(each, context) for each in variables))
+    if is_matrix(term) or context.inside(term, 0).sign(term.body) >= {-1, 1}:
+        square = traced(times(transposed(term.body), term.body))
+        require_existence(Expect(square, term.given), context)
     return Expect(Expect(term.body, (*term.given, *variables)), term.given)
 
 
@@ -142,7 +151,13 @@ def collapse_tower(term: Expect, context: Context, inner: Expect) -> sp.Expr:
     return Expect(like(times(rest, inner.body), term), term.given)
 
 
-@rule("average over the law", r"X \sim q \implies \mathbb{E}[f(X)] = \mathbb{E}_{x \sim q}[f(x)]", minor=True)
+@rule(
+    "average over the law",
+    r"X \sim q \implies \mathbb{E}[f(X)] = \mathbb{E}_{x \sim q}[f(x)]",
+    minor=True,
+    keeps_defined=True,
+    checks_witnesses=True,
+)
 def average(
     term: Expect, context: Context, mean: ExpectUnder, variable: sp.Basic, law: Derivation
 ) -> sp.Expr:
@@ -151,11 +166,12 @@ def average(
     need(not (context.conceals(mean) or unknowns(mean.body, term.given, inside) or x in context.model.random))
     need(not any(isinstance(each, Conditional) and each.has(x) for each in subterms(mean.body)))
     need(law_of(variable, term.given, law, context) == mean.law)
-    need(inside.equal(term.body, instance(mean, variable)))
+    need(inside.equal(term.body, body := substitute(mean.body, {x: variable}, evaluate=False)))
+    require_defined(Expect(body, term.given), context)
     return mean
 
 
-@rule("definition of the mean", r"\mathbb{E}_{x \sim q}[f(x)] = \int f(x)\, q(x)\,dx")
+@rule("definition of the mean", r"\mathbb{E}_{x \sim q}[f(x)] = \int f(x)\, q(x)\,dx", defines=True)
 def mean_as_integral(term: ExpectUnder, context: Context) -> sp.Expr:
     law, x = term.law, term.variable
     need(isinstance(law, Law) and not contains(law, Conditional) and not context.depends(law, x))

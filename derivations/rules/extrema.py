@@ -4,7 +4,7 @@ import sympy as sp
 
 from derivations.algebra import Context
 from derivations.kernel.derivation import Derivation
-from derivations.kernel.lemmas import conclusion
+from derivations.kernel.lemmas import rewritten
 from derivations.kernel.rule import need, rule
 from derivations.laws import Law
 from derivations.terms import (
@@ -43,7 +43,7 @@ def take_logarithm(term: ArgOptimum, context: Context) -> sp.Expr:
 def _slope(term: ArgOptimum, lemma: Derivation, inside: Context) -> sp.Expr:
     """The derivative of a smooth objective."""
     need(isinstance(x := term.variable, sp.Symbol) and is_smooth(term.body, x, inside))
-    return conclusion(lemma, Deriv(term.body, x), inside)
+    return rewritten(lemma, Deriv(term.body, x), inside)
 
 
 @rule(
@@ -85,7 +85,7 @@ def profile(term: ArgOptimum, context: Context, position: sp.Integer, best: Deri
     """`best` finds the best value of one variable, whatever the others are."""
     need(isinstance(term.variable, sp.Tuple) and position in range(len(term.bound)))
     others = term.without(position)
-    value = conclusion(best, term.only(position), context.inside(others, 0))
+    value = rewritten(best, term.only(position), context.inside(others, 0))
     rest = others.with_body(substitute(term.body, {term.variable[position]: value}))
     places = [Select(rest, at) for at in range(len(rest.bound))] if len(rest.bound) > 1 else [rest]
     places.insert(position, substitute(value, dict(zip(rest.bound, places, strict=True))))
@@ -101,7 +101,7 @@ def select(term: Select, context: Context) -> sp.Expr:
 @rule("the value at the best point", r"\max_x f(x) = f\big(\arg\max_x f(x)\big)")
 def optimal_value(term: Supremum | Infimum, context: Context, best: Derivation) -> sp.Expr:
     need(not isinstance(term.variable, sp.Tuple))
-    place = conclusion(best, (ArgMax if term.sense > 0 else ArgMin)(*term.args), context)
+    place = rewritten(best, (ArgMax if term.sense > 0 else ArgMin)(*term.args), context)
     need(not place.has(ArgOptimum))
     return instance(term, place)
 

@@ -4,6 +4,7 @@ import sympy as sp
 
 from derivations.algebra import Context
 from derivations.kernel.derivation import Derivation
+from derivations.kernel.guard import require_existence
 from derivations.kernel.lemmas import conclusion, law_of
 from derivations.kernel.rule import need, rule
 from derivations.laws import ChiSquare, Law, MultivariateNormal, Normal
@@ -40,7 +41,6 @@ from derivations.theories.dependence import (
     with_observed,
 )
 from derivations.theories.derivatives import derivative, is_derivative, is_polynomial
-from derivations.theories.matrices import where_defined
 from derivations.theories.normal_vectors import are_jointly_normal, have_joint_density, place_of
 
 
@@ -56,7 +56,10 @@ def _averaged(value: sp.Expr, given: sp.Tuple, context: Context) -> sp.Expr:
 @rule("by the model", r"x \mid z \sim \mathcal{N}(m, C) \implies \mathbb{E}[x] = \mathbb{E}[m]")
 def normal_mean(term: Expect, context: Context) -> sp.Expr:
     inside = context.inside(term, 0)
-    return like(_averaged(need(place_of(term.body, term.given, inside)).mean, term.given, inside), term)
+    place = need(place_of(term.body, term.given, inside))
+    if unknowns(place.covariance(place), term.given, inside):  # a mixture of normals can have no mean
+        require_existence(Variance(term.body, term.given), context)
+    return like(_averaged(place.mean, term.given, inside), term)
 
 
 @rule(
@@ -72,6 +75,8 @@ def normal_covariance(term: Variance | Covariance, context: Context) -> sp.Expr:
         return covariance(first, second, given) if is_random else zero(*extent(term))
 
     first, second = (place_of(each, given, inside) for each in (u, v))
+    if u != v:
+        require_existence(sp.Tuple(Variance(u, given), Variance(v, given)), context)
     if first and second and first.draw == second.draw:
         same = map(sp.KroneckerDelta, u.indices, v.indices) if first.draw.ranges else ()
         noise = times(*same, _averaged(first.covariance(second), given, inside))
@@ -116,6 +121,7 @@ def stein(term: Variance | Covariance, context: Context, x: sp.MatrixSymbol, rat
     need(isinstance(law := stated_law(x, given, inside), MultivariateNormal) and is_drawn(g, context.model))
     need(all(each == x or are_independent(each, x, given, inside) for each in unknowns(g, given, inside)))
     need(is_polynomial(g, x, inside) and is_derivative(rate, g, x, inside))
+    require_existence(Expect(g, given), context)
     slope = Expect(rate, given) if is_matrix(g) else transposed(Expect(rate, given))
     result = times(slope, law.args[1])
     return like(transposed(result) if pair[0] == x else result, term)
@@ -125,6 +131,7 @@ def stein(term: Variance | Covariance, context: Context, x: sp.MatrixSymbol, rat
     "an affine function of normal variables is normal",
     r"z = Ax + b \implies z \sim \mathcal{N}\big(\mathbb{E}[z], \operatorname{Cov}(z)\big)",
     theorem="the uniqueness of moment generating functions",
+    keeps_defined=True,
 )
 def affine_normal(term: LawOf, context: Context, spread: Derivation) -> Law:
     """`spread` works out the covariance, which must be definite for the law to have a density."""
@@ -158,6 +165,7 @@ def normal_generating_function(
     r" \implies z \mid y \sim \mathcal{N}\big(\mathbb{E}[z] + K(y - \mathbb{E}[y]),"
     r" \operatorname{Cov}(z) - K \operatorname{Cov}(y, z)\big)",
     theorem="the independence of uncorrelated jointly normal variables",
+    keeps_defined=True,
 )
 def normal_conditioning(
     term: Expect | LawOf | Variance | Covariance,
@@ -178,7 +186,6 @@ def normal_conditioning(
     need(not unknowns(gain, rest, inside) and are_jointly_normal([z, other, y], rest, inside))
     found = conclusion(residual, covariance(minus(z, times(gain, y)), y, rest), context)
     need(context.equal(found, like(zero(*extent(found)), found)))
-    context.require(*where_defined(gain))
     mean = plus(Expect(z, rest), times(gain, minus(value, Expect(y, rest))))
     spread = minus(covariance(z, other, rest), times(gain, covariance(y, other, rest)))
     if not isinstance(term, LawOf):

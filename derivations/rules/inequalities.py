@@ -4,7 +4,8 @@ import sympy as sp
 
 from derivations.algebra import Context
 from derivations.kernel.derivation import Derivation
-from derivations.kernel.lemmas import conclusion
+from derivations.kernel.guard import require_defined
+from derivations.kernel.lemmas import conclusion, rewritten
 from derivations.kernel.rule import need, rule, rules
 from derivations.terms import (
     SENSES,
@@ -88,7 +89,7 @@ def from_bounds(
 @rules(_WEAK, "term by term", r"f @ g \implies \sum_k f(k) @ \sum_k g(k)")
 def termwise_bound(relation: str, term: sp.Expr, context: Context, lemma: Derivation) -> sp.Expr:
     total = _Total(term, context)
-    return total.of(conclusion(lemma, total.body, total.inside, relation))
+    return total.of(rewritten(lemma, total.body, total.inside, relation))
 
 
 @rules((*_WEAK, "="), "in each case", r"a @ b \text{ if } C, \text{ and also if not}")
@@ -133,7 +134,7 @@ def one_term(relation: str, term: SumOver | MaxOver | MinOver, context: Context,
 
 @rules(_WEAK, "it holds for each of them", r"x_k @ c \text{ for all } k \implies x_j @ c")
 def every_term(relation: str, term: MaxOver | MinOver, context: Context, lemma: Derivation) -> sp.Expr:
-    bound = conclusion(lemma, term.body, context.inside(term, 0), relation)
+    bound = rewritten(lemma, term.body, context.inside(term, 0), relation)
     need(not context.depends(bound, term.variable))
     return bound
 
@@ -228,6 +229,7 @@ def towards_limit(relation: str, term: sp.Expr, context: Context, f: Formula, x:
     "Jensen's inequality",
     r"f'' @ 0 \implies \mathbb{E}[f(X)] @ f(\mathbb{E}[X])",
     theorem="Jensen's inequality",
+    checks_witnesses=True,
 )
 def jensen(
     relation: str, term: sp.Expr, context: Context, f: Formula, x: sp.Expr, weight: sp.Expr, ends: sp.Tuple
@@ -240,6 +242,10 @@ def jensen(
     need(is_corner or between.holds(compared(_rate(curve, t, 2, between), relation, 0)))
     total.inside.require(compared(weight, ">=", 0), ordered(ends[0], x), ordered(x, ends[1]))
     context.require(compared(mass := total.of(weight), ">", 0))
+    require_defined(
+        total.of(sp.Mul(weight, substitute(f.body, {f.variable: x}, evaluate=False), evaluate=False)), context
+    )
+    require_defined(ends, context)
     return mass * instance(f, total.of(weight * x) / mass)
 
 
@@ -248,6 +254,7 @@ def jensen(
     r"\mathbb{E}[XY]^2 \le \mathbb{E}[X^2]\,\mathbb{E}[Y^2]",
     relation="<=",
     theorem="the Cauchy–Schwarz inequality",
+    checks_witnesses=True,  # they are in its result
 )
 def cauchy_schwarz(term: sp.Pow, context: Context, first: sp.Expr, second: sp.Expr) -> sp.Expr:
     total = _Total(term.base, context)
@@ -278,6 +285,7 @@ def markov_bound(term: Probability, context: Context, g: Formula, x: sp.Expr, a:
     r"\sum_k p_k \log \frac{p_k}{q_k} \ge \frac{1}{2} \Big(\sum_k |p_k - q_k|\Big)^2",
     relation=">=",
     theorem="Pinsker's inequality",
+    checks_witnesses=True,  # they are in its result
 )
 def pinsker(term: sp.Expr, context: Context, p: sp.Expr, q: sp.Expr) -> sp.Expr:
     total = _Total(term, context)

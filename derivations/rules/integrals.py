@@ -3,7 +3,7 @@
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.defined import require_defined
+from derivations.kernel.guard import require_defined
 from derivations.kernel.rule import need, rule
 from derivations.laws import Law, Written
 from derivations.terms import (
@@ -15,7 +15,6 @@ from derivations.terms import (
     ProductOver,
     SumOver,
     Whole,
-    compared,
     instance,
     is_infinite,
     is_matrix,
@@ -45,11 +44,6 @@ def integrand(term: Total) -> sp.Expr:
     return term.body * term.law.density(term.variable) if isinstance(term, ExpectUnder) else term.body
 
 
-def _require_defined(witness: sp.Basic, term: Total, context: Context) -> None:
-    """At a = 0, ∫ a e^(-ax) is 0 and not 1."""
-    require_defined(witness, term.with_body(integrand(term)), context)
-
-
 def _is_multiple(term: Total, kernel: sp.Expr, law: Law, constant: sp.Expr, context: Context) -> bool:
     need(not isinstance(law, Written) and context.same_domain(range_of(term), law.support))
     need(not context.depends(sp.Tuple(law, constant), term.variable))
@@ -64,11 +58,10 @@ def termwise(term: Total, context: Context, pieces: sp.Tuple) -> sp.Expr:
     return sp.Add(*(c * term.with_body(body) for c, body in pieces))
 
 
-@rule("a density has total mass 1", r"\int c\, p(x)\,dx = c")
+@rule("a density has total mass 1", r"\int c\, p(x)\,dx = c", theorem="the total mass of the @ law")
 def total_mass(term: Total, context: Context, law: Law, constant: sp.Expr) -> sp.Expr:
     need(not is_matrix(term) and _is_multiple(term, integrand(term), law, constant, context))
     context.require(*law.conditions())
-    _require_defined(law, term, context)
     return constant
 
 
@@ -76,6 +69,8 @@ def total_mass(term: Total, context: Context, law: Law, constant: sp.Expr) -> sp
     "differentiate the normalising constant",
     r"\int T(x)^k g(x)\,dx = \frac{d^k}{dt^k} \int e^{t T(x)} g(x)\,dx\, \Big|_{t = 0}",
     theorem="differentiation under the integral sign, for exponential families",
+    method=True,
+    checks_witnesses=True,
 )
 def differentiate_normaliser(
     term: Total, context: Context, tilts: sp.Tuple, law: Law, constant: sp.Expr
@@ -89,7 +84,8 @@ def differentiate_normaliser(
     for fact in law.conditions():  # each must hold around the origin, not only at it
         is_open = isinstance(fact.subject if isinstance(fact, Every) else fact, sp.Gt | sp.Lt)
         context.require(substitute(fact, origin, evaluate=False) if is_open else fact)
-    _require_defined(substitute(law, origin), term, context)
+    require_defined(substitute(sp.Tuple(law, constant), origin, evaluate=False), context)
+    require_defined(term.with_body(sp.Tuple(*statistics)), context)
     for t, _, k in tilts:
         for _ in range(k):
             constant = derivative(constant, t, context)
@@ -97,13 +93,16 @@ def differentiate_normaliser(
     return result
 
 
-@rule("integrate", r"\int_a^b F'(x)\,dx = F(b) - F(a)", theorem="the fundamental theorem of calculus")
+@rule(
+    "integrate",
+    r"\int_a^b F'(x)\,dx = F(b) - F(a)",
+    theorem="the fundamental theorem of calculus",
+    method=True,
+)
 def antiderivative(term: IntegralOver, context: Context, primitive: sp.Expr) -> sp.Expr:
     x, inside = term.variable, context.inside(term, 0)
     need(_is_scalar(term) and is_smooth(primitive, x, inside))
     need(inside.equal(derivative(primitive, x, inside), term.body))
-    if any(map(is_infinite, term.outer)):
-        _require_defined(term.with_body(primitive), term, context)
     first, last = at_ends(primitive, x, term.lower, term.upper, context)
     need(not is_infinite(first) and not is_infinite(last))
     return last - first
@@ -115,12 +114,7 @@ def telescope(term: SumOver, context: Context, primitive: sp.Expr) -> sp.Expr:
     following = substitute(primitive, {k: k + 1})
     need(_is_scalar(term) and not is_infinite(term.lower) and inside.equal(following - primitive, term.body))
     need(not context.conceals(term.with_body(primitive)))
-    for each in (primitive, following):
-        for power in each.atoms(sp.Pow):
-            if power.exp.is_negative:
-                (inside if power.has(k) else context).require(compared(power.base, "!=", 0))
-        poles = each.atoms(sp.gamma, sp.polygamma, sp.log)
-        inside.require(*(compared(part.args[-1], ">", 0) for part in sorted(poles, key=sp.default_sort_key)))
+    require_defined(term.with_body(following), context)
     context.require(ordered(term.lower, term.upper + 1))
     is_series = is_infinite(term.upper)
     last = limit(primitive, k, sp.oo, 0, context) if is_series else substitute(following, {k: term.upper})
@@ -143,7 +137,9 @@ def telescope_product(term: ProductOver, context: Context, running: sp.Expr) -> 
     "substitute",
     r"\int_{h(a)}^{h(b)} f(x)\,dx = \int_a^b f(h(u))\, h'(u)\,du",
     theorem="the substitution rule",
-    alone=True,
+    method=True,
+    keeps_defined=True,
+    checks_witnesses=True,
 )
 def substitution(term: IntegralOver, context: Context, change: IntegralOver) -> sp.Expr:
     """`change` carries x = h(u) as its body, with the new variable and its limits in rising order."""
@@ -152,18 +148,18 @@ def substitution(term: IntegralOver, context: Context, change: IntegralOver) -> 
     context.require(ordered(lower, upper))
     sense = need(direction(Formula(h, u), lower, upper, context))
     need(all(map(context.equal, at_ends(h, u, lower, upper, context)[::sense], term.outer)))
-    _require_defined(change, term, context)
+    require_defined(change, context)
     return change.with_body(instance(term, h) * sense * derivative(h, u, context.inside(change, 0)))
 
 
-@rule("shift the index", r"\sum_{k=a}^{b} f(k) = \sum_{k=a-s}^{b-s} f(k + s)", alone=True)
+@rule("shift the index", r"\sum_{k=a}^{b} f(k) = \sum_{k=a-s}^{b-s} f(k + s)", keeps_defined=True)
 def shift_index(term: SumOver, context: Context, shift: sp.Expr) -> sp.Expr:
     need(not context.depends(shift, k := term.variable))
     context.require(Whole(shift))
     return SumOver(instance(term, k + shift), k, term.lower - shift, term.upper - shift)
 
 
-@rule("split the range", r"\int_a^c f = \int_a^b f + \int_b^c f", alone=True)
+@rule("split the range", r"\int_a^c f = \int_a^b f + \int_b^c f")
 def split_range(term: IntegralOver | SumOver, context: Context, point: sp.Expr) -> sp.Expr:
     """A sum is cut after `point`."""
     need(_is_scalar(term))
@@ -180,7 +176,6 @@ def extend_range(term: SumOver, context: Context) -> sp.Expr:
     need(_is_scalar(term) and not is_infinite(term.lower))
     context.require(ordered(term.lower - 1, term.upper))
     extra = instance(term, term.lower - 1)
-    context.form(extra)  # fails if the new term is undefined
     return SumOver(term.body, term.variable, term.lower - 1, term.upper) - extra
 
 

@@ -19,7 +19,8 @@ def _vector_over_space(term: IntegralOver) -> sp.Expr:
     "substitute",
     r"\int f(x)\,dx = \int f(Az + b)\, |\det A|\,dz",
     theorem="the substitution rule in several variables",
-    alone=True,
+    method=True,
+    keeps_defined=True,
 )
 def affine_substitution(
     term: IntegralOver, context: Context, z: sp.MatrixSymbol, A: sp.Expr, b: sp.Expr

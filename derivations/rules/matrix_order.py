@@ -4,6 +4,7 @@ import sympy as sp
 
 from derivations.algebra import Context
 from derivations.kernel.derivation import Derivation
+from derivations.kernel.guard import require_defined_at
 from derivations.kernel.lemmas import conclusion
 from derivations.kernel.rule import Misfit, need, rule, rules
 from derivations.terms import (
@@ -17,7 +18,6 @@ from derivations.terms import (
 )
 from derivations.terms.matrices import extent, inverted, like, minus, times, traced, transposed, zero
 from derivations.theories.derivatives import is_polynomial
-from derivations.theories.matrices import where_defined
 
 
 @rule(
@@ -34,7 +34,7 @@ def quadratic_optimum(
     gap = minus(root, x) if term.sense > 0 else minus(x, root)
     products = (times(a, b) for a, b in ((H, gap), (gap, H)) if extent(a)[1] == extent(b)[0])
     need(any(inside.equal(rate, like(each, rate)) for each in products))
-    context.require(PositiveDefinite(H), *where_defined(root))
+    context.require(PositiveDefinite(H))
     return root
 
 
@@ -52,6 +52,7 @@ def covariance_optimum(term: ArgOptimum, context: Context, weight: sp.Expr, scat
         loss = sp.log(sp.Determinant(covariance)) + sp.Trace(sp.MatMul(inverted(covariance), scatter))
         if not inside.depends(inside.form(term.sense * term.body + weight * loss).expr, x):
             context.require(compared(weight, ">", 0), PositiveDefinite(scatter))
+            require_defined_at(term.body, {x: best}, context)
             return best
     raise Misfit
 
@@ -85,7 +86,7 @@ def inner_product_bound(
 ) -> sp.Expr:
     """Move a term by the gap."""
     need(not is_matrix(term) and u.shape == v.shape and M.shape == (u.rows, u.rows))
-    context.require(PositiveSemidefinite(M), *where_defined(sp.Tuple(u, v)))
+    context.require(PositiveSemidefinite(M))
     first, second, across = (traced(times(transposed(a), M, b)) for a, b in ((u, u), (v, v), (u, v)))
     return term - SENSES[relation] * (first * second - across**2)
 

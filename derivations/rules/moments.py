@@ -7,8 +7,18 @@ import sympy as sp
 from sympy.utilities.iterables import multiset_partitions
 
 from derivations.algebra import Context
+from derivations.kernel.guard import require_existence
 from derivations.kernel.rule import need, rule
-from derivations.terms import Covariance, Expect, SumOver, Variance, indicator, is_matrix, substitute
+from derivations.terms import (
+    Covariance,
+    Expect,
+    SumOver,
+    Variance,
+    contains,
+    indicator,
+    is_matrix,
+    substitute,
+)
 from derivations.terms.matrices import (
     covariance,
     extent,
@@ -31,7 +41,11 @@ from derivations.theories.normal_vectors import linear_image
 MOST_FACTORS = 6
 
 
-@rule("variance from moments", r"\operatorname{Cov}(X, Y) = \mathbb{E}[XY] - \mathbb{E}[X]\,\mathbb{E}[Y]")
+@rule(
+    "variance from moments",
+    r"\operatorname{Cov}(X, Y) = \mathbb{E}[XY] - \mathbb{E}[X]\,\mathbb{E}[Y]",
+    defines=True,
+)
 def from_moments(term: Variance | Covariance, context: Context) -> sp.Expr:
     need(not is_matrix(term))
     first, second, given = term.args[0], term.args[-2], term.given
@@ -49,6 +63,8 @@ def bilinearity(term: Variance | Covariance, context: Context) -> sp.Expr:
 
     result = like(linear_image(first, against_second, extent(second)[0], given, inside, second), term)
     need(result != term)
+    if not contains(result, Variance, Covariance):
+        _require_means(term, context)
     return result
 
 
@@ -56,7 +72,13 @@ def bilinearity(term: Variance | Covariance, context: Context) -> sp.Expr:
 def uncorrelated(term: Variance | Covariance, context: Context) -> sp.Expr:
     first, second = need(pair_in(term))
     need(are_independent(first, second, term.given, context.inside(term, 0)))
+    _require_means(term, context)
     return like(zero(*extent(term)), term)
+
+
+def _require_means(term: Variance | Covariance, context: Context) -> None:
+    """Two independent Cauchy variables have no covariance, and nor has one of them with a constant."""
+    require_existence(sp.Tuple(*(Expect(each, term.given) for each in term.args[:-1])), context)
 
 
 @rule(

@@ -6,7 +6,7 @@ import sympy as sp
 
 from derivations.algebra import Context
 from derivations.kernel.derivation import Derivation
-from derivations.kernel.lemmas import conclusion, is_closed
+from derivations.kernel.lemmas import conclusion
 from derivations.kernel.rule import need, rule
 from derivations.laws import ChiSquare, Gamma, Law, Normal, Written
 from derivations.terms import (
@@ -63,7 +63,7 @@ def same_generating_function(
     inside = context.assuming(*near)
     first = conclusion(own, Expect(sp.exp(t * term.body), term.given), inside)
     second = conclusion(named, ExpectUnder(sp.exp(t * x), x, law), inside)
-    need(is_closed(second) and inside.equal(first, second))
+    need(inside.equal(first, second))
     return law
 
 
@@ -165,6 +165,6 @@ def equal_shares(
         need(all(are_independent(*pair, (), inside) for pair in combinations(draws, 2)))
         count, total = len(draws), sp.Add(*draws)
     need(inside.equal(statistic, c * total))
-    need(is_closed(conclusion(mean, Expect(term.body), context)))
+    conclusion(mean, Expect(term.body), context)
     context.require(compared(c, "!=", 0))
     return value / (c * count)

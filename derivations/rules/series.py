@@ -6,7 +6,7 @@ Where the general term holds 1/j!, the terms before the start are zero, so the s
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.defined import require_defined
+from derivations.kernel.guard import require_defined
 from derivations.kernel.rule import need, rule
 from derivations.terms import Domain, SumOver, Whole, compared, is_matrix, ordered
 
@@ -16,7 +16,7 @@ def _multiple(term: SumOver, general: sp.Expr, context: Context, start: sp.Expr,
     need(not is_matrix(term) and not context.depends(sp.Tuple(start, *fixed), k))
     need(not context.depends(c := (inside.form(term.body) / inside.form(general)).expr, k))
     context.require(Whole(start), ordered(term.lower, start))
-    require_defined(sp.Tuple(c, *fixed), term, context)
+    require_defined(c, context)
     return c
 
 

@@ -10,7 +10,6 @@ import sympy as sp
 
 from derivations.algebra import Context
 from derivations.kernel.algebraic import definition
-from derivations.kernel.lemmas import may_diverge
 from derivations.rules import Derivation
 from derivations.rules.transforms import quantile_of
 from derivations.tactics.chain import Chain
@@ -22,9 +21,13 @@ from derivations.terms import (
     DensityOf,
     Deriv,
     Divergence,
+    ExpectUnder,
+    IntegralOver,
     LimitOf,
     Optimum,
+    SumOver,
     children,
+    is_infinite,
     subterms,
 )
 from derivations.theories.dependence import is_drawn
@@ -73,7 +76,8 @@ def is_open(term: Any, context: Context) -> bool:
     """Whether a term still asks a question. One about arbitrary variables or functions does not."""
     if isinstance(term, Conditional):
         return is_drawn(term, context.model)
-    if isinstance(term, Deriv | At) or may_diverge(term):
+    is_series = isinstance(term, SumOver) and any(map(is_infinite, term.outer))
+    if is_series or isinstance(term, Deriv | At | IntegralOver | ExpectUnder):
         return not any(isinstance(each, Call) and not context.model.meaning(each) for each in subterms(term))
     return isinstance(term, LimitOf | Optimum | DensityOf | Divergence | CrossEntropy)
 
@@ -87,7 +91,7 @@ def work_out(chain: Chain) -> bool:
     stuck: set[sp.Basic] = set()
     for _ in range(MOST_ROUNDS):
         preferred = chain.search.preferred
-        if not ((preferred and preferred(chain)) or _rewrite(chain) or _solve(chain, stuck)):
+        if not (preferred and preferred(chain) or _rewrite(chain) or _solve(chain, stuck)):
             break
     return not open_parts(chain.term, chain.context)
 
@@ -113,7 +117,7 @@ def _must_unfold(term: sp.Basic, context: Context) -> bool:
 
 
 def _solve(chain: Chain, stuck: set[sp.Basic]) -> bool:
-    """Solve all the innermost goals before citing any, so that none vanishes unexamined beside a zero."""
+    """Solve all the innermost goals, then cite each."""
     goals: dict[sp.Basic, Context] = {}
     for term, context in sites(chain.term, chain.context):
         is_goal = term not in stuck and _tactics_for(term.__class__)[1]
@@ -122,18 +126,7 @@ def _solve(chain: Chain, stuck: set[sp.Basic]) -> bool:
     if list(goals) == [chain.term]:
         return solve_here(chain) and chain.tidy() or _give_up(chain.term, stuck)
     lemmas = {term: solved(chain, term, context) for term, context in goals.items()}
-    failed = [term for term, lemma in lemmas.items() if lemma is None]
-    stuck.update(failed)
-    doubtful = [term for term in failed if may_diverge(term) and is_open(term, goals[term])]
-
-    def cite_all() -> bool:
-        for term, lemma in lemmas.items():
-            if lemma is not None and not chain.cite(lemma):
-                stuck.add(term)
-        return all(term in subterms(chain.term) for term in doubtful)
-
-    if not chain.attempt(cite_all):
-        stuck.update(goals)
+    stuck.update(term for term, lemma in lemmas.items() if lemma is None or not chain.cite(lemma))
     return bool(goals)
 
 
@@ -161,8 +154,8 @@ def solve_here(chain: Chain) -> bool:
 def solved(chain: Chain, term: sp.Basic, context: Context | None = None) -> Derivation | None:
     """A lemma that takes `term` to a closed form, if one is found."""
     side = chain.lemma(term, context)
-    search = chain.search
-    key, known = (term, side.context.facts, search.may_assume, search.preferred), search.solved
+    key = (term, side.context.facts, chain.search.may_assume, chain.search.preferred)
+    known = chain.search.solved
     if key not in known:
         is_done = work_out(side) and side.steps and side.tidy()
         known[key] = side.derivation() if is_done else None

@@ -264,17 +264,4 @@ def by_conditioning(chain: Chain) -> bool:
     elders = [each for child in line for each in parents(child, term.given, inside)]
     latest = [each for each in variables if not any(overlap(each, elder, inside) for elder in elders)]
     held = [each for each in line if each not in latest] or variables[1:]
-    return bool(held) and _is_integrable(chain) and chain.apply(rules.tower, held)
-
-
-def _is_integrable(chain: Chain) -> bool:
-    """An inner mean can be zero though the whole does not exist, so a signed body needs a finite square."""
-    term = chain.term
-    if is_matrix(term):
-        return False
-    if not chain.context.inside(term, 0).sign(term.body) >= {-1, 1}:
-        return True
-    square = solved(chain, Expect(term.body**2, term.given))
-    return square is not None and all(
-        chain.context.holds(each) or chain.assume(each) for each in square.hypotheses
-    )
+    return bool(held) and chain.apply(rules.tower, held)

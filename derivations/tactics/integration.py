@@ -15,7 +15,7 @@ from derivations.rules import integrals
 from derivations.rules.expectations import mean_as_integral
 from derivations.rules.integrals import Total
 from derivations.tactics.chain import Chain
-from derivations.tactics.engine import open_parts, solves, work_out
+from derivations.tactics.engine import is_open, open_parts, solves, work_out
 from derivations.tactics.identities import expand_waves
 from derivations.tactics.kernels import recognise
 from derivations.tactics.primitives import antiderivatives, antidifferences, centre_of, substitutions
@@ -124,8 +124,25 @@ def term_by_term(chain: Chain, term: Any, inside: Context, form: Form) -> bool:
     parts = separated(inside.form(term.body), term.variable)
     if len(parts) == 1:
         return _under_finite_sum(chain, *parts[0])
+    if _by_powers(chain, term, inside):
+        return True
     pieces = sorted(((spell(c), spell(each)) for c, each in parts), key=sp.default_sort_key)
     return chain.apply(integrals.termwise, pieces)
+
+
+def _by_powers(chain: Chain, term: Any, inside: Context) -> bool:
+    """Expand only a polynomial factor, so that (1 - p)^(n - k) is not taken apart into a quotient."""
+    factors, k = sp.Mul.make_args(term.body), term.variable
+    whole = [each for each in factors if each.is_Pow and each.exp.has(k) and 0 in inside.sign(each.base)]
+    if not whole:
+        return False
+    spell, kept = (
+        speller(term, inside).form,
+        whole + [each for each in factors if isinstance(each, sp.binomial)],
+    )
+    parts = separated(inside.form(sp.Mul(*(each for each in factors if each not in kept))), k)
+    pieces = sorted(((spell(c), spell(each) * sp.Mul(*kept)) for c, each in parts), key=sp.default_sort_key)
+    return len(pieces) > 1 and chain.apply(integrals.termwise, pieces)
 
 
 def _under_finite_sum(chain: Chain, constant: Form, varying: Form) -> bool:
@@ -196,6 +213,8 @@ def by_substitution(chain: Chain, term: Any, inside: Context, form: Form) -> boo
     if sum(type(goal) is type(term) for goal in chain.search.open_goals) > MOST_MOVES or is_matrix(
         term.variable
     ):
+        return False
+    if not is_open(term, inside):  # an arbitrary function is no plainer for it
         return False
     powers = form.factored()[1]
     if term.outer == (-sp.oo, sp.oo) and (sp.E not in powers or isinstance(powers.get(term.variable), Form)):

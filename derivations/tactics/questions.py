@@ -8,14 +8,16 @@ from dataclasses import replace
 import sympy as sp
 
 from derivations.algebra import Context, NoForm
+from derivations.definedness import Undefined
 from derivations.kernel.algebraic import arithmetic, definition, drop_constant, simplify, solve_equation
-from derivations.kernel.lemmas import backwards, may_diverge
+from derivations.kernel.lemmas import backwards
 from derivations.laws import Law
-from derivations.rules import Derivation, ReplayError, replay
+from derivations.rules import Derivation, ReplayError, Theorem, inequalities, replay
+from derivations.rules.cases import by_cases
 from derivations.rules.densities import same_law
 from derivations.tactics.cases import gather_cases
 from derivations.tactics.chain import MOST_ATTEMPTS, Chain, OutOfEffort
-from derivations.tactics.engine import Solver, is_open, open_parts, solved, work_out
+from derivations.tactics.engine import Solver, open_parts, solved, work_out
 from derivations.tactics.equations import roots_of
 from derivations.tactics.generic import by_name
 from derivations.tactics.identities import by_identities
@@ -27,24 +29,16 @@ from derivations.terms import (
     SENSES,
     Claim,
     Conditional,
-    CrossEntropy,
     Density,
-    DensityOf,
     Divergence,
-    IntegralOver,
-    LawOf,
     Model,
     Probability,
     ProductOver,
     SumOver,
-    children,
     contains,
     evaluated,
     indicator,
-    is_matrix,
-    subterms,
 )
-from derivations.theories.matrices import where_defined
 
 WORK_OF_A_PROOF = 20_000  # about three seconds, and twice what the longest proof in the tests takes
 WORK_OF_AN_ANSWER = 60_000
@@ -67,21 +61,42 @@ class NoClosedForm(Exception):
 
 def solve(
     term: sp.Basic, model: Model, deadline: float | None = None, preferred: Solver | None = None
-) -> Derivation:
+) -> Theorem:
     """Derive a closed form. A side condition that the model does not give is listed as a hypothesis."""
-    chain = Chain.begin(term, model, preferred=preferred)
+    try:
+        chain = Chain.begin(term, model, preferred=preferred)
+    except Undefined:
+        raise NoClosedForm(Derivation(model, term), [term]) from None
     chain.search.deadline, chain.search.work_left = deadline, WORK_OF_AN_ANSWER
     is_solved = False
     with suppress(OutOfEffort, NoForm):
-        chain.apply(definition)
-        if is_solved := work_out(chain) and _is_settled(chain):  # the rest is spelling
+        if not preferred:
+            chain.apply(definition)
+        if is_solved := work_out(chain) and chain.settle():  # the rest is spelling
             gather_cases(chain)
             chain.tidy()
             _with_own_names(chain)
             _with_support(chain)
+            _with_removable_cases(chain)
     if is_solved:
-        return _with_fewest_hypotheses(chain.derivation())
+        return replay(_with_fewest_hypotheses(chain.derivation()))
     raise NoClosedForm(chain.derivation(), open_parts(chain.term, chain.context), *chain.search.slopes[:1])
+
+
+def _with_removable_cases(chain: Chain) -> None:
+    """Where the answer needs t ≠ 0 and the question has a value at t = 0 too, give that as a case."""
+    for fact in [
+        each for each in chain.hypotheses if isinstance(each, sp.Ne) and not each.has(sp.Determinant)
+    ]:
+        others = [each for each in chain.hypotheses if each != fact]
+        usual = replace(chain.derivation(), hypotheses=(), existence=())
+        whole = chain.restarted(others)
+        special = whole.lemma(chain.start, whole.context.assuming(fact.negated))
+        is_found = work_out(special) and special.tidy() and not special.hypotheses
+        is_found = is_found and contains(special.term, SumOver) <= contains(usual.result, SumOver)
+        if is_found and whole.apply(by_cases, fact, usual, special, assume=False) and whole.settle():
+            whole.apply(inequalities.by_cases["="], usual.result, [fact], assume=False)  # if it fits both
+            chain.steps, chain.hypotheses, chain.existence = whole.steps, whole.hypotheses, whole.existence
 
 
 def _with_own_names(chain: Chain) -> None:
@@ -127,26 +142,31 @@ def _with_fewest_hypotheses(derivation: Derivation) -> Derivation:
     return derivation
 
 
-def solve_for(unknown: sp.Symbol, equation: sp.Eq, model: Model) -> Derivation:
+def solve_for(unknown: sp.Symbol, equation: sp.Eq, model: Model) -> Theorem:
     """Derive the one value of `unknown` at which an equation holds. Its left side is worked out first."""
     chain = Chain.begin(unknown, model + Model.of(equation))
     if (side := solved(chain, equation.lhs)) is not None:
         for root in roots_of(side.result - equation.rhs, unknown, Context.of(model)):
             if chain.apply(solve_equation, equation, side, tidy(root, Context.of(model))):
-                return chain.derivation()
+                return replay(chain.derivation())
     raise NoClosedForm(chain.derivation(), [equation])
 
 
 def prove(
-    claim: Claim, model: Model, deadline: float | None = None, attempts: int = MOST_ATTEMPTS
-) -> Derivation | None:
-    """A derivation that shows the claim and has been replayed, or None.
+    claim: Claim,
+    model: Model,
+    deadline: float | None = None,
+    attempts: int = MOST_ATTEMPTS,
+    may_assume: bool = False,
+    preferred: Solver | None = None,
+) -> Theorem | None:
+    """A theorem that shows the claim, or None.
 
-    It assumes nothing that is not given, except that what the claim writes is defined. It gives up after a
-    fixed amount of work, or after trying `attempts` rules.
+    Its conditions say that what the claim writes is defined, and only if it `may_assume` anything further.
+    It gives up after a fixed amount of work, or after trying `attempts` rules.
     """
     with suppress(*DEAD_ENDS):
-        return find_proof(claim, model, deadline, attempts)
+        return find_proof(claim, model, deadline, attempts, may_assume, preferred)
     return None
 
 
@@ -155,27 +175,34 @@ def find_proof(
     model: Model,
     deadline: float | None = None,
     attempts: int = MOST_ATTEMPTS,
+    may_assume: bool = False,
     preferred: Solver | None = None,
-) -> Derivation | None:
+) -> Theorem | None:
     """`prove`, for tests that should see where a search breaks down."""
     wanted = tuple(evaluated(each) for each in (claim.lhs, claim.rhs) if isinstance(each, Law))
     model = model.with_events(claim.lhs, claim.rhs) if model.arbitrary else model
     limits = {"deadline": deadline, "most_attempts": attempts, "work_left": WORK_OF_A_PROOF}
-    with suppress(OutOfEffort, NoForm):
-        left = Chain.begin(claim.lhs, model, assumes=False, wanted=wanted, preferred=preferred, **limits)
-        left.hypotheses += [fact for fact in _where_defined(claim, model) if not left.context.holds(fact)]
+    with suppress(OutOfEffort, NoForm, Undefined):
+        left = Chain.begin(
+            claim.lhs, model, may_assume, claim.rhs, wanted=wanted, preferred=preferred, **limits
+        )
         right = left.lemma(claim.rhs)
         right.apply(arithmetic)
         if _as_written(left, right, claim) or _worked_out(left, right, claim):
-            replay(derivation := left.derivation())
-            return derivation if derivation.shows(claim) else None
+            theorem = replay(_with_fewest_hypotheses(left.derivation()))
+            return theorem if theorem.shows(claim) else None
     return None
 
 
 def _worked_out(left: Chain, right: Chain, claim: Claim) -> bool:
     for side in (left, right):
         work_out(side)
-    return _is_settled(left) and _is_settled(right) and join(left, right, claim)
+    return _is_joined(left, right, claim)
+
+
+def _is_joined(left: Chain, right: Chain, claim: Claim) -> bool:
+    is_granted = all(left.context.holds(fact) or left.assume(fact) for fact in right.hypotheses)
+    return is_granted and join(left, right, claim) and left.settle()
 
 
 def _as_written(left: Chain, right: Chain, claim: Claim) -> bool:
@@ -185,8 +212,7 @@ def _as_written(left: Chain, right: Chain, claim: Claim) -> bool:
     for side in (left, right):
         if not contains(side.term, Probability, Divergence) and open_parts(side.term, side.context):
             work_out(side)
-    exists = all(_exists(side, side.context.model.unfold(side.start), side.context) for side in (left, right))
-    return exists and left.attempt(join, left, right, claim)
+    return left.attempt(_is_joined, left, right, claim)
 
 
 def join(left: Chain, right: Chain, claim: Claim) -> bool:
@@ -202,48 +228,3 @@ def join(left: Chain, right: Chain, claim: Claim) -> bool:
         is_joined = by_definiteness(left, claim.relation, right.term)
         is_joined = is_joined or compare(left, right.term, claim.relation)
     return is_joined and (not right.steps or left.apply(backwards, right))
-
-
-def _exists(chain: Chain, term: sp.Basic, context: Context) -> bool:
-    """Whether each outermost mean and integral has a closed form, so that none cancelled unseen."""
-    if isinstance(term, Density | Probability | LawOf):
-        return True
-    if may_diverge(term) and is_open(term, context):
-        return solved(chain, evaluated(term), context) is not None
-    parts = [(at, part) for at, part in enumerate(children(term)) if any(map(may_diverge, subterms(part)))]
-    return all(_exists(chain, part, context.inside(term, at)) for at, part in parts)
-
-
-def _is_settled(chain: Chain) -> bool:
-    """Whether the question that a worked-out chain began with is known to have a value."""
-    if may_diverge(chain.start):
-        return not open_parts(chain.term, chain.context)
-    return _exists(chain, chain.context.model.unfold(chain.start), chain.context)
-
-
-def _where_defined(claim: Claim, model: Model) -> list[sp.Basic]:
-    """What the claim takes for granted by writing a law, a logarithm or a root outside every binder."""
-    sides = evaluated(model.unfold(sp.Tuple(claim.lhs, claim.rhs)))
-    facts = [fact for fact in where_defined(sides) if fact.has(sp.Determinant)]
-    has_counts = any(draw.law.support.integer for draw in model.draws)  # whose means are sums
-    if contains(sides, IntegralOver, SumOver) or model.recurrences or has_counts:
-        facts += [fact for fact in where_defined(sides) if fact not in facts]
-    stack = [claim.lhs, claim.rhs]
-    while stack:
-        term = stack.pop()
-        if isinstance(term, Law):
-            facts += evaluated(term).conditions()
-        elif isinstance(term, sp.log):
-            facts.append(sp.Gt(evaluated(term.args[0]), 0, evaluate=False))
-        elif (
-            term.is_Pow
-            and not is_matrix(term)
-            and evaluated(term.exp).is_Rational
-            and not evaluated(term.exp).is_Integer
-        ):
-            facts.append(sp.Ge(evaluated(term.base), 0, evaluate=False))
-        if isinstance(
-            term, sp.Add | sp.Mul | sp.Pow | sp.exp | sp.log | DensityOf | Divergence | CrossEntropy
-        ):
-            stack += term.args
-    return [fact for fact in facts if fact.free_symbols and not any(map(may_diverge, subterms(fact)))]

@@ -64,6 +64,13 @@ def _is_bounded(term: sp.Expr) -> bool:
     return isinstance(base, sp.sin | sp.cos) and power.is_Integer and power > 0
 
 
+def _logarithms_over(term: sp.Expr, t: sp.Symbol) -> int | None:
+    """The n for which a term is the n-fold logarithm of t."""
+    if isinstance(term, log) and (inner := _logarithms_over(term.args[0], t)) is not None:
+        return inner + 1
+    return 0 if term == t else None
+
+
 class _Growth:
     """Terms as t grows. `leading` gives (c, s) for a term that behaves as c exp(s), with c not zero."""
 
@@ -123,10 +130,10 @@ class _Growth:
         parts = [(c.expr, each.expr) for c, each in separated(self.context.form(scale), self.t)]
         if not parts:
             return 0
-        slow = [log(log(self.t)), log(self.t)]
+        slow = [each for _, each in parts if _logarithms_over(each, self.t)]
         powers = [part for part in parts if part[1] not in slow]
         if not powers:
-            return self._sign(max(parts, key=lambda part: slow.index(part[1]))[0], wish)
+            return self._sign(min(parts, key=lambda part: _logarithms_over(part[1], self.t) or 0)[0], wish)
         for c, growth in powers:
             others = [each for _, each in parts if each != growth and each not in slow]
             base, power = growth.as_base_exp()
@@ -140,7 +147,7 @@ class _Growth:
         t, zero = self.t, sp.S.Zero
         if t not in term.free_symbols:
             return term, zero
-        if term in (t, log(t)):
+        if _logarithms_over(term, t) is not None:
             return sp.S.One, log(term)
         if term.is_Mul:
             parts = [self.leading(each) for each in term.args]

@@ -107,12 +107,12 @@ def test_a_wrong_witness_is_not_believed():
 
 
 def test_divergent_integrals_cannot_be_made_to_cancel():
-    first, second = (IntegralOver(sp.exp(-c * x) / x, x, 0, sp.oo) for c in (2, 1))
+    first, second = IntegralOver(sp.exp(-2 * x) / x, x, 0, sp.oo), IntegralOver(sp.exp(-u) / u, u, 0, sp.oo)
     chain = Chain.begin(first - second, Model())
     change = IntegralOver(u / 2, u, 0, sp.oo)
-    assert not chain.apply(substitution, change, at=first)
     side = chain.lemma(first)
-    assert side.apply(substitution, change)
+    assert side.apply(substitution, change) and side.term == second
+    assert not chain.apply(substitution, change, at=first)
     assert not chain.apply(by_lemma, side, at=first)
 
 

@@ -13,13 +13,14 @@ import pytest
 import sympy as sp
 
 from derivations.algebra import Context
+from derivations.definedness import Throughout
 from derivations.kernel import derivation as kernel
 from derivations.laws import Exponential, Normal
 from derivations.results import CATALOGUE, Part
 from derivations.results.routes import through_monotone_map
-from derivations.rules import RULES
+from derivations.rules import RULES, replay
 from derivations.tactics import find_proof, questions, solve
-from derivations.terms import Claim, Definition, Density, Draw, Formula, Model, subterms, symbols
+from derivations.terms import Claim, Defined, Definition, Density, Draw, Formula, Model, subterms, symbols
 from lemmata.reading import ShapeMismatch, read_claim
 from numeric.evidence import Effort, judge
 
@@ -55,8 +56,8 @@ def uses(monkeypatch):
     """Each rule's replayed steps with the facts in force, which for a lemma depend on where it is used."""
     noted, take_step = defaultdict(dict), kernel.take_step
 
-    def noting(rule, before, target, witness, context):
-        if step := take_step(rule, before, target, witness, context):
+    def noting(rule, before, target, witness, context, existence):
+        if step := take_step(rule, before, target, witness, context, existence):
             noted[rule.name].setdefault((before, context.model), (step, context))
         return step
 
@@ -66,7 +67,9 @@ def uses(monkeypatch):
 
 def verdict(step, context, after):
     variables = tuple(step.witness[-1]) if step.relation == "propto" else ()
-    model = replace(context.model, facts=context.facts)
+    model = replace(
+        context.model, facts=tuple(x for x in context.facts if not isinstance(x, Throughout | Defined))
+    )
     return judge(Claim(step.before, step.relation, after, variables), model, effort=Effort.QUICK).status
 
 
@@ -75,7 +78,7 @@ def test_true_claims_are_proved_and_every_rule_is_confirmed(uses):
         part.derivation for result in CATALOGUE.values() for part in result.parts if isinstance(part, Part)
     ]
     for derivation in (*derivations, *concrete_maps()):
-        kernel.replay(derivation)
+        replay(derivation)
     for pair in (each for each in PAIRS if each["proved"]):
         assert all(proofs(pair["true"], pair["given"])), pair["true"]
     assert RULES.keys() - uses.keys() == set(), "no derivation uses these rules"

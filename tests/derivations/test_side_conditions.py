@@ -163,8 +163,8 @@ NEEDS = {  # a rule, a term, a witness, and facts of which every one is needed
     ),
     "a convolution cut short, or times a pole": (
         vandermonde,
-        SumOver(sp.factorial(j) * sp.binomial(a, k) * sp.binomial(x, j - k), k, 0, n),
-        (0, a, x, j),
+        SumOver(sp.factorial(j) * sp.binomial(a**2, k) * sp.binomial(x**2, j - k), k, 0, n),
+        (0, a**2, x**2, j),
         integers(0, n).conditions(j),
     ),
     "a product reversed or through zero": (

@@ -63,6 +63,8 @@ def scalar_form(term: Any, context: Context) -> Form:
         return invariants.element(grid.whole(), i, j, algebra)
     if term.order == 2:
         squares = total(invariants.trace(algebra.transposed(each) * each, algebra) for each in grid.flat)
+        if len(squares.terms) > 1:  # multiplied out, it is no longer plainly a sum of squares
+            context.signs.add(squares, NONNEGATIVE)
         return functions.power(squares, as_form(1) / 2, context)
     return context.atom(Norm(grid.expr, term.order))
 

@@ -1,0 +1,341 @@
+"""From a term to the facts that make it defined. No other code says what a term needs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import sympy as sp
+
+from derivations.algebra import Context
+from derivations.algebra.scope import is_about_averages
+from derivations.laws import Law
+from derivations.terms import (
+    At,
+    Binder,
+    Conditional,
+    Covariance,
+    CrossEntropy,
+    Defined,
+    Density,
+    Deriv,
+    Divergence,
+    Entropy,
+    Expect,
+    ExpectUnder,
+    Fact,
+    Formula,
+    IntegralOver,
+    LawOf,
+    LimitOf,
+    MaxOver,
+    MinOver,
+    MutualInformation,
+    Norm,
+    NormalCdf,
+    Optimum,
+    OverIndex,
+    PositiveDefinite,
+    PositiveSemidefinite,
+    Probability,
+    SumOver,
+    Supremum,
+    Variance,
+    children,
+    compared,
+    evaluated,
+    fresh,
+    is_infinite,
+    is_matrix,
+    rename,
+    substitute,
+)
+from derivations.terms.matrices import invertible
+from derivations.terms.operator import argument
+
+Facts = tuple[sp.Basic, ...]
+
+# Each is found by a passage to the limit, which may fail though every part of the term has a value.
+LIMITS = (
+    *(IntegralOver, LimitOf, Optimum, ExpectUnder, Expect, Variance, Covariance),
+    *(Entropy, MutualInformation, Divergence, CrossEntropy),
+)
+_EVERYWHERE = (
+    *(sp.exp, sp.sin, sp.cos, sp.atan, sp.sinh, sp.cosh, sp.tanh, sp.asinh, sp.erf, sp.erfc, NormalCdf),
+    *(sp.Abs, sp.sign, sp.floor, sp.ceiling, sp.KroneckerDelta),
+)
+_NOT_REAL = (sp.nan, sp.zoo, sp.I)
+
+
+class Throughout(Fact):
+    """The subject holds all through a place, apart from a part that carries no weight.
+
+    A place is a binder or a mean with the body 0, the condition of a case, or a `Tuple` of weights, which
+    stands for where none of them is zero.
+    """
+
+    place = argument(1)
+
+    @property
+    def free_symbols(self) -> set[sp.Basic]:
+        return (self.subject.free_symbols - set(getattr(self.place, "bound", ()))) | self.place.free_symbols
+
+
+def core(fact: sp.Basic) -> Any:
+    """A fact without the places in which it holds."""
+    return core(fact.subject) if isinstance(fact, Throughout) else fact
+
+
+def is_limit(term: sp.Basic) -> bool:
+    return isinstance(term, LIMITS) or isinstance(term, OverIndex) and any(map(is_infinite, term.outer))
+
+
+def is_existence(fact: sp.Basic) -> bool:
+    """Whether a fact says that an integral, a series, a mean, a limit or an optimum exists."""
+    return isinstance(inner := core(fact), Defined) and is_limit(inner.subject)
+
+
+def needs(term: sp.Basic, context: Context) -> Facts:
+    """The facts which together say that `term` has a value. They depend on the model alone."""
+    return _needs(context.model.unfold(term), (), context)
+
+
+def _needs(term: Any, moving: Facts, context: Context) -> Facts:
+    """`moving` holds the variables of the derivatives that the term stands under."""
+    if not children(term):
+        return (sp.false,) if term in _NOT_REAL else ()
+    key = (needs, term, moving)
+    if key not in context.shared:
+        facts = (*_of_parts(term, moving, context), *_own(term, moving, context))
+        context.shared[key] = tuple(dict.fromkeys(each for each in facts if each is not sp.true))
+    return context.shared[key]
+
+
+def _of_parts(term: Any, moving: Facts, context: Context) -> Iterator[sp.Basic]:
+    def of(*parts: sp.Basic) -> list[sp.Basic]:
+        return [fact for part in parts for fact in _needs(part, moving, context)]
+
+    match term:
+        case Deriv():
+            yield from _needs(term.body, (*moving, term.variable), context)
+        case At():
+            yield from of(term.value)
+            yield from (put(fact, term.variable, term.value) for fact in of(term.body))
+        case Binder():
+            yield from of(*term.outer)
+            yield from within(term, of(term.body), context)
+        case Conditional():
+            subjects = term.args[: 1 if isinstance(term, Density) else -1]
+            # A variable has a law if it has a value almost surely, whatever is then observed.
+            yield from within(
+                Expect(0) if isinstance(term, Density | LawOf) else term, of(*subjects), context
+            )
+            yield from within(Expect(0), of(*term.given), context)
+            yield from of(*term.values) if isinstance(term, Density) else ()
+        case sp.Piecewise():
+            earlier: list[sp.Basic] = []
+            for value, condition in term.args:
+                yield from _where(earlier, of(condition))
+                yield from _where([*earlier, condition], of(value))
+                earlier.append(sp.Not(condition))
+        case sp.Mul() if not is_matrix(term):
+            for at, factor in enumerate(term.args):
+                yield from _weighted(factor, term.args[:at] + term.args[at + 1 :], moving, context)
+        case sp.Pow(base=sp.Abs() | Norm(order=2)) if term.exp.is_Rational and term.exp > 1:
+            yield from of(term.base.args[0])  # such a power has no kink
+        case sp.Pow() if term.exp.is_negative and term.exp.is_Integer:
+            # 1/Γ is zero at the poles of Γ, which lets a series begin before its first term.
+            for factor in _factors(term.base):
+                yield from of(*factor.args) if isinstance(factor, sp.gamma | sp.factorial) else of(factor)
+        case _:
+            yield from of(*children(term))
+
+
+def _factors(term: sp.Expr) -> list[sp.Expr]:
+    """The bases of a product of positive whole powers."""
+    if term.is_Pow and term.exp.is_Integer and term.exp > 0:
+        return _factors(term.base)
+    return [each for part in term.args for each in _factors(part)] if term.is_Mul else [term]
+
+
+def _weighted(factor: Any, others: Facts, moving: Facts, context: Context) -> Iterator[sp.Basic]:
+    """0 log 0 is 0: a logarithm is needed only where the weights that vary with it are not zero."""
+    if factor.is_Add and factor.has(sp.log):
+        for part in factor.args:
+            yield from _weighted(part, others, moving, context)
+    elif factor.is_Mul and factor.has(sp.log) and not is_matrix(factor):
+        for at, part in enumerate(factor.args):
+            yield from _weighted(part, others + factor.args[:at] + factor.args[at + 1 :], moving, context)
+    else:
+        is_log = isinstance(factor, sp.log) and not moving
+        weights = [x for x in others if is_log and x.free_symbols & factor.free_symbols and not x.has(sp.log)]
+        place = sp.Tuple(*map(evaluated, weights))
+        yield from (Throughout(x, place) if weights else x for x in _needs(factor, moving, context))
+
+
+def _where(conditions: list[sp.Basic], facts: list[sp.Basic]) -> Iterator[sp.Basic]:
+    place = sp.And(*conditions) if facts else sp.true
+    return (fact if place is sp.true else Throughout(fact, place) for fact in facts)
+
+
+def put(fact: Any, variable: sp.Basic, value: sp.Basic) -> sp.Basic:
+    """Substitution in a fact, which respects the variables of its places."""
+    if not isinstance(fact, Throughout):
+        return substitute(fact, {variable: value}, evaluate=False)
+    if not isinstance(place := fact.place, Binder):
+        return Throughout(put(fact.subject, variable, value), put(place, variable, value))
+    names = {
+        each: fresh(each, fact, value, variable)
+        for each in place.bound
+        if value.has(each) or each == variable
+    }
+    subject, outer = (
+        rename(fact.subject, names),
+        (substitute(each, {variable: value}) for each in place.outer),
+    )
+    return Throughout(put(subject, variable, value), place.func(0, rename(place.variable, names), *outer))
+
+
+def within(term: Any, facts: Iterable[sp.Basic], context: Context) -> Iterator[sp.Basic]:
+    """Facts about the body of a binder or a mean, as facts about the whole.
+
+    One that is the same all through the body is needed outright, even if the range should be empty.
+    """
+    for fact in (each for each in facts if not _goes_without_saying(each, term)):
+        if isinstance(term, Conditional):
+            varies = not is_about_averages(fact, context.model)
+            yield Throughout(fact, Expect(0, term.given)) if varies else fact
+        elif not context.depends(fact, *term.bound):
+            yield fact
+        elif not isinstance(term, Formula):  # a function needs nothing until it is applied
+            head = (
+                SumOver
+                if isinstance(term, OverIndex)
+                else Supremum
+                if isinstance(term, Optimum)
+                else term.head
+            )
+            yield Throughout(fact, head(0, term.variable, *map(evaluated, term.outer)))
+
+
+def _goes_without_saying(fact: Any, term: sp.Basic) -> bool:
+    """p(X) > 0 holds almost surely, and the power of a matrix grows through whole numbers."""
+    if isinstance(term, Conditional) and isinstance(fact, sp.Gt | sp.Ne) and fact.rhs == 0:
+        bases = (each.as_base_exp()[0] for each in sp.Mul.make_args(fact.lhs))
+        return all(
+            isinstance(x, Density)
+            and x.variables == x.values
+            and all(isinstance(y, sp.Expr) or y in term.given for y in x.given)
+            for x in bases
+        )
+    is_power = isinstance(fact, Defined) and isinstance(fact.subject, sp.MatPow)
+    return (
+        is_power and isinstance(term, LimitOf) and term.point is sp.oo and fact.subject.exp == term.variable
+    )
+
+
+def _own(term: Any, moving: Facts, context: Context) -> Iterator[sp.Basic]:
+    """What the outermost operation needs of the values of its parts. Under a derivative it must be smooth."""
+
+    def moves(part: sp.Basic) -> bool:
+        return any(context.depends(part, getattr(each, "parent", each)) for each in moving)
+
+    if is_limit(term):
+        yield Defined(evaluated(term))
+    if isinstance(term, Conditional):
+        yield from _of_conditions(term, context)
+    elif isinstance(term, Law):
+        yield from evaluated(term).conditions()
+    elif isinstance(term, MaxOver | MinOver):
+        yield _sign(term.upper - term.lower, ">=") if not is_limit(term) else sp.true
+    elif isinstance(term, sp.MatPow):
+        yield from _of_matrix_power(evaluated(term.base), evaluated(term.exp))
+    elif term.is_Pow:
+        yield from _of_power(evaluated(term.base), evaluated(term.exp), moves(term.base), moves(term.exp))
+    elif isinstance(term, sp.Abs | sp.sign | Norm) and moves(term):
+        yield from nonzero(evaluated(term if isinstance(term, Norm) else term.args[0]))
+    elif isinstance(term, sp.Piecewise):
+        yield sp.Or(*(condition for _, condition in term.args))
+    elif isinstance(term, sp.Function) and not isinstance(term, _EVERYWHERE):
+        yield from _of_function(term, moves(term))
+
+
+def _of_conditions(term: Conditional, context: Context) -> Iterator[sp.Basic]:
+    """What is conditioned on can happen. A value of a drawn variable is taken to be one that was observed."""
+    model = context.model
+    events = [x for x in term.given if not isinstance(x, sp.Expr) or x in model.events]
+    values = [x for x in events if isinstance(x, sp.Eq)]
+    lawless = [x for x in term.given if not x.free_symbols.isdisjoint(model.arbitrary)]
+    if isinstance(term, Density) and lawless:
+        pairs = [x.args if x in values else (x, x) for x in lawless if x in values or x.is_Symbol]
+        yield from nonzero(Density(*zip(*pairs, strict=True))) if pairs else ()
+    events = [x for x in events if x not in values or isinstance(term, Probability) and x in lawless]
+    yield from nonzero(Probability(sp.And(*events))) if events else ()
+
+
+def _of_matrix_power(base: sp.Expr, power: sp.Expr) -> Iterator[sp.Basic]:
+    if power.is_Integer:
+        yield invertible(base) if power < 0 else sp.true
+    elif power.is_Rational:
+        yield (PositiveDefinite if power < 0 else PositiveSemidefinite)(base)
+    else:
+        yield Defined(sp.MatPow(base, power))
+
+
+def _of_power(base: sp.Expr, power: sp.Expr, base_moves: bool, power_moves: bool) -> Iterator[sp.Basic]:
+    if power.is_Integer:
+        yield from nonzero(base) if power < 0 else ()
+    elif power.is_Rational:
+        yield _sign(base, ">" if power < 0 or base_moves else ">=")
+    elif power_moves:
+        yield _sign(base, ">")
+    elif not (base.is_number and base.is_positive):
+        yield Defined(sp.Pow(base, power - int(base_moves), evaluate=False))
+
+
+def _of_function(term: Any, moves: bool) -> list[sp.Basic]:
+    args = [evaluated(each) for each in term.args]
+    z, within_one = args[-1], ">" if moves or isinstance(term, sp.atanh | sp.erfinv) else ">="
+    match term:
+        case sp.log():
+            return [_sign(each, ">") for each in args] + [_sign(each - 1, "!=") for each in args[1:]]
+        case sp.loggamma():
+            return [_sign(z, ">")]
+        case sp.asin() | sp.acos() | sp.atanh() | sp.erfinv():
+            return [_sign(1 - z, within_one), _sign(1 + z, within_one)]
+        case sp.tan() | sp.sec():
+            return [_sign(sp.cos(z), "!=")]
+        case sp.cot() | sp.csc():
+            return [_sign(sp.sin(z), "!=")]
+        case sp.atan2():
+            return [_sign(args[0] ** 2 + z**2, "!=")]
+        case sp.gamma() | sp.polygamma():
+            return [_off_poles(z)]
+        case sp.factorial():
+            return [_off_poles(z + 1)]
+        case sp.beta():
+            return [_off_poles(each) for each in args]
+        case sp.RisingFactorial():
+            return [_off_poles(args[0]), _off_poles(args[0] + z)]
+        case sp.binomial():  # at a pole the value would depend on the way in, as C(-1, -1) does
+            return [] if z.is_Integer and z >= 0 else [_off_poles(args[0] + 1)]
+    return [Defined(term.func(*args, evaluate=False))]
+
+
+def _off_poles(z: sp.Expr) -> sp.Basic:
+    return sp.S(z > 0 or not z.is_Integer) if z.is_Rational else Defined(sp.gamma(z, evaluate=False))
+
+
+def _sign(term: sp.Expr, relation: str) -> sp.Basic:
+    term = evaluated(term)
+    return sp.Rel(term, 0, relation) if term.is_Rational else compared(term, relation, 0)
+
+
+def nonzero(term: sp.Expr) -> Iterator[sp.Basic]:
+    """That a term which has a value is not zero, a factor at a time."""
+    if term.is_Mul:
+        yield from (fact for factor in term.args for fact in nonzero(factor))
+    elif isinstance(term, sp.Abs) or term.is_Pow and term.exp.is_Rational:
+        yield from () if term.is_Pow and term.exp < 0 else nonzero(term.args[0])
+    elif not isinstance(term, sp.exp | sp.gamma | sp.factorial | sp.NumberSymbol):
+        yield _sign(term, "!=")
