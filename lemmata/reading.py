@@ -11,7 +11,8 @@ from lemmata.syntax.parser import parse
 from lemmata.syntax.tree import Node
 
 if TYPE_CHECKING:
-    from lemmata.binding.binder import Link, Reading, read_claim, read_givens, read_query
+    from lemmata.binding.binder import read_claim, read_givens, read_query
+    from lemmata.binding.reading import Link, Reading
 
 __all__ = [
     "MAX_DEPTH",
@@ -38,6 +39,6 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from lemmata.binding import binder
+    from lemmata.binding import binder, reading
 
-    return getattr(binder, name)
+    return getattr(reading if name[0].isupper() else binder, name)

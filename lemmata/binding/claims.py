@@ -3,38 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import sympy as sp
 
 from derivations import terms as t
 from derivations.laws import Law
+from lemmata.binding import notation
 from lemmata.binding.expressions import conditions
 from lemmata.binding.expressions.imaginary import is_complex, parts
 from lemmata.binding.givens import draws
 from lemmata.binding.givens.assumptions import unfolded
+from lemmata.binding.notes import Convention, Guess
 from lemmata.binding.probability import conditioning, laws
+from lemmata.binding.reading import Link
 from lemmata.binding.scope import Scope
 from lemmata.syntax import clauses as c
-from lemmata.syntax.tree import Apply, Empty, Listing, Node, Relation, bracketed, is_a, items
+from lemmata.syntax import customs
+from lemmata.syntax.errors import Unreadable
+from lemmata.syntax.tree import Apply, Listing, Node, Prose, Relation, Sentence, bracketed, is_a, items
 
 _SIGNS: dict[str, Any] = {"=": "=", ":=": "=", "=:": "=", "propto": "propto"} | {
     each: each for each in c.ORDERS
 }
 _SIGNS |= conditions.DEFINITE
-_USUAL_VARIABLES = ("theta", "x", "xbold", "mu", "mubold", "lambda", "w", "wbold", "beta", "y", "z")
 
 
-@dataclass(frozen=True)
-class Link:
-    """One relation of a chain, and where its sign stands in the text."""
-
-    claim: t.Claim
-    position: int
-
-
-def split_premises(tree: Node) -> tuple[list[Node], list[Node]]:
+def split_premises(tree: Node, givens: Sequence[Node]) -> tuple[list[Node], list[Node]]:
     """The statements that a formula asserts, and those that it assumes."""
     stated: list[Node] = []
     premises: list[Node] = []
@@ -47,48 +42,68 @@ def split_premises(tree: Node) -> tuple[list[Node], list[Node]]:
                 raise statement.unreadable("at most one implication")
             premises, stated = stated, []
         assuming = assuming or sign == "where"
-        (premises if assuming else stated).append(statement)
-    premises += [each for statement in stated for each in c.qualifiers(statement) if c.signs(each)]
-    return [c.core(each) for each in stated], [
-        each for premise in premises for each in c.simple_givens(premise)
+        (premises if assuming or stated and _sets_a_parameter(statement, stated, givens) else stated).append(
+            statement
+        )
+    conditions_ = (each for statement in stated for each in c.qualifiers(statement))
+    premises += [each for each in conditions_ if isinstance(each, Relation | Sentence)]
+    return list(map(c.core, stated)), [each for premise in premises for each in c.simple_givens(premise)]
+
+
+def _sets_a_parameter(statement: Node, claims: Sequence[Node], givens: Sequence[Node]) -> bool:
+    """Whether it is like the p = 1/2 after a claim: a number for a letter that is in use, and free."""
+    if not c.is_link(statement, "=") or not c.is_variable(statement.left) or c.names(statement.right):
+        return False
+    stating = (each for each in givens if c.classify(each) != "domain")
+    is_free = not any(statement.left in c.introduced_variables(each) for each in stating)
+    return is_free and any(statement.left in c.variables(each) for each in (*claims, *givens))
+
+
+def require_form(statement: Node, is_query: bool) -> None:
+    if is_query and isinstance(statement, Relation):
+        raise statement.sign.unreadable("an expression with no relation in it")
+    if is_query and isinstance(statement, Sentence):
+        raise next(x for x in statement.parts if isinstance(x, Prose)).unreadable(
+            "a formula; put words in a given"
+        )
+    if not is_query and not isinstance(statement, Relation | Sentence):
+        raise Unreadable(statement.source, statement.end, r"a relation such as =, \le, \propto or \sim")
+
+
+def read(scope: Scope, statement: Node) -> list[Any]:
+    """The links of a chain, or the term of anything else."""
+    scope.statement = statement
+    if not isinstance(statement, Relation):
+        return [law_of(scope, statement) if is_a(statement, Listing, "|") else scope.read(statement)]
+    if not statement.left:
+        raise statement.sign.unreadable("a left side")
+    return [
+        Link(claim, link.sign.start)
+        for link in c.pairs(statement)
+        for claim in _claims(scope, statement, link)
     ]
 
 
-def query(scope: Scope, statement: Node) -> list[Any]:
-    scope.statement = statement
-    if isinstance(statement, Relation):
-        raise statement.sign.unreadable("an expression with no relation in it")
-    return [_law_of(scope, statement) if is_a(statement, Listing, "|") else scope.read(statement)]
-
-
-def links(scope: Scope, statement: Node) -> list[Link]:
-    scope.statement = statement
-    if not isinstance(statement, Relation):
-        end = Empty(start=statement.end, source=statement.source)
-        raise end.unreadable(r"a relation such as =, \le, \propto or \sim")
-    found: list[Link] = []
-    for link in c.links(statement):
-        left, sign, right = link.args
-        if not left:
-            raise sign.unreadable("a left side")
-        found += [Link(claim, sign.start) for claim in _claims(scope, statement, left, sign, right)]
-    return found
-
-
-def _claims(scope: Scope, statement: Node, left: Node, sign: Node, right: Node) -> list[t.Claim]:
+def _claims(scope: Scope, statement: Relation, link: Relation) -> list[t.Claim]:
+    for notation_of_its_own in notation.ASSERTERS:
+        if (found := notation_of_its_own(scope, link)) is not None:
+            return found
+    left, sign, right = link.left, link.sign, link.right
     if sign.text == "~":
         draws.exact(sign)
-        subject = _law_of(scope, left)
+        subject = law_of(scope, left)
         law = draws.named_law(scope, right, t.shape_of(subject.body))
         laws.fitted(scope, sign, subject.body, law)
         return [t.Claim(subject, "=", law)]
     if sign.text == "in":
         return _memberships(scope, sign, scope.read(left), right)
     if sign.text == "=d":
-        return [t.Claim(_law_of(scope, left), "=", _law_of(scope, right))]
+        return [t.Claim(law_of(scope, left), "=", law_of(scope, right))]
     if sign.text not in _SIGNS:
         raise sign.unreadable(r"=, an inequality, \propto or \sim: nothing else can be judged")
     lhs, rhs = _side(scope, left), _side(scope, right)
+    if scope.is_entrywise and sign.text != "=":
+        raise sign.unreadable("an inequality between entries, as in A_{ij} \\ge 0")
     if isinstance(lhs, Law) or isinstance(rhs, Law):
         lhs, rhs = _at_same_point(scope, sign, lhs, rhs), _at_same_point(scope, sign, rhs, lhs)
         return [
@@ -112,12 +127,12 @@ def _by_parts(scope: Scope, sign: Node, lhs: Any, rhs: Any) -> list[t.Claim]:
         return [t.Claim(real[0], _SIGNS[sign.text], real[1])]
     if _SIGNS[sign.text] != "=":
         raise sign.unreadable("an equation between complex numbers")
-    scope.conventions.append("real parts are compared, and then imaginary parts")
+    scope.notes.append(Convention("real parts are compared, and then imaginary parts"))
     return [t.Claim(left, "=", right) for left, right in (real, imaginary) if (left, right) != (0, 0)]
 
 
 def _side(scope: Scope, node: Node) -> Any:
-    if laws.is_law(scope, node) and not is_a(node.args[1].args[0], Listing, "|", ";"):
+    if laws.is_law(node, scope) and not laws.has_point(node):
         return laws.law(scope, node)
     term = scope.read(node)
     if isinstance(term, t.ArgOptimum) and isinstance(term.variable, sp.Tuple):
@@ -135,7 +150,7 @@ def _at_same_point(scope: Scope, sign: Node, side: Any, other: Any) -> Any:
     return t.DensityOf(side, laws.fitted(scope, sign, points[0], side))
 
 
-def _law_of(scope: Scope, node: Node) -> t.LawOf:
+def law_of(scope: Scope, node: Node) -> t.LawOf:
     subject, *condition = items(node, "|")
     if isinstance(subject, Listing):
         subject = bracketed(subject)
@@ -169,7 +184,7 @@ def _points(term: Any) -> list[Any]:
     )
 
 
-def _varying(scope: Scope, statement: Node) -> tuple[Any, ...]:
+def _varying(scope: Scope, statement: Relation) -> tuple[Any, ...]:
     """The variables of a proportionality: those left of the bar, or a function's arguments."""
     nodes = statement.args[::2]
     notes = {each.text for sign in statement.args[1::2] if sign.text == "propto" for each in sign.args}
@@ -186,16 +201,16 @@ def _varying(scope: Scope, statement: Node) -> tuple[Any, ...]:
     shared = [each for each in candidates if all(each in density.free_symbols for density in densities)]
     if len(shared) == 1:
         return tuple(shared)
-    common = set.intersection(*(side.free_symbols for side in sides))
-    likely = [each for name in _USUAL_VARIABLES for each in common if each.name == name]
-    if len(common) != 1 and not (likely and likely[0].name in _USUAL_VARIABLES[:3]):
+    common = sorted(set.intersection(*(side.free_symbols for side in sides)), key=str)
+    likely = [each for name in customs.UNKNOWN.listed for each in common if each.name == name]
+    if len(common) != 1 and not likely:
         raise statement.args[1].unreadable(
             r"a density or f(x) on one side, or \propto_x, to show the variable"
         )
-    variable, *others = likely or common
+    variable, *others = dict.fromkeys([*likely, *common])
     if others and not scope.prefers(statement.args[1], f"being in {variable}", f"in {others[0]}"):
         variable = others[0]
-    scope.guesses.append(f"the proportionality is in {variable}")
+    scope.notes.append(Guess(f"the proportionality is in {variable}"))
     return (variable,)
 
 

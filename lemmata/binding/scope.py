@@ -4,73 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from copy import copy
 from typing import Any
 
 from sympy import And, Basic, Ge, Gt, Le, Lt, Pow, S, Symbol, binomial, factorial, factorial2, gamma
 
 from derivations.terms import Definition, Draw, Entry, Every, Model, Shape, evaluated, subterms, symbol
-from lemmata.binding.symbols import Survey
+from lemmata.binding.notes import Choice, Convention, Note
+from lemmata.binding.shapes import Shapes
+from lemmata.binding.symbols import SymbolTable
+from lemmata.syntax import clauses as c
 from lemmata.syntax.clauses import variables
 from lemmata.syntax.errors import ReadingError, ShapeMismatch
 from lemmata.syntax.tree import EMPTY, Big, Integral, Node
 
 _GROWING = (Pow, binomial, factorial, factorial2, gamma)
 _MOST_READS = 40_000  # some parts are read twice, which nesting would compound
-
-
-@dataclass
-class Shapes:
-    """The shapes found so far. A formula is read again until a pass adds nothing to them.
-
-    A length that is not known yet is a symbol whose name starts with a question mark.
-    """
-
-    of: dict[str, Shape | None] = field(default_factory=dict)
-    lengths: dict[Symbol, Any] = field(default_factory=dict)
-    unknowns: dict[Any, Symbol] = field(default_factory=dict)
-    guessed: set[str] = field(default_factory=set)
-    lists_are_rows: bool = False
-    scalars_lead: bool = False  # whether an undeclared letter after any matrix is a vector
-    changed: bool = False
-    stale: bool = False  # whether this pass has read as a scalar a name that turned out to be none
-
-    def unknown(self, *owner: Any) -> Any:
-        return self.known(self.unknowns.setdefault(owner, symbol(f"?{len(self.unknowns)}")))
-
-    def known(self, length: Any) -> Any:
-        length = S(length)
-        while found := length.free_symbols & self.lengths.keys():
-            length = length.xreplace({each: self.lengths[each] for each in found})
-        return length
-
-    def get(self, key: str) -> Shape | None:
-        shape = self.of.get(key)
-        shape = shape and (self.known(shape[0]), self.known(shape[1]))
-        return None if shape == (1, 1) else shape
-
-    def set(self, key: str, shape: Shape | None) -> None:
-        self.changed |= self.get(key) != (shape and (self.known(shape[0]), self.known(shape[1])))
-        self.of[key] = shape
-
-    def with_lengths_forgotten(self) -> Shapes:
-        known = {key: self.get(key) for key in self.of}
-        return replace(self, of=known, lengths={}, unknowns=dict(self.unknowns), guessed=set(self.guessed))
-
-    def solve(self, first: Any, second: Any) -> bool:
-        """Make two lengths equal by fixing an unknown, if one of them allows it."""
-        gap = (self.known(first) - self.known(second)).expand()
-        for each in sorted(filter(is_unknown, gap.free_symbols), key=str, reverse=True):
-            if (slope := gap.coeff(each)) in (1, -1):
-                if not (self.stale and each - gap * slope == 1):
-                    self.lengths[each] = each - gap * slope
-                self.changed = True
-                return True
-        return gap == 0
-
-
-def is_unknown(length: Basic) -> bool:
-    return isinstance(length, Symbol) and length.name.startswith("?")
 
 
 def tidy(term: Any) -> Any:
@@ -91,18 +40,25 @@ class Scope:
     """The state of one pass over the givens and the claim."""
 
     def __init__(
-        self, survey: Survey, shapes: Shapes, flipped: frozenset[str], reader: Callable[[Scope, Node], Any]
+        self,
+        symbols: SymbolTable,
+        shapes: Shapes,
+        flipped: frozenset[Choice],
+        reader: Callable[[Scope, Node], Any],
+        allows_holes: bool,
     ) -> None:
-        self.survey, self.shapes, self.flipped, self.reader = survey, shapes, flipped, reader
+        self.symbols, self.shapes, self.flipped, self.reader = symbols, shapes, flipped, reader
         self.bound: dict[str, Any] = {}
         self.draws: list[Draw] = []
         self.definitions: list[Definition] = []
         self.facts: list[Basic] = []
         self.random: list[Basic] = []
         self.named_laws: dict[str, tuple[Any, Any]] = {}  # q(z; m) = N(z; m, 1) gives q arguments and a law
-        self.conventions: list[str] = []
-        self.guesses: list[str] = []
-        self.ambiguities: list[str] = []
+        self.conditioners: list[Basic] = []  # names with no law that stand after the bar of a law
+        self.notes: list[Note] = []
+        self.allows_holes = allows_holes
+        self.holes: list[Node] = []
+        self.is_complete = False  # whether every given has been added
         self.reminders: set[frozenset[str]] = set()
         self.statement = EMPTY
         self.reads = 0
@@ -115,6 +71,28 @@ class Scope:
         if self.reads > _MOST_READS:
             raise node.unreadable("a formula with fewer parts that could be read in two ways")
         return self.reader(self, node)
+
+    def copy(self) -> Scope:
+        """A scope that knows the same, and can go on by itself."""
+        other = copy(self)
+        vars(other).update(
+            {k: v.copy() for k, v in vars(self).items() if isinstance(v, list | dict | set | Shapes)}
+        )
+        other.reads = 0
+        return other
+
+    @contextmanager
+    def without_holes(self) -> Iterator[None]:
+        allowed, self.allows_holes = self.allows_holes, False
+        try:
+            yield
+        finally:
+            self.allows_holes = allowed
+
+    @property
+    def is_entrywise(self) -> bool:
+        """Whether the statement that is being read says that it is meant entry by entry."""
+        return c.is_marked(self.statement, "entrywise")
 
     @property
     def model(self) -> Model:
@@ -131,10 +109,12 @@ class Scope:
             self.bound = outer
 
     def prefers(self, node: Node, usual: str, other: str) -> bool:
-        """Whether to take the usual one of two readings. Either way the ambiguity is recorded."""
-        ambiguity = f"{node.written} is read as {usual}, not {other}"
-        self.ambiguities.append(ambiguity)
-        return ambiguity not in self.flipped
+        """Whether to take the usual one of two readings. Either way the choice is recorded."""
+        return self.chooses(Choice(node.written, usual, other))
+
+    def chooses(self, choice: Choice) -> bool:
+        self.notes.append(choice)
+        return choice not in self.flipped
 
     def takes(self, node: Node, reading: str, other: str, is_usual: bool) -> bool:
         """Whether to take `reading`, which is the usual one of the two or the rival."""
@@ -150,7 +130,7 @@ class Scope:
             return
         indices = [each for each in fact.lhs.indices if each.is_Symbol] if isinstance(fact.lhs, Entry) else []
         self.facts.append(Every(fact, *indices) if indices else fact)
-        self.conventions.append(convention)
+        self.notes.append(Convention(convention))
 
     def imaginary_unit(self) -> Any:
         self.is_complex = True

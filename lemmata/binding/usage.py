@@ -6,15 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from lemmata.syntax import clauses as c
-from lemmata.syntax.naming import (
-    DENSITY_LETTERS,
-    SQUARED_LETTERS,
-    Spelling,
-    bound_names,
-    is_transposition,
-    key_of,
-    spelling,
-)
+from lemmata.syntax import customs
+from lemmata.syntax.naming import Spelling, bound_names, is_transposition, key_of, spelling
 from lemmata.syntax.tree import (
     EMPTY,
     ONE,
@@ -55,10 +48,10 @@ _OVER_INDEX = ("sum", "prod", "max", "min", "bigcup", "bigcap", "argmax", "argmi
 
 
 class Usage:
-    def __init__(self, givens: Sequence[Node], claims: Sequence[Node]) -> None:
+    def __init__(self, givens: Sequence[Node], formulas: Sequence[Node]) -> None:
         self.in_givens = {key for given in givens for each in c.variables(given) for key in _both_keys(each)}
         self.counts = Counter(
-            x.text for each in (*givens, *claims) for x in walk(each) if isinstance(x, Word)
+            x.text for each in (*givens, *formulas) for x in walk(each) if isinstance(x, Word)
         )
         self.mentioned: set[str] = set()
         self.bare: set[str] = set()  # used as a value somewhere, and not only before a bracket
@@ -72,7 +65,7 @@ class Usage:
         self.matrix_like: set[str] = set()
         self.subscripts: dict[str, set[tuple[Node, ...]]] = defaultdict(set)
         self.indexed: list[list[Spelling]] = []  # the variables with an index in each statement
-        self.densities: list[Node] = []
+        self.densities: list[Apply] = []
         self.averaged: set[str] = set()  # names inside a mean, a variance or an entropy
         self.raised_to_t: list[Node] = []
         self.unsquared: set[str] = set()
@@ -80,7 +73,7 @@ class Usage:
         self.wholes: set[str] = set()  # variables of extrema and gradients
         self.arguments: dict[str, list[Node]] = defaultdict(list)
         self.calls: dict[Node, list[Node]] = defaultdict(list)  # what each name is applied to
-        for statement in (*givens, *claims):
+        for statement in (*givens, *formulas):
             self.indexed.append([])
             self._visit(statement, self._ranges_in(c.qualifiers(statement)))
 
@@ -144,15 +137,15 @@ class Usage:
         if is_a(span[0], Number, "0"):
             self.from_zero.add(family)
 
-    def _call(self, node: Node, bound: dict[str, tuple[Node, Node] | None]) -> tuple[Node, ...]:
-        head, group = node.args
+    def _call(self, node: Apply, bound: dict[str, tuple[Node, Node] | None]) -> tuple[Node, ...]:
+        head, group = node.head, node.argument
         if stem(head).text in ("det", "tr", "Tr", "trace"):
             self.note_matrices([group])
-        if head.text in DENSITY_LETTERS or head.text in ("f", "pi") and is_a(group.args[0], Listing, "|"):
+        if head.text in customs.DENSITY or head.text in ("f", "pi") and is_a(group.args[0], Listing, "|"):
             self.densities.append(node)
         if stem(head).text in ("I", "Ical", "L", "ell"):
             self.note_variables(
-                [each for each in c.leaves(group.args[0]) if stem(each).text in SQUARED_LETTERS]
+                [each for each in c.leaves(group.args[0]) if stem(each).text in customs.SPREAD]
             )
         if head.text in _MOMENT_LETTERS and not isinstance(head, Sub):
             self.averaged |= {key_of(each) for each in c.variables(group)}
@@ -170,15 +163,15 @@ class Usage:
         self._variable(head, bound, called=True)
         return (group,)
 
-    def _big(self, node: Node) -> dict[str, tuple[Node, Node] | None]:
-        below, above, _ = node.args
+    def _big(self, node: Big) -> dict[str, tuple[Node, Node] | None]:
+        below, above = node.below, node.above
         variables = bound_names(below)
         if node.text not in ("sum", "prod"):
             self.note_variables(variables)
             self.wholes |= {key_of(each) for each in variables}
         if node.text not in _OVER_INDEX:
             return {}
-        self.sizes |= c.names(above)
+        self.sizes |= _sizes_in(above)
         found: dict[str, tuple[Node, Node] | None] = {each.text: None for each in variables}
         for condition in c.conditions(below):
             if c.is_link(condition, "=") and above:
@@ -221,7 +214,7 @@ class Usage:
         for (family, position), indices in seen.items():
             if indices[0] != indices[-1]:
                 self.families.add(family)
-                self.sizes |= c.names(indices[-1])
+                self.sizes |= _sizes_in(indices[-1])
                 if isinstance(indices[0], Number) and not isinstance(_run(node)[-1], Dots):
                     self.add_range(family, position, (indices[0], indices[-1]), first=True)
 
@@ -242,6 +235,13 @@ class Usage:
             self.varying.add(node.text)
             if node != c.unsquared(node) and c.is_variable(node.args[0]):
                 self.squares.add(key_of(node))
+
+
+def _sizes_in(bound: Node) -> set[str]:
+    """The letters of a bound, without those of subscripts: the i of n_i is no size."""
+    if isinstance(bound, Sub):
+        return _sizes_in(bound.base) | {key_of(bound)}
+    return set().union(*map(_sizes_in, bound.args)) if bound.args else c.names(bound)
 
 
 def _without_primes(head: Node) -> Node:

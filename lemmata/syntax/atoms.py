@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 
 from lemmata.syntax import vocabulary as v
 from lemmata.syntax.cursor import Cursor, TooDeep
@@ -22,8 +23,10 @@ from lemmata.syntax.tree import (
     Number,
     Postfix,
     Product,
+    Prose,
     Root,
     Row,
+    Sentence,
     Sub,
     Sup,
     Table,
@@ -41,6 +44,7 @@ from lemmata.syntax.tree import (
 BIG = v.words("sum prod bigcup bigcap nabla")
 OPERANDS = v.words("digit name word accent begin frac binom sqrt int dots underset underbrace") | BIG
 OPERANDS |= v.BRACKETS.keys()
+_AFTER_OPERANDS = v.RELATIONS | v.words("+ - cdot times / ^ _ overset")
 _LEAVES = {"name": Name, "word": Word, "dots": Dots}
 _STACKED = {"frac": Frac, "over": Frac, "binom": Binom, "choose": Binom}
 _EXPONENT = re.compile(r"e[+-]?\d{1,3}(?![\d.^a-zA-Z])")
@@ -71,6 +75,16 @@ class AtomParser(Cursor, ABC):
 
     @abstractmethod
     def sum(self) -> Node: ...
+
+    def sentence(self, formula: Callable[[], Node]) -> Node:
+        """A formula, or formulas and prose in turn. Words in the place of an operand are one name."""
+        is_remark = self.kind == "prose" and not self.depth and self.peek(1).kind not in _AFTER_OPERANDS
+        parts = [] if is_remark else [formula()]
+        while self.kind == "prose":
+            parts.append(self.leaf(Prose))
+            if self.kind in OPERANDS or self.kind in ("-", "|", "||"):
+                parts.append(formula())
+        return joined(Sentence, parts) if is_remark or len(parts) > 1 else parts[0]
 
     def raw_argument(self) -> str:
         """The next argument as bare text, for notes and labels that are not formulas."""
@@ -162,6 +176,9 @@ class AtomParser(Cursor, ABC):
         return self.node(Number, text, start)
 
     def atom(self) -> Node:
+        if self.kind == "prose":
+            name = self.leaf(Word)
+            return name.with_text(re.sub(r"\W", "", name.text))
         if self.kind in _LEAVES:
             return self.leaf(_LEAVES[self.kind])
         if self.kind == "digit" or self.kind == "." and self.peek(1).kind == "digit":
@@ -264,10 +281,10 @@ class AtomParser(Cursor, ABC):
         self.accept("for")
         if self.kind in ("&", "row", "end"):
             return EMPTY
-        parts = [self.leaf(Label) if self.kind == "otherwise" else self.event()]
+        parts = [self.leaf(Label) if self.kind == "otherwise" else self.sentence(self.event)]
         while self.accept(",", ".", ";", "for") or self.kind == "otherwise":
             if self.kind not in ("&", "row", "end", "for"):
-                parts.append(self.leaf(Label) if self.kind == "otherwise" else self.event())
+                parts.append(self.leaf(Label) if self.kind == "otherwise" else self.sentence(self.event))
         return gathered(Listing, parts, ",")
 
 

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Literal, TypeGuard
 
+from lemmata.syntax import customs
 from lemmata.syntax.tree import (
+    EMPTY,
     Apply,
     Big,
     Clauses,
@@ -17,9 +20,11 @@ from lemmata.syntax.tree import (
     Node,
     Number,
     Postfix,
+    Prose,
     Qualified,
     Relation,
     Row,
+    Sentence,
     Sign,
     Sub,
     Sum,
@@ -38,7 +43,7 @@ from lemmata.syntax.tree import (
 )
 from lemmata.syntax.vocabulary import PREFIXES
 
-Kind = Literal["law", "definition", "domain", "independence", "constraint", "expression"]
+Role = Literal["law", "definition", "domain", "independence", "constraint", "expression"]
 
 ORDERS = ("<", "<=", ">", ">=", "!=")
 _CONSTANTS = ("partial", "infty", "top")
@@ -72,13 +77,21 @@ def qualifiers(statement: Node) -> tuple[Node, ...]:
     return statement.conditions if isinstance(statement, Qualified) else ()
 
 
-def links(statement: Node) -> list[Node]:
-    """Each relation of a chain with its two neighbours, under the chain's qualifiers."""
-    chain = core(statement)
+def qualified(statement: Node, conditions: Sequence[Node]) -> Node:
+    """The statement under further conditions."""
+    return gathered(Qualified, [core(statement), *qualifiers(statement), *conditions])
+
+
+def pairs(chain: Node) -> list[Relation]:
+    """Each sign of a chain with its two neighbours."""
     if not isinstance(chain, Relation):
         return []
-    pairs = (relation(*chain.args[at : at + 3]) for at in range(0, len(chain.args) - 1, 2))
-    return [gathered(Qualified, [pair, *qualifiers(statement)]) for pair in pairs]
+    return [joined(Relation, each) for each in zip(chain.sides, chain.signs, chain.sides[1:], strict=False)]
+
+
+def links(statement: Node) -> list[Node]:
+    """The pairs of a chain, each under the chain's qualifiers."""
+    return [qualified(pair, qualifiers(statement)) for pair in pairs(core(statement))]
 
 
 def statements(tree: Node) -> list[Node]:
@@ -95,18 +108,19 @@ def introduced(tree: Node) -> list[tuple[str, Node]]:
         statement = _reshaped(clause)
         if found and _qualifies(sign, ungrouped(statement), found[-1][1]):
             before, last = found.pop()
-            extra = [_reshaped(each) for each in regrouped(items(ungrouped(statement)))]
-            extra = extra if isinstance(statement, Group) else [statement]
-            found.append((before, joined(Qualified, [core(last), *qualifiers(last), *extra])))
+            extra = conditions(ungrouped(statement)) if isinstance(statement, Group) else [statement]
+            found.append((before, qualified(last, extra)))
         else:
             found.append((sign, statement))
     return found
 
 
-def _clauses(tree: Node) -> list[tuple[str, list[Node]]]:
-    runs: list[tuple[str, list[Node]]] = [("", [tree.args[0]])]
-    for sign, clause in zip(tree.args[1::2], tree.args[2::2], strict=True):
-        if sign.text == "," and not (isinstance(clause, Group) and _is_stated(ungrouped(clause))):
+def _clauses(tree: Clauses) -> list[tuple[str, list[Node]]]:
+    first, *others = tree.clauses
+    runs: list[tuple[str, list[Node]]] = [("", [first])]
+    for sign, clause in zip(tree.signs, others, strict=True):
+        is_listed = sign.text == "," or sign.text == "and" and is_variable(runs[-1][1][-1])
+        if is_listed and not (isinstance(clause, Group) and _is_stated(ungrouped(clause))):
             runs[-1][1].append(clause)
         else:
             runs.append((sign.text, [clause]))
@@ -114,7 +128,11 @@ def _clauses(tree: Node) -> list[tuple[str, list[Node]]]:
 
 
 def _is_stated(node: Node) -> bool:
-    return isinstance(node, Relation) or isinstance(node, Listing) and any(map(_is_stated, node.args))
+    return (
+        isinstance(node, Relation | Sentence)
+        or isinstance(node, Listing)
+        and any(map(_is_stated, node.items))
+    )
 
 
 def regrouped(parts: Sequence[Node]) -> list[list[Node]]:
@@ -137,30 +155,48 @@ def regrouped(parts: Sequence[Node]) -> list[list[Node]]:
 
 
 def _all_signs(part: Node) -> list[str]:
+    part = part.parts[0] if isinstance(part, Sentence) else part
     return [sign for each in items(part, "|") for sign in signs(each)]
 
 
 def _reshaped(parts: Sequence[Node]) -> Node:
     """One statement from its items, with lists and conditions moved inside the sides of its relation."""
-    barred = next((at for at, part in enumerate(parts) if is_a(part, Listing, "|")), None)
-    if barred is not None and len(parts[barred].args) == 2:
-        before, after = parts[barred].args
-        left, right = [*parts[:barred], before], [after, *parts[barred + 1 :]]
-        if "~" in signs(last := right[-1]):
-            cut = 2 * signs(last).index("~") + 1
-            condition = gathered(Listing, [*right[:-1], gathered(Relation, last.args[:cut])], ",")
-            subject = joined(Listing, [gathered(Listing, left, ","), condition], "|")
-            return joined(Relation, [subject, *last.args[cut:]])
-        stated, condition = _reshaped(left), gathered(Listing, right, ",")
-        if is_link(stated, "perp"):
-            return relation(stated.left, stated.sign, joined(Listing, [stated.right, condition], "|"))
-        return joined(Listing, [stated, condition], "|")
-    at = next((at for at, part in enumerate(parts) if isinstance(part, Relation)), None)
-    if at is None or len(parts) == 1:
-        return gathered(Listing, parts, ",")
-    first, *middle, last = parts[at].args
-    sides = gathered(Listing, [*parts[:at], first], ","), gathered(Listing, [last, *parts[at + 1 :]], ",")
-    return joined(Relation, [sides[0], *middle, sides[1]])
+    for at, part in enumerate(parts):
+        if isinstance(part, Sentence):
+            return _whole_sentence(parts[:at], part, parts[at + 1 :])
+    for at, part in enumerate(parts):
+        if is_a(part, Listing, "|"):
+            if len(part.items) != 2:
+                break
+            return _across_bar([*parts[:at], part.items[0]], [part.items[1], *parts[at + 1 :]])
+    for at, part in enumerate(parts if len(parts) > 1 else ()):
+        if isinstance(part, Relation):
+            first, last = [*parts[:at], part.left], [part.last, *parts[at + 1 :]]
+            return joined(
+                Relation, [gathered(Listing, first, ","), *part.args[1:-1], gathered(Listing, last, ",")]
+            )
+    return gathered(Listing, parts, ",")
+
+
+def _whole_sentence(before: Sequence[Node], sentence: Sentence, after: Sequence[Node]) -> Node:
+    """Items before and after a sentence belong to its first and its last formula."""
+    runs = [[each] for each in sentence.parts]
+    runs[:1] = [list(before), runs[0]] if isinstance(runs[0][0], Prose) else [[*before, *runs[0]]]
+    runs[-1:] = [runs[-1], list(after)] if isinstance(runs[-1][0], Prose) else [[*runs[-1], *after]]
+    return joined(Sentence, [_reshaped(each) for each in runs if each])
+
+
+def _across_bar(left: list[Node], right: list[Node]) -> Node:
+    """A conditional law or independence, whose relation sign binds more loosely than its bar."""
+    if "~" in signs(last := right[-1]):
+        cut = 2 * signs(last).index("~") + 1
+        condition = gathered(Listing, [*right[:-1], gathered(Relation, last.args[:cut])], ",")
+        subject = joined(Listing, [gathered(Listing, left, ","), condition], "|")
+        return joined(Relation, [subject, *last.args[cut:]])
+    stated, condition = _reshaped(left), gathered(Listing, right, ",")
+    if is_link(stated, "perp"):
+        return relation(stated.left, stated.sign, joined(Listing, [stated.right, condition], "|"))
+    return joined(Listing, [stated, condition], "|")
 
 
 def conditions(node: Node) -> list[Node]:
@@ -176,37 +212,36 @@ def is_range(statement: Node) -> TypeGuard[Relation]:
 def _qualifies(sign: str, clause: Node, before: Node) -> bool:
     if sign == "for":
         return True
-    if sign not in (",", "gap", ";", "and") or not isinstance(core(before), Relation):
+    if sign not in (",", "gap", ";", "and") or not isinstance(core(before), Relation | Sentence):
         return False
     if is_a(clause, Listing, ","):
         clause = conditions(clause)[0]
     if is_range(clause):
         return True
-    restricts = bool(signs(clause)) and set(signs(clause)) <= {*ORDERS, "in"}
-    bounded = any(
-        is_variable(each) or is_a(each, Group, "||") for side in clause.args[::2] for each in items(side)
-    )
-    if isinstance(before, Qualified) or not set(signs(before)) <= {*ORDERS, "in", "succ"}:
-        return restricts and bounded
+    if not isinstance(clause, Relation) or not set(signs(clause)) <= {*ORDERS, "in"}:
+        return False
+    if isinstance(before, Qualified | Sentence) or not set(signs(before)) <= {*ORDERS, "in", "succ"}:
+        return any(is_variable(x) or is_a(x, Group, "||") for side in clause.sides for x in items(side))
     indices = {each for node in walk(before) if isinstance(node, Sub) for each in names(node.script)}
-    return restricts and bool(indices & names(clause.args[0]))
+    return bool(indices & names(clause.left))
 
 
 def simple_givens(statement: Node) -> list[Node]:
     """A given as one or more that each say one thing: a = b = 1 is two definitions."""
-    chain, extra = core(statement), qualifiers(statement)
-    found = signs(chain)
-    if found and not chain.args[0]:
-        raise chain.args[1].unreadable("a left side")
+    chain, found = core(statement), signs(core(statement))
+    if not isinstance(chain, Relation):
+        return [statement]
+    if not chain.left:
+        raise chain.sign.unreadable("a left side")
     if found == ["=:"]:
-        parts = [relation(chain.args[2], ":=", chain.args[0])]
+        parts = [relation(chain.right, ":=", chain.left)]
     elif len(found) > 1 and found[0] in ("=", ":=") and found[-1] == "in":
-        parts = [chain.with_args(*chain.args[:-2]), relation(chain.args[0], *chain.args[-2:])]
-    elif len(found) > 1 and set(found) == {"="} and all(map(is_variable, chain.args[:-1:2])):
-        parts = [relation(side, chain.args[1], chain.args[-1]) for side in chain.args[:-1:2]]
+        parts = [chain.with_args(*chain.args[:-2]), relation(chain.left, chain.signs[-1], chain.last)]
+    elif len(found) > 1 and set(found) == {"="} and all(map(is_variable, chain.sides[:-1])):
+        parts = [relation(side, chain.sign, chain.last) for side in chain.sides[:-1]]
     else:
         return [statement]
-    return [gathered(Qualified, [each, *extra]) for each in parts]
+    return [qualified(each, qualifiers(statement)) for each in parts]
 
 
 def is_variable(node: Node) -> bool:
@@ -220,7 +255,8 @@ def is_mark(script: Node) -> bool:
     """Whether a superscript names a variable and is no power: x^*, x^{(i)}, w^{new}."""
     if is_a(script, Group, "()", "[]"):
         inner = script.body
-        inner = inner.operand if is_a(inner, Unary, "-") and inner.operand.text in ("i", "j", "k") else inner
+        if is_a(inner, Unary, "-") and inner.operand.text in customs.RUNNING:
+            return True
         return isinstance(inner, Name | Number) or isinstance(inner, Sum) and len(label(inner)) == 3
     return isinstance(script, Word) or isinstance(script, Label) and script.text not in "+-"
 
@@ -228,12 +264,11 @@ def is_mark(script: Node) -> bool:
 def defined_side(statement: Node) -> Node | None:
     """The left side, if it has the form of something being defined: a name, its square, or f(x)."""
     statement = core(statement)
-    if not signs(statement) or signs(statement)[0] not in ("=", ":=") or is_range(statement):
+    if not isinstance(statement, Relation) or statement.sign.text not in ("=", ":=") or is_range(statement):
         return None
-    side = statement.args[0]
+    side = statement.left
     if isinstance(side, Apply) and is_variable(side.head):
-        parameters = parameters_of(side)
-        is_function = all(isinstance(each, Dots) or is_variable(unsquared(each)) for each in parameters)
+        is_function = all(isinstance(x, Dots) or is_variable(unsquared(x)) for x in parameters_of(side))
         is_function = is_function and not is_a(side.head, Postfix, "'")  # that states a derivative
         return side if is_function and side.argument.text == "()" else None
     return side if is_variable(unsquared(side)) else None
@@ -252,59 +287,73 @@ def unsquared(node: Node) -> Node:
 
 
 def parameters_of(call: Node) -> list[Node]:
-    """The arguments of f(x, y; a | b), whatever separates them."""
-    return leaves(call.args[1].args[0])
+    """The arguments of f(x, y; a | b), whatever separates them. A name with no bracket has none."""
+    return leaves(call.inner) if isinstance(call, Apply) else []
+
+
+def head_of(node: Node) -> Node:
+    """The name of a call, or the node itself."""
+    return node.head if isinstance(node, Apply) else node
 
 
 def leaves(node: Node) -> list[Node]:
     return [leaf for part in node.args for leaf in leaves(part)] if isinstance(node, Listing) else [node]
 
 
-def classify(statement: Node) -> Kind:
+@lru_cache(maxsize=4096)
+def classify(statement: Node) -> Role:
     """What a statement would be as a given, from its form alone."""
-    found = signs(core(statement))
-    if not found:
+    chain = core(statement)
+    if not isinstance(chain, Relation):
         return "expression"
+    found = signs(chain)
     if "~" in found:
         return "law"
     if "perp" in found:
         return "independence"
-    if found == ["in"] or is_range(core(statement)):
+    if found == ["in"] or is_range(chain):
         return "domain"
-    side = defined_side(statement)
-    if names_optimum(core(statement)):
+    if names_optimum(chain):
         return "definition"
-    if side is not None and _is_error_function(side, core(statement).args[2]):
-        return "definition"
-    if side is None or isinstance(side, Apply) and (_is_operator(side) or _is_about_values(statement)):
-        return "constraint"
-    own = side.head if isinstance(side, Apply) else unsquared(side)
-    recurs = own in variables(core(statement).args[2])
-    return "constraint" if recurs and not isinstance(side, Apply) else "definition"
+    match defined_side(chain):
+        case None:
+            return "constraint"
+        case Apply() as call:
+            states_a_value = _is_operator(call) or _is_about_values(call, chain.right, qualifiers(statement))
+            return (
+                "constraint" if states_a_value and not _is_error_function(call, chain.right) else "definition"
+            )
+        case name:
+            return "constraint" if unsquared(name) in variables(chain.right) else "definition"
 
 
-def _is_operator(call: Node) -> bool:
+def _is_operator(call: Apply) -> bool:
     """Whether f(x) = ... states a value, as E(X) = 0 and P(A) = 1/2 do, and defines no function."""
-    name, first = stem(call.args[0]).text, stem(parameters_of(call)[0]).text
+    name, first = stem(call.head).text, stem(parameters_of(call)[0]).text
     return name in _OPERATORS or name in ("P", "Pr", "Pbb", "H", "I") and first.isupper()
 
 
-def _is_error_function(side: Node, value: Node) -> bool:
+def _is_error_function(call: Apply, value: Node) -> bool:
     """Whether it is the E(w) of a network's weights, and no expectation."""
-    is_of_weights = (
-        isinstance(side, Apply) and is_a(side.head, Name, "E") and names(side.argument) <= {"w", "wbold"}
-    )
-    return is_of_weights and any(is_a(each, Big, "sum") or each in side.args[1].args for each in walk(value))
+    is_of_weights = is_a(call.head, Name, "E") and names(call.inner) <= {"w", "wbold"}
+    return is_of_weights and any(is_a(each, Big, "sum") or each == call.inner for each in walk(value))
 
 
-def _is_about_values(statement: Node) -> bool:
+def _is_about_values(call: Apply, value: Node, ranges: Sequence[Node]) -> bool:
     """Whether it is like F(m) = 1/2, which fixes m, or p(x, y) = p(x) p(y), which constrains a law."""
-    side, _, value = core(statement).args[:3]
-    head = side.args[0]
-    if is_a(head, Name, "p", "P"):
-        return any(isinstance(each, Apply) and each.head == head for each in walk(value))
-    is_constant = not names(side.args[1]) & names(value) and not qualifiers(statement)
-    return is_constant and stem(head).text in ("Phi", "F", "S", "psi", "Gamma", "sigma", "erf", *PREFIXES)
+    if is_a(call.head, Name, "p", "P"):
+        return any(isinstance(each, Apply) and each.head == call.head for each in walk(value))
+    is_constant = not names(call.inner) & names(value) and not ranges
+    return is_constant and stem(call.head).text in (
+        "Phi",
+        "F",
+        "S",
+        "psi",
+        "Gamma",
+        "sigma",
+        "erf",
+        *PREFIXES,
+    )
 
 
 _OPERATORS = ("E", "Ebb", "Var", "var", "Vbb", "Cov", "cov", "Corr", "det", "tr", "log", "ln", "exp")
@@ -323,12 +372,35 @@ def names(tree: Node) -> set[str]:
     return {node.text for node in walk(tree) if isinstance(node, Name | Word)} - set(_CONSTANTS)
 
 
+def subject_of(statement: Node) -> Node:
+    """What a relation is about: its left side, without the conditions after a bar."""
+    chain = core(statement)
+    return items(chain.left, "|")[0] if isinstance(chain, Relation) and chain.left else EMPTY
+
+
+def is_marked(statement: Node, note: str) -> bool:
+    """Whether its first sign bears this note, as the tilde of a sample bears "iid"."""
+    chain = core(statement)
+    return isinstance(chain, Relation) and any(
+        each.text.replace(".", "") == note for each in chain.sign.notes
+    )
+
+
+def marked(link: Relation, note: str) -> Relation:
+    return link.with_args(link.left, link.sign.with_args(Label(note)), *link.args[2:])
+
+
+def value_of(statement: Node) -> Node:
+    """What stands after the first sign of a relation."""
+    chain = core(statement)
+    return chain.right if isinstance(chain, Relation) else EMPTY
+
+
 def introduced_variables(statement: Node) -> list[Node]:
     """The variables or functions to which a statement gives a law, a meaning or a domain."""
-    kind, statement = classify(statement), core(statement)
-    if kind not in ("law", "definition", "domain"):
+    if classify(statement) not in ("law", "definition", "domain"):
         return []
-    side = (items(statement.args[0], "|") or statement.args)[0]
+    side = subject_of(statement)
     if isinstance(side, Apply):
         return [side.head]
     stack, found = [side], []
@@ -336,8 +408,10 @@ def introduced_variables(statement: Node) -> list[Node]:
         node = stack.pop()
         if is_variable(node):
             found.append(node)
-        elif isinstance(node, Listing | Group | Table | Row | Sup | Sub | Postfix):
-            stack += node.args[:1] if isinstance(node, Sup | Sub) else reversed(node.args)
+        elif isinstance(node, Sup | Sub | Postfix):
+            stack.append(node.base)
+        elif isinstance(node, Listing | Group | Table | Row):
+            stack += reversed(node.args)
     return found
 
 

@@ -9,6 +9,7 @@ from lemmata.syntax import clauses as c
 from lemmata.syntax.tree import (
     EMPTY,
     Binary,
+    Frac,
     Group,
     Label,
     Listing,
@@ -30,11 +31,6 @@ from lemmata.syntax.tree import (
     ungrouped,
     walk,
 )
-from lemmata.syntax.vocabulary import words
-
-INDEX_LETTERS = words("i j k l m n t s r ell")
-DENSITY_LETTERS = words("p P Pr Pbb Prob pdf pmf")
-SQUARED_LETTERS = ("sigma", "s", "S", "tau")
 
 
 @dataclass(frozen=True)
@@ -89,7 +85,7 @@ def _subscript_parts(script: Node) -> list[Node]:
 
 
 def _is_arithmetic(node: Node) -> bool:
-    kinds = (Name, Number, Sum, Product, Sub, Group, Unary, Postfix, Binary)
+    kinds = (Name, Number, Sum, Product, Sub, Group, Unary, Postfix, Binary, Frac)
     return not isinstance(node, Unary) and all(isinstance(each, kinds) for each in walk(node))
 
 

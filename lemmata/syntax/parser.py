@@ -84,11 +84,11 @@ class _Parser(AtomParser):
         return gathered(Clauses, parts)
 
     def clause(self) -> Node:
-        return self.separated(("|", ":"), self.relation)
+        return self.sentence(lambda: self.separated(("|", ":"), self.relation))
 
     def contents(self) -> Node:
         """What brackets may hold."""
-        return self.separated(("||", "|", ";", ":", ","), self.quantified)
+        return self.separated(("||", "|", ";", ":", ","), lambda: self.sentence(self.quantified))
 
     def quantified(self) -> Node:
         """An event, which may be said of all or of some values of an index."""

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from lemmata.syntax import vocabulary as v
 from lemmata.syntax.errors import MAX_LENGTH, Unreadable
+from lemmata.syntax.prose import is_prose, pieces
 
 
 class Token(NamedTuple):
-    """`kind` is "digit", "name", "word", "accent", "begin", "end", "stop", or the sign itself."""
+    """`kind` is "digit", "name", "word", "prose", "accent", "begin", "end", "stop", or the sign itself."""
 
     kind: str
     text: str
@@ -23,6 +24,11 @@ class Token(NamedTuple):
 _LEXEME = re.compile(r"\\[A-Za-z]+|\\.|[A-Za-z]+|\.\.\.|:=|=:|<=|>=|==|->|.", re.DOTALL)
 _ARGUMENT = re.compile(r"\*?\s*\{((?:[^{}]|\{[^{}]*\})*)\}")
 _PHRASE = re.compile(r"\*?\s*\{((?:[A-Za-z .,~\-\u4e00-\u9fff]|\\[,;! ]|\\text\{-\})*)\}")
+_TEXT = re.compile(r"((?:[^{}$\\^_=<>]|\\[,;! ])*)([}$])")
+_BRACE = re.compile(r"\s*\{")
+_TYPED_PROSE = re.compile(
+    r"(?:is|are|has|have|follows)(?: +(?:a +)?[A-Za-z][A-Za-z-]+(?![A-Za-z-]*[(\[_^]))+"
+)
 _ROW_HEIGHT = re.compile(r"\[[-\d. ]+(?:pt|em|ex|mm|cm)\]")
 _SUBSCRIPTED = re.compile(r"\s*(?:\^\{?2\}?\s*)?_")
 _OPENS = re.compile(r"\s*(?:\\left|\\[bB]igg?l?|\\!)?\s*[(\[]")
@@ -52,6 +58,7 @@ class _Scanner:
         self.groups: list[tuple[str, bool]] = []  # the font outside each open brace, and whether it shows
         self.lefts: list[int] = []
         self.tables = 0
+        self.is_in_text = False  # whether this is mathematics between dollars, inside \text
         self.stacked = 0  # the depth in braces at which a new row starts a new condition
 
     def scan(self) -> list[Token]:
@@ -81,6 +88,11 @@ class _Scanner:
         return found.group(1)
 
     def lexeme(self, text: str) -> None:
+        if text == "$" and self.is_in_text:
+            self.is_in_text = False
+            if not self.text_up_to_mathematics(self.at, resumed=True):
+                raise Unreadable(self.text, self.at, r"plain words in \text")
+            return
         if text.isspace() or text in v.LAYOUT:
             return
         if text.isascii() and text.isalpha():
@@ -129,6 +141,11 @@ class _Scanner:
         )
 
     def letters(self, run: str) -> None:
+        if self.text[self.start - 1 : self.start] == " " and (
+            typed := _TYPED_PROSE.match(self.text, self.start)
+        ):
+            self.at = typed.end()
+            return self.prose(typed.group())
         if len(run) > 1 and self.next_font is None and self.last not in ("_", "^"):
             if run in v.GREEK and (len(run) > 3 or "\\" not in self.text):
                 return self.name(run)
@@ -247,7 +264,30 @@ class _Scanner:
         else:
             raise Unreadable(self.text, self.start, f"a command of standard LaTeX mathematics, not {command}")
 
+    def text_up_to_mathematics(self, at: int, resumed: bool = False) -> bool:
+        """Read words up to a closing brace or a dollar, unless they are one name such as \\text{Var}."""
+        if not (found := _TEXT.match(self.text, at)):
+            return False
+        said = re.sub(r"\\[,;! ]|~", " ", found[1])
+        is_head = found[2] == "}" and said == said.strip() and _OPENS.match(self.text, found.end())
+        if (
+            found[2] == "}"
+            and not resumed
+            and (is_head or self.is_idle(said.strip(" ,")) or not is_prose(said))
+        ):
+            return False
+        self.at, self.is_in_text = found.end(), found[2] == "$"
+        self.prose(said)
+        return True
+
+    def prose(self, said: str) -> None:
+        for kind, text in pieces(said):
+            self.word(text) if kind == "word" else self.emit(kind, text)
+
     def font_command(self, font: str) -> None:
+        brace = _BRACE.match(self.text, self.at)
+        if font == "upright" and brace and self.text_up_to_mathematics(brace.end()):
+            return
         phrase = _PHRASE.match(self.text, self.at)
         parts = re.findall(r"[^\W\d]+", phrase.group(1).replace(r"\text", "")) if phrase else []
         joined = "".join(parts)
@@ -360,6 +400,6 @@ def _starts_statement(tokens: list[Token], at: int) -> bool:
             break
         if kind in v.RELATIONS and (depth == 0 or depth == 1 and first.kind == "("):
             return depth == 0 or any(each.kind == "stop" for each in tokens[index : index + 12])
-        if kind == "overset" and depth == 0:
+        if depth == 0 and (kind == "overset" or kind == "prose" and index > at):
             return True
     return False

@@ -8,11 +8,12 @@ from typing import Any
 import sympy as sp
 from sympy import S
 
+from derivations import terms as t
 from derivations.terms import Entry, LimitOf, Shape, fresh_index, is_matrix, shape_of
-from lemmata.binding.scope import Scope, is_unknown
+from lemmata.binding.scope import Scope
+from lemmata.binding.shapes import is_unknown
+from lemmata.syntax import customs
 from lemmata.syntax.tree import Node
-
-_MATRIX_CAPITALS = ("Sigma", "Lambda", "Phi", "Psi", "Omega", "Gamma", "Theta")
 
 
 def key_of_term(term: Any) -> str:
@@ -23,14 +24,16 @@ def key_of_term(term: Any) -> str:
 
 def is_capital(key: str) -> bool:
     return key[:1].isupper() and (
-        not key[1:2].islower() or key.startswith(_MATRIX_CAPITALS) or key[1] in "bhtvp"
+        not key[1:2].islower() or key.startswith(customs.MATRIX.listed) or key[1] in "bhtvp"
     )
 
 
 def is_open(scope: Scope, key: str) -> bool:
     """Whether nothing has been said about the shape of a name."""
-    survey = scope.survey
-    return bool(key) and key not in scope.shapes.of and key not in survey.defined and key not in survey.sizes
+    symbols = scope.symbols
+    return (
+        bool(key) and key not in scope.shapes.of and key not in symbols.defined and key not in symbols.sizes
+    )
 
 
 def guess_shape(scope: Scope, key: str) -> None:
@@ -184,6 +187,9 @@ def square(scope: Scope, node: Node, matrix: Any, action: str) -> Any:
 
 
 def power(scope: Scope, node: Node, base: Any, exponent: Any) -> Any:
+    if scope.is_entrywise and is_matrix(base) != is_matrix(exponent):
+        vector = column(scope, node, base if is_matrix(base) else exponent)
+        return t.vector_of(lambda x: raised(x, exponent) if vector is base else raised(base, x), vector)
     if base is S.Exp1 and is_matrix(exponent) and not scope.shapes.guessed and 1 not in exponent.shape:
         return matrix_exponential(square(scope, node, exponent, "take the exponential of"))
     exponent = scalar(scope, node, exponent)

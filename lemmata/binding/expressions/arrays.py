@@ -11,8 +11,10 @@ from derivations.terms import Column, Each, Norm, is_matrix, shape_of
 from lemmata.binding.expressions import arithmetic as a
 from lemmata.binding.expressions import calls, conditions, matrices
 from lemmata.binding.expressions.ellipses import expanded
+from lemmata.binding.notes import Convention
 from lemmata.binding.scope import Scope
 from lemmata.syntax import clauses as c
+from lemmata.syntax import customs
 from lemmata.syntax.tree import (
     Dots,
     Group,
@@ -99,10 +101,12 @@ def _cases(scope: Scope, node: Node) -> Any:
 
 def between_bars(scope: Scope, node: Node, body: Any) -> Any:
     if not is_matrix(body):
-        if a.key_of_term(body).startswith(("Sigma", "Lambda")) and a.is_open(scope, a.key_of_term(body)):
+        if a.key_of_term(body).startswith(customs.COVARIANCE.listed) and a.is_open(
+            scope, a.key_of_term(body)
+        ):
             a.guess_shape(scope, a.key_of_term(body))
         return sp.Abs(body, evaluate=False)
     if 1 in body.shape:
-        scope.conventions.append(f"{node.written} is a Euclidean length")
+        scope.notes.append(Convention(f"{node.written} is a Euclidean length"))
         return Norm(body, 2)
     return sp.Determinant(a.square(scope, node, body, "take the determinant of"))

@@ -16,9 +16,11 @@ from lemmata.binding.expressions import arithmetic as a
 from lemmata.binding.expressions import calls, conditions, variables
 from lemmata.binding.expressions.differentiation import gradient
 from lemmata.binding.expressions.reach import without_last_factor
+from lemmata.binding.notes import Guess
 from lemmata.binding.scope import Scope, tidy
 from lemmata.syntax import clauses as c
-from lemmata.syntax.naming import INDEX_LETTERS, bound_names, conditions_under, key_of, spelling, twin
+from lemmata.syntax import customs
+from lemmata.syntax.naming import bound_names, conditions_under, key_of, spelling, twin
 from lemmata.syntax.templates import filled
 from lemmata.syntax.tree import (
     Integral,
@@ -61,7 +63,7 @@ def _bound_variable(scope: Scope, node: Node) -> Any:
     node = ungrouped(node)
     if not c.is_variable(c.unsquared(node)):
         raise node.unreadable("a variable")
-    survey, key = scope.survey, scope.survey.key(node)
+    symbols, key = scope.symbols, scope.symbols.key(node)
     with scope.binding({key_of(node): None}):
         averaging, scope.averaging = scope.averaging, 0
         term = variables.named(scope, node)
@@ -69,7 +71,7 @@ def _bound_variable(scope: Scope, node: Node) -> Any:
     if not isinstance(term, sp.Symbol | sp.MatrixSymbol):
         shape, name = t.shape_of(term), key_of(node)
         return sp.MatrixSymbol(name, *shape) if shape else t.symbol(name)
-    return t.value_of(term) if survey.is_random(key) or key in survey.defined else term
+    return t.value_of(term) if symbols.is_random(key) or key in symbols.defined else term
 
 
 def big(scope: Scope, node: Node) -> Any:
@@ -109,16 +111,16 @@ def _names_to_bind(scope: Scope, node: Node) -> list[Node]:
         sides: list[Node] = [
             each for each in below.sides if isinstance(each, Name) and each.text not in scope.bound
         ]
-        survey = scope.survey
-        is_pair = len(sides) == 2 and sides[1].text in "ijkl" and sides[1].text not in survey.sizes
+        symbols = scope.symbols
+        is_pair = len(sides) == 2 and sides[1].text in customs.RUNNING and sides[1].text not in symbols.sizes
         is_pair = (
-            is_pair and not survey.is_given(sides[1].text) and not scope.is_free_in_statement(sides[1], node)
+            is_pair and not symbols.is_given(sides[1].text) and not scope.is_free_in_statement(sides[1], node)
         )
         names = sides if is_pair else sides[:1] or names
     if not names:
         used = [index for each in c.variables(body) for index in spelling(each).indices]
-        names = [each for each in dict.fromkeys(used) if each.text in INDEX_LETTERS - scope.bound.keys()]
-        names = [each for each in names if each.text not in scope.survey.sizes]
+        names = [each for each in dict.fromkeys(used) if each.text in customs.INDEX - scope.bound.keys()]
+        names = [each for each in names if each.text not in scope.symbols.sizes]
         if len(names) != 1:
             raise node.unreadable("a variable under the operator")
     return names
@@ -193,7 +195,7 @@ def _apply_link(
 
 def _is_whole_space(node: Node) -> bool:
     """Whether a set is one of those that stand for all the values of a variable."""
-    return is_a(node, Name, "Xcal", "Ycal", "Zcal", "Omega", "Theta")
+    return is_a(node, Name, *customs.SPACE)
 
 
 def _over_indices(scope: Scope, node: Node, ranges: list[_Range], term: Any) -> Any:
@@ -206,11 +208,7 @@ def _over_indices(scope: Scope, node: Node, ranges: list[_Range], term: Any) -> 
             lower, upper = _implied_range(scope, node, each, body)
             each.lower = lower if each.lower is None else each.lower
             each.upper = upper if each.upper is None else each.upper
-        if (
-            each.upper in (0, 1)
-            and each.lower.is_Symbol
-            and each.lower.name in ("n", "m", "N", "T", "L", "K")
-        ):
+        if each.upper in (0, 1) and each.lower.is_Symbol and each.lower.name in customs.SIZE:
             raise node.unreadable("an index that runs upwards")
         if each.restrictions:
             term = _restricted(node, term, sp.And(*each.restrictions))
@@ -237,7 +235,7 @@ def _implied_range(scope: Scope, node: Node, given: _Range, body: Any) -> tuple[
     entries = [each for each in t.subterms(body) if isinstance(each, t.Entry) and variable in each.indices]
     places = [(each.family.name, each.indices.index(variable)) for each in entries]
     if places:
-        name, position = next((each for each in places if each in scope.survey.ranges), places[0])
+        name, position = next((each for each in places if each in scope.symbols.ranges), places[0])
         return variables.span(scope, name, position, letter)
     if (support := _support(scope, given.node, body, variable)) is not None:
         if support.integer:
@@ -247,7 +245,7 @@ def _implied_range(scope: Scope, node: Node, given: _Range, body: Any) -> tuple[
         return S.NegativeInfinity, S.Infinity
     if given.lower is not None:
         return given.lower, S.Infinity
-    if letter in scope.survey.letter_ranges:
+    if letter in scope.symbols.letter_ranges:
         return variables.span(scope, "", 0, letter)
     raise node.unreadable("bounds for this operator")
 
@@ -320,7 +318,7 @@ def integral(scope: Scope, node: Node) -> Any:
         if allowed.shape and len(names) == 1:
             scope.declare(key_of(names[0]), allowed.shape)
     for each in names:
-        if stem(each).text in ("F", "G", "P", "Q", "W", "B") and each not in c.variables(body):
+        if stem(each).text in customs.MEASURE and each not in c.variables(body):
             raise each.unreadable("an integral over a variable, not against a measure or a process")
     bound = [_bound_variable(scope, each) for each in names]
     with scope.binding(dict(zip(map(key_of, names), bound, strict=True))):
@@ -340,7 +338,7 @@ def _implied_ends(scope: Scope, node: Node, name: Node, body: Any, variable: Any
     if not t.contains(scope.model.unfold(body), t.Density, t.DensityOf):
         if scope.is_free_in_statement(name, node):
             raise node.unreadable("limits: an indefinite integral has no one value")
-        scope.guesses.append(f"an integral with no limits runs over all values of {name.written}")
+        scope.notes.append(Guess(f"an integral with no limits runs over all values of {name.written}"))
         return scope.stated_bounds(variable)
     return S.NegativeInfinity, S.Infinity
 

@@ -9,20 +9,24 @@ from sympy import S
 
 from derivations import terms as t
 from derivations.laws import Normal
+from lemmata.binding.declarations import Kind
 from lemmata.binding.expressions import arithmetic as a
 from lemmata.binding.expressions import conditions, matrices, variables
 from lemmata.binding.expressions.ellipses import expanded
+from lemmata.binding.notes import Convention, Guess
 from lemmata.binding.probability import laws
 from lemmata.binding.probability import operators as probability
-from lemmata.binding.scope import Scope, is_unknown
+from lemmata.binding.scope import Scope
+from lemmata.binding.shapes import is_unknown
 from lemmata.syntax import clauses as c
+from lemmata.syntax import customs
 from lemmata.syntax.differentials import restemmed
 from lemmata.syntax.naming import is_transposition, key_of, spelling
 from lemmata.syntax.tree import (
+    EMPTY,
     Apply,
     Big,
     Dots,
-    Empty,
     Group,
     Label,
     Listing,
@@ -76,7 +80,6 @@ _TWO_PLACE = {"B": sp.beta, "beta": sp.beta, "Bcal": sp.beta, "Gamma": sp.upperg
 _TWO_PLACE |= {"C": sp.binomial, "delta": sp.KroneckerDelta}
 _BESSEL = {"I": sp.besseli, "J": sp.besselj, "K": sp.besselk}
 _SPECIAL_LETTERS = words("Gamma Phi psi Psi phi zeta sigma")
-_FUNCTION_LETTERS = words("f g h F G L ell Lcal phi psi Psi q")
 
 
 def number(scope: Scope, node: Node) -> Any:
@@ -119,39 +122,39 @@ def _without_marks(head: Node) -> tuple[Node, list[Node]]:
 
 def is_call(scope: Scope, node: Node) -> bool:
     head, group = node.args
-    survey, inner = scope.survey, group.args[0]
+    symbols, inner = scope.symbols, group.args[0]
     name, marks = _without_marks(head)
     key = key_of(name)
     if isinstance(inner, Sum) and is_a(inner.args[0], Number, "1") and name in c.variables(inner):
         return False  # p^k (1 - p), even where p is a density too
-    if key in survey.functions or key_of(head) in survey.functions or survey.indexed_function(name):
+    if key in symbols.functions or key_of(head) in symbols.functions or symbols.indexed_function(name):
         return True
     if any(isinstance(mark, Sup) and is_transposition(mark.script) for mark in marks):
         return False
     if isinstance(name, Number):
         return conditions.is_event(inner)
-    if probability.operator(scope, node) or laws.is_law(scope, node) or conditions.is_event(inner):
+    if probability.operator(scope, node) or laws.is_law(node, scope) or conditions.is_event(inner):
         return True
     if stem(name).text in INDICATORS and isinstance(name, Sub) and isinstance(name.script, Group):
         return True
-    if survey.is_given(survey.key(name)) or key in scope.bound:
+    if symbols.is_given(symbols.key(name)) or key in scope.bound:
         return isinstance(inner, Listing) and not scope.shapes.get(key)
     if isinstance(stem(name), Word) or isinstance(inner, Listing) and "bold" not in key:
         return True
-    if _is_bessel(name) and key not in survey.bare:
+    if _is_bessel(name) and key not in symbols.bare:
         is_usual = not isinstance(inner, Sum) or not isinstance(inner.args[0], Number)
         return scope.takes(name, "a Bessel function", "a factor", is_usual)
-    if key == "Gamma" and key not in survey.matrix_like or key in {"O", "o", "Ocal", "delta"} - survey.bare:
+    if key == "Gamma" and key not in symbols.matrix_like or key in {"O", "o", "Ocal", "delta"} - symbols.bare:
         return True
-    if key in survey.bare or group.text != "()" or "bold" in key:
+    if key in symbols.bare or group.text != "()" or "bold" in key:
         return False
     if marks and isinstance(marks[0], Sup) and not is_a(marks[0].script, Group, "()"):
         if label(marks[0].script) == "-1" and (key == "sigma" or stem(name).text == "F"):
             return True
-        return key in _FUNCTION_LETTERS or key in _SPECIAL_LETTERS - {"sigma"}
+        return key in customs.FUNCTION or key in _SPECIAL_LETTERS - {"sigma"}
     if key == "sigma" and isinstance(inner, Sum):
         return scope.prefers(node, "the logistic function", "a product")
-    if stem(name).text in _FUNCTION_LETTERS or key in _SPECIAL_LETTERS or marks:
+    if stem(name).text in customs.FUNCTION or key in _SPECIAL_LETTERS or marks:
         return not (key in ("q", "h", "L") and isinstance(inner, Sum) and isinstance(inner.args[0], Number))
     return (c.is_variable(inner) or isinstance(inner, Number)) and key not in ("e", "I")
 
@@ -159,11 +162,11 @@ def is_call(scope: Scope, node: Node) -> bool:
 def call(scope: Scope, node: Node) -> Any:
     head, group = node.args
     name, marks = _without_marks(head)
-    if key_of(head) in scope.survey.functions and c.is_variable(head):
+    if key_of(head) in scope.symbols.functions and c.is_variable(head):
         name, marks = head, []
     if marks:
         return _marked(scope, node, name, marks)
-    if key_of(name) in scope.survey.functions or scope.survey.indexed_function(name):
+    if key_of(name) in scope.symbols.functions or scope.symbols.indexed_function(name):
         return _defined(scope, node)
     if isinstance(name, Sup) and not laws.is_law(
         scope, node
@@ -171,7 +174,7 @@ def call(scope: Scope, node: Node) -> Any:
         return _arbitrary(scope, node, name)
     if reader := probability.operator(scope, node):
         return probability.read(scope, node, reader)
-    if laws.is_law(scope, node):
+    if laws.is_law(node, scope):
         law, point = laws.law_and_point(scope, node)
         if point is None:
             raise node.unreadable(r"a point for the density, as in N(x \mid m, v)")
@@ -189,13 +192,15 @@ def _arbitrary(scope: Scope, node: Node, name: Node) -> Any:
         raise head.unreadable("an exact term; an order of growth cannot be judged")
     if isinstance(stem(name), Word) or isinstance(name, Sup) and probability.operator(scope, node):
         raise head.unreadable("a known function, or one that a given defines")
-    scope.guesses.append(f"{name.written} is an arbitrary function")
-    return t.Call(scope.survey.function_name(name), *_arguments(scope, node))
+    if scope.symbols.is_kind(name, Kind.PROCESS):
+        raise node.unreadable("this process at a fixed time")
+    scope.notes.append(Guess(f"{name.written} is an arbitrary function"))
+    return t.Call(scope.symbols.function_name(name), *_arguments(scope, node))
 
 
 def _arguments(scope: Scope, node: Node) -> list[Any]:
     spelled = spelling(node.args[0])
-    indices = spelled.indices if scope.survey.is_member(spelled) else ()
+    indices = spelled.indices if scope.symbols.is_member(spelled) else ()
     return [
         *(variables.index(scope, each) for each in indices),
         *expanded(scope, c.parameters_of(node), t.Each),
@@ -203,7 +208,7 @@ def _arguments(scope: Scope, node: Node) -> list[Any]:
 
 
 def _defined(scope: Scope, node: Node) -> Any:
-    term = t.Call(scope.survey.function_name(node.args[0]), *_arguments(scope, node))
+    term = t.Call(scope.symbols.function_name(node.args[0]), *_arguments(scope, node))
     for definition in scope.definitions:
         if isinstance(definition.name, t.Call) and definition.name.name == term.name:
             extra = definition.name.arguments[len(term.arguments) :]
@@ -238,11 +243,11 @@ def _marked(scope: Scope, node: Node, name: Node, marks: list[Node]) -> Any:
     order = number(scope, script) if script else S(len(marks))
     first, *others = c.parameters_of(node)
     point = number(scope, first)
-    if name.text in ("psi", "Psi") and name.text not in scope.survey.functions:
+    if name.text in ("psi", "Psi") and name.text not in scope.symbols.functions:
         return sp.polygamma(order, point, evaluate=False)
     if not order.is_Integer or not 0 <= order <= 12:
         raise node.unreadable("a derivative whose order is a small whole number")
-    x = t.fresh(t.symbol("x"), *map(t.symbol, scope.survey.mentioned), point, spare="u v t s")
+    x = t.fresh(t.symbol("x"), *map(t.symbol, scope.symbols.mentioned), point, spare="u v t s")
     stand_in = Name(x.name).at(first)
     with scope.binding({x.name: x}):
         body = call(
@@ -257,7 +262,7 @@ def _marked(scope: Scope, node: Node, name: Node, marks: list[Node]) -> Any:
 
 
 def _spare_letter(scope: Scope) -> Any:
-    return t.fresh(t.symbol("x"), *map(t.symbol, scope.survey.mentioned), spare="u v t s")
+    return t.fresh(t.symbol("x"), *map(t.symbol, scope.symbols.mentioned), spare="u v t s")
 
 
 def _inverse(scope: Scope, node: Node, plain: Node) -> Any:
@@ -266,7 +271,7 @@ def _inverse(scope: Scope, node: Node, plain: Node) -> Any:
     if len(nodes) != 1:
         return None
     level = number(scope, nodes[0])
-    if name.text in _INVERSES and key_of(name) not in scope.survey.functions:
+    if name.text in _INVERSES and key_of(name) not in scope.symbols.functions:
         return _INVERSES[name.text](level)
     x = _spare_letter(scope)
     with scope.binding({x.name: x}):
@@ -318,7 +323,7 @@ def _known(scope: Scope, node: Node) -> Any:
         return _entrywise(scope, nodes[0], lambda x: _ELEMENTARY[name](x, evaluate=False))
     if name in _COMPOSED:
         meaning, formula = _COMPOSED[name]
-        scope.conventions += [f"{head.written} is {meaning}"] * bool(meaning)
+        scope.notes += [Convention(f"{head.written} is {meaning}")] * bool(meaning)
         return _entrywise(scope, nodes[0], formula)
     if name.lower() in ("softmax", "logsumexp", "lse") and t.is_matrix(vector := scope.read(group)):
         powers = t.vector_of(sp.exp, a.column(scope, node, vector))
@@ -338,7 +343,8 @@ def _entrywise(scope: Scope, node: Node, function: Any) -> Any:
     """A function of a number, or of each entry of a vector whose shape is stated."""
     value = scope.read(node)
     is_stated = t.is_matrix(value) and value.shape[1] == 1 and not scope.shapes.guessed
-    if is_stated and not any(map(is_unknown, value.shape[0].free_symbols)):
+    is_asked = t.is_matrix(value) and scope.is_entrywise and scope.agree(value.shape[1], S.One)
+    if is_asked or is_stated and not any(map(is_unknown, value.shape[0].free_symbols)):
         return t.vector_of(function, value)
     return function(a.scalar(scope, node, value))
 
@@ -395,9 +401,13 @@ def _is_bessel(head: Node) -> bool:
 
 def _extreme(scope: Scope, name: str, nodes: list[Node]) -> Any:
     over, of = (t.MaxOver, sp.Max) if name == "max" else (t.MinOver, sp.Min)
-    terms = [a.scalar(scope, nodes[0], each) for each in expanded(scope, nodes, over)]
+    terms = expanded(scope, nodes, over)
+    if len(terms) == 1 and t.is_matrix(vector := terms[0]) and vector.shape[1] == 1:
+        k = t.fresh_index(vector)
+        return over(t.component(vector, k), k, 1, vector.shape[0])
+    terms = [a.scalar(scope, nodes[0], each) for each in terms]
     if len(nodes) == 1:
-        return scope.read(joined(Big, [Empty(), Empty(), nodes[0]], name))
+        return scope.read(joined(Big, [EMPTY, EMPTY, nodes[0]], name))
     return terms[0] if len(terms) == 1 else of(*terms, evaluate=False)
 
 
@@ -419,7 +429,7 @@ def with_power_inside(scope: Scope, node: Node) -> Node | None:
     applied, script = node.args
     head, group = applied.args
     name, inner = stem(head).text, ungrouped(group)
-    if group.text != "()" or isinstance(inner, Listing) or key_of(head) in scope.survey.functions:
+    if group.text != "()" or isinstance(inner, Listing) or key_of(head) in scope.symbols.functions:
         return None
     if name in ("E", "Ebb") and isinstance(inner, Sum) and not is_transposition(script):
         is_usual = True

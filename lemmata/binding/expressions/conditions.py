@@ -37,8 +37,10 @@ from derivations.terms import (
 from lemmata.binding.expressions import arithmetic as a
 from lemmata.binding.expressions import variables
 from lemmata.binding.expressions.ellipses import expanded
+from lemmata.binding.notes import Convention
 from lemmata.binding.scope import Scope, tidy
 from lemmata.syntax import clauses as c
+from lemmata.syntax import customs
 from lemmata.syntax.tree import (
     EMPTY,
     Apply,
@@ -163,7 +165,7 @@ def _number_set(scope: Scope, node: Node) -> Values:
     if letter == "S" or mark and not from_zero and mark not in _POSITIVE_MARKS:
         raise node.unreadable(r"a set such as \mathbb{R}_{>0}, \mathbb{N}_0 or \mathbb{S}^n_{++}")
     if letter == "N" and not mark or mark == "+":
-        scope.conventions.append(f"{node.written}{'^+' * bool(mark)} does not hold 0")
+        scope.notes.append(Convention(f"{node.written}{'^+' * bool(mark)} does not hold 0"))
     if letter != "N" and not mark:
         return Values(Domain(integer=whole), shape=shape)
     if whole:
@@ -181,7 +183,7 @@ def _listed(scope: Scope, node: Node) -> Values:
         if not offset.has(run.variable):
             is_free = (
                 run.upper.is_Symbol
-                and run.upper.name not in scope.survey.drawn | scope.survey.defined | scope.bound.keys()
+                and run.upper.name not in scope.symbols.drawn | scope.symbols.defined | scope.bound.keys()
             )
             scope.facts += [Whole(run.upper)] * bool(is_free and offset.is_Integer)
             return Values(integers(run.lower + offset, run.upper + offset))
@@ -214,14 +216,15 @@ def compared(scope: Scope, sign: Node, left: Any, right: Any) -> Any:
         return left.with_body(compared(scope, sign, left.body, right))
     if isinstance(right, Each):
         return right.with_body(compared(scope, sign, left, right.body))
-    if is_matrix(left) and 1 in left.shape and not is_matrix(right) and right.is_number and kind[0] in "<>":
+    is_by_entry = is_matrix(left) and (1 in left.shape or scope.is_entrywise)
+    if is_by_entry and not is_matrix(right) and right.is_number and kind[0] in "<>":
         return _entrywise(left, lambda entry: [RELATIONS[kind](entry, right, evaluate=False)])
     left, right = sides(scope, sign, sign.text, left, right)
     if not is_matrix(left) or kind[0] not in "<>":
         return RELATIONS[kind](left, right, evaluate=False)
     larger, smaller = (left, right) if kind[0] == ">" else (right, left)
     gap = larger if smaller.is_ZeroMatrix else a.minus(larger, smaller)
-    if 1 in gap.shape:
+    if is_by_entry:
         return _entrywise(gap, lambda entry: [(sp.Ge if "=" in kind else sp.Gt)(entry, 0, evaluate=False)])
     return (PositiveSemidefinite if "=" in kind else PositiveDefinite)(a.square(scope, sign, gap, "order"))
 
@@ -252,7 +255,7 @@ def narrows(scope: Scope, condition: Any, indices: list[Any], term: Any) -> bool
 def _runs_past(scope: Scope, term: Any, index: Any, end: Any) -> bool:
     """Whether a family that has this index in `term` is elsewhere run to an end known to be later."""
     entries = (each for each in subterms(term) if isinstance(each, Entry) and index in each.indices)
-    spans = (scope.survey.ranges.get((each.family.name, each.indices.index(index)), ()) for each in entries)
+    spans = (scope.symbols.ranges.get((each.family.name, each.indices.index(index)), ()) for each in entries)
     ends = {variables.index(scope, upper) for found in spans for _, upper in found} - {end, sp.oo}
     stated = (each for each in scope.facts if isinstance(each, sp.Lt | sp.Le | sp.Gt | sp.Ge))
     later = {each.gts for each in stated if each.lts == end}
@@ -343,7 +346,7 @@ def event(scope: Scope, node: Node) -> Any:
         bit = joined(Apply, [Name("Ibb"), bracketed(c.relation(EMPTY, "event", inner))])
         every = scope.read(node.with_text("prod").with_args(*(below, above, bit)))
         if isinstance(every.body, sp.Piecewise) and every.body == indicator(held := every.body.args[0].cond):
-            everywhere = _throughout(Each(held, *every.args[1:]))
+            everywhere = throughout(Each(held, *every.args[1:]))
         else:
             everywhere = sp.Eq(every, 1, evaluate=False)
         return everywhere if node.text == "bigcap" else _opposite(everywhere)
@@ -360,7 +363,7 @@ def event(scope: Scope, node: Node) -> Any:
     is_letter = (
         c.is_variable(node)
         and isinstance(stem(node), Name)
-        and scope.survey.key(node) not in scope.survey.drawn
+        and scope.symbols.key(node) not in scope.symbols.drawn
     )
     if is_letter and isinstance(named := variables.named(scope, node), sp.Symbol):
         scope.random.append(named)
@@ -382,7 +385,7 @@ def _opposite(relation: Any) -> Any:
 def events(scope: Scope, node: Node) -> list[Any]:
     parts = items(node)
     if is_event(node) and not all(
-        is_event(each) or isinstance(each, Dots) or label(each)[0] in "ABCDEF" for each in parts
+        is_event(each) or isinstance(each, Dots) or label(each)[0] in customs.EVENT for each in parts
     ):
         return [event(scope, each) for each in c.conditions(node)]
     return listed_events(scope, parts)
@@ -390,16 +393,16 @@ def events(scope: Scope, node: Node) -> list[Any]:
 
 def listed_events(scope: Scope, parts: Sequence[Node]) -> list[Any]:
     found = expanded(scope, parts, Each, lambda each: event(scope, each))
-    return [_throughout(each) if isinstance(each, Each) else each for each in found]
+    return [throughout(each) if isinstance(each, Each) else each for each in found]
 
 
 def _all_of(node: Node, found: list[Any]) -> Any:
     if any(contains(each, Every) for each in found):
         raise node.unreadable("an event about numbers, not about every entry of a vector")
-    return sp.And(*(_throughout(each) if isinstance(each, Each) else each for each in found))
+    return sp.And(*(throughout(each) if isinstance(each, Each) else each for each in found))
 
 
-def _throughout(run: Each) -> Any:
+def throughout(run: Each) -> Any:
     """The event that every one of a run of events happens."""
     relation = run.body
     if isinstance(relation, sp.Rel) and not relation.lhs.has(run.variable):

@@ -106,7 +106,7 @@ def _operand(scope: Scope, node: Node, body: Node, differentiate: Any) -> Any:
 def _of_factor(scope: Scope, body: Node, differentiate: Any) -> Any:
     if isinstance(body, Sup) and is_a(body.script, Name, "T", "top") and isinstance(body.base, Apply):
         return a.transposed(_of_factor(scope, body.base, differentiate))
-    if c.is_variable(body) and (given := scope.survey.functions.get(key_of(body))):
+    if c.is_variable(body) and (given := scope.symbols.functions.get(key_of(body))):
         body = c.core(given).args[0]  # df/dx, where f(x) is defined
     return differentiate(scope.read(body))
 
@@ -125,8 +125,8 @@ def derivative(scope: Scope, node: Node) -> Any:
 
     def differentiate(term: Any) -> Any:
         if c.is_variable(body) and isinstance(term, sp.Symbol | sp.MatrixSymbol | t.Entry):
-            key = scope.survey.key(body)
-            if key not in scope.survey.defined and key not in map(scope.survey.key, steps):
+            key = scope.symbols.key(body)
+            if key not in scope.symbols.defined and key not in map(scope.symbols.key, steps):
                 raise body.unreadable("a given that says how this depends on the variable")
         for name in steps:
             term = _differentiated(scope, node, term, name)
@@ -164,7 +164,7 @@ def gradient(scope: Scope, node: Node) -> Any:
         call: Node | None = next(
             (each for each in walk(body) if isinstance(each, Apply) and calls.is_call(scope, each)), None
         )
-        given = scope.survey.functions.get(key_of(body)) if c.is_variable(body) else None
+        given = scope.symbols.functions.get(key_of(body)) if c.is_variable(body) else None
         call = c.core(given).args[0] if given else call
         if call is None or len(c.parameters_of(call)) != 1 or not isinstance(stem(call.args[0]), Name):
             raise node.unreadable(r"the variable of the gradient, as in \nabla_x")

@@ -12,6 +12,7 @@ import sympy as sp
 from sympy import S
 
 from derivations.terms import Expect, ProductOver, SumOver, indicator, is_matrix, shape_of
+from lemmata.binding import notation
 from lemmata.binding.expressions import arithmetic as a
 from lemmata.binding.expressions import (
     arrays,
@@ -19,6 +20,7 @@ from lemmata.binding.expressions import (
     calls,
     conditions,
     differentiation,
+    holes,
     scripts,
     variables,
 )
@@ -26,6 +28,7 @@ from lemmata.binding.expressions.ellipses import alternating, expanded
 from lemmata.binding.expressions.reach import with_trailing_terms
 from lemmata.binding.scope import Scope
 from lemmata.syntax import clauses as c
+from lemmata.syntax.errors import Unreadable
 from lemmata.syntax.tree import (
     Apply,
     Big,
@@ -36,6 +39,7 @@ from lemmata.syntax.tree import (
     Evaluated,
     Frac,
     Group,
+    Hole,
     Integral,
     Listing,
     Name,
@@ -61,9 +65,23 @@ _LONGEST_NUMBER = 1000
 
 
 def expression(scope: Scope, node: Node) -> Any:
+    try:
+        return _term(scope, node)
+    except Unreadable:
+        if (hole := holes.hole_for(scope, node)) is None:
+            raise
+        return hole
+
+
+def _term(scope: Scope, node: Node) -> Any:
+    for notation_of_its_own in notation.READERS.get(type(node), ()):
+        if (term := notation_of_its_own(scope, node)) is not None:
+            return term
     if len(parts := calls.factors_of(scope, node)) > 1:
         return _product(scope, node, parts)
     node = parts[0]
+    if isinstance(node, Hole):
+        raise node.unreadable(node.text)
     for special in (arrays.transposed_list, scripts.indicator_or_transpose, scripts.marked_matrix):
         if (term := special(scope, node)) is not None:
             return term
@@ -131,7 +149,10 @@ def _broadcast(scope: Scope, terms: list[Any]) -> list[Any]:
             not is_matrix(term)
             and term != 0
             and (
-                not names or len(names) == 1 and names[0].endswith("bar") and names[0] in scope.survey.defined
+                not names
+                or len(names) == 1
+                and names[0].endswith("bar")
+                and names[0] in scope.symbols.defined
             )
         )
 

@@ -1,4 +1,4 @@
-"""Functions of matrices, and the properties that a given may state in words."""
+"""Functions of matrices."""
 
 from __future__ import annotations
 
@@ -11,8 +11,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from derivations import terms as t
 from lemmata.binding.expressions import arithmetic as a
 from lemmata.binding.scope import Scope
-from lemmata.syntax import clauses as c
-from lemmata.syntax.tree import Apply, Dots, Node, Prefix, Word, factors, is_a, items
+from lemmata.syntax.tree import Dots, Node, items
 from lemmata.syntax.vocabulary import words
 
 FUNCTIONS = words("det tr Tr trace diag vec")
@@ -58,18 +57,18 @@ def extreme_eigenvalue(scope: Scope, node: Node, matrix: Any, which: str) -> Any
     u = sp.MatrixSymbol("u@", a.square(scope, node, matrix, "take an eigenvalue of").shape[0], 1)
     unit = sp.Eq(a.multiplied(scope, node, [u.T, u]), 1, evaluate=False)
     body = sp.Piecewise(
-        (a.multiplied(scope, node, [u.T, matrix, u]), unit & _symmetric(matrix)), evaluate=False
+        (a.multiplied(scope, node, [u.T, matrix, u]), unit & symmetric(matrix)), evaluate=False
     )
     return (t.Supremum if which == "max" else t.Infimum)(body, u, -S.Infinity, S.Infinity)
 
 
 def spectral_norm(scope: Scope, node: Node, matrix: Any) -> Any:
-    return a.raised(extreme_eigenvalue(scope, node, _gram(matrix), "max"), S.Half)
+    return a.raised(extreme_eigenvalue(scope, node, gram(matrix), "max"), S.Half)
 
 
 def pseudo_inverse(matrix: Any) -> Any:
     ridge = t.fresh(t.symbol("delta"), matrix, spare="epsilon eta")
-    damped = sp.MatAdd(_gram(matrix), sp.MatMul(ridge, sp.Identity(matrix.shape[1])))
+    damped = sp.MatAdd(gram(matrix), sp.MatMul(ridge, sp.Identity(matrix.shape[1])))
     return t.LimitOf(sp.MatMul(sp.Inverse(damped), sp.Transpose(matrix)), ridge, S.Zero, 1)
 
 
@@ -80,87 +79,16 @@ def side_by_side(run: t.Each) -> Any:
     return t.SumOver(sp.MatMul(run.body, unit), *run.args[1:])
 
 
-def properties(scope: Scope, statement: Node) -> list[Any]:
-    """The facts in "A is symmetric", and the like."""
-    *earlier, last = items(statement)
-    *subject, word = factors(last)
-    said = word.text.lower() if isinstance(word, Word) else ""
-    known = [each for each in _PROPERTIES if each in said]
-    for each in known:
-        said = said.replace(each, "")
-    if (
-        not known
-        or len(subject) != 1
-        or said.removesuffix("and") not in ("", "is", "are", "has", "have", "of")
-    ):
-        raise statement.unreadable("a law, a definition, a domain, a constraint or an independence")
-    found = []
-    for node in (*earlier, *subject):
-        length = scope.shapes.unknown(node.source, node.start)
-        matrix = a.widened(scope, scope.read(node), (length, length))
-        if not t.is_matrix(matrix):
-            raise node.unreadable("a matrix")
-        for each in known:
-            found += _PROPERTIES[each](
-                matrix if "rank" in each else a.square(scope, node, matrix, "say that of")
-            )
-    return found
-
-
-def full_rank(scope: Scope, statement: Node) -> list[Any] | None:
-    """The facts in rank(A) = n, where n is one of the lengths of A."""
-    if not c.is_link(statement, "=") or not isinstance(statement.left, Apply | Prefix):
-        return None
-    head, argument = statement.left.args
-    if not is_a(head, Word, "rank", "rk") or not t.is_matrix(matrix := scope.read(argument)):
-        return None
-    rank = scope.read(statement.right)
-    if rank not in matrix.shape:
-        raise statement.right.unreadable("the number of rows or of columns: only full rank is known")
-    return _full_column_rank(matrix if rank == matrix.shape[1] else sp.Transpose(matrix))
-
-
-def _gram(matrix: Any) -> Any:
+def gram(matrix: Any) -> Any:
     return sp.MatMul(
         sp.Transpose(matrix).doit(deep=False) if isinstance(matrix, sp.Transpose) else sp.Transpose(matrix),
         matrix,
     )
 
 
-def _equal(left: Any, right: Any) -> Any:
+def equal(left: Any, right: Any) -> Any:
     return sp.Eq(left, right, evaluate=False)
 
 
-def _symmetric(matrix: Any) -> Any:
-    return _equal(matrix, sp.Transpose(matrix))
-
-
-def _invertible(matrix: Any) -> list[Any]:
-    return [sp.Ne(sp.Determinant(matrix), 0, evaluate=False)]
-
-
-def _full_column_rank(matrix: Any) -> list[Any]:
-    rows, columns = matrix.shape
-    return _invertible(matrix) if rows == columns else [sp.Ge(rows, columns), *_invertible(_gram(matrix))]
-
-
-def _zero_unless(relation: Any, matrix: Any) -> list[Any]:
-    i = t.fresh_index(matrix)
-    j = t.fresh_index(matrix, i)
-    return [t.Every(sp.Or(relation(i, j), _equal(MatrixElement(matrix, i - 1, j - 1), 0)), i, j)]
-
-
-_PROPERTIES = {
-    "symmetric": lambda m: [_symmetric(m)],
-    "positivedefinite": lambda m: [t.PositiveDefinite(m)],
-    "positivesemidefinite": lambda m: [t.PositiveSemidefinite(m)],
-    "invertible": _invertible,
-    "nonsingular": _invertible,
-    "orthogonal": lambda m: [_equal(_gram(m), sp.Identity(m.shape[0]))],
-    "idempotent": lambda m: [_equal(sp.MatMul(m, m), m)],
-    "diagonal": lambda m: _zero_unless(sp.Eq, m),
-    "lowertriangular": lambda m: _zero_unless(sp.Ge, m),
-    "uppertriangular": lambda m: _zero_unless(sp.Le, m),
-    "fullcolumnrank": _full_column_rank,
-    "fullrowrank": lambda m: _full_column_rank(sp.Transpose(m)),
-}
+def symmetric(matrix: Any) -> Any:
+    return equal(matrix, sp.Transpose(matrix))

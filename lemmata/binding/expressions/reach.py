@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from lemmata.binding.expressions import calls
 from lemmata.binding.scope import Scope
-from lemmata.syntax.naming import DENSITY_LETTERS, bound_names
+from lemmata.syntax import customs
+from lemmata.syntax.naming import bound_names
 from lemmata.syntax.templates import replaced
 from lemmata.syntax.tree import (
     Apply,
@@ -36,7 +37,7 @@ def without_last_factor(scope: Scope, node: Node, names: list[Node]) -> Node | N
     is_dotted = is_a(body, Binary, "cdot", "times")
     *inside, last = body.args if is_dotted else calls.factors_of(scope, body)
     is_apart = (
-        isinstance(last, Big) or isinstance(last, Apply) and stem(last.head).text in DENSITY_LETTERS | {"pi"}
+        isinstance(last, Big) or isinstance(last, Apply) and stem(last.head).text in customs.DENSITY | {"pi"}
     )
     if not (is_dotted or is_apart) or not any(_uses(each, names) for each in inside) or _uses(last, names):
         return None
@@ -71,8 +72,8 @@ def _absorbing(scope: Scope, whole: Node, term: Node, rest: Sequence[Node]) -> l
 
 def _mean_more(scope: Scope, names: list[Node], whole: Node, trailing: int) -> bool:
     """Whether an index has a meaning anywhere but in the last terms of this sum."""
-    survey, kept = scope.survey, whole.with_args(*whole.args[:-trailing])
-    is_known = (x.text in survey.sizes | survey.varying or survey.is_given(x.text) for x in names)
+    symbols, kept = scope.symbols, whole.with_args(*whole.args[:-trailing])
+    is_known = (x.text in symbols.sizes | symbols.varying or symbols.is_given(x.text) for x in names)
     return any(is_known) or _uses(replaced(scope.statement, {whole: kept}), names)
 
 

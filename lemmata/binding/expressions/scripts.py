@@ -58,7 +58,7 @@ def superscript(scope: Scope, node: Node) -> Any:
         return binders.between_limits(scope, node, base.base, base.script, script)
     if (
         c.is_variable(base)
-        and scope.survey.key(base) in scope.survey.squares
+        and scope.symbols.key(base) in scope.symbols.squares
         and not is_transposition(script)
     ):
         square, exponent = variables.named(scope, base), calls.number(scope, script)
@@ -79,9 +79,9 @@ def superscript(scope: Scope, node: Node) -> Any:
     if not is_transposition(script):
         return a.power(scope, node, scope.read(base), scope.read(script))
     term = variables.constant_matrix(scope, base) if is_a(base, Number, "1") else scope.read(base)
-    is_power = "T" in scope.survey.bare and label(script).endswith("T")
+    is_power = "T" in scope.symbols.bare and label(script).endswith("T")
     if is_power and is_matrix(term):
-        could_be = term.shape[0] == term.shape[1] and "T" in scope.survey.sizes
+        could_be = term.shape[0] == term.shape[1] and "T" in scope.symbols.sizes
         is_power = could_be and not scope.prefers(node, "a transpose", "a power")
     if is_power or is_a(base, Name, "e") and term is S.Exp1:
         return a.power(scope, node, term, scope.read(script))
@@ -90,11 +90,11 @@ def superscript(scope: Scope, node: Node) -> Any:
 
 def _is_small_transpose(scope: Scope, node: Node) -> bool:
     """Whether it is A^t, with a t of which nothing else is said."""
-    survey, (base, script) = scope.survey, node.args
+    symbols, (base, script) = scope.symbols, node.args
     if (
         not is_a(script, Name, "t")
-        or survey.is_ever_an_index("t")
-        or "t" in survey.in_givens | scope.bound.keys()
+        or symbols.is_ever_an_index("t")
+        or "t" in symbols.in_givens | scope.bound.keys()
     ):
         return False
     shape = shape_of(scope.read(base))
@@ -127,7 +127,7 @@ def marked_matrix(scope: Scope, node: Node) -> Any:
     if (
         not isinstance(node, Sub | Sup)
         or not c.is_variable(node)
-        or scope.survey.is_given(scope.survey.key(node))
+        or scope.symbols.is_given(scope.symbols.key(node))
     ):
         return None
     base, script = node.args
@@ -152,7 +152,7 @@ def _is_choice(scope: Scope, base: Node, script: Node) -> bool:
     if (
         not isinstance(base, Sub)
         or not is_a(base.base, Name, "C")
-        or scope.survey.is_given(scope.survey.key(base))
+        or scope.symbols.is_given(scope.symbols.key(base))
     ):
         return False
     is_count = bool(c.names(base.script) & set("nNmM")) and bool(c.names(script) - {"T", "top"})
@@ -207,7 +207,7 @@ def norm(scope: Scope, group: Node, script: Node | None = None) -> Any:
 def indicator_or_transpose(scope: Scope, node: Node) -> Any:
     if isinstance(node, Sub) and node.base.text in calls.INDICATORS and conditions.is_event(node.script):
         return indicator(conditions.event(scope, node.script))
-    if is_a(node, Postfix, "'") and not scope.survey.is_given(scope.survey.key(node)):
+    if is_a(node, Postfix, "'") and not scope.symbols.is_given(scope.symbols.key(node)):
         base = scope.read(node.base)
         return a.transposed(base) if is_matrix(base) else None
     return None

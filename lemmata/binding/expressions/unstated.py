@@ -7,6 +7,7 @@ from typing import Any
 import sympy as sp
 
 from derivations.terms import Definition, shape_of, symbol
+from lemmata.binding.notes import Guess
 from lemmata.binding.scope import Scope
 from lemmata.syntax import clauses as c
 from lemmata.syntax.naming import key_of
@@ -21,8 +22,8 @@ _SAMPLE_DEVIATION = r"\sqrt{\frac{1}{n - 1} \sum_{r=1}^n (x_r - \frac{1}{n} \sum
 
 def customary_name(scope: Scope, node: Node) -> Any:
     """The letter, now defined. A letter on both sides of a claim is more likely to be any number."""
-    survey, key = scope.survey, key_of(node)
-    is_open = key not in survey.in_givens | survey.varying | survey.indices | survey.sizes
+    symbols, key = scope.symbols, key_of(node)
+    is_open = key not in symbols.in_givens | symbols.varying | symbols.indices | symbols.sizes
     found = _CUSTOMS[key](scope, node) if key in _CUSTOMS and is_open else None
     if not found or not isinstance(scope.statement, Relation) and key in ("mu", "sigma", "rho"):
         return None
@@ -37,7 +38,7 @@ def customary_name(scope: Scope, node: Node) -> Any:
     name = sp.MatrixSymbol(key, *shape) if (shape := shape_of(value)) else symbol(key)
     if scope.model.meaning(name) is None:
         scope.definitions.append(Definition(name, value))
-        scope.guesses.append(f"{node.written} is {meaning}")
+        scope.notes.append(Guess(f"{node.written} is {meaning}"))
     return name
 
 
@@ -46,13 +47,15 @@ def _letter(at: Node, text: str) -> Node:
 
 
 def _laws(scope: Scope, *names: str) -> list[Node]:
-    return [each for each in scope.survey.laws if stem(each.args[0]).text.lower().startswith(names)]
+    return [each for each in scope.symbols.laws if stem(each.args[0]).text.lower().startswith(names)]
 
 
 def _failure(scope: Scope, node: Node) -> Custom:
     chances = {c.parameters_of(each)[-1] for each in _laws(scope, *_TRIALS)}
     is_own_chance = any(label(each) == "1-q" for each in walk(scope.statement) if isinstance(each, Sum))
-    is_usual = [each.text for each in chances] == ["p"] and not is_own_chance and not scope.survey.calls[node]
+    is_usual = (
+        [each.text for each in chances] == ["p"] and not is_own_chance and not scope.symbols.calls[node]
+    )
     return ("1 - p", filled("1 - p", node)) if is_usual else None
 
 
@@ -63,10 +66,10 @@ def _concentration(scope: Scope, node: Node) -> Custom:
 
 
 def _sample_deviation(scope: Scope, node: Node) -> Custom:
-    survey = scope.survey
-    samples = [key[:-2] for key in survey.drawn if key.endswith("[]")]
-    samples = samples or [each for each in survey.families if each + "bar" in survey.mentioned]
-    spans = survey.ranges.get((samples[0], 0)) if len(samples) == 1 else None
+    symbols = scope.symbols
+    samples = [key[:-2] for key in symbols.drawn if key.endswith("[]")]
+    samples = samples or [each for each in symbols.families if each + "bar" in symbols.mentioned]
+    spans = symbols.ranges.get((samples[0], 0)) if len(samples) == 1 else None
     is_spread = any(isinstance(each, Sup) and c.unsquared(each) == node for each in walk(scope.statement))
     is_studentised = node.text + "/sqrt" in label(scope.statement) or "t" in c.names(scope.statement.args[-1])
     if not spans or not is_a(spans[0][0], Number, "1") or not (is_spread or is_studentised):
@@ -77,8 +80,8 @@ def _sample_deviation(scope: Scope, node: Node) -> Custom:
 
 def _variables(scope: Scope, node: Node) -> list[Node]:
     """The variables with a law, a sample by its first member, or else the capitals that are averaged."""
-    survey = scope.survey
-    keys = sorted(survey.drawn or {each for each in survey.averaged if each in tuple("XYZ")})
+    symbols = scope.symbols
+    keys = sorted(symbols.drawn or {each for each in symbols.averaged if each in tuple("XYZ")})
     letters = [_letter(node, key.removesuffix("[]")) for key in keys]
     return [filled("X_1", node, X=x) if key != x.text else x for key, x in zip(keys, letters, strict=True)]
 
@@ -86,7 +89,7 @@ def _variables(scope: Scope, node: Node) -> list[Node]:
 def _moment(meaning: str, template: str, count: int) -> Any:
     def custom(scope: Scope, node: Node) -> Custom:
         found = _variables(scope, node)
-        is_plain = len(found) == count and not scope.survey.defined and not scope.shapes.of
+        is_plain = len(found) == count and not scope.symbols.defined and not scope.shapes.of
         return (meaning, filled(template, node, X=found[0], Y=found[-1])) if is_plain else None
 
     return custom

@@ -1,8 +1,8 @@
-"""What the notation takes for granted: which names are random, and that sizes and indices are whole."""
+"""What the notation takes for granted: that sizes and indices are whole."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import sympy as sp
@@ -12,47 +12,8 @@ from derivations import terms as t
 from derivations.laws import Law
 from lemmata.binding.expressions import arithmetic as a
 from lemmata.binding.expressions import variables
+from lemmata.binding.notes import Convention
 from lemmata.binding.scope import Scope
-
-_CONSTANT_LETTERS = ("a", "b", "c", "k", "alpha", "beta", "mu")
-_NOISE_LETTERS = ("x", "y", "z", "epsilon", "xi", "eta", "u", "v", "w", "e")
-
-
-def _name(term: Any) -> Any:
-    """The symbol or family that a variable, a member or a run of members belongs to."""
-    while isinstance(term, t.Each | MatrixElement | sp.Transpose):
-        term = term.args[0]
-    if isinstance(term, t.Entry):
-        return term.family
-    return term if isinstance(term, sp.Symbol | sp.MatrixSymbol) else None
-
-
-def _letter(name: Any) -> str:
-    letter = name.name.partition("_")[0].partition("^")[0]
-    for mark in ("bold", "vec", "prime"):
-        letter = letter.replace(mark, "")
-    return str(letter)
-
-
-def _values(term: Any) -> Iterator[Any]:
-    """The variables that a term uses as values, outside every expectation and probability."""
-    if isinstance(term, t.Density):
-        pairs = zip(term.variables, term.values, strict=True)
-        yield from (name for variable, value in pairs if variable != value for name in value.free_symbols)
-    elif not isinstance(term, t.Conditional):
-        yield from filter(None, [_name(term)])
-        for part in t.children(term):
-            yield from _values(part)
-
-
-def _subjects(term: Any) -> list[Any]:
-    """The arguments of an operator that are about random variables."""
-    if isinstance(term, t.Independent):
-        return [each for group in term.args for each in group]
-    subjects = term.args[:1] if isinstance(term, t.Density) else term.args[:-1]
-    return [
-        each for part in (*subjects, term.given) for each in (part if isinstance(part, sp.Tuple) else [part])
-    ]
 
 
 def unfolded(model: t.Model, term: Any) -> Any:
@@ -63,81 +24,6 @@ def unfolded(model: t.Model, term: Any) -> Any:
     changed = [unfolded(model, part) for part in parts]
     is_same = all(new is old for new, old in zip(changed, parts, strict=True))
     return term if is_same else t.with_children(term, changed, evaluate=False)
-
-
-def arbitrary(scope: Scope, terms: Sequence[Any]) -> tuple[Any, ...]:
-    """The random variables that have no law. In Var(aX + b) that is X, but neither a nor b."""
-    model, survey = scope.model, scope.survey
-    terms = [unfolded(model, each) for each in (*terms, *model.facts)]
-    operators = [
-        x for term in terms for x in t.subterms(term) if isinstance(x, t.Conditional | t.Independent)
-    ]
-    free = set().union(*(each.free_symbols for each in terms))
-    outside = {name for term in terms for name in _values(term)}
-    parameters = set().union(*(each.law.free_symbols for each in model.draws))
-    fixed = model.random | {t.symbol(each) for each in survey.sizes}
-    found = set(scope.random)
-    subjects = [(operator, each) for operator in operators for each in _subjects(operator)]
-    for operator, subject in subjects:
-        name = _name(subject.lhs if isinstance(subject, sp.Eq) else subject)
-        if name is None or name not in free or name in fixed:
-            continue
-        is_moment = (
-            isinstance(operator, t.Expect | t.Variance | t.Covariance) and subject not in operator.given
-        )
-        is_constant = _letter(name) in _CONSTANT_LETTERS or name in parameters and _letter(name).islower()
-        is_pair = isinstance(operator, t.Covariance) and all(
-            _name(each) is not None and _letter(_name(each)) in _CONSTANT_LETTERS
-            for each in operator.args[:2]
-        )
-        if not is_moment or not is_constant or is_pair:
-            found.add(name)
-    for _, subject in subjects:
-        names = {
-            each for each in subject.free_symbols & free if each not in fixed and not each.name.endswith("@")
-        }
-        has_law = bool(subject.free_symbols & model.random)
-        hidden = {
-            each for each in names - outside - parameters if not (has_law and each.name in survey.in_givens)
-        }
-        hidden = {each for each in hidden if not has_law or each.name + "[]" not in survey.in_givens}
-        found |= {each for each in hidden if _letter(each)[0] in "UVWXYZ" and not _is_wide(each)}
-        found |= {
-            each
-            for each in hidden
-            if _letter(each) in _NOISE_LETTERS[:4] and not has_law and not _is_value(each, found)
-        }
-        if not has_law and not names & found:
-            capitals = {each for each in names if a.is_capital(each.name) and not _is_wide(each)}
-            likely = {each for each in names if _letter(each) in _NOISE_LETTERS or "hat" in each.name}
-            found |= (
-                capitals & hidden or likely & hidden or {x for x in capitals if x.name[0] in "XYZ"} or likely
-            )
-    found -= model.random
-    found = {each for each in found if not _follows_from_draws(each, model)}
-    ordered = sorted(found, key=str)
-    scope.conventions += [f"{each} is an arbitrary random variable or event" for each in ordered]
-    estimators = [
-        each for each in ordered if model.draws and any(mark in each.name for mark in ("hat", "bar", "tilde"))
-    ]
-    scope.guesses += [f"{each} has neither a law nor a definition" for each in estimators]
-    return tuple(ordered)
-
-
-def _follows_from_draws(name: Any, model: t.Model) -> bool:
-    """Whether a recurrence gives the members of a family from variables that have laws."""
-    facts = (fact.subject if isinstance(fact, t.Every) else fact for fact in model.facts)
-    steps = (fact for fact in facts if isinstance(fact, sp.Eq) and isinstance(fact.lhs, t.Entry))
-    return any(x.lhs.family == name and x.rhs.has(name) and model.is_random(x.rhs) for x in steps)
-
-
-def _is_wide(name: Any) -> bool:
-    return isinstance(name, sp.MatrixSymbol) and 1 not in name.shape
-
-
-def _is_value(name: Any, random: set[Any]) -> bool:
-    """Whether it is x beside a random X, as in P(X < x)."""
-    return any(each.name[0].isupper() for each in random)
 
 
 def whole_numbers(scope: Scope, terms: Sequence[Any]) -> list[Any]:
@@ -194,6 +80,12 @@ def _about_sizes(scope: Scope, term: Any, free: set[Any]) -> list[Any]:
     else:
         return []
     facts = [t.Whole(each) for each in sorted(wholes, key=str)]
+    if isinstance(term, t.OverIndex) and not t.contains(term.upper, sp.floor, sp.ceiling):
+        for size in (
+            x for x in t.subterms(term.upper) if isinstance(x, t.Entry) and not scope.model.is_random(x)
+        ):
+            indices = sp.Tuple(*size.indices).free_symbols
+            facts += [t.Every(each, *indices) if indices else each for each in t.SIZES.conditions(size)]
     for size in sorted(sizes, key=str):
         is_from_zero = sp.Ge(size, 0, evaluate=False) in scope.facts and t.Whole(size) in scope.facts
         facts += [] if is_from_zero or scope.model.meaning(size) is not None else t.SIZES.conditions(size)
@@ -224,10 +116,10 @@ def _about_sample(scope: Scope, member: Any, value: Any) -> list[Any]:
         draw is None
         or not isinstance(value, t.Entry)
         or not isinstance(member, t.Entry)
-        or a.key_of_term(value) in scope.survey.in_givens
+        or a.key_of_term(value) in scope.symbols.in_givens
     ):
         return []
-    scope.conventions.append(f"{value.family.name} holds values that {member.family.name} can take")
+    scope.notes.append(Convention(f"{value.family.name} holds values that {member.family.name} can take"))
     held = (each for each in draw.law_at(member).support.conditions(value) if not scope.model.is_random(each))
     return [t.Every(each, *sp.Tuple(*value.indices).free_symbols) for each in held]
 
@@ -237,11 +129,11 @@ def _about_count(scope: Scope, variable: Any, value: Any, free: set[Any]) -> lis
     if (
         draw is None
         or value not in free
-        or value.name in scope.survey.in_givens
+        or value.name in scope.symbols.in_givens
         or not draw.law.support.integer
     ):
         return []
-    scope.conventions.append(f"{value} is a value that {variable} can take")
+    scope.notes.append(Convention(f"{value} is a value that {variable} can take"))
     return [each for each in draw.law.support.conditions(value) if not scope.model.is_random(each)]
 
 
@@ -254,10 +146,8 @@ def _about_indices(scope: Scope, term: Any, free: set[Any]) -> list[Any]:
         places = [(each, *_ends(scope, term, at)) for at, each in enumerate(term.indices)]
     facts = []
     for index, lower, upper in places:
-        is_level = isinstance(term, t.Entry) and any(
-            x.name in ("alpha", "p", "q", "nu") for x in index.free_symbols
-        )
-        if not index.free_symbols <= free or is_level and scope.model.meaning(term) is not None:
+        is_parameter = isinstance(term, t.Entry) and term.family.name in scope.symbols.parametrised
+        if not index.free_symbols <= free or is_parameter:
             continue
         facts += [t.Whole(each) for each in sorted(index.free_symbols, key=str)]
         for smaller, larger in ((lower, index), (index, upper)):
@@ -276,7 +166,7 @@ def _ends(scope: Scope, entry: t.Entry, position: int) -> tuple[Any, Any]:
     if draw and position < len(draw.ranges):
         ends = {index: (lower, upper) for index, lower, upper in draw.ranges}
         lower, upper = ends.get(draw.variable.indices[position], (sp.S.One, sp.oo))
-        return (sp.S.Zero if entry.family.name in scope.survey.from_zero and lower == 1 else lower), upper
-    if (entry.family.name, position) in scope.survey.ranges:
+        return (sp.S.Zero if entry.family.name in scope.symbols.from_zero and lower == 1 else lower), upper
+    if (entry.family.name, position) in scope.symbols.ranges:
         return variables.span(scope, entry.family.name, position)
     return sp.S.One, sp.oo

@@ -7,49 +7,22 @@ from typing import Any
 
 import sympy as sp
 from sympy import S
-from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations import terms as t
+from derivations.algebra import Context
 from derivations.laws import Law, Written
 from lemmata.binding.expressions import arithmetic as a
-from lemmata.binding.expressions import conditions, variables
+from lemmata.binding.expressions import variables
 from lemmata.binding.expressions.ellipses import expanded
+from lemmata.binding.givens.facts import free_indices, qualifying
+from lemmata.binding.notes import Convention, Guess
 from lemmata.binding.probability import conditioning, laws
 from lemmata.binding.scope import Scope
 from lemmata.syntax import clauses as c
-from lemmata.syntax.naming import INDEX_LETTERS, key_of
-from lemmata.syntax.tree import Apply, Listing, Node, Table, bracketed, items, ungrouped
-
-_EXACT_LAW_NOTES = (
-    "",
-    "iid",
-    "i.i.d.",
-    "i.i.d",
-    "ind",
-    "ind.",
-    "indep",
-    "independent",
-    "independently",
-    "perp",
-)
-
-
-def free_indices(scope: Scope, term: Any) -> list[Any]:
-    """The indices for which a given holds at every value."""
-    found = set()
-    for each in t.subterms(term):
-        if isinstance(each, t.Entry | MatrixElement):
-            found |= sp.Tuple(*each.args[1:]).free_symbols
-    survey = scope.survey
-    free = (each for each in found & term.free_symbols if isinstance(each, sp.Symbol))
-    fixed = survey.sizes - survey.running | survey.defined | survey.drawn
-    return sorted((each for each in free if each.name not in fixed), key=str)
-
-
-def qualifying(scope: Scope, statement: Node) -> list[Any]:
-    return [
-        fact for each in c.qualifiers(statement) if c.signs(each) for fact in conditions.facts(scope, each)
-    ]
+from lemmata.syntax import customs
+from lemmata.syntax import vocabulary as v
+from lemmata.syntax.naming import key_of
+from lemmata.syntax.tree import Apply, Listing, Node, Relation, Sign, Table, bracketed, items, ungrouped
 
 
 def written(scope: Scope, point: Any, value: Any, stated: list[Any], whole: bool) -> Written:
@@ -57,9 +30,20 @@ def written(scope: Scope, point: Any, value: Any, stated: list[Any], whole: bool
     value, inside = _within_bounds(scope, value, [point])
     stated = [*stated, *inside] or [each for each in scope.facts if point in each.free_symbols]
     whole = whole or t.Whole(point) in stated
+    value, stated, whole = _on_listed_values(value, point, stated, whole)
     lower, upper = scope.bounds_in(stated, point, whole)
-    bound = t.value_of(point) if scope.survey.is_random(point.name) else point
+    bound = t.value_of(point) if scope.symbols.is_random(point.name) else point
     return Written(t.Formula(t.rename(value, {point: bound}), bound), lower, upper, whole)
+
+
+def _on_listed_values(value: Any, point: Any, stated: list[Any], whole: bool) -> tuple[Any, list[Any], bool]:
+    """A point that is one of a few whole numbers, as in x in {-1, 1}, has a mass at each and none between."""
+    for fact in (each for each in stated if isinstance(each, sp.Or)):
+        if all(isinstance(x, sp.Eq) and x.lhs == point and x.rhs.is_Integer for x in fact.args):
+            values = [each.rhs for each in fact.args]
+            mass = sp.Piecewise((value, fact), (0, True), evaluate=False)
+            return mass, t.integers(min(values), max(values)).conditions(point), True
+    return value, stated, whole
 
 
 def _within_bounds(scope: Scope, value: Any, points: list[Any]) -> tuple[Any, list[Any]]:
@@ -79,12 +63,12 @@ def _bounds(scope: Scope, fact: Any, points: list[Any]) -> bool:
     return isinstance(fact, t.Whole) or any(each != (-S.Infinity, S.Infinity) for each in ends)
 
 
-def add_joint_density(scope: Scope, given: Node) -> None:
+def add_joint_density(scope: Scope, given: Node, link: Relation) -> None:
     """f(x, y) = ... gives X its marginal density, and Y the density that is left."""
-    side, _, right = c.core(given).args
+    side, right = link.left, link.right
     (x, y), (first, second) = (
         map(scope.read, c.parameters_of(side)),
-        map(t.symbol, scope.survey.described_variables(given)),
+        map(t.symbol, scope.symbols.described[given]),
     )
     joint, stated = _within_bounds(scope, a.scalar(scope, right, scope.read(right)), [x, y])
     stated += qualifying(scope, given)
@@ -116,9 +100,9 @@ def _is_in_range(scope: Scope, fact: Any, ranges: dict[Any, Any], whole: bool) -
     )
 
 
-def add_density(scope: Scope, given: Node) -> None:
+def add_density(scope: Scope, given: Node, link: Relation) -> None:
     """f_X(x) = ..., P(X = k) = ... or p(x | z) = N(x; z, 1): a law stated through its density."""
-    side, _, right = c.core(given).args
+    side, right = link.left, link.right
     density = scope.read(side)
     if isinstance(density, t.Probability):
         (variable, point), held = density.body.args, density.given
@@ -127,7 +111,7 @@ def add_density(scope: Scope, given: Node) -> None:
     else:
         raise side.unreadable("the density of one variable")
     extra = qualifying(scope, given)
-    if laws.is_law(scope, right):
+    if laws.is_law(right, scope):
         law, at = laws.law_and_point(scope, right)
         if at is not None and at != point:
             raise right.unreadable("a density at the same point as on the left")
@@ -137,7 +121,7 @@ def add_density(scope: Scope, given: Node) -> None:
         law = written(
             scope, point, a.scalar(scope, right, scope.read(right)), own, isinstance(density, t.Probability)
         )
-        if c.is_link(c.core(given), "propto"):
+        if link.sign.text == "propto":
             formula, lower, upper, whole = law.args
             total = (t.SumOver if whole else t.IntegralOver)(formula.body, formula.variable, lower, upper)
             law = Written(
@@ -146,23 +130,25 @@ def add_density(scope: Scope, given: Node) -> None:
         if not own and law.support == t.REALS and not t.contains(law, sp.Piecewise):
             if t.contains(law, sp.factorial, sp.binomial):
                 raise side.unreadable(r"the values of this variable, as in k = 0, 1, \dots")
-            scope.guesses.append(f"the density of {variable} holds on the whole line")
+            scope.notes.append(Guess(f"the density of {variable} holds on the whole line"))
     else:
         raise side.unreadable("a density at a plain letter")
     scope.facts += [each for each in extra if point not in each.free_symbols]
     _add_draw(scope, given, variable, law, list(held))
 
 
-def add_law(scope: Scope, given: Node) -> None:
-    statement = c.core(given)
-    *_, left, sign, right = statement.args
+def add_law(scope: Scope, given: Node, statement: Relation) -> None:
+    left, sign, right = statement.left, statement.sign, statement.right
     if c.signs(statement) not in (["~"], ["=", "~"]):
         raise statement.unreadable(r"one variable and its law, as in X \sim N(0, 1)")
     if len(statement.args) > 3:
         raise statement.args[1].unreadable("a definition and a law as two givens")
     exact(sign)
     subject, *condition = items(left, "|")
-    held, _ = conditioning.given(scope, condition[0]) if condition else ([], [])
+    held, settings = conditioning.given(scope, condition[0]) if condition else ([], [])
+    if settings:
+        raise condition[0].unreadable("a law for every value of this parameter, or a law for the parameter")
+    scope.conditioners += [each for each in held if isinstance(each, sp.Symbol)]
 
     def read_subject(node: Node) -> Any:
         return variables.named(scope, node) if c.is_variable(c.unsquared(node)) else scope.read(node)
@@ -178,7 +164,15 @@ def add_law(scope: Scope, given: Node) -> None:
     for each in subjects:
         _add_draw(scope, given, each, law, held)
     indices = {index for draw in scope.draws for index, _, _ in draw.ranges}
-    scope.facts += [each for each in qualifying(scope, given) if not each.free_symbols & indices]
+    for fact in qualifying(scope, given):
+        if not (own := fact.free_symbols & indices):
+            scope.facts.append(fact)
+        elif (
+            not any(_bounds(scope, fact, [index]) for index in own)
+            or isinstance(fact, t.Whole)
+            and fact.subject not in own
+        ):
+            raise c.qualifiers(given)[-1].unreadable("a run of indices for which the law holds")
 
 
 def _shape_blocks(scope: Scope, vector: Any, law: Node) -> None:
@@ -187,33 +181,33 @@ def _shape_blocks(scope: Scope, vector: Any, law: Node) -> None:
     for table in (each for each in map(ungrouped, c.parameters_of(law)) if isinstance(each, Table)):
         for height, row in zip(heights, table.args, strict=False):
             for width, cell in zip(heights if len(row.args) > 1 else [S.One], row.args, strict=False):
-                key = scope.survey.key(cell) if c.is_variable(cell) else ""
+                key = scope.symbols.key(cell) if c.is_variable(cell) else ""
                 if a.is_open(scope, key) or key in scope.shapes.guessed:
                     scope.declare(key, (height, width))
 
 
-def exact(sign: Node) -> None:
-    if sign.args and sign.args[0].text.lower() not in _EXACT_LAW_NOTES:
+def exact(sign: Sign) -> None:
+    if any(each.text.lower().replace(".", "") not in v.SAMPLING | {"", "perp"} for each in sign.notes):
         raise sign.unreadable("an exact law; an approximate or limiting one cannot be judged")
 
 
 def named_law(scope: Scope, node: Node, shape: t.Shape | None) -> Law:
     head = node.head if isinstance(node, Apply) else node
-    if c.is_variable(head) and (key_of(head) in scope.survey.functions or key_of(head) in scope.named_laws):
-        return conditioning.law_of_function(scope, node)[1]
+    if c.is_variable(head) and (key_of(head) in scope.symbols.functions or key_of(head) in scope.named_laws):
+        return conditioning.law_of_function(scope, node, after_tilde=True)[1]
     return laws.law(scope, node, shape)
 
 
 def _add_draw(scope: Scope, given: Node, subject: Any, law: Law, held: list[Any]) -> None:
     ranges = []
     if isinstance(subject, t.Each):
-        letters = [each for each in free_indices(scope, law) if each.name in INDEX_LETTERS]
+        letters = [each for each in free_indices(scope, law) if each.name in customs.INDEX]
         index = letters[0] if len(letters) == 1 else subject.variable
         ranges.append((index, subject.lower, subject.upper))
         subject = t.instance(subject, index)
     if isinstance(subject, t.Entry):
         for position, index in enumerate(subject.indices):
-            if index.is_Symbol and index not in [each[0] for each in ranges] and index.name in INDEX_LETTERS:
+            if index.is_Symbol and index not in [each[0] for each in ranges] and index.name in customs.INDEX:
                 stated = [each for each in qualifying(scope, given) if index in each.free_symbols]
                 ends = scope.bounds_in(stated, index, True)
                 usual = (
@@ -226,6 +220,7 @@ def _add_draw(scope: Scope, given: Node, subject: Any, law: Law, held: list[Any]
     if not all(isinstance(each, sp.Symbol | sp.MatrixSymbol | t.Entry) for each in parts):
         raise given.unreadable(r"a variable to the left of \sim; define a name for an expression first")
     laws.fitted(scope, given, subject, law)
+    law = _on_stated_support(scope, subject, law)
     if (
         len(parts) == 1
         and law.shape
@@ -242,6 +237,26 @@ def _add_draw(scope: Scope, given: Node, subject: Any, law: Law, held: list[Any]
     _keep(scope, given, t.Draw(subject, law, tuple(ranges)), cases)
 
 
+def _on_stated_support(scope: Scope, subject: Any, law: Law) -> Law:
+    """A count whose values are listed, as 0, 1, 2, ... are for a geometric law, has the convention that fits."""
+    facts = [each.subject if isinstance(each, t.Every) else each for each in scope.facts]
+    own = [each.subject for each in facts if isinstance(each, t.Whole)]
+    listed = next((each for each in own if a.key_of_term(each) == a.key_of_term(subject)), None)
+    if (
+        listed is None
+        or not law.support.integer
+        or (first := scope.bounds_in(facts, listed, True)[0]) == law.support.lower
+    ):
+        return law
+    for says, rival in law.conventions().items():
+        if rival.support.integer and rival.support.lower == first:
+            scope.notes.append(
+                Convention(f"{says}, as the values of {a.key_of_term(subject).removesuffix('[]')} show")
+            )
+            return rival
+    return law
+
+
 def _leaves(term: Any) -> list[Any]:
     if isinstance(term, sp.MatrixBase | sp.BlockMatrix):
         return [leaf for part in t.children(term) for leaf in _leaves(part)]
@@ -252,6 +267,10 @@ def _keep(scope: Scope, given: Node, draw: t.Draw, cases: list[Any]) -> None:
     """Add a draw. Laws of one family stated case by case become one law with cases in its parameters."""
     earlier = next((each for each in scope.draws if each.variable == draw.variable), None)
     if earlier == draw:
+        return
+    if earlier and not cases and isinstance(earlier.law, Written) != isinstance(draw.law, Written):
+        named, stated = (draw, earlier) if isinstance(earlier.law, Written) else (earlier, draw)
+        scope.draws[scope.draws.index(earlier)] = _with_stated_density(scope, named, stated.law)
         return
     if cases and not any(map(t.is_matrix, draw.law.args)) and not isinstance(draw.law, Written):
         pieces = [[(each, sp.And(*cases))] for each in draw.law.args]
@@ -269,3 +288,15 @@ def _keep(scope: Scope, given: Node, draw: t.Draw, cases: list[Any]) -> None:
     if earlier:
         raise given.unreadable("one law for each variable")
     scope.draws.append(draw)
+
+
+def _with_stated_density(scope: Scope, named: t.Draw, stated: Law) -> t.Draw:
+    """Of a law that is both named and written out, the density says which convention is meant."""
+    x = t.value_of(t.symbol("x"))
+    for law in (named.law, *named.law.conventions().values()) if not named.law.shape else ():
+        context = Context.of(t.Model.of(*scope.facts, *law.conditions(), *law.support.interior.conditions(x)))
+        if context.equal(law.density(x), stated.density(x)):
+            return replace(named, law=law)
+    scope.facts += named.law.conditions()
+    scope.notes.append(Convention(f"{named.variable} has the density that is written out"))
+    return replace(named, law=stated)

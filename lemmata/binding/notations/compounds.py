@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from fractions import Fraction
 
+from lemmata.binding.draft import Draft
+from lemmata.binding.notation import restates_given
 from lemmata.binding.probability.laws import spells_law
 from lemmata.syntax import clauses as c
+from lemmata.syntax import customs
 from lemmata.syntax.templates import filled, replaced, spare_letter
 from lemmata.syntax.tree import (
     Apply,
@@ -28,11 +31,11 @@ from lemmata.syntax.tree import (
 )
 
 _ON_THE_LINE = ("N", "Ncal", "Normal", "Laplace", "Cauchy")
-_COUNTS = ("n", "m", "k", "nu", "N", "nu_0")
 _WISHART = ("W", "Wcal", "Wishart", "Wish", "Wi")
 
 
-def mixture(given: Node) -> list[Node] | None:
+@restates_given
+def _mixture(draft: Draft, given: Node) -> list[Node] | None:
     """X ~ w N(a, 1) + (1 - w) N(b, 1) gives X that density. With other weights it could be a sum of draws."""
     if not c.is_link(given, "~") or not isinstance(given.left, Name) or not given.left.text.isupper():
         return None
@@ -46,7 +49,7 @@ def mixture(given: Node) -> list[Node] | None:
     ):
         return None
     weights = [ungrouped(each[0]) for each in terms]
-    if is_indexed and stem(weights[0]).text in ("pi", "w", "p"):
+    if is_indexed and stem(weights[0]).text in customs.WEIGHT:
         total = whole.with_args(*whole.args[:2], weights[0])
         facts = [filled(r"w \ge 0", given, w=weights[0]), filled("w = 1", given, w=total)]
     elif len(weights) == 2 and (alone := _complemented(weights)):
@@ -80,7 +83,8 @@ def _value(weight: Node) -> Fraction:
     return Fraction(parts[0].text) / (Fraction(parts[1].text) if parts[1:] else 1)
 
 
-def by_distribution(known: set[Node], taken: set[str], given: Node) -> list[Node] | None:
+@restates_given
+def _by_distribution(draft: Draft, given: Node) -> list[Node] | None:
     """F_X(x) = ... on an interval, or S_X(x) = ..., gives X the density that is its slope."""
     side = c.defined_side(given)
     if side is None or not isinstance(side, Apply) or stem(head := side.head).text not in ("F", "S"):
@@ -88,8 +92,8 @@ def by_distribution(known: set[Node], taken: set[str], given: Node) -> list[Node
     (point, *others), (*_, value) = c.parameters_of(side), c.core(given).args
     variable = head.script if isinstance(head, Sub) else point.with_text(point.text.upper())
     signs = {sign for each in c.qualifiers(given) if point in walk(each) for sign in c.signs(each)}
-    is_lawless = isinstance(variable, Name) and variable.text.isupper() and variable not in known
-    if others or not isinstance(point, Name) or not is_lawless or variable.text not in taken:
+    is_lawless = isinstance(variable, Name) and variable.text.isupper() and variable not in draft.known
+    if others or not isinstance(point, Name) or not is_lawless or variable.text not in draft.taken:
         return None
     if not signs <= set(c.ORDERS) or not isinstance(head, Sub) and not signs or variable in walk(value):
         return None
@@ -98,17 +102,18 @@ def by_distribution(known: set[Node], taken: set[str], given: Node) -> list[Node
     return [gathered(Qualified, [density, *c.qualifiers(given)])]
 
 
-def wishart(taken: set[str], given: Node) -> list[Node] | None:
+@restates_given
+def _wishart(draft: Draft, given: Node) -> list[Node] | None:
     """W ~ Wishart(V, n) is a sum of n outer products, so n is taken to be whole."""
     if not c.is_link(given, "~") or not isinstance(given.right, Apply) or not c.is_variable(given.left):
         return None
     subject, _, law = given.args
     head, parameters = law.args[0], c.parameters_of(law)
-    counts = [each for each in parameters if isinstance(each, Number) or label(each) in _COUNTS]
+    counts = [each for each in parameters if isinstance(each, Number) or label(each) in customs.DEGREES]
     if stem(head).text not in _WISHART or len(parameters) != 2 or len(counts) != 1:
         return None
     (scale,) = (each for each in parameters if each not in counts)
-    parts = {"W": subject, "V": scale, "n": counts[0], "z": spare_letter(given, taken, "z u xi eta")}
+    parts = {"W": subject, "V": scale, "n": counts[0], "z": spare_letter(given, draft.taken, "z u xi eta")}
     stated = [r"z_1, \dots, z_n \overset{iid}{\sim} N(0, V)", r"W = \sum_{r=1}^n z_r z_r^T"]
     if isinstance(head, Sub):
         parts["p"] = head.script

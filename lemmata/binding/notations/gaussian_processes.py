@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations_with_replacement
 
-from lemmata.binding.notations.processes import as_name
+from lemmata.binding.declarations import Kind, Symbol
+from lemmata.binding.draft import Draft
 from lemmata.syntax import clauses as c
 from lemmata.syntax.templates import filled, replaced, rewritten
 from lemmata.syntax.tree import (
@@ -20,7 +19,6 @@ from lemmata.syntax.tree import (
     Name,
     Node,
     Postfix,
-    Product,
     Row,
     Sub,
     Table,
@@ -32,10 +30,10 @@ from lemmata.syntax.tree import (
     joined,
     label,
     stem,
+    ungrouped,
     walk,
 )
 
-_BROWNIAN = re.compile("(is)?a?(standard)?(brownianmotion|wienerprocess)")
 _MOST_VALUES = 6
 
 
@@ -45,52 +43,51 @@ class _Process:
     mean: Node
     kernel: Node
     places: tuple[Node, Node]  # what the mean and the kernel are written in
-    is_brownian: bool = False
-
-    def point_of(self, node: Node) -> Node | None:
-        kinds = (Apply, Sub) if self.is_brownian else Apply
-        if not isinstance(node, kinds) or node.args[0] != self.letter:
-            return None
-        return node.inner if isinstance(node, Apply) else node.script
 
     def at(self, formula: Node, *points: Node) -> Node:
         kept = [each if c.is_variable(each) or _is_call(formula) else bracketed(each) for each in points]
         return replaced(formula, dict(zip(self.places, kept, strict=False)))
 
 
-def with_joint_laws(stated: Sequence[Node], asked: Sequence[Node]) -> tuple[list[Node], list[Node]]:
-    """The givens and the claims."""
-    givens, claims = list(stated), list(asked)
+def with_joint_laws(draft: Draft) -> None:
     kernels: set[Node] = set()
-    for given in stated:
-        if (process := _process(given, [*stated, *asked])) is not None:
-            others = [each for each in givens if each != given]
-            law, names = _joint_law(process, given, others, claims)
-            givens, claims = ([replaced(each, names) for each in group] for group in (others + law, claims))
-            kernels |= _unknown_kernels(process, others)
-    if not kernels:
-        return givens, claims
-    entry = partial(_entry, kernels)
-    return [rewritten(each, entry) for each in givens], [rewritten(each, entry) for each in claims]
+    for given in draft.laws:
+        if (process := _process(given, draft.statements)) is not None:
+            draft.givens.remove(given)
+            kernels |= _unknown_kernels(process, draft.givens)
+            law, names = _joint_law(process, given, draft.givens, draft.claims)
+            draft.givens.append(law)
+            draft.symbols.append(Symbol(process.letter, Kind.PROCESS, given))
+            draft.change_all(partial(replaced, parts=names))
+    if kernels:
+        draft.change_all(partial(rewritten, change=partial(_entry, kernels)))
+
+
+def as_name(value: Node) -> Node:
+    """A value such as f(x) or W_t, as one variable."""
+    function, point = value.args
+    letter, _, mark = label(function).partition("_")
+    return Name(f"{letter}_{mark}({label(ungrouped(point))})").at(value)
+
+
+def joint_normal(at: Node, names: list[Node], means: list[Node], covariances: list[list[Node]]) -> Node:
+    if len(names) == 1:
+        return filled(r"x \sim N(m, S)", at, x=names[0], m=means[0], S=covariances[0][0])
+    subject = bracketed(joined(Listing, names, ","))
+    return filled(r"x \sim N(m, S)", at, x=subject, m=_table([[x] for x in means]), S=_table(covariances))
+
+
+def _table(rows: list[list[Node]]) -> Node:
+    return joined(Table, [joined(Row, row) for row in rows], "pmatrix")
 
 
 def _process(given: Node, formulas: list[Node]) -> _Process | None:
-    if (
-        isinstance(given, Product)
-        and _BROWNIAN.fullmatch(given.args[-1].text.lower())
-        and len(given.args) == 2
-    ):
-        subject = given.args[0].head if isinstance(given.args[0], Apply) else stem(given.args[0])
-        kernel, places = filled(r"\min(x, x')", given), _places(filled("x", given))
-        return _Process(subject, filled("0", given), kernel, places, is_brownian=True)
     if not c.is_link(given, "~") or not isinstance(call := factors(given.right)[-1], Apply):
         return None
-    subject, parameters = given.left, call.inner.args
     name = "".join(each.text for each in (*factors(given.right)[:-1], call.head))
-    if name.replace("cal", "") != "GP" or len(parameters) != 2:
+    if name.replace("cal", "") != "GP" or len(parameters := items(call.inner)) != 2:
         return None
-    places = _places(subject.inner if isinstance(subject, Apply) else filled("x", given))
-    subject = subject.head if isinstance(subject, Apply) else subject
+    places = _places(given.left.inner if isinstance(given.left, Apply) else filled("x", given))
     mean, kernel = parameters
     called = {node.head for each in formulas for node in walk(each) if isinstance(node, Apply)}
     if mean in called or is_a(mean, Name, "m"):  # any other lone mean is a constant
@@ -99,7 +96,31 @@ def _process(given: Node, formulas: list[Node]) -> _Process | None:
         kernel = filled("k(x, y)", given, k=kernel, x=places[0], y=places[1])
     if places[1] not in walk(kernel):
         raise kernel.unreadable("a kernel k, or one written in x and x'")
-    return _Process(subject, mean, kernel, places)
+    return _Process(c.head_of(given.left), mean, kernel, places)
+
+
+def _joint_law(
+    process: _Process, given: Node, givens: list[Node], claims: list[Node]
+) -> tuple[Node, dict[Node, Node]]:
+    """The given that stands for the process, and a name for each of its values."""
+    nodes = (node for each in givens + claims for node in walk(each))
+    values: dict[Node, Node] = {
+        x: x.inner for x in nodes if isinstance(x, Apply) and x.head == process.letter
+    }
+    named = {point: as_name(value) for value, point in values.items()}
+    names = {value: named[point] for value, point in values.items()}
+    is_left = any(process.letter in walk(replaced(each, names)) for each in givens + claims)
+    is_many = any(isinstance(x, Listing) or stem(x).text[:1] == "X" for x in named)
+    is_few = 0 < len(set(named.values())) == len(named) <= _MOST_VALUES
+    if not _are_fixed(process, values, givens, claims) or is_left or is_many or not is_few:
+        raise given.unreadable(f"a process that is used only at up to {_MOST_VALUES} fixed points")
+    entries = {}
+    for x, y in combinations_with_replacement(named, 2):
+        entries[x, y] = entries[y, x] = process.at(process.kernel, x, y)
+    means = [process.at(process.mean, each) for each in named]
+    return joint_normal(
+        given, list(named.values()), means, [[entries[x, y] for y in named] for x in named]
+    ), names
 
 
 def _places(point: Node) -> tuple[Node, Node]:
@@ -108,37 +129,6 @@ def _places(point: Node) -> tuple[Node, Node]:
 
 def _is_call(node: Node) -> bool:
     return isinstance(node, Apply) and all(map(c.is_variable, c.parameters_of(node)))
-
-
-def _joint_law(
-    process: _Process, given: Node, givens: list[Node], claims: list[Node]
-) -> tuple[list[Node], dict[Node, Node]]:
-    """The givens that stand for the process, and a name for each of its values."""
-    nodes = [node for each in givens + claims for node in walk(each)]
-    values = {node: point for node in nodes if (point := process.point_of(node)) is not None}
-    named = {point: as_name(value) for value, point in values.items()}
-    names = {value: named[point] for value, point in values.items()}
-    is_left = any(process.letter in walk(replaced(each, names)) for each in givens + claims)
-    is_many = any(isinstance(x, Listing) or stem(x).text[:1] == "X" for x in named)
-    if (
-        not _are_fixed(process, values, givens, claims)
-        or is_left
-        or is_many
-        or not 0 < len(set(named.values())) == len(named) <= _MOST_VALUES
-    ):
-        raise given.unreadable(f"a process that is used only at up to {_MOST_VALUES} fixed points")
-    points = list(named)
-    entries = {}
-    for a, b in combinations_with_replacement(points, 2):
-        entries[a, b] = entries[b, a] = process.at(process.kernel, a, b)
-    means = [process.at(process.mean, each) for each in points]
-    rows = [[entries[a, b] for b in points] for a in points]
-    parts = {"m": _table([[x] for x in means]), "S": _table(rows)}
-    subject: Node = bracketed(joined(Listing, list(named.values()), ","))
-    if len(points) == 1:
-        subject, parts = named[points[0]], {"m": means[0], "S": rows[0][0]}
-    times = [filled("t > 0", given, t=each) for each in points if process.is_brownian]
-    return [filled(r"x \sim N(m, S)", given, x=subject, **parts), *times], names
 
 
 def _are_fixed(process: _Process, values: dict[Node, Node], givens: list[Node], claims: list[Node]) -> bool:
@@ -187,7 +177,3 @@ def _entry(kernels: set[Node], node: Node) -> Node | None:
     head, group = node.args
     points = gathered(Listing, sorted(c.parameters_of(node), key=label), ",")
     return as_name(node.with_args(head, group.with_args(points)))
-
-
-def _table(rows: list[list[Node]]) -> Node:
-    return joined(Table, [joined(Row, row) for row in rows], "pmatrix")

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
 
+from lemmata.binding import notation
+from lemmata.binding.draft import Draft
+from lemmata.binding.notation import Stage, restates, shorthand
 from lemmata.syntax import clauses as c
-from lemmata.syntax.naming import DENSITY_LETTERS, INDEX_LETTERS, bound_names, spelling
+from lemmata.syntax import customs
+from lemmata.syntax.double_signs import with_each_sign
+from lemmata.syntax.naming import bound_names, spelling
 from lemmata.syntax.templates import filled, replaced
 from lemmata.syntax.tree import (
     EMPTY,
@@ -27,7 +31,6 @@ from lemmata.syntax.tree import (
     Product,
     Relation,
     Sub,
-    Sum,
     Sup,
     Unary,
     Word,
@@ -41,8 +44,7 @@ from lemmata.syntax.tree import (
 )
 from lemmata.syntax.vocabulary import EXTREMA, words
 
-_LISTING_OPERATORS = DENSITY_LETTERS | words("E Ebb Var Vbb Cov f pi H h I Ibb 1 1bold")
-_PARITIES = {"even": r"\frac{a}{2} \in \mathbb{Z}", "odd": r"\frac{a - 1}{2} \in \mathbb{Z}"}
+_LISTING_OPERATORS = customs.DENSITY | words("E Ebb Var Vbb Cov f pi H h I Ibb 1 1bold")
 _OPERATIONS = {
     "mod": r"(a - b \cdot \lfloor \frac{a}{b} \rfloor)",
     "oplus": r"(a + b - 2 \cdot \lfloor \frac{a + b}{2} \rfloor)",
@@ -51,7 +53,7 @@ _OPERATIONS = {
 
 
 @dataclass(frozen=True)
-class _Place:
+class Place:
     """What is known where a node stands."""
 
     events: frozenset[str]  # letters of which some formula takes the probability
@@ -59,19 +61,21 @@ class _Place:
     bound: frozenset[str] = frozenset()
 
 
-def spelled_out(trees: Sequence[Node]) -> list[Node]:
-    nodes = [each for tree in trees for each in walk(tree)]
-    asked = [each.argument for each in nodes if isinstance(each, Apply) and each.head.text in DENSITY_LETTERS]
+@restates(Stage.SHORTHAND)
+def spell_out(draft: Draft) -> None:
+    nodes = [each for tree in draft.statements for each in walk(tree)]
+    asked = [each.argument for each in nodes if isinstance(each, Apply) and each.head.text in customs.DENSITY]
     events = {name for each in asked if not _has_relation(each) for name in c.names(each) if name.isupper()}
-    place = _Place(frozenset(events), frozenset(each.left for each in nodes if isinstance(each, Relation)))
-    return [_spelled_out(tree, place) for tree in trees]
+    stated = frozenset(each.left for each in nodes if isinstance(each, Relation))
+    draft.change_all(partial(_spelled_out, place=Place(frozenset(events), stated)))
+    draft.change_claims(with_each_sign)
 
 
 def _has_relation(node: Node) -> bool:
     return any(isinstance(each, Relation) for each in walk(node))
 
 
-def _spelled_out(node: Node, place: _Place) -> Node:
+def _spelled_out(node: Node, place: Place) -> Node:
     if not node.args:
         return node
     if isinstance(node, Big):
@@ -79,13 +83,14 @@ def _spelled_out(node: Node, place: _Place) -> Node:
     parts = [_spelled_out(each, place) for each in node.args]
     if any(new is not old for new, old in zip(parts, node.args, strict=True)):
         node = node.with_args(*parts)
-    for rule in _RULES.get(type(node), ()):
+    for rule in notation.SHORTHANDS.get(type(node), ()):
         if (changed := rule(node, place)) is not None:
             return changed
     return node
 
 
-def _family(node: Node, place: _Place) -> Node | None:
+@shorthand(Sub, Sup)
+def _family(node: Sub | Sup, place: Place) -> Node | None:
     r"""\{x_i\}_{i=1}^n and (x_i)_{i \ge 1}."""
     inner, last = node.args if isinstance(node, Sup) else (node, EMPTY)
     if not isinstance(inner, Sub) or not is_a(inner.base, Group, "{}", "()"):
@@ -109,7 +114,8 @@ def _is_index_of(letter: Node, tree: Node) -> bool:
     return isinstance(letter, Name) and any(letter.text in c.names(each) for each in indices)
 
 
-def _earlier_members(node: Node, place: _Place) -> Node | None:
+@shorthand(Sub)
+def _earlier_members(node: Sub, place: Place) -> Node | None:
     r"""x_{<t} and x_{\le t}."""
     base, script = node.args
     found = re.fullmatch("(<=?)([a-zA-Z])", script.text) if isinstance(script, Label) else None
@@ -119,7 +125,8 @@ def _earlier_members(node: Node, place: _Place) -> Node | None:
     return filled("x_{1:t}" if found[1] == "<=" else "x_{1:t-1}", node, x=base, t=end)
 
 
-def _indicator_of_event(node: Node, place: _Place) -> Node | None:
+@shorthand(Sub)
+def _indicator_of_event(node: Sub, place: Place) -> Node | None:
     """1_A, where A is an event and no size."""
     base, script = node.args
     if base.text not in ("1", "1bold", "I", "Ibb", "chi") or _has_relation(script) or node in place.stated:
@@ -131,7 +138,8 @@ def _indicator_of_event(node: Node, place: _Place) -> Node | None:
     return filled(r"\mathbb{I}(a)", node, a=c.relation(EMPTY, "event", script))
 
 
-def _indicator_at_outcome(node: Node, place: _Place) -> Node | None:
+@shorthand(Apply)
+def _indicator_at_outcome(node: Apply, place: Place) -> Node | None:
     """1_A(x) is about a set, of which nothing is known."""
     head = node.args[0]
     if isinstance(head, Apply) and c.is_link(head.inner, "event"):
@@ -141,24 +149,8 @@ def _indicator_at_outcome(node: Node, place: _Place) -> Node | None:
     return None
 
 
-def _parity(node: Node, place: _Place) -> Node | None:
-    *subject, word = node.args
-    template = _PARITIES.get(word.text.removeprefix("is")) if isinstance(word, Word) else None
-    return filled(template, node, a=gathered(Product, subject)) if template else None
-
-
-def _parity_of_sum(node: Node, place: _Place) -> Node | None:
-    """In "X + Y is even" the word is about the whole sum."""
-    *terms, last = node.args
-    inner = last.operand if isinstance(last, Unary) else last
-    if not c.is_link(inner, "in"):
-        return None
-    half = inner.left
-    whole = joined(Sum, [*terms, last.with_args(half.args[0]) if isinstance(last, Unary) else half.args[0]])
-    return inner.with_args(half.with_args(whole, half.args[1]), *inner.args[1:])
-
-
-def _operation(node: Node, place: _Place) -> Node | None:
+@shorthand(Binary)
+def _operation(node: Binary, place: Place) -> Node | None:
     is_of_matrices = node.text == "oplus" and any(
         each[0] in "ABCDM" or "bold" in each for each in c.names(node)
     )
@@ -166,7 +158,8 @@ def _operation(node: Node, place: _Place) -> Node | None:
     return filled(template, node, a=node.args[0], b=node.args[1]) if template else None
 
 
-def _laplacian(node: Node, place: _Place) -> Node | None:
+@shorthand(Product, Apply)
+def _laplacian(node: Product | Apply, place: Place) -> Node | None:
     *_, at = [-1] + [at for at, each in enumerate(node.args[:-1]) if _is_delta(each, place)]
     if at < 0 or node.args[at].args[1] not in c.variables(body := gathered(Product, node.args[at + 1 :])):
         return None
@@ -174,12 +167,13 @@ def _laplacian(node: Node, place: _Place) -> Node | None:
     return gathered(Product, [*node.args[:at], whole])
 
 
-def _is_delta(node: Node, place: _Place) -> bool:
+def _is_delta(node: Node, place: Place) -> bool:
     is_marked = isinstance(node, Sub) and is_a(node.base, Name, "Delta") and node not in place.stated
     return is_marked and is_a(node.args[1], Name, "x", "xbold", "w", "wbold", "theta", "thetabold")
 
 
-def _partial_mean(node: Node, place: _Place) -> Node | None:
+@shorthand(Apply)
+def _partial_mean(node: Apply, place: Place) -> Node | None:
     """E[X; A] is the mean of X on A."""
     head, group = node.args
     inner = group.args[0]
@@ -191,30 +185,18 @@ def _partial_mean(node: Node, place: _Place) -> Node | None:
     return node.with_args(head, group.with_args(filled(r"(a) \cdot \mathbb{I}(b)", inner, a=value, b=event)))
 
 
-def _running_event(node: Node, place: _Place) -> Node | None:
+def _running_event(node: Node, place: Place) -> Node | None:
     """The list X_i > t, i = 1, ..., n is the event that this is so for every i."""
     if node.text != "," or not _has_relation(node):
         return None
     *events, running = c.conditions(node)
     signs = c.signs(running)
     index = running.args[2 * (len(signs) == 2)] if signs else EMPTY
-    is_free = index.text in INDEX_LETTERS - place.bound - set("n")
+    is_free = index.text in customs.INDEX - place.bound - set("n")
     is_span = c.is_range(running) or signs == ["in"] or set(signs) <= set(c.ORDERS)
     if not (is_free and is_span and events and all(_is_index_of(index, x) and c.signs(x) for x in events)):
         return None
     return joined(Big, [running, EMPTY, gathered(Listing, events, ",")], "bigcap")
-
-
-def _within_call(node: Node, place: _Place) -> Node | None:
-    """The arguments of a call, where braces around a list mean the list, and an index may run."""
-    head, group = node.args
-    if stem(head).text in _LISTING_OPERATORS:
-        inner = group.args[0]
-        parts = [_unbraced(each) for each in items(inner, "|")]
-        parts = [isinstance(each, Listing) and _running_event(each, place) or each for each in parts]
-        if parts != list(items(inner, "|")):
-            return node.with_args(head, group.with_args(gathered(Listing, parts, "|")))
-    return None
 
 
 def _unbraced(node: Node) -> Node:
@@ -226,13 +208,15 @@ def _members(node: Node) -> tuple[Node, ...]:
     return items(node.body) if is_a(node, Group, "{}") and is_a(node.body, Listing, ",") else ()
 
 
-def _both_signs(node: Node, place: _Place) -> Node | None:
+@shorthand(Group)
+def _both_signs(node: Group, place: Place) -> Node | None:
     if node.text != "{}" or not is_a(node.args[0], Unary, "pm"):
         return None
     return filled(r"\{-a, a\}", node, a=node.args[0].operand)
 
 
-def _either_sign(node: Node, place: _Place) -> Node | None:
+@shorthand(Relation)
+def _either_sign(node: Relation, place: Place) -> Node | None:
     if (
         not c.is_link(node, "=")
         or not is_a(node.right, Unary, "pm")
@@ -242,17 +226,19 @@ def _either_sign(node: Node, place: _Place) -> Node | None:
     return filled(r"x \in \{-a, a\}", node, x=node.left, a=node.right.operand)
 
 
-def _located_student(node: Node, place: _Place) -> Node | None:
+@shorthand(Apply)
+def _located_student(node: Apply, place: Place) -> Node | None:
     """t_k(m, s^2) is m + s t_k."""
     head, parameters = node.args[0], items(node.args[1].args[0])
     if not isinstance(head, Sub) or not is_a(head.base, Name, "t") or len(parameters) != 2:
         return None
-    if not any(each != c.unsquared(each) for each in walk(parameters[1])):
+    if not any(each != c.unsquared(each) for each in walk(parameters[1])) or "bold" in label(parameters[0]):
         return None
     return filled(r"m + \sqrt{v} \cdot t", node, m=parameters[0], v=parameters[1], t=head)
 
 
-def _over_components(node: Node, place: _Place) -> Node | None:
+@shorthand(Big)
+def _over_components(node: Big, place: Place) -> Node | None:
     """An extremum over p_1, ..., p_K is one over the vector of which they are the components."""
     below, above, body = node.args
     listed, *rest = items(below, ":") or [below]
@@ -272,7 +258,8 @@ def _over_components(node: Node, place: _Place) -> Node | None:
     return node.with_args(gathered(Listing, [space, *rest], ":"), above, body)
 
 
-def _over_region(node: Node, place: _Place) -> Node | None:
+@shorthand(Integral)
+def _over_region(node: Integral, place: Place) -> Node | None:
     below, above, body, *names = node.args
     signs = {sign for each in items(below) for sign in c.signs(each)}
     if above or not signs or not signs <= {"<", "<=", ">", ">="}:
@@ -283,20 +270,20 @@ def _over_region(node: Node, place: _Place) -> Node | None:
     return whole
 
 
-def _adjugate(node: Node, place: _Place) -> Node | None:
+@shorthand(Apply)
+def _adjugate(node: Apply, place: Place) -> Node | None:
     head, group = node.args
     return filled(r"(\det(a) \cdot a^{-1})", node, a=group) if is_a(head, Word, "adj") else None
 
 
-_RULES: dict[type[Node], tuple[Any, ...]] = {
-    Sub: (_family, _earlier_members, _indicator_of_event),
-    Sup: (_family,),
-    Product: (_parity, _laplacian),
-    Sum: (_parity_of_sum,),
-    Binary: (_operation,),
-    Apply: (_indicator_at_outcome, _laplacian, _partial_mean, _adjugate, _located_student, _within_call),
-    Big: (_over_components,),
-    Relation: (_either_sign,),
-    Group: (_both_signs,),
-    Integral: (_over_region,),
-}
+@shorthand(Apply)
+def _within_call(node: Apply, place: Place) -> Node | None:
+    """The arguments of a call, where braces around a list mean the list, and an index may run."""
+    head, group = node.args
+    if stem(head).text in _LISTING_OPERATORS:
+        inner = group.args[0]
+        parts = [_unbraced(each) for each in items(inner, "|")]
+        parts = [isinstance(each, Listing) and _running_event(each, place) or each for each in parts]
+        if parts != list(items(inner, "|")):
+            return node.with_args(head, group.with_args(gathered(Listing, parts, "|")))
+    return None

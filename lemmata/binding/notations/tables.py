@@ -4,7 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from lemmata.binding.draft import Draft
+from lemmata.binding.notation import Stage, restates
+from lemmata.binding.notes import Guess
 from lemmata.syntax import clauses as c
+from lemmata.syntax import customs
 from lemmata.syntax.templates import filled, rewritten, spare_letter
 from lemmata.syntax.tree import (
     Apply,
@@ -24,43 +28,36 @@ from lemmata.syntax.tree import (
     walk,
 )
 
-_LETTERS = ("p", "q", "r", "P", "Q")
 _DIVERGENCES = ("KL", "D", "Dcal", "DKL")
 _ENTROPIES = ("H", "Hbb")
 _MEANS = ("E", "Ebb")
 
 
-class _NoTable(Exception):
+class _NoTable(ValueError):
     """A distribution is used in a way that a table would misread."""
 
 
-def as_tables(givens: Sequence[Node], claims: Sequence[Node]) -> tuple[list[Node], list[Node], list[str]]:
-    """The givens and claims, and the guess that was made. They are unchanged unless tables are needed."""
-    nodes = [each for tree in (*givens, *claims) for each in walk(tree)]
-    if any(map(_needs_tables, nodes)) and not any(c.classify(each) in _DESCRIBING for each in givens):
-        try:
-            tables = _Tables(nodes)
-            stated, asked = ([tables.restated(each) for each in group] for group in (givens, claims))
-            letters = ", ".join(tables.variables)
-            return (
-                stated + tables.conditions(),
-                asked,
-                [f"{letters}: any positive masses on finitely many points"],
-            )
-        except _NoTable:
-            pass
-    return list(givens), list(claims), []
+@restates(Stage.TABLES)
+def as_tables(draft: Draft) -> None:
+    nodes = [each for tree in draft.statements for each in walk(tree)]
+    if not any(map(_needs_tables, nodes)) or any(c.classify(each) in _DESCRIBING for each in draft.givens):
+        return
+    try:
+        tables = _Tables(nodes)
+        for each in draft.statements:
+            tables.restated(each)
+    except _NoTable:
+        return
+    draft.change_all(tables.restated)
+    draft.givens += tables.conditions()
+    draft.notes.append(Guess(f"{', '.join(tables.variables)}: any positive masses on finitely many points"))
 
 
 _DESCRIBING = ("law", "definition", "independence")
 
 
-def _head(node: Node) -> Node:
-    return node.head if isinstance(node, Apply) else node
-
-
 def _is_distribution(node: Node) -> bool:
-    return is_a(_head(node), Name, *_LETTERS)
+    return is_a(c.head_of(node), Name, *customs.MASS)
 
 
 def _operands(node: Node) -> Sequence[Node]:
@@ -73,7 +70,7 @@ def _operands(node: Node) -> Sequence[Node]:
         found: Sequence[Node] = [script.right if c.is_link(script, "~") else script]
         return (
             found
-            if is_a(_head(found[0]), Name, "q", "Q") or c.signs(script) or _is_distribution(found[0])
+            if is_a(c.head_of(found[0]), Name, "q", "Q") or c.signs(script) or _is_distribution(found[0])
             else ()
         )
     is_divergence = stem(head).text in _DIVERGENCES and is_a(inner, Listing, "||")
@@ -91,8 +88,8 @@ def _needs_tables(node: Node) -> bool:
     operands = _operands(node)
     is_mean = bool(operands) and stem(node.args[0]).text in _MEANS
     if is_mean or len(operands) == 1:
-        return is_a(_head(operands[0]), Name, "q", "Q") if is_mean else is_a(operands[0], Name, "p", "q")
-    return bool(operands) and len({_head(part) for each in operands for part in _factors(each)}) > 1
+        return is_a(c.head_of(operands[0]), Name, "q", "Q") if is_mean else is_a(operands[0], Name, "p", "q")
+    return bool(operands) and len({c.head_of(part) for each in operands for part in _factors(each)}) > 1
 
 
 class _Tables:
@@ -109,7 +106,7 @@ class _Tables:
             known += [each for each in dict.fromkeys(c.parameters_of(call)) if each not in known]
         names = list(dict.fromkeys(each for known in self.variables.values() for each in known))
         names = names or [spare_letter(self.at, self.taken, "x z y")]
-        if len(names) > 3 or any(not isinstance(each, Name) or not each.text[0].islower() for each in names):
+        if len(names) > 3 or not all(c.is_variable(each) and stem(each).text[0].islower() for each in names):
             raise _NoTable
         for known in self.variables.values():
             if not known and len(names) > 1:
@@ -156,7 +153,7 @@ class _Tables:
     def mass(self, node: Node) -> Node:
         if isinstance(node, Product):
             return node.with_args(*map(self.mass, node.args))
-        (subjects, held), letter = self.sides(node), _head(node).text
+        (subjects, held), letter = self.sides(node), c.head_of(node).text
         joint = self.marginal(letter, subjects + held)
         return filled(r"\frac{a}{b}", node, a=joint, b=self.marginal(letter, held)) if held else joint
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from lemmata.binding.draft import Draft
+from lemmata.binding.notation import restates_claim, restates_given
 from lemmata.binding.probability.laws import spells_law
 from lemmata.syntax import clauses as c
 from lemmata.syntax.naming import spelling
@@ -32,7 +34,8 @@ from lemmata.syntax.tree import (
 )
 
 
-def given_of_function(known: set[Node], taken: set[str], given: Node) -> list[Node] | None:
+@restates_given
+def _given_of_function(draft: Draft, given: Node) -> list[Node] | None:
     """log X ~ N(m, v) and W ~ c chi^2_k: a new name gets the law, and the old one is defined by it."""
     statement = c.core(given)
     if c.signs(statement) not in (["~"], ["=", "~"]):
@@ -41,14 +44,14 @@ def given_of_function(known: set[Node], taken: set[str], given: Node) -> list[No
     subject, *condition = items(left, "|")
     law = _law_inside(right)
     if named or isinstance(subject, Frac | Sum | Product | Prefix | Apply | Binary | Root | Sup):
-        unknown = _unknown_in(subject, right, known)
+        unknown = _unknown_in(subject, right, draft.known)
     else:
         unknown = subject if c.is_variable(subject) else None
     if law is None or unknown is None or law is right and unknown == subject and not named:
         return None
     if named and (law is not right or not c.is_variable(named[0])):
         return None
-    letter = named[0] if named else spare_letter(given, taken, "Z U V W xi eta zeta")
+    letter = named[0] if named else spare_letter(given, draft.taken, "Z U V W xi eta zeta")
     is_member = not named and isinstance(unknown, Sub) and spelling(unknown).indices
     name = unknown.with_args(letter, unknown.args[1]) if is_member else letter
     if (value := _solved(subject, unknown, replaced(right, {law: name}))) is None:
@@ -71,7 +74,8 @@ def _unknown_in(side: Node, law: Node, known: set[Node]) -> Node | None:
     return names[0] if len(names) == 1 else None
 
 
-def claim_of_function(claim: Node) -> list[Node] | None:
+@restates_claim
+def claim_of_function(draft: Draft, claim: Node) -> list[Node] | None:
     """X ~ c chi^2_k says that X/c ~ chi^2_k."""
     if not c.is_link(claim, "~") or (law := _law_inside(claim.right)) in (None, claim.right):
         return None

@@ -14,6 +14,7 @@ from lemmata.binding.expressions import conditions, variables
 from lemmata.binding.expressions.ellipses import expanded
 from lemmata.binding.scope import Scope
 from lemmata.syntax import clauses as c
+from lemmata.syntax import customs
 from lemmata.syntax.naming import key_of, twin, unmarked
 from lemmata.syntax.templates import filled
 from lemmata.syntax.tree import (
@@ -22,6 +23,7 @@ from lemmata.syntax.tree import (
     Binary,
     Dots,
     Label,
+    Listing,
     Name,
     Node,
     Relation,
@@ -53,17 +55,17 @@ def random_and_value(scope: Scope, node: Node) -> tuple[Any, ...]:
         return (term := scope.read(node)), term
     if (sample := variables.sample_named(scope, node)) is not None:
         return sample, sample
-    survey, key = scope.survey, scope.survey.key(node)
+    symbols, key = scope.symbols, scope.symbols.key(node)
     averaging, scope.averaging = scope.averaging, 0
     value = scope.read(node)
     scope.averaging = averaging
-    owner = survey.owner(key)
-    if owner and not scope.model.is_random(value) and twin(key) not in survey.mentioned - {owner}:
+    owner = symbols.owner(key)
+    if owner and not scope.model.is_random(value) and twin(key) not in symbols.mentioned - {owner}:
         name = _renamed(node, owner[0]) if owner.endswith("[]") else Name(owner).at(node)
         return tuple(a.alike(scope, node, "compare", [unbound(scope, name), value]))
     other = twin(key)
-    is_known = other in survey.drawn or other in survey.mentioned and not scope.shapes.get(other)
-    if other and is_known and not survey.is_random(key) and key not in survey.defined:
+    is_known = other in symbols.drawn or other in symbols.mentioned and not scope.shapes.get(other)
+    if other and is_known and not symbols.is_random(key) and key not in symbols.defined:
         return unbound(scope, _renamed(node, other[0])), value
     return unbound(scope, node), value
 
@@ -120,8 +122,8 @@ def given(scope: Scope, node: Node) -> tuple[list[Any], list[tuple[Any, ...]]]:
 
 def as_setting(scope: Scope, node: Node) -> Node:
     """Among conditions, theta_0 or a number says which value a parameter of the laws has."""
-    survey, names = scope.survey, [scope.survey.key(each) for each in c.variables(node)]
-    is_random = any(survey.is_random(x) or survey.defines_random(x) or survey.owner(x) for x in names)
+    symbols, names = scope.symbols, [scope.symbols.key(each) for each in c.variables(node)]
+    is_random = any(symbols.is_random(x) or symbols.defines_random(x) or symbols.owner(x) for x in names)
     if not scope.draws or is_random or isinstance(node, Relation | Dots) or conditions.is_event(node):
         return node
     parameters = {x.name: x for each in scope.draws for x in each.law.free_symbols - scope.model.random}
@@ -165,13 +167,13 @@ def _is_event_name(scope: Scope, node: Node) -> bool:
 
 def _is_fixed(scope: Scope, term: Any) -> bool:
     """Whether it is a parameter of the model's laws that has no law of its own."""
-    survey = scope.survey
+    symbols = scope.symbols
     key = a.key_of_term(term.body if isinstance(term, t.Each) else term).removesuffix("^2")
     if term.is_Pow and term.exp == 2:
         key = a.key_of_term(term.base)
-    if not survey.drawn or survey.is_random(key) or survey.defines_random(key):
+    if not symbols.drawn or symbols.is_random(key) or symbols.defines_random(key):
         return False
-    return key in survey.in_givens and (key[0] not in "UVWXYZN" or t.is_matrix(term))
+    return key in symbols.in_givens and (key[0] not in customs.RANDOM | {"N"} or t.is_matrix(term))
 
 
 def conditioned(scope: Scope, build: Callable[[list[Any]], Any], condition: Node) -> Any:
@@ -183,22 +185,39 @@ def conditioned(scope: Scope, build: Callable[[list[Any]], Any], condition: Node
 
 
 def is_variable_like(scope: Scope, node: Node) -> bool:
-    survey = scope.survey
-    keys = {survey.key(each) for each in c.variables(node)}
-    return any(survey.is_random(key) or key[0] in "UVWXYZ" or survey.defines_random(key) for key in keys)
+    symbols = scope.symbols
+    keys = {symbols.key(each) for each in c.variables(node)}
+    return any(
+        symbols.is_random(key) or key[0] in customs.RANDOM or symbols.defines_random(key) for key in keys
+    )
 
 
 def names_variable(scope: Scope, script: Node) -> bool:
     first = c.leaves(script)[0]
-    return is_variable_like(scope, first) or not isinstance(first, Word) and label(first)[:1] in "TSMRQ"
+    return (
+        is_variable_like(scope, first)
+        or not isinstance(first, Word)
+        and label(first)[:1] in customs.STATISTIC
+    )
 
 
-def law_of_function(scope: Scope, node: Node) -> tuple[Any, Any]:
-    """The variable and the law of q, or of q(z | y), where a given defines q(z | x) as a density."""
-    head, arguments = (node.head, c.parameters_of(node)[1:]) if isinstance(node, Apply) else (node, [])
+def law_of_function(scope: Scope, node: Node, after_tilde: bool = False) -> tuple[Any, Any]:
+    """The variable and the law of q, or of q(z | y), where a given defines q(z | x) as a density.
+
+    After a tilde the point may be left out, as in X ~ Pow(a, b).
+    """
+    head, arguments = c.head_of(node), c.parameters_of(node)
     if (found := scope.named_laws.get(key_of(head))) is None:
         raise head.unreadable("a function that a given defines as a density")
     (variable, *parameters), law = found
+    has_bar = isinstance(node, Apply) and is_a(node.inner, Listing, "|", ";")
+    if (
+        has_bar
+        or not after_tilde
+        or len(arguments) != len(parameters)
+        or label(arguments[0] if arguments else EMPTY) == str(variable)
+    ):
+        arguments = arguments[1:]
     if len(arguments) > len(parameters):
         raise node.unreadable(f"{1 + len(parameters)} arguments, as in the definition")
     values = [scope.read(each.right if c.is_link(each, "=") else each) for each in arguments]

@@ -11,6 +11,7 @@ from sympy import S
 from derivations import terms as t
 from lemmata.binding.expressions import arithmetic as a
 from lemmata.binding.expressions import conditions
+from lemmata.binding.notes import Guess
 from lemmata.binding.probability.conditioning import (
     Reader,
     as_setting,
@@ -59,7 +60,7 @@ def read_probability(scope: Scope, node: Node) -> Any:
 
 def read_density(scope: Scope, node: Node) -> Any:
     head = (
-        _labelled_head(scope, node.args[0]) if scope.survey.sole_subject(node.args[0].text) else node.args[0]
+        _labelled_head(scope, node.args[0]) if scope.symbols.sole_subject(node.args[0].text) else node.args[0]
     )
     subject, condition = split_at_bar(node)
     subject, *parameters = items(subject, ";")
@@ -80,6 +81,8 @@ def read_density(scope: Scope, node: Node) -> Any:
     if any(not variable.free_symbols for variable, _ in pairs):
         raise subject.unreadable("a variable, as in p(x) or p_X(1)")
     subjects, values = zip(*pairs, strict=True)
+    if isinstance(head, Sub) and head.base.text == "f":
+        scope.facts += [has_density(x) for x in subjects if x.is_Symbol and scope.symbols.has_no_law(x.name)]
 
     def density(found: list[Any]) -> Any:
         if (
@@ -94,9 +97,9 @@ def read_density(scope: Scope, node: Node) -> Any:
 
 def _labelled_head(scope: Scope, head: Node) -> Node:
     """f or F with the model's one variable as its subscript."""
-    (key,) = scope.survey.drawn
+    (key,) = scope.symbols.drawn
     name = head.with_text(key.removesuffix("[]"))
-    scope.guesses.append(f"{head.written} belongs to {name.text}")
+    scope.notes.append(Guess(f"{head.written} belongs to {name.text}"))
     return filled("f_{X_1}" if key.endswith("[]") else "f_X", head, f=head, X=name)
 
 
@@ -106,7 +109,7 @@ def _settings(scope: Scope, parameters: Sequence[Node]) -> list[Node]:
     return [
         x
         for x in stated
-        if isinstance(x, Relation) or scope.survey.is_random(key_of(x)) or scope.survey.owner(key_of(x))
+        if isinstance(x, Relation) or scope.symbols.is_random(key_of(x)) or scope.symbols.owner(key_of(x))
     ]
 
 
@@ -171,12 +174,12 @@ def read_likelihood(scope: Scope, node: Node) -> Any:
     draws = [each for each in scope.draws if each.law.free_symbols & sp.Tuple(*parameters).free_symbols]
     if len(draws) != 1:
         raise head.unreadable("a given that defines this function")
-    scope.guesses.append(f"{head.written} is the {'log-' * (head.text == 'ell')}likelihood")
+    scope.notes.append(Guess(f"{head.written} is the {'log-' * (head.text == 'ell')}likelihood"))
     whole = draws[0].whole
     listed = gathered(Listing, nodes, ",")
     names = {
         x: each
-        for each in scope.survey.mentioned | scope.survey.families
+        for each in scope.symbols.mentioned | scope.symbols.families
         for x in draws[0].names
         if twin(each) == x.name
     }
@@ -200,3 +203,9 @@ OF_VARIABLE: dict[str, Reader] = {
     "K": _of_variable(lambda *parts: sp.log(_mgf(*parts), evaluate=False)),
     "G": _of_variable(lambda scope, x, at, found: t.Expect(a.raised(at[0], x[0]), given=found)),
 }
+
+
+def has_density(variable: Any) -> Any:
+    """Without this, a discrete law would refute what is true of densities and of differential entropy."""
+    value = t.value_of(variable)
+    return sp.Eq(t.IntegralOver(t.Density(variable, value), value, -sp.oo, sp.oo), 1, evaluate=False)

@@ -13,6 +13,7 @@ from derivations.laws import Bernoulli, Categorical
 from lemmata.binding.expressions import arithmetic as a
 from lemmata.binding.expressions import variables
 from lemmata.binding.expressions.ellipses import expanded
+from lemmata.binding.notes import Convention
 from lemmata.binding.probability import laws
 from lemmata.binding.probability.conditioning import (
     as_setting,
@@ -23,10 +24,11 @@ from lemmata.binding.probability.conditioning import (
     names_variable,
     split_at_bar,
 )
-from lemmata.binding.probability.densities import read_density
+from lemmata.binding.probability.densities import has_density, read_density
 from lemmata.binding.scope import Scope
 from lemmata.syntax import clauses as c
-from lemmata.syntax.naming import DENSITY_LETTERS, INDEX_LETTERS, key_of, unmarked
+from lemmata.syntax import customs
+from lemmata.syntax.naming import key_of, unmarked
 from lemmata.syntax.tree import (
     EMPTY,
     Apply,
@@ -44,18 +46,16 @@ from lemmata.syntax.tree import (
     ungrouped,
 )
 
-_MASSES = ("p", "q")
-
 
 def _law_argument(scope: Scope, node: Node) -> Any:
     """An argument of KL or of a cross-entropy: a law, a density's name, or a variable."""
     node = ungrouped(node)
     head = node.head if isinstance(node, Apply) else node
-    if c.is_variable(head) and key_of(head) in scope.survey.functions:
+    if c.is_variable(head) and key_of(head) in scope.symbols.functions:
         return law_of_function(scope, node)[1]
-    if laws.is_law(scope, node):
+    if laws.is_law(node, scope):
         return laws.law_and_point(scope, node)[0]
-    is_density = isinstance(node, Apply) and stem(head).text in DENSITY_LETTERS | {"f"}
+    is_density = isinstance(node, Apply) and stem(head).text in customs.DENSITY | {"f"}
     density = read_density(scope, node) if is_density else None
     if isinstance(density, t.At) and isinstance(inner := density.body, t.Density) and not inner.given:
         draw = scope.model.draw_of(inner.variables[0])
@@ -79,27 +79,27 @@ def _law_argument(scope: Scope, node: Node) -> Any:
 
 def are_masses(scope: Scope, nodes: Sequence[Node]) -> bool:
     """Whether the arguments are like p or p_1, ..., p_K, which list probabilities and name no variable."""
-    survey, names = (
-        scope.survey,
+    symbols, names = (
+        scope.symbols,
         [
             each
             for node in nodes
             for each in c.variables(node)
-            if stem(each).text not in INDEX_LETTERS | scope.survey.sizes
+            if stem(each).text not in customs.INDEX | scope.symbols.sizes
         ],
     )
-    keys = {survey.key(each) for each in names}
+    keys = {symbols.key(each) for each in names}
     is_fixed = not any(
-        survey.is_random(key) or key in survey.functions or key in scope.named_laws for key in keys
+        symbols.is_random(key) or key in symbols.functions or key in scope.named_laws for key in keys
     )
-    return is_fixed and bool(keys) and all(unmarked(key).removesuffix("bold") in _MASSES for key in keys)
+    return is_fixed and bool(keys) and all(unmarked(key).removesuffix("bold") in ("p", "q") for key in keys)
 
 
 def _law_of_masses(scope: Scope, nodes: Sequence[Node]) -> Any:
     if not are_masses(scope, nodes):
         return None
     first = nodes[0]
-    if len(nodes) == 1 and c.is_variable(first) and (key_of(first), 0) in scope.survey.ranges:
+    if len(nodes) == 1 and c.is_variable(first) and (key_of(first), 0) in scope.symbols.ranges:
         value = scope.read(first)
         value = value if t.is_matrix(value) else t.Column(*variables.sample(scope, key_of(first)).args)
     else:
@@ -124,7 +124,7 @@ def _on_one_space(scope: Scope, node: Node, nodes: tuple[Node, ...]) -> list[Any
 
 def _is_law_argument(scope: Scope, node: Node) -> bool:
     is_density = isinstance(node, Sub) and node.base.text == "p"
-    return is_density or laws.is_law(scope, node) or c.is_variable(node) and key_of(node) in scope.named_laws
+    return is_density or laws.is_law(node, scope) or c.is_variable(node) and key_of(node) in scope.named_laws
 
 
 def read_entropy(scope: Scope, node: Node) -> Any:
@@ -144,14 +144,8 @@ def read_entropy(scope: Scope, node: Node) -> Any:
         )
     terms = expanded(scope, nodes, t.Each)
     if node.args[0].text == "h":
-        scope.facts += [_has_density(x) for x in terms if x.is_Symbol and scope.survey.has_no_law(x.name)]
+        scope.facts += [has_density(x) for x in terms if x.is_Symbol and scope.symbols.has_no_law(x.name)]
     return conditioned(scope, lambda x: t.Entropy(terms, given=x), condition)
-
-
-def _has_density(variable: Any) -> Any:
-    """Without this, a discrete law would refute what is true of differential entropy."""
-    value = t.value_of(variable)
-    return sp.Eq(t.IntegralOver(t.Density(variable, value), value, -sp.oo, sp.oo), 1, evaluate=False)
 
 
 def read_information(scope: Scope, node: Node) -> Any:
@@ -177,7 +171,7 @@ def _fisher_information(scope: Scope, node: Node) -> Any:
     data = draw.whole
     if draw.ranges and _is_of_one(scope, node, draw):
         data = t.substitute(draw.variable, {index: lower for index, lower, _ in draw.ranges})
-    scope.conventions.append(f"{head.written} is the Fisher information")
+    scope.notes.append(Convention(f"{head.written} is the Fisher information"))
     scores = [t.Deriv(sp.log(t.Density(data, data), evaluate=False), each) for each in parameters]
     rows = [[t.Expect(a.raised(x, S(2)) if x == y else a.times(x, y)) for y in scores] for x in scores]
     information = a.assembled(scope, node, rows)

@@ -3,25 +3,37 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeGuard
 
 import sympy as sp
 from sympy import S
 
-from derivations.laws import LAWS, Categorical, Law, Multinomial, MultivariateNormal, Normal, Written
-from derivations.terms import Formula, Shape, fresh_index, is_matrix, shape_of
+from derivations.laws import (
+    Categorical,
+    Law,
+    Multinomial,
+    MultivariateNormal,
+    MultivariateT,
+    Normal,
+    StudentT,
+    Uniform,
+    Written,
+    spelled,
+)
+from derivations.terms import Formula, Shape, fresh_index, is_matrix, shape_of, symbol
 from lemmata.binding.expressions import arithmetic as a
 from lemmata.binding.expressions import conditions, variables
+from lemmata.binding.notes import Convention
 from lemmata.binding.scope import Scope
 from lemmata.syntax import clauses as c
+from lemmata.syntax import customs
+from lemmata.syntax.naming import unmarked
 from lemmata.syntax.tree import (
-    EMPTY,
     Apply,
     Group,
     Listing,
     Name,
     Node,
-    Number,
     Prefix,
     Sub,
     Sup,
@@ -29,81 +41,89 @@ from lemmata.syntax.tree import (
     bracketed,
     is_a,
     items,
+    joined,
+    label,
     stem,
     ungrouped,
     walk,
 )
 
 _SCRIPT_LETTERS = {"Pcal": "poisson", "Ecal": "exp", "Gcal": "gamma", "Ccal": "cauchy"}
-_RECIPROCALS = {"rate": ("scale", "mean"), "scale": ("rate",), "variance": ("precision",)}
 
 
-def _candidates(head: Node) -> list[type[Law]]:
+_NONCENTRAL = {"chi2": "noncentralchi2", "t": "noncentralt", "f": "noncentralf"}
+
+
+def _spelling(head: Node) -> str:
     base = stem(head)
-    name = _SCRIPT_LETTERS.get(base.text) or base.text.removesuffix("cal").removesuffix("bold").lower()
-    if base.text == "chi" and isinstance(head, Sup) and is_a(head.script, Number, "2"):
-        name = "chi2"
-    elif base.text == "Gamma" and isinstance(head, Sup) and head.script.written.strip("{}") == "-1":
-        name = "invgamma"
-    elif not isinstance(head, Name | Word | Sub):
-        return []
-    return [law for law in LAWS if name in law.spellings]
+    if base.text == "chi" and isinstance(head, Sup) and label(head.script).endswith("2"):
+        return "chi2"
+    if base.text == "Gamma" and isinstance(head, Sup) and label(head.script) == "-1":
+        return "invgamma"
+    if not isinstance(head, Name | Word | Sub):
+        return ""
+    plain = base.text.removesuffix("cal") if isinstance(base, Name) else base.text
+    return _SCRIPT_LETTERS.get(base.text) or plain.removesuffix("bold").lower()
+
+
+def _candidates(head: Node, after_tilde: bool = False) -> list[type[Law]]:
+    return spelled(_spelling(head), after_tilde)
 
 
 def spells_law(node: Node, surely: bool = True) -> bool:
     """Whether a tree is written as a law is, whatever the givens say. An unsure one may be a value too."""
-    head, group = node.args if isinstance(node, Apply) else (node, EMPTY)
-    if not _candidates(head) or not surely:
-        return bool(_candidates(head)) or _is_lognormal(node)
-    base, has_two = stem(head), bool(group) and isinstance(group.args[0], Listing)
-    if base.text in ("chi", "t"):
-        return any(isinstance(each, Sub) for each in walk(head)) or bool(group) and base.text == "chi"
-    if isinstance(base, Word):
-        return bool(group) and base.text not in ("exp", "ln", "norm")
-    return has_two and base.text in ("N", "Ncal", "U", "Ucal")
-
-
-def _is_lognormal(node: Node) -> bool:
-    is_logged = (
-        isinstance(node, Prefix) and node.head.text in ("ln", "log") and isinstance(node.argument, Apply)
-    )
-    return is_logged and stem(node.args[1].args[0]).text in ("N", "Ncal")
-
-
-def is_law(scope: Scope, node: Node) -> bool:
-    """Whether a tree is surely a law or its density, even where a value could stand."""
-    head, group = node.args if isinstance(node, Apply) else (node, EMPTY)
+    head, parameters = c.head_of(node), c.parameters_of(node)
+    if not surely or not _candidates(head):
+        return bool(_candidates(head, not surely)) or _lognormal(node) is not None
     base = stem(head)
+    if base.text in ("chi", "t"):
+        return any(isinstance(each, Sub) for each in walk(head)) or bool(parameters) and base.text == "chi"
+    if isinstance(base, Word):
+        return bool(parameters) and base.text not in ("exp", "ln", "norm")
+    return len(parameters) > 1 and base.text in ("N", "Ncal", "U", "Ucal")
+
+
+def _lognormal(node: Node) -> Apply | None:
+    """The normal law in log N(m, v)."""
     if (
-        not _candidates(head)
-        or scope.survey.key(head) in scope.survey.functions
-        or base.text in ("exp", "ln")
+        isinstance(node, Prefix)
+        and node.head.text in ("ln", "log")
+        and isinstance(normal := node.argument, Apply)
     ):
-        return False
-    if not group or scope.survey.is_given(scope.survey.key(head)):
-        return False
-    has_point = is_a(group.args[0], Listing, "|", ";")
-    if base.text in ("Beta", "Gamma", "Exp") and isinstance(base, Word):
-        return has_point or base.text != "Gamma" or isinstance(group.args[0], Listing)
-    if isinstance(base, Word) or base.text.endswith("cal") and base.text not in _SCRIPT_LETTERS:
-        return base.text != "norm"
-    return (
-        base.text == "N"
-        and isinstance(group.args[0], Listing)
-        or has_point
-        and base.text in ("U", "t", "chi", "Gamma")
-    )
+        return normal if stem(normal.head).text in ("N", "Ncal") else None
+    return None
 
 
-def law_and_point(scope: Scope, node: Node) -> tuple[Law, Any]:
+def has_point(node: Node) -> bool:
+    """Whether it is like N(x; m, v), and not N(m, v)."""
+    return isinstance(node, Apply) and is_a(node.inner, Listing, "|", ";")
+
+
+def is_law(node: Node, scope: Scope) -> TypeGuard[Apply]:
+    """Whether a tree is surely a law or its density, even where a value could stand."""
+    if not isinstance(node, Apply) or not _candidates(node.head):
+        return False
+    base, key = stem(node.head), scope.symbols.key(node.head)
+    if key in scope.symbols.functions or scope.symbols.is_given(key) or base.text in ("exp", "ln", "norm"):
+        return False
+    if isinstance(base, Word):
+        return base.text != "Gamma" or isinstance(node.inner, Listing)
+    if base.text.endswith("cal") and base.text not in _SCRIPT_LETTERS:
+        return True
+    if base.text == "N":
+        return isinstance(node.inner, Listing)
+    return has_point(node) and base.text in ("U", "t", "chi", "Gamma")
+
+
+def law_and_point(scope: Scope, node: Apply) -> tuple[Law, Any]:
     """N(x; m, v) as the law and x. The point is None if there is none."""
-    head, group = node.args
-    inner = group.args[0]
-    if not is_a(inner, Listing, "|", ";"):
+    if not is_a(node.inner, Listing, "|", ";"):
         return law(scope, node), None
-    point = scope.read(c.leaves(inner)[0] if len(items(inner.args[0])) == 1 else bracketed(inner.args[0]))
-    parameters = [leaf for part in inner.args[1:] for leaf in c.leaves(part)]
-    found = _built(scope, node, head, parameters, shape_of(point))
+    at, *rest = node.inner.items
+    point = scope.read(c.leaves(at)[0] if len(items(at)) == 1 else bracketed(at))
+    found = _built(
+        scope, node, node.head, [leaf for part in rest for leaf in c.leaves(part)], shape_of(point)
+    )
     return found, fitted(scope, node, point, found)
 
 
@@ -118,15 +138,14 @@ def fitted(scope: Scope, node: Node, value: Any, found: Law) -> Any:
 def law(scope: Scope, node: Node, shape: Shape | None = None) -> Law:
     """The law that stands where one must. `shape` is that of a draw, if it is known."""
     node = ungrouped(node)
-    if _is_lognormal(node):
-        return _built(scope, node, Word("lognormal"), c.parameters_of(node.args[1]), shape)
-    head, group = node.args if isinstance(node, Apply) else (node, EMPTY)
-    if group and stem(head).text[0] == "U" and isinstance(group.args[0], Group):
-        group = group.args[0]  # U([a, b])
-    if is_a(group, Group, "{}") and stem(head).text[0] == "U":
-        return _discrete_uniform(scope, group)
-    parameters = c.leaves(group.args[0]) if group else []
-    return _built(scope, node, head, parameters, shape)
+    if (normal := _lognormal(node)) is not None:
+        return _built(scope, node, Word("lognormal"), c.parameters_of(normal), shape)
+    if isinstance(node, Apply) and _spelling(node.head) in Uniform.spellings:
+        group = node.inner if isinstance(node.inner, Group) else node.argument  # as in U([a, b])
+        if group.text == "{}":
+            return _discrete_uniform(scope, group)
+        return _built(scope, node, node.head, c.leaves(group.body), shape)
+    return _built(scope, node, c.head_of(node), c.parameters_of(node), shape)
 
 
 def _discrete_uniform(scope: Scope, group: Node) -> Law:
@@ -142,65 +161,72 @@ def _discrete_uniform(scope: Scope, group: Node) -> Law:
 
 
 def _built(scope: Scope, node: Node, head: Node, parameters: Sequence[Node], shape: Shape | None) -> Law:
-    candidates = _candidates(head)
+    candidates = _candidates(head, after_tilde=True)
     if not candidates:
-        raise node.unreadable("a known law, such as N(m, v), Beta(a, b) or Poisson(r)")
+        raise node.unreadable("a known law, such as N(m, v), or a given that defines this one by its density")
+    kind = Normal if Normal in candidates else candidates[0]
     scripted = head.base if isinstance(head, Sup) else head
-    if isinstance(scripted, Sub) and Normal in candidates:
+    if isinstance(scripted, Sub) and kind is Normal:
         length = variables.index(scope, scripted.script)
         if shape:
             scope.agree(shape[0], length)
         shape = length, S.One
-    elif isinstance(scripted, Sub) and not is_vector_law(candidates[0]):
+    elif isinstance(scripted, Sub) and not _has_arrays(kind):
         parameters = [*items(ungrouped(scripted.script)), *parameters]
-    kind = candidates[0] if len(candidates) == 1 else Normal
-    values = _parameters(scope, node, kind, parameters)
+    if len(parameters) == len(kind.parameters) + 1 and _spelling(head) in _NONCENTRAL:
+        (kind,) = spelled(_NONCENTRAL[_spelling(head)])
+    if len(parameters) == 3 and kind is StudentT:
+        kind = MultivariateT
+    values, make = _parameters(scope, node, kind, parameters)
     if kind is Normal and (shape or any(map(is_matrix, values))) and shape != (1, 1):
+        if make(*map(symbol, "ab")).args != tuple(map(symbol, "ab")):
+            raise node.unreadable("a mean and then a covariance matrix")
         return _multivariate_normal(scope, node, values, shape)
-    for domain, value in zip(kind.parameters.values(), values, strict=True):
-        a.column(scope, node, value) if domain.rank else a.scalar(scope, node, value)
-    found = Multinomial(1, *values) if kind is Categorical and shape else kind(*values)  # one-hot
+    if kind is Categorical and shape:
+        return Multinomial(1, a.column(scope, node, *values))  # one-hot
+    pairs = zip(kind.parameters.values(), values, strict=True)
+    found = make(*(_of_rank(scope, node, domain.rank, value) for domain, value in pairs))
     _note_conventions(scope, found)
     return found
 
 
-def is_vector_law(kind: type[Law]) -> bool:
+def _has_arrays(kind: type[Law]) -> bool:
     return any(domain.rank for domain in kind.parameters.values())
 
 
-def _parameters(scope: Scope, node: Node, kind: type[Law], nodes: Sequence[Node]) -> list[Any]:
-    names = list(kind.parameters)
+def _of_rank(scope: Scope, node: Node, rank: int, value: Any) -> Any:
+    if not rank:
+        return a.scalar(scope, node, value)
+    length = scope.shapes.unknown(node.source, node.start)
+    if not is_matrix(value):
+        a.widened(scope, value, (length, length if rank == 2 else S.One), guess=False)
+        raise node.unreadable("a vector of parameters" if rank == 1 else "a matrix among the parameters")
+    if not scope.same_shape(value.shape, (length, length if rank == 2 else S.One)):
+        raise node.unreadable("a column, or a square matrix of its length, among the parameters")
+    return value
+
+
+def _parameters(scope: Scope, node: Node, kind: type[Law], nodes: Sequence[Node]) -> tuple[list[Any], Any]:
+    """Their values, and what makes the law of them. A parameter may be labelled, as in scale = b."""
+    ranks = [domain.rank for domain in kind.parameters.values()]
+    is_counted = list(kind.parameters) == ["n", "p"] and not ranks[1] or ranks == [0, 2]
     if (
-        names == ["n", "p"]
+        is_counted
         and len(nodes) == 2
-        and nodes[1].text in ("n", "N")
-        and nodes[0].text not in "mMnN"
+        and label(nodes[1]) in customs.DEGREES
+        and label(nodes[0]) not in customs.DEGREES | customs.SIZE
     ):
-        nodes = nodes[::-1]  # Bin(k | p, N): the number of trials is known by its letter
-    if is_vector_law(kind) and len(nodes) >= len(names):
-        scalars, members = nodes[: len(names) - 1], tuple(nodes[len(names) - 1 :])
-        listed = Listing(",", members, members[0].start, members[-1].end, node.source)
-        vector = scope.read(bracketed(listed) if len(members) > 1 else members[0])
-        if not is_matrix(vector):
-            a.widened(scope, vector, (scope.shapes.unknown(node.source, node.start), S.One), guess=False)
-            raise members[0].unreadable("a vector of parameters")
-        return [*map(scope.read, scalars), vector]
-    if len(nodes) != len(names):
-        raise node.unreadable(f"the {kind.title} law with its parameters: {', '.join(names)}")
-    return [_parameter(scope, name, each) for name, each in zip(names, nodes, strict=True)]
+        nodes = nodes[::-1]  # Bin(k | p, N)
+    if ranks[-1] == 1 and len(nodes) > len(ranks):  # the components of a vector, listed
+        nodes = [*nodes[: len(ranks) - 1], bracketed(joined(Listing, nodes[len(ranks) - 1 :], ","))]
+    make = kind.labelled([_label(each) for each in nodes])
+    if make is None:
+        raise node.unreadable(f"the {kind.title} law with its parameters: {', '.join(kind.parameters)}")
+    return [scope.read(each.right if c.is_link(each, "=") else each) for each in nodes], make
 
 
-def _parameter(scope: Scope, name: str, node: Node) -> Any:
-    if not c.is_link(node, "="):
-        return scope.read(node)
-    keyword, _, value = node.args
-    if keyword.text in _RECIPROCALS.get(name, ()):
-        return a.divided(scope, node, S.One, scope.read(value))
-    if keyword.text == "sd" and name == "variance":
-        return a.raised(scope.read(value), S(2))
-    if keyword.text != name:
-        raise keyword.unreadable(f"the parameter {name}")
-    return scope.read(value)
+def _label(parameter: Node) -> str | None:
+    return label(parameter.left) if c.is_link(parameter, "=") else None
 
 
 def _multivariate_normal(scope: Scope, node: Node, values: list[Any], shape: Shape | None) -> Law:
@@ -220,7 +246,7 @@ def _multivariate_normal(scope: Scope, node: Node, values: list[Any], shape: Sha
 
 def _note_conventions(scope: Scope, found: Law) -> None:
     if found.conventions():
-        scope.conventions.append(f"the {found.title} law takes {' and '.join(found.parameters)}")
+        scope.notes.append(Convention(f"the {found.title} law takes {' and '.join(found.parameters)}"))
     if "variance" in found.parameters:
         _assume_positive_roots(scope, found.args[1])
 
@@ -232,6 +258,6 @@ def _assume_positive_roots(scope: Scope, variance: Any) -> None:
         parts = list(variance.diagonal())
     for part in parts:
         key = a.key_of_term(part.base) if part.is_Pow and part.exp == 2 else ""
-        is_deviation = part is variance or key.startswith(("sigma", "tau", "s_")) or key == "s"
-        if key and is_deviation and key not in scope.survey.drawn | scope.survey.defined:
+        is_deviation = part is variance or unmarked(key) in customs.SPREAD
+        if key and is_deviation and key not in scope.symbols.drawn | scope.symbols.defined:
             scope.assume(sp.Gt(part.base, 0, evaluate=False), f"{key.removesuffix('[]')} > 0")

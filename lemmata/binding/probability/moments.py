@@ -24,7 +24,8 @@ from lemmata.binding.probability.conditioning import (
 )
 from lemmata.binding.scope import Scope
 from lemmata.syntax import clauses as c
-from lemmata.syntax.naming import DENSITY_LETTERS, key_of, twin
+from lemmata.syntax import customs
+from lemmata.syntax.naming import key_of, twin
 from lemmata.syntax.tree import EMPTY, Apply, Listing, Name, Node, Sub, gathered, is_a, items, stem
 
 
@@ -40,7 +41,7 @@ def _averaged(scope: Scope, node: Node, build: Callable[..., Any], count: int) -
     script = head.script if isinstance(head, Sub) else EMPTY
     if (under := _stated_law(scope, script, subject)) is not None:
         variable, law = under
-        bound = t.value_of(variable) if scope.survey.is_random(variable.name) else variable
+        bound = t.value_of(variable) if scope.symbols.is_random(variable.name) else variable
         if build is not t.Expect or condition:
             raise node.unreadable("a plain expectation under a law in a subscript")
         with scope.binding({variable.name: bound}):
@@ -58,7 +59,7 @@ def _stated_law(scope: Scope, script: Node, body: Node) -> tuple[Any, Any] | Non
     """The variable and law in E_{z ~ N(0, 1)}, E_{z ~ q} or E_{q(z)}."""
     variable, source = (script.left, script.right) if c.is_link(script, "~") else (EMPTY, script)
     head = source.head if isinstance(source, Apply) else source
-    if c.is_variable(head) and key_of(head) in scope.survey.functions:
+    if c.is_variable(head) and key_of(head) in scope.symbols.functions:
         parameter, law = law_of_function(scope, source)
         named = variable or (c.parameters_of(source)[0] if isinstance(source, Apply) else EMPTY)
         if not named and twin(parameter.name) in c.names(body):
@@ -66,7 +67,7 @@ def _stated_law(scope: Scope, script: Node, body: Node) -> tuple[Any, Any] | Non
         return (unbound(scope, named) if named else parameter), law
     if stem(head).text in ("q", "Q"):
         raise source.unreadable("a given that says which law this is, as in q(z) = N(z; m, v)")
-    if variable and stem(head).text not in DENSITY_LETTERS:
+    if variable and stem(head).text not in customs.DENSITY:
         law = laws.law(scope, source, t.shape_of(unbound(scope, variable)))
         term = laws.fitted(scope, script, unbound(scope, variable), law)
         if not isinstance(term, sp.Symbol | sp.MatrixSymbol):
@@ -90,14 +91,14 @@ def _held_fixed(scope: Scope, script: Node, terms: list[Any]) -> list[Any]:
         raise script.unreadable("the variables to average over, a parameter, or a law")
     named = [random_and_value(scope, each)[0] for each in c.leaves(script)]
     over = [each for each in named if is_variable_like(scope, Name(a.key_of_term(each) or "c"))]
-    over += [each for each in named if scope.survey.is_random(a.key_of_term(each))]
+    over += [each for each in named if scope.symbols.is_random(a.key_of_term(each))]
     if not over:
         if script is source:
             pass_over(scope, script)
         return []
     body = sp.Tuple(*(scope.model.unfold(each) for each in terms))
     inside = [each for each in _outside_operators(body) if isinstance(each, sp.Symbol | sp.MatrixSymbol)]
-    others = [each for each in inside if each not in over and scope.survey.is_random(each.name)]
+    others = [each for each in inside if each not in over and scope.symbols.is_random(each.name)]
     if not body.has(*over):
         is_held = scope.prefers(script, "a value that is given", "a variable that is averaged over")
         return list(dict.fromkeys(over)) if is_held else []
@@ -170,7 +171,7 @@ def _estimation_error(scope: Scope, node: Node) -> Any:
         scripted = c.unsquared(estimator)
         if (
             isinstance(scripted, Sub)
-            and key_of(scripted.with_args(target, scripted.script)) in scope.survey.mentioned
+            and key_of(scripted.with_args(target, scripted.script)) in scope.symbols.mentioned
         ):
             target = scripted.with_args(target, scripted.script)
         stated = [estimator.with_args(target, estimator.args[1]) if scripted is not estimator else target]

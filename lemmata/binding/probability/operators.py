@@ -27,7 +27,8 @@ from lemmata.binding.probability.moments import (
 )
 from lemmata.binding.scope import Scope
 from lemmata.syntax import clauses as c
-from lemmata.syntax.naming import DENSITY_LETTERS, INDEX_LETTERS, key_of, twin, unmarked
+from lemmata.syntax import customs
+from lemmata.syntax.naming import key_of, twin, unmarked
 from lemmata.syntax.tree import Binary, Listing, Name, Node, Number, Sub, Sum, Word, is_a, items, label, stem
 from lemmata.syntax.vocabulary import spelled
 
@@ -53,14 +54,14 @@ _LETTERS = ("V", "D", "rho", "H", "h", "Hcal", "Dcal", "Ecal", "I", "Ical", "Ibb
 def operator(scope: Scope, node: Node) -> Reader | None:
     """The reader for a call, if its name is one of probability's."""
     head, group = node.args
-    survey, name, inner = scope.survey, stem(head).text, group.args[0]
-    is_taken = survey.is_given(survey.key(head)) or name in scope.bound
+    symbols, name, inner = scope.symbols, stem(head).text, group.args[0]
+    is_taken = symbols.is_given(symbols.key(head)) or name in scope.bound
     is_taken = is_taken and not (name == "E" and group.text == "[]" and not scope.shapes.get(name))
     subject = items(inner, "|")[0]
     is_of_event = conditions.is_event(subject) or is_a(subject, Binary, "cap", "cup")
-    if is_of_event and (name in DENSITY_LETTERS or name == "Pbold"):
+    if is_of_event and (name in customs.DENSITY or name == "Pbold"):
         return read_probability
-    if is_taken and not (name in DENSITY_LETTERS and _is_point(inner)):
+    if is_taken and not (name in customs.DENSITY and _is_point(inner)):
         return None
     if is_a(inner, Listing, "||") and (name == "D" or _NAMES.get(name) == "divergence"):
         return read_divergence
@@ -68,12 +69,12 @@ def operator(scope: Scope, node: Node) -> Reader | None:
         return _READERS[_NAMES[name]] if name != "D" or isinstance(head, Name) else read_divergence
     if isinstance(head, Sub) and name in OF_VARIABLE and names_variable(scope, head.script):
         return OF_VARIABLE[name]
-    is_one_of_many = isinstance(head, Sub) and not c.names(head.script) & survey.in_givens - INDEX_LETTERS
+    is_one_of_many = isinstance(head, Sub) and not c.names(head.script) & symbols.in_givens - customs.INDEX
     is_complement = isinstance(inner, Sum) and is_a(inner.args[0], Number, "1")
-    is_factor = is_complement or key_of(head) in survey.bare and not _is_point(inner)
-    if name in DENSITY_LETTERS and not is_one_of_many and not is_factor:
+    is_factor = is_complement or key_of(head) in symbols.bare and not _is_point(inner)
+    if name in customs.DENSITY and not is_one_of_many and not is_factor:
         return read_probability if name != "p" and _is_named_event(scope, inner) else read_density
-    if isinstance(head, Name) and name not in survey.bare and name in ("f", "pi", "F", "S", "M", "L", "ell"):
+    if isinstance(head, Name) and name not in symbols.bare and name in ("f", "pi", "F", "S", "M", "L", "ell"):
         return _unmarked(scope, name, inner)
     return None
 
@@ -86,8 +87,8 @@ def _is_named_event(scope: Scope, inner: Node) -> bool:
     subject = c.leaves(inner)[0]
     if not c.is_variable(subject):
         return not isinstance(subject, Number)
-    key = scope.survey.key(subject)
-    return key[0] in "ABCDEFGHO" and key not in scope.survey.drawn or key == "emptyset"
+    key = scope.symbols.key(subject)
+    return key[0] in customs.EVENT and key not in scope.symbols.drawn or key == "emptyset"
 
 
 def _is_about_variables(scope: Scope, name: str, head: Node, inner: Node) -> bool:
@@ -103,13 +104,13 @@ def _is_about_variables(scope: Scope, name: str, head: Node, inner: Node) -> boo
             and is_variable_like(scope, inner)
             or all(_is_parameter(scope, each) for each in items(inner))
         )
-    if name in scope.survey.bare or name == "rho" and len(items(inner)) != 2:
+    if name in scope.symbols.bare or name == "rho" and len(items(inner)) != 2:
         return False
-    has_law = inner.text in scope.survey.drawn or scope.survey.defines_random(inner.text)
+    has_law = inner.text in scope.symbols.drawn or scope.symbols.defines_random(inner.text)
     if name == "h" and (scope.averaging or isinstance(inner, Name) and inner.text.islower()):
         return has_law and not scope.averaging
     is_of_law = any(
-        laws.is_law(scope, each) or key_of(each) in scope.survey.functions for each in items(inner)
+        laws.is_law(each, scope) or key_of(each) in scope.symbols.functions for each in items(inner)
     )
     return (
         is_variable_like(scope, inner)
@@ -121,36 +122,38 @@ def _is_about_variables(scope: Scope, name: str, head: Node, inner: Node) -> boo
 
 
 def _is_parameter(scope: Scope, node: Node) -> bool:
-    is_name = bool(scope.survey.drawn) and c.is_variable(c.unsquared(node))
-    return is_name and bool({key_of(node), unmarked(key_of(node))} & scope.survey.in_givens)
+    is_name = bool(scope.symbols.drawn) and c.is_variable(c.unsquared(node))
+    return is_name and bool({key_of(node), unmarked(key_of(node))} & scope.symbols.in_givens)
 
 
 def _unmarked(scope: Scope, name: str, inner: Node) -> Reader | None:
     """f(x), F(x), M(t) and L(theta), which are about the model only if it leaves no doubt."""
-    survey, first = scope.survey, c.leaves(inner)[0]
-    if name in OF_VARIABLE and survey.sole_subject(name):
+    symbols, first = scope.symbols, c.leaves(inner)[0]
+    if name in OF_VARIABLE and symbols.sole_subject(name):
         return OF_VARIABLE[name]
     if not c.is_variable(c.unsquared(first)):
         return None
-    key = survey.key(first)
+    key = symbols.key(first)
     if name in ("L", "ell"):
         return read_likelihood if _is_parameter(scope, first) else None
     if name in ("f", "pi"):
         is_value = (
-            key in survey.drawn if name == "pi" else twin(key) in survey.drawn and not survey.averages(name)
+            key in symbols.drawn
+            if name == "pi"
+            else twin(key) in symbols.drawn and not symbols.averages(name)
         )
-        has_parameters = is_a(inner, Listing, ";") and (key in survey.drawn or twin(key) in survey.drawn)
+        has_parameters = is_a(inner, Listing, ";") and (key in symbols.drawn or twin(key) in symbols.drawn)
         return read_density if is_a(inner, Listing, "|") or has_parameters or is_value else None
-    return OF_VARIABLE[name] if len(survey.drawn) == 1 and not scope.averaging else None
+    return OF_VARIABLE[name] if len(symbols.drawn) == 1 and not scope.averaging else None
 
 
 def takes_bare_operand(scope: Scope, node: Node) -> bool:
     name = stem(node).text
-    if not isinstance(node, Name | Word | Sub) or scope.survey.is_given(name):
+    if not isinstance(node, Name | Word | Sub) or scope.symbols.is_given(name):
         return False
     below = c.names(node.script) if isinstance(node, Sub) else set()
-    is_mean = isinstance(node, Name) or bool(below & (scope.survey.in_givens - INDEX_LETTERS))
-    is_mean = is_mean and name == "E" and "E" not in scope.survey.matrix_like
+    is_mean = isinstance(node, Name) or bool(below & (scope.symbols.in_givens - customs.INDEX))
+    is_mean = is_mean and name == "E" and "E" not in scope.symbols.matrix_like
     return is_mean or name in ("Ebb", "Var", "var", "Vbb")
 
 

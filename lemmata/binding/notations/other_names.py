@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from lemmata.binding.draft import Draft
+from lemmata.binding.notation import restates_given
 from lemmata.syntax import clauses as c
 from lemmata.syntax.templates import filled
 from lemmata.syntax.tree import (
@@ -51,7 +53,8 @@ def customary_law(law: Node, defined: set[Node]) -> Node:
     return law
 
 
-def customary_set(given: Node) -> list[Node] | None:
+@restates_given
+def _customary_set(draft: Draft, given: Node) -> list[Node] | None:
     """The givens that membership of a simplex, a group of matrices or a set with holes amounts to."""
     if not c.is_link(given, "in"):
         return None

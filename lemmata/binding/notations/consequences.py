@@ -1,0 +1,101 @@
+"""A law or a value that is stated for a function of other variables is a fact about it, and no new draw."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from lemmata.binding.draft import Draft
+from lemmata.binding.notation import Stage, restates
+from lemmata.binding.notations.transformed import claim_of_function
+from lemmata.syntax import clauses as c
+from lemmata.syntax import customs, trees
+from lemmata.syntax.naming import spelling
+from lemmata.syntax.tree import Apply, Group, Listing, Node, Sub, Table, bracketed, is_a, stem, ungrouped
+
+
+@restates(Stage.CONSEQUENCES)
+def set_consequences_apart(draft: Draft) -> None:
+    for law in reversed(draft.laws):
+        others = [each for each in draft.givens if each is not law]
+        if c.is_link(c.core(law), "~") and _is_determined(law, others):
+            draft.givens = others
+            draft.consequences += claim_of_function(draft, c.core(law)) or [law]
+    draft.change_givens(partial(_observed_value, list(draft.givens)))
+
+
+def _is_determined(law: Node, others: Sequence[Node]) -> bool:
+    subject = c.subject_of(law)
+    if c.is_variable(c.unsquared(subject)):
+        return _is_function_of_draws(subject, others) or _is_marginal(law, others)
+    if isinstance(subject, Listing | Apply) or isinstance(ungrouped(subject), Listing | Table):
+        return False
+    names = [each for each in trees.variables(subject) if each not in c.variables(c.value_of(law))]
+    random = [each for each in names if _is_drawn(each, others) or _is_function_of_draws(each, others)]
+    return bool(random) and not any(stem(x).text[0] in customs.RANDOM for x in names if x not in random)
+
+
+def _drawn(givens: Sequence[Node]) -> list[Node]:
+    return [name for each in givens if c.classify(each) == "law" for name in c.introduced_variables(each)]
+
+
+def _samples(givens: Sequence[Node]) -> set[str]:
+    return {x.family for x in map(spelling, _drawn(givens)) if any(map(c.names, x.indices))}
+
+
+def _is_drawn(name: Node, givens: Sequence[Node]) -> bool:
+    return (
+        name in _drawn(givens) or bool(spelling(name).indices) and spelling(name).family in _samples(givens)
+    )
+
+
+def _is_function_of_draws(name: Node, givens: Sequence[Node]) -> bool:
+    """Whether a given defines it through variables that have laws, or custom makes it a statistic of a sample."""
+    for given in (each for each in givens if c.classify(each) == "definition"):
+        if c.unsquared(c.subject_of(given)) == c.unsquared(name):
+            rest = [each for each in givens if each is not given]
+            used = (x for x in c.variables(c.value_of(given)) if stem(x) != stem(name) or _is_ranked(name))
+            if any(_is_drawn(each, rest) or _is_function_of_draws(each, rest) for each in used):
+                return True
+    letter, samples = stem(name).text, _samples(givens)
+    if letter.endswith("bar") or _is_ranked(name):
+        return letter.removesuffix("bar") in samples
+    is_defined = any(
+        c.unsquared(name) in c.introduced_variables(x) for x in givens if c.classify(x) != "domain"
+    )
+    return letter in ("s", "S") and len(samples) == 1 and not is_defined and not isinstance(name, Sub)
+
+
+def _is_ranked(name: Node) -> bool:
+    return isinstance(name, Sub) and is_a(name.script, Group, "()")
+
+
+def _is_marginal(law: Node, others: Sequence[Node]) -> bool:
+    """Whether another given states its law jointly with other variables, or given them."""
+    subject = c.subject_of(law)
+    if subject != c.core(law).args[0]:
+        return False
+    for other in (each for each in others if c.classify(each) == "law"):
+        left = c.core(other).args[0]
+        is_richer = isinstance(ungrouped(left), Table) or isinstance(left, Group) or is_a(left, Listing, "|")
+        if is_richer and subject in c.introduced_variables(other):
+            return True
+    return False
+
+
+def _observed_value(givens: Sequence[Node], given: Node) -> list[Node] | None:
+    """Beside a sample, or a definition through draws, a value for the name is a constraint on it."""
+    if not c.is_link(given, "=") or not c.is_variable(c.unsquared(given.left)):
+        return None
+    others = [each for each in givens if each is not given]
+    letters = {stem(each).text.lower() for each in _drawn(others)}
+    if (
+        letters.intersection(x.lower() for x in c.names(given.right))
+        or stem(given.left).text in ("s", "S")
+        and c.names(given.right)
+    ):
+        return None
+    if any(_is_function_of_draws(each, others) for each in c.variables(given.right)):
+        return None
+    is_observed = _is_function_of_draws(given.left, others)
+    return [c.relation(bracketed(given.left), given.sign, given.right)] if is_observed else None

@@ -1,0 +1,86 @@
+"""Names of several plain letters, such as the SSR of SSR(b) = ..., which TeX sets as a product."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from lemmata.binding.draft import Draft
+from lemmata.binding.notation import Stage, restates
+from lemmata.binding.notes import Cause, doubt
+from lemmata.syntax import clauses as c
+from lemmata.syntax import customs
+from lemmata.syntax.templates import rewritten
+from lemmata.syntax.tree import EMPTY, Name, Node, Product, Word, stem, walk
+
+
+@restates(Stage.NAMES)
+def join_long_names(draft: Draft) -> None:
+    """A run of letters is one name if a given states it, and some of its letters have no life apart."""
+    stated = {
+        text for each in draft.givens if c.classify(each) != "expression" and (text := _stated_run(each))
+    }
+    if stated:
+        alone = set().union(*(c.names(_joined(each, stated)) for each in draft.statements))
+        names = {each for each in stated if not set(each) <= alone or len(set(each)) < len(each) > 2}
+        draft.change_all(lambda each: _joined(each, names))
+    products = (node for each in draft.claims for node in walk(each) if isinstance(node, Product))
+    for text in {text for each in products for _, _, text in _runs(each) if len(text) > 2 and text.isupper()}:
+        alone = set().union(*(c.names(_joined(each, {text})) for each in draft.statements))
+        if not set(text) - customs.RANDOM - set("ABCD") <= alone:
+            draft.notes.append(doubt(Cause.SEVERAL_LETTERS, text))
+
+
+def _stated_run(given: Node) -> str:
+    link, side = c.core(given), c.subject_of(given)
+    if not isinstance(side, Product) or not c.is_link(link, "=", ":=", "~"):
+        return ""
+    whole = [text for start, end, text in _runs(side) if end - start == len(side.factors)]
+    return (
+        whole[0]
+        if whole and (len(whole[0]) > 2 or whole[0].isupper() and c.names(link.right) - {"I", "Ibold"})
+        else ""
+    )
+
+
+def _first_letter(factor: Node) -> Node:
+    return stem(c.head_of(stem(factor)))
+
+
+def _runs(product: Product) -> Iterator[tuple[int, int, str]]:
+    """Each run of letters that touch in the source: where it starts and ends among the factors, and its text."""
+    parts, start = product.factors, 0
+    for at, part in enumerate(parts):
+        letter = _first_letter(part)
+        if not isinstance(letter, Name) or letter.written != letter.text:
+            start = at + 1
+            continue
+        following = _first_letter(parts[at + 1]) if at + 1 < len(parts) else EMPTY
+        if (
+            part is not letter
+            or following.start != letter.end
+            or following.written != following.text
+            or not isinstance(following, Name)
+        ):
+            if at > start:
+                yield start, at + 1, "".join(_first_letter(each).text for each in parts[start : at + 1])
+            start = at + 1
+
+
+def _joined(tree: Node, names: set[str]) -> Node:
+    def change(node: Node) -> Node | None:
+        if not isinstance(node, Product):
+            return None
+        parts = [_joined(each, names) for each in node.factors]
+        for start, end, text in reversed([each for each in _runs(node) if each[2] in names]):
+            first, last = node.factors[start], parts[end - 1]
+            word = Word(text, (), first.start, _first_letter(last).end, first.source)
+            parts[start:end] = [_renamed(last, word)]
+        return parts[0] if len(parts) == 1 else node.with_args(*parts)
+
+    return rewritten(tree, change) if names else tree
+
+
+def _renamed(factor: Node, word: Node) -> Node:
+    if not factor.args:
+        return word
+    return factor.with_args(_renamed(factor.args[0], word), *factor.args[1:]).spanning(word.start, factor.end)

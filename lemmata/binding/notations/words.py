@@ -1,0 +1,117 @@
+"""Sentences among the givens and the claims, as the statements that they mean."""
+
+from __future__ import annotations
+
+import re
+from functools import partial
+
+from lemmata.binding import phrases
+from lemmata.binding.draft import Draft
+from lemmata.binding.notation import Stage, restates
+from lemmata.binding.notes import Cause, Idle, Unused, doubt
+from lemmata.syntax import clauses as c
+from lemmata.syntax import trees
+from lemmata.syntax.templates import replaced, rewritten
+from lemmata.syntax.tree import (
+    Listing,
+    Node,
+    Product,
+    Prose,
+    Relation,
+    Sentence,
+    Word,
+    gathered,
+    items,
+    joined,
+)
+
+_NAMING = re.compile(
+    r"\(?(?:is |are )?the(?: (?!under|if|when|given|assuming|with|for|after|at|on|to)[\w'-]+){1,6}\)?"
+)
+
+
+@restates(Stage.WORDS)
+def read_sentences(draft: Draft) -> None:
+    draft.change_givens(partial(_given, draft))
+    draft.change_claims(partial(_claim, draft))
+    draft.change_all(lambda each: _within(draft, replaced(each, draft.renamed) if draft.renamed else each))
+
+
+def _given(draft: Draft, given: Node) -> list[Node] | None:
+    """A sentence that is not understood stays, beside the statement that opens it."""
+    remarks = [each for each in c.qualifiers(given) if isinstance(each, Sentence)]
+    ranges = [each for each in c.qualifiers(given) if each not in remarks]
+    sentence = _as_sentence(c.core(given))
+    if not isinstance(sentence, Sentence) and not remarks:
+        return None
+    meant = [sentence]
+    if isinstance(sentence, Sentence):
+        said = phrases.understood(sentence, draft)
+        meant = [*_opening(sentence), sentence] if said is None else said
+    found = [
+        x if x is sentence and isinstance(x, Sentence) else c.qualified(x, ranges) for x in meant
+    ] or ranges
+    found += [each for remark in remarks for each in _given(draft, remark) or []]
+    return [part for each in found for part in c.simple_givens(each)]
+
+
+def _as_sentence(statement: Node) -> Node:
+    """A name and then one word, typed with no space between them, is a sentence too."""
+    *earlier, last = items(statement) or [statement]
+    if isinstance(last, Product) and isinstance(word := last.factors[-1], Word) and len(last.factors) == 2:
+        return joined(
+            Sentence, [gathered(Listing, [*earlier, last.factors[0]], ","), Prose(word.text).at(word)]
+        )
+    return statement
+
+
+def _opening(sentence: Sentence) -> list[Node]:
+    return [each for each in sentence.parts[:1] if isinstance(each, Relation)]
+
+
+def _claim(draft: Draft, claim: Node) -> list[Node] | None:
+    if not isinstance(claim, Sentence):
+        return None
+    if meant := phrases.understood(claim, draft):
+        return [c.core(each) for each in meant]
+    prose = next(each for each in claim.parts if isinstance(each, Prose))
+    if not _opening(claim) or len(claim.parts) > 2 and any(isinstance(x, Relation) for x in claim.parts[1:]):
+        raise prose.unreadable("a formula: these words were not understood")
+    draft.notes.append(doubt(Cause.REMARK, _quoted(prose)))
+    return _opening(claim)
+
+
+def _within(draft: Draft, statement: Node) -> Node:
+    """Inside brackets a sentence is an event, as in P(X is even)."""
+
+    def change(node: Node) -> Node | None:
+        if not isinstance(node, Sentence) or node is statement:
+            return None
+        if meant := phrases.understood(node, draft):
+            return gathered(Listing, meant, ",")
+        raise node.unreadable("an event or a formula: these words were not understood")
+
+    return statement if isinstance(statement, Sentence) else rewritten(statement, change)
+
+
+def set_aside_if_not_understood(draft: Draft, given: Node) -> list[Node] | None:
+    """What is left as a sentence becomes a note, which says how much it may matter."""
+    if not isinstance(given, Sentence):
+        return None
+    first, *rest = given.parts
+    prose = next(each for each in given.parts if isinstance(each, Prose))
+    names = c.variables(c.subject_of(first) if isinstance(first, Relation) else first)
+    stating = [each for each in draft.givens if c.classify(each) in ("law", "definition")]
+    known = draft.known.union(*(c.variables(each) for each in draft.laws))
+    if rest == [prose] and _NAMING.fullmatch(prose.text) and names and names[0] in known:
+        draft.notes.append(Unused(_quoted(prose), Idle.NAMING))
+    elif isinstance(first, Relation) and (first in stating and first not in draft.laws):
+        draft.notes.append(doubt(Cause.REMARK, _quoted(prose)))
+    else:
+        draft.notes.append(doubt(Cause.NOT_UNDERSTOOD, _quoted(given)))
+    return []
+
+
+def _quoted(node: Node) -> str:
+    parts = node.parts if isinstance(node, Sentence) else [node]
+    return '"' + " ".join(x.text if isinstance(x, Prose) else trees.shown(x) for x in parts) + '"'
