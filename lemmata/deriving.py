@@ -17,7 +17,8 @@ from derivations.tactics import NoClosedForm, solve
 from derivations.tactics.exposition import explain
 from derivations.typeset.unicode import is_known_math
 from lemmata.answer import Answer
-from lemmata.reading import ReadingError
+from lemmata.diagnosis.rivals import answer_doubt
+from lemmata.reading import Reading, ReadingError
 from lemmata.stating import Unsuitable, read
 from lemmata.verdict import Status
 from numeric.evidence import Effort, judge
@@ -31,18 +32,29 @@ def answers(query: Any, givens: tuple[Any, ...], seconds: float) -> Iterator[Ans
         reason, caret = (error.reason, error.caret()) if isinstance(error, ReadingError) else (str(error), "")
         yield Answer(Status.UNREADABLE, reason, caret=caret)
         return
+    notes = (*reading.conventions, *reading.guesses, *reading.ambiguities, *reading.doubts)
+    for answer in _as_read(query, reading, deadline):
+        if answer and answer.derivation and (doubt := _doubt(reading, answer.derivation, deadline)):
+            answer = Answer(Status.UNDECIDED, doubt)
+        yield replace(answer, notes=notes)
+
+
+def _doubt(reading: Reading, derivation: Derivation, deadline: float) -> str:
+    if not derivation.steps or derivation.result == reading.term:
+        return "there is nothing to derive: the givens say no more of it than the question does"
+    return answer_doubt(reading, derivation.claim, deadline)
+
+
+def _as_read(query: Any, reading: Reading, deadline: float) -> Iterator[Answer]:
     term: Any = reading.term
-    notes = (*reading.conventions, *reading.guesses, *reading.ambiguities)
     asked = query.strip("$ ") if isinstance(query, str) and is_known_math(query.strip("$ ")) else ""
     if (question := question_in(term, reading.model)) != term:
         named = checked_answer(question, reading.model, deadline, explain)
         law = named.derivation and named.derivation.result
         if named.status == Status.PROVED and isinstance(law, Law) and not isinstance(law, Written):
-            yield replace(named, notes=notes)
+            yield named
             return
-    yield (
-        answer := replace(checked_answer(term, reading.model, deadline, explain), notes=notes, asked=asked)
-    )
+    yield (answer := replace(checked_answer(term, reading.model, deadline, explain), asked=asked))
     if not answer and isinstance(term, t.ArgOptimum):
         yield replace(answer, slopes=_slopes(term, reading.model, deadline))
 

@@ -76,10 +76,12 @@ class AtomParser(Cursor, ABC):
     @abstractmethod
     def sum(self) -> Node: ...
 
-    def sentence(self, formula: Callable[[], Node]) -> Node:
+    def sentence(self, formula: Callable[[], Node], first: Node = EMPTY) -> Node:
         """A formula, or formulas and prose in turn. Words in the place of an operand are one name."""
-        is_remark = self.kind == "prose" and not self.depth and self.peek(1).kind not in _AFTER_OPERANDS
-        parts = [] if is_remark else [formula()]
+        is_remark = (
+            not first and self.kind == "prose" and not self.depth and self.peek(1).kind not in _AFTER_OPERANDS
+        )
+        parts = [] if is_remark else [first or formula()]
         while self.kind == "prose":
             parts.append(self.leaf(Prose))
             if self.kind in OPERANDS or self.kind in ("-", "|", "||"):

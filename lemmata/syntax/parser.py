@@ -88,7 +88,7 @@ class _Parser(AtomParser):
 
     def contents(self) -> Node:
         """What brackets may hold."""
-        return self.separated(("||", "|", ";", ":", ","), lambda: self.sentence(self.quantified))
+        return self.separated(("||", "|", ";", ":", ","), self.quantified)
 
     def quantified(self) -> Node:
         """An event, which may be said of all or of some values of an index."""
@@ -98,7 +98,7 @@ class _Parser(AtomParser):
             return positive if sign.kind == "+" else self.node(Unary, "not", sign.start, positive)
         start, body = self.peek().start, EMPTY if self.kind in ("for", "exists") else self.event()
         if self.kind not in ("for", "exists") or self.peek().text not in _QUANTIFIERS:
-            return body or self.event()
+            return self.sentence(self.event, body or self.event())
         name = _QUANTIFIERS[self.advance().text]
         below = self.separated((",",), self.relation) if body else self.relation()
         if not body:

@@ -71,7 +71,7 @@ def test_a_mass_at_a_number_that_may_be_out_of_range():
         "E[XY] > 0",
         r"E[X \mid Y] = \rho Y",
         r"\mathrm{Var}(X + Y) = v",
-        "Y = -X",
+        "X + Y = 0",
         "P(X > 0, Y > 0) = r",
     ],
 )

@@ -219,7 +219,7 @@ def test_undeclared_matrices_are_guessed_and_do_not_commute():
         (r"\frac{dy}{dx} = 1", [], "depends"),
         (r"\mathrm{foo}(x) = 1", [], "known function"),
         (r"P(X \text{ is prime}) = 1", [r"X \sim Po(1)"], "event"),
-        ("E[X] = 1", [r"X \sim \mathrm{Wald}(1, 2)"], "known law"),
+        ("E[X] = 1", [r"X \sim \mathrm{Unheard}(1, 2)"], "known law"),
         ("E[X] = 1", [r"X \sim N(1)"], "parameters"),
         ("E[X] = 1", [r"X \sim N(0, 1)", r"X \sim N(1, 1)"], "one law"),
         ("E[X] = 1", ["f_{X,Y}(x, y) = x + y"], "region"),

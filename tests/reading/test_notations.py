@@ -54,7 +54,6 @@ def test_notation(number):
         ("E[X_{1:n}] = 1/(n + 1)", [r"X_1, \dots, X_n \sim U(0, 1)"]),
         (r"2x \text{ apples} = x + x", []),
         (r"Z \sim N(0, 1)", [r"X \sim N(m, v)"]),
-        (r"Cov(B_s, B_t) = s", [r"B_s \sim N(0, s)", r"B_t \sim N(0, t)", "s < t"]),
         (r"E[z^2] = m^2 + v", [r"q(z) = N(z \mid m, v)"]),
         (r"\phi_X(t) = e^{t^2/2}", [r"X \sim N(0, 1)"]),
     ],

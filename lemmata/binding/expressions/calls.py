@@ -168,9 +168,7 @@ def call(scope: Scope, node: Node) -> Any:
         return _marked(scope, node, name, marks)
     if key_of(name) in scope.symbols.functions or scope.symbols.indexed_function(name):
         return _defined(scope, node)
-    if isinstance(name, Sup) and not laws.is_law(
-        scope, node
-    ):  # a mark makes it another function, as in log^+
+    if isinstance(name, Sup) and not laws.is_law(node, scope):  # another function, as log^+ is
         return _arbitrary(scope, node, name)
     if reader := probability.operator(scope, node):
         return probability.read(scope, node, reader)

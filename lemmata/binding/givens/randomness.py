@@ -31,7 +31,7 @@ def arbitrary(scope: Scope, terms: Sequence[Any]) -> tuple[Any, ...]:
     for name in sorted(uses.uncertain(found) - found, key=str):
         written = name.name
         if not scope.chooses(
-            Choice(written, "a constant", "a random variable", f"{written} is constant, or is random")
+            Choice(written, "a constant", "a random variable", f"{written} is constant, or that it is random")
         ):
             found.add(name)
     ordered = sorted(

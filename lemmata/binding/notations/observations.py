@@ -37,7 +37,12 @@ def conditioned_on_observations(scope: Scope, terms: list[Any]) -> list[Any]:
     shown = {name for each in whole for name in _shown(each)}
     context = Context.of(replace(model, facts=tuple(x for x in model.facts if x not in dict(stated))))
     for fact, names in stated:
-        if names <= shown or _is_sure(context, model, fact) or _couples(model, fact, names):
+        if (
+            names <= shown
+            or _has_lawless(scope, fact)
+            or _is_sure(context, model, fact)
+            or _couples(model, fact, names)
+        ):
             continue
         if (change := _by_rank(model, fact)) is None and (event := _event(model, fact)) is not None:
             change = partial(_given, event)
@@ -52,11 +57,12 @@ def conditioned_on_observations(scope: Scope, terms: list[Any]) -> list[Any]:
 
 
 def _observed_in(model: t.Model, fact: Any) -> set[Any]:
-    """The variables with laws whose values a fact is about. The step of a recurrence is about none."""
+    """The variables with laws whose values a fact is about. One about their laws, or a recurrence, has none."""
     subject = fact.subject if isinstance(fact, t.Every) else fact
     if not model.draws or isinstance(subject, sp.Eq) and name_of(subject.lhs) in model.recurrences:
         return set()
-    return set(values_in(unfolded(model, fact))) & model.random
+    whole = unfolded(model, fact)
+    return set() if t.contains(whole, t.Conditional) else set(values_in(whole)) & model.random
 
 
 def _shown(term: Any) -> Iterator[Any]:
@@ -85,6 +91,12 @@ def _is_sure(context: Context, model: t.Model, fact: Any) -> bool:
             return True
         subject = subject.weak if isinstance(subject, sp.Lt | sp.Gt) else subject
     return context.holds(subject)
+
+
+def _has_lawless(scope: Scope, fact: Any) -> bool:
+    """Whether it is like R^2 = X^2 with a random R that has no law, and so says what R is."""
+    names = {each.name for each in set(values_in(unfolded(scope.model, fact))) - scope.model.random}
+    return isinstance(fact, sp.Eq) and any(each[0].isupper() for each in names & scope.symbols.averaged)
 
 
 def _couples(model: t.Model, fact: Any, names: set[Any]) -> bool:
