@@ -28,8 +28,8 @@ class Guess:
 class Choice:
     """One of two readings of what is `written`.
 
-    Most are about typography, as a/2b is, and a claim that holds as it is usually read is taken to be meant so.
-    One that is about the model is open: both readings must agree, unless a given such as `settled_by` decides.
+    Most are about typography, as a/2b is, and a claim that holds as usually read is taken to be meant so.
+    One about the model is open: both readings must agree, unless a given such as `settled_by` decides.
     """
 
     written: str
@@ -94,7 +94,7 @@ def doubt(cause: Cause, *about: object) -> Doubt:
 
 @dataclass(frozen=True)
 class Consequence:
-    """A law that is given for a function of other variables. It is no new draw, and should follow from theirs."""
+    """A law given for a function of other variables. It is no new draw, and should follow from theirs."""
 
     written: str
     claim: Claim

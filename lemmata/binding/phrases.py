@@ -56,9 +56,9 @@ _ENTRIES: list[tuple[re.Pattern[str], Meaning]] = []
 
 
 def phrase(pattern: str) -> Callable[[Meaning], Meaning]:
-    """Register a predicate. The pattern is a regular expression over words in lower case, with $ for a formula.
+    """Register a predicate. The pattern is a regular expression over lower-case words, and $ a formula.
 
-    Articles and forms of "be" and "have" are left out of it. The function gives the statements that it means.
+    It leaves out articles, "be" and "have". The function gives the statements that the predicate means.
     One whose subject and sign are those of the opening statement takes the place of that.
     """
 
@@ -70,7 +70,7 @@ def phrase(pattern: str) -> Callable[[Meaning], Meaning]:
 
 
 def understood(sentence: Sentence, draft: Draft | None = None) -> list[Node] | None:
-    """The plain statements that a sentence amounts to, its opening one included. None if it is not understood."""
+    """The plain statements that a sentence means, with its opening one. None if it is not understood."""
     notation.load()
     parts = list(sentence.parts)
     while parts and isinstance(parts[0], Prose) and not _words(parts[0].text):

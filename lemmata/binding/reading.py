@@ -26,7 +26,7 @@ class Link:
 
 @dataclass(frozen=True)
 class Reading:
-    """A model, with the `links` of a claim or the `term` of a query, and `notes` on how they were arrived at."""
+    """A model, with the `links` of a claim or the `term` of a query, and `notes` on how it was read."""
 
     model: Model
     links: tuple[Link, ...] = ()

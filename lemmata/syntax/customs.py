@@ -1,4 +1,4 @@
-"""What letters stand for by custom. The manual prints this table, and every other letter is like any other."""
+"""What letters stand for by custom. The manual prints this table."""
 
 from __future__ import annotations
 

@@ -238,7 +238,7 @@ def _add_draw(scope: Scope, given: Node, subject: Any, law: Law, held: list[Any]
 
 
 def _on_stated_support(scope: Scope, subject: Any, law: Law) -> Law:
-    """A count whose values are listed, as 0, 1, 2, ... are for a geometric law, has the convention that fits."""
+    """A count whose values are listed, such as a geometric one from 0, has the convention that fits."""
     facts = [each.subject if isinstance(each, t.Every) else each for each in scope.facts]
     own = [each.subject for each in facts if isinstance(each, t.Whole)]
     listed = next((each for each in own if a.key_of_term(each) == a.key_of_term(subject)), None)

@@ -50,7 +50,7 @@ def _is_drawn(name: Node, givens: Sequence[Node]) -> bool:
 
 
 def _is_function_of_draws(name: Node, givens: Sequence[Node]) -> bool:
-    """Whether a given defines it through variables that have laws, or custom makes it a statistic of a sample."""
+    """Whether a given defines it through draws, or custom makes it a statistic of a sample."""
     for given in (each for each in givens if c.classify(each) == "definition"):
         if c.unsquared(c.subject_of(given)) == c.unsquared(name):
             rest = [each for each in givens if each is not given]

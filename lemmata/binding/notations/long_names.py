@@ -47,7 +47,7 @@ def _first_letter(factor: Node) -> Node:
 
 
 def _runs(product: Product) -> Iterator[tuple[int, int, str]]:
-    """Each run of letters that touch in the source: where it starts and ends among the factors, and its text."""
+    """Each run of letters that touch in the source: its place among the factors, and its text."""
     parts, start = product.factors, 0
     for at, part in enumerate(parts):
         letter = _first_letter(part)

@@ -57,7 +57,7 @@ def conditioned_on_observations(scope: Scope, terms: list[Any]) -> list[Any]:
 
 
 def _observed_in(model: t.Model, fact: Any) -> set[Any]:
-    """The variables with laws whose values a fact is about. One about their laws, or a recurrence, has none."""
+    """The variables with laws whose values a fact is about. A moment or a recurrence is about none."""
     subject = fact.subject if isinstance(fact, t.Every) else fact
     if not model.draws or isinstance(subject, sp.Eq) and name_of(subject.lhs) in model.recurrences:
         return set()

@@ -223,7 +223,7 @@ def _by_increments(process: _Process, order: _Order, names: dict[Node, Node]) ->
 
 
 def _in_any_order(process: _Process, names: dict[Node, Node]) -> list[Node]:
-    """A normal process has a joint law. Two values of any other share what happened up to the earlier time."""
+    """A normal process has a joint law. Two values of any other share all up to the earlier time."""
     at = process.givens[0]
     if stem(c.head_of(process.law)).text in ("N", "Ncal", "Normal"):
         mean, variance = c.parameters_of(process.law)
@@ -260,7 +260,7 @@ def _in_any_order(process: _Process, names: dict[Node, Node]) -> list[Node]:
 
 
 def _name_stated_values(draft: Draft) -> None:
-    """Values and increments that have laws of their own. A law of an increment becomes a law and a definition."""
+    """Values and increments that have laws of their own. An increment also defines its later end."""
     subjects = [c.subject_of(each) for each in draft.laws]
     values = [each for each in subjects if isinstance(each, Apply) and _is_value(each)]
     stated = [*values, *(each for subject in subjects for each in _ends(subject))]

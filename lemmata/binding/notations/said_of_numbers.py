@@ -51,9 +51,7 @@ def declare(said: Said, kind: Kind) -> list[Node] | None:
     return []
 
 
-@phrase(
-    "element ?wise|entry ?wise|component ?wise|(applied )?(element|entry) by (element|entry)|applied element ?wise"
-)
+@phrase("(applied )?((element|entry|component) ?wise|element by element|entry by entry)")
 def _entrywise(said: Said) -> list[Node] | None:
     return [c.marked(said.statement, "entrywise")] if isinstance(said.statement, Relation) else None
 
@@ -64,7 +62,7 @@ def _entrywise(said: Said) -> list[Node] | None:
     "|(do|does) not depend on $"
 )
 def _taken_for_granted(said: Said) -> list[Node] | None:
-    """Arbitrary functions and variables are read as smooth and as having moments, and as free of other letters."""
+    """Arbitrary functions and variables are read as smooth, with moments, and free of other letters."""
     if "depend" in said.words and (
         said.draft is None or not said.draft.known.isdisjoint(c.variables(said.subject))
     ):

@@ -35,7 +35,9 @@ from lemmata.syntax.tree import (
 )
 
 _SAMPLE = "(iid|independent (and )?identically distributed|(iid |random )sample)( random variables| draws)?"
-_DRAWN = "from|follows?|distributed( as| according to)?|(with )?(common )?(law|distribution|density|pdf|pmf|mass function)"
+_DRAWN = "from|follows?|distributed( as| according to)?|"
+_DRAWN += "(with )?(common )?(law|distribution|density|pdf|pmf|mass function)"
+_FROM = f"({_SAMPLE} )?(({_DRAWN}) )*"
 _LAW_NAMES = "|".join(
     sorted({name.replace("'s", "") for law in LAWS for name in law.names if name.isascii()}, key=len)[::-1]
 )
@@ -109,7 +111,7 @@ def _lawless_sample(said: Said) -> list[Node] | None:
     )
 
 
-@phrase(f"({_SAMPLE} )?(({_DRAWN}) )*$( distribution| distributed)?")
+@phrase(f"{_FROM}$( distribution| distributed)?")
 def _drawn_from(said: Said) -> list[Node] | None:
     """A law, or a density that is written out in its place."""
     (law,) = said.formulas
@@ -122,14 +124,12 @@ def _drawn_from(said: Said) -> list[Node] | None:
     return said.state(r"x \sim a") if spells_law(law, surely=False) or said.words != "$" else None
 
 
-@phrase(f"({_SAMPLE} )?(({_DRAWN}) )*standard (normal|gaussian)( distribution| random variables?)?")
+@phrase(f"{_FROM}standard (normal|gaussian)( distribution| random variables?)?")
 def _standard_normal(said: Said) -> list[Node] | None:
     return said.state(r"x \sim N(0, 1)") if said.subject and not said.statement else None
 
 
-@phrase(
-    f"({_SAMPLE} )?(({_DRAWN}) )*({_LAW_NAMES})(ly)?( distributed| distribution| law| random variables?)?{_PARAMETERS}"
-)
+@phrase(f"{_FROM}({_LAW_NAMES})(ly)?( distributed| distribution| law| random variables?)?{_PARAMETERS}")
 def _named_law(said: Said) -> list[Node] | None:
     family, _, end = next(mentions(said.words), (None, 0, 0))
     if family is None or not said.subject:
