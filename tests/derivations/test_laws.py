@@ -66,12 +66,13 @@ def test_a_sampler_takes_parameters_that_vary_by_draw(family, parameters):
 
 
 @pytest.mark.parametrize(("family", "parameters"), CASES, ids=case_name)
-def test_a_rival_is_another_law_with_as_many_parameters(family, parameters):
+def test_a_rival_takes_as_many_parameters_and_an_unlabelled_one_is_another_law(family, parameters):
     law = family(*map(term, parameters))
     assert len({rival.key for rival in family.rivals}) == len(family.rivals)
     letters = [each if each.is_Matrix else symbol(f"p{k}") for k, each in enumerate(law.args)]
     others = [rival.law(*letters) for rival in family.rivals]
-    assert family(*letters) not in others
+    assert all(isinstance(other, laws.Law) for other in others)
+    assert family(*letters) not in family(*letters).conventions().values()
 
 
 def test_only_the_usual_laws_have_a_spelling_that_could_be_a_function_s():

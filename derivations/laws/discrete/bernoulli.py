@@ -20,6 +20,9 @@ class Bernoulli(Law):
     support = integers(S.Zero, S.One)
     rivals = (
         Rival(
+            "probability", "p is written out", lambda probability: Bernoulli(probability), unlabelled=False
+        ),
+        Rival(
             "logit",
             "the parameter is the log odds",
             lambda logit: Bernoulli(1 / (1 + exp(-logit))),

@@ -19,6 +19,12 @@ class Binomial(Law):
     parameters = {"n": COUNTS, "p": PROBABILITY}
     rivals = (
         Rival(
+            "probability",
+            "p is written out",
+            lambda n, probability: Binomial(n, probability),
+            unlabelled=False,
+        ),
+        Rival(
             "logit",
             "the second parameter is the log odds",
             lambda n, logit: Binomial(n, 1 / (1 + exp(-logit))),

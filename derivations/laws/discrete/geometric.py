@@ -19,7 +19,12 @@ class Geometric(Law):
     is_usual = True
     parameters = {"p": Domain(S.Zero, S.One, includes_upper=True)}
     support = SIZES
-    rivals = (Rival("failures", "it counts failures, from 0", lambda p: NegativeBinomial(1, p)),)
+    rivals = (
+        Rival(
+            "probability", "p is written out", lambda probability: Geometric(probability), unlabelled=False
+        ),
+        Rival("failures", "it counts failures, from 0", lambda p: NegativeBinomial(1, p)),
+    )
 
     def density(self, x: Expr) -> Expr:
         (p,) = self.args

@@ -6,7 +6,7 @@ from typing import Any
 
 from sympy import Expr, exp, factorial, gamma, uppergamma
 
-from derivations.laws.law import Law, Weights
+from derivations.laws.law import Law, Rival, Weights
 from derivations.terms import COUNTS, POSITIVE
 
 
@@ -18,6 +18,7 @@ class Poisson(Law):
     is_usual = True
     parameters = {"rate": POSITIVE}
     support = COUNTS
+    rivals = (Rival("mean", "the parameter is the mean", lambda mean: Poisson(mean), unlabelled=False),)
 
     def density(self, x: Expr) -> Expr:
         (rate,) = self.args

@@ -20,7 +20,7 @@ class InverseWishart(Law):
     support = COVARIANCES
     rivals = (
         Rival(
-            "inverse",
+            "inverted",
             "the matrix is the scale of the Wishart law that is inverted",
             lambda nu, inverse: InverseWishart(nu, Inverse(inverse)),
         ),

@@ -33,7 +33,7 @@ class NoncentralChiSquare(Law):
     support = POSITIVE
     rivals = (
         Rival(
-            "half",
+            "halved",
             "the noncentrality is half the sum of the squared means",
             lambda k, half: NoncentralChiSquare(k, 2 * half),
         ),

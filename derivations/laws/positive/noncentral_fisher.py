@@ -21,7 +21,7 @@ class NoncentralF(Law):
     support = POSITIVE
     rivals = (
         Rival(
-            "half",
+            "halved",
             "the noncentrality is half the sum of the squared means",
             lambda d1, d2, half: NoncentralF(d1, d2, 2 * half),
         ),
