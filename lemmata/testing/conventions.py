@@ -84,7 +84,12 @@ def other_results(stated: Meaning, sizes: set[Any]) -> Iterator[Meaning]:
 def _described(law: Law, rival: Rival, keywords: Mapping[Any, str]) -> str:
     places = zip(law.args, law.parameters, rival.parameters, strict=True)
     changed = [place for place in places if place[1] != place[2]]
-    if len(changed) == 1 and changed[0][0] in keywords and changed[0][2] == rival.key:
+    if (
+        len(changed) == 1
+        and changed[0][0] in keywords
+        and changed[0][2] == rival.key
+        and len(changed[0][1]) > 2
+    ):
         value, ours, theirs = changed[0]
         return f"your {keywords[value]} is a {theirs.replace('sd', 'standard deviation')}, not a {ours}"
     return f"{rival.says} ({law.title} law)"

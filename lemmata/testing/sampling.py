@@ -20,7 +20,6 @@ from lemmata.testing.inputs import Inputs, Values, exact, point
 from lemmata.testing.search import Code, Raised, Search
 from numeric.evidence import Undefined, Unevaluable, evaluate, truths
 
-_DRAW = r"\Xi"  # a letter that no parameter is likely to have
 _LEVELS = (0, 0.001, 0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99, 0.999, 1)
 _ROUNDING = 16  # units in the last place that a draw may be off by
 _THRESHOLD = t.symbol("#threshold")
@@ -50,9 +49,10 @@ def assert_samples(
         term = sp.MatrixSymbol("Xi", *law.shape) if law.shape else t.symbol("Xi")
         reading = read(sp.S.One, (t.Draw(term, law), *givens), is_query=True)
     else:
-        name, tilde, rest = law.partition(r"\sim")
-        name, rest = (name.partition(r"\mid")[0], law) if tilde else (_DRAW, rf"{_DRAW} \sim {law}")
-        reading = read(name, (rest, *givens), is_query=True)
+        if r"\sim" not in law:
+            spare = next((x for x in "XYZWV" if x not in f"{law}{givens}"), r"\Xi")
+            law = rf"{spare} \sim {law}"
+        reading = read(law.partition(r"\sim")[0], (law, *givens), is_query=True)
         term = reading.term
     code, model = Code(sampler, leading=2), reading.model
     inputs = Inputs(t.Expect(term), model, largest, lambda x: False)

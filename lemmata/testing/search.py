@@ -21,7 +21,7 @@ from lemmata.testing.inputs import Inputs, Values
 from numeric.codegen.names import python_name
 from numeric.evidence import Undefined, Unevaluable
 
-_WITNESSES = 12  # points at which another convention is tried
+_WITNESSES = 8  # failing points at which another convention is tried
 _LEAST_MENDED = 3  # of them, that must fail as stated and pass under it
 
 
@@ -151,21 +151,22 @@ class Search:
 
     def _explanations(self) -> list[str]:
         """The first other meaning under which the code passes at fresh points, where now it fails."""
-        points: dict[str, Values] = {}
+        failing: list[tuple[Values, Any]] = []
+        passing: list[tuple[Values, Any]] = []
+        points: set[str] = set()
 
         def note(values: Values) -> bool:
-            points[_key(values)] = values
+            if _key(values) not in points and len(failing) < _WITNESSES:
+                points.add(_key(values))
+                output = self._output(values)
+                if (passes := self._passes(output, self.stated, values)) is not None:
+                    (passing if passes else failing).append((values, output))
             return False
 
-        self._first(note, 3 * _WITNESSES)
-        outputs = ((values, self._output(values)) for values in list(points.values())[-_WITNESSES:])
-        trials = [(values, output) for values, output in outputs if not isinstance(output, Raised)]
-        verdicts = [self._passes(output, self.stated, values) for values, output in trials]
-        failing = [trial for trial, passes in zip(trials, verdicts, strict=True) if passes is False]
-        passing = [trial for trial, passes in zip(trials, verdicts, strict=True) if passes]
+        self._first(note, 10 * _WITNESSES)
         for meaning in chain(other_meanings(self.stated, self._keywords), self.further) if failing else ():
             mended = 0
-            for values, output in (*failing, *passing):
+            for values, output in (*failing, *passing[:_WITNESSES]):
                 passes = self._passes(output, meaning, values)
                 mended += bool(passes) and any(values is each for each, _ in failing)
                 if passes is False:
@@ -178,7 +179,7 @@ class Search:
     def _passes(self, output: Any, meaning: Meaning, values: Values) -> bool | None:
         """None where either side has no value: an edge at which the code breaks tells no convention."""
         with suppress(Undefined, Unevaluable, ArithmeticError, TypeError, ValueError):
-            if np.isfinite(np.asarray(output, dtype=float)).all():
+            if not isinstance(output, Raised) and np.isfinite(np.asarray(output, dtype=float)).all():
                 return not self.fault(output, meaning, meaning.values(values))
         return None
 

@@ -13,7 +13,7 @@ from lemmata.testing import Untestable, assert_computes, assert_samples
 
 GAMMA = r"X \sim \mathrm{Gamma}(a, b)"
 VARIANCE = r"\frac{1}{n} \sum_{i=1}^n (x_i - \frac{1}{n} \sum_{j=1}^n x_j)^2"
-ENTROPY = r"-\sum_{k=1}^K p_k \log p_k", [r"p_k \ge 0", r"\sum_{k=1}^K p_k = 1"]
+ENTROPY = "H(X)", [r"X \sim \mathrm{Cat}(p)", r"p \in \mathbb{R}^K"]
 QUADRATIC = r"x^T S^{-1} x", [r"x \in \mathbb{R}^d", r"S \in \mathbb{R}^{d \times d}", r"S \succ 0"]
 NORMAL_VECTOR = r"N(m, S)", [r"m \in \mathbb{R}^2", r"S \in \mathbb{R}^{2 \times 2}"]
 
