@@ -1,5 +1,7 @@
 """Every law against scipy.stats, and the ways of finding a law by name."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 import sympy as sp
@@ -114,3 +116,14 @@ def test_labels_choose_a_parametrisation():
 )
 def test_prose_names_the_law_with_the_longest_name(prose, found):
     assert [family.__name__ for family, _, _ in laws.mentions(prose)] == found
+
+
+def test_the_manual_lists_every_law_with_its_parameters():
+    page = (Path(__file__).parents[2] / "docs/laws.md").read_text("utf-8")
+    rows = {
+        cells[1].strip(" `"): cells[3].strip()
+        for line in page.splitlines()
+        if len(cells := line.split("|")) == 6
+    }
+    for family in BUILT_IN:
+        assert rows[family.__module__.rpartition(".")[2]] == ", ".join(family.parameters)
