@@ -1,6 +1,6 @@
 """The laws' log densities beside SciPy's and JAX's: `python -m benchmarks.numeric_laws [--all] [NAME ...]`.
 
-Times are processor time for 100,000 points with scalar parameters, so that they compare one core with one core.
+Times are processor time for 100,000 points with scalar parameters, which compares one core with one.
 """
 
 from __future__ import annotations
