@@ -16,8 +16,10 @@ from derivations.rules import Derivation, Rule
 from derivations.rules.densities import density_formula, product_rule
 from derivations.rules.expectations import linearity, mean_as_integral
 from derivations.rules.information import entropy_as_mean, information_as_mean
-from derivations.rules.integrals import exchange, substitution, termwise, total_mass
-from derivations.rules.moments import coinciding_indices, from_moments, product_mean
+from derivations.rules.integrals import exchange, termwise
+from derivations.rules.moments import from_moments, product_mean
+from derivations.rules.theorems.integration import substitution, total_mass
+from derivations.rules.theorems.means import coinciding_indices
 from derivations.rules.transforms import density_as_slope, monotone_event, slope_as_density
 from derivations.tactics.calculus import as_mean_of_logarithm
 from derivations.tactics.chain import Chain

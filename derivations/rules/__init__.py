@@ -1,7 +1,10 @@
-"""The trusted rules, a topic to a module. Each module here adds its rules to `RULES`."""
+"""Definitions and inferences, a topic to a module, and in `theorems` what is taken on trust.
+
+Each module adds its rules to `RULES`.
+"""
 
 from importlib import import_module
-from pkgutil import iter_modules
+from pkgutil import walk_packages
 
 from derivations.kernel import algebraic  # noqa: F401  (adds its rules)
 from derivations.kernel.conditions import Condition, Need
@@ -9,8 +12,8 @@ from derivations.kernel.derivation import Derivation, ReplayError, Step, take_st
 from derivations.kernel.rule import RULES, Kind, Rule
 from derivations.kernel.theorem import Theorem, replay
 
-for module in iter_modules(__path__):
-    import_module(f"{__name__}.{module.name}")
+for module in walk_packages(__path__, f"{__name__}."):
+    import_module(module.name)
 
 __all__ = [
     "RULES",

@@ -18,7 +18,7 @@ def differentiate(term: Deriv, context: Context) -> sp.Expr:
     return result
 
 
-@rule("differentiate", r"\partial f / \partial X_{ij} = (\nabla_X f)_{ij}")
+@rule("differentiate", r"\partial f / \partial X_{ij} = (\nabla_X f)_{ij}", defines=True)
 def entry_of_gradient(term: Deriv, context: Context) -> sp.Expr:
     need(isinstance(x := term.variable, MatrixElement) and not is_matrix(term))
     return MatrixElement(Deriv(term.body, x.parent), x.i, x.j)
@@ -30,7 +30,7 @@ def gradient(term: Deriv, context: Context, rate: sp.Expr) -> sp.Expr:
     return rate
 
 
-@rule("substitute", r"f(x)\big|_{x = a} = f(a)", minor=True)
+@rule("substitute", r"f(x)\big|_{x = a} = f(a)", minor=True, defines=True)
 def evaluate_at(term: At, context: Context) -> sp.Expr:
     need(not contains(term.body, Deriv))
     need(not (result := instance(term, term.value)).has(sp.nan, sp.zoo))

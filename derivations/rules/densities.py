@@ -42,12 +42,12 @@ def _as_conditions(term: Density, positions: Iterable[int]) -> list[sp.Basic]:
     return [as_condition(term.variables[at], term.values[at]) for at in positions]
 
 
-@rule("by the model", r"X \sim q")
+@rule("by the model", r"X \sim q", defines=True)
 def model_law(term: LawOf, context: Context) -> Law:
     return need(stated_law(term.body, term.given, context))
 
 
-@rule("by the model", r"X \sim q \implies p_X(x) = q(x)", minor=True, keeps_defined=True)
+@rule("by the model", r"X \sim q \implies p_X(x) = q(x)", minor=True, keeps_defined=True, defines=True)
 def model_density(term: Density, context: Context) -> sp.Expr:
     """The list n_1, ..., n_K has the density of the vector that it makes."""
     variable, value = (
@@ -63,14 +63,14 @@ def density_by_law(term: Density, context: Context, lemma: Derivation) -> sp.Exp
     return DensityOf(law_of(variable, term.given, lemma, context), value)
 
 
-@rule("write out the density", r"\mathcal{N}(x \mid 0, 1) = e^{-x^2 / 2} / \sqrt{2\pi}")
+@rule("write out the density", r"\mathcal{N}(x \mid 0, 1) = e^{-x^2 / 2} / \sqrt{2\pi}", defines=True)
 def density_formula(term: DensityOf, context: Context) -> sp.Expr:
     need(isinstance(law := term.law, Law))
     context.require(*law.conditions(), *law.support.conditions(term.point))
     return law.density(term.point)
 
 
-@rule("write out the density", r"q(x) = 0 \text{ outside the support of } q")
+@rule("write out the density", r"q(x) = 0 \text{ outside the support of } q", defines=True)
 def density_cases(term: DensityOf, context: Context) -> sp.Expr:
     need(isinstance(law := term.law, Law) and not law.support.rank)
     tests = law.support.conditions(term.point)
@@ -78,7 +78,7 @@ def density_cases(term: DensityOf, context: Context) -> sp.Expr:
     return zero_unless(law.density(term.point), tests)
 
 
-@rule("the mass at a point", r"P(X = x) = p_X(x)", minor=True)
+@rule("the mass at a point", r"P(X = x) = p_X(x)", minor=True, defines=True)
 def point_mass(term: Probability, context: Context) -> sp.Expr:
     tests = sorted(sp.And.make_args(term.body), key=sp.default_sort_key)
     need(all(isinstance(each, sp.Eq) for each in tests))
@@ -87,7 +87,7 @@ def point_mass(term: Probability, context: Context) -> sp.Expr:
     return Density(*zip(*pairs, strict=True), term.given)
 
 
-@rule("the mass at a point", r"p_X(x) = \mathbb{E}[\mathbf{1}\{X = x\}]")
+@rule("the mass at a point", r"p_X(x) = \mathbb{E}[\mathbf{1}\{X = x\}]", defines=True)
 def mass_as_mean(term: Density, context: Context) -> sp.Expr:
     variable, value = need(term.single)
     need(not variable.is_Matrix and not isinstance(variable, Each))
@@ -122,13 +122,18 @@ def known_summand(term: Density, context: Context, known: sp.Expr, rest: sp.Expr
     return Density(rest, value - shift, term.given)
 
 
-@rule("stack the variables", r"p(x, y) = p\left(\begin{pmatrix} x \\ y \end{pmatrix}\right)", minor=True)
+@rule(
+    "stack the variables",
+    r"p(x, y) = p\left(\begin{pmatrix} x \\ y \end{pmatrix}\right)",
+    minor=True,
+    defines=True,
+)
 def stack_variables(term: Density, context: Context) -> sp.Expr:
     need(len(term.variables) > 1 and not any(isinstance(each, Each) for each in term.variables))
     return Density([stacked(term.variables)], [stacked(term.values)], term.given)
 
 
-@rule("product rule", r"p(x, y) = p(x \mid y)\, p(y)")
+@rule("product rule", r"p(x, y) = p(x \mid y)\, p(y)", defines=True)
 def product_rule(term: Density, context: Context, position: sp.Integer) -> sp.Expr:
     variables, values, given = term.args
     need(position in range(len(variables)))

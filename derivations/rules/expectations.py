@@ -5,7 +5,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.algebra import Context
 from derivations.kernel.derivation import Derivation
-from derivations.kernel.guard import require_defined, require_existence
+from derivations.kernel.guard import require_defined
 from derivations.kernel.lemmas import law_of
 from derivations.kernel.rule import need, rule
 from derivations.laws import Law, MultivariateNormal
@@ -40,7 +40,6 @@ from derivations.theories.dependence import (
     are_independent,
     are_independent_across,
     has_known_range,
-    is_event,
     unknowns,
     with_observed,
 )
@@ -123,32 +122,6 @@ def independent_factors(term: Expect, context: Context, factors: ProductOver) ->
     need(not is_matrix(term) and inside.equal(term.body, factors))
     need(has_known_range(factors, given, inside) and are_independent_across(factors, given, inside))
     return factors.with_body(Expect(factors.body, given))
-
-
-@rule(
-    "total expectation",
-    r"\mathbb{E}[X] = \mathbb{E}\big[\mathbb{E}[X \mid Y]\big]",
-    theorem="Fubini's theorem",
-    method=True,
-    keeps_defined=True,
-)
-def tower(term: Expect, context: Context, variables: sp.Tuple) -> sp.Expr:
-    """An inner mean can be zero though the whole does not exist, so a signed body needs a finite square."""
-    need(not any(is_event(each, context) for each in variables))
-    if is_matrix(term) or context.inside(term, 0).sign(term.body) >= {-1, 1}:
-        square = traced(times(transposed(term.body), term.body))
-        require_existence(Expect(square, term.given), context)
-    return Expect(Expect(term.body, (*term.given, *variables)), term.given)
-
-
-@rule("total expectation", r"\mathbb{E}\big[Y\,\mathbb{E}[X \mid Y]\big] = \mathbb{E}[XY]")
-def collapse_tower(term: Expect, context: Context, inner: Expect) -> sp.Expr:
-    need(inner in ([term.body] if is_matrix(term) else sp.Mul.make_args(term.body)))
-    need(set(term.given) < set(inner.given))
-    need(not any(is_event(each, context) for each in set(inner.given) - set(term.given)))
-    rest = sp.S.One if is_matrix(term) else term.body / inner
-    need(not unknowns(rest, inner.given, context.inside(term, 0)))
-    return Expect(like(times(rest, inner.body), term), term.given)
 
 
 @rule(

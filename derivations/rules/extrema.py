@@ -1,4 +1,4 @@
-"""Where a function of scalars is largest or smallest: a global extremum, not a stationary point."""
+"""Rearranging the search for an optimum of a function of scalars."""
 
 import sympy as sp
 
@@ -12,7 +12,6 @@ from derivations.terms import (
     ArgMin,
     ArgOptimum,
     DensityOf,
-    Deriv,
     Domain,
     Formula,
     Infimum,
@@ -26,58 +25,16 @@ from derivations.terms import (
     compared,
     indicator,
     instance,
-    is_infinite,
     is_matrix,
     ordered,
     substitute,
 )
-from derivations.theories.derivatives import direction, is_smooth
 
 
 @rule("the logarithm is increasing", r"\arg\max_x f(x) = \arg\max_x \log f(x)")
 def take_logarithm(term: ArgOptimum, context: Context) -> sp.Expr:
     context.inside(term, 0).require(compared(term.body, ">", 0))
     return term.with_body(sp.log(term.body, evaluate=False))
-
-
-def _slope(term: ArgOptimum, lemma: Derivation, inside: Context) -> sp.Expr:
-    """The derivative of a smooth objective."""
-    need(isinstance(x := term.variable, sp.Symbol) and is_smooth(term.body, x, inside))
-    return rewritten(lemma, Deriv(term.body, x), inside)
-
-
-@rule(
-    "the derivative changes sign only there",
-    r"f'(x) = c(x)\,(r - x),\ c > 0 \implies \arg\max_x f(x) = r",
-    theorem="the mean value theorem",
-)
-def first_derivative_test(
-    term: ArgOptimum, context: Context, slope: Derivation, root: sp.Expr, scale: Formula
-) -> sp.Expr:
-    """The derivative may be linear in a monotone function of the variable, its `scale`: the square, say."""
-    x, inside = term.variable, context.inside(term, 0)
-    rate = _slope(term, slope, inside)
-    need(not context.depends(sp.Tuple(root, scale), x))
-    sense = term.sense * need(direction(scale, term.lower, term.upper, context))
-    factor = sense * inside.form(rate) / inside.form(instance(scale, root) - instance(scale, x))
-    need(not any(each.expr.has(x) and 0 in inside.signs.of_base(each) for each in factor.below))
-    inside.require(compared(factor.expr, ">", 0))
-    context.require(*Domain(term.lower, term.upper).conditions(root))
-    return root
-
-
-@rule(
-    "the function is monotone",
-    r"f' < 0 \text{ on } [a, b) \implies \arg\max_x f(x) = a",
-    theorem="the mean value theorem",
-)
-def at_the_edge(term: ArgOptimum, context: Context, slope: Derivation) -> sp.Expr:
-    inside = context.inside(term, 0)
-    need((signs := inside.sign(_slope(term, slope, inside))) in ({1}, {-1}))
-    need(not is_infinite(edge := term.upper if signs == {term.sense} else term.lower))
-    there = context.fresh(term.variable, term)
-    need(is_smooth(instance(term, there), there, context.assuming(compared(there, "=", edge))))
-    return edge
 
 
 @rule("one variable at a time", r"\max_{x, y} f(x, y) = \max_y f\big(\hat{x}(y), y\big)")
@@ -92,13 +49,13 @@ def profile(term: ArgOptimum, context: Context, position: sp.Integer, best: Deri
     return sp.Tuple(*places)
 
 
-@rule("pick the component", r"(a, b)_1 = a", minor=True)
+@rule("pick the component", r"(a, b)_1 = a", minor=True, defines=True)
 def select(term: Select, context: Context) -> sp.Expr:
     need(isinstance(term.optimum, sp.Tuple))
     return term.optimum[term.position]
 
 
-@rule("the value at the best point", r"\max_x f(x) = f\big(\arg\max_x f(x)\big)")
+@rule("the value at the best point", r"\max_x f(x) = f\big(\arg\max_x f(x)\big)", defines=True)
 def optimal_value(term: Supremum | Infimum, context: Context, best: Derivation) -> sp.Expr:
     need(not isinstance(term.variable, sp.Tuple))
     place = rewritten(best, (ArgMax if term.sense > 0 else ArgMin)(*term.args), context)

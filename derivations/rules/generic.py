@@ -17,9 +17,7 @@ from derivations.terms import (
     Variable,
     Whole,
     children,
-    compared,
     contains,
-    indicator,
     is_matrix,
     substitute,
     subterms,
@@ -63,17 +61,3 @@ def total_as_mean(
         return averaged
     need(not unknowns(f, given, context) and all(_can_be_random(each, test) for each in subterms(f)))
     return Expect(substitute(f, {test: Y, y: Y}), given)
-
-
-@rule(
-    "exchange the total with the mean",
-    r"g \ge 0 \implies \int g(t)\, P(A_t)\,dt = \mathbb{E}\Big[\int g(t)\, \mathbf{1}_{A_t}\,dt\Big]",
-    theorem="Tonelli's theorem",
-)
-def total_of_chances(term: SumOver | IntegralOver, context: Context, chance: Probability) -> sp.Expr:
-    t, inside, weight = term.variable, context.inside(term, 0), term.body / chance
-    need(not is_matrix(term) and t.is_Symbol and t not in chance.given.free_symbols | context.model.random)
-    need(chance in sp.Mul.make_args(term.body))
-    need(not context.model.is_random(sp.Tuple(weight, *term.outer)))
-    inside.require(compared(weight, ">=", 0))
-    return Expect(term.with_body(weight * indicator(chance.body)), chance.given)

@@ -4,51 +4,18 @@ import sympy as sp
 
 from derivations.algebra import Context
 from derivations.kernel.rule import need, rule
+from derivations.kernel.totals import vector_over_space
 from derivations.laws import MultivariateNormal
-from derivations.terms import ExpectUnder, Formula, IntegralOver, instance, is_matrix, product_of
-from derivations.terms.matrices import extent, invertible, like, minus, plus, times, traced, transposed
+from derivations.terms import ExpectUnder, IntegralOver, instance, is_matrix
+from derivations.terms.matrices import extent, like, minus, plus, times, traced, transposed
 from derivations.theories.derivatives import differential, is_polynomial, step_in
-
-
-def _vector_over_space(term: IntegralOver) -> sp.Expr:
-    need(term.outer == (-sp.oo, sp.oo) and is_matrix(term.variable) and term.variable.cols == 1)
-    return term.variable
-
-
-@rule(
-    "substitute",
-    r"\int f(x)\,dx = \int f(Az + b)\, |\det A|\,dz",
-    theorem="the substitution rule in several variables",
-    method=True,
-    keeps_defined=True,
-)
-def affine_substitution(
-    term: IntegralOver, context: Context, z: sp.MatrixSymbol, A: sp.Expr, b: sp.Expr
-) -> sp.Expr:
-    x = _vector_over_space(term)
-    need(not is_matrix(term) and z.shape == x.shape and not context.depends(term, z))
-    need(not context.depends(sp.Tuple(A, b), x, z))
-    context.require(invertible(A))
-    stretch = sp.Abs(sp.Determinant(A), evaluate=False)
-    return IntegralOver(instance(term, plus(times(A, z), b)) * stretch, z, *term.outer)
-
-
-@rule(
-    "one coordinate at a time",
-    r"\int \prod_{k=1}^n f(z_k)\,dz = \Big(\int f(u)\,du\Big)^n",
-    theorem="Fubini's theorem",
-)
-def by_coordinates(term: IntegralOver, context: Context, factor: Formula) -> sp.Expr:
-    need(not context.depends(factor, z := _vector_over_space(term)))
-    need(context.inside(term, 0).equal(term.body, product_of(lambda each: instance(factor, each), z)))
-    return IntegralOver(factor.body, factor.variable, *term.outer) ** z.rows
 
 
 @rule("a multiple of a normal density", r"\int f(x)\, c\, q(x)\,dx = c\, \mathbb{E}_{x \sim q}[f(x)]")
 def as_normal_mean(
     term: IntegralOver, context: Context, law: MultivariateNormal, c: sp.Expr, f: sp.Expr
 ) -> sp.Expr:
-    need(law.shape == extent(x := _vector_over_space(term)) and not context.depends(sp.Tuple(law, c), x))
+    need(law.shape == extent(x := vector_over_space(term)) and not context.depends(sp.Tuple(law, c), x))
     context.require(*law.conditions())
     need(context.inside(term, 0).equal(term.body, like(times(c, law.density(x), f), term)))
     return like(times(c, ExpectUnder(f, x, law)), term)

@@ -1,24 +1,11 @@
 """Variances, covariances and the means of products, of scalars and of vectors."""
 
-from collections.abc import Sequence
-from math import factorial
-
 import sympy as sp
-from sympy.utilities.iterables import multiset_partitions
 
 from derivations.algebra import Context
 from derivations.kernel.guard import require_existence
 from derivations.kernel.rule import need, rule
-from derivations.terms import (
-    Covariance,
-    Expect,
-    SumOver,
-    Variance,
-    contains,
-    indicator,
-    is_matrix,
-    substitute,
-)
+from derivations.terms import Covariance, Expect, Variance, contains, is_matrix
 from derivations.terms.matrices import (
     covariance,
     extent,
@@ -30,15 +17,8 @@ from derivations.terms.matrices import (
     transposed,
     zero,
 )
-from derivations.theories.dependence import (
-    are_independent,
-    are_independent_across,
-    has_known_range,
-    with_observed,
-)
+from derivations.theories.dependence import are_independent, with_observed
 from derivations.theories.normal_vectors import linear_image
-
-MOST_FACTORS = 6
 
 
 @rule(
@@ -95,43 +75,3 @@ def product_mean(term: Expect, context: Context, u: sp.Expr, v: sp.Expr) -> sp.E
         product, spread = (lambda a, b: times(transposed(a), b)), traced(covariance(v, u, given))
     need(context.inside(term, 0).equal(term.body, like(product(u, v), term)))
     return like(plus(spread, product(Expect(u, given), Expect(v, given))), term)
-
-
-@rule(
-    "only equal indices are dependent",
-    r"\mathbb{E}\Big[\sum_i X_i \sum_j Y_j\Big] = \sum_i \operatorname{Cov}(X_i, Y_i)"
-    r" + \sum_i \mathbb{E}[X_i] \sum_j \mathbb{E}[Y_j]",
-)
-def coinciding_indices(term: Expect, context: Context, sums: sp.Tuple) -> sp.Expr:
-    """The mean of a product of sums over independent draws, by which of their indices coincide.
-
-    A moment is the sum, over partitions of its factors, of products of joint cumulants, and a joint
-    cumulant of independent sums is the sum of the cumulants at each index that they share.
-    """
-    need(not is_matrix(term) and 1 < len(sums) <= MOST_FACTORS)
-    inside, given, index = context.inside(term, 0), term.given, sums[0].variable
-    for each in sums:
-        need(isinstance(each, SumOver) and each.variable == index)
-        need(has_known_range(each, given, inside) and are_independent_across(each, given, inside))
-    need(inside.equal(term.body, sp.Mul(*sums)))
-
-    def shared(block: Sequence[int]) -> sp.Expr:
-        body = _cumulant([sums[at].body for at in block], given)
-        points = list(dict.fromkeys(sums[at].lower for at in block if sums[at].lower == sums[at].upper))
-        ranges = [sums[at].outer for at in block if sums[at].lower != sums[at].upper]
-        if points:
-            tests = [sp.Eq(points[0], each) for each in points[1:]]
-            tests += [test for lower, upper in ranges for test in (lower <= points[0], points[0] <= upper)]
-            return indicator(sp.And(*tests)) * substitute(body, {index: points[0]})
-        lowers, uppers = zip(*ranges, strict=True)
-        return SumOver(body, index, sp.Max(*lowers), sp.Min(*uppers))
-
-    return sp.Add(*(sp.Mul(*map(shared, blocks)) for blocks in multiset_partitions(len(sums))))
-
-
-def _cumulant(bodies: list[sp.Expr], given: sp.Tuple) -> sp.Expr:
-    result = sp.S.Zero
-    for blocks in multiset_partitions(len(bodies)):
-        means = (Expect(sp.Mul(*(bodies[at] for at in block)), given) for block in blocks)
-        result += (-1) ** (len(blocks) - 1) * factorial(len(blocks) - 1) * sp.Mul(*means)
-    return result

@@ -12,7 +12,8 @@ from derivations.algebra.sums import separated
 from derivations.kernel.algebraic import definition
 from derivations.rules import expectations as rules
 from derivations.rules.densities import forget_condition, point_mass
-from derivations.rules.moments import coinciding_indices, from_moments
+from derivations.rules.moments import from_moments
+from derivations.rules.theorems.means import coinciding_indices, collapse_tower, tower
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import rewrites, solved, solves
 from derivations.tactics.reasons import expand
@@ -69,7 +70,7 @@ def simplify_mean(chain: Chain, term: Any, context: Context) -> bool:
 
 def undo_tower(chain: Chain, term: Any) -> bool:
     inner = (each for each in sp.Mul.make_args(term.body) if isinstance(each, Expect))
-    return any(chain.apply(rules.collapse_tower, each, at=term) for each in inner)
+    return any(chain.apply(collapse_tower, each, at=term) for each in inner)
 
 
 def _open_names(term: Any, context: Context) -> set[sp.Basic]:
@@ -264,4 +265,4 @@ def by_conditioning(chain: Chain) -> bool:
     elders = [each for child in line for each in parents(child, term.given, inside)]
     latest = [each for each in variables if not any(overlap(each, elder, inside) for elder in elders)]
     held = [each for each in line if each not in latest] or variables[1:]
-    return bool(held) and chain.apply(rules.tower, held)
+    return bool(held) and chain.apply(tower, held)

@@ -8,10 +8,19 @@ import sympy as sp
 
 from derivations.algebra import Context
 from derivations.laws import MultivariateNormal, Normal
-from derivations.rules import Derivation, densities, integrals, matrix_integrals
+from derivations.rules import Derivation, densities, matrix_integrals
 from derivations.rules import gaussian as rules
 from derivations.rules.expectations import average, mean_as_integral
-from derivations.rules.transforms import affine_change
+from derivations.rules.theorems.changes_of_variable import affine_change
+from derivations.rules.theorems.integration import affine_substitution, by_coordinates, total_mass
+from derivations.rules.theorems.normal import (
+    affine_normal,
+    normal_cdf_mean,
+    normal_conditioning,
+    normal_generating_function,
+    normal_law,
+    normal_quadratic_form,
+)
 from derivations.tactics import reasons
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, rewrites, solved, solves, work_out
@@ -89,11 +98,9 @@ def condition(chain: Chain) -> bool:
     residual = solved(chain, covariance(minus(z, times(gain, y)), y, rest))
     if residual is None:
         return False
-    if not chain.apply(rules.normal_conditioning, data, gain, residual):
+    if not chain.apply(normal_conditioning, data, gain, residual):
         spread = solved(chain, Variance(z, term.given)) if isinstance(term, LawOf) else None
-        if not spread or not chain.apply(
-            rules.normal_conditioning, data, gain, residual, spread, assume=False
-        ):
+        if not spread or not chain.apply(normal_conditioning, data, gain, residual, spread, assume=False):
             return False
     if (
         work_out(chain)
@@ -154,7 +161,7 @@ def _are_several_normals(term: Any, context: Context) -> bool:
 
 @solves(ExpectUnder)
 def mean_of_probit(chain: Chain) -> bool:
-    return isinstance(chain.term.body, NormalCdf) and chain.apply(rules.normal_cdf_mean)
+    return isinstance(chain.term.body, NormalCdf) and chain.apply(normal_cdf_mean)
 
 
 @solves(LawOf)
@@ -169,7 +176,7 @@ def law_of_quadratic_form(chain: Chain) -> bool:
     ):
         return False
     matrix = tidy(times(sp.S.Half, quadratic_parts(term.body, x, inside)[1]), inside)
-    return chain.apply(rules.normal_quadratic_form, x, matrix, law)
+    return chain.apply(normal_quadratic_form, x, matrix, law)
 
 
 def by_moments(chain: Chain) -> bool:
@@ -177,7 +184,7 @@ def by_moments(chain: Chain) -> bool:
     if not are_jointly_normal([term.body], term.given, context.inside(term, 0)):
         return condition(chain)
     spread = solved(chain, Variance(term.body, term.given))
-    return spread is not None and chain.apply(rules.affine_normal, spread)
+    return spread is not None and chain.apply(affine_normal, spread)
 
 
 @solves(LawOf)
@@ -226,7 +233,7 @@ def complete_square(chain: Chain) -> bool:
         law, c = tidy(found, inside), tidy(constant, inside)
         if isinstance(law, Normal | MultivariateNormal):
             chain.apply(reasons.complete_the_square, term.with_body(c * law.density(x)), assume=False)
-            if not chain.apply(integrals.total_mass, law, c):
+            if not chain.apply(total_mass, law, c):
                 return False
             if cost(other := in_covariance_form(c, chain.context)) < cost(c):
                 chain.apply(reasons.woodbury, other)
@@ -290,9 +297,9 @@ def through_standard_coordinates(term: IntegralOver, matrix: Any, shift: Any, mo
     z, u = chain.context.fresh(sp.MatrixSymbol("z", *x.shape), term), chain.context.fresh("u", term)
     for density in term.atoms(DensityOf):
         chain.apply(densities.density_formula, at=density)
-    if chain.apply(matrix_integrals.affine_substitution, z, matrix, shift) and chain.tidy():
+    if chain.apply(affine_substitution, z, matrix, shift) and chain.tidy():
         factor = substitute(chain.context.normal(chain.term.body), {times(z.T, z): u**2, z.rows: 1})
-        if chain.apply(matrix_integrals.by_coordinates, Formula(factor, u)) and work_out(chain):
+        if chain.apply(by_coordinates, Formula(factor, u)) and work_out(chain):
             return chain.derivation()
     raise NoClosedForm(chain.derivation(), [term])
 
@@ -306,8 +313,8 @@ def through_generating_function(term: LawOf, model: Model) -> Derivation:
     lemma = solved(chain, Expect(sp.exp(times(transposed(t), z)), term.given))
     moments = [solved(chain, kind(z, term.given)) for kind in (Expect, Variance)]
     if lemma and all(moments):
-        law = rules.normal_law(z, *(each.result for each in moments if each))
-        if chain.apply(rules.normal_generating_function, t, lemma, law):
+        law = normal_law(z, *(each.result for each in moments if each))
+        if chain.apply(normal_generating_function, t, lemma, law):
             return chain.derivation()
     raise NoClosedForm(chain.derivation(), [term])
 

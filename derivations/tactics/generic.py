@@ -13,6 +13,7 @@ from derivations.kernel.lemmas import backwards
 from derivations.rules import generic as rules
 from derivations.rules.information import entropy_as_mean
 from derivations.rules.integrals import termwise
+from derivations.rules.theorems.integration import total_of_chances
 from derivations.tactics import reasons
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import rewrites, sites, solves
@@ -96,7 +97,7 @@ def over_the_tail(chain: Chain) -> bool:
     chances = [
         x for x in sp.Mul.make_args(term.body) if isinstance(x, Probability) and isinstance(x.body, Order)
     ]
-    return len(chances) == 1 and is_infinite(term.upper) and chain.apply(rules.total_of_chances, *chances)
+    return len(chances) == 1 and is_infinite(term.upper) and chain.apply(total_of_chances, *chances)
 
 
 def _spelling(term: Any, context: Context) -> tuple[Any, sp.Expr] | None:

@@ -13,18 +13,18 @@ from derivations.algebra import Context, Form, NoForm
 from derivations.algebra.signs import NONNEGATIVE
 from derivations.kernel.algebraic import comparison, simplify
 from derivations.rules import Derivation, Rule
-from derivations.rules.inequalities import (
+from derivations.rules.inequalities import one_term
+from derivations.rules.theorems.inequalities import (
     cauchy_schwarz,
     jensen,
     markov_bound,
-    one_term,
     pinsker,
     taylor,
     towards_limit,
     union_bound,
 )
-from derivations.rules.information import most_entropy, never_negative
-from derivations.rules.matrix_order import inner_product_bound
+from derivations.rules.theorems.information import most_entropy, never_negative
+from derivations.rules.theorems.matrices import inner_product_bound
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, solved, work_out
 from derivations.tactics.equations import roots_of

@@ -6,6 +6,7 @@ import sympy as sp
 
 from derivations.laws import Categorical
 from derivations.rules import information as rules
+from derivations.rules.theorems.information import affine_entropy
 from derivations.tactics.calculus import as_mean_of_logarithm
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import solves, work_out
@@ -38,7 +39,7 @@ def by_stretching(chain: Chain) -> bool:
     )
     if len(variables) != 1 or (x := variables[0]) == subject:
         return False
-    return chain.apply(rules.affine_entropy, x, sp.expand(context.model.unfold(subject)).coeff(x))
+    return chain.apply(affine_entropy, x, sp.expand(context.model.unfold(subject)).coeff(x))
 
 
 @solves(Entropy)

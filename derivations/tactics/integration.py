@@ -11,9 +11,15 @@ from derivations.algebra import Context, Form
 from derivations.algebra.forms import Logarithm, base_expr, from_base
 from derivations.algebra.sums import separated
 from derivations.kernel.algebraic import simplify
+from derivations.kernel.totals import Total, integrand, range_of
 from derivations.rules import integrals
 from derivations.rules.expectations import mean_as_integral
-from derivations.rules.integrals import Total
+from derivations.rules.theorems.integration import (
+    antiderivative,
+    differentiate_normaliser,
+    substitution,
+    total_mass,
+)
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import is_open, open_parts, solves, work_out
 from derivations.tactics.identities import expand_waves
@@ -63,7 +69,7 @@ def _summed(chain: Chain) -> tuple[Context, Form]:
         inside = inside.with_facts(
             tuple(each for each in inside.facts if not (each.is_Equality and each.has(x)))
         )
-    return inside, inside.form(integrals.integrand(chain.term))
+    return inside, inside.form(integrand(chain.term))
 
 
 @solves(ExpectUnder)
@@ -77,8 +83,8 @@ def by_total_mass(chain: Chain, term: Any, inside: Context, form: Form) -> bool:
         return chain.apply(integrals.termwise, ())
     if isinstance(term, IntegralOver) and not inside.depends(form.expr, term.variable):
         return False  # a uniform law would need its ends to differ
-    found = recognise(form, term.variable, integrals.range_of(term), inside)
-    return any(chain.apply(integrals.total_mass, tidy(law, inside), tidy(c, inside)) for law, c in found)
+    found = recognise(form, term.variable, range_of(term), inside)
+    return any(chain.apply(total_mass, tidy(law, inside), tidy(c, inside)) for law, c in found)
 
 
 @_solves_total(Total)
@@ -94,8 +100,8 @@ def by_normaliser(chain: Chain, term: Any, inside: Context, form: Form) -> bool:
             t = inside.fresh("t", term, *(t for t, _, _ in tilts), spare="s r")
             tilts.append((t, base_expr(base), chosen[base]))
         tilted = form * inside.form(sp.Mul(*(sp.exp(t * each) / each**k for t, each, k in tilts)))
-        for law, c in recognise(tilted, x, integrals.range_of(term), inside):
-            if chain.apply(integrals.differentiate_normaliser, tilts, law, c):
+        for law, c in recognise(tilted, x, range_of(term), inside):
+            if chain.apply(differentiate_normaliser, tilts, law, c):
                 return True
     return False
 
@@ -107,9 +113,7 @@ _solves_total(SumOver)(by_known_series)
 def by_antiderivative(chain: Chain, term: Any, inside: Context, form: Form) -> bool:
     if is_matrix(term.variable):
         return False
-    return any(
-        chain.apply(integrals.antiderivative, each) for each in antiderivatives(form, term.variable, inside)
-    )
+    return any(chain.apply(antiderivative, each) for each in antiderivatives(form, term.variable, inside))
 
 
 @_solves_total(IntegralOver)
@@ -221,7 +225,7 @@ def by_substitution(chain: Chain, term: Any, inside: Context, form: Form) -> boo
         return chain.apply(integrals.split_range, centre_of(form, term.variable, inside))
 
     def moved(change: IntegralOver) -> bool:
-        if not chain.apply(integrals.substitution, change):
+        if not chain.apply(substitution, change):
             return False
         _respell_body(chain)
         return work_out(chain)

@@ -7,7 +7,7 @@ from typing import Any
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.rules import transforms
+from derivations.rules.theorems.changes_of_variable import change_of_variables
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import solves
 from derivations.tactics.equations import roots_of
@@ -48,4 +48,4 @@ def by_jacobian(chain: Chain) -> bool:
     if len(outputs) < 2 or len(sources) != len(outputs) or not all(each.is_Symbol for each in sources):
         return False
     inverse = inverse_map(outputs, sources, term.values, context.with_facts(()))
-    return inverse is not None and chain.apply(transforms.change_of_variables, sources, inverse)
+    return inverse is not None and chain.apply(change_of_variables, sources, inverse)

@@ -10,6 +10,7 @@ import sympy as sp
 
 from derivations.kernel.algebraic import comparison
 from derivations.rules import matrix_order as rules
+from derivations.rules.theorems.matrices import inner_product_bound, log_determinant_bound
 from derivations.tactics.chain import Chain
 from derivations.tactics.matrix_gradients import quadratic_parts
 from derivations.tactics.reasons import complete_the_square
@@ -31,9 +32,9 @@ def by_definiteness(chain: Chain, relation: str, goal: Any) -> bool:
         return chain.apply(bounds[relation], *witness) and chain.apply(comparison[relation], goal)
 
     tries: list[Any] = [
-        (rules.log_determinant_bound, c, each) for each in _products(both) for c in (sp.S.One, sp.S.Half)
+        (log_determinant_bound, c, each) for each in _products(both) for c in (sp.S.One, sp.S.Half)
     ]
-    tries += [(rules.inner_product_bound, *each) for each in _pairs(both)]
+    tries += [(inner_product_bound, *each) for each in _pairs(both)]
     return any(chain.attempt(bounded, *each) for each in tries)
 
 

@@ -12,6 +12,7 @@ from derivations.algebra import Context, Unmet
 from derivations.kernel.algebraic import simplify
 from derivations.rules import matrix_order as rules
 from derivations.rules.calculus import differentiate, entry_of_gradient, gradient
+from derivations.rules.theorems.matrices import covariance_optimum
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, rewrites, solves
 from derivations.tactics.matrix_gradients import has_matrices, rate_of
@@ -159,4 +160,4 @@ def by_scatter_matrix(chain: Chain) -> bool:
     shape = sp.log(sp.Determinant(x)) * side + sp.Trace(sp.MatMul(inverted(covariance), scatter))
     rest = tidy(inside.normal(term.body + term.sense * weight * shape), inside)
     chain.apply(collect, term.with_body(rest - term.sense * weight * shape))
-    return chain.apply(rules.covariance_optimum, weight, scatter)
+    return chain.apply(covariance_optimum, weight, scatter)

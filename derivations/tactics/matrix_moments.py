@@ -13,6 +13,7 @@ from derivations.laws import MultivariateNormal, Normal
 from derivations.rules import gaussian
 from derivations.rules import moments as rules
 from derivations.rules.expectations import linearity, use_condition
+from derivations.rules.theorems.normal import stein
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import rewrites, solved
 from derivations.tactics.expectation import undo_tower
@@ -193,5 +194,5 @@ def covariance_of_vectors(chain: Chain, term: Any, context: Context) -> bool:
     inside = context.inside(term, 0)
     for x, g in (pair, pair[::-1]):
         if isinstance(x, sp.MatrixSymbol) and x != g and g.has(x) and is_drawn(x, context.model):
-            return chain.apply(gaussian.stein, x, tidy(rate_of(g, x, inside), inside), at=term)
+            return chain.apply(stein, x, tidy(rate_of(g, x, inside), inside), at=term)
     return False

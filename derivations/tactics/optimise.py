@@ -12,6 +12,7 @@ from derivations.algebra import Context, Form
 from derivations.algebra.sums import separated
 from derivations.rules import extrema
 from derivations.rules.calculus import differentiate
+from derivations.rules.theorems.mean_value import at_the_edge, first_derivative_test
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, rewrites, solved, solves
 from derivations.tactics.equations import roots_of
@@ -120,11 +121,11 @@ def by_first_derivative(chain: Chain) -> bool:
     slope.tidy(collect)
     if len(inside.sign(slope.term)) == 1:
         edge = term.upper if inside.sign(slope.term) == {term.sense} else term.lower
-        is_there = chain.apply(extrema.at_the_edge, slope)
-        return is_there or (chain.assume(sp.Gt(edge, 0)) and chain.apply(extrema.at_the_edge, slope))
+        is_there = chain.apply(at_the_edge, slope)
+        return is_there or (chain.assume(sp.Gt(edge, 0)) and chain.apply(at_the_edge, slope))
     roots = [tidy(each, chain.context) for each in roots_of(slope.term, x, inside)]
     for assume, scale, root in product((False, True), _scales(slope.term, x, inside), roots):
-        if chain.apply(extrema.first_derivative_test, slope, root, scale, assume=assume):
+        if chain.apply(first_derivative_test, slope, root, scale, assume=assume):
             return True
     chain.search.slopes.append(slope.derivation())
     return False

@@ -9,6 +9,7 @@ import sympy as sp
 from derivations.algebra import Context, ancestry
 from derivations.laws import Law
 from derivations.rules import Derivation, densities, transforms
+from derivations.rules.theorems.changes_of_variable import change_of_variable, integral_transform
 from derivations.tactics.chain import Chain
 from derivations.tactics.density import sum_out
 from derivations.tactics.engine import solved, solves, work_out
@@ -98,7 +99,7 @@ def _through_inverses(chain: Chain, subject: sp.Expr, source: sp.Expr, law: Law,
         if (inverse := next(fitting, None)) is None:
             return False
         inverses.append(Formula(tidy(inverse, context), y))
-    return chain.apply(transforms.change_of_variable, source, function, cuts, inverses, *found)
+    return chain.apply(change_of_variable, source, function, cuts, inverses, *found)
 
 
 def support_of(density: sp.Expr, y: sp.Symbol, context: Context) -> list[Domain]:
@@ -160,9 +161,7 @@ def by_own_distribution_function(chain: Chain) -> bool:
         return False
     side = chain.lemma(LawOf(term.variables[0], term.given)) if isinstance(term, Density) else chain
     x = context.fresh("x", term, spare="u v")
-    if not side.apply(
-        transforms.integral_transform, *sources, Formula(substitute(subject, {sources[0]: x}), x)
-    ):
+    if not side.apply(integral_transform, *sources, Formula(substitute(subject, {sources[0]: x}), x)):
         return False
     return side is chain or chain.apply(densities.density_by_law, side)
 

@@ -13,10 +13,10 @@ import sympy as sp
 from derivations.algebra import Context, NoForm, ancestry
 from derivations.algebra.sums import separated
 from derivations.laws import LAWS, Law
-from derivations.rules import samples as rules
 from derivations.rules.densities import density_by_law, forget_condition, known_summand
 from derivations.rules.extrema import all_at_once
 from derivations.rules.integrals import split_range
+from derivations.rules.theorems import samples as rules
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import rewrites, solved, solved_assuming, solves, work_out
 from derivations.tactics.expectation import average_over, value_for

@@ -11,8 +11,8 @@ import sympy as sp
 from derivations.algebra import Context, Form
 from derivations.algebra.forms import base_expr
 from derivations.kernel.rule import Rule
-from derivations.rules import series as rules
 from derivations.rules.integrals import telescope_product, termwise
+from derivations.rules.theorems import series as rules
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import rewrites
 from derivations.tactics.tidy import tidy

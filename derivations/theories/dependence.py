@@ -18,10 +18,13 @@ from derivations.terms import (
     Draw,
     Each,
     Entry,
+    Expect,
+    Family,
     Formula,
     Independent,
     Model,
     OverIndex,
+    Whole,
     children,
     component,
     contains,
@@ -74,8 +77,26 @@ def with_observed(term: sp.Basic, given: Iterable[sp.Basic], context: Context) -
     """`term` with the values that the conditions state put in."""
     term = context.model.unfold(term)
     pairs = filter(None, (observed(each, context.model) for each in given))
-    values = {old: new for pair in pairs if pair[0] != pair[1] for old, new in assignments(*pair).items()}
+    values: dict[sp.Basic, sp.Basic] = {}
+    for variable, value in (pair for pair in pairs if pair[0] != pair[1]):
+        for old, new in assignments(variable, value).items():
+            if isinstance(old, Family) and not _lists_every(variable, term, context):
+                listed = (x for x in subterms(term) if isinstance(x, Entry) and _lists(variable, x, context))
+                values |= {x: substitute(x, {old: new}) for x in listed}
+            else:
+                values[old] = new
     return substitute(term, values) if values and not contains(term, Conditional) else term
+
+
+def _lists_every(listed: Any, term: Any, context: Context) -> bool:
+    """Whether a term has no member of a family but those listed: X_1, ..., X_n says nothing of X_{n+1}."""
+    if listed.body.family not in term.free_symbols:
+        return True
+    if isinstance(term, Entry) and term.family == listed.body.family:
+        return _lists(listed, term, context)
+    if not set(getattr(term, "bound", ())).isdisjoint(listed.free_symbols):
+        return False
+    return all(_lists_every(listed, part, context.inside(term, at)) for at, part in enumerate(children(term)))
 
 
 def unknowns(term: sp.Basic, given: Iterable[sp.Basic], context: Context) -> list[sp.Basic]:
@@ -287,6 +308,11 @@ def is_discrete(variable: sp.Basic, context: Context) -> bool:
         return True
     kinds = {draw.law.support.integer for draw in model.draws if draw.names & variable.free_symbols}
     return kinds == {True} and variable.free_symbols.isdisjoint(model.arbitrary)
+
+
+def is_counted(variable: sp.Basic, context: Context) -> bool:
+    """Whether the values of a variable can be counted, by its law or by the facts."""
+    return is_discrete(variable, context) or context.inside(Expect(variable), 0).holds(Whole(variable))
 
 
 def has_known_range(binder: Any, given: Any, context: Context) -> bool:

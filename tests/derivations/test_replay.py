@@ -10,7 +10,7 @@ from derivations.laws import Beta, Gamma, Normal
 from derivations.results import CATALOGUE, Part
 from derivations.rules import RULES, Derivation, ReplayError, Step, replay
 from derivations.rules.densities import same_density
-from derivations.rules.integrals import substitution, total_mass
+from derivations.rules.theorems.integration import substitution, total_mass
 from derivations.rules.transforms import monotone_event
 from derivations.tactics import Chain, NoClosedForm, find_proof, solve
 from derivations.tactics.reasons import write_out

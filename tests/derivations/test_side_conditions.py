@@ -7,24 +7,26 @@ from derivations.algebra import Context, Unmet
 from derivations.laws import Exponential, Normal, Poisson
 from derivations.rules import take_step
 from derivations.rules.densities import known_summand
-from derivations.rules.gaussian import normal_cdf_mean
-from derivations.rules.generic import total_as_mean, total_of_chances
-from derivations.rules.identities import diagonal_sum, reflection
-from derivations.rules.inequalities import (
+from derivations.rules.generic import total_as_mean
+from derivations.rules.inequalities import one_term
+from derivations.rules.integrals import telescope, telescope_product
+from derivations.rules.markov import powers_apart, vanishing_powers
+from derivations.rules.matrix_order import diagonal_sum
+from derivations.rules.theorems.changes_of_variable import integral_transform
+from derivations.rules.theorems.inequalities import (
     cauchy_schwarz,
     jensen,
     markov_bound,
-    one_term,
     pinsker,
     taylor,
     towards_limit,
     union_bound,
 )
-from derivations.rules.information import most_entropy, never_negative
-from derivations.rules.integrals import telescope, telescope_product
-from derivations.rules.markov import powers_apart, vanishing_powers
-from derivations.rules.samples import normal_scatter
-from derivations.rules.series import (
+from derivations.rules.theorems.information import most_entropy, never_negative
+from derivations.rules.theorems.integration import total_of_chances
+from derivations.rules.theorems.normal import normal_cdf_mean
+from derivations.rules.theorems.samples import normal_scatter
+from derivations.rules.theorems.series import (
     binomial_series,
     binomial_theorem,
     exponential_series,
@@ -32,7 +34,7 @@ from derivations.rules.series import (
     logarithmic_series,
     vandermonde,
 )
-from derivations.rules.transforms import integral_transform
+from derivations.rules.theorems.special_functions import reflection
 from derivations.terms import (
     Definition,
     Density,

@@ -12,7 +12,7 @@ from derivations.hints import bounds
 from derivations.kernel.derivation import take_step
 from derivations.laws import Written
 from derivations.rules import replay
-from derivations.rules.integrals import total_mass
+from derivations.rules.theorems.integration import total_mass
 from derivations.tactics import find_proof
 from derivations.terms import Formula, IntegralOver, Model, symbols
 from lemmata.reading import read_claim

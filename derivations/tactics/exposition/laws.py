@@ -10,7 +10,9 @@ from derivations import terms as t
 from derivations.algebra import Context, ancestry
 from derivations.kernel.algebraic import drop_constant
 from derivations.laws import Bernoulli, Law, MultivariateNormal, Normal
-from derivations.rules import densities, samples, transforms
+from derivations.rules import densities
+from derivations.rules.theorems import samples
+from derivations.rules.theorems.changes_of_variable import change_of_variable
 from derivations.tactics import density, gaussian, pushforward
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, solved, work_out
@@ -198,10 +200,7 @@ def through_inverse(chain: Chain, term: Any, context: Context) -> bool:
         return False
     side = chain.lemma(term)
     with out_of_sight(chain):
-        if (
-            not pushforward.by_change_of_variable(side)
-            or side.steps[0].rule is not transforms.change_of_variable
-        ):
+        if not pushforward.by_change_of_variable(side) or side.steps[0].rule is not change_of_variable:
             return False
     (source, _, _, inverses, *_), y = side.steps[0].witness, term.single[1]
     points = [tidy(t.instance(each, y), context) for each in inverses]

@@ -11,8 +11,10 @@ from derivations.algebra import Context
 from derivations.algebra.sums import separated
 from derivations.kernel.algebraic import definition, simplify
 from derivations.laws import Law, Normal
-from derivations.rules import expectations, integrals, samples
+from derivations.rules import expectations, integrals
 from derivations.rules.moments import from_moments, product_mean
+from derivations.rules.theorems import samples
+from derivations.rules.theorems.integration import total_mass
 from derivations.tactics.chain import Chain
 from derivations.tactics.density import data_about
 from derivations.tactics.engine import open_parts, sites, solved, work_out
@@ -201,7 +203,7 @@ def under_a_law(chain: Chain, term: Any, context: Context) -> bool:
     side = chain.lemma(term, context)
     if not side.apply(integrals.termwise, [(constant, 1), *pieces]):
         return False
-    side.apply(integrals.total_mass, law, 1, at=term.with_body(1))
+    side.apply(total_mass, law, 1, at=term.with_body(1))
     return cite_as(chain, side.derivation(), "linearity of expectation")
 
 

@@ -11,7 +11,7 @@ import sympy as sp
 from derivations import terms as t
 from derivations.algebra import Context
 from derivations.laws import Law, Normal
-from derivations.rules.samples import ranked
+from derivations.rules.theorems.samples import ranked
 from derivations.tactics.cases import distinguish
 from derivations.tactics.chain import Chain
 from derivations.tactics.expectation import value_for

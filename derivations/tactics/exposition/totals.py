@@ -9,8 +9,10 @@ import sympy as sp
 from derivations import terms as t
 from derivations.algebra import Context
 from derivations.algebra.forms import base_expr
+from derivations.kernel.totals import range_of
 from derivations.laws import Beta, ChiSquare, Gamma, InverseGamma, Law, Normal
 from derivations.rules import integrals
+from derivations.rules.theorems.integration import antiderivative, differentiate_normaliser, total_mass
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts
 from derivations.tactics.exposition.writer import move, restate
@@ -34,7 +36,7 @@ def _found(term: Any, context: Context) -> tuple[Law, Any] | None:
     inside = context.inside(term, 0)
     if not (form := inside.form(term.body)) or not inside.depends(form.expr, term.variable):
         return None
-    for law, constant in recognise(form, term.variable, integrals.range_of(term), inside):
+    for law, constant in recognise(form, term.variable, range_of(term), inside):
         if law.is_usual and not isinstance(law, ChiSquare):  # whose kernel is better known as the Gamma's
             return tidy(law, inside), constant
     return None
@@ -69,7 +71,7 @@ def by_kernel(chain: Chain, term: Any, context: Context) -> bool:
         if not chain.apply(integrals.termwise.saying(reason), [(factor, kernel)]):
             return False
         term = term.with_body(kernel)
-    return chain.apply(integrals.total_mass, law, 1 / normaliser, at=term)
+    return chain.apply(total_mass, law, 1 / normaliser, at=term)
 
 
 def _factors(body: Any) -> list[Any]:
@@ -102,7 +104,7 @@ def by_shifting(chain: Chain, term: Any, context: Context) -> bool:
             moved = moved.with_body(law.density(y))
             reason = f"drop the terms that are 0, and put ${latex(y)} = {latex(x - shift)}$"
             is_moved = restate(chain, term, context, constant * moved, reason)
-            return is_moved and chain.apply(integrals.total_mass, law, 1, at=moved)
+            return is_moved and chain.apply(total_mass, law, 1, at=moved)
     return False
 
 
@@ -120,8 +122,8 @@ def by_generating_function(chain: Chain, term: Any, context: Context) -> bool:
     s = inside.fresh("t", term, spare="s r")
     tilted = form * inside.form(sp.exp(s * statistic) / statistic**power)
     return any(
-        chain.apply(integrals.differentiate_normaliser, [(s, statistic, power)], law, tidy(constant, inside))
-        for law, constant in recognise(tilted, x, integrals.range_of(term), inside)
+        chain.apply(differentiate_normaliser, [(s, statistic, power)], law, tidy(constant, inside))
+        for law, constant in recognise(tilted, x, range_of(term), inside)
         if law.is_usual
     )
 
@@ -132,4 +134,4 @@ def by_antiderivative(chain: Chain, term: Any, context: Context) -> bool:
         return False
     inside = context.inside(term, 0)
     primitives = antiderivatives(inside.form(term.body), term.variable, inside)
-    return any(chain.apply(integrals.antiderivative, tidy(each, inside), assume=False) for each in primitives)
+    return any(chain.apply(antiderivative, tidy(each, inside), assume=False) for each in primitives)

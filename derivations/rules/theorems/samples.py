@@ -46,6 +46,7 @@ from derivations.theories.derivatives import is_smooth
     "the generating function names the law",
     r"\mathbb{E}[e^{tX}] = \mathbb{E}[e^{tY}] \text{ near } t = 0 \implies X \sim Y",
     theorem="the uniqueness of moment generating functions",
+    method=True,
 )
 def same_generating_function(
     term: LawOf, context: Context, t: sp.Symbol, own: Derivation, named: Derivation
@@ -94,7 +95,11 @@ def order_statistic(term: Density, context: Context) -> sp.Expr:
     return k * sp.binomial(n, k) * below ** (k - 1) * (1 - below) ** (n - k) * Density(one, x, given)
 
 
-@rule("one of them is the extreme", r"p_{\max(X, Y)}(x) = p_X(x)\, P(Y \le x) + P(X \le x)\, p_Y(x)")
+@rule(
+    "one of them is the extreme",
+    r"p_{\max(X, Y)}(x) = p_X(x)\, P(Y \le x) + P(X \le x)\, p_Y(x)",
+    theorem="the density of an order statistic",
+)
 def extreme_of_two(term: Density, context: Context) -> sp.Expr:
     (subject, x), given = need(term.single), term.given
     subject = context.model.unfold(subject)
@@ -107,7 +112,12 @@ def extreme_of_two(term: Density, context: Context) -> sp.Expr:
     return sp.Add(*(Density(a, x, given) * Probability(beaten(b, x), given) for a, b in pairs))
 
 
-@rule("average over its density", r"\mathbb{E}[f(Y)] = \int f(y)\, p_Y(y)\,dy")
+@rule(
+    "average over its density",
+    r"\mathbb{E}[f(Y)] = \int f(y)\, p_Y(y)\,dy",
+    theorem="the density of an order statistic",
+    method=True,
+)
 def mean_by_density(term: Expect, context: Context, statistic: sp.Expr, y: sp.Symbol) -> sp.Expr:
     """For an extreme or an order statistic of continuous draws, which has a density too."""
     need(context.is_new(y, term) and not contains(term.body, Conditional))
@@ -146,6 +156,7 @@ def normal_scatter(term: LawOf, context: Context, sample: Each, c: sp.Expr) -> L
     "by symmetry, each has the same share of the total",
     r"X_i \text{ iid} \implies \mathbb{E}\Big[X_j \,\Big|\, \sum_{i=1}^n X_i\Big]"
     r" = \frac1n \sum_{i=1}^n X_i",
+    theorem="the exchangeability of independent draws from one law",
 )
 def equal_shares(
     term: Expect, context: Context, draws: Each | sp.Tuple, c: sp.Expr, mean: Derivation

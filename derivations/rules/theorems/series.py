@@ -26,7 +26,7 @@ def _reaches(term: SumOver, start: sp.Expr, count: sp.Expr, context: Context) ->
         context.require(ordered(start + count, term.upper))
 
 
-@rule("the exponential series", r"\sum_{j=0}^\infty \frac{x^j}{j!} = e^x")
+@rule("the exponential series", r"\sum_{j=0}^\infty \frac{x^j}{j!} = e^x", theorem="the exponential series")
 def exponential_series(term: SumOver, context: Context, start: sp.Expr, x: sp.Expr) -> sp.Expr:
     need(term.upper is sp.oo)
     j = term.variable - start
@@ -37,6 +37,7 @@ def exponential_series(term: SumOver, context: Context, start: sp.Expr, x: sp.Ex
     "every other term of the exponential series",
     r"\sum_{j=0}^\infty \frac{x^{2j}}{(2j)!} = \cosh x,"
     r" \quad \sum_{j=0}^\infty \frac{x^{2j+1}}{(2j+1)!} = \sinh x",
+    theorem="the exponential series",
 )
 def hyperbolic_series(
     term: SumOver, context: Context, start: sp.Expr, x: sp.Expr, odd: sp.Integer
@@ -46,7 +47,11 @@ def hyperbolic_series(
     return _multiple(term, x**j / sp.factorial(j), context, start, x) * (sp.sinh if odd else sp.cosh)(x)
 
 
-@rule("the binomial theorem", r"\sum_{j=0}^n \binom{n}{j} x^j y^{n-j} = (x + y)^n")
+@rule(
+    "the binomial theorem",
+    r"\sum_{j=0}^n \binom{n}{j} x^j y^{n-j} = (x + y)^n",
+    theorem="the binomial theorem",
+)
 def binomial_theorem(
     term: SumOver, context: Context, start: sp.Expr, n: sp.Expr, x: sp.Expr, y: sp.Expr
 ) -> sp.Expr:
@@ -60,6 +65,7 @@ def binomial_theorem(
 @rule(
     "the binomial series",
     r"|x| < 1 \implies \sum_{j=0}^\infty \frac{\Gamma(r + j)}{\Gamma(r)\, j!} x^j = (1 - x)^{-r}",
+    theorem="the binomial series",
 )
 def binomial_series(term: SumOver, context: Context, start: sp.Expr, r: sp.Expr, x: sp.Expr) -> sp.Expr:
     """A pole of Γ(r + j) could cancel the zero of 1/j!, so the sum must not begin at one."""
@@ -70,7 +76,11 @@ def binomial_series(term: SumOver, context: Context, start: sp.Expr, r: sp.Expr,
     return c * (1 - x) ** -r
 
 
-@rule("the logarithmic series", r"-1 \le x < 1 \implies \sum_{j=1}^\infty \frac{x^j}{j} = -\log(1 - x)")
+@rule(
+    "the logarithmic series",
+    r"-1 \le x < 1 \implies \sum_{j=1}^\infty \frac{x^j}{j} = -\log(1 - x)",
+    theorem="the logarithmic series",
+)
 def logarithmic_series(term: SumOver, context: Context, x: sp.Expr) -> sp.Expr:
     need(term.upper is sp.oo)
     j = term.variable - term.lower + 1
@@ -79,7 +89,11 @@ def logarithmic_series(term: SumOver, context: Context, x: sp.Expr) -> sp.Expr:
     return -c * sp.log(1 - x)
 
 
-@rule("Vandermonde's identity", r"\sum_{j=0}^r \binom{m}{j} \binom{n}{r - j} = \binom{m + n}{r}")
+@rule(
+    "Vandermonde's identity",
+    r"\sum_{j=0}^r \binom{m}{j} \binom{n}{r - j} = \binom{m + n}{r}",
+    theorem="Vandermonde's identity",
+)
 def vandermonde(
     term: SumOver, context: Context, start: sp.Expr, m: sp.Expr, n: sp.Expr, r: sp.Expr
 ) -> sp.Expr:
