@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +11,11 @@ import sympy as sp
 from derivations import terms as t
 from derivations.typeset import latex
 from lemmata.reading import Link, Node, Reading, read_claim, read_givens, read_query
+from lemmata.syntax.errors import Unreadable
+from lemmata.syntax.tokens import tokenize
+
+_ESCAPED = {"\a": "a", "\b": "b", "\f": "f", "\n": "n", "\r": "r", "\t": "t", "\v": "v"}
+_CONTROL = re.compile(f"([{''.join(_ESCAPED)}])([A-Za-z]+)")
 
 
 class Unsuitable(Exception):
@@ -17,6 +23,8 @@ class Unsuitable(Exception):
 
 
 def read(formula: Any, givens: tuple[Any, ...], is_query: bool = False) -> Reading:
+    for text in (each for each in (formula, *givens) if isinstance(each, str)):
+        _refuse_lost_backslash(text)
     texts = [each for each in givens if isinstance(each, str | Node)]
     objects = [each for each in givens if not isinstance(each, str | Node)]
     stated = t.Model.of(*(part for each in objects for part in _given(each)))
@@ -37,6 +45,24 @@ def read(formula: Any, givens: tuple[Any, ...], is_query: bool = False) -> Readi
         return Reading(model, term=t.from_sympy(formula))
     relation: Any = "=" if formula.rel_op == "==" else formula.rel_op
     return Reading(model, (Link(t.Claim(t.from_sympy(formula.lhs), relation, t.from_sympy(formula.rhs)), 0),))
+
+
+def _refuse_lost_backslash(text: str) -> None:
+    """In JSON, and in a Python string that is not raw, a single backslash makes a tab of the t of times."""
+    for found in _CONTROL.finditer(text):
+        command = "\\" + _ESCAPED[found[1]] + found[2]
+        if found[1] not in "\n\t" or _is_command(command):
+            advice = "double each backslash, or use a raw string"
+            raise Unreadable(
+                text, found.start(), f"{command}, not the control character that it became: {advice}"
+            )
+
+
+def _is_command(command: str) -> bool:
+    try:
+        return bool(tokenize(command + "{x}" if command != r"\right" else command + ")"))
+    except Unreadable:
+        return False
 
 
 def _given(given: Any) -> list[Any]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from derivations.workers import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Limits, Outcome, run
+from lemmata.project import Project
 from lemmata.verdict import Explanation, Status, Verdict
 
 
@@ -23,7 +24,11 @@ def verify(
     `given` lists laws, definitions, domains and independences. `timeout` is in seconds and `memory` in
     megabytes. Steps and repairs are worked out when they are first read, or at once if `explain` is set.
     """
-    return ask(checked(claim), listed(given), Limits(timeout, memory), explain)
+    limits, project = Limits(timeout, memory), Project()
+    verdict = ask(*project.question(claim := checked(claim), listed(given)), limits, explain)
+    if verdict.position is not None and verdict.status != Status.UNREADABLE and isinstance(claim, str):
+        return replace(verdict, position=project.expanded(claim).origin(verdict.position))
+    return verdict
 
 
 def ask(claim: Any, givens: tuple[Any, ...], limits: Limits, explain: bool) -> Verdict:

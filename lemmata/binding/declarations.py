@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from lemmata.syntax import clauses as c
 from lemmata.syntax import customs
+from lemmata.syntax.errors import ReadingError
 from lemmata.syntax.naming import key_of
+from lemmata.syntax.parser import parse
 from lemmata.syntax.tree import (
     EMPTY,
     ONE,
@@ -22,6 +26,7 @@ from lemmata.syntax.tree import (
     Word,
     is_a,
     stem,
+    walk,
 )
 
 
@@ -99,3 +104,22 @@ def _kind_of_function(call: Apply) -> Kind:
         return Kind.LAW if has_parameters else Kind.FUNCTION
     is_density = has_parameters or stem(call.head).text in customs.DENSITY
     return Kind.DENSITY if is_density else Kind.FUNCTION
+
+
+def laws_used(known: Sequence[str], formulas: Sequence[str]) -> list[str]:
+    """Those of the known givens that define a law by its density, where the formulas use it and do not."""
+    used = {
+        each.text for statement in _statements(formulas) for each in walk(statement) if isinstance(each, Word)
+    }
+    used -= _laws_defined(formulas)
+    return [each for each in known if _laws_defined([each]) & used]
+
+
+def _laws_defined(texts: Sequence[str]) -> set[str]:
+    return {x.key for each in _statements(texts) for x in declared_by(each) if x.kind is Kind.LAW}
+
+
+def _statements(texts: Sequence[str]) -> Iterator[Node]:
+    for text in texts:
+        with suppress(ReadingError):  # it is reported when the text is read in earnest
+            yield from c.statements(parse(text))

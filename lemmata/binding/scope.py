@@ -185,8 +185,18 @@ class Scope:
         (rows, columns), (other_rows, other_columns) = first or (S.One, S.One), second or (S.One, S.One)
         return self.agree(rows, other_rows) and self.agree(columns, other_columns)
 
+    def _rests_on_a_guess(self, node: Node) -> bool:
+        """Whether the shape of some name in a part was guessed, or may follow from one that was."""
+        if not self.shapes.guessed:
+            return False
+        keys = {
+            self.symbols.key(x).removesuffix("prime") for x in variables(node) or variables(self.statement)
+        }
+        is_stated = (key in self.symbols.declared and key not in self.shapes.guessed for key in keys - {"T"})
+        return not all(is_stated)
+
     def mismatch(self, node: Node, action: str, *shapes: Shape | None) -> ReadingError:
         sizes = " and ".join(f"{each[0]} × {each[1]}" if each else "a scalar" for each in shapes)
-        if self.shapes.guessed or "?" in sizes:
+        if self._rests_on_a_guess(node) or "?" in sizes:
             return node.unreadable("shapes that fit: state them, as in A \\in \\mathbb{R}^{m \\times n}")
         return ShapeMismatch(node.source, node.start, f"cannot {action} {sizes}", shapes)

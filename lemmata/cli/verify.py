@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,10 @@ from lemmata.terminal import UsageError, clear_progress, columns, paint, progres
 
 if TYPE_CHECKING:
     from derivations.workers import Limits
+    from lemmata.project import Project
     from lemmata.verdict import Verdict
+
+_KEYS = ("claim", "given", "id")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -30,17 +34,26 @@ def run(args: Namespace) -> int:
     separate_givens(args, needs_formula=args.batch is None)
     if args.batch is not None:
         return _batch(args)
-    verdict, output = _verified(
-        args.formula, args.given, limits_of(args), args.format or "text", explain=True
-    )
+    claim, givens = _project().question(args.formula, args.given)
+    verdict, output = _verified(claim, givens, limits_of(args), args.format or "text", explain=True)
     if args.format in (None, "text"):
         output = output.replace(verdict.status, paint(verdict.status, verdict.status), 1)
     print(json.dumps(output, indent=2) if args.format == "json" else output)
     return 2 if verdict.faults and verdict.status == Status.UNDECIDED else EXIT.get(verdict.status, 0)
 
 
+def _project() -> Project:
+    from lemmata.documents.formats.text import DocumentError
+    from lemmata.project import Project
+
+    try:
+        return Project()
+    except DocumentError as error:
+        raise UsageError(error) from None
+
+
 def _verified(
-    claim: str, givens: list[str], limits: Limits, format: str, explain: bool
+    claim: str, givens: Sequence[str], limits: Limits, format: str, explain: bool
 ) -> tuple[Verdict, Any]:
     from dataclasses import replace
 
@@ -64,7 +77,7 @@ def _batch(args: Namespace) -> int:
 
     if args.format not in (None, "json", "text"):
         raise UsageError("a batch is printed as json or text")
-    limits, statuses = limits_of(args), set()
+    limits, project, statuses = limits_of(args), _project(), set()
 
     def record(numbered: tuple[int, str]) -> dict[str, Any]:
         number, line = numbered
@@ -77,7 +90,10 @@ def _batch(args: Namespace) -> int:
         except (ValueError, LookupError, TypeError, RecursionError):
             reason = 'expected one JSON object with a string "claim" and a list of strings "given"'
             return {"line": number, "status": "unreadable", "reason": reason}
-        found = _verified(claim, args.given + givens, limits, "json", explain=False)[1]
+        if unknown := [key for key in row if key not in _KEYS]:  # a misspelt "given" would lose the givens
+            reason = f"unknown key {json.dumps(unknown[0])}; a line may have {', '.join(_KEYS)}"
+            return {"line": number, "id": row.get("id"), "status": "unreadable", "reason": reason}
+        found = _verified(*project.question(claim, args.given + givens), limits, "json", explain=False)[1]
         return {"line": number, "id": row.get("id"), "claim": claim, **found}
 
     source = sys.stdin.fileno() if args.batch == "-" else args.batch

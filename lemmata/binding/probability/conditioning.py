@@ -50,7 +50,8 @@ def split_at_bar(node: Node) -> tuple[Node, Node]:
 def random_and_value(scope: Scope, node: Node) -> tuple[Any, ...]:
     """The variable that an argument of a density names, and the value that it gives it."""
     if c.is_link(node, "="):
-        return unbound(scope, node.left), scope.read(node.right)
+        pair = unbound(scope, node.left), scope.read(node.right)
+        return tuple(a.alike(scope, node, "compare", pair)) if all(map(t.is_matrix, pair)) else pair
     if not c.is_variable(c.unsquared(node)):
         return (term := scope.read(node)), term
     if (sample := variables.sample_named(scope, node)) is not None:

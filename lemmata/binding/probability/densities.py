@@ -179,7 +179,7 @@ def read_likelihood(scope: Scope, node: Node) -> Any:
     listed = gathered(Listing, nodes, ",")
     names = {
         x: each
-        for each in scope.symbols.mentioned | scope.symbols.families
+        for each in (scope.symbols.families if draws[0].ranges else scope.symbols.mentioned)
         for x in draws[0].names
         if twin(each) == x.name
     }
