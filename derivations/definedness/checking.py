@@ -13,7 +13,7 @@ from derivations.algebra import Context, NoForm, Unmet
 from derivations.algebra.scope import is_about_averages
 from derivations.algebra.signs import NONNEGATIVE, NONZERO, POSITIVE
 from derivations.definedness.existence import is_presumed, plainly_exists
-from derivations.definedness.needs import Facts, Throughout, is_existence, is_limit, nonzero, put
+from derivations.definedness.needs import Facts, Throughout, core, is_existence, is_limit, nonzero, put
 from derivations.laws import Law
 from derivations.terms import (
     Binder,
@@ -198,7 +198,7 @@ class Site:
         with suppress(NoForm, Unmet):
             if isinstance(self.places[-1], LimitOf):
                 return _holds_near(gap, self.places[-1], is_enough, context)
-            factors = [each.lhs for each in nonzero(gap) if each is not sp.true and not context.holds(each)]
+            factors = [getattr(each, "lhs", sp.S.Zero) for each in nonzero(gap) if not context.holds(each)]
             return is_enough and all(
                 any(_has_isolated_zeros(each, x, context) for x in self._spread_out(each)) for each in factors
             )
@@ -257,6 +257,13 @@ def _opened(fact: Any, place: Any, outside: Context, inside: Context) -> list[sp
         is_part = isinstance(place, Expect) and set(wider.given) <= set(place.given)
     elif not isinstance(wider, Binder):
         is_part = not isinstance(place, Binder | Expect) and inside.holds(wider)
+    elif isinstance(wider, ExpectUnder) and isinstance(place, SumOver | IntegralOver):
+        # A term may have no value at a point of no mass, and there a sum must still add something.
+        total = SumOver if isinstance(wider.law, Law) and wider.law.support.integer else IntegralOver
+        if not isinstance(wider.law, Law) or total is SumOver and isinstance(core(fact), sp.Gt | sp.Ne):
+            return []
+        written = total(0, wider.variable, wider.law.support.lower, wider.law.support.upper)
+        return _opened(Throughout(fact.subject, written), place, outside, inside)
     else:
         if type(wider) is not type(place) or len(wider.bound) != len(place.bound):
             return []

@@ -48,12 +48,9 @@ def require_defined_at(term: sp.Basic, values: dict[Any, Any], context: Context)
     require_defined(substitute(context.model.unfold(term), values, evaluate=False), context)
 
 
-def require_same_domain(first: sp.Basic, second: sp.Basic, context: Context) -> None:
-    """For a rule that trades one search for another: each body has values wherever the other has."""
-    for one, other in ((first, second), (second, first)):
-        Site(context, of_operations(other, context)).require(
-            filter(restricts_a_search, of_operations(one, context))
-        )
+def require_no_narrower(body: sp.Basic, other: sp.Basic, context: Context) -> None:
+    """For a rule that trades one search for another: this body has a value wherever the other has."""
+    Site(context, of_operations(other, context)).require(of_operations(body, context))
 
 
 def require_existence(term: sp.Basic, context: Context) -> None:

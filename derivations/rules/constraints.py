@@ -4,7 +4,7 @@ import sympy as sp
 
 from derivations.algebra import Context
 from derivations.kernel.derivation import Derivation
-from derivations.kernel.guard import require_defined, require_defined_at, require_same_domain
+from derivations.kernel.guard import require_defined_at, require_no_narrower
 from derivations.kernel.lemmas import rewritten
 from derivations.kernel.rule import need, rule
 from derivations.laws import Law
@@ -54,7 +54,7 @@ def lagrange(term: ArgOptimum, context: Context, objective: Derivation, best: De
         need(feasible.sign(f) <= ({0, 1} if term.sense > 0 else {1}))
         f = sp.log(f, evaluate=False)
     need(feasible.equal(rewritten(objective, f, feasible), free.body))
-    require_defined(term.with_body(sp.Piecewise((free.body, sp.And(*facts)), evaluate=False)), context)
+    require_no_narrower(free.body, f, feasible)
     place = rewritten(best, free, context)
     values = dict(zip(term.bound, place if len(term.bound) > 1 else [place], strict=True))
     context.require(*(substitute(fact, values, evaluate=False) for fact in facts))
@@ -74,5 +74,6 @@ def componentwise(term: ArgOptimum, context: Context, k: sp.Symbol, best: Deriva
     need(isinstance(single, term.head) and single.outer == term.outer and not context.depends(single, x))
     total = SumOver(instance(single, component(x, k)), k, 1, x.rows)
     need(not inside.depends(inside.form(term.body - total).expr, x))
-    require_same_domain(term, term.with_body(total), context)
+    require_no_narrower(total, term.body, inside)
+    require_no_narrower(term.body, total, inside)
     return Column(rewritten(best, single, context.inside(total, 0)), k, 1, x.rows)

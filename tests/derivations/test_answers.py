@@ -22,7 +22,7 @@ def test_no_accident_is_assumed_to_make_a_series_fit():
     derivation = answer(r"D_{KL}(\mathrm{Geom}(p) \| \mathrm{Geom}(q))")
     p, q = symbols("p q")
     value = to_sympy(derivation.result).subs({p: sp.S.Half, q: sp.Rational(1, 4)})
-    assert set(derivation.hypotheses) <= {q < 1, sp.Ne(p, 1)}
+    assert set(derivation.hypotheses) <= {p < 1, q < 1}
     assert float(value) == pytest.approx(float(sp.log(sp.Rational(4, 3))))
 
 
