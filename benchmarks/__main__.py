@@ -97,7 +97,7 @@ def cases(folder: Path) -> Iterator[Case]:
             50,
         )
     setup = "import numeric, numpy; x = numpy.linspace(0, 9, 1000); y = numpy.sin(x)"
-    yield Case("numeric.gp_predict: 1,000 points", None, setup, "numeric.gp_predict(x, y, x, k, 0.1)")
+    yield Case("numeric.gp_predict: 1,000 points", None, setup, "numeric.gp_predict(x, y, x, k, 0.1)", 15)
 
 
 def run(command: list[str], folder: Path, cache: str) -> tuple[float, str]:

@@ -59,7 +59,9 @@ class Conditions:
         for variable, value in _equations(getattr(question, "given", ())):
             if draw := model.draw_of(variable):
                 implied += draw.law_at(variable).support.conditions(value)
-        self.hypotheses = list(map(model.unfold, derivation.hypotheses))
+        # A theorem also lists what its question needs to have a value.
+        needs = (condition.fact for condition in getattr(derivation, "conditions", ()))
+        self.hypotheses = list(map(model.unfold, (*derivation.hypotheses, *needs)))
         facts = [*(x for x in implied if x not in about_point), *map(model.unfold, model.facts)]
         self._facts = [
             part
