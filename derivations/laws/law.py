@@ -138,8 +138,9 @@ class Law(Basic):
         Values with labels may come in any order, and the others fill the places that are left.
         """
         given = [label for label in labels if label]
-        ways = [(tuple(cls.parameters), cls), *((rival.parameters, rival.law) for rival in cls.rivals)]
-        for names, make in ways:
+        others = [(rival.parameters, rival.law) for rival in cls.rivals]
+        own: Callable[..., Law] = cls
+        for names, make in [(tuple(cls.parameters), own), *others]:
             left = [name for name in names if name not in given]
             if len(names) == len(labels) == len(left) + len(given):
                 filled = [label or left.pop(0) for label in labels]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -52,7 +53,7 @@ class Range:
         grids = [
             st.integers(
                 math.ceil(max(first, origin - reach) * n), math.floor(min(last, origin + reach) * n)
-            ).map(lambda k, n=n: k / n)
+            ).map(partial(_divided, n))
             for n, reach in zip(_DENOMINATORS, (4, 8, largest, largest), strict=True)
             if math.ceil(first * n) <= math.floor(last * n)
         ]
@@ -177,6 +178,10 @@ class Inputs:
                 if all(_owner(each) == name for each in terms) and total.is_number and total >= 0:
                     return total
         return None
+
+
+def _divided(denominator: int, numerator: int) -> float:
+    return numerator / denominator
 
 
 def _member_shape(name: Any) -> tuple[Any, ...]:

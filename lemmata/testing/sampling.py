@@ -181,5 +181,5 @@ def _unlike(draws: Any, theirs: Any, risk: float) -> str | None:
     return None
 
 
-def _shares(event: str, found: float, wanted: float) -> str:
+def _shares(event: str, found: Any, wanted: float) -> str:
     return f"drew {event} in {found:.4g} of its draws, and the law does in {abs(round(wanted, 12)):.4g}"

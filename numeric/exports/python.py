@@ -58,6 +58,8 @@ _SPELLINGS = {
     "unflat": "xp.expand_dims({0}, {1})",
     "table": "{0}",
     "matrix": "_matrix([{}], {}, {})",
+    "beside": "xp.concatenate([{}], -1)",
+    "above": "xp.concatenate([{}], -2)",
     "matmul": "({} @ {})",
     "solve": "xp.linalg.solve({}, {})",
     "norm": "xp.linalg.vector_norm({}, ord={}, axis=(-2, -1))",

@@ -70,6 +70,8 @@ class RWriter(Writer, RCodePrinter):
         "unflat": "matrix({0}, nrow = {2})",
         "table": "matrix({}, nrow = {}, byrow = TRUE)",
         "matrix": "matrix(c({}), {}, {}, byrow = TRUE)",
+        "beside": "cbind({})",
+        "above": "rbind({})",
         "matmul": "({} %*% {})",
         "solve": "solve({}, {}, tol = 0)",
         "norm": ".norm({}, {})",

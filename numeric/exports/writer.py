@@ -389,6 +389,9 @@ class Writer(CodePrinter):
             return self.spell(type(term).__name__, *map(self.whole, term.shape))
         if isinstance(term, sp.MatrixBase):
             return self.spell("matrix", ", ".join(map(self._argument, term)), *term.shape)
+        if isinstance(term, sp.BlockMatrix):
+            rows = (self.spell("beside", ", ".join(map(self._print, row))) for row in term.blocks.tolist())
+            return self.spell("above", ", ".join(rows))
         if isinstance(term, t.Column):
             return self.spell("unflat", self._print(t.Each(*term.args)), (-1,), self.whole(term.shape[0]))
         if isinstance(term, sp.FunctionMatrix):

@@ -26,7 +26,7 @@ def offered() -> Functions:
 
 
 @cache
-def function(family: type[Law], kind: str) -> Callable[..., Any]:
+def function(family: Any, kind: str) -> Callable[..., Any]:
     """A function of a point and the law's own parameters. A law that a program defines has them too."""
     from numeric.codegen.compile import compiled
     from numeric.laws import formulas

@@ -30,6 +30,7 @@ def specification(name: str, family: type[Law], kind: str) -> Function | None:
     law = family(*signed)
     x = sp.MatrixSymbol("x", *law.shape) if law.shape else symbol("x")
     title = f"the {law.title or family.__name__} law"
+    where: Support | None
     if kind == "cdf":
         value, where = distribution_function(law, x), Support(Finite(x), sp.Piecewise((0, x < 0), (1, True)))
         summary = f"The probability that a draw from {title} is at most x."

@@ -1,6 +1,7 @@
 """For each law, some parameters, and the distribution that scipy.stats has for them."""
 
 from math import exp, inf, sqrt
+from typing import Any
 
 import numpy as np
 from scipy import special, stats
@@ -65,7 +66,7 @@ def truncated_normal(mean, variance, lower, upper):
 
 
 # By class name: the oracle, and then each set of parameters that is tried.
-ORACLES = {
+ORACLES: dict[str, Any] = {
     "Arcsine": (lambda a, b: stats.arcsine(a, b - a), (0.5, 2)),
     "AsymmetricLaplace": (lambda m, s, k: stats.laplace_asymmetric(k, m, s), (0.5, 2, 1.5)),
     "Bernoulli": (stats.bernoulli, (0.25,)),

@@ -8,7 +8,8 @@ import sympy as sp
 from scipy import special, stats
 
 from derivations import laws
-from derivations.terms import symbol, to_sympy
+from derivations.terms import Draw, Expect, Model, symbol, to_sympy
+from numeric.evidence import evaluate
 from tests.derivations.law_oracles import CASES, ORACLES, case_name, oracle_of
 
 FALSE_ALARM = 1e-10  # for each comparison of two samples
@@ -75,6 +76,18 @@ def test_a_rival_takes_as_many_parameters_and_an_unlabelled_one_is_another_law(f
     others = [rival.law(*letters) for rival in family.rivals]
     assert all(isinstance(other, laws.Law) for other in others)
     assert family(*letters) not in family(*letters).conventions().values()
+
+
+@pytest.mark.parametrize(("family", "parameters"), CASES, ids=case_name)
+def test_the_judge_finds_a_mean_under_every_law(family, parameters):
+    """Of a bounded function, since some laws have no moments. A vector is judged by its first entry."""
+    law = family(*map(term, parameters))
+    variable = sp.MatrixSymbol("X", *law.shape) if law.shape else symbol("X")
+    draws = np.reshape(oracle_of(family, parameters).rvs(size=DRAWS, random_state=1), (DRAWS, -1))[:, 0]
+    entry = variable[0, 0] if law.shape else variable
+    found = float(evaluate(Expect(1 / (1 + entry**2)), {}, Model.of(Draw(variable, law))))
+    # By Hoeffding's bound, with room for a judge that simulates.
+    assert abs(found - np.mean(1 / (1 + draws**2.0))) < np.sqrt(np.log(2 / FALSE_ALARM) / (2 * DRAWS)) + 0.005
 
 
 def test_only_the_usual_laws_have_a_spelling_that_could_be_a_function_s():

@@ -127,6 +127,13 @@ CASES = {
         [{"y": DESIGN, "v": [1, -2], "a": 3}],
         [{"y": DESIGN, "v": [1, -2, 3], "a": 3}],
     ),
+    "blocks": (
+        lambda: written(
+            sp.Trace(sp.BlockMatrix([[A := sp.MatrixSymbol("A", K, K), v], [v.T, v.T * A**2 * v]]).I), A, v
+        ),
+        [{"A": COV, "v": [1, -2]}],
+        [],
+    ),
     "softplus": (
         lambda: written((sp.log(1 + sp.exp(a)), 1 - sp.exp(-a), a * sp.log(a**2)), a),
         [{"a": [800, 1e-20, 0]}],
