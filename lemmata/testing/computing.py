@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
+from derivations import terms as t
 from derivations.typeset import plain
 from lemmata.stating import read
 from lemmata.testing.conventions import Meaning, other_results
@@ -37,12 +38,20 @@ def assert_computes(
     """
     __tracebackhide__ = True
     reading = read(formula, (given,) if isinstance(given, str) else tuple(given), is_query=True)
-    code = Code(function)
-    inputs = Inputs(reading.term, reading.model, largest, lambda x: code.keyword(x) in code.needs)
+    code, term = Code(function), t.bottom_up(reading.model.unfold(reading.term), _with_its_limit)
+    inputs = Inputs(term, reading.model, largest, lambda x: code.keyword(x) in code.needs)
     search = Search(code, inputs, function, partial(_fault, rtol, atol), examples, seed)
     search.further = other_results(search.stated, inputs.sizes)
     if failure := search.failure(plain(reading.term), (*reading.guesses, *reading.ambiguities)):
         raise failure
+
+
+def _with_its_limit(term: Any) -> Any:
+    """0 log 0 is 0, as it is in every entropy. Code often forgets that edge."""
+    logs = [each for each in term.args if isinstance(each, sp.log)] if isinstance(term, sp.Mul) else []
+    if len(logs) != 1 or t.is_matrix(term) or (weight := term / logs[0]).is_number:
+        return term
+    return sp.Piecewise((0, sp.Eq(weight, 0) & sp.Eq(logs[0].args[0], 0)), (term, True))
 
 
 def _fault(rtol: float, atol: float, output: Any, meaning: Meaning, values: Values) -> str | None:

@@ -47,7 +47,7 @@ def assert_samples(
     givens = (given,) if isinstance(given, str) else tuple(given)
     if isinstance(law, Law):
         term = sp.MatrixSymbol("Xi", *law.shape) if law.shape else t.symbol("Xi")
-        reading = read(sp.S.One, (t.Draw(term, law), *givens), is_query=True)
+        reading = read(sp.S.One, (t.Draw(term, t.from_sympy(law)), *givens), is_query=True)
     else:
         if r"\sim" not in law:
             spare = next((x for x in "XYZWV" if x not in f"{law}{givens}"), r"\Xi")
@@ -152,7 +152,8 @@ def _dependence(draws: Any, risk: float) -> str | None:
 def _own_draws(law: Law, place: Values, size: int) -> Any:
     parameters = []
     for value, domain in zip(law.args, law.parameters.values(), strict=True):
-        number = np.array(sp.Array(evaluate(value, place)).tolist(), dtype=int if domain.integer else float)
+        found = evaluate(value, place)
+        number = np.array(found.tolist() if domain.rank else found, dtype=int if domain.integer else float)
         parameters.append(number.ravel() if domain.rank == 1 else number[()])
     return law.sample(np.random.default_rng(np.random.SeedSequence(0, spawn_key=[1])), size, *parameters)
 

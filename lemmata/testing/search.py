@@ -49,7 +49,12 @@ class Code:
         """The name in the signature that means this variable, as for the functions of `derive`."""
         name = python_name(variable)
         plain = re.sub("(?<=.)(bold|vec)", "", name)
-        spellings = (name, plain, re.sub("^lambda_?$|^lambda(?=_)", "lam", plain))
+        spellings = (
+            name,
+            plain,
+            plain.replace("_", "") or plain,
+            re.sub("^lambda_?$|^lambda(?=_)", "lam", plain),
+        )
         return next((each for each in spellings if each in self.takes), None)
 
     def keywords(self, inputs: Inputs) -> dict[Any, str]:

@@ -13,7 +13,7 @@ from lemmata.testing import Untestable, assert_computes, assert_samples
 
 GAMMA = r"X \sim \mathrm{Gamma}(a, b)"
 VARIANCE = r"\frac{1}{n} \sum_{i=1}^n (x_i - \frac{1}{n} \sum_{j=1}^n x_j)^2"
-ENTROPY = "H(X)", [r"X \sim \mathrm{Cat}(p)", r"p \in \mathbb{R}^K"]
+ENTROPY = r"-\sum_{k=1}^K p_k \log p_k", [r"p_k \ge 0", r"\sum_{k=1}^K p_k = 1"]
 QUADRATIC = r"x^T S^{-1} x", [r"x \in \mathbb{R}^d", r"S \in \mathbb{R}^{d \times d}", r"S \succ 0"]
 NORMAL_VECTOR = r"N(m, S)", [r"m \in \mathbb{R}^2", r"S \in \mathbb{R}^{2 \times 2}"]
 
@@ -114,7 +114,7 @@ def test_nothing_passes_untested():
             "counts failures",
         ),
         (
-            laws.Normal(0, symbol("v")),
+            laws.Normal(0.0, symbol("v")),
             [],
             lambda rng, size, v: rng.normal(0, v**0.5, size).astype(np.float32),
             lambda rng, size, v: rng.normal(0, v, size),
@@ -147,6 +147,13 @@ def test_nothing_passes_untested():
             lambda rng, size, m: rng.normal(m * (rng.random(size) < 0.7)),
             lambda rng, size, m: rng.normal(m * (rng.random(size) < 0.3)),
             "drew",
+        ),
+        (
+            r"\mathrm{Mult}(n, p)",
+            [r"p \in \mathbb{R}^3"],
+            lambda rng, size, n, p: rng.multinomial(n, p, size),
+            lambda rng, size, n, p: rng.multinomial(n, p[::-1], size),
+            "entry 0",
         ),
         (
             *NORMAL_VECTOR,
