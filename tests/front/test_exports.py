@@ -179,7 +179,7 @@ def close(expected):
 def test_a_python_export_does_as_ours_does(name, target):
     f, (_, accepted, refused) = loaded(function(name), target), CASES[name]
     for keywords in accepted:
-        assert np.array(f(**keywords)) == close(ours(name)(**keywords))
+        assert np.asarray(f(**keywords)) == close(ours(name)(**keywords))
     for keywords in refused:
         for each in (f, ours(name)):
             with pytest.raises(ValueError, match=r"must|only if"):
