@@ -186,14 +186,14 @@ def _points(term: Any) -> list[Any]:
 
 def _varying(scope: Scope, statement: Relation) -> tuple[Any, ...]:
     """The variables of a proportionality: those left of the bar, or a function's arguments."""
-    nodes = statement.args[::2]
-    notes = {each.text for sign in statement.args[1::2] if sign.text == "propto" for each in sign.args}
+    nodes = statement.sides
+    notes = {each.text for sign in statement.signs if sign.text == "propto" for each in sign.args}
     if stated := [each for each in c.variables(statement) if each.text in notes]:
         return _symbols([scope.read(stated[0])])
     sides = [_side(scope, each) for each in nodes]
     for node, side in zip(nodes, sides, strict=True):
         if isinstance(side, t.Call) and isinstance(node, Apply) and is_a(node.inner, Listing, "|", ";"):
-            return _symbols(side.arguments[: len(items(items(node.inner.args[0], ";")[0]))])
+            return _symbols(side.arguments[: len(items(items(node.inner.items[0], ";")[0]))])
         if _points(side) and (found := _symbols(_points(side))):
             return found
     densities = [each for side in sides for each in _outside_means(side) if _points(each)]
@@ -204,11 +204,9 @@ def _varying(scope: Scope, statement: Relation) -> tuple[Any, ...]:
     common = sorted(set.intersection(*(side.free_symbols for side in sides)), key=str)
     likely = [each for name in customs.UNKNOWN.listed for each in common if each.name == name]
     if len(common) != 1 and not likely:
-        raise statement.args[1].unreadable(
-            r"a density or f(x) on one side, or \propto_x, to show the variable"
-        )
+        raise statement.sign.unreadable(r"a density or f(x) on one side, or \propto_x, to show the variable")
     variable, *others = dict.fromkeys([*likely, *common])
-    if others and not scope.prefers(statement.args[1], f"being in {variable}", f"in {others[0]}"):
+    if others and not scope.prefers(statement.sign, f"being in {variable}", f"in {others[0]}"):
         variable = others[0]
     scope.notes.append(Guess(f"the proportionality is in {variable}"))
     return (variable,)

@@ -102,9 +102,7 @@ class Families(Usage):
         drawn = {each.name for each in symbols if each.kind is Kind.RANDOM}
         for given in map(c.core, givens):
             selectors = {each: each for each in drawn}
-            for bar in (
-                each for each in walk(given.args[0] if given.args else given) if is_a(each, Listing, "|")
-            ):
+            for bar in (each for each in walk(c.left_of(given)) if is_a(each, Listing, "|")):
                 fixing = (each for each in c.leaves(bar.items[-1]) if c.is_link(each, "="))
                 selectors |= {each.right: each.left for each in fixing if isinstance(each.right, Name)}
             for each in map(spelling, c.variables(c.value_of(given))):

@@ -98,12 +98,8 @@ def understood(sentence: Sentence, draft: Draft | None = None) -> list[Node] | N
 
 
 def _restates(new: Node, old: Node) -> bool:
-    is_alike = isinstance(new, Relation) and isinstance(old, Relation)
-    return (
-        is_alike
-        and (new.args[0], c.signs(new)) == (old.args[0], c.signs(old))
-        and (new.args[2:] == old.args[2:] or "~" in c.signs(old))
-    )
+    is_alike = bool(old) and (c.left_of(new), c.signs(new)) == (c.left_of(old), c.signs(old))
+    return is_alike and (c.value_of(new) == c.value_of(old) or "~" in c.signs(old))
 
 
 def _words(prose: str) -> str:

@@ -126,7 +126,7 @@ class Usage:
                 self.families.add(spelled.family)
             if span := bound.get(index.text) if isinstance(index, Name) else None:
                 self.add_range(spelled.family, position, span)
-            if isinstance(index, Sum) and is_a(index.args[1], Unary, "-") and c.names(index) - self.sizes:
+            if isinstance(index, Sum) and is_a(index.terms[1], Unary, "-") and c.names(index) - self.sizes:
                 self.from_zero.add(spelled.family)
             if isinstance(index, Sub):
                 self._variable(index, bound, called=False)
@@ -141,15 +141,13 @@ class Usage:
         head, group = node.head, node.argument
         if stem(head).text in ("det", "tr", "Tr", "trace"):
             self.note_matrices([group])
-        if head.text in customs.DENSITY or head.text in ("f", "pi") and is_a(group.args[0], Listing, "|"):
+        if head.text in customs.DENSITY or head.text in ("f", "pi") and is_a(group.body, Listing, "|"):
             self.densities.append(node)
         if stem(head).text in ("I", "Ical", "L", "ell"):
-            self.note_variables(
-                [each for each in c.leaves(group.args[0]) if stem(each).text in customs.SPREAD]
-            )
+            self.note_variables([each for each in c.leaves(group.body) if stem(each).text in customs.SPREAD])
         if head.text in _MOMENT_LETTERS and not isinstance(head, Sub):
             self.averaged |= {key_of(each) for each in c.variables(group)}
-        self.calls[_without_primes(head)].append(group.args[0])
+        self.calls[_without_primes(head)].append(group.body)
         self.arguments[head.text] += c.variables(group)
         if not c.is_variable(head):
             if head.args and c.is_variable(head.args[0]):
@@ -190,12 +188,12 @@ class Usage:
         for condition in conditions:
             signs = c.signs(condition)
             span: tuple[Node, Node] | None = None
-            if signs == ["<=", "<="] and isinstance(condition.args[0], Number):
-                subject, span = condition.args[2], (condition.args[0], condition.args[4])
+            if signs == ["<=", "<="] and isinstance(c.left_of(condition), Number):
+                subject, span = c.value_of(condition), (c.left_of(condition), condition.args[4])
             elif signs in (["="], ["in"]):
-                subject, listed = condition.args[0], c.leaves(ungrouped(condition.args[2]))
+                subject, listed = c.left_of(condition), c.leaves(ungrouped(c.value_of(condition)))
                 dotted = any(isinstance(each, Dots) for each in listed[:-1]) or is_a(
-                    condition.args[2], Listing, ":"
+                    c.value_of(condition), Listing, ":"
                 )
                 span = (listed[0], listed[-1]) if dotted else None
             else:

@@ -372,10 +372,14 @@ def names(tree: Node) -> set[str]:
     return {node.text for node in walk(tree) if isinstance(node, Name | Word)} - set(_CONSTANTS)
 
 
+def left_of(statement: Node) -> Node:
+    chain = core(statement)
+    return chain.left if isinstance(chain, Relation) else EMPTY
+
+
 def subject_of(statement: Node) -> Node:
     """What a relation is about: its left side, without the conditions after a bar."""
-    chain = core(statement)
-    return items(chain.left, "|")[0] if isinstance(chain, Relation) and chain.left else EMPTY
+    return items(left, "|")[0] if (left := left_of(statement)) else EMPTY
 
 
 def is_marked(statement: Node, note: str) -> bool:

@@ -32,7 +32,7 @@ def signed(node: Node, *signs: str) -> Node:
         operand = signed(part.operand, *signs)
         for sign in signs:
             cancels = sign == "-" and is_a(operand, Unary, "-")
-            operand = operand.args[0] if cancels else part.with_text(sign).with_args(*(operand,))
+            operand = operand.args[0] if cancels else part.with_text(sign).with_args(operand)
         return operand
 
     return rewritten(node, change)

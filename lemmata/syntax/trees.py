@@ -123,7 +123,7 @@ def is_call(node: Node) -> TypeGuard[Apply]:
     name = stem(head)
     if isinstance(name, Word) or isinstance(inner, Listing | Relation) or name.text in ELEMENTARY - {"B"}:
         return True
-    is_complement = isinstance(inner, Sum) and isinstance(inner.args[0], Number) and isinstance(head, Name)
+    is_complement = isinstance(inner, Sum) and isinstance(inner.terms[0], Number) and isinstance(head, Name)
     if name.text in OPERATORS - {"V", "D", "P", "M", "I", "H", "G"} or name.text in ("g", "L", "ell", "phi"):
         return not is_complement
     is_about_variable = isinstance(head, Sub) and name.text in OPERATORS

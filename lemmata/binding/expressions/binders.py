@@ -23,6 +23,7 @@ from lemmata.syntax import customs
 from lemmata.syntax.naming import bound_names, conditions_under, key_of, spelling, twin
 from lemmata.syntax.templates import filled
 from lemmata.syntax.tree import (
+    Big,
     Integral,
     Label,
     Name,
@@ -74,8 +75,8 @@ def _bound_variable(scope: Scope, node: Node) -> Any:
     return t.value_of(term) if symbols.is_random(key) or key in symbols.defined else term
 
 
-def big(scope: Scope, node: Node) -> Any:
-    below, above, body = node.args
+def big(scope: Scope, node: Big) -> Any:
+    below, above, body = node.below, node.above, node.body
     if node.text == "lim":
         return _limit(scope, node)
     if node.text == "nabla":
@@ -104,8 +105,8 @@ def _indexes(body: Node, name: Node) -> bool:
     return any(name in spelling(each).indices for each in c.variables(body))
 
 
-def _names_to_bind(scope: Scope, node: Node) -> list[Node]:
-    below, above, body = node.args
+def _names_to_bind(scope: Scope, node: Big) -> list[Node]:
+    below, above, body = node.below, node.above, node.body
     names = bound_names(below)
     if c.is_link(below, "<", ">", "<=", ">=", "!=") and node.text in ("sum", "prod"):
         sides: list[Node] = [
@@ -133,9 +134,9 @@ def _declare_shapes(scope: Scope, below: Node) -> None:
                 scope.declare(key_of(each), shape)
 
 
-def _restrict(scope: Scope, node: Node, ranges: list[_Range], outer: dict[str, Any]) -> None:
+def _restrict(scope: Scope, node: Big, ranges: list[_Range], outer: dict[str, Any]) -> None:
     """Fill in the bounds and restrictions that are written under and over an operator."""
-    below, above, _ = node.args
+    below, above = node.below, node.above
     by_node = {each.node: each for each in ranges}
     for condition in conditions_under(below):
         if not isinstance(condition, Relation) and not all(
@@ -144,7 +145,7 @@ def _restrict(scope: Scope, node: Node, ranges: list[_Range], outer: dict[str, A
             if not above or len(ranges) != 1:
                 raise condition.unreadable("a variable or a condition on one")
             ranges[0].lower = variables.index(scope, condition)
-        for link in c.links(condition):
+        for link in c.pairs(condition):
             _apply_link(scope, link, ranges, by_node, bool(above))
     if above:
         with scope.binding({key_of(each.node): outer.get(key_of(each.node)) for each in ranges}):
@@ -155,9 +156,9 @@ def _restrict(scope: Scope, node: Node, ranges: list[_Range], outer: dict[str, A
 
 
 def _apply_link(
-    scope: Scope, link: Node, ranges: list[_Range], by_node: dict[Node, _Range], topped: bool
+    scope: Scope, link: Relation, ranges: list[_Range], by_node: dict[Node, _Range], topped: bool
 ) -> None:
-    left, sign, right = link.args
+    left, sign, right = link.left, link.sign, link.right
     kind = sign.text
     mine, theirs = ([by_node[each] for each in items(side) if each in by_node] for side in (left, right))
     if kind in _FLIPPED and theirs and (not mine or ranges.index(theirs[0]) > ranges.index(mine[0])):
@@ -198,7 +199,7 @@ def _is_whole_space(node: Node) -> bool:
     return is_a(node, Name, *customs.SPACE)
 
 
-def _over_indices(scope: Scope, node: Node, ranges: list[_Range], term: Any) -> Any:
+def _over_indices(scope: Scope, node: Big, ranges: list[_Range], term: Any) -> Any:
     body = term
     for each, inner in reversed(list(zip(ranges, ranges[1:], strict=False))):
         if each.upper is None and inner.lower is not None and inner.lower.has(each.variable):
@@ -216,15 +217,15 @@ def _over_indices(scope: Scope, node: Node, ranges: list[_Range], term: Any) -> 
     return term
 
 
-def _restricted(node: Node, term: Any, condition: Any) -> Any:
+def _restricted(node: Big, term: Any, condition: Any) -> Any:
     if node.text == "sum" and t.is_matrix(term):
         return sp.MatMul(t.indicator(condition), term)
     if node.text not in ("sum", "prod") or t.is_matrix(term):
-        raise node.args[0].unreadable("plain bounds under this operator")
+        raise node.below.unreadable("plain bounds under this operator")
     return sp.Piecewise((term, condition), (int(node.text == "prod"), True), evaluate=False)
 
 
-def _implied_range(scope: Scope, node: Node, given: _Range, body: Any) -> tuple[Any, Any]:
+def _implied_range(scope: Scope, node: Big, given: _Range, body: Any) -> tuple[Any, Any]:
     """The values of an index whose bounds are left out: all at which the body's entries exist."""
     variable, letter = given.variable, given.node.text
     for each in t.subterms(body):
@@ -264,7 +265,7 @@ def _support(scope: Scope, name: Node, body: Any, variable: Any) -> t.Domain | N
     return None
 
 
-def _optimum(scope: Scope, node: Node, ranges: list[_Range], body: Any) -> Any:
+def _optimum(scope: Scope, node: Big, ranges: list[_Range], body: Any) -> Any:
     for each in ranges:  # a square matrix above 0 is positive definite
         for other in ranges:
             if (definite := t.PositiveDefinite(each.variable)) in other.restrictions:
@@ -287,13 +288,13 @@ def _optimum(scope: Scope, node: Node, ranges: list[_Range], body: Any) -> Any:
     return _OPTIMA[node.text](body, *(each[0] if len(each) == 1 else sp.Tuple(*each) for each in columns))
 
 
-def _limit(scope: Scope, node: Node) -> Any:
-    below, _, body = node.args
+def _limit(scope: Scope, node: Big) -> Any:
+    below, body = node.below, node.body
     if is_a(below, Name, "n"):
         below = filled(r"n \to \infty", below)
     if not c.is_link(below, "to", "up", "down"):
         raise (below or node).unreadable(r"a variable and its limit, as in n \to \infty")
-    name, sign, point = below.args
+    name, sign, point = below.left, below.sign, below.right
     side = {"to": 0, "down": 1, "up": -1}[sign.text]
     if isinstance(point, Sup | Sub) and is_a(point.script, Label, "+", "-"):
         point, side = point.base, 1 if point.args[1].text == "+" else -1
@@ -303,8 +304,8 @@ def _limit(scope: Scope, node: Node) -> Any:
     return t.LimitOf(term, variable, calls.number(scope, point), side)
 
 
-def integral(scope: Scope, node: Node) -> Any:
-    below, above, body, *names = node.args
+def integral(scope: Scope, node: Integral) -> Any:
+    below, above, body, names = node.below, node.above, node.body, node.variables
     lower = upper = None
     if c.is_link(below, "="):
         below, above = below.right, above.right if c.is_link(above, "=") else above
@@ -329,7 +330,7 @@ def integral(scope: Scope, node: Node) -> Any:
     return term
 
 
-def _implied_ends(scope: Scope, node: Node, name: Node, body: Any, variable: Any) -> tuple[Any, Any]:
+def _implied_ends(scope: Scope, node: Integral, name: Node, body: Any, variable: Any) -> tuple[Any, Any]:
     support = _support(scope, name, body, variable)
     if support is not None and (support.integer or support.total is not None):
         raise node.unreadable("an integral over an interval or over all of space")
@@ -352,13 +353,15 @@ def between_limits(scope: Scope, node: Node, body: Node, below: Node, above: Nod
         term = scope.read(body)
         for setting in settings:
             variable = (
-                variables.named(scope, setting.args[0])
-                if c.is_variable(c.unsquared(setting.args[0]))
+                variables.named(scope, c.left_of(setting))
+                if c.is_variable(c.unsquared(c.left_of(setting)))
                 else None
             )
             if not isinstance(variable, sp.Symbol | sp.MatrixSymbol):
                 raise setting.unreadable("a variable and its value")
-            term = t.At(term, *a.alike(scope, setting, "compare", [variable, scope.read(setting.args[2])]))
+            term = t.At(
+                term, *a.alike(scope, setting, "compare", [variable, scope.read(c.value_of(setting))])
+            )
         return term
     if not above or not below:
         raise node.unreadable("a variable and its value, as in |_{x = 0}")

@@ -34,6 +34,7 @@ from lemmata.syntax.tree import (
     Node,
     Number,
     Postfix,
+    Prefix,
     Product,
     Sub,
     Sum,
@@ -120,12 +121,12 @@ def _without_marks(head: Node) -> tuple[Node, list[Node]]:
     return head, marks
 
 
-def is_call(scope: Scope, node: Node) -> bool:
-    head, group = node.args
-    symbols, inner = scope.symbols, group.args[0]
+def is_call(scope: Scope, node: Apply) -> bool:
+    head, group = node.head, node.argument
+    symbols, inner = scope.symbols, group.body
     name, marks = _without_marks(head)
     key = key_of(name)
-    if isinstance(inner, Sum) and is_a(inner.args[0], Number, "1") and name in c.variables(inner):
+    if isinstance(inner, Sum) and is_a(inner.terms[0], Number, "1") and name in c.variables(inner):
         return False  # p^k (1 - p), even where p is a density too
     if key in symbols.functions or key_of(head) in symbols.functions or symbols.indexed_function(name):
         return True
@@ -142,7 +143,7 @@ def is_call(scope: Scope, node: Node) -> bool:
     if isinstance(stem(name), Word) or isinstance(inner, Listing) and "bold" not in key:
         return True
     if _is_bessel(name) and key not in symbols.bare:
-        is_usual = not isinstance(inner, Sum) or not isinstance(inner.args[0], Number)
+        is_usual = not isinstance(inner, Sum) or not isinstance(inner.terms[0], Number)
         return scope.takes(name, "a Bessel function", "a factor", is_usual)
     if key == "Gamma" and key not in symbols.matrix_like or key in {"O", "o", "Ocal", "delta"} - symbols.bare:
         return True
@@ -155,12 +156,12 @@ def is_call(scope: Scope, node: Node) -> bool:
     if key == "sigma" and isinstance(inner, Sum):
         return scope.prefers(node, "the logistic function", "a product")
     if stem(name).text in customs.FUNCTION or key in _SPECIAL_LETTERS or marks:
-        return not (key in ("q", "h", "L") and isinstance(inner, Sum) and isinstance(inner.args[0], Number))
+        return not (key in ("q", "h", "L") and isinstance(inner, Sum) and isinstance(inner.terms[0], Number))
     return (c.is_variable(inner) or isinstance(inner, Number)) and key not in ("e", "I")
 
 
-def call(scope: Scope, node: Node) -> Any:
-    head, group = node.args
+def call(scope: Scope, node: Apply) -> Any:
+    head, group = node.head, node.argument
     name, marks = _without_marks(head)
     if key_of(head) in scope.symbols.functions and c.is_variable(head):
         name, marks = head, []
@@ -184,8 +185,8 @@ def call(scope: Scope, node: Node) -> Any:
     return _arbitrary(scope, node, name)
 
 
-def _arbitrary(scope: Scope, node: Node, name: Node) -> Any:
-    head = node.args[0]
+def _arbitrary(scope: Scope, node: Apply, name: Node) -> Any:
+    head = node.head
     if name.text in ("O", "o", "Ocal") or isinstance(name, Sub) and stem(name).text in ("O", "o"):
         raise head.unreadable("an exact term; an order of growth cannot be judged")
     if isinstance(stem(name), Word) or isinstance(name, Sup) and probability.operator(scope, node):
@@ -196,8 +197,8 @@ def _arbitrary(scope: Scope, node: Node, name: Node) -> Any:
     return t.Call(scope.symbols.function_name(name), *_arguments(scope, node))
 
 
-def _arguments(scope: Scope, node: Node) -> list[Any]:
-    spelled = spelling(node.args[0])
+def _arguments(scope: Scope, node: Apply) -> list[Any]:
+    spelled = spelling(node.head)
     indices = spelled.indices if scope.symbols.is_member(spelled) else ()
     return [
         *(variables.index(scope, each) for each in indices),
@@ -205,8 +206,8 @@ def _arguments(scope: Scope, node: Node) -> list[Any]:
     ]
 
 
-def _defined(scope: Scope, node: Node) -> Any:
-    term = t.Call(scope.symbols.function_name(node.args[0]), *_arguments(scope, node))
+def _defined(scope: Scope, node: Apply) -> Any:
+    term = t.Call(scope.symbols.function_name(node.head), *_arguments(scope, node))
     for definition in scope.definitions:
         if isinstance(definition.name, t.Call) and definition.name.name == term.name:
             extra = definition.name.arguments[len(term.arguments) :]
@@ -222,13 +223,13 @@ def _defined(scope: Scope, node: Node) -> Any:
     return term
 
 
-def _marked(scope: Scope, node: Node, name: Node, marks: list[Node]) -> Any:
+def _marked(scope: Scope, node: Apply, name: Node, marks: list[Node]) -> Any:
     """f'(x), f^{(n)}(x) and f^2(x)."""
-    plain = node.with_args(name, node.args[1])
+    plain = node.with_args(name, node.argument)
     script = marks[0].script if isinstance(marks[0], Sup) else None
     if script is not None and not is_a(script, Group, "()"):
         if label(script) == "-1" and name.text in ("sin", "cos", "tan", "sinh", "cosh", "tanh"):
-            return call(scope, node.with_args(name.with_text("arc" + name.text), node.args[1]))
+            return call(scope, node.with_args(name.with_text("arc" + name.text), node.argument))
         if (
             label(script) == "-1"
             and len(marks) == 1
@@ -249,7 +250,7 @@ def _marked(scope: Scope, node: Node, name: Node, marks: list[Node]) -> Any:
     stand_in = Name(x.name).at(first)
     with scope.binding({x.name: x}):
         body = call(
-            scope, plain.with_args(name, node.args[1].with_args(gathered(Listing, [stand_in, *others], ",")))
+            scope, plain.with_args(name, node.argument.with_args(gathered(Listing, [stand_in, *others], ",")))
         )
     for _ in range(order):
         body = t.Deriv(body, x)
@@ -263,9 +264,9 @@ def _spare_letter(scope: Scope) -> Any:
     return t.fresh(t.symbol("x"), *map(t.symbol, scope.symbols.mentioned), spare="u v t s")
 
 
-def _inverse(scope: Scope, node: Node, plain: Node) -> Any:
+def _inverse(scope: Scope, node: Apply, plain: Apply) -> Any:
     """The inverse of a function that is known to have one, or of a distribution function."""
-    name, nodes = plain.args[0], c.parameters_of(node)
+    name, nodes = plain.head, c.parameters_of(node)
     if len(nodes) != 1:
         return None
     level = number(scope, nodes[0])
@@ -274,7 +275,7 @@ def _inverse(scope: Scope, node: Node, plain: Node) -> Any:
     x = _spare_letter(scope)
     with scope.binding({x.name: x}):
         stand_in = Name(x.name).at(nodes[0])
-        value = call(scope, plain.with_args(name, node.args[1].with_args(stand_in)))
+        value = call(scope, plain.with_args(name, node.argument.with_args(stand_in)))
     return _quantile(value, x, level) if isinstance(value, t.Probability) and stem(name).text == "F" else None
 
 
@@ -284,17 +285,17 @@ def _quantile(below: Any, x: Any, level: Any) -> Any:
     )
 
 
-def _indicator(scope: Scope, node: Node) -> Any:
-    head, group = node.args
+def _indicator(scope: Scope, node: Apply) -> Any:
+    head, group = node.head, node.argument
     if conditions.is_event(group):
         return t.indicator(conditions.event(scope, group))
-    if isinstance(head, Sub) and isinstance(head.script, Group) and not isinstance(group.args[0], Listing):
+    if isinstance(head, Sub) and isinstance(head.script, Group) and not isinstance(group.body, Listing):
         return t.indicator(sp.And(*conditions.values(scope, head.script).conditions(scope.read(group))))
     return None
 
 
-def _known(scope: Scope, node: Node) -> Any:
-    head, group = node.args
+def _known(scope: Scope, node: Apply) -> Any:
+    head, group = node.head, node.argument
     name, nodes = stem(head).text, c.parameters_of(node)
     if name in ("max", "min"):
         return _extreme(scope, name, nodes)
@@ -306,7 +307,7 @@ def _known(scope: Scope, node: Node) -> Any:
         return _subscripted(scope, node, name, nodes)
     if len(nodes) == 2 and name in _TWO_PLACE:
         return _TWO_PLACE[name](*(number(scope, each) for each in nodes), evaluate=False)
-    if name == "B" and len(nodes) == 3 and is_a(group.args[0], Listing, ";"):
+    if name == "B" and len(nodes) == 3 and is_a(group.body, Listing, ";"):
         return sp.betainc(*(number(scope, each) for each in nodes[1:]), 0, number(scope, nodes[0]))
     if name == "B" and any(isinstance(each, Dots) for each in nodes) or name == "B" and len(nodes) > 2:
         vector = scope.read(group)
@@ -375,14 +376,14 @@ _INVERSES = {
 }
 
 
-def _subscripted(scope: Scope, node: Node, name: str, nodes: list[Node]) -> Any:
-    script = node.args[0].args[1]
+def _subscripted(scope: Scope, node: Apply, name: str, nodes: list[Node]) -> Any:
+    script = node.head.args[1]
     if name == "log" and len(nodes) == 1:
         above, below = (sp.log(number(scope, each), evaluate=False) for each in (nodes[0], script))
         return a.divided(scope, node, above, below)
     if name == "psi" and len(nodes) == 1 and isinstance(script, Number):
         return sp.polygamma(number(scope, script), number(scope, nodes[0]), evaluate=False)
-    if len(nodes) == 1 and _is_bessel(node.args[0]):
+    if len(nodes) == 1 and _is_bessel(node.head):
         return _BESSEL[name](number(scope, script), number(scope, nodes[0]), evaluate=False)
     if name in ("I", "B") and len(nodes) == 2:
         incomplete = sp.betainc_regularized if name == "I" else sp.betainc
@@ -409,9 +410,9 @@ def _extreme(scope: Scope, name: str, nodes: list[Node]) -> Any:
     return terms[0] if len(terms) == 1 else of(*terms, evaluate=False)
 
 
-def prefixed(scope: Scope, node: Node) -> Any:
+def prefixed(scope: Scope, node: Prefix) -> Any:
     """A function with no brackets, which takes the product after it: log 2 pi sigma^2."""
-    head, argument = node.args
+    head, argument = node.head, node.argument
     first, *rest = factors_of(scope, argument)
     is_whole = all(isinstance(stem(each), Name | Number) for each in (first, *rest))
     if rest and not is_whole:
@@ -422,9 +423,9 @@ def prefixed(scope: Scope, node: Node) -> Any:
     return call(scope, joined(Apply, [head, bracketed(argument)]))
 
 
-def with_power_inside(scope: Scope, node: Node) -> Node | None:
+def with_power_inside(scope: Scope, node: Sup) -> Node | None:
     """E(X - m)^2 and log(1 - p)^n, read with the power inside the function, where that is the custom."""
-    applied, script = node.args
+    applied, script = node.base, node.script
     head, group = applied.args
     name, inner = stem(head).text, ungrouped(group)
     if group.text != "()" or isinstance(inner, Listing) or key_of(head) in scope.symbols.functions:

@@ -267,8 +267,8 @@ def _said(scope: Scope, statement: Node) -> list[Any]:
     if any(isinstance(each, Dots) for each in statement.args[::2]):
         return _steps(scope, statement)
     found = []
-    for link in c.links(statement):
-        left, sign, right = link.args
+    for link in c.pairs(statement):
+        left, sign, right = link.left, link.sign, link.right
         if sign.text == "subset" or sign.text == "=" and is_a(right, Name, "emptyset", "Omega"):
             found.append(_about_events(scope, left, right))
             continue
@@ -341,7 +341,7 @@ def event(scope: Scope, node: Node) -> Any:
             else sp.And(left, right if node.text == "cap" else ~right)
         )
     if is_a(node, Big, "bigcup", "bigcap"):
-        below, above, body = node.args
+        below, above, body = node.below, node.above, node.body
         inner = joined(Unary, [body], "not") if node.text == "bigcup" else body
         bit = joined(Apply, [Name("Ibb"), bracketed(c.relation(EMPTY, "event", inner))])
         every = scope.read(node.with_text("prod").with_args(*(below, above, bit)))
@@ -382,7 +382,7 @@ def _opposite(relation: Any) -> Any:
     return relation.negated
 
 
-def events(scope: Scope, node: Node) -> list[Any]:
+def events(scope: Scope, node: Listing) -> list[Any]:
     parts = items(node)
     if is_event(node) and not all(
         is_event(each) or isinstance(each, Dots) or label(each)[0] in customs.EVENT for each in parts
@@ -396,7 +396,7 @@ def listed_events(scope: Scope, parts: Sequence[Node]) -> list[Any]:
     return [throughout(each) if isinstance(each, Each) else each for each in found]
 
 
-def _all_of(node: Node, found: list[Any]) -> Any:
+def _all_of(node: Relation, found: list[Any]) -> Any:
     if any(contains(each, Every) for each in found):
         raise node.unreadable("an event about numbers, not about every entry of a vector")
     return sp.And(*(throughout(each) if isinstance(each, Each) else each for each in found))

@@ -19,6 +19,8 @@ from lemmata.syntax.naming import key_of
 from lemmata.syntax.tree import (
     Apply,
     Big,
+    Binary,
+    Derivative,
     Group,
     Listing,
     Name,
@@ -107,11 +109,11 @@ def _of_factor(scope: Scope, body: Node, differentiate: Any) -> Any:
     if isinstance(body, Sup) and is_a(body.script, Name, "T", "top") and isinstance(body.base, Apply):
         return a.transposed(_of_factor(scope, body.base, differentiate))
     if c.is_variable(body) and (given := scope.symbols.functions.get(key_of(body))):
-        body = c.core(given).args[0]  # df/dx, where f(x) is defined
+        body = c.left_of(given)  # df/dx, where f(x) is defined
     return differentiate(scope.read(body))
 
 
-def derivative(scope: Scope, node: Node) -> Any:
+def derivative(scope: Scope, node: Derivative) -> Any:
     body, *pairs = node.args
     if len(pairs) == 2 and is_a(ungrouped(pairs[0]), Listing, ",") and is_a(ungrouped(body), Listing, ","):
         return _jacobian(scope, node, ungrouped(body).args, ungrouped(pairs[0]).args)
@@ -135,7 +137,7 @@ def derivative(scope: Scope, node: Node) -> Any:
     return _operand(scope, node, body, differentiate)
 
 
-def _jacobian(scope: Scope, node: Node, outputs: Sequence[Node], inputs: Sequence[Node]) -> Any:
+def _jacobian(scope: Scope, node: Derivative, outputs: Sequence[Node], inputs: Sequence[Node]) -> Any:
     """d(x, y)/d(u, v), which is a determinant in most books and the matrix in some."""
     rows = [
         [derivative(scope, node.with_args(each, name, node.args[2])) for name in inputs] for each in outputs
@@ -145,7 +147,7 @@ def _jacobian(scope: Scope, node: Node, outputs: Sequence[Node], inputs: Sequenc
     return sp.Determinant(matrix) if is_number else matrix
 
 
-def slashed_derivative(node: Node) -> Node | None:
+def slashed_derivative(node: Binary) -> Node | None:
     """dy/dx written on one line."""
     if all(
         len(factors(side)) > 1 and is_a(stem(factors(side)[0]), Name, "d", "partial") for side in node.args
@@ -154,8 +156,8 @@ def slashed_derivative(node: Node) -> Node | None:
     return None
 
 
-def gradient(scope: Scope, node: Node) -> Any:
-    below, above, body = node.args
+def gradient(scope: Scope, node: Big) -> Any:
+    below, above, body = node.below, node.above, node.body
     if above and not is_a(above, Number, "2"):
         raise above.unreadable("a gradient or a Hessian")
     if not below and not above and is_a(body, Big, "nabla") and not any(body.args[:2]):
@@ -165,8 +167,8 @@ def gradient(scope: Scope, node: Node) -> Any:
             (each for each in walk(body) if isinstance(each, Apply) and calls.is_call(scope, each)), None
         )
         given = scope.symbols.functions.get(key_of(body)) if c.is_variable(body) else None
-        call = c.core(given).args[0] if given else call
-        if call is None or len(c.parameters_of(call)) != 1 or not isinstance(stem(call.args[0]), Name):
+        call = c.left_of(given) if given else call
+        if call is None or len(c.parameters_of(call)) != 1 or not isinstance(stem(c.head_of(call)), Name):
             raise node.unreadable(r"the variable of the gradient, as in \nabla_x")
         (below,) = c.parameters_of(call)
     names = list(factors(below)) if not above or isinstance(below, Product) else [below, below]

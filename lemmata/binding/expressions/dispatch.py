@@ -105,7 +105,7 @@ def _infinity(scope: Scope, node: Node) -> Any:
     return S.Infinity
 
 
-def _sum(scope: Scope, node: Node) -> Any:
+def _sum(scope: Scope, node: Sum) -> Any:
     terms = [
         each.operand if isinstance(each, Unary) and isinstance(each.operand, Dots) else each
         for each in node.args
@@ -120,7 +120,7 @@ def _sum(scope: Scope, node: Node) -> Any:
     return a.added(scope, node, _broadcast(scope, expanded(scope, terms, SumOver)))
 
 
-def _evaluated_whole(scope: Scope, node: Node) -> Node | None:
+def _evaluated_whole(scope: Scope, node: Sum) -> Node | None:
     """In x^2 + x |_0^1, the bar is after the whole sum."""
     *earlier, signed = node.args
     last = signed.operand if isinstance(signed, Unary) else signed
@@ -128,7 +128,7 @@ def _evaluated_whole(scope: Scope, node: Node) -> Node | None:
         isinstance(each, Evaluated | Integral) for term in earlier for each in walk(term)
     ):
         return None
-    body, below, above = last.args
+    body, below, above = last.body, last.below, last.above
     names = c.names(below.args[0] if c.signs(below) else body).intersection(*map(c.names, earlier))
     if not names or not scope.prefers(node, "evaluated as a whole", "only in its last term"):
         return None
@@ -167,14 +167,14 @@ def _product(scope: Scope, node: Node, parts: Sequence[Node]) -> Any:
     return terms[0] if len(terms) == 1 else a.multiplied(scope, node, terms)
 
 
-def _unary(scope: Scope, node: Node) -> Any:
+def _unary(scope: Scope, node: Unary) -> Any:
     if node.text != "-":
         raise node.unreadable("one value: a plain sign, or an accent on a single letter")
-    return a.negated(scope.read(node.args[0]))
+    return a.negated(scope.read(node.operand))
 
 
-def _binary(scope: Scope, node: Node) -> Any:
-    left, right = node.args
+def _binary(scope: Scope, node: Binary) -> Any:
+    left, right = node.left, node.right
     if node.text == "/":
         return _slash(scope, node)
     if node.text in ("cdot", "times", "*", "bullet"):
@@ -205,9 +205,9 @@ def _dotted_factors(node: Node) -> list[Node]:
     return [node]
 
 
-def _slash(scope: Scope, node: Node) -> Any:
+def _slash(scope: Scope, node: Binary) -> Any:
     """a/2b is by custom a/(2b), but a function, a sum or a matrix after the first factor is not below."""
-    left, right = node.args
+    left, right = node.left, node.right
     if isinstance(left, Prefix) and not scope.prefers(
         node, "a function that is divided", "one of the quotient"
     ):
@@ -234,12 +234,12 @@ def _has_no_dots(parts: list[Node]) -> bool:
     return all(not isinstance(each, Dots) for each in parts)
 
 
-def _fraction(scope: Scope, node: Node) -> Any:
+def _fraction(scope: Scope, node: Frac) -> Any:
     return a.divided(scope, node, *map(scope.read, node.args))
 
 
-def _binomial(scope: Scope, node: Node) -> Any:
-    above, below = node.args
+def _binomial(scope: Scope, node: Binom) -> Any:
+    above, below = node.above, node.below
     total = calls.number(scope, above)
     if not is_a(below, Listing, ","):
         return sp.binomial(total, calls.number(scope, below), evaluate=False)
@@ -247,8 +247,8 @@ def _binomial(scope: Scope, node: Node) -> Any:
     return a.divided(scope, node, sp.factorial(total, evaluate=False), _product(scope, node, parts))
 
 
-def _root(scope: Scope, node: Node) -> Any:
-    body, degree = node.args
+def _root(scope: Scope, node: Root) -> Any:
+    body, degree = node.body, node.degree
     exponent = a.divided(scope, node, S.One, calls.number(scope, degree)) if degree else S.Half
     if degree and exponent.is_Rational and exponent.q % 2:
         value = calls.number(scope, body)  # an odd root is real on both sides of zero
@@ -256,17 +256,17 @@ def _root(scope: Scope, node: Node) -> Any:
     return a.power(scope, node, scope.read(body), exponent)
 
 
-def _postfix(scope: Scope, node: Node) -> Any:
+def _postfix(scope: Scope, node: Postfix) -> Any:
     if node.text == "'":
         raise node.unreadable("a function or a matrix before the prime")
-    value = calls.number(scope, node.args[0])
+    value = calls.number(scope, node.base)
     if node.text == "%":
         return a.divided(scope, node, value, S(100))
     return (sp.factorial if node.text == "!" else sp.factorial2)(value, evaluate=False)
 
 
-def _group(scope: Scope, node: Node) -> Any:
-    (inner,) = node.args
+def _group(scope: Scope, node: Group) -> Any:
+    inner = node.body
     match node.text:
         case "‖‖":
             return scripts.norm(scope, node)
@@ -289,8 +289,8 @@ def _group(scope: Scope, node: Node) -> Any:
     raise node.unreadable("a value here, not an interval")
 
 
-def _inner_product(scope: Scope, node: Node) -> Any:
-    left, right = a.alike(scope, node, "take the inner product of", list(map(scope.read, node.args[0].args)))
+def _inner_product(scope: Scope, node: Group) -> Any:
+    left, right = a.alike(scope, node, "take the inner product of", list(map(scope.read, node.body.args)))
     product = a.multiplied(scope, node, [a.transposed(left), right])
     return sp.Trace(product) if is_matrix(product) else product
 

@@ -11,20 +11,20 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from derivations import terms as t
 from lemmata.binding.expressions import arithmetic as a
 from lemmata.binding.scope import Scope
-from lemmata.syntax.tree import Dots, Node, items
+from lemmata.syntax.tree import Apply, Dots, Node, items
 from lemmata.syntax.vocabulary import words
 
 FUNCTIONS = words("det tr Tr trace diag vec")
 
 
-def function_of(scope: Scope, node: Node, name: str) -> Any:
-    parts = items(node.args[1].args[0])
+def function_of(scope: Scope, node: Apply, name: str) -> Any:
+    parts = items(node.inner)
     if name == "diag" and len(parts) > 1 and all(not isinstance(each, Dots) for each in parts):
         blocks = list(map(scope.read, parts))
         return a.assembled(
             scope, node, [[x if i == j else S.Zero for j in range(len(blocks))] for i, x in enumerate(blocks)]
         )
-    matrix = scope.read(node.args[1])
+    matrix = scope.read(node.argument)
     if name == "vec" and t.is_matrix(matrix):
         (rows, columns), k = matrix.shape, t.fresh_index(matrix)
         column = sp.floor((k - 1) / rows)
@@ -38,7 +38,7 @@ def function_of(scope: Scope, node: Node, name: str) -> Any:
     return sp.Trace(a.square(scope, node, matrix, "take the trace of"))
 
 
-def _diagonal(scope: Scope, node: Node, matrix: Any) -> Any:
+def _diagonal(scope: Scope, node: Apply, matrix: Any) -> Any:
     if not t.is_matrix(matrix) or isinstance(matrix, sp.BlockMatrix):
         raise node.unreadable("a vector or a list of numbers for the diagonal")
     if 1 in matrix.shape:

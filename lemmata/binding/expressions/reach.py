@@ -31,9 +31,9 @@ from lemmata.syntax.tree import (
 _OPEN_END = {Unary: 0, Derivative: 0, Product: -1, Binary: 1, Big: 2}
 
 
-def without_last_factor(scope: Scope, node: Node, names: list[Node]) -> Node | None:
+def without_last_factor(scope: Scope, node: Big, names: list[Node]) -> Node | None:
     """The product that is meant, if the last factors stand outside the operator, as a prior does."""
-    below, above, body = node.args
+    below, above, body = node.below, node.above, node.body
     is_dotted = is_a(body, Binary, "cdot", "times")
     *inside, last = body.args if is_dotted else calls.factors_of(scope, body)
     is_apart = (
@@ -46,7 +46,7 @@ def without_last_factor(scope: Scope, node: Node, names: list[Node]) -> Node | N
     return joined(Product, [node.with_args(below, above, gathered(Product, inside)), bracketed(last)])
 
 
-def with_trailing_terms(scope: Scope, node: Node) -> Node | None:
+def with_trailing_terms(scope: Scope, node: Sum) -> Node | None:
     """The sum that is meant, if terms after a big sum go on using its index."""
     for at in reversed(range(len(node.args) - 1)):
         term, *rest = _absorbing(scope, node, node.args[at], node.args[at + 1 :])

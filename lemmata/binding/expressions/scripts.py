@@ -52,8 +52,8 @@ from lemmata.syntax.tree import (
 )
 
 
-def superscript(scope: Scope, node: Node) -> Any:
-    base, script = node.args
+def superscript(scope: Scope, node: Sup) -> Any:
+    base, script = node.base, node.script
     if isinstance(base, Sub) and is_a(base.base, Group, "[]") and not is_a(script, Number, "2"):
         return binders.between_limits(scope, node, base.base, base.script, script)
     if (
@@ -88,7 +88,7 @@ def superscript(scope: Scope, node: Node) -> Any:
     return a.transposed(a.power(scope, node, term, S.NegativeOne) if isinstance(script, Unary) else term)
 
 
-def _is_small_transpose(scope: Scope, node: Node) -> bool:
+def _is_small_transpose(scope: Scope, node: Sup) -> bool:
     """Whether it is A^t, with a t of which nothing else is said."""
     symbols, (base, script) = scope.symbols, node.args
     if (
@@ -101,9 +101,9 @@ def _is_small_transpose(scope: Scope, node: Node) -> bool:
     return bool(shape and (shape[0] != shape[1] or not scope.prefers(node, "a power", "a transpose")))
 
 
-def _entry_of_power(scope: Scope, node: Node) -> Any:
+def _entry_of_power(scope: Scope, node: Sup) -> Any:
     """A^{-1}_{ij}, A^T_{ij} and P^n_{ij}, where the script may be on the matrix."""
-    base, script = node.args
+    base, script = node.base, node.script
     if (
         not isinstance(base, Sub)
         or not c.is_variable(base)
@@ -130,7 +130,7 @@ def marked_matrix(scope: Scope, node: Node) -> Any:
         or scope.symbols.is_given(scope.symbols.key(node))
     ):
         return None
-    base, script = node.args
+    base, script = node.base, node.script
     key = key_of(stem(node))
     if not (shape := scope.shapes.get(key)) or 1 in shape or key in scope.shapes.guessed:
         return None
@@ -159,8 +159,8 @@ def _is_choice(scope: Scope, base: Node, script: Node) -> bool:
     return is_count or type(base.script) is type(script) is Number and float(base.script.text) > 3
 
 
-def subscript(scope: Scope, node: Node) -> Any:
-    base, script = node.args
+def subscript(scope: Scope, node: Sub) -> Any:
+    base, script = node.base, node.script
     if is_a(base, Number, "0", "1"):
         return variables.constant_matrix(scope, node)
     if is_a(base, Group, "‖‖"):
@@ -182,8 +182,8 @@ def subscript(scope: Scope, node: Node) -> Any:
     return variables.element(scope, node, scope.read(base), places)
 
 
-def norm(scope: Scope, group: Node, script: Node | None = None) -> Any:
-    body, name = scope.read(group.args[0]), label(script) if script else "2"
+def norm(scope: Scope, group: Group, script: Node | None = None) -> Any:
+    body, name = scope.read(group.body), label(script) if script else "2"
     if not is_matrix(body):
         return sp.Abs(body, evaluate=False)
     if 1 not in body.shape and script and name in ("2", "op") and not scope.shapes.guessed:

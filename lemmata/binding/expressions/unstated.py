@@ -12,7 +12,7 @@ from lemmata.binding.scope import Scope
 from lemmata.syntax import clauses as c
 from lemmata.syntax.naming import key_of
 from lemmata.syntax.templates import filled
-from lemmata.syntax.tree import Name, Node, Number, Relation, Sum, Sup, is_a, label, stem, walk
+from lemmata.syntax.tree import Name, Node, Number, Relation, Sub, Sum, Sup, is_a, label, stem, walk
 
 Custom = tuple[str, Node] | None  # a meaning in words, and its formula
 
@@ -47,7 +47,7 @@ def _letter(at: Node, text: str) -> Node:
 
 
 def _laws(scope: Scope, *names: str) -> list[Node]:
-    return [each for each in scope.symbols.laws if stem(each.args[0]).text.lower().startswith(names)]
+    return [each for each in scope.symbols.laws if stem(each.head).text.lower().startswith(names)]
 
 
 def _failure(scope: Scope, node: Node) -> Custom:
@@ -59,7 +59,7 @@ def _failure(scope: Scope, node: Node) -> Custom:
     return ("1 - p", filled("1 - p", node)) if is_usual else None
 
 
-def _concentration(scope: Scope, node: Node) -> Custom:
+def _concentration(scope: Scope, node: Sub) -> Custom:
     if len(laws := _laws(scope, "dir")) != 1 or "alpha" not in "".join(c.names(laws[0])):
         return None
     return "the sum of the concentrations", filled(r"\mathbf{1}^T a", node, a=laws[0].args[1])

@@ -59,7 +59,7 @@ def variable(scope: Scope, node: Node) -> Any:
     """What a variable stands for where it is used as a value."""
     key = scope.symbols.key(node)
     if key in scope.symbols.abbreviated and key not in scope.bound:
-        return scope.read(c.core(scope.symbols.functions[key]).args[0])
+        return scope.read(c.left_of(scope.symbols.functions[key]))
     term = named(scope, node)
     return a.raised(term, S.Half) if key in scope.symbols.squares else term
 
@@ -228,7 +228,7 @@ def _by_rank_or_span(scope: Scope, node: Node, spelled: Spelling) -> Any:
     """The order statistic x_{(k)}, or the run x_{1:n}."""
     if not isinstance(node, Sub) or scope.symbols.is_given(spelled.plain):
         return None
-    base, script = node.args
+    base, script = node.base, node.script
     name = spelling(base).plain
     if is_a(script, Group, "()"):
         return OrderStatistic(sample(scope, name), index(scope, script.body))

@@ -67,7 +67,7 @@ def _is_started(scope: Scope, name: Any, value: Any) -> bool:
 
 
 def add_optimum(scope: Scope, statement: Relation) -> None:
-    names, optimum = items(ungrouped(statement.args[0])), scope.read(statement.args[2])
+    names, optimum = items(ungrouped(statement.left)), scope.read(statement.right)
     if len(names) != len(optimum.bound):
         raise statement.unreadable("one name for each variable of the extremum")
     for position, name in enumerate(names):
@@ -88,7 +88,7 @@ def _can_define(scope: Scope, name: Any, value: Any) -> bool:
 
 
 def _add_function(scope: Scope, given: Node, side: Apply, right: Node) -> None:
-    head, symbols = side.args[0], scope.symbols
+    head, symbols = side.head, scope.symbols
     nodes = c.parameters_of(side)
     indices = spelling(head).indices if symbols.indexed_function(head) else ()
     parameters = [*(variables.index(scope, each) for each in indices)]

@@ -142,7 +142,7 @@ def add_law(scope: Scope, given: Node, statement: Relation) -> None:
     if c.signs(statement) not in (["~"], ["=", "~"]):
         raise statement.unreadable(r"one variable and its law, as in X \sim N(0, 1)")
     if len(statement.args) > 3:
-        raise statement.args[1].unreadable("a definition and a law as two givens")
+        raise statement.sign.unreadable("a definition and a law as two givens")
     exact(sign)
     subject, *condition = items(left, "|")
     held, settings = conditioning.given(scope, condition[0]) if condition else ([], [])

@@ -19,7 +19,7 @@ from lemmata.syntax.tree import Node, Relation, items, ungrouped
 def add_independence(scope: Scope, given: Node, statement: Relation) -> None:
     if set(c.signs(statement)) != {"perp"}:
         raise statement.unreadable(r"an independence such as X \perp Y \mid Z")
-    *sides, last = statement.args[::2]
+    *sides, last = statement.sides
     last, *condition = items(last, "|") or [last]
     groups = [expanded(scope, items(ungrouped(each)), t.Each) for each in (*sides, last, *condition) if each]
     held = sp.Tuple(*groups.pop()) if condition else sp.Tuple()

@@ -40,10 +40,10 @@ class _Aliases:
     def __init__(self, givens: Sequence[Node], claims: Sequence[Node]) -> None:
         self.samples = {each.left: ungrouped(each.right) for each in givens if _names_sample(each)}
         heads = {x.head for tree in (*givens, *claims) for x in walk(tree) if isinstance(x, Apply)}
-        self.functions = {head.args[0] for each in givens if (head := _parametrised(each, givens, heads))}
+        self.functions = {head.base for each in givens if (head := _parametrised(each, givens, heads))}
         stating = (each for each in map(c.core, givens) if not c.is_link(each, "to"))
         sides = (side for each in stating for side in each.args[: 1 if "in" in c.signs(each) else None])
-        self.signed = {(stem(each), each.args[1]) for each in sides if _is_signed(each)}
+        self.signed = {(stem(each), each.script) for each in sides if _is_signed(each)}
         self.minimum = _minimum(givens)
 
     def replaced(self, tree: Node) -> Node:
@@ -54,9 +54,9 @@ class _Aliases:
         if is_a(node, Listing, ","):
             return node.with_args(*(member for each in node.args for member in items(self.replaced(each))))
         if isinstance(node, Apply) and (call := self.with_parameter_inside(node)):
-            return call.with_args(call.args[0], self.replaced(call.args[1]))
-        if _is_signed(node) and (stem(node), node.args[1]) in self.signed:
-            return node.with_args(node.args[0], node.args[1].with_text(f"({node.args[1].text})"))
+            return call.with_args(call.head, self.replaced(call.argument))
+        if _is_signed(node) and (stem(node), node.script) in self.signed:
+            return node.with_args(node.base, node.script.with_text(f"({node.script.text})"))
         if node == self.minimum:
             return node.with_args(node.args[0], Label(node.args[1].text).at(node.args[1]))
         return self.samples.get(node)
@@ -85,7 +85,7 @@ def _parametrised(given: Node, givens: Sequence[Node], called: set[Node]) -> Sub
     side = c.defined_side(given)
     if side is None or not isinstance(side, Apply) or not isinstance(head := side.head, Sub):
         return None
-    letter, script = head.args
+    letter, script = head.base, head.script
     names = c.variables(c.value_of(given))
     is_parameter = all(
         c.unsquared(each) in names and each.text not in customs.INDEX for each in items(script)

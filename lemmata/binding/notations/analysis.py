@@ -28,7 +28,7 @@ def _limit(draft: Draft, claim: Node) -> list[Node] | None:
     """a_n -> L as n -> oo, and a_n ~ b_n, which says that their ratio tends to 1."""
     if not c.is_link(claim, "to", "~"):
         return None
-    left, sign, right = claim.args
+    left, sign, right = claim.left, claim.sign, claim.right
     stated: list[Node] = [each for each in draft.givens if c.is_link(each, "to")]
     approaches: list[Node] = [each for each in sign.args if isinstance(each, Relation)]
     approaches = approaches or stated

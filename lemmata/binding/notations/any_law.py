@@ -41,7 +41,7 @@ def _with_plain_law(statement: Node, known: set[Node]) -> Node:
     chain = c.core(statement)
     if not c.is_link(chain, "~"):
         return statement
-    left, sign, law = chain.args
+    left, sign, law = chain.left, chain.sign, chain.right
     left = left.body if is_a(left, Group, "()") and is_a(left.body, Listing, "|") else left
     subject = items(left, "|")[0]
     left = replaced(left, {subject: subject.args[0]}) if is_sample(subject) else left
@@ -54,7 +54,7 @@ def _of_any_law(given: Node, known: set[Node]) -> list[Node] | None:
     statement = c.core(given)
     if not c.is_link(statement, "~") or is_a(statement.left, Listing, "|"):
         return None
-    subject, sign, law = statement.args
+    subject, sign, law = statement.left, statement.sign, statement.right
     first, moments = items(subject)[0], items(law.body) if is_a(law, Group, "()") else ()
     is_named = is_a(law, Name, *customs.ANY_LAW) and law not in known
     if not c.is_variable(first) or not is_named and len(moments) != 2:

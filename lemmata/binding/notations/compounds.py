@@ -39,7 +39,7 @@ def _mixture(draft: Draft, given: Node) -> list[Node] | None:
     """X ~ w N(a, 1) + (1 - w) N(b, 1) gives X that density. With other weights it could be a sum of draws."""
     if not c.is_link(given, "~") or not isinstance(given.left, Name) or not given.left.text.isupper():
         return None
-    subject, _, whole = given.args
+    subject, whole = given.left, given.right
     is_indexed = is_a(whole, Big, "sum")
     terms = [factors(each) for each in (whole.args[2:] if is_indexed else whole.args)]
     if (
@@ -60,7 +60,7 @@ def _mixture(draft: Draft, given: Node) -> list[Node] | None:
         return None
     point = Name(subject.text.lower(), (), subject.start, subject.end, subject.source)
     densities = {
-        law: filled("f(x; a)", law, f=law.args[0], x=point, a=gathered(Listing, c.parameters_of(law), ","))
+        law: filled("f(x; a)", law, f=c.head_of(law), x=point, a=gathered(Listing, c.parameters_of(law), ","))
         for _, law in terms
     }
     return [filled("f_X(x) = d", given, X=subject, x=point, d=replaced(whole, densities)), *facts]
@@ -107,8 +107,8 @@ def _wishart(draft: Draft, given: Node) -> list[Node] | None:
     """W ~ Wishart(V, n) is a sum of n outer products, so n is taken to be whole."""
     if not c.is_link(given, "~") or not isinstance(given.right, Apply) or not c.is_variable(given.left):
         return None
-    subject, _, law = given.args
-    head, parameters = law.args[0], c.parameters_of(law)
+    subject, law = given.left, given.right
+    head, parameters = law.head, c.parameters_of(law)
     counts = [each for each in parameters if isinstance(each, Number) or label(each) in customs.DEGREES]
     if stem(head).text not in _WISHART or len(parameters) != 2 or len(counts) != 1:
         return None

@@ -73,10 +73,10 @@ def _is_ranked(name: Node) -> bool:
 def _is_marginal(law: Node, others: Sequence[Node]) -> bool:
     """Whether another given states its law jointly with other variables, or given them."""
     subject = c.subject_of(law)
-    if subject != c.core(law).args[0]:
+    if subject != c.left_of(law):
         return False
     for other in (each for each in others if c.classify(each) == "law"):
-        left = c.core(other).args[0]
+        left = c.left_of(other)
         is_richer = isinstance(ungrouped(left), Table) or isinstance(left, Group) or is_a(left, Listing, "|")
         if is_richer and subject in c.introduced_variables(other):
             return True

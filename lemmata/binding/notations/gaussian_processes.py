@@ -143,7 +143,7 @@ def _are_fixed(process: _Process, values: dict[Node, Node], givens: list[Node], 
         return False
     moving = {x for each in givens if c.classify(each) == "law" for x in c.introduced_variables(each)}
     for given in (each for each in givens if any(node in values for node in walk(each))):
-        sides = items(c.core(given).args[0], "|")[:1] if c.signs(c.core(given)) else ()
+        sides = items(c.left_of(given), "|")[:1] if c.signs(c.core(given)) else ()
         places = (x.args[1] for side in sides for x in walk(side) if isinstance(x, Sub | Apply))
         moving |= {
             x for place in places for x in walk(place) if isinstance(x, Name) and sides[0] not in values
@@ -174,6 +174,6 @@ def _entry(kernels: set[Node], node: Node) -> Node | None:
     """A kernel that is not defined is any symmetric one, so each of its values is a number of its own."""
     if not isinstance(node, Apply) or node.head not in kernels:
         return None
-    head, group = node.args
+    head, group = node.head, node.argument
     points = gathered(Listing, sorted(c.parameters_of(node), key=label), ",")
     return as_name(node.with_args(head, group.with_args(points)))

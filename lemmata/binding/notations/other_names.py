@@ -58,7 +58,7 @@ def _customary_set(draft: Draft, given: Node) -> list[Node] | None:
     """The givens that membership of a simplex, a group of matrices or a set with holes amounts to."""
     if not c.is_link(given, "in"):
         return None
-    subject, _, space = given.args
+    subject, space = given.left, given.right
     if is_a(space, Binary, "setminus") and is_a(space.right, Group, "{}"):
         holes = items(space.right.body)
         return [given.with_args(*given.args[:2], space.left), *(c.relation(subject, "!=", x) for x in holes)]

@@ -99,7 +99,7 @@ def name_the_values(draft: Draft) -> None:
 def _first_process(draft: Draft) -> _Process | None:
     """A law for the value at a time that is any letter, and on which the law depends."""
     for given in draft.laws:
-        subject, law = c.core(given).args[0], c.value_of(given)
+        subject, law = c.left_of(given), c.value_of(given)
         time = (
             subject.inner
             if isinstance(subject, Apply)
@@ -109,15 +109,19 @@ def _first_process(draft: Draft) -> _Process | None:
         )
         if not _is_value(subject) or not isinstance(time, Name) or time not in trees.variables(law):
             continue
-        process = _Process(subject.args[0], time, law, (given,))
+        process = _Process(c.head_of(stem(subject)), time, law, (given,))
         same = [
             x
             for x in draft.laws
-            if (at := process.time_of(c.core(x).args[0])) and c.value_of(x) == process.law_at(at)
+            if (at := process.time_of(c.left_of(x))) and c.value_of(x) == process.law_at(at)
         ]
         if any(process.letter in walk(c.subject_of(x)) for x in draft.laws if x not in same):
             continue  # its increments have laws of their own
-        is_counted = c.core(given).args[1].args or any(map(c.is_range, c.qualifiers(given)))
+        is_counted = (
+            c.is_marked(given, "iid")
+            or c.is_marked(given, "ind")
+            or any(map(c.is_range, c.qualifiers(given)))
+        )
         if (
             isinstance(subject, Apply)
             or time.text in customs.TIME
@@ -265,7 +269,7 @@ def _name_stated_values(draft: Draft) -> None:
     values = [each for each in subjects if isinstance(each, Apply) and _is_value(each)]
     stated = [*values, *(each for subject in subjects for each in _ends(subject))]
     if stated:
-        draft.symbols += [Symbol(each.args[0], Kind.PROCESS) for each in stated]
+        draft.symbols += [Symbol(c.head_of(stem(each)), Kind.PROCESS) for each in stated]
         draft.change_givens(partial(_by_stated_increment, subjects))
         draft.change_all(partial(replaced, parts={each: as_name(each) for each in stated}))
 

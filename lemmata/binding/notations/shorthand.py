@@ -117,7 +117,7 @@ def _is_index_of(letter: Node, tree: Node) -> bool:
 @shorthand(Sub)
 def _earlier_members(node: Sub, place: Place) -> Node | None:
     r"""x_{<t} and x_{\le t}."""
-    base, script = node.args
+    base, script = node.base, node.script
     found = re.fullmatch("(<=?)([a-zA-Z])", script.text) if isinstance(script, Label) else None
     if not found or base.text.endswith("bb") or node in place.stated:
         return None
@@ -128,7 +128,7 @@ def _earlier_members(node: Sub, place: Place) -> Node | None:
 @shorthand(Sub)
 def _indicator_of_event(node: Sub, place: Place) -> Node | None:
     """1_A, where A is an event and no size."""
-    base, script = node.args
+    base, script = node.base, node.script
     if base.text not in ("1", "1bold", "I", "Ibb", "chi") or _has_relation(script) or node in place.stated:
         return None
     letters = {each for each in c.names(script) if each.isupper()}
@@ -141,11 +141,11 @@ def _indicator_of_event(node: Sub, place: Place) -> Node | None:
 @shorthand(Apply)
 def _indicator_at_outcome(node: Apply, place: Place) -> Node | None:
     """1_A(x) is about a set, of which nothing is known."""
-    head = node.args[0]
+    head = node.head
     if isinstance(head, Apply) and c.is_link(head.inner, "event"):
-        if label(node.args[1]) != "(omega)" and c.is_variable(node.args[1].args[0]):
+        if label(node.argument) != "(omega)" and c.is_variable(node.inner):
             raise head.unreadable("an interval or an event under the indicator")
-        return head if label(node.args[1]) == "(omega)" else joined(Product, node.args)
+        return head if label(node.argument) == "(omega)" else joined(Product, node.args)
     return None
 
 
@@ -155,7 +155,7 @@ def _operation(node: Binary, place: Place) -> Node | None:
         each[0] in "ABCDM" or "bold" in each for each in c.names(node)
     )
     template = None if is_of_matrices else _OPERATIONS.get(node.text)
-    return filled(template, node, a=node.args[0], b=node.args[1]) if template else None
+    return filled(template, node, a=node.left, b=node.right) if template else None
 
 
 @shorthand(Product, Apply)
@@ -175,11 +175,11 @@ def _is_delta(node: Node, place: Place) -> bool:
 @shorthand(Apply)
 def _partial_mean(node: Apply, place: Place) -> Node | None:
     """E[X; A] is the mean of X on A."""
-    head, group = node.args
-    inner = group.args[0]
+    head, group = node.head, node.argument
+    inner = group.body
     if head.text not in ("E", "Ebb") or not is_a(inner, Listing, ";") or len(inner.args) != 2:
         return None
-    value, event = inner.args
+    value, event = inner.items[0], inner.items[1]
     if not _has_relation(event) or c.is_link(event, "=") and not stem(event.left).text.isupper():
         return None
     return node.with_args(head, group.with_args(filled(r"(a) \cdot \mathbb{I}(b)", inner, a=value, b=event)))
@@ -210,9 +210,9 @@ def _members(node: Node) -> tuple[Node, ...]:
 
 @shorthand(Group)
 def _both_signs(node: Group, place: Place) -> Node | None:
-    if node.text != "{}" or not is_a(node.args[0], Unary, "pm"):
+    if node.text != "{}" or not is_a(node.body, Unary, "pm"):
         return None
-    return filled(r"\{-a, a\}", node, a=node.args[0].operand)
+    return filled(r"\{-a, a\}", node, a=node.body.operand)
 
 
 @shorthand(Relation)
@@ -229,7 +229,7 @@ def _either_sign(node: Relation, place: Place) -> Node | None:
 @shorthand(Apply)
 def _located_student(node: Apply, place: Place) -> Node | None:
     """t_k(m, s^2) is m + s t_k."""
-    head, parameters = node.args[0], items(node.args[1].args[0])
+    head, parameters = node.head, items(node.inner)
     if not isinstance(head, Sub) or not is_a(head.base, Name, "t") or len(parameters) != 2:
         return None
     if not any(each != c.unsquared(each) for each in walk(parameters[1])) or "bold" in label(parameters[0]):
@@ -240,7 +240,7 @@ def _located_student(node: Apply, place: Place) -> Node | None:
 @shorthand(Big)
 def _over_components(node: Big, place: Place) -> Node | None:
     """An extremum over p_1, ..., p_K is one over the vector of which they are the components."""
-    below, above, body = node.args
+    below, above, body = node.below, node.above, node.body
     listed, *rest = items(below, ":") or [below]
     members = items(listed)
     if node.text not in EXTREMA or len(members) < 3 or not isinstance(members[-2], Dots):
@@ -260,7 +260,7 @@ def _over_components(node: Big, place: Place) -> Node | None:
 
 @shorthand(Integral)
 def _over_region(node: Integral, place: Place) -> Node | None:
-    below, above, body, *names = node.args
+    below, above, body, names = node.below, node.above, node.body, node.variables
     signs = {sign for each in items(below) for sign in c.signs(each)}
     if above or not signs or not signs <= {"<", "<=", ">", ">="}:
         return None
@@ -272,16 +272,16 @@ def _over_region(node: Integral, place: Place) -> Node | None:
 
 @shorthand(Apply)
 def _adjugate(node: Apply, place: Place) -> Node | None:
-    head, group = node.args
+    head, group = node.head, node.argument
     return filled(r"(\det(a) \cdot a^{-1})", node, a=group) if is_a(head, Word, "adj") else None
 
 
 @shorthand(Apply)
 def _within_call(node: Apply, place: Place) -> Node | None:
     """The arguments of a call, where braces around a list mean the list, and an index may run."""
-    head, group = node.args
+    head, group = node.head, node.argument
     if stem(head).text in _LISTING_OPERATORS:
-        inner = group.args[0]
+        inner = group.body
         parts = [_unbraced(each) for each in items(inner, "|")]
         parts = [isinstance(each, Listing) and _running_event(each, place) or each for each in parts]
         if parts != list(items(inner, "|")):

@@ -53,7 +53,7 @@ def _markov_chain(draft: Draft, given: Node) -> list[Node] | None:
 @restates_given
 def _signature(draft: Draft, given: Node) -> list[Node] | None:
     """g: R -> R says nothing that is not assumed."""
-    arrow = given.args[-1] if is_a(given, Listing, ":") else EMPTY
+    arrow = given.items[-1] if is_a(given, Listing, ":") else EMPTY
     if not c.is_link(arrow, "to") or not is_a(arrow.right, Name, "Rbb"):
         return None
     draft.notes.append(Unused(given.written, Idle.ASSUMED))

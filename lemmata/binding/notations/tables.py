@@ -86,7 +86,7 @@ def _needs_tables(node: Node) -> bool:
     if is_a(node, Big, "sum") and not node.above:
         return any(isinstance(each, Apply) and is_a(each.head, Name, "q", "Q") for each in walk(node))
     operands = _operands(node)
-    is_mean = bool(operands) and stem(node.args[0]).text in _MEANS
+    is_mean = bool(operands) and stem(c.head_of(node)).text in _MEANS
     if is_mean or len(operands) == 1:
         return is_a(c.head_of(operands[0]), Name, "q", "Q") if is_mean else is_a(operands[0], Name, "p", "q")
     return bool(operands) and len({c.head_of(part) for each in operands for part in _factors(each)}) > 1
@@ -196,7 +196,7 @@ class _Tables:
             or len(operands) > 2
         ):
             raise _NoTable
-        if stem(node.args[0]).text in _MEANS:
-            return self.averaged(self.restated(node.args[1].args[0]), first)
-        template = r"-\log(b)" if node.args[0].text in _ENTROPIES else r"\log(\frac{a}{b})"
+        if stem(c.head_of(node)).text in _MEANS:
+            return self.averaged(self.restated(gathered(Listing, c.parameters_of(node), ",")), first)
+        template = r"-\log(b)" if c.head_of(node).text in _ENTROPIES else r"\log(\frac{a}{b})"
         return self.averaged(filled(template, node, a=self.mass(first), b=self.mass(last)), first)

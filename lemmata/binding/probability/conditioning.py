@@ -36,12 +36,12 @@ from lemmata.syntax.tree import (
     label,
 )
 
-Reader = Callable[[Scope, Node], Any]
+Reader = Callable[[Scope, Apply], Any]
 
 
-def split_at_bar(node: Node) -> tuple[Node, Node]:
+def split_at_bar(node: Apply) -> tuple[Node, Node]:
     """What stands before the bar of a call, and after it. Parameters after a semicolon count as after."""
-    first, *rest = items(node.args[1].args[0], "|")
+    first, *rest = items(node.inner, "|")
     if len(rest) > 1:
         raise rest[1].unreadable("one bar before the conditions")
     return first, rest[0] if rest else EMPTY

@@ -30,6 +30,7 @@ from lemmata.syntax.naming import key_of, twin
 from lemmata.syntax.templates import filled
 from lemmata.syntax.tree import (
     EMPTY,
+    Apply,
     Dots,
     Listing,
     Name,
@@ -44,13 +45,13 @@ from lemmata.syntax.tree import (
 )
 
 
-def read_probability(scope: Scope, node: Node) -> Any:
+def read_probability(scope: Scope, node: Apply) -> Any:
     subject, condition = split_at_bar(node)
     subject, *parameters = items(subject, ";")
     if any(isinstance(each, Dots) for each in items(subject)) and c.is_link(items(subject)[0], "="):
         return read_density(scope, node)
     event = conditions.event(scope, subject)
-    head = node.args[0]
+    head = node.head
     parameters += (settings := subscripted_settings(scope, head))
     if isinstance(head, Sub) and not settings and not is_variable_like(scope, head.script):
         pass_over(scope, head.script)
@@ -58,18 +59,16 @@ def read_probability(scope: Scope, node: Node) -> Any:
     return conditioned(scope, lambda found: t.Probability(event, given=found), condition)
 
 
-def read_density(scope: Scope, node: Node) -> Any:
-    head = (
-        _labelled_head(scope, node.args[0]) if scope.symbols.sole_subject(node.args[0].text) else node.args[0]
-    )
+def read_density(scope: Scope, node: Apply) -> Any:
+    head = _labelled_head(scope, node.head) if scope.symbols.sole_subject(node.head.text) else node.head
     subject, condition = split_at_bar(node)
     subject, *parameters = items(subject, ";")
     after = [*(c.leaves(condition) if condition else [])]
     fixed = [each for part in parameters for each in c.leaves(part)]
     if is_a(condition, Listing, ";"):
         after, fixed = (
-            list(items(condition.args[0])),
-            [each for x in condition.args[1:] for each in c.leaves(x)],
+            list(items(condition.items[0])),
+            [each for x in condition.items[1:] for each in c.leaves(x)],
         )
     points = list(items(subject))
     if isinstance(head, Sub) and names_variable(scope, head.script):
@@ -132,8 +131,8 @@ def _labelled(script: Node, points: list[Node], after: list[Node]) -> tuple[list
 def _of_variable(build: Callable[[Scope, Any, Any, list[Any]], Any]) -> Reader:
     """The reader of F_X(x), M_X(t) and their like."""
 
-    def reader(scope: Scope, node: Node) -> Any:
-        head = node.args[0]
+    def reader(scope: Scope, node: Apply) -> Any:
+        head = node.head
         point, condition = split_at_bar(node)
         script = (head if isinstance(head, Sub) else _labelled_head(scope, head)).args[1]
         points, after = _labelled(script, list(items(items(point, ";")[0])), list(items(condition)))
@@ -165,9 +164,9 @@ def _characteristic(scope: Scope, subjects: Any, values: Any, found: list[Any]) 
     return t.Expect(a.raised(S.Exp1, exponent), given=found)
 
 
-def read_likelihood(scope: Scope, node: Node) -> Any:
+def read_likelihood(scope: Scope, node: Apply) -> Any:
     """L(theta) and its logarithm, for the one variable or sample whose law mentions theta."""
-    head = node.args[0]
+    head = node.head
     nodes = items(items(split_at_bar(node)[0], ";")[0])
     nodes = tuple(as_setting(scope, each) for each in nodes)
     parameters = [unbound(scope, each.left if isinstance(each, Relation) else each) for each in nodes]

@@ -55,8 +55,8 @@ def _law_argument(scope: Scope, node: Node) -> Any:
         return law_of_function(scope, node)[1]
     if laws.is_law(node, scope):
         return laws.law_and_point(scope, node)[0]
-    is_density = isinstance(node, Apply) and stem(head).text in customs.DENSITY | {"f"}
-    density = read_density(scope, node) if is_density else None
+    is_density = stem(head).text in customs.DENSITY | {"f"}
+    density = read_density(scope, node) if isinstance(node, Apply) and is_density else None
     if isinstance(density, t.At) and isinstance(inner := density.body, t.Density) and not inner.given:
         draw = scope.model.draw_of(inner.variables[0])
         if draw and len(inner.variables) == 1 and not scope.model.is_random(draw.law):
@@ -107,14 +107,14 @@ def _law_of_masses(scope: Scope, nodes: Sequence[Node]) -> Any:
     return Categorical(a.column(scope, first, value)) if t.is_matrix(value) else Bernoulli(value)
 
 
-def read_divergence(scope: Scope, node: Node) -> Any:
-    inner = node.args[1].args[0]
+def read_divergence(scope: Scope, node: Apply) -> Any:
+    inner = node.inner
     if not is_a(inner, Listing, "||", ",", "|", ";") or len(inner.args) != 2:
         raise inner.unreadable(r"two laws, as in KL(p \| q)")
     return t.Divergence(*_on_one_space(scope, node, inner.args))
 
 
-def _on_one_space(scope: Scope, node: Node, nodes: tuple[Node, ...]) -> list[Any]:
+def _on_one_space(scope: Scope, node: Apply, nodes: tuple[Node, ...]) -> list[Any]:
     found = [_law_argument(scope, each) for each in nodes]
     shapes = [t.shape_of(each.body) if isinstance(each, t.LawOf) else each.shape for each in found]
     if not scope.same_shape(shapes[0], shapes[-1]):
@@ -127,10 +127,10 @@ def _is_law_argument(scope: Scope, node: Node) -> bool:
     return is_density or laws.is_law(node, scope) or c.is_variable(node) and key_of(node) in scope.named_laws
 
 
-def read_entropy(scope: Scope, node: Node) -> Any:
+def read_entropy(scope: Scope, node: Apply) -> Any:
     subject, condition = split_at_bar(node)
     nodes = items(subject)
-    if isinstance(node.args[0], Sub):
+    if isinstance(node.head, Sub):
         raise node.unreadable("an entropy with no subscript; it is in nats")
     if all(_is_law_argument(scope, each) for each in nodes) and len(nodes) <= 2 and not condition:
         found = _on_one_space(scope, node, nodes)
@@ -143,12 +143,12 @@ def read_entropy(scope: Scope, node: Node) -> Any:
             else t.Entropy(_law_of_masses(scope, nodes))
         )
     terms = expanded(scope, nodes, t.Each)
-    if node.args[0].text == "h":
+    if node.head.text == "h":
         scope.facts += [has_density(x) for x in terms if x.is_Symbol and scope.symbols.has_no_law(x.name)]
     return conditioned(scope, lambda x: t.Entropy(terms, given=x), condition)
 
 
-def read_information(scope: Scope, node: Node) -> Any:
+def read_information(scope: Scope, node: Apply) -> Any:
     subject, condition = split_at_bar(node)
     if not condition and not is_a(subject, Listing, ";") and not is_variable_like(scope, subject):
         return _fisher_information(scope, node)
@@ -159,10 +159,10 @@ def read_information(scope: Scope, node: Node) -> Any:
     return conditioned(scope, lambda found: t.MutualInformation(left, right, given=found), condition)
 
 
-def _fisher_information(scope: Scope, node: Node) -> Any:
-    head, group = node.args
-    settings = [as_setting(scope, each) for each in items(group.args[0])]
-    names = [each.args[0] if c.signs(each) else each for each in settings]
+def _fisher_information(scope: Scope, node: Apply) -> Any:
+    head, group = node.head, node.argument
+    settings = [as_setting(scope, each) for each in items(group.body)]
+    names = [c.left_of(each) or each for each in settings]
     parameters = [a.scalar(scope, group, variables.named(scope, each)) for each in names]
     draws = [each for each in scope.draws if each.law.free_symbols.intersection(parameters)]
     if len(draws) != 1 or not draws[0].law.free_symbols.issuperset(parameters):
@@ -177,7 +177,7 @@ def _fisher_information(scope: Scope, node: Node) -> Any:
     information = a.assembled(scope, node, rows)
     for parameter, setting in zip(parameters, settings, strict=True):
         if c.signs(setting):
-            information = t.At(information, parameter, scope.read(setting.args[2]))
+            information = t.At(information, parameter, scope.read(c.value_of(setting)))
     return information
 
 

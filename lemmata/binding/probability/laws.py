@@ -94,7 +94,7 @@ def _lognormal(node: Node) -> Apply | None:
     return None
 
 
-def has_point(node: Node) -> bool:
+def has_point(node: Apply) -> bool:
     """Whether it is like N(x; m, v), and not N(m, v)."""
     return isinstance(node, Apply) and is_a(node.inner, Listing, "|", ";")
 
@@ -148,7 +148,7 @@ def law(scope: Scope, node: Node, shape: Shape | None = None) -> Law:
     return _built(scope, node, c.head_of(node), c.parameters_of(node), shape)
 
 
-def _discrete_uniform(scope: Scope, group: Node) -> Law:
+def _discrete_uniform(scope: Scope, group: Group) -> Law:
     allowed = conditions.values(scope, group)
     if allowed.members and all(each.is_Integer for each in allowed.members):
         members, k = set(allowed.members), fresh_index()

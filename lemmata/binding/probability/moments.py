@@ -29,12 +29,14 @@ from lemmata.syntax.naming import key_of, twin
 from lemmata.syntax.tree import EMPTY, Apply, Listing, Name, Node, Sub, gathered, is_a, items, stem
 
 
-def _averaged(scope: Scope, node: Node, build: Callable[..., Any], count: int) -> Any:
+def _averaged(scope: Scope, node: Apply, build: Callable[..., Any], count: int) -> Any:
     """A moment of `count` arguments, under the conditions after its bar and in its subscript."""
-    head = node.args[0]
+    head = node.head
     subject, condition = split_at_bar(node)
     nodes = (
-        items(subject) if count > 1 or not isinstance(subject, Listing) else [node.args[1].with_args(subject)]
+        items(subject)
+        if count > 1 or not isinstance(subject, Listing)
+        else [node.argument.with_args(subject)]
     )
     if len(nodes) != count:
         raise subject.unreadable(f"{count} arguments")
@@ -86,7 +88,7 @@ def _held_fixed(scope: Scope, script: Node, terms: list[Any]) -> list[Any]:
     if isinstance(script, Apply):
         script = script.inner
     if is_a(script, Listing, "|"):
-        return given(scope, script.args[1])[0]
+        return given(scope, script.items[1])[0]
     if not all(c.is_variable(c.unsquared(each)) for each in c.leaves(script)):
         raise script.unreadable("the variables to average over, a parameter, or a law")
     named = [random_and_value(scope, each)[0] for each in c.leaves(script)]
@@ -111,15 +113,15 @@ def _outside_operators(term: Any) -> list[Any]:
     return [term, *(each for part in t.children(term) for each in _outside_operators(part))]
 
 
-def read_mean(scope: Scope, node: Node) -> Any:
+def read_mean(scope: Scope, node: Apply) -> Any:
     return _averaged(scope, node, t.Expect, 1)
 
 
-def read_variance(scope: Scope, node: Node) -> Any:
+def read_variance(scope: Scope, node: Apply) -> Any:
     return _averaged(scope, node, lambda x, given: t.Variance(a.column(scope, node, x), given=given), 1)
 
 
-def read_covariance(scope: Scope, node: Node) -> Any:
+def read_covariance(scope: Scope, node: Apply) -> Any:
     if len(items(split_at_bar(node)[0])) == 1:
         return read_variance(scope, node)
 
@@ -129,11 +131,11 @@ def read_covariance(scope: Scope, node: Node) -> Any:
     return _averaged(scope, node, build, 2)
 
 
-def read_deviation(scope: Scope, node: Node) -> Any:
+def read_deviation(scope: Scope, node: Apply) -> Any:
     return a.raised(a.scalar(scope, node, read_variance(scope, node)), S.Half)
 
 
-def read_correlation(scope: Scope, node: Node) -> Any:
+def read_correlation(scope: Scope, node: Apply) -> Any:
     def build(x: Any, y: Any, given: list[Any]) -> Any:
         x, y = a.scalar(scope, node, x), a.scalar(scope, node, y)
         spread = a.times(t.Variance(x, given=given), t.Variance(y, given=given))
@@ -142,7 +144,7 @@ def read_correlation(scope: Scope, node: Node) -> Any:
     return _averaged(scope, node, build, 2)
 
 
-def _standardised(scope: Scope, node: Node, order: int) -> Any:
+def _standardised(scope: Scope, node: Apply, order: int) -> Any:
     def build(x: Any, given: list[Any]) -> Any:
         centred = a.minus(a.scalar(scope, node, x), t.Expect(x, given=given))
         moment = t.Expect(a.raised(centred, S(order)), given=given)
@@ -151,19 +153,19 @@ def _standardised(scope: Scope, node: Node, order: int) -> Any:
     return _averaged(scope, node, build, 1)
 
 
-def read_skewness(scope: Scope, node: Node) -> Any:
+def read_skewness(scope: Scope, node: Apply) -> Any:
     return _standardised(scope, node, 3)
 
 
-def read_kurtosis(scope: Scope, node: Node) -> Any:
+def read_kurtosis(scope: Scope, node: Apply) -> Any:
     moment = _standardised(scope, node, 4)
     return moment if scope.prefers(node, "the kurtosis", "its excess over 3") else a.minus(moment, S(3))
 
 
-def _estimation_error(scope: Scope, node: Node) -> Any:
+def _estimation_error(scope: Scope, node: Apply) -> Any:
     """An estimator less its target, which is stated or is the estimator's letter without its accent."""
     estimator, *stated = c.parameters_of(node)
-    head, letter = node.args[0], stem(c.unsquared(estimator))
+    head, letter = node.head, stem(c.unsquared(estimator))
     if not stated and isinstance(head, Sub):
         stated = [head.script]
     if not stated and isinstance(letter, Name) and letter.text.endswith(("hat", "tilde")):
@@ -180,10 +182,10 @@ def _estimation_error(scope: Scope, node: Node) -> Any:
     return a.minus(*a.alike(scope, node, "subtract", [scope.read(estimator), scope.read(stated[0])]))
 
 
-def read_bias(scope: Scope, node: Node) -> Any:
+def read_bias(scope: Scope, node: Apply) -> Any:
     return t.Expect(_estimation_error(scope, node))
 
 
-def read_squared_error(scope: Scope, node: Node) -> Any:
+def read_squared_error(scope: Scope, node: Apply) -> Any:
     error = _estimation_error(scope, node)
     return t.Expect(a.raised(t.Norm(error, 2) if t.is_matrix(error) else error, S(2)))

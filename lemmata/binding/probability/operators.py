@@ -29,7 +29,21 @@ from lemmata.binding.scope import Scope
 from lemmata.syntax import clauses as c
 from lemmata.syntax import customs
 from lemmata.syntax.naming import key_of, twin, unmarked
-from lemmata.syntax.tree import Binary, Listing, Name, Node, Number, Sub, Sum, Word, is_a, items, label, stem
+from lemmata.syntax.tree import (
+    Apply,
+    Binary,
+    Listing,
+    Name,
+    Node,
+    Number,
+    Sub,
+    Sum,
+    Word,
+    is_a,
+    items,
+    label,
+    stem,
+)
 from lemmata.syntax.vocabulary import spelled
 
 _NAMES = spelled(
@@ -51,10 +65,10 @@ _NAMES = spelled(
 _LETTERS = ("V", "D", "rho", "H", "h", "Hcal", "Dcal", "Ecal", "I", "Ical", "Ibb")
 
 
-def operator(scope: Scope, node: Node) -> Reader | None:
+def operator(scope: Scope, node: Apply) -> Reader | None:
     """The reader for a call, if its name is one of probability's."""
-    head, group = node.args
-    symbols, name, inner = scope.symbols, stem(head).text, group.args[0]
+    head, group = node.head, node.argument
+    symbols, name, inner = scope.symbols, stem(head).text, group.body
     is_taken = symbols.is_given(symbols.key(head)) or name in scope.bound
     is_taken = is_taken and not (name == "E" and group.text == "[]" and not scope.shapes.get(name))
     subject = items(inner, "|")[0]
@@ -70,7 +84,7 @@ def operator(scope: Scope, node: Node) -> Reader | None:
     if isinstance(head, Sub) and name in OF_VARIABLE and names_variable(scope, head.script):
         return OF_VARIABLE[name]
     is_one_of_many = isinstance(head, Sub) and not c.names(head.script) & symbols.in_givens - customs.INDEX
-    is_complement = isinstance(inner, Sum) and is_a(inner.args[0], Number, "1")
+    is_complement = isinstance(inner, Sum) and is_a(inner.terms[0], Number, "1")
     is_factor = is_complement or key_of(head) in symbols.bare and not _is_point(inner)
     if name in customs.DENSITY and not is_one_of_many and not is_factor:
         return read_probability if name != "p" and _is_named_event(scope, inner) else read_density
@@ -157,7 +171,7 @@ def takes_bare_operand(scope: Scope, node: Node) -> bool:
     return is_mean or name in ("Ebb", "Var", "var", "Vbb")
 
 
-def read(scope: Scope, node: Node, reader: Reader) -> Any:
+def read(scope: Scope, node: Apply, reader: Reader) -> Any:
     scope.averaging += 1
     try:
         return reader(scope, node)
