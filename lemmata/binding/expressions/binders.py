@@ -76,7 +76,7 @@ def _bound_variable(scope: Scope, node: Node) -> Any:
 
 
 def big(scope: Scope, node: Big) -> Any:
-    below, above, body = node.below, node.above, node.body
+    below, body = node.below, node.body
     if node.text == "lim":
         return _limit(scope, node)
     if node.text == "nabla":
@@ -106,7 +106,7 @@ def _indexes(body: Node, name: Node) -> bool:
 
 
 def _names_to_bind(scope: Scope, node: Big) -> list[Node]:
-    below, above, body = node.below, node.above, node.body
+    below, body = node.below, node.body
     names = bound_names(below)
     if c.is_link(below, "<", ">", "<=", ">=", "!=") and node.text in ("sum", "prod"):
         sides: list[Node] = [

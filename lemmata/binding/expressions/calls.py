@@ -161,7 +161,7 @@ def is_call(scope: Scope, node: Apply) -> bool:
 
 
 def call(scope: Scope, node: Apply) -> Any:
-    head, group = node.head, node.argument
+    head = node.head
     name, marks = _without_marks(head)
     if key_of(head) in scope.symbols.functions and c.is_variable(head):
         name, marks = head, []
