@@ -9,7 +9,8 @@ from collections.abc import Callable
 from lemmata.syntax import vocabulary as v
 from lemmata.syntax.cursor import Cursor, TooDeep
 from lemmata.syntax.errors import MAX_DEPTH, Unreadable
-from lemmata.syntax.tokens import Token
+from lemmata.syntax.idioms import repeated
+from lemmata.syntax.layout import Token
 from lemmata.syntax.tree import (
     EMPTY,
     Binom,
@@ -42,7 +43,7 @@ from lemmata.syntax.tree import (
 )
 
 BIG = v.words("sum prod bigcup bigcap nabla")
-OPERANDS = v.words("digit name word accent begin frac binom sqrt int dots underset underbrace") | BIG
+OPERANDS = v.words("digit name word accent begin frac binom sqrt int dots underset underbrace hole") | BIG
 OPERANDS |= v.BRACKETS.keys()
 _AFTER_OPERANDS = v.RELATIONS | v.words("+ - cdot times / ^ _ overset")
 _LEAVES = {"name": Name, "word": Word, "dots": Dots}
@@ -138,7 +139,7 @@ class AtomParser(Cursor, ABC):
 
     def is_label(self) -> bool:
         """Whether the braces ahead hold marks and letters that make no formula, as in x_{i.} or k_{**}."""
-        if self.peek(1).kind in v.RELATIONS:
+        if self.peek(1).kind in v.RELATIONS or (self.peek(1).kind, self.peek(2).kind) == ("*", "("):
             return True
         end = self.at + 1
         while self.tokens[end].kind in _MARKS or self.tokens[end].kind in ("name", "digit", "word", ","):
@@ -181,6 +182,8 @@ class AtomParser(Cursor, ABC):
         if self.kind == "prose":
             name = self.leaf(Word)
             return name.with_text(re.sub(r"\W", "", name.text))
+        if self.kind == "hole":
+            return self.holes[self.advance().text]
         if self.kind in _LEAVES:
             return self.leaf(_LEAVES[self.kind])
         if self.kind == "digit" or self.kind == "." and self.peek(1).kind == "digit":
@@ -215,7 +218,9 @@ class AtomParser(Cursor, ABC):
             case "underbrace":
                 body = self.argument()
                 if self.accept("_", "^"):
+                    first = self.at
                     self.raw_argument()
+                    body = repeated(body, self.tokens[first : self.at])
                 return self.node(Group, "()", token.start, body)
             case "begin":
                 return self.inside(lambda: self.table(token))
@@ -284,7 +289,7 @@ class AtomParser(Cursor, ABC):
         if self.kind in ("&", "row", "end"):
             return EMPTY
         parts = [self.leaf(Label) if self.kind == "otherwise" else self.sentence(self.event)]
-        while self.accept(",", ".", ";", "for") or self.kind == "otherwise":
+        while self.accept(",", ".", ";", "for", "where") or self.kind == "otherwise":
             if self.kind not in ("&", "row", "end", "for"):
                 parts.append(self.leaf(Label) if self.kind == "otherwise" else self.sentence(self.event))
         return gathered(Listing, parts, ",")

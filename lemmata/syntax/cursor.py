@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from lemmata.syntax.errors import Unreadable
-from lemmata.syntax.tokens import Token, tokenize
+from lemmata.syntax.layout import Token
 from lemmata.syntax.tree import Node
 
 
@@ -14,8 +14,9 @@ class TooDeep(Exception):
 
 
 class Cursor:
-    def __init__(self, text: str) -> None:
-        self.text, self.tokens, self.at = text, tokenize(text), 0
+    def __init__(self, text: str, tokens: list[Token], holes: Mapping[str, Node]) -> None:
+        self.text, self.tokens, self.at = text, tokens, 0
+        self.holes = holes  # by the text of the token that stands for each
         self.depth = 0
         self.bar = ""  # the bar that would close the innermost bracket
         self.integrals = 0  # how many wait for a differential inside the innermost bracket

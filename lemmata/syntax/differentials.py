@@ -18,8 +18,10 @@ from lemmata.syntax.tree import (
     factors,
     gathered,
     is_a,
+    items,
     joined,
     stem,
+    walk,
 )
 
 
@@ -58,7 +60,9 @@ def as_derivative(fraction: Node) -> Node | None:
         len(variables)
     )  # in each, so that sigma^2 is a variable
     for variable in variables:
-        raised = isinstance(variable, Sup) and isinstance(variable.script, Number | Name)
+        raised = isinstance(variable, Sup) and (
+            isinstance(variable.script, Number | Name) or variable.script == order
+        )
         if raised and not is_first_order and not is_a(variable.args[1], Name, "T", "top"):
             pairs += variable.args
         else:
@@ -75,8 +79,13 @@ def as_derivative(fraction: Node) -> Node | None:
 
 
 def split_differentials(body: Node) -> tuple[Node, list[Node]]:
-    """An integrand such as dx/x without its differential, and the variable."""
+    """An integrand such as dx/x or {f(x) dx} without its differential, and the variable."""
     *before, last = factors(body)
+    parts, variables = [*before, *factors(last)], list[Node]()
+    while len(parts) > 2 and is_a(parts[-2], Name, "d") and isinstance(stem(parts[-1]), Name):
+        parts, variables = parts[:-2], [parts[-1], *variables]
+    if variables:
+        return gathered(Product, parts), variables
     if not isinstance(last, Frac):
         return body, []
     above = factors(last.above)
@@ -84,3 +93,11 @@ def split_differentials(body: Node) -> tuple[Node, list[Node]]:
         return body, []
     numerator = gathered(Product, above[:-2]) if above[:-2] else ONE
     return gathered(Product, [*before, joined(Frac, [numerator, last.below])]), [above[-1]]
+
+
+def named_below(below: Node, body: Node) -> list[Node]:
+    """The variables of an integral with no differential that lists them under its sign, as a sum does."""
+    used = set(walk(body))
+    names = list(items(below))
+    is_listed = all(isinstance(stem(each), Name) for each in names) and any(each in used for each in names)
+    return names if is_listed else []

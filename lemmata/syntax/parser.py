@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 
 from lemmata.syntax import vocabulary as v
 from lemmata.syntax.atoms import BIG, OPERANDS, AtomParser
 from lemmata.syntax.cursor import TooDeep
-from lemmata.syntax.differentials import as_derivative, split_differentials
+from lemmata.syntax.differentials import as_derivative, named_below, split_differentials
 from lemmata.syntax.errors import MAX_DEPTH, Unreadable
+from lemmata.syntax.idioms import with_binomials
+from lemmata.syntax.layout import Token
+from lemmata.syntax.tokens import tokenize
 from lemmata.syntax.tree import (
     EMPTY,
     Apply,
@@ -54,8 +57,12 @@ _TALLEST = 4 * MAX_DEPTH
 @lru_cache(maxsize=1024)
 def parse(text: str) -> Node:
     """The tree of a whole formula. Raises `Unreadable` at the first place that does not fit."""
+    return parse_tokens(text, tokenize(text), {})
+
+
+def parse_tokens(text: str, tokens: list[Token], holes: Mapping[str, Node]) -> Node:
     try:
-        tree = _Parser(text).formula()
+        tree = _Parser(text, tokens, holes).formula()
     except (TooDeep, RecursionError):
         raise _too_deep(text) from None
     level = [tree]
@@ -185,7 +192,7 @@ class _Parser(AtomParser):
         kind = self.peek(braced).kind
         self.at += 3 if braced else 1
         while self.accept("^", "_"):
-            if self.tokens[self.at - 1].kind == "_" and kind not in ("=", "~", "propto"):
+            if self.tokens[self.at - 1].kind == "_" and kind not in ("=", "~", "propto", "to"):
                 raise self.fail(
                     "a plain relation: one with a subscript, such as a stochastic order, is not known"
                 )
@@ -204,6 +211,7 @@ class _Parser(AtomParser):
         if not (sign := self.relation_sign()):
             raise self.fail("a relation")
         kind = _MARKED_EQUALS.get(note, "=") if sign.text == "=" else sign.text
+        note = "a" if (kind, note) == ("~", ".") else note  # both mark an approximate law
         return self.node(Sign, kind, start, Label(note))
 
     def sum(self) -> Node:
@@ -249,7 +257,7 @@ class _Parser(AtomParser):
             if isinstance(factor, Number) and isinstance(parts[-1], Number):
                 raise factor.unreadable("an operator between two numbers")
             parts.append(factor)
-        return gathered(Product, parts)
+        return gathered(Product, with_binomials(parts))
 
     def starts_factor(self) -> bool:
         if self.kind not in OPERANDS or self.at_differential() or self.is_braced_sign():
@@ -419,6 +427,8 @@ class _Parser(AtomParser):
         self.integrals -= 1
         if not variables:
             body, variables = split_differentials(body)
+        if not variables and not above and (variables := named_below(below, body)):
+            below = EMPTY
         if not variables:
             raise self.fail("a differential such as dx")
         return self.node(Integral, "", start, below, above, body or Number("1"), *variables)

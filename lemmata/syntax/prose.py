@@ -18,6 +18,8 @@ def is_prose(said: str) -> bool:
     is_grammar = (
         each.lower() in v.CONNECTIVES or each.lower() in v.SAMPLING or len(each) == 1 for each in words
     )
+    if '"' in said:
+        return True
     if _is_one_token(joined) or joined in v.PLAIN_WORDS or all(is_grammar) and joined.isascii():
         return False
     return said[0] in " ,(" or len(said.split()) > 1 or not joined.isascii() and len(joined) > 4

@@ -4,22 +4,11 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from typing import NamedTuple
 
 from lemmata.syntax import vocabulary as v
 from lemmata.syntax.errors import MAX_LENGTH, Unreadable
+from lemmata.syntax.layout import Token, tidied
 from lemmata.syntax.prose import is_prose, pieces
-
-
-class Token(NamedTuple):
-    """`kind` is "digit", "name", "word", "prose", "accent", "begin", "end", "stop", or the sign itself."""
-
-    kind: str
-    text: str
-    start: int
-    end: int
-    spaced: bool = False  # whether a typeset space comes before it
-
 
 _LEXEME = re.compile(r"\\[A-Za-z]+|\\.|[A-Za-z]+|\.\.\.|:=|=:|<=|>=|==|->|.", re.DOTALL)
 _ARGUMENT = re.compile(r"\*?\s*\{((?:[^{}]|\{[^{}]*\})*)\}")
@@ -29,23 +18,25 @@ _BRACE = re.compile(r"\s*\{")
 _TYPED_PROSE = re.compile(
     r"(?:is|are|has|have|follows)(?: +(?:a +)?[A-Za-z][A-Za-z-]+(?![A-Za-z-]*[(\[_^]))+"
 )
-_ROW_HEIGHT = re.compile(r"\[[-\d. ]+(?:pt|em|ex|mm|cm)\]")
+_UNIT = r"[-+\d. ]*(?:pt|em|ex|mm|cm|in|mu|bp|px|\\[a-z]*(?:skip|jot|sep)\b)"
+_ROW_HEIGHT = re.compile(rf"\[(?!in|mu|em|ex|p[tx]|[cm]m|bp){_UNIT}\]")
+_LENGTH = re.compile(rf"\s*(?:\{{{_UNIT}\}}|{_UNIT})")
+_OPTIONS = re.compile(r"(?:<[^<>]{0,20}>)?(?:\[[^\]]{0,20}\])?")  # a slide, a colour model or a height
+_PLACEMENT = re.compile(r"\[[tbclr]\]")
+_DOTS = re.compile(r"(?:\s*\\cdot(?![A-Za-z])){2}(?!\s*\})")  # in a script they mark indices
+_CODE = re.compile(r"[^`]*`")
 _SUBSCRIPTED = re.compile(r"\s*(?:\^\{?2\}?\s*)?_")
 _OPENS = re.compile(r"\s*(?:\\left|\\[bB]igg?l?|\\!)?\s*[(\[]")
 _RAISED = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵀᵏᵗˣᵃᵇᶜᵈᵐᵖʳʲᴺ", "0123456789+-()niTktxabcdmprjN", strict=True))
 _LOWERED = dict(zip("₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₓₖₗₘₙₚₛₜᵢⱼᵣ", "0123456789+-=()aexklmnpstijr", strict=True))
 _STYLES = {"BOLD": "bold", "DOUBLE-STRUCK": "bb", "SCRIPT": "cal"}
-_CLOSERS = frozenset(v.BRACKETS.values())
-_CONTINUING = v.RELATIONS | v.words(
-    "+ - pm mp cdot times / overset xto , ; implies iff for where and or gap row"
-)
-_CLAUSE_ENDS = v.words("stop gap row")
 
 
-def tokenize(text: str) -> list[Token]:
+def tokenize(text: str, is_lenient: bool = False) -> list[Token]:
+    """If it is lenient, what is not known becomes a token of the kind "unknown", with what was expected."""
     if len(text) > MAX_LENGTH:
         raise Unreadable(text, MAX_LENGTH, f"a formula of at most {MAX_LENGTH:,} characters")
-    return _without_idle_breaks(_Scanner(text).scan())
+    return tidied(_Scanner(text).scan(is_lenient))
 
 
 class _Scanner:
@@ -58,17 +49,20 @@ class _Scanner:
         self.groups: list[tuple[str, bool]] = []  # the font outside each open brace, and whether it shows
         self.lefts: list[int] = []
         self.tables = 0
+        self.columns = 0  # the column marks so far in this row of an alignment
         self.is_in_text = False  # whether this is mathematics between dollars, inside \text
         self.stacked = 0  # the depth in braces at which a new row starts a new condition
 
-    def scan(self) -> list[Token]:
+    def scan(self, is_lenient: bool) -> list[Token]:
         while found := _LEXEME.match(self.text, self.at):
             self.start, self.at = found.span()
-            self.lexeme(found.group())
-        while self.tokens and self.tokens[-1].kind in (".", ",", ";", "gap", "row"):
-            self.tokens.pop()
-        end = self.tokens[-1].end if self.tokens else 0
-        return [*self.tokens, Token("stop", "", end, end)]
+            try:
+                self.lexeme(found.group())
+            except Unreadable as error:
+                if not is_lenient:
+                    raise
+                self.emit("unknown", error.expected)
+        return [*self.tokens, Token("stop", "", self.at, self.at)]
 
     def emit(self, kind: str, text: str = "") -> None:
         if kind in ("forall", "given"):  # they differ from other conditions only inside brackets
@@ -86,6 +80,10 @@ class _Scanner:
             raise Unreadable(self.text, self.at, "an argument in braces")
         self.at = found.end()
         return found.group(1)
+
+    def skip(self, pattern: re.Pattern[str]) -> None:
+        if found := pattern.match(self.text, self.at):
+            self.at = found.end()
 
     def lexeme(self, text: str) -> None:
         if text == "$" and self.is_in_text:
@@ -112,6 +110,11 @@ class _Scanner:
             self.spaced = True
         elif text == "~":
             self.tilde()
+        elif text == "`":
+            self.skip(_CODE)
+            raise Unreadable(
+                self.text, self.start, "a formula, and not code whose value the book's build puts in"
+            )
         elif text == "%":
             self.comment()
         elif text[0] == "\\":
@@ -207,14 +210,22 @@ class _Scanner:
         self.next_font = None
         if kind == "row" and (height := _ROW_HEIGHT.match(self.text, self.at)):
             self.at = height.end()
+        if kind in ("&", "row") and not self.tables:
+            # An alignment's first mark lines up one statement, and a later one may start another.
+            self.columns = self.columns + 1 if kind == "&" else 0
+            if self.columns > 1:
+                return self.emit("gap", "&")
         if kind == "&" and not self.tables or kind == self.last == "perp":
-            return
+            return None
+        if kind == "cdot" and (dots := _DOTS.match(self.text, self.at)):
+            self.at, kind = dots.end(), "dots"
         if kind == "row" and self.stacked:
             self.emit(",")
         elif kind == "gap" and self.tables:
             self.spaced = True
         else:
             self.emit("gap" if kind == "row" and not self.tables else kind)
+        return None
 
     def tilde(self) -> None:
         """In TeX a tie, but typed in a terminal it means "has the law"."""
@@ -244,11 +255,22 @@ class _Scanner:
             self.emit("accent", v.ACCENTS[command])
             self.next_font = font
         elif command in v.LAYOUT_WITH_ARGUMENT:
-            self.take(_ARGUMENT)
+            self.skip(_OPTIONS)
+            for _ in range(v.LAYOUT_WITH_ARGUMENT[command]):
+                self.take(_ARGUMENT)
+        elif command in v.KERNS:
+            self.skip(_LENGTH)
         elif command in (r"\mathrel", r"\mathbin"):
             self.next_font = self.font  # which hides the braces that follow
         elif command == r"\substack":
             self.stacked = len(self.groups) + 1
+        elif command == r"\atop" and self.groups:
+            self.emit(",")
+        elif command in (r"\rightsquigarrow", r"\leadsto"):  # convergence in law
+            for kind, text in (("overset", ""), ("name", "d"), ("to", "")):
+                self.emit(kind, text)
+        elif command in v.SIGN_WORDS:
+            self.emit("word", v.SIGN_WORDS[command])
         elif command in (r"\eqref", r"\ref"):
             self.take(_ARGUMENT)
             self.emit("word", "reference")
@@ -331,9 +353,14 @@ class _Scanner:
         return None if kind == "." else self.emit(kind)
 
     def environment(self, side: str, name: str) -> None:
-        if side == "begin" and name in ("array", "alignat", "alignedat"):
+        name = v.ENVIRONMENTS.get(name, name)
+        if side == "begin":
+            self.skip(_PLACEMENT)
+        if side == "begin" and name in ("array", "subarray", "alignat", "alignedat"):
             self.take(_ARGUMENT)
-        if name not in v.ALIGNMENTS:
+        if name == "subarray":
+            self.stacked = len(self.groups) * (side == "begin")
+        elif name not in v.ALIGNMENTS:
             self.tables = max(0, self.tables + (1 if side == "begin" else -1))
             self.emit(side, name)
 
@@ -373,33 +400,3 @@ class _Scanner:
         for character in self.text[self.start : self.at]:
             self.single(table[character])
         self.emit("}")
-
-
-def _without_idle_breaks(tokens: list[Token]) -> list[Token]:
-    """A wide space or new row ends a statement only if no operator touches it and a relation follows."""
-    tokens = [each for each in tokens if each.kind != "blank"]
-    kept: list[Token] = []
-    for at, token in enumerate(tokens):
-        follows_operand = bool(kept) and kept[-1].kind not in _CONTINUING
-        if token.kind != "gap" or follows_operand and _starts_statement(tokens, at + 1):
-            kept.append(token)
-        elif kept and kept[-1].kind == "," and tokens[at + 1].kind in v.RELATIONS:
-            kept.pop()
-    return kept
-
-
-def _starts_statement(tokens: list[Token], at: int) -> bool:
-    first = tokens[at]
-    if first.kind in _CONTINUING - {"-"}:
-        return False
-    depth = 0
-    for index in range(at, len(tokens)):
-        kind = tokens[index].kind
-        depth += (kind in v.BRACKETS) - (kind in _CLOSERS)
-        if kind in _CLAUSE_ENDS or depth < 0:
-            break
-        if kind in v.RELATIONS and (depth == 0 or depth == 1 and first.kind == "("):
-            return depth == 0 or any(each.kind == "stop" for each in tokens[index : index + 12])
-        if depth == 0 and (kind == "overset" or kind == "prose" and index > at):
-            return True
-    return False

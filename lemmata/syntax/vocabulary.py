@@ -28,7 +28,7 @@ LETTERS = (
 SIGNS = spelled(
     {
         "=": r"= \equiv ≡ ==",
-        ":=": r":= \coloneqq \triangleq \doteq \defeq ≔ ≜ ≝",
+        ":=": r":= \coloneqq \Coloneqq \colonequals \triangleq \doteq \defeq ≔ ≜ ≝",
         "=:": r"=: \eqqcolon",
         "!=": r"\ne \neq ≠",
         "<": r"< \lt",
@@ -41,7 +41,8 @@ SIGNS = spelled(
         "preceq": r"\preceq \preccurlyeq ⪯ ≼",
         "~": r"\sim \thicksim \backsim ∼",
         "propto": r"\propto \varpropto ∝",
-        "approx": r"\approx \simeq \cong \asymp \ll \gg \lesssim \gtrsim ≈ ≃ ≅ ≪ ≫",
+        "approx": r"\approx \simeq \cong \asymp \ll \gg \lesssim \gtrsim ≈ ≃ ≅ ≪ ≫"
+        r" \approxeq \thickapprox \lessapprox \gtrapprox \eqsim \fallingdotseq \risingdotseq ≲ ≳ ≒",
         "in": r"\in ∈",
         "notin": r"\notin ∉",
         "subset": r"\subset \subseteq ⊂ ⊆",
@@ -69,14 +70,14 @@ SIGNS = spelled(
         "triangle": r"\triangle \bigtriangleup △",
         "cap": r"\cap \land \wedge \& ∩ ∧",
         "cup": r"\cup \lor \vee ∪ ∨",
-        "setminus": r"\setminus \backslash ∖",
+        "setminus": r"\setminus \smallsetminus \backslash ∖",
         "not": r"\neg \lnot ¬",
-        "dots": r"... \dots \ldots \cdots \dotsc \dotsb \dotsm \hdots \vdots \ddots … ⋯ ⋮ ⋱",
+        "dots": r"... \dots \ldots \cdots \dotsc \dotsb \dotsm \dotsi \dotso \hdots \vdots \ddots … ⋯ ⋮ ⋱",
         "|": r"| \vert \lvert \rvert",
         "mid": r"\mid ∣",
         "||": r"\| \Vert \lVert \rVert \parallel ‖ ∥",
-        "(": r"( \lparen",
-        ")": r") \rparen",
+        "(": r"( \lparen \lgroup",
+        ")": r") \rparen \rgroup",
         "[": r"[ \lbrack",
         "]": r"] \rbrack",
         r"\{": r"\{ \lbrace",
@@ -113,11 +114,11 @@ SIGNS = spelled(
         "prod": r"\prod ∏",
         "bigcup": r"\bigcup ⋃",
         "bigcap": r"\bigcap ⋂",
-        "int": r"\int \iint \iiint ∫ ∬",
+        "int": r"\int \iint \iiint \iiiint \idotsint \intop \smallint ∫ ∬ ∭",
         "nabla": r"\nabla ∇",
         "overset": r"\overset \stackrel",
         "underset": r"\underset",
-        "underbrace": r"\underbrace \overbrace",
+        "underbrace": r"\underbrace \overbrace \underbracket \overbracket",
     }
 )
 RELATIONS = words(
@@ -149,22 +150,38 @@ ACCENTS = spelled(
 )
 FONTS = spelled(
     {
-        "bold": r"\mathbf \boldsymbol \bm \pmb \textbf \bold \mathbfit \symbf",
+        "bold": r"\mathbf \boldsymbol \bm \pmb \textbf \bold \mathbfit \symbf \symbfit \Bold",
         "cal": r"\mathcal \mathscr \mathfrak",
-        "bb": r"\mathbb \mathbbm \mathds \Bbb",
+        "bb": r"\mathbb \mathbbm \mathbbold \mathbbmss \mathds \Bbb",
         "upright": r"""\mathrm \text \textrm \operatorname \mathsf \textsf \mathtt \texttt \mbox \hbox \textit
-            \mathit \textnormal \textup \textsc""",
+            \mathit \textnormal \textup \textsc \textsl \textmd \emph""",
     }
 )
-FONT_SWITCHES = spelled({"bold": r"\bf", "cal": r"\cal", "upright": r"\rm \sf \it \tt"})
-SPACES = words(r"\, \; \: \> \enspace \thinspace \space") | {"\\ ", "\\\n"}
+FONT_SWITCHES = spelled({"bold": r"\bf \boldmath", "cal": r"\cal", "upright": r"\rm \sf \it \tt"})
+SPACES = words(r"\, \; \: \> \enspace \thinspace \space \medspace \thickspace \enskip \nobreakspace") | {
+    "\\ ",
+    "\\\n",
+}
 LAYOUT = words(
     r"""\! \limits \nolimits \displaystyle \textstyle \scriptstyle \scriptscriptstyle \nonumber \notag \boxed
     \mathop \mathord \mathopen \mathclose \ensuremath \xspace \hfill \hline
     \big \Big \bigg \Bigg \bigl \Bigl \biggl \Biggl \bigr \Bigr \biggr \Biggr \bigm \Bigm \biggm \Biggm
-    \middle \allowbreak \strut \small \large \Large \mathclap \smash \qedhere \( \) \[ \] $"""
+    \middle \allowbreak \strut \small \large \Large \mathclap \smash \qedhere \tiny \scriptsize \footnotesize
+    \normalsize \LARGE \huge \Huge \negthinspace \negmedspace \negthickspace \mathstrut \mathinner \mathpunct
+    \mathnormal \rlap \llap \mathllap \mathrlap \hfil \vline \nobreak \noindent \centering \displaylimits
+    \toprule \midrule \bottomrule \hdashline \smallskip \medskip \bigskip \/ \- \( \) \[ \] $"""
 )
-LAYOUT_WITH_ARGUMENT = words(r"\label \tag \phantom \hphantom \vphantom \hspace \vspace \color \textcolor")
+# Commands whose first arguments only say how something looks, and how many those are
+LAYOUT_WITH_ARGUMENT = {
+    **dict.fromkeys(words(r"\label \tag \phantom \hphantom \vphantom \hspace \vspace \mspace \cline"), 1),
+    **dict.fromkeys(words(r"\color \textcolor \cssId \class \style \htmlClass \htmlId"), 1),
+    r"\rule": 2,
+}
+KERNS = words(r"\kern \mkern \hskip \mskip")
+SIGN_WORDS = {r"\#": "count"}
+ENVIRONMENTS = spelled({"matrix": "smallmatrix", "pmatrix": "psmallmatrix", "bmatrix": "bsmallmatrix"})
+DELIMITERS = words(r"( ) [ ] \{ \} | || ⟨ ⟩")
+AVERAGES = words("E Ebb P Pbb Pr Var Vbb Cov var cov")  # what stands under one of these is its law
 ALIGNMENTS = words(
     "equation split aligned align alignat alignedat gather gathered eqnarray multline displaymath"
 )

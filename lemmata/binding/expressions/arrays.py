@@ -76,14 +76,35 @@ def transposed_list(scope: Scope, node: Node) -> Any:
 def table(scope: Scope, node: Node) -> Any:
     if node.text in ("cases", "dcases"):
         return _cases(scope, node)
+    if len(node.args) == 1:  # a row may be typed with commas
+        row = node.args[0]
+        node = node.with_args(row.with_args(*(each for cell in row.args for each in items(cell) or [cell])))
     cells = [cell for row in node.args for cell in row.args]
     if any(isinstance(cell, Dots) for cell in cells):
         if len(cells) != len(node.args) and len(node.args) != 1:
-            raise node.unreadable("a matrix written out in full, or dots in one row or column")
+            return _patterned(scope, node)
         whole = stacked(scope, node, tuple(cells), as_rows=len(node.args) > 1)
         return a.transposed(whole) if len(node.args) == 1 and whole.shape[1] == 1 else whole
     rows = [[scope.read(cell) if cell else S.Zero for cell in row.args] for row in node.args]
     matrix = a.assembled(scope, node, rows)
+    return between_bars(scope, node, matrix) if node.text == "vmatrix" else matrix
+
+
+def _patterned(scope: Scope, node: Node) -> Any:
+    """A matrix with dots both ways, whose rows are each a run and together make one."""
+
+    def row_of(row: Node) -> Any:
+        run, *others = expanded(scope, row.args, Each) if all(row.args) else [None]
+        if others or not isinstance(run, Each) or is_matrix(run.body):
+            raise row.unreadable("a matrix written out in full, or one whose entries follow one pattern")
+        return Column(*run.args)
+
+    are_dots = [all(isinstance(each, Dots) or not each for each in row.args) for row in node.args]
+    rows = [Dots().at(row) if is_dots else row for row, is_dots in zip(node.args, are_dots, strict=True)]
+    run, *others = expanded(scope, rows, Each, row_of)
+    if others or not isinstance(run, Each):
+        raise node.unreadable("a matrix written out in full, or one whose entries follow one pattern")
+    matrix = a.transposed(matrices.side_by_side(run))
     return between_bars(scope, node, matrix) if node.text == "vmatrix" else matrix
 
 

@@ -31,11 +31,25 @@ def expanded(
             continue
         after = [read(each) for each in _until_dots(nodes[at + 1 :])]
         run = _run(terms, after, binder) if terms else None
+        if run and len(after) == 1 and (last := [read(each) for each in _until_dots(nodes[at + 3 :])]):
+            # In x_1, ..., x_i, ..., x_n the middle member only shows the pattern.
+            whole = _run(terms, last, binder)
+            if whole and _is_typical(run[-1], whole[len(run) - 1 : len(run)]):
+                run, after = whole, [*after, nodes[at + 2], *last]
         if run is None:
             raise nodes[at].unreadable("members around the dots that show one pattern")
         at += 1 + len(after)
         terms = run
     return terms
+
+
+def _is_typical(part: Any, whole: list[Any]) -> bool:
+    """Whether a run that stops at a letter is the start of a longer one."""
+    if not whole or type(part) is not type(whole[0]) or not part.upper.is_Symbol:
+        return False
+    return part.lower == whole[0].lower and _is_member(
+        part.body, whole[0].body, whole[0].variable, part.variable
+    )
 
 
 def _until_dots(nodes: Sequence[Node]) -> Sequence[Node]:
