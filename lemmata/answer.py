@@ -9,8 +9,10 @@ from derivations import terms as t
 from derivations.laws import Law
 from derivations.rules import Derivation
 from derivations.typeset import Detail, checked_detail, latex, lines, plain, plain_prose
-from derivations.typeset.passage import conclusion, conditions, needs, passage
+from derivations.typeset.notes import with_math
+from derivations.typeset.passage import conclusion, conditions, formulas, needs, passage
 from derivations.workers import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Limits, run
+from lemmata.project import Project
 from lemmata.showing import note, set_in
 from lemmata.verdict import Status, Step
 from lemmata.verifying import checked, listed
@@ -26,7 +28,8 @@ def derive(
 ) -> Answer:
     """Find a closed form, with its steps: `brief`, `normal` or `full`. The rest is as for `verify`."""
     detail, limits = checked_detail(detail), Limits(timeout, memory)
-    outcome = run("lemmata.deriving:answers", checked(query), listed(given), timeout, limits=limits)
+    query, givens = Project().question(checked(query), listed(given))
+    outcome = run("lemmata.deriving:answers", query, givens, timeout, limits=limits)
     answer = Answer(Status.UNDECIDED, outcome.problem) if outcome.value is None else outcome.value
     return replace(answer, detail=detail)
 
@@ -72,6 +75,16 @@ class Answer:
         return tuple(map(t.to_sympy, self.derivation.hypotheses)) if self.derivation else ()
 
     @property
+    def conditions(self) -> tuple[str, ...]:
+        """The hypotheses and all that the question presupposes, as phrases with `$math$`."""
+        return tuple(needs(self.derivation)) if self and self.derivation else ()
+
+    @property
+    def theorems(self) -> tuple[str, ...]:
+        """The classical theorems that it takes on trust."""
+        return self.derivation.theorems if self and self.derivation else ()
+
+    @property
     def steps(self) -> tuple[Step, ...]:
         found = self.derivation
         shown = lines(found, self.detail) if found and (self or found.steps) else []
@@ -101,7 +114,7 @@ class Answer:
         if (
             self and self.derivation and format == "latex"
         ):  # it is pasted into a handout, so remarks are comments
-            remarks = plain_prose("\n".join([f"{self.status}: {self.reason}", *map(note, self.notes)]))
+            remarks = plain_prose("\n".join([f"{self.status}: {self.reason}", *map(note, map(with_math, self.notes))]))
             return set_in(format, passage(self.derivation, self.detail), remarks) + "\n"
         if self and self.derivation:
             blocks += [
@@ -112,7 +125,7 @@ class Answer:
             blocks += ["This is how far the derivation got.", *passage(self.derivation, self.detail)]
         for slope in self.slopes:
             blocks += [f"An interior optimum solves ${latex(slope.result)} = 0$. {conditions(slope)}".strip()]
-        blocks += [f"{self.status}: {self.reason}", *map(note, self.notes)]
+        blocks += [f"{self.status}: {self.reason}", *map(note, map(with_math, self.notes))]
         return set_in(format, blocks, self.caret, width)
 
     def latex(self) -> str:
@@ -129,8 +142,9 @@ class Answer:
             "reason": plain_prose(self.reason),
             "result": found and plain(found.result),
             "latex": found and latex(found.result),
-            "hypotheses": list(map(plain_prose, needs(found))) if found else [],
-            "theorems": list(found.theorems) if found else [],
+            "hypotheses": list(map(plain_prose, formulas(found.hypotheses))) if found else [],
+            "conditions": list(map(plain_prose, self.conditions)),
+            "theorems": list(self.theorems),
             "steps": list(map(vars, self.steps)),
             "equations": [f"{latex(slope.result)} = 0" for slope in self.slopes],
             "notes": list(self.notes),

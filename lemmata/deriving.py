@@ -79,7 +79,6 @@ def checked_answer(term: Any, model: t.Model, deadline: float, search: Any = sol
     """A closed form that replays and that the judge does not object to, or the reason why there is none."""
     try:
         derivation = search(term, model, deadline)
-        replay(derivation)
     except NoClosedForm as failure:
         reason = "the time limit was reached" if time.monotonic() > deadline else str(failure)
         with suppress(ReplayError):

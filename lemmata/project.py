@@ -16,11 +16,11 @@ _COMMAND = re.compile(r"\\([A-Za-z]+|.)")
 
 
 class Project:
-    """That of the working directory. Raises `DocumentError` if its settings are wrong."""
+    """That of a folder, by default the working one. Raises `DocumentError` if its settings are wrong."""
 
-    def __init__(self) -> None:
-        self.macros = macros_near()
-        self.given = settings_for(Path()).given
+    def __init__(self, folder: Path = Path()) -> None:
+        self.macros = macros_near(folder)
+        self.given = settings_for(folder).given
 
     def expanded(self, text: str) -> Excerpt:
         """Where a macro cannot be written out the text stays as it is, and the reader points at the macro."""

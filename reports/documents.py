@@ -12,6 +12,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from derivations.typeset import plain_prose
+from derivations.typeset.breaking import broken
 from derivations.typeset.passage import THEN, Block, sentence
 from derivations.typeset.styles import Latex
 from reports.entry import Entry
@@ -47,6 +48,10 @@ class Chapter:
 
 
 class _Book(Latex):
+    def math(self, tex: str) -> str:
+        """TeX breaks a formula in a paragraph only outside its brackets, which may leave a piece too wide."""
+        return r"\allowbreak".join(f"${piece}$" for piece in broken(tex.strip(), self.limit, flowing=True))
+
     def passage(self, blocks: Iterable[Block]) -> str:
         """No page opens with "Then", away from the lemma that it follows."""
         head, then, rest = r"\begin{align*}", f"\n\n{THEN}\n", super().passage(blocks)

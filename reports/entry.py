@@ -58,6 +58,7 @@ class Entry:
             "status": self.status,
             "confirmed": self.confirmed,
             "theorems": list(self.writeup.theorems),
+            "conditions": list(map(plain_prose, self.writeup.conditions)),
             "counterexamples": list(map(plain_prose, self.writeup.counterexamples)),
             "simulations": [{name: getattr(each, name) for name in measured} for each in self.comparisons],
             "functions": list(FUNCTIONS.get(self.id, ())),

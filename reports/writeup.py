@@ -14,7 +14,7 @@ from derivations.rules import Derivation
 from derivations.terms import Claim, LawOf
 from derivations.typeset import latex
 from derivations.typeset.lines import Line, Page, chains, lemmas_of
-from derivations.typeset.passage import Block, abbreviations, conditions, displays, givens, sentence, trusted
+from derivations.typeset.passage import Block, needs, presuppositions, abbreviations, conditions, displays, givens, sentence, trusted
 from derivations.typeset.printer import RELATIONS, Printer
 
 _MOST_CONCLUSIONS = 4
@@ -27,12 +27,14 @@ class Writeup:
     conclusions: list[str] = field(default_factory=list)  # in LaTeX: what holds under `given` alone
     blocks: list[Block] = field(default_factory=list)
     theorems: tuple[str, ...] = ()
+    conditions: tuple[str, ...] = ()  # all that it needs beyond the givens, as phrases
+    presupposed: str = ""  # a sentence on those of them that the question itself shows
     counterexamples: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
     @property
     def trusted(self) -> str:
-        return trusted(self.theorems)
+        return f"{self.presupposed} {trusted(self.theorems)}".strip()
 
 
 def write_up(result: Result, page: Page | None = None, sections: Mapping[str, str] | None = None) -> Writeup:
@@ -66,7 +68,8 @@ def write_up(result: Result, page: Page | None = None, sections: Mapping[str, st
             if len(chains(shown)) > 1 and lead_in.endswith(":"):  # what it announces comes after the lemmas
                 writeup.blocks[-1] = f"{lead_in[:-1]}. First"
             writeup.blocks += displays(shown)
-            writeup.blocks.append(conditions(part.derivation))
+            writeup.blocks.append(f"{conditions(part.derivation)} {presuppositions(part.derivation)}".strip())
+            writeup.conditions += tuple(x for x in needs(part.derivation) if x not in writeup.conditions)
             writeup.blocks.append(part.argument and f"{_IN_WORDS} {part.argument}")
         elif isinstance(part, Slip):
             _refute(part, writeup)

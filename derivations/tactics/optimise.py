@@ -9,6 +9,7 @@ from typing import Any
 import sympy as sp
 
 from derivations.algebra import Context, Form
+from derivations.algebra.forms import as_form, from_base
 from derivations.algebra.sums import separated
 from derivations.rules import extrema
 from derivations.rules.calculus import differentiate
@@ -17,7 +18,7 @@ from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, rewrites, solved, solves
 from derivations.tactics.equations import roots_of
 from derivations.tactics.pretty import cost
-from derivations.tactics.reasons import collect, logarithms
+from derivations.tactics.reasons import collect, logarithms, over_one_line
 from derivations.tactics.tidy import tidy
 from derivations.terms import (
     ArgMax,
@@ -118,7 +119,8 @@ def by_first_derivative(chain: Chain) -> bool:
     slope = chain.lemma(Deriv(term.body, x), inside)
     if not slope.apply(differentiate):
         return False
-    slope.tidy(collect)
+    if not (chain.search.preferred and slope.apply(over_one_line, _as_one_fraction(slope.term, x, inside))):
+        slope.tidy(collect)
     if len(inside.sign(slope.term)) == 1:
         edge = term.upper if inside.sign(slope.term) == {term.sense} else term.lower
         is_there = chain.apply(at_the_edge, slope)
@@ -129,6 +131,20 @@ def by_first_derivative(chain: Chain) -> bool:
             return True
     chain.search.slopes.append(slope.derivation())
     return False
+
+
+def _as_one_fraction(slope: sp.Expr, x: sp.Symbol, context: Context) -> sp.Expr:
+    """The slope in factors, each collected in x, so that a reader sees where it is 0."""
+    form = context.form(slope)
+    scale, powers = form.factored() if form else (0, {})
+    if not all(isinstance(n, int) for n in powers.values()):
+        return tidy(slope, context)
+    factors = [as_form(scale).expr]
+    for base, n in powers.items():
+        sign = -1 if isinstance(base, Form) and 1 not in context.signs.of_base(base) else 1
+        parts = separated(from_base(base) * sign, x)
+        factors += [sp.Integer(sign) ** n, sp.Add(*(tidy(c.expr, context) * each.expr for c, each in parts)) ** n]
+    return min(sp.Mul(*factors), slope, key=lambda each: cost(each) / (1 if each.is_Add else 2))
 
 
 def _scales(slope: sp.Expr, x: sp.Symbol, context: Context) -> list[Formula]:

@@ -4,6 +4,7 @@ from derivations.kernel.algebraic import simplify
 
 expand = simplify.saying("expand")
 collect = simplify.saying("collect terms")
+over_one_line = simplify.saying("collect terms, and factorise")
 factorise = simplify.saying("factorise")
 logarithms = simplify.saying("the logarithm of a product is a sum")
 write_out = simplify.saying("write out the sum", minor=True)

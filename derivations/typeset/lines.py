@@ -19,7 +19,15 @@ from derivations.typeset.moves import MOST_LINES, Move, edited, joined, visible
 from derivations.typeset.ordering import size
 from derivations.typeset.polish import Polisher, numbers_cancelled, put
 from derivations.typeset.printer import RELATIONS, Printer, latex
-from derivations.typeset.steps import LEMMA, asks_for_moment, is_quoted, range_of, reason_of, workings
+from derivations.typeset.steps import (
+    LEMMA,
+    asides_of,
+    asks_for_moment,
+    is_quoted,
+    range_of,
+    reason_of,
+    workings,
+)
 
 if TYPE_CHECKING:
     from derivations.rules import Derivation, Step
@@ -253,12 +261,7 @@ class _Draft:
 
     def step_moves(self, step: Step, depth: int) -> list[Move]:
         if is_quoted(step) and not (self.is_full and _is_worth_seeing(step.lemmas[0])):
-            posteriors = (
-                x for each in step.lemmas[0].steps if each.rule.name == "average" for x in each.lemmas
-            )
-            cited = tuple(
-                filter(None, dict.fromkeys(self.cite(x, depth) for x in posteriors if x.start.given))
-            )
+            cited = tuple(filter(None, dict.fromkeys(self.cite(x, depth) for x in asides_of(step))))
             return [Move(step.after, step.relation, (step.rule.reason,), cited, is_stated=True)]
         if is_quoted(step) or not _only_cites(step):
             cited = tuple(filter(None, self.cite_all(step, depth)))
@@ -338,7 +341,7 @@ class _Draft:
         cases = [step.witness[0], step.witness[0].negated] if step.rule.name == "by_cases" else []
         for lemma, case in zip_longest(step.lemmas, cases):
             first = len(self.lines)
-            if case is None or _major_steps(lemma):
+            if (case is None or _major_steps(lemma)) and (self.is_full or step.rule.name != "normal_conditioning"):
                 yield self.cite(lemma, depth, range_of(step, lemma))
             if case is not None:
                 self.qualify(first, f"if ${latex(case)}$")

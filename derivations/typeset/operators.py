@@ -121,9 +121,22 @@ class Operators(Functions):
         is_call = isinstance(term, t.Call) and term.arguments == (variable,) and not t.is_matrix(variable)
         return self.named(term.name).text + primes if is_call and not parse_name(term.name).raised else ""
 
+    def gradient(self, term: Any) -> Piece | None:
+        """The gradient or the Hessian of a number by a vector."""
+        x, body, sign = term.variable, term.body, r"\nabla"
+        if isinstance(body, t.Deriv) and body.variable == x:
+            body, sign = body.body, r"\nabla^2"
+        if self.written or not isinstance(x, sp.MatrixSymbol) or x.cols != 1 or t.is_matrix(body):
+            return None
+        piece = self.piece(body)
+        operand = fenced(piece.text, "[", "]") if isinstance(body, sp.Mul) else bracketed(piece, Level.OPEN)
+        return Piece(f"{sign}_{{{self.text(x)}}} {operand}", Level.OPEN)
+
     def set_Deriv(self, term: Any) -> Piece | str:
         if name := self.primed(term, term.variable):
             return self.applied(name, self.text(term.variable))
+        if gradient := self.gradient(term):
+            return gradient
         body, order = term.body, 1
         while isinstance(body, t.Deriv) and body.variable == term.variable and not t.is_matrix(term):
             body, order = body.body, order + 1

@@ -25,11 +25,12 @@ from derivations.terms import (
     symbol,
 )
 from derivations.typeset.lines import Detail, Line, chains, lines
-from derivations.typeset.polish import Polisher
+from derivations.typeset.polish import Polisher, put
+from derivations.typeset.ordering import is_negative
+from derivations.terms import SumOver, evaluated
+from derivations.rules import Derivation, Need, Theorem
 from derivations.typeset.printer import latex
 
-if TYPE_CHECKING:
-    from derivations.rules import Derivation
 
 Block = str | list[Line]  # a paragraph of prose with `$math$`, or a display
 THEN = "Then"
@@ -44,6 +45,7 @@ def passage(derivation: Derivation, detail: Detail = "normal") -> list[Block]:
         sentence("Given", givens(derivation.model, derivation.start)),
         *working(derivation, detail),
         conditions(derivation),
+        presuppositions(derivation),
         trusted(derivation.theorems),
     ]
     return [block for block in blocks if block]
@@ -72,11 +74,35 @@ def _use_of(name: sp.Basic) -> str:
 
 def needs(derivation: Derivation) -> list[str]:
     """All that a result needs beyond the givens, as phrases."""
-    return formulas(derivation.hypotheses)
+    return [*_phrases(derivation, derivation.hypotheses), *_phrases(derivation, _presupposed(derivation))]
 
 
 def conditions(derivation: Derivation) -> str:
-    return sentence("This holds if", needs(derivation))
+    return sentence("This holds if", _phrases(derivation, derivation.hypotheses))
+
+
+def presuppositions(derivation: Derivation) -> str:
+    """What must hold for the question to have a value at all, such as that no denominator is 0."""
+    return sentence("The question presupposes that", _phrases(derivation, _presupposed(derivation)))
+
+
+def _presupposed(derivation: Derivation) -> list[sp.Basic]:
+    listed = derivation.conditions if isinstance(derivation, Theorem) else ()
+    return [each.fact for each in listed if each.kind is not Need.ADDED]
+
+
+def _phrases(derivation: Derivation, facts: Sequence[sp.Basic]) -> list[str]:
+    """In the user's names and indices, and with n - 1 ≠ 0 as n ≠ 1."""
+    model, polished, written = derivation.model, Polisher(derivation), []
+    named = [each for each in model.definitions if each.name.is_Symbol and each.value.has(SumOver)]
+    for fact in facts:
+        for each in named if isinstance(fact, sp.Ne) else ():
+            fact = put(fact, evaluated(model.unfold(each.value)), each.name)
+        if isinstance(fact, sp.Ne) and fact.rhs == 0 and fact.lhs.is_Add and len(fact.lhs.args) == 2:
+            first, second = sorted(fact.lhs.args, key=lambda x: (x.is_number, is_negative(x)))
+            fact = sp.Ne(*((-first, second) if is_negative(first) else (first, -second)), evaluate=False)
+        written.append(polished(fact) if fact.has(SumOver) else fact)
+    return formulas(written)
 
 
 def conclusion(derivation: Derivation, asked: str = "") -> str:

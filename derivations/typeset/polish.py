@@ -99,6 +99,10 @@ def _as_usually_written(term: Any) -> Any:
         return t.Probability(sp.And(*events), term.given)
     if isinstance(term, t.Expect) and term.body.is_number:
         return term.body
+    if isinstance(term, sp.exp) and (factors := sp.Mul.make_args(term.exp))[1:]:
+        debts = [each for each in factors if each.is_Add and all(map(is_negative, each.args))]
+        if debts:
+            return sp.exp(sp.Mul(-1, -debts[0], *(each for each in factors if each != debts[0])))
     if isinstance(term, sp.binomial) and term.args[0] == term.args[1]:
         return sp.S.One
     if isinstance(term, sp.MatMul) and any(isinstance(x, sp.Identity | sp.ZeroMatrix) for x in term.args[1:]):

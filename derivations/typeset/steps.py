@@ -28,11 +28,21 @@ def is_quoted(step: Step) -> bool:
     return step.rule.name == by_lemma.name and step.rule is not by_lemma
 
 
+def asides_of(step: Step) -> list[Derivation]:
+    """What a quoted step rests on that the reader does not know: a posterior, or a normal law's moments."""
+    (lemma,) = step.lemmas
+    if isinstance(lemma.start, t.LawOf):
+        return [each for each in lemma.existence if each.start.args == lemma.start.args]
+    return [x for each in lemma.steps if each.rule.name == "average" for x in each.lemmas if x.start.given]
+
+
 def asks_for_moment(term: Basic, model: t.Model) -> bool:
     """Whether a question is for a moment of one draw, which its answer must then not take as known."""
     if not isinstance(term, t.Expect | t.Variance) or term.given or len(term.body.free_symbols) != 1:
         return False
     (x,), body = term.body.free_symbols, t.evaluated(term.body)
+    if not x.is_Symbol:
+        return False
     is_moment = (
         body == x
         or isinstance(term, t.Expect)
@@ -66,6 +76,12 @@ def reason_of(step: Step) -> str:
         return "the generating functions agree"
     if name == "quadratic_optimum":
         return f"{LEMMA} is 0 there, and the function is {'concave' if step.target.sense > 0 else 'convex'}"
+    if name == "normal_conditioning" and (residual := step.lemmas[0].start).args[1].is_Atom:
+        z, y = step.target.args[0], residual.args[1]
+        slope = rf"{latex(t.Covariance(z, y))}\,{latex(t.Variance(y))}^{{-1}} = {latex(step.witness[1])}"
+        return f"conditioning in a joint normal law, with ${slope}$"
+    if name == "normal_conditioning":
+        return "conditioning in a joint normal law"
     if name == "lagrange":
         return "a Lagrangian whose best point meets the constraint"
     if name == "from_moments" and isinstance(step.target, t.Covariance):

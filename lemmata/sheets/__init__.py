@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import closing
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from derivations.workers import DEFAULT_MEGABYTES, Limits, in_parallel, run
@@ -33,12 +34,21 @@ def report_sheet(
     from dataclasses import replace
 
     from derivations.typeset import checked_detail
+    from lemmata.documents.formats.text import DocumentError
+    from lemmata.project import Project
     from lemmata.sheets.solutions import posed
     from reports.report import write_sheet
 
     sheet, limits, detail = read_sheet(path), Limits(timeout, DEFAULT_MEGABYTES), checked_detail(detail)
 
+    try:
+        project = Project(Path(path).parent)
+    except DocumentError as error:
+        raise SheetError(error) from None
+
     def entry(problem: Problem) -> Entry:
+        formula, given = project.question(problem.formula, problem.given)
+        problem = replace(problem, formula=formula, given=given)
         task = "lemmata.sheets.solutions:entries"
         outcome = run(task, problem, questions_only, detail, timeout, limits=limits)
         found = outcome.value or posed(problem)

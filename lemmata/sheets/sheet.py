@@ -32,7 +32,7 @@ class Problem:
     given_lines: tuple[int, ...] = ()
 
     def line_of(self, given: int | None) -> int:
-        return self.line if given is None else self.given_lines[given]
+        return self.line if given is None or given >= len(self.given_lines) else self.given_lines[given]
 
 
 @dataclass(frozen=True)

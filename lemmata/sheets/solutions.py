@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -12,7 +13,8 @@ from derivations.rules import Derivation
 from derivations.terms import is_matrix
 from derivations.typeset import Detail, latex
 from derivations.typeset.breaking import width
-from derivations.typeset.passage import Block, conclusion, conditions, givens, sentence, working
+from derivations.typeset.notes import with_math
+from derivations.typeset.passage import needs, presuppositions, conclusion, conditions, givens, sentence, working
 from derivations.typeset.unicode import is_known_math
 from lemmata.deciding import examine
 from lemmata.deriving import answers
@@ -34,8 +36,9 @@ def posed(problem: Problem, reading: Reading | None = None) -> Entry:
     formula, phrases = problem.formula.strip("$ "), [f"${each.strip('$ ')}$" for each in problem.given]
     if reading:
         sides = [side for claim in reading.claims for side in (claim.lhs, claim.rhs)]
-        phrases = givens(reading.model, *(sides or [reading.term]))
-        if not is_known_math(formula):
+        if not all(map(_is_printable, problem.given)):
+            phrases = givens(reading.model, *(sides or [reading.term]))
+        if not _is_printable(formula):
             subjects = reading.claims or [reading.term]
             formula = r", \quad ".join(latex(each, written=True) for each in subjects)
     task = f"{'show that' if problem.is_claim else 'find'} ${formula}$."
@@ -44,13 +47,19 @@ def posed(problem: Problem, reading: Reading | None = None) -> Entry:
     return Entry(f"problem-{problem.number}", problem.title, problem.text, "unsolved", Writeup(question))
 
 
+def _is_printable(typed: str) -> bool:
+    """Whether TeX sets a formula as its author meant it. The reader also takes bare words, and it does not."""
+    bare = re.sub(r"\\(text|math|operatorname|overset|stackrel|begin|end)\w*\*?\{[^{}]*\}|\\[A-Za-z]+", "", typed)
+    return is_known_math(typed.strip("$ ")) and not re.search(r"[A-Za-z][a-z]{2}|[<>!]=|[~*]", bare)
+
+
 def entries(problem: Problem, questions_only: bool, detail: Detail, seconds: float) -> Iterator[Entry]:
     """Ever fuller entries, in case the worker is killed before the next."""
     try:
         reading = read(problem.formula, problem.given, is_query=not problem.is_claim)
     except ReadingError as error:
         place = problem.given.index(error.text) if error.text in problem.given else None
-        yield replace(posed(problem), status="unreadable", remark=error.reason, faulty_given=place)
+        yield replace(posed(problem), status="unreadable", remark=with_math(error.reason), faulty_given=place)
         return
     entry = posed(problem, reading)
     if questions_only:
@@ -79,19 +88,24 @@ def _compared(derivation: Derivation, problem: Problem) -> tuple[Comparison, ...
     return tuple(replace(each, quantity=label) for each in rows)
 
 
+def _written(entry: Entry, proofs: list[Derivation], detail: Detail) -> Writeup:
+    return replace(
+        entry.writeup,
+        blocks=[x for each in proofs for x in (*working(each, detail), conditions(each)) if x],
+        theorems=tuple(dict.fromkeys(name for each in proofs for name in each.theorems)),
+        conditions=tuple(dict.fromkeys(phrase for each in proofs for phrase in needs(each))),
+        presupposed=" ".join(dict.fromkeys(map(presuppositions, proofs))),
+    )
+
+
 def _derived(
     entry: Entry, problem: Problem, detail: Detail, seconds: float
 ) -> tuple[Entry, Derivation | None]:
     *_, answer = answers(problem.formula, problem.given, seconds)
     if not (answer and (derivation := answer.derivation)):
         return replace(entry, remark=answer.reason), None
-    writeup = replace(
-        entry.writeup,
-        blocks=[each for each in [*working(derivation, detail), conditions(derivation)] if each],
-        conclusions=[conclusion(derivation, answer.asked)],
-        theorems=derivation.theorems,
-    )
-    return replace(entry, status="proved", writeup=writeup, notes=answer.notes), derivation
+    writeup = replace(_written(entry, [derivation], detail), conclusions=[conclusion(derivation, answer.asked)])
+    return replace(entry, status="proved", writeup=writeup, notes=tuple(map(with_math, answer.notes))), derivation
 
 
 def _verified(
@@ -100,7 +114,7 @@ def _verified(
     from lemmata.explaining import proofs_to_read
 
     *_, verdict = examine(problem.formula, problem.given, seconds)
-    entry = replace(entry, notes=(*verdict.notes, *verdict.guesses))
+    entry = replace(entry, notes=tuple(map(with_math, (*verdict.notes, *verdict.guesses))))
     if verdict.status in (Status.UNDECIDED, Status.UNREADABLE):
         return replace(entry, remark=verdict.reason), None
     proofs = (
@@ -110,7 +124,5 @@ def _verified(
         opening = "No proof was found, but the numbers agree" if verdict else "This does not hold as stated"
         remark = f"{opening}: {verdict.reason}"
         return replace(entry, status="supported" if verdict else str(verdict.status), remark=remark), None
-    blocks: list[Block] = [x for each in proofs for x in (*working(each, detail), conditions(each)) if x]
-    theorems = tuple(dict.fromkeys(name for each in proofs for name in each.theorems))
-    writeup = replace(entry.writeup, blocks=blocks, theorems=theorems)
+    writeup = _written(entry, proofs, detail)
     return replace(entry, status="proved", writeup=writeup), proofs[0] if len(proofs) == 1 else None

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from derivations.tactics.exposition import explain
 from derivations.typeset.lines import chains, lines
-from derivations.typeset.passage import abbreviations, needs
+from derivations.typeset.passage import abbreviations, formulas
 from lemmata.deriving import question_in
 from lemmata.reading import ReadingError, read_claim, read_query
 from numeric.evidence import Effort, judge
@@ -28,7 +28,7 @@ def printed_claims(derivation):
     """Each line against the one above it, with the givens that the page has added by then."""
     shown = lines(derivation)
     added = [
-        math for each in (*abbreviations(derivation, shown), *needs(derivation)) for math in _maths(each)
+        math for each in (*abbreviations(derivation, shown), *formulas(derivation.hypotheses)) for math in _maths(each)
     ]
     for chain in chains(shown):
         name, is_definition, before = chain[0].left.rpartition(" := ")

@@ -33,7 +33,6 @@ _MOVES = (
     laws.through_inverse,
     laws.of_two_causes,
     laws.entropy_of_law,
-    laws.moments_first,
     probabilities.of_independent_parts,
     probabilities.conditional,
     probabilities.of_interval,

@@ -110,6 +110,9 @@ def _spelled(chain: Chain) -> bool:
     )
     if not (is_named and chain.apply(simplify.saying(_naming(named, context)), named, assume=False)):
         best = min(named, plainest, key=_ink)
+        if best.atoms(sp.gamma) - chain.term.atoms(sp.gamma) and not t.contains(chain.term, t.Operator):
+            merged = sp.powsimp(chain.term)  # which keeps the Gamma functions that the working led to
+            best = merged if cost(merged) < cost(best) + 2 else best
         chain.apply(
             simplify, _oriented(best if _is_worth_a_line(best, chain) else chain.term, context), assume=False
         )
@@ -124,9 +127,7 @@ def _ink(term: sp.Basic) -> float:
 
 def _is_worth_a_line(plainer: Any, chain: Chain) -> bool:
     """A spelling that is hardly shorter only hides where the result came from."""
-    is_raw = any(x.name.startswith("_") for x in chain.term.atoms(sp.Symbol)) or t.contains(
-        chain.term, t.OverIndex
-    )
+    is_raw = any(x.name.startswith("_") for x in chain.term.atoms(sp.Symbol)) or t.contains(chain.term, t.OverIndex, sp.gamma)
     return (
         is_raw
         or not isinstance(plainer, sp.Expr)

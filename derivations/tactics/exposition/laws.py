@@ -2,34 +2,27 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import sympy as sp
 
 from derivations import terms as t
 from derivations.algebra import Context, ancestry
-from derivations.kernel.algebraic import drop_constant
+from derivations.kernel.algebraic import drop_constant, simplify
+from derivations.kernel.derivation import follow
 from derivations.laws import Bernoulli, Law, MultivariateNormal, Normal
 from derivations.rules import densities
 from derivations.rules.theorems import samples
 from derivations.rules.theorems.changes_of_variable import change_of_variable
-from derivations.tactics import density, gaussian, pushforward
+from derivations.tactics import density, pushforward
 from derivations.tactics.chain import Chain
-from derivations.tactics.engine import open_parts, solved, work_out
+from derivations.tactics.engine import solved, work_out
 from derivations.tactics.exposition.writer import cite_as, known, move, out_of_sight, restate, writer_of
 from derivations.tactics.pretty import cost
 from derivations.tactics.samples import is_sum, of_scatter
 from derivations.tactics.tidy import tidy
-from derivations.terms.matrices import (
-    covariance,
-    factors_of,
-    inverted,
-    minus,
-    plus,
-    stacked,
-    times,
-    transposed,
-)
+from derivations.terms.matrices import factors_of, inverted, plus, times, transposed
 from derivations.theories.dependence import observed, parents, stated_law, unknowns, with_observed
 from derivations.theories.normal_vectors import are_jointly_normal
 from derivations.typeset import latex
@@ -85,7 +78,7 @@ def by_completing_the_square(chain: Chain, term: Any, context: Context) -> bool:
             reason = f"collect the terms in ${latex(x)}$, and drop the rest"
             collected = sp.exp(sp.Add(times(-sp.S.Half, square), line))
             if t.is_matrix(x):
-                law = min(law, t.bottom_up(law, _without_fractions), key=cost)
+                law = t.bottom_up(law, _without_fractions)
             if side.steps[-1].relation == "propto":
                 side.steps.pop()
             if not side.apply(drop_constant.saying(reason), collected, [x]):
@@ -118,46 +111,29 @@ def of_normal_variable(chain: Chain, term: Any, context: Context) -> bool:
         if isinstance(term, t.Density):
             law = solved(chain, t.LawOf(subject, term.given))
             return law is not None and chain.apply(densities.density_by_law, law)
-        side = chain.lemma(term)
-        with out_of_sight(chain):
-            is_normal = gaussian.by_moments(side)
-        proposal = _normal(subject, t.Expect(subject, term.given), t.Variance(subject, term.given))
-        reason = "a linear function of jointly normal variables is normal"
-        return is_normal and restate(chain, term, context, proposal, reason)
+        return _by_its_moments(chain, term, "linear in jointly normal variables, so normal")
     pairs = [pair for each in term.given if (pair := observed(each, context.model))]
     if isinstance(term, t.Density) or not pairs or len(pairs) != len(term.given):
         return False
     if not are_jointly_normal([subject, *(x for x, _ in pairs)], sp.Tuple(), inside):
         return False
     if not t.is_matrix(subject) and parents(subject, term.given, inside):  # a prediction
-        proposal = Normal(t.Expect(subject, term.given), t.Variance(subject, term.given))
-        return restate(chain, term, context, proposal, "jointly normal variables have normal conditionals")
-    if any(isinstance(x, t.Each) for x, _ in pairs):
+        return _by_its_moments(chain, term, "all are jointly normal, so this is normal")
+    return False
+
+
+def _by_its_moments(chain: Chain, term: Any, reason: str) -> bool:
+    """Quote the law, with lemmas that work out its mean and its variance for the reader."""
+    side, law = chain.lemma(term), known(chain, term, chain.context)
+    moments = [solved(chain, kind(term.body, term.given)) for kind in (t.Expect, t.Variance)]
+    if law is None or not side.cite(law) or not (moments[0] and moments[1]):
         return False
-    y, value = (stacked(each) for each in zip(*pairs, strict=True))
-    gain = times(covariance(subject, y, ()), inverted(covariance(y, y, ())))
-    mean = plus(t.Expect(subject), times(gain, minus(value, t.Expect(y))))
-    spread = minus(t.Variance(subject), times(gain, covariance(y, subject, ())))
-    return restate(chain, term, context, _normal(subject, mean, spread), "conditioning in a joint normal law")
-
-
-def _normal(subject: Any, mean: Any, spread: Any) -> Law:
-    return (MultivariateNormal if t.is_matrix(subject) else Normal)(mean, spread)
-
-
-@move(Law, whole=True)
-def moments_first(chain: Chain, term: Any, context: Context) -> bool:
-    """The parameters of a law are each worked out on their own."""
-    goals = dict.fromkeys(each for each in open_parts(term, context) if isinstance(each, t.Conditional))
-    written = [each for each in t.subterms(term) if context.model.unfold(each) in goals]
-    lemmas = [solved(chain, each) for each in dict.fromkeys(written)]
-
-    def use(lemma: Any) -> bool:
-        return (
-            cite_as(chain, lemma, lemma.steps[0].rule.reason) if len(lemma.steps) == 1 else chain.cite(lemma)
-        )
-
-    return bool(lemmas) and all(lemma is not None and use(lemma) for lemma in lemmas)
+    for each in moments[0], moments[1]:  # no replay of the quoted step goes through these
+        side.context.require(*each.hypotheses)
+        follow(each, side.context)
+    side.apply(simplify, type(law.result)(moments[0].result, moments[1].result))
+    side.keep_spelling()
+    return cite_as(chain, replace(side.derivation(), existence=(moments[0], moments[1])), reason)
 
 
 @move(t.Density)

@@ -77,7 +77,8 @@ def by_kernel(chain: Chain, term: Any, context: Context) -> bool:
 def _factors(body: Any) -> list[Any]:
     """With each power of a product taken apart, which is right only if the factors are positive."""
     powers = (each.as_base_exp() for each in sp.Mul.make_args(body))
-    return [factor**power for base, power in powers for factor in sp.Mul.make_args(base)]
+    parts = ((*factor.as_base_exp(), power) for base, power in powers for factor in sp.Mul.make_args(base))
+    return [base ** (inner * outer) for base, inner, outer in parts]
 
 
 def _is_elementary(body: Any, x: Any) -> bool:
