@@ -114,7 +114,9 @@ class Answer:
         if (
             self and self.derivation and format == "latex"
         ):  # it is pasted into a handout, so remarks are comments
-            remarks = plain_prose("\n".join([f"{self.status}: {self.reason}", *map(note, map(with_math, self.notes))]))
+            remarks = plain_prose(
+                "\n".join([f"{self.status}: {self.reason}", *map(note, map(with_math, self.notes))])
+            )
             return set_in(format, passage(self.derivation, self.detail), remarks) + "\n"
         if self and self.derivation:
             blocks += [

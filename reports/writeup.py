@@ -14,7 +14,17 @@ from derivations.rules import Derivation
 from derivations.terms import Claim, LawOf
 from derivations.typeset import latex
 from derivations.typeset.lines import Line, Page, chains, lemmas_of
-from derivations.typeset.passage import Block, needs, presuppositions, abbreviations, conditions, displays, givens, sentence, trusted
+from derivations.typeset.passage import (
+    Block,
+    abbreviations,
+    conditions,
+    displays,
+    givens,
+    needs,
+    presuppositions,
+    sentence,
+    trusted,
+)
 from derivations.typeset.printer import RELATIONS, Printer
 
 _MOST_CONCLUSIONS = 4

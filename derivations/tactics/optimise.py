@@ -143,7 +143,10 @@ def _as_one_fraction(slope: sp.Expr, x: sp.Symbol, context: Context) -> sp.Expr:
     for base, n in powers.items():
         sign = -1 if isinstance(base, Form) and 1 not in context.signs.of_base(base) else 1
         parts = separated(from_base(base) * sign, x)
-        factors += [sp.Integer(sign) ** n, sp.Add(*(tidy(c.expr, context) * each.expr for c, each in parts)) ** n]
+        factors += [
+            sp.Integer(sign) ** n,
+            sp.Add(*(tidy(c.expr, context) * each.expr for c, each in parts)) ** n,
+        ]
     return min(sp.Mul(*factors), slope, key=lambda each: cost(each) / (1 if each.is_Add else 2))
 
 

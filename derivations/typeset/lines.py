@@ -341,7 +341,9 @@ class _Draft:
         cases = [step.witness[0], step.witness[0].negated] if step.rule.name == "by_cases" else []
         for lemma, case in zip_longest(step.lemmas, cases):
             first = len(self.lines)
-            if (case is None or _major_steps(lemma)) and (self.is_full or step.rule.name != "normal_conditioning"):
+            if (case is None or _major_steps(lemma)) and (
+                self.is_full or step.rule.name != "normal_conditioning"
+            ):
                 yield self.cite(lemma, depth, range_of(step, lemma))
             if case is not None:
                 self.qualify(first, f"if ${latex(case)}$")

@@ -1,4 +1,4 @@
-"""The reader's notes quote formulas as they were typed and variables by name. Here those become mathematics."""
+"""The reader's notes quote formulas as typed and variables by name. Here those become mathematics."""
 
 from __future__ import annotations
 
@@ -10,7 +10,9 @@ from derivations.typeset.unicode import is_known_math
 _TYPED = r"[^\s$]*[\\^{][^\s$]*"
 _SIGNS = r"(?:\s+(?:[^\sA-Za-z$]+|[A-Za-z](?:_\w+)?))*"  # what may stand between two parts of one formula
 _FORMULA = rf"{_TYPED}(?:{_SIGNS}\s+{_TYPED})*(?:\s+[-+=<>]\s+\w\b|(?<=\\[a-z]{{3}})\s+\w\b)?"
-_NAME = rf"(?<![\w-])(?:(?:{'|'.join(GREEK)})(?:bold|hat|bar)*|[A-Za-z]bold|[A-Za-z](?=_))(?:_\w+)?\b(?!-| law)"
+_NAME = (
+    rf"(?<![\w-])(?:(?:{'|'.join(GREEK)})(?:bold|hat|bar)*|[A-Za-z]bold|[A-Za-z](?=_))(?:_\w+)?\b(?!-| law)"
+)
 _QUOTED = re.compile(rf"\$[^$]*\$|({_FORMULA})|({_NAME})")
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import sympy as sp
 
+from derivations.rules import Derivation, Need, Theorem
 from derivations.terms import (
     SIZES,
     Call,
@@ -18,19 +18,18 @@ from derivations.terms import (
     Entry,
     LawOf,
     Model,
+    SumOver,
     Variable,
     Whole,
+    evaluated,
     shape_of,
     subterms,
     symbol,
 )
 from derivations.typeset.lines import Detail, Line, chains, lines
-from derivations.typeset.polish import Polisher, put
 from derivations.typeset.ordering import is_negative
-from derivations.terms import SumOver, evaluated
-from derivations.rules import Derivation, Need, Theorem
+from derivations.typeset.polish import Polisher, put
 from derivations.typeset.printer import latex
-
 
 Block = str | list[Line]  # a paragraph of prose with `$math$`, or a display
 THEN = "Then"

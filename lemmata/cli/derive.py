@@ -24,12 +24,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from lemmata.answer import derive
+    from lemmata.documents.formats.text import DocumentError
 
     separate_givens(args)
     limits = limits_of(args)
-    answer = derive(
-        args.formula, args.given, timeout=limits.seconds, memory=limits.megabytes, detail=args.detail
-    )
+    try:
+        answer = derive(
+            args.formula, args.given, timeout=limits.seconds, memory=limits.megabytes, detail=args.detail
+        )
+    except DocumentError as error:
+        raise UsageError(error) from None
     if args.format in (*MODULES, "report"):
         if not (answer and answer.derivation):
             raise UsageError(answer)

@@ -14,10 +14,19 @@ from derivations.terms import is_matrix
 from derivations.typeset import Detail, latex
 from derivations.typeset.breaking import width
 from derivations.typeset.notes import with_math
-from derivations.typeset.passage import needs, presuppositions, conclusion, conditions, givens, sentence, working
+from derivations.typeset.passage import (
+    conclusion,
+    conditions,
+    givens,
+    needs,
+    presuppositions,
+    sentence,
+    working,
+)
 from derivations.typeset.unicode import is_known_math
 from lemmata.deciding import examine
 from lemmata.deriving import answers
+from lemmata.explaining import proofs_to_read
 from lemmata.reading import Reading, ReadingError
 from lemmata.sheets.sheet import Problem
 from lemmata.stating import read
@@ -49,7 +58,9 @@ def posed(problem: Problem, reading: Reading | None = None) -> Entry:
 
 def _is_printable(typed: str) -> bool:
     """Whether TeX sets a formula as its author meant it. The reader also takes bare words, and it does not."""
-    bare = re.sub(r"\\(text|math|operatorname|overset|stackrel|begin|end)\w*\*?\{[^{}]*\}|\\[A-Za-z]+", "", typed)
+    bare = re.sub(
+        r"\\(text|math|operatorname|overset|stackrel|begin|end)\w*\*?\{[^{}]*\}|\\[A-Za-z]+", "", typed
+    )
     return is_known_math(typed.strip("$ ")) and not re.search(r"[A-Za-z][a-z]{2}|[<>!]=|[~*]", bare)
 
 
@@ -104,15 +115,17 @@ def _derived(
     *_, answer = answers(problem.formula, problem.given, seconds)
     if not (answer and (derivation := answer.derivation)):
         return replace(entry, remark=answer.reason), None
-    writeup = replace(_written(entry, [derivation], detail), conclusions=[conclusion(derivation, answer.asked)])
-    return replace(entry, status="proved", writeup=writeup, notes=tuple(map(with_math, answer.notes))), derivation
+    writeup = replace(
+        _written(entry, [derivation], detail), conclusions=[conclusion(derivation, answer.asked)]
+    )
+    return replace(
+        entry, status="proved", writeup=writeup, notes=tuple(map(with_math, answer.notes))
+    ), derivation
 
 
 def _verified(
     entry: Entry, problem: Problem, detail: Detail, seconds: float
 ) -> tuple[Entry, Derivation | None]:
-    from lemmata.explaining import proofs_to_read
-
     *_, verdict = examine(problem.formula, problem.given, seconds)
     entry = replace(entry, notes=tuple(map(with_math, (*verdict.notes, *verdict.guesses))))
     if verdict.status in (Status.UNDECIDED, Status.UNREADABLE):

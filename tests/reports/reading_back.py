@@ -28,7 +28,9 @@ def printed_claims(derivation):
     """Each line against the one above it, with the givens that the page has added by then."""
     shown = lines(derivation)
     added = [
-        math for each in (*abbreviations(derivation, shown), *formulas(derivation.hypotheses)) for math in _maths(each)
+        math
+        for each in (*abbreviations(derivation, shown), *formulas(derivation.hypotheses))
+        for math in _maths(each)
     ]
     for chain in chains(shown):
         name, is_definition, before = chain[0].left.rpartition(" := ")

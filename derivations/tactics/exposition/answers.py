@@ -127,7 +127,9 @@ def _ink(term: sp.Basic) -> float:
 
 def _is_worth_a_line(plainer: Any, chain: Chain) -> bool:
     """A spelling that is hardly shorter only hides where the result came from."""
-    is_raw = any(x.name.startswith("_") for x in chain.term.atoms(sp.Symbol)) or t.contains(chain.term, t.OverIndex, sp.gamma)
+    is_raw = any(x.name.startswith("_") for x in chain.term.atoms(sp.Symbol)) or t.contains(
+        chain.term, t.OverIndex, sp.gamma
+    )
     return (
         is_raw
         or not isinstance(plainer, sp.Expr)
