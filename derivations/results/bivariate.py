@@ -9,7 +9,7 @@ import sympy as sp
 from derivations.laws import MultivariateNormal
 from derivations.results.catalogue import Part, Topic
 from derivations.tactics import solve
-from derivations.tactics.gaussian import through_completed_square
+from derivations.tactics.probability.gaussian import through_completed_square
 from derivations.terms import (
     Covariance,
     Definition,

@@ -11,7 +11,7 @@ from derivations.laws import Bernoulli, Categorical
 from derivations.results.catalogue import Part, Topic
 from derivations.results.routes import by_shared_terms, multiplying
 from derivations.tactics import iid, solve, solve_for
-from derivations.tactics.markov import law_after_steps
+from derivations.tactics.probability.markov import law_after_steps
 from derivations.terms import (
     OPEN_UNIT,
     Column,

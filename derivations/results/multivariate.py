@@ -10,7 +10,7 @@ from derivations.laws import MultivariateNormal, Normal
 from derivations.results.catalogue import Part, Topic
 from derivations.results.routes import by_deviations, by_their_laws
 from derivations.tactics import iid, mle, sample_mean, solve
-from derivations.tactics.gaussian import through_generating_function, through_standard_coordinates
+from derivations.tactics.probability.gaussian import through_generating_function, through_standard_coordinates
 from derivations.terms import (
     COVARIANCES,
     REALS,

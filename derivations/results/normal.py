@@ -11,8 +11,8 @@ from derivations.results.catalogue import Part, Topic
 from derivations.results.routes import substituting, using
 from derivations.rules import Derivation
 from derivations.tactics import solve, solve_for
-from derivations.tactics.pushforward import by_density
-from derivations.tactics.samples import by_generating_function
+from derivations.tactics.probability.pushforward import by_density
+from derivations.tactics.probability.samples import by_generating_function
 from derivations.terms import (
     ArgMax,
     Definition,

@@ -21,17 +21,17 @@ from derivations.rules.moments import from_moments, product_mean
 from derivations.rules.theorems.integration import substitution, total_mass
 from derivations.rules.theorems.means import coinciding_indices
 from derivations.rules.transforms import density_as_slope, monotone_event, slope_as_density
-from derivations.tactics.calculus import as_mean_of_logarithm
+from derivations.tactics.calculus.derivatives import as_mean_of_logarithm
+from derivations.tactics.calculus.optimise import split_logarithm
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import Solver, sites, work_out
-from derivations.tactics.expectation import over_one_variable
-from derivations.tactics.gaussian import density_of_vectors
-from derivations.tactics.inequality_totals import Totals
-from derivations.tactics.matrix_moments import drop_zero_mean
-from derivations.tactics.optimise import split_logarithm
+from derivations.tactics.inequalities.totals import Totals
+from derivations.tactics.matrices.moments import drop_zero_mean
+from derivations.tactics.presentation.tidy import speller
+from derivations.tactics.probability.expectation import over_one_variable
+from derivations.tactics.probability.gaussian import density_of_vectors
 from derivations.tactics.questions import NoClosedForm, prove
 from derivations.tactics.reasons import as_magnitude, collect, logarithms, multiply_out
-from derivations.tactics.tidy import speller
 from derivations.terms import (
     Claim,
     Covariance,

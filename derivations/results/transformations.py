@@ -10,7 +10,7 @@ from derivations.laws import MultivariateNormal, Normal, Uniform, Written
 from derivations.results.catalogue import Part, Topic
 from derivations.results.routes import through_monotone_map
 from derivations.tactics import solve
-from derivations.tactics.gaussian import through_affine_map
+from derivations.tactics.probability.gaussian import through_affine_map
 from derivations.terms import (
     SIZES,
     Call,

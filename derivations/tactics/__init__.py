@@ -9,29 +9,29 @@ from derivations.tactics.questions import NoClosedForm, find_proof, prove, solve
 
 # A module registers its tactics when it is imported, and they are tried in this order.
 _MODULES = [
-    "constraints",
-    "matrix_calculus",
-    "matrix_moments",
-    "gaussian",
-    "expectation",
-    "density",
-    "samples",
-    "jacobians",
-    "pushforward",
-    "cases",
-    "integration",
-    "series",
-    "optimise",
-    "information",
-    "calculus",
-    "generic",
-    "markov",
-    "written_matrices",
+    "calculus.constraints",
+    "matrices.calculus",
+    "matrices.moments",
+    "probability.gaussian",
+    "probability.expectation",
+    "probability.density",
+    "probability.samples",
+    "probability.jacobians",
+    "probability.pushforward",
+    "calculus.cases",
+    "calculus.integration",
+    "calculus.series",
+    "calculus.optimise",
+    "probability.information",
+    "calculus.derivatives",
+    "probability.generic",
+    "probability.markov",
+    "matrices.written",
 ]
 for name in _MODULES:
     import_module(f"{__name__}.{name}")
 for tactics in (REWRITES, SOLVERS):  # one module may have imported a later one
-    tactics.sort(key=lambda entry: _MODULES.index(entry[1].__module__.rpartition(".")[2]))
+    tactics.sort(key=lambda entry: _MODULES.index(entry[1].__module__.removeprefix(f"{__name__}.")))
 
 __all__ = [
     "Chain",

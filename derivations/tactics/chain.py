@@ -19,7 +19,7 @@ from derivations.kernel.derivation import open_limits, worked_out_by
 from derivations.kernel.lemmas import by_lemma
 from derivations.laws import Law
 from derivations.rules import Derivation, ReplayError, Rule, Step, take_step
-from derivations.tactics.tidy import tidy, tidy_fact
+from derivations.tactics.presentation.tidy import tidy, tidy_fact
 from derivations.terms import (
     Defined,
     DensityOf,

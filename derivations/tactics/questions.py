@@ -15,16 +15,16 @@ from derivations.laws import Law
 from derivations.rules import Derivation, ReplayError, Theorem, inequalities, replay
 from derivations.rules.cases import by_cases
 from derivations.rules.densities import same_law
-from derivations.tactics.cases import gather_cases
+from derivations.tactics.calculus.cases import gather_cases
+from derivations.tactics.calculus.equations import roots_of
+from derivations.tactics.calculus.identities import by_identities
 from derivations.tactics.chain import MOST_ATTEMPTS, Chain, OutOfEffort
 from derivations.tactics.engine import Solver, open_parts, solved, work_out
-from derivations.tactics.equations import roots_of
-from derivations.tactics.generic import by_name
-from derivations.tactics.identities import by_identities
-from derivations.tactics.inequalities import compare, equal_by_cases
-from derivations.tactics.matrix_bounds import by_definiteness
-from derivations.tactics.pretty import cost
-from derivations.tactics.tidy import in_terms_of, speller, tidy
+from derivations.tactics.inequalities.comparing import compare, equal_by_cases
+from derivations.tactics.inequalities.matrices import by_definiteness
+from derivations.tactics.presentation.pretty import cost
+from derivations.tactics.presentation.tidy import in_terms_of, speller, tidy
+from derivations.tactics.probability.generic import by_name
 from derivations.terms import (
     SENSES,
     Claim,

@@ -57,7 +57,7 @@ def posed(problem: Problem, reading: Reading | None = None) -> Entry:
 
 
 def _is_printable(typed: str) -> bool:
-    """Whether TeX sets a formula as its author meant it. The reader also takes bare words, and it does not."""
+    """Whether TeX sets a formula as its author meant it. Unlike TeX, the reader takes bare words."""
     bare = re.sub(
         r"\\(text|math|operatorname|overset|stackrel|begin|end)\w*\*?\{[^{}]*\}|\\[A-Za-z]+", "", typed
     )

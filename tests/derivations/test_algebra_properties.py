@@ -8,7 +8,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from derivations.algebra import Context, NoForm
-from derivations.tactics.tidy import tidy
+from derivations.tactics.presentation.tidy import tidy
 from derivations.terms import Entry, Family, Model, ProductOver, SumOver, Whole, indicator, instance, symbols
 from derivations.theories.derivatives import derivative
 

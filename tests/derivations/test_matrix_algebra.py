@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from derivations.algebra import Context, NoForm
 from derivations.tactics import solve
-from derivations.tactics.tidy import tidy
+from derivations.tactics.presentation.tidy import tidy
 from derivations.terms import (
     SIZES,
     Deriv,

@@ -45,7 +45,7 @@ def text_of(query, *given):
         ),
         (
             r"E[\theta \mid k]",
-            [r"\theta \sim \mathrm{Beta}(a,b)", r"k \mid \theta \sim \mathrm{Bin}(n,\theta)"],
+            [r"\theta \sim \mathrm{Beta}(a,b)", r"k \mid \theta \sim \mathrm{Bin}(n,\theta)", "n > 0"],
             ["weighted average", "k/n"],
             ["∫"],
         ),

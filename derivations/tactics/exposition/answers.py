@@ -16,8 +16,8 @@ from derivations.tactics.chain import Chain
 from derivations.tactics.engine import sites
 from derivations.tactics.exposition.slopes import logarithm_apart
 from derivations.tactics.exposition.writer import known, writer_of
-from derivations.tactics.pretty import cost
-from derivations.tactics.tidy import tidy
+from derivations.tactics.presentation.pretty import cost
+from derivations.tactics.presentation.tidy import tidy
 from derivations.terms.matrices import factors_of, times
 from derivations.typeset import latex
 from derivations.typeset.names import parse_name

@@ -15,13 +15,13 @@ from derivations.laws import Bernoulli, Law, MultivariateNormal, Normal
 from derivations.rules import densities
 from derivations.rules.theorems import samples
 from derivations.rules.theorems.changes_of_variable import change_of_variable
-from derivations.tactics import density, pushforward
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import solved, work_out
 from derivations.tactics.exposition.writer import cite_as, known, move, out_of_sight, restate, writer_of
-from derivations.tactics.pretty import cost
-from derivations.tactics.samples import is_sum, of_scatter
-from derivations.tactics.tidy import tidy
+from derivations.tactics.presentation.pretty import cost
+from derivations.tactics.presentation.tidy import tidy
+from derivations.tactics.probability import density, pushforward
+from derivations.tactics.probability.samples import is_sum, of_scatter
 from derivations.terms.matrices import factors_of, inverted, plus, times, transposed
 from derivations.theories.dependence import observed, parents, stated_law, unknowns, with_observed
 from derivations.theories.normal_vectors import are_jointly_normal

@@ -16,9 +16,7 @@ from derivations.rules.moments import from_moments, product_mean
 from derivations.rules.theorems import samples
 from derivations.rules.theorems.integration import total_mass
 from derivations.tactics.chain import Chain
-from derivations.tactics.density import data_about
 from derivations.tactics.engine import open_parts, sites, solved, work_out
-from derivations.tactics.expectation import value_for
 from derivations.tactics.exposition.writer import (
     affine,
     cite_as,
@@ -30,9 +28,11 @@ from derivations.tactics.exposition.writer import (
     restate,
     writer_of,
 )
-from derivations.tactics.pretty import cost
+from derivations.tactics.presentation.pretty import cost
+from derivations.tactics.presentation.tidy import tidy
+from derivations.tactics.probability.density import data_about
+from derivations.tactics.probability.expectation import value_for
 from derivations.tactics.reasons import expand
-from derivations.tactics.tidy import tidy
 from derivations.theories.dependence import parents, stated_law, unknowns
 from derivations.typeset import latex
 from derivations.typeset.steps import asks_for_moment

@@ -12,12 +12,12 @@ from derivations import terms as t
 from derivations.algebra import Context
 from derivations.laws import Law, Normal
 from derivations.rules.theorems.samples import ranked
-from derivations.tactics.cases import distinguish
+from derivations.tactics.calculus.cases import distinguish
 from derivations.tactics.chain import Chain
-from derivations.tactics.expectation import value_for
 from derivations.tactics.exposition.means import named_law
 from derivations.tactics.exposition.writer import affine, cite_as, is_ready, known, move, restate, writer_of
-from derivations.tactics.tidy import tidy
+from derivations.tactics.presentation.tidy import tidy
+from derivations.tactics.probability.expectation import value_for
 from derivations.theories.dependence import are_independent, is_drawn, stated_law, unknowns
 from derivations.theories.normal_vectors import are_jointly_normal
 from derivations.typeset import latex

@@ -10,13 +10,13 @@ from derivations import terms as t
 from derivations.algebra import Context
 from derivations.kernel.algebraic import definition
 from derivations.rules.calculus import gradient
+from derivations.tactics.calculus.optimise import split_logarithm, spread_sums
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, solved
 from derivations.tactics.exposition.writer import move, restate
-from derivations.tactics.matrix_gradients import rate_of
-from derivations.tactics.optimise import split_logarithm, spread_sums
+from derivations.tactics.matrices.gradients import rate_of
+from derivations.tactics.presentation.tidy import tidy
 from derivations.tactics.reasons import collect, logarithms, multiply_out
-from derivations.tactics.tidy import tidy
 from derivations.terms.matrices import plus, times
 from derivations.theories.derivatives import derivative
 

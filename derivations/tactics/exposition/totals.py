@@ -13,12 +13,12 @@ from derivations.kernel.totals import range_of
 from derivations.laws import Beta, ChiSquare, Gamma, InverseGamma, Law, Normal
 from derivations.rules import integrals
 from derivations.rules.theorems.integration import antiderivative, differentiate_normaliser, total_mass
+from derivations.tactics.calculus.primitives import antiderivatives
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts
 from derivations.tactics.exposition.writer import move, restate
-from derivations.tactics.kernels import recognise
-from derivations.tactics.primitives import antiderivatives
-from derivations.tactics.tidy import tidy
+from derivations.tactics.presentation.tidy import tidy
+from derivations.tactics.probability.kernels import recognise
 from derivations.typeset import latex
 
 _MOST_SHIFTED = 3

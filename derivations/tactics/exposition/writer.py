@@ -15,7 +15,7 @@ from derivations.kernel.lemmas import backwards, by_lemma
 from derivations.rules import Derivation, Rule
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, sites, solved
-from derivations.tactics.matrix_moments import is_vectorial
+from derivations.tactics.matrices.moments import is_vectorial
 from derivations.terms import Model, is_matrix, subterms
 from derivations.theories.dependence import unknowns
 

@@ -7,7 +7,7 @@ import sympy as sp
 from derivations.laws import Categorical
 from derivations.rules import information as rules
 from derivations.rules.theorems.information import affine_entropy
-from derivations.tactics.calculus import as_mean_of_logarithm
+from derivations.tactics.calculus.derivatives import as_mean_of_logarithm
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import solves, work_out
 from derivations.terms import (

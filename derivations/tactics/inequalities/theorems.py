@@ -25,10 +25,10 @@ from derivations.rules.theorems.inequalities import (
 )
 from derivations.rules.theorems.information import most_entropy, never_negative
 from derivations.rules.theorems.matrices import inner_product_bound
+from derivations.tactics.calculus.equations import roots_of
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, solved, work_out
-from derivations.tactics.equations import roots_of
-from derivations.tactics.inequality_totals import Frame, Totals, logarithms, outermost
+from derivations.tactics.inequalities.totals import Frame, Totals, logarithms, outermost
 from derivations.terms import (
     SENSES,
     Covariance,

@@ -7,7 +7,7 @@ from typing import Any
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.tactics.tidy import tidy
+from derivations.tactics.presentation.tidy import tidy
 from derivations.terms import PositiveDefinite, substitute
 from derivations.terms.matrices import factors_of, inverted, minus, plus, summands, times
 

@@ -9,10 +9,10 @@ from derivations.kernel.algebraic import simplify
 from derivations.rules import cases as rules
 from derivations.rules.integrals import split_range
 from derivations.tactics import reasons
+from derivations.tactics.calculus.equations import roots_of
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, solved, solves, work_out
-from derivations.tactics.equations import roots_of
-from derivations.tactics.tidy import speller, tidy_fact
+from derivations.tactics.presentation.tidy import speller, tidy_fact
 from derivations.terms import (
     Density,
     Expect,

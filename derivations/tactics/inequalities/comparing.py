@@ -16,9 +16,9 @@ from derivations.kernel.algebraic import comparison, simplify
 from derivations.rules import Derivation
 from derivations.rules.inequalities import by_cases, by_rising, every_term, from_bounds, termwise_bound
 from derivations.tactics.chain import Chain
-from derivations.tactics.inequality_theorems import Theorems
-from derivations.tactics.inequality_totals import switches
-from derivations.tactics.tidy import speller
+from derivations.tactics.inequalities.theorems import Theorems
+from derivations.tactics.inequalities.totals import switches
+from derivations.tactics.presentation.tidy import speller
 from derivations.terms import (
     SENSES,
     Entry,

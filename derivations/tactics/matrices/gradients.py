@@ -8,7 +8,7 @@ import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.algebra import Context, NoForm
-from derivations.tactics.tidy import tidy
+from derivations.tactics.presentation.tidy import tidy
 from derivations.terms import Column, SumOver, is_matrix, substitute, subterms
 from derivations.terms.matrices import (
     as_matrix,

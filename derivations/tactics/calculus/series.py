@@ -15,7 +15,7 @@ from derivations.rules.integrals import telescope_product, termwise
 from derivations.rules.theorems import series as rules
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import rewrites
-from derivations.tactics.tidy import tidy
+from derivations.tactics.presentation.tidy import tidy
 from derivations.terms import Operator, ProductOver, SumOver, Whole, contains, is_matrix, substitute
 
 Linear = tuple[sp.Expr, list[sp.Expr], list[sp.Expr]]  # z, each a and each b, of z ∏(k + a) / ∏(k + b)

@@ -10,13 +10,13 @@ from derivations.algebra import Context, ancestry
 from derivations.laws import Law
 from derivations.rules import Derivation, densities, transforms
 from derivations.rules.theorems.changes_of_variable import change_of_variable, integral_transform
+from derivations.tactics.calculus.equations import roots_of
 from derivations.tactics.chain import Chain
-from derivations.tactics.density import sum_out
 from derivations.tactics.engine import solved, solves, work_out
-from derivations.tactics.equations import roots_of
-from derivations.tactics.expectation import value_for
-from derivations.tactics.kernels import recognise
-from derivations.tactics.tidy import tidy
+from derivations.tactics.presentation.tidy import tidy
+from derivations.tactics.probability.density import sum_out
+from derivations.tactics.probability.expectation import value_for
+from derivations.tactics.probability.kernels import recognise
 from derivations.terms import (
     COUNTS,
     Density,

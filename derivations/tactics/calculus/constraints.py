@@ -10,12 +10,12 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from derivations.algebra import Context, NoForm
 from derivations.rules import constraints as rules
 from derivations.rules.densities import density_by_law
+from derivations.tactics.calculus.equations import roots_of
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, solved, solved_assuming, solves, work_out
-from derivations.tactics.equations import roots_of
-from derivations.tactics.matrix_calculus import split_logarithms
+from derivations.tactics.matrices.calculus import split_logarithms
+from derivations.tactics.presentation.tidy import tidy
 from derivations.tactics.reasons import collect, logarithms
-from derivations.tactics.tidy import tidy
 from derivations.terms import (
     ArgOptimum,
     Density,

@@ -16,8 +16,8 @@ from derivations.rules.moments import from_moments
 from derivations.rules.theorems.means import coinciding_indices, collapse_tower, tower
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import rewrites, solved, solves
+from derivations.tactics.presentation.tidy import in_terms_of, names_in, speller
 from derivations.tactics.reasons import expand
-from derivations.tactics.tidy import in_terms_of, names_in, speller
 from derivations.terms import (
     Covariance,
     Each,

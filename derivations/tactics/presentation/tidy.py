@@ -12,8 +12,8 @@ from sympy.functions.elementary.piecewise import ExprCondPair
 
 from derivations.algebra import Context, Form, NoForm
 from derivations.algebra.forms import from_powers
-from derivations.tactics.matrix_spelling import matrix_spellings
-from derivations.tactics.pretty import MOST_REGROUPED, Pretty, cost
+from derivations.tactics.presentation.matrices import matrix_spellings
+from derivations.tactics.presentation.pretty import MOST_REGROUPED, Pretty, cost
 from derivations.terms import (
     Binder,
     Conditional,

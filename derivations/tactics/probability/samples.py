@@ -19,8 +19,8 @@ from derivations.rules.integrals import split_range
 from derivations.rules.theorems import samples as rules
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import rewrites, solved, solved_assuming, solves, work_out
-from derivations.tactics.expectation import average_over, value_for
-from derivations.tactics.tidy import tidy
+from derivations.tactics.presentation.tidy import tidy
+from derivations.tactics.probability.expectation import average_over, value_for
 from derivations.terms import (
     Density,
     Each,

@@ -8,9 +8,9 @@ import sympy as sp
 
 from derivations.algebra import Context
 from derivations.rules.theorems.changes_of_variable import change_of_variables
+from derivations.tactics.calculus.equations import roots_of
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import solves
-from derivations.tactics.equations import roots_of
 from derivations.terms import Density, substitute
 from derivations.theories.dependence import unknowns
 

@@ -14,12 +14,12 @@ from derivations.algebra.sums import separated
 from derivations.rules import extrema
 from derivations.rules.calculus import differentiate
 from derivations.rules.theorems.mean_value import at_the_edge, first_derivative_test
+from derivations.tactics.calculus.equations import roots_of
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, rewrites, solved, solves
-from derivations.tactics.equations import roots_of
-from derivations.tactics.pretty import cost
+from derivations.tactics.presentation.pretty import cost
+from derivations.tactics.presentation.tidy import tidy
 from derivations.tactics.reasons import collect, logarithms, over_one_line
-from derivations.tactics.tidy import tidy
 from derivations.terms import (
     ArgMax,
     ArgMin,

@@ -12,8 +12,8 @@ from sympy.concrete.gosper import gosper_term
 from derivations.algebra import Context, Form, NoForm
 from derivations.algebra.forms import ONE, Logarithm, as_form, base_expr
 from derivations.algebra.sums import separated
-from derivations.tactics.kernels import Kernel
-from derivations.tactics.tidy import tidy
+from derivations.tactics.presentation.tidy import tidy
+from derivations.tactics.probability.kernels import Kernel
 from derivations.terms import IntegralOver, NormalCdf, Operator, contains, is_infinite, substitute
 from derivations.theories.derivatives import derivative
 

@@ -24,7 +24,7 @@ from derivations.algebra.forms import (
 )
 from derivations.algebra.signs import ANY
 from derivations.algebra.sums import separated
-from derivations.tactics.matrix_squares import completed_squares
+from derivations.tactics.presentation.squares import completed_squares
 from derivations.terms import (
     Binder,
     Entry,

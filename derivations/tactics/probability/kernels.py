@@ -14,8 +14,8 @@ from derivations.algebra import Context, Form, NoForm
 from derivations.algebra.forms import ONE, ZERO, Radical
 from derivations.algebra.sums import separated
 from derivations.laws import LAWS, Law
-from derivations.tactics.matrix_gradients import quadratic_parts
-from derivations.tactics.pretty import varying_part
+from derivations.tactics.matrices.gradients import quadratic_parts
+from derivations.tactics.presentation.pretty import varying_part
 from derivations.terms import REALS, Column, Domain, SumOver
 from derivations.theories.derivatives import derivative
 

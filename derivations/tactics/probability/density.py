@@ -13,10 +13,10 @@ from derivations.rules import densities as rules
 from derivations.rules.expectations import use_condition
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import rewrites, solved, solves, work_out
-from derivations.tactics.expectation import value_for
-from derivations.tactics.kernels import recognise
-from derivations.tactics.pretty import varying_part
-from derivations.tactics.tidy import speller, tidy
+from derivations.tactics.presentation.pretty import varying_part
+from derivations.tactics.presentation.tidy import speller, tidy
+from derivations.tactics.probability.expectation import value_for
+from derivations.tactics.probability.kernels import recognise
 from derivations.terms import Density, DensityOf, Each, LawOf, value_of
 from derivations.theories.dependence import is_drawn, is_informed, parents, unknowns
 

@@ -9,7 +9,7 @@ from derivations.kernel.algebraic import definition
 from derivations.tactics import reasons
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import solves
-from derivations.tactics.gaussian import by_moments
+from derivations.tactics.probability.gaussian import by_moments
 from derivations.tactics.reasons import factorise
 from derivations.terms import LawOf
 from derivations.terms.matrices import invertible

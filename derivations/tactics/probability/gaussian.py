@@ -24,15 +24,15 @@ from derivations.rules.theorems.normal import (
 from derivations.tactics import reasons
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, rewrites, solved, solves, work_out
-from derivations.tactics.kernels import recognise
-from derivations.tactics.matrix_calculus import split_logarithms
-from derivations.tactics.matrix_gradients import quadratic_parts, rate_of
-from derivations.tactics.matrix_moments import is_vectorial
-from derivations.tactics.matrix_woodbury import in_covariance_form, in_precision_form
-from derivations.tactics.pretty import cost
+from derivations.tactics.matrices.calculus import split_logarithms
+from derivations.tactics.matrices.gradients import quadratic_parts, rate_of
+from derivations.tactics.matrices.moments import is_vectorial
+from derivations.tactics.presentation.pretty import cost
+from derivations.tactics.presentation.tidy import tidy
+from derivations.tactics.presentation.woodbury import in_covariance_form, in_precision_form
+from derivations.tactics.probability.kernels import recognise
 from derivations.tactics.questions import NoClosedForm
 from derivations.tactics.reasons import logarithms
-from derivations.tactics.tidy import tidy
 from derivations.terms import (
     REALS,
     Covariance,

@@ -12,9 +12,9 @@ from derivations.kernel.algebraic import comparison
 from derivations.rules import matrix_order as rules
 from derivations.rules.theorems.matrices import inner_product_bound, log_determinant_bound
 from derivations.tactics.chain import Chain
-from derivations.tactics.matrix_gradients import quadratic_parts
+from derivations.tactics.matrices.gradients import quadratic_parts
+from derivations.tactics.presentation.tidy import tidy
 from derivations.tactics.reasons import complete_the_square
-from derivations.tactics.tidy import tidy
 from derivations.terms import Norm, PositiveDefinite, contains, is_matrix
 from derivations.terms.matrices import factors_of, inverted, plus, times, transposed
 

@@ -13,13 +13,13 @@ from derivations.kernel.algebraic import simplify
 from derivations.rules import matrix_order as rules
 from derivations.rules.calculus import differentiate, entry_of_gradient, gradient
 from derivations.rules.theorems.matrices import covariance_optimum
+from derivations.tactics.calculus.optimise import split_logarithm, take_logarithms
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, rewrites, solves
-from derivations.tactics.matrix_gradients import has_matrices, rate_of
-from derivations.tactics.optimise import split_logarithm, take_logarithms
-from derivations.tactics.pretty import cost
+from derivations.tactics.matrices.gradients import has_matrices, rate_of
+from derivations.tactics.presentation.pretty import cost
+from derivations.tactics.presentation.tidy import tidy
 from derivations.tactics.reasons import collect, logarithms
-from derivations.tactics.tidy import tidy
 from derivations.terms import (
     ArgOptimum,
     DensityOf,

@@ -16,10 +16,10 @@ from derivations.rules.expectations import linearity, use_condition
 from derivations.rules.theorems.normal import stein
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import rewrites, solved
-from derivations.tactics.expectation import undo_tower
-from derivations.tactics.matrix_gradients import has_matrices, rate_of
+from derivations.tactics.matrices.gradients import has_matrices, rate_of
+from derivations.tactics.presentation.tidy import speller, tidy
+from derivations.tactics.probability.expectation import undo_tower
 from derivations.tactics.reasons import expand
-from derivations.tactics.tidy import speller, tidy
 from derivations.terms import (
     Covariance,
     Entry,

@@ -14,7 +14,7 @@ from derivations.laws import Categorical
 from derivations.rules import calculus, extrema, information
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, rewrites, solved, solves
-from derivations.tactics.tidy import tidy
+from derivations.tactics.presentation.tidy import tidy
 from derivations.terms import (
     At,
     CrossEntropy,

@@ -9,7 +9,7 @@ import sympy as sp
 
 from derivations.algebra import Context, Form, NoForm
 from derivations.algebra.forms import ONE
-from derivations.tactics.pretty import Pretty, cost
+from derivations.tactics.presentation.pretty import Pretty, cost
 from derivations.terms import SumOver, contains, is_matrix
 from derivations.terms.matrices import (
     as_matrix,

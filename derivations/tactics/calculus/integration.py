@@ -20,13 +20,13 @@ from derivations.rules.theorems.integration import (
     substitution,
     total_mass,
 )
+from derivations.tactics.calculus.identities import expand_waves
+from derivations.tactics.calculus.primitives import antiderivatives, antidifferences, centre_of, substitutions
+from derivations.tactics.calculus.series import by_known_series
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import is_open, open_parts, solves, work_out
-from derivations.tactics.identities import expand_waves
-from derivations.tactics.kernels import recognise
-from derivations.tactics.primitives import antiderivatives, antidifferences, centre_of, substitutions
-from derivations.tactics.series import by_known_series
-from derivations.tactics.tidy import speller, tidy
+from derivations.tactics.presentation.tidy import speller, tidy
+from derivations.tactics.probability.kernels import recognise
 from derivations.terms import (
     ExpectUnder,
     IntegralOver,

@@ -1,0 +1,1 @@
+"""Derivatives, integrals, series, equations and optima."""

@@ -1,0 +1,1 @@
+"""Proving that one term is at most another."""

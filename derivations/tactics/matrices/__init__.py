@@ -1,0 +1,1 @@
+"""Gradients and moments of vectors and matrices."""

@@ -1,0 +1,1 @@
+"""Choosing how a closed form is spelled. A rule checks each choice."""

@@ -1,0 +1,1 @@
+"""Means, densities and laws of random variables."""
