@@ -141,6 +141,8 @@ class AtomParser(Cursor, ABC):
         """Whether the braces ahead hold marks and letters that make no formula, as in x_{i.} or k_{**}."""
         if self.peek(1).kind in v.RELATIONS or (self.peek(1).kind, self.peek(2).kind) == ("*", "("):
             return True
+        if self.peek(1).kind == "setminus":
+            return True
         end = self.at + 1
         while self.tokens[end].kind in _MARKS or self.tokens[end].kind in ("name", "digit", "word", ","):
             end += 1
@@ -184,6 +186,8 @@ class AtomParser(Cursor, ABC):
             return name.with_text(re.sub(r"\W", "", name.text))
         if self.kind == "hole":
             return self.holes[self.advance().text]
+        if self.is_placeholder():
+            return self.leaf(Label).with_text(".")
         if self.kind in _LEAVES:
             return self.leaf(_LEAVES[self.kind])
         if self.kind == "digit" or self.kind == "." and self.peek(1).kind == "digit":
@@ -199,6 +203,14 @@ class AtomParser(Cursor, ABC):
             raise known
         node, self.at = known
         return node
+
+    def is_placeholder(self) -> bool:
+        """Whether a dot or a colon stands for a whole argument, as in p(. | x)."""
+        return (
+            self.kind in ("cdot", "bullet", ".", ":")
+            and self.peek(-1).kind in ("(", "[", ",", ";", "|", "mid", "||")
+            and self.peek(1).kind in (")", "]", ",", ";", "|", "mid", "||")
+        )
 
     def compound(self) -> Node:
         token = self.peek()

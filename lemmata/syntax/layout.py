@@ -33,6 +33,7 @@ _STACKED_ACCENTS = {"cap": "hat", "^": "hat", "~": "tilde", "-": "bar", "to": "v
 
 def tidied(tokens: list[Token]) -> list[Token]:
     """The last token is the stop."""
+    tokens = [each for each in tokens if each.kind != "blank"]
     kinds = {each.kind for each in tokens}
     if "begin" in kinds:
         tokens = _with_plain_alignments(_without_cell_braces(tokens))
@@ -40,7 +41,7 @@ def tidied(tokens: list[Token]) -> list[Token]:
         tokens = _unstacked(tokens)
     if "mid" in kinds:
         tokens = _with_plain_bars(tokens)
-    tokens = list(_without_idle_marks([each for each in tokens if each.kind != "blank"]))
+    tokens = list(_without_idle_marks(tokens))
     while len(tokens) > 1 and tokens[-2].kind in (".", ",", ";", "gap", "row"):
         del tokens[-2]
     end = tokens[-2].end if len(tokens) > 1 else 0
@@ -77,10 +78,10 @@ def _without_cell_braces(tokens: list[Token]) -> list[Token]:
 
 
 def _with_plain_alignments(tokens: list[Token]) -> list[Token]:
-    """An array that stands alone, with its columns around relation signs, is an alignment and no matrix."""
+    """An array that stands alone, with its columns around relation signs, is an alignment or a system."""
     for first, last in partners(tokens, frozenset({"begin"}), frozenset({"end"})).items():
         is_alone = {tokens[first - 1].kind, tokens[last + 1].kind} <= _AROUND_STATEMENTS
-        if not is_alone or tokens[first].text not in ("array", "matrix"):
+        if not is_alone or tokens[first].text not in ("array", "matrix", "cases"):
             continue
         own, depth = [], 0
         for at in range(first + 1, last):
@@ -172,6 +173,9 @@ def _without_idle_marks(tokens: list[Token]) -> Iterator[Token]:
         ahead = [each.kind for each in tokens[at + 1 : at + 3]]
         if token.kind == "{" and ahead[1:] == ["}"] and ahead[0] in v.DELIMITERS and before not in ("_", "^"):
             tokens[at : at + 3] = [tokens[at + 1]]  # \Big{(}
+            continue
+        if token.kind == "{" and ahead == ["accent", "~"] and tokens[at + 3].kind == "}":
+            del tokens[at + 3], tokens[at]
             continue
         if token.kind in ("_", "^") and ahead == ["{", "}"]:
             at += 2

@@ -24,6 +24,7 @@ _LENGTH = re.compile(rf"\s*(?:\{{{_UNIT}\}}|{_UNIT})")
 _OPTIONS = re.compile(r"(?:<[^<>]{0,20}>)?(?:\[[^\]]{0,20}\])?")  # a slide, a colour model or a height
 _PLACEMENT = re.compile(r"\[[tbclr]\]")
 _DOTS = re.compile(r"(?:\s*\\cdot(?![A-Za-z])){2}(?!\s*\})")  # in a script they mark indices
+_ENDS_CASES = re.compile(r"\\end\{\w+\}\s*\\right\s*\.")
 _CODE = re.compile(r"[^`]*`")
 _SUBSCRIPTED = re.compile(r"\s*(?:\^\{?2\}?\s*)?_")
 _OPENS = re.compile(r"\s*(?:\\left|\\[bB]igg?l?|\\!)?\s*[(\[]")
@@ -49,6 +50,7 @@ class _Scanner:
         self.groups: list[tuple[str, bool]] = []  # the font outside each open brace, and whether it shows
         self.lefts: list[int] = []
         self.tables = 0
+        self.environments: list[bool] = []  # whether each open one is a table
         self.columns = 0  # the column marks so far in this row of an alignment
         self.is_in_text = False  # whether this is mathematics between dollars, inside \text
         self.stacked = 0  # the depth in braces at which a new row starts a new condition
@@ -318,7 +320,7 @@ class _Scanner:
         mixed = mixed or len(parts) > 1 and parts[0] in v.SAMPLING and parts[1] in v.CONNECTIVES
         if phrase and font == "upright" and self.is_idle(phrase.group(1).strip(" ,")):
             self.at = phrase.end()
-        elif phrase and is_word and len(joined) > 1 and not mixed:
+        elif phrase and is_word and (len(joined) > 1 or not joined.isascii()) and not mixed:
             self.at = phrase.end()
             if phrase.group(1).lstrip().startswith(","):
                 self.emit(",")
@@ -350,6 +352,14 @@ class _Scanner:
         elif kind == "|" and opened == "blank" and self.text[self.at :].lstrip()[:1] in ("_", "^"):
             self.tokens[opener] = self.tokens[opener]._replace(kind="{")
             self.emit("}")
+        elif (
+            kind == "." and opened == r"\{" and self.last == "end" and self.tokens[opener + 1].kind == "begin"
+        ):
+            self.tokens[opener] = self.tokens[opener]._replace(kind="blank")
+            self.tokens[opener + 1] = self.tokens[opener + 1]._replace(
+                text="cases", start=self.tokens[opener].start
+            )
+            self.tokens[-1] = self.tokens[-1]._replace(text="cases", end=self.at)
         return None if kind == "." else self.emit(kind)
 
     def environment(self, side: str, name: str) -> None:
@@ -358,11 +368,18 @@ class _Scanner:
             self.skip(_PLACEMENT)
         if side == "begin" and name in ("array", "subarray", "alignat", "alignedat"):
             self.take(_ARGUMENT)
+        if side == "begin":  # after a brace, an alignment holds cases
+            self.environments.append(name not in v.ALIGNMENTS or self.last == r"\{" and self.is_lone_brace())
+        is_table = self.environments[-1] if self.environments else name not in v.ALIGNMENTS
+        del self.environments[len(self.environments) - (side == "end") :]
         if name == "subarray":
             self.stacked = len(self.groups) * (side == "begin")
-        elif name not in v.ALIGNMENTS:
+        elif is_table:
             self.tables = max(0, self.tables + (1 if side == "begin" else -1))
             self.emit(side, name)
+
+    def is_lone_brace(self) -> bool:
+        return self.lefts[-1:] == [len(self.tokens) - 1] and bool(_ENDS_CASES.search(self.text, self.at))
 
     def foreign(self, character: str) -> None:
         for sign, table in (("^", _RAISED), ("_", _LOWERED)):

@@ -36,6 +36,12 @@ from lemmata.syntax.tree import Hole, walk
         (r"X \to_d Y", r"X \overset{d}{\to} Y"),
         (r"X \overset{d}{\Longrightarrow} Y", r"X \overset{d}{\to} Y"),
         (r"P(\mid x \mid > 1 \mid y) = \mid z \mid", r"P(|x| > 1 \mid y) = |z|"),
+        (
+            r"f = \left\{ \begin{aligned} 1 &, x > 0 \\ 0 &, x < 0 \end{aligned} \right. \\ g = 1",
+            r"f = \begin{cases} 1 & x > 0 \\ 0 & x < 0 \end{cases} \quad g = 1",
+        ),
+        (r"\left\{ \begin{array}{l} a = b \\ c = d \end{array} \right.", r"a = b \quad c = d"),
+        (r"\begin{cases} a &= b \\ c &= d \end{cases}", r"a = b \quad c = d"),
         (r"\int_x p(x)", r"\int p(x) dx"),
         (r"\int{p(x) dx}", r"\int p(x) dx"),
         (r"\left(\begin{array}{c} n \\ k \end{array}\right) p^k", r"\binom{n}{k} p^k"),
@@ -66,7 +72,7 @@ def test_what_looks_alike_and_is_not(text, other):
     ("text", "holes"),
     [
         (r"a + b \own c - d = e", [r"b \own c"]),
-        (r"\frac{a + \own}{2} = p(\cdot \mid s)", [r"\own", r"\cdot"]),
+        (r"\frac{a + \own}{2} = p(\cdot \mid s, ?)", [r"\own", "?"]),
         (r"\int q \log q + c = `r mean(x) + 1`", [r"\int q \log q", "`r mean(x) + 1`"]),
         (r"a = b =", [""]),
         (r"a = b + c", []),
