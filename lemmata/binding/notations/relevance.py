@@ -10,7 +10,7 @@ from lemmata.binding.notation import Stage, restates
 from lemmata.binding.notations import words
 from lemmata.binding.notes import Idle, Unused
 from lemmata.syntax import clauses as c
-from lemmata.syntax import customs
+from lemmata.syntax import customs, trees
 from lemmata.syntax.tree import Apply, Listing, Name, Node, Prefix, Relation, Word, stem, ungrouped, walk
 
 _MARKS = re.compile("(bold|cal|bb|vec|bar|hat|tilde|dot|ddot|check|breve)+$")
@@ -37,9 +37,23 @@ def _related(draft: Draft) -> set[Node]:
     }:
         related |= more
         reached = reached.union(*(letters[each] for each in more))
-    has_law = any(c.classify(each) == "law" for each in related)
-    names = {name.replace("bold", "") for each in draft.claims for name in c.names(each)}
-    return related if has_law or names.isdisjoint(customs.OF_THE_MODEL) else set(draft.givens)
+    if any(c.classify(each) == "law" for each in related):
+        return related
+    explained = set().union(*map(c.names, related))
+    return set(draft.givens) if any(_is_tied_by_custom(each, explained) for each in draft.claims) else related
+
+
+def _is_tied_by_custom(claim: Node, explained: set[str]) -> bool:
+    """Whether it is like M(t) = e^t or mu = 0, which can only be about some variable of the givens."""
+    called = {
+        stem(each.head).text for each in walk(claim) if trees.is_call(each) and isinstance(each.head, Name)
+    }
+    values = {stem(each).text.replace("bold", "") for each in trees.variables(claim)} - explained
+    return (
+        not (called - explained).isdisjoint(customs.OF_THE_MODEL)
+        or bool(values)
+        and values <= customs.OF_THE_MODEL
+    )
 
 
 def _letters(node: Node, own: set[str]) -> set[str]:
