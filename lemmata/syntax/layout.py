@@ -177,6 +177,12 @@ def _without_idle_marks(tokens: list[Token]) -> Iterator[Token]:
         if token.kind == "{" and ahead == ["accent", "~"] and tokens[at + 3].kind == "}":
             del tokens[at + 3], tokens[at]
             continue
+        if before == token.kind == "perp":  # two drawn side by side
+            del tokens[at]
+            continue
+        if (before, token.kind, *ahead) == ("^", "{", "*", "'") and tokens[at + 3].kind == "}":
+            del tokens[at + 3], tokens[at]
+            continue
         if token.kind in ("_", "^") and ahead == ["{", "}"]:
             at += 2
         elif token.kind == "accent" and ahead[0] == "~":  # an approximate law
@@ -195,6 +201,8 @@ def _is_idle(tokens: list[Token], at: int, depth: int) -> bool:
         return False
     following = next(each for each in tokens[at + 1 : at + 50] + tokens[-1:] if each.kind != "gap").kind
     is_at_break = tokens[at + 1].kind == "gap"
+    if token.kind == "dots" and tokens[at - 1].kind == "gap" and is_at_break and following in v.RELATIONS:
+        return True  # rows of a chain that are left out
     if token.kind == "dots" or token.kind in v.RELATIONS:  # typed twice, or again on the next row
         return following == token.kind and is_at_break == (token.kind != "dots")
     if token.kind == "prose":  # a reason in brackets, at the end of a row that the next one continues

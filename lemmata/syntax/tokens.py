@@ -25,6 +25,14 @@ _OPTIONS = re.compile(r"(?:<[^<>]{0,20}>)?(?:\[[^\]]{0,20}\])?")  # a slide, a c
 _PLACEMENT = re.compile(r"\[[tbclr]\]")
 _DOTS = re.compile(r"(?:\s*\\cdot(?![A-Za-z])){2}(?!\s*\})")  # in a script they mark indices
 _ENDS_CASES = re.compile(r"\\end\{\w+\}\s*\\right\s*\.")
+_IDIOM = re.compile(
+    r"I(?:\s*\\!)+\s*(?P<letter>[EPRN])(?![A-Za-z])"
+    r"|(?:(?:~|\\[;: ])\s*){3,}"
+    r"|\\hspace\*?\s*\{\s*(?:[\d.]+\s*(?:cm|in)|[1-9][\d.]*\s*em|\d\d[\d.]*\s*(?:pt|mm))\s*\}"
+    r"|(?:\\(?:(?:black)?square|Box|qed|checkmark)|\\q?quad\s*\((?:\s*(?:\*|\\ast|\\star))+\s*\))"
+    r"(?=\s*(?:$|\\\\|\\end\b|\\label\b))"
+)
+_BLACKBOARD = re.compile(r"\s*\{\s*I\s*\\!")
 _CODE = re.compile(r"[^`]*`")
 _SUBSCRIPTED = re.compile(r"\s*(?:\^\{?2\}?\s*)?_")
 _OPENS = re.compile(r"\s*(?:\\left|\\[bB]igg?l?|\\!)?\s*[(\[]")
@@ -95,6 +103,8 @@ class _Scanner:
             return
         if text.isspace() or text in v.LAYOUT:
             return
+        if text[0] in "\\~I" and self.typographic_idiom():
+            return
         if text.isascii() and text.isalpha():
             self.letters(text)
         elif text in "0123456789":
@@ -123,6 +133,17 @@ class _Scanner:
             self.command(text)
         else:
             self.foreign(text)
+
+    def typographic_idiom(self) -> bool:
+        """Several commands that draw one thing: a wide space, a blackboard letter or the end of a proof."""
+        found = _IDIOM.match(self.text, self.start)
+        if found and found["letter"]:
+            self.at, self.next_font = found.end(), "bb"
+            self.name(found["letter"])
+        elif found:
+            self.at = found.end()
+            self.sign("gap")
+        return bool(found)
 
     def current_font(self) -> str:
         font, self.next_font = self.font if self.next_font is None else self.next_font, None
@@ -271,6 +292,10 @@ class _Scanner:
         elif command in (r"\rightsquigarrow", r"\leadsto"):  # convergence in law
             for kind, text in (("overset", ""), ("name", "d"), ("to", "")):
                 self.emit(kind, text)
+        elif command == r"\xlongequal":
+            self.emit("overset")
+            self.emit("name", re.sub(r"\\[a-z]+|\W", "", self.take(_ARGUMENT)) or "note")
+            self.emit("=")
         elif command in v.SIGN_WORDS:
             self.emit("word", v.SIGN_WORDS[command])
         elif command in (r"\eqref", r"\ref"):
@@ -312,7 +337,7 @@ class _Scanner:
         brace = _BRACE.match(self.text, self.at)
         if font == "upright" and brace and self.text_up_to_mathematics(brace.end()):
             return
-        phrase = _PHRASE.match(self.text, self.at)
+        phrase = None if _BLACKBOARD.match(self.text, self.at) else _PHRASE.match(self.text, self.at)
         parts = re.findall(r"[^\W\d]+", phrase.group(1).replace(r"\text", "")) if phrase else []
         joined = "".join(parts)
         is_word = font == "upright" or font == "cal" or joined in v.PLAIN_WORDS

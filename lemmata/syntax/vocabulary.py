@@ -22,6 +22,7 @@ LETTERS = (
     | spelled(
         {"Rbb": r"\R \Reals", "Nbb": r"\N", "Zbb": r"\Z", "Ebb": r"\E", "Pbb": r"\P", "infty": r"\infty ∞"}
     )
+    | {r"\imath": "i", r"\jmath": "j", r"\complement": "c"}
     | spelled({"top": r"\top \intercal ⊤ ⊺", "emptyset": r"\emptyset \varnothing ∅"})
 )
 
@@ -65,7 +66,7 @@ SIGNS = spelled(
         "odot": r"\odot \circ ⊙ ∘",
         "otimes": r"\otimes ⊗",
         "oplus": r"\oplus ⊕",
-        "dagger": r"\dagger †",
+        "dagger": r"\dagger \dag †",
         "mod": r"\bmod",
         "triangle": r"\triangle \bigtriangleup △",
         "cap": r"\cap \land \wedge \& ∩ ∧",
@@ -78,8 +79,8 @@ SIGNS = spelled(
         "||": r"\| \Vert \lVert \rVert \parallel ‖ ∥",
         "(": r"( \lparen \lgroup",
         ")": r") \rparen \rgroup",
-        "[": r"[ \lbrack",
-        "]": r"] \rbrack",
+        "[": r"[ \lbrack \llbracket",
+        "]": r"] \rbrack \rrbracket",
         r"\{": r"\{ \lbrace",
         r"\}": r"\} \rbrace",
         "⟨": r"\langle ⟨ 〈",
@@ -169,18 +170,20 @@ LAYOUT = words(
     \middle \allowbreak \strut \small \large \Large \mathclap \smash \qedhere \tiny \scriptsize \footnotesize
     \normalsize \LARGE \huge \Huge \negthinspace \negmedspace \negthickspace \mathstrut \mathinner \mathpunct
     \mathnormal \rlap \llap \mathllap \mathrlap \hfil \vline \nobreak \noindent \centering \displaylimits
-    \toprule \midrule \bottomrule \hdashline \smallskip \medskip \bigskip \/ \- \( \) \[ \] $"""
+    \toprule \midrule \bottomrule \hdashline \smallskip \medskip \bigskip \fbox \$ \/ \- \( \) \[ \] $"""
 )
 # Commands whose first arguments only say how something looks, and how many those are
 LAYOUT_WITH_ARGUMENT = {
     **dict.fromkeys(words(r"\label \tag \phantom \hphantom \vphantom \hspace \vspace \mspace \cline"), 1),
-    **dict.fromkeys(words(r"\color \textcolor \cssId \class \style \htmlClass \htmlId"), 1),
+    **dict.fromkeys(
+        words(r"\color \textcolor \cssId \class \style \htmlClass \htmlId \raisebox \leftroot \uproot"), 1
+    ),
     r"\rule": 2,
 }
 KERNS = words(r"\kern \mkern \hskip \mskip")
 SIGN_WORDS = {r"\#": "count"}
 ENVIRONMENTS = spelled({"matrix": "smallmatrix", "pmatrix": "psmallmatrix", "bmatrix": "bsmallmatrix"})
-DELIMITERS = words(r"( ) [ ] \{ \} | || ⟨ ⟩")
+DELIMITERS = words(r"( ) [ ] \{ \} | || ⟨ ⟩ perp")  # braces around one of these mean nothing
 AVERAGES = words("E Ebb P Pbb Pr Var Vbb Cov var cov")  # what stands under one of these is its law
 ALIGNMENTS = words(
     "equation split aligned align alignat alignedat gather gathered eqnarray multline displaymath"
