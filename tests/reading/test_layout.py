@@ -101,7 +101,7 @@ def test_brackets_that_do_not_pair_up_leave_no_hole():
 
 
 MATRIX = r"""\begin{bmatrix} u_1 v_1 & \cdots & u_1 v_n \\ \vdots & \ddots & \vdots \\
-    u_m v_1 & \cdots & u_m v_n \end{bmatrix}"""
+    u_i v_1 & \cdots & u_i v_n \\ \vdots & \ddots & \vdots \\ u_m v_1 & \cdots & u_m v_n \end{bmatrix}"""
 
 
 @pytest.mark.parametrize(

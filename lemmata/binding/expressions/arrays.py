@@ -7,7 +7,7 @@ from typing import Any
 import sympy as sp
 from sympy import S
 
-from derivations.terms import Column, Each, Norm, is_matrix, shape_of
+from derivations.terms import Column, Each, Norm, fresh_index, is_matrix, shape_of, substitute
 from lemmata.binding.expressions import arithmetic as a
 from lemmata.binding.expressions import calls, conditions, matrices
 from lemmata.binding.expressions.ellipses import expanded
@@ -92,19 +92,28 @@ def table(scope: Scope, node: Node) -> Any:
 
 def _patterned(scope: Scope, node: Node) -> Any:
     """A matrix with dots both ways, whose rows are each a run and together make one."""
+    fault = node.unreadable("a matrix written out in full, or one whose entries follow one pattern")
+    rows = [
+        row if any(cell and not isinstance(cell, Dots) for cell in row.args) else Dots().at(row)
+        for row in node.args
+    ]
 
-    def row_of(row: Node) -> Any:
-        run, *others = expanded(scope, row.args, Each) if all(row.args) else [None]
-        if others or not isinstance(run, Each) or is_matrix(run.body):
-            raise row.unreadable("a matrix written out in full, or one whose entries follow one pattern")
-        return Column(*run.args)
+    def only_run(terms: list[Any]) -> Any:
+        if len(terms) != 1 or not isinstance(terms[0], Each):
+            raise fault
+        return terms[0]
 
-    are_dots = [all(isinstance(each, Dots) or not each for each in row.args) for row in node.args]
-    rows = [Dots().at(row) if is_dots else row for row, is_dots in zip(node.args, are_dots, strict=True)]
-    run, *others = expanded(scope, rows, Each, row_of)
-    if others or not isinstance(run, Each):
-        raise node.unreadable("a matrix written out in full, or one whose entries follow one pattern")
-    matrix = a.transposed(matrices.side_by_side(run))
+    runs = {
+        row: only_run(expanded(scope, row.args, Each) if all(row.args) else []) for row in rows if row.args
+    }
+    if any(is_matrix(each.body) for each in runs.values()):
+        raise fault
+    k = fresh_index(*runs.values())  # rows are compared as terms, so they need one name for their index
+    columns = {
+        row: Column(substitute(run.body, {run.variable: k}, evaluate=False), k, run.lower, run.upper)
+        for row, run in runs.items()
+    }
+    matrix = a.transposed(matrices.side_by_side(only_run(expanded(scope, rows, Each, columns.__getitem__))))
     return between_bars(scope, node, matrix) if node.text == "vmatrix" else matrix
 
 
