@@ -83,6 +83,8 @@ def test_the_judge_finds_a_mean_under_every_law(family, parameters):
     """Of a bounded function, since some laws have no moments. A vector is judged by its first entry."""
     if family.general().support.rank == 2:
         pytest.skip("the judge takes no mean over a law of matrices")
+    if any(np.any(np.isinf(each)) for each in parameters):
+        pytest.skip("the judge takes no infinite parameter")
     law = from_sympy(family(*map(term, parameters)))
     variable = sp.MatrixSymbol("X", *law.shape) if law.shape else symbol("X")
     draws = np.reshape(oracle_of(family, parameters).rvs(size=DRAWS, random_state=1), (DRAWS, -1))[:, 0]
