@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
 from derivations.algebra import Context
-from derivations.rules import Derivation
+from derivations.rules import Theorem
 from derivations.tactics import prove
 from derivations.tactics.engine import open_parts
-from derivations.terms import Model
+from derivations.terms import Binder, Call, Claim, Conditional, Entry, Model, contains
 from derivations.typeset import latex
 from derivations.typeset.passage import formulas
 from derivations.typeset.passage import givens as phrases
+from lemmata.diagnosis.assumptions import beyond_the_proof, provisos
 from lemmata.diagnosis.conditions import Assessment, assess
-from lemmata.diagnosis.rivals import rival_doubt
+from lemmata.diagnosis.rivals import acceptance_doubt, rival_doubt
 from lemmata.diagnosis.rounding import as_rounded
 from lemmata.reading import Link, Reading, ReadingError, ShapeMismatch
 from lemmata.stating import Unsuitable, read
@@ -25,6 +26,7 @@ from lemmata.verdict import Counterexample, Explanation, Status, Verdict
 from numeric.evidence import Evidence, judge
 
 _WORST_FIRST = (Status.REFUTED, Status.UNDECIDED, Status.CONDITIONAL, Status.SUPPORTED, Status.PROVED)
+_UNTRIED = "the other readings were not tried"
 _NOT_TRIED = Evidence("undecided", "")
 _SECOND_OPINION_SHARE = 0.25  # of the time limit, for trying to prove what the judge has refuted
 _EXACT_METHODS = {"Gaussian algebra"}  # besides arithmetic; every other method estimates its error
@@ -37,8 +39,10 @@ class Case:
 
     link: Link
     found: Assessment
-    doubt: str = "the other readings were not tried"  # why a counterexample does not settle it
-    proof: Derivation | None = None
+    doubt: str = _UNTRIED  # why a counterexample does not settle it
+    reservation: str = ""  # why support or a proof does not settle it
+    proof: Theorem | None = None
+    provisos: Sequence[Any] = ()  # what is taken for granted, and does not make the claim conditional
     is_rounded: bool = False  # whether it fails exactly, and the evidence is for the digits shown
     faults: tuple[str, ...] = ()
 
@@ -51,7 +55,7 @@ class Case:
         """A counterexample in exact arithmetic is a disproof. Any other gets the prover's second opinion."""
         if self.evidence.status == "refuted":
             return not set(self.evidence.methods) <= _EXACT_METHODS
-        return not self.evidence.vetoes_proof and not self.is_rounded
+        return not (self.evidence.vetoes_proof or self.is_rounded or self.reservation)
 
     @contextmanager
     def guarded(self, part: str) -> Iterator[None]:
@@ -78,8 +82,14 @@ class Case:
             return self._refuted(verdict)
         if self.proof and not evidence.vetoes_proof:
             check = "as a check," if verdict else "not confirmed by numbers:"
-            reason = f"every step follows by a rule; {check} {verdict.reason}"
+            known = self.proof.known_result
+            grounds = f"it is a known result ({known})" if known else "every step follows by a rule"
+            reason = f"{grounds}; {check} {verdict.reason}"
             verdict = replace(verdict, status=Status.PROVED, reason=reason, theorems=self.proof.theorems)
+        if verdict and self.reservation:
+            return replace(
+                verdict, status=Status.UNDECIDED, reason=f"it holds as read, but {self.reservation}"
+            )
         return self._accepted(verdict) if verdict else verdict
 
     def _refuted(self, verdict: Verdict) -> Verdict:
@@ -97,10 +107,10 @@ class Case:
 
     def _accepted(self, verdict: Verdict) -> Verdict:
         found = self.found
-        further = self.proof.hypotheses if self.proof else ()
-        conditions = tuple(dict.fromkeys([*found.conditions, *formulas(further)]))
+        unnamed = found.conditions if found.is_unnamed else ()
+        conditions = (*unnamed, *formulas([*found.facts, *self.provisos]))
         verdict = replace(verdict, basis=verdict.status, conditions=conditions)
-        if not found.gap:
+        if not found.is_conditional:
             return verdict
         reason = f"{found.sentence}. With that condition it is {verdict.status}: {verdict.reason}"
         return replace(verdict, status=Status.CONDITIONAL, reason=reason)
@@ -120,23 +130,28 @@ def examine(claim: Any, givens: tuple[Any, ...], seconds: float, explain: bool =
         return
     model = reading.model
     cases = [Case(link, Assessment(link.claim, model, _NOT_TRIED)) for link in reading.links]
-    context = {"givens": tuple(phrases(model)), "notes": reading.conventions, "guesses": reading.guesses}
+    notes = (*reading.conventions, *reading.ambiguities, *reading.doubts)
+    context = {"givens": tuple(phrases(model)), "notes": notes, "guesses": reading.guesses}
     for number, case in enumerate(cases):
         now = time.monotonic()
         with case.guarded("judge"):
             _ask_the_judge(case, model, claim, now + _JUDGE_SHARE * (deadline - now))
-        if case.evidence.status == "refuted":
-            with case.guarded("judge"):
-                case.doubt = rival_doubt(reading, number, deadline)
+        _try_other_readings(case, reading, number, deadline)
         yield (verdict := _together(cases, context))
-    for case in (each for each in cases if each.is_for_the_prover):
-        soon = time.monotonic() + _SECOND_OPINION_SHARE * seconds
-        with case.guarded("prover"):
-            _ask_the_prover(
-                case, reading, min(soon, deadline) if case.evidence.status == "refuted" else deadline
-            )
-        if case.proof or case.faults or case.evidence.status == "refuted":
-            yield (verdict := _together(cases, context))
+    for number, case in enumerate(cases):
+        was_refuted, soon = (
+            case.evidence.status == "refuted",
+            time.monotonic() + _SECOND_OPINION_SHARE * seconds,
+        )
+        if case.is_for_the_prover:
+            with case.guarded("prover"):
+                _ask_the_prover(case, reading, min(soon, deadline) if was_refuted else deadline)
+        if case.evidence.status == "refuted" and not was_refuted:
+            _try_other_readings(case, reading, number, deadline)
+        elif case.proof or case.evidence.status == "supported":
+            with case.guarded("prover"):
+                case.provisos = provisos(case.found, case.proof)
+        yield (verdict := _together(cases, context))
     if time.monotonic() > deadline and verdict.status == Status.UNDECIDED:
         reason = f"the time limit of {seconds:g} s was reached; {verdict.reason}"
         yield replace(verdict, reason=reason, limit="time")
@@ -169,10 +184,36 @@ def _ask_the_judge(case: Case, model: Model, written: Any, deadline: float) -> N
     )
 
 
+def _try_other_readings(case: Case, reading: Reading, number: int, deadline: float) -> None:
+    with case.guarded("judge"):
+        if case.evidence.status == "refuted":
+            case.doubt = rival_doubt(reading, number, deadline)
+        else:
+            case.reservation = _UNTRIED
+            case.reservation = acceptance_doubt(reading, number, deadline)
+
+
 def _ask_the_prover(case: Case, reading: Reading, deadline: float) -> None:
-    case.proof = prove(case.link.claim, case.found.model, deadline)
-    if case.evidence.obstacle == "unevaluable" and not case.proof and not case.found.gap:
+    claim, found = case.link.claim, case.found
+    proof = prove(claim, found.model, deadline)
+    if case.evidence.status == "refuted":
+        # A proof that excludes some values may exclude the counterexample.
+        is_whole = proof and not any(each.one_sided for each in proof.conditions)
+        case.proof = proof if is_whole else None
+        return
+    if not proof and (
+        found.is_unnamed or case.evidence.status == "undecided" or _has_limits(claim, found.model)
+    ):
+        proof = prove(claim, found.model, deadline, may_assume=True)
+    if proof:
+        case.found, case.proof = beyond_the_proof(found, proof, deadline)
+    elif case.evidence.obstacle == "unevaluable" and not found.gap:
         _refute_by_closed_form(case, reading, deadline)
+
+
+def _has_limits(claim: Claim, model: Model) -> bool:
+    """Only in working out a sum, an integral or a mean would a proof bring in a denominator of its own."""
+    return any(contains(model.unfold(side), Binder, Conditional) for side in (claim.lhs, claim.rhs))
 
 
 def _refute_by_closed_form(case: Case, reading: Reading, deadline: float) -> None:
@@ -180,8 +221,13 @@ def _refute_by_closed_form(case: Case, reading: Reading, deadline: float) -> Non
     from lemmata.deriving import checked_answer
 
     claim = case.link.claim
-    if not open_parts(claim.lhs, Context.of(reading.model)) or any(reading.rivals()) or reading.doubts:
+    if not open_parts(claim.lhs, Context.of(reading.model)) or any(reading.alternatives()):
         return
+    patterns = (
+        x for each in reading.model.definitions if isinstance(each.name, Call) for x in each.name.arguments
+    )
+    if any(isinstance(each, Entry) for each in patterns):
+        return  # the prover would take a formula for q(x_t, x_{t-1}) to hold at any two arguments
     answer = checked_answer(claim.lhs, reading.model, deadline)
     if answer and (derived := answer.derivation):
         model = reading.model + Model.of(*derived.hypotheses)
@@ -189,7 +235,7 @@ def _refute_by_closed_form(case: Case, reading: Reading, deadline: float) -> Non
         if evidence.status == "refuted" and (found := evidence.counterexample) and found.lhs is not None:
             note = "; ".join(filter(None, [found.note, "the left side is derived by rules"]))
             evidence = replace(evidence, counterexample=replace(found, note=note))
-            case.found, case.doubt = replace(case.found, evidence=evidence), ""
+            case.found = replace(case.found, evidence=evidence)
 
 
 def _together(cases: list[Case], context: dict[str, Any]) -> Verdict:

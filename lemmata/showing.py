@@ -10,6 +10,7 @@ from typing import Any
 from derivations.rules import Derivation
 from derivations.typeset import Line, plain_math, plain_prose
 from derivations.typeset.lines import lines
+from derivations.typeset.notes import with_math
 from derivations.typeset.passage import displays, sentence, trusted
 from derivations.typeset.styles import Latex, Markdown, Terminal
 from lemmata.verdict import Explanation, Step, Verdict
@@ -29,7 +30,7 @@ def proof_of(derivations: list[Derivation]) -> Explanation:
 
 
 def note(phrase: str) -> str:
-    return f"Note: {phrase}."
+    return f"Note: {with_math(phrase)}."
 
 
 def set_in(format: str, blocks: list[Any], caret: str = "", width: int = 100) -> str:

@@ -50,13 +50,17 @@ def thresholds(claim: t.Claim, model: t.Model) -> list[Any]:
 
 
 def denominators(claim: t.Claim, model: t.Model) -> list[Any]:
-    """That nothing by which the claim divides is zero."""
+    """That nothing by which the claim divides is zero, where the givens do not say so."""
     whole = _whole(claim, model)
     divisors = (x.base for x in t.subterms(whole) if x.is_Pow and x.exp.is_negative)
     factors = (each.as_base_exp()[0] for x in divisors for each in sp.Mul.make_args(x))
     found = [_sign(each, "!=") for each in factors if not isinstance(each, sp.gamma | sp.factorial)]
     inverted = (x.arg for x in t.subterms(whole) if isinstance(x, sp.Inverse))
-    return _closed(found + [t.compared(sp.Determinant(x), "!=", 0) for x in inverted], whole, model)
+    found += [t.compared(sp.Determinant(x), "!=", 0) for x in inverted]
+    plain = (
+        x for x in _closed(found, whole, model) if not model.is_random(x) or t.contains(x, t.Conditional)
+    )
+    return list(tidied(list(plain), model))
 
 
 def tidied(facts: Sequence[Any], model: t.Model) -> tuple[Any, ...]:

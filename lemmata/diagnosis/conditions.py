@@ -33,7 +33,15 @@ class Assessment:
     @property
     def status(self) -> Status:
         status = Status(self.evidence.status)
-        return Status.CONDITIONAL if self.gap and status == Status.SUPPORTED else status
+        return Status.CONDITIONAL if self.is_conditional and status == Status.SUPPORTED else status
+
+    @property
+    def is_conditional(self) -> bool:
+        return bool(self.gap or self.facts)
+
+    @property
+    def is_unnamed(self) -> bool:
+        return bool(self.gap and not self.facts)
 
     @property
     def conditions(self) -> tuple[str, ...]:
@@ -47,7 +55,8 @@ class Assessment:
     @property
     def sentence(self) -> str:
         """Such as "it holds if $|r| < 1$; at $r = 2$ the left side diverges"."""
-        return f"it holds if {' and '.join(self.conditions)}; {self.example}" if self.gap else ""
+        holds = f"it holds if {' and '.join(self.conditions)}" * self.is_conditional
+        return f"{holds}; {self.example}" if self.gap else holds
 
     @property
     def example(self) -> str:

@@ -60,7 +60,7 @@ def test_the_judge_can_veto_a_proof(evidence, monkeypatch):
 @pytest.mark.parametrize("claim, asked", [("x + x = 3x", 0), (r"\sum_{k=1}^\infty 1/k^2 = 2", 1)])
 def test_only_an_estimated_counterexample_needs_a_second_opinion(claim, asked, monkeypatch):
     calls = []
-    monkeypatch.setattr(deciding, "prove", lambda *arguments: calls.append(arguments))
+    monkeypatch.setattr(deciding, "prove", lambda *arguments, **_: calls.append(arguments))
     *_, verdict = deciding.examine(claim, (), 10)
     assert (verdict.status, len(calls)) == ("refuted", asked)
 

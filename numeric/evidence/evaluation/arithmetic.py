@@ -36,6 +36,12 @@ def _rational(term: sp.Rational, scope: Scope) -> Value:
     return fmpq(term.p, term.q)
 
 
+@meaning(int)
+def _length(term: int, scope: Scope) -> Value:
+    """A matrix that is written out gives its shape in Python's integers."""
+    return fmpq(term)
+
+
 @meaning(sp.NumberSymbol)
 def _constant(term: sp.Basic, scope: Scope) -> Value:
     constants = {sp.pi: arb.pi, sp.E: arb.const_e, sp.EulerGamma: arb.const_euler}
@@ -76,8 +82,10 @@ def _defined_at(name: Any, arguments: list[Value], scope: Scope) -> Any:
             continue
         pairs = list(zip(parameters, arguments, strict=True))
         bound = {mine: theirs for mine, theirs in pairs if isinstance(mine, sp.Symbol | sp.MatrixSymbol)}
-        rest = (g.equal(scope.scalar(mine), theirs) for mine, theirs in pairs if mine not in bound)
-        if g.number(g.every(*rest)):
+        fixed = [
+            (entries_of(scope.value(mine)), entries_of(theirs)) for mine, theirs in pairs if mine not in bound
+        ]
+        if all(len(a) == len(b) and g.number(g.every(*map(g.equal, a, b))) for a, b in fixed):
             return scope.bind(bound).value(definition.value)
     return None
 

@@ -11,7 +11,7 @@ from flint import arb
 from sympy import Basic, Eq, Ge, Gt, Lt, MatrixSymbol
 
 from derivations.laws import Law, Written
-from derivations.terms import Domain, Every, symbol
+from derivations.terms import Domain, Every, evaluated, is_infinite, symbol
 from numeric.evidence.integration.axis import Axis
 from numeric.evidence.points.point import Scope
 from numeric.evidence.values import graph as g
@@ -33,13 +33,18 @@ class _Template:
 
 
 @cache
-def _template(kind: Any) -> _Template:
+def _template(kind: Any, infinite: tuple[Basic | None, ...]) -> _Template:
+    """An infinite parameter, such as the end of a one-sided truncation, stands in the formulas as itself."""
+
     def placeholder(name: str, rank: int) -> Basic:
         return MatrixSymbol(f"#{name}", _LENGTH, _LENGTH if rank == 2 else 1) if rank else symbol(f"#{name}")
 
-    law = kind(*(placeholder(name, domain.rank) for name, domain in kind.parameters.items()))
+    pairs = zip(kind.parameters.items(), infinite, strict=True)
+    law = kind(*(value or placeholder(name, domain.rank) for (name, domain), value in pairs))
     point = placeholder("point", law.support.rank)
-    conditions = [fact for fact in law.conditions() if not isinstance(fact, Every | Eq)]
+    conditions = [
+        x for x in law.conditions() if not isinstance(x, Every | Eq) and not any(map(is_infinite, x.args))
+    ]
     return _Template(law, point, law.density(point), law.support, conditions)
 
 
@@ -70,9 +75,11 @@ class Distribution:
             self.scope, self.formula, self.point, support = scope, formula.body, formula.variable, law.support
             self.valid = ONE
         else:
-            template = _template(self.kind)
+            template = _template(
+                self.kind, tuple(evaluated(arg) if is_infinite(arg) else None for arg in law.args)
+            )
             for domain, arg in zip(self.kind.parameters.values(), law.args, strict=True):
-                self.parameters.append(self._parameter(scope.value(arg), domain.rank))
+                self.parameters.append(self._parameter(scope.bound(arg), domain.rank))
             names = dict(zip(template.law.args, self.parameters, strict=True))
             self.scope = scope.changed({**names, _LENGTH: ONE * self.length}, None)
             self.formula, self.point, support = template.density, template.point, template.support

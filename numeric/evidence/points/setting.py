@@ -118,9 +118,9 @@ class Setting:
         # A sign of f(x) or f'(x) is most likely meant for every x. An equation may or may not be.
         general = {fact: places for fact in stated if (places := self._places_of_functions(fact))}
         stated += [Every(fact, *places) for fact, places in general.items() if not isinstance(fact, Eq)]
-        self.has_functional_equation = any(isinstance(fact, Eq) for fact in general) or any(
-            map(self._is_about_any_value, stated)
-        )
+        self.has_functional_equation = any(
+            isinstance(fact, Eq) and not self._is_only_rearranged(fact, stated) for fact in general
+        ) or any(map(self._is_about_any_value, stated))
         implied = [
             fact for fact in (*model.implied_facts, *self._total_masses()) if fact not in (*stated, *waived)
         ]
@@ -181,6 +181,16 @@ class Setting:
         arguments += [node.value for node in subterms(fact) if calls and isinstance(node, t.At)]
         places = {x for x in arguments if isinstance(x, Symbol)}
         return sorted((places & free_in(fact)) - self.random - set(self.definitions), key=str)
+
+    def _is_only_rearranged(self, equation: Basic, facts: list[Basic]) -> bool:
+        """Whether the claim uses just the values of a function that one equation, and no other, relates.
+
+        It then makes no difference whether the equation holds at other places too.
+        """
+        values, used = _function_values(equation), set().union(*map(_function_values, self.subjects))
+        calls = (node for node in subterms(equation) if isinstance(node, Call))
+        is_plain = all(isinstance(argument, Symbol) for call in calls for argument in call.arguments)
+        return is_plain and values == used and sum(t.contains(fact, Call) for fact in facts) == 1
 
     def _is_about_any_value(self, fact: Basic) -> bool:
         """Whether it is like E[Y | X = x] = 0, for an arbitrary X and a free x."""
@@ -436,6 +446,13 @@ def valued(node: Basic, exactly: bool = False) -> list[tuple[Basic, Basic]]:
             continue
         pairs += [event.args, event.args[::-1]] if isinstance(event, Relational) else [(event, event)]
     return pairs
+
+
+def _function_values(term: Basic) -> set[Basic]:
+    """The largest parts that take a function, or a derivative or an integral of one, at some place."""
+    if isinstance(term, Call | t.Deriv | t.Binder | t.At) and t.contains(term, Call):
+        return {term}
+    return set().union(*map(_function_values, t.children(term)))
 
 
 def _symmetries(fact: Basic) -> list[Basic]:

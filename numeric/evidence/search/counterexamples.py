@@ -57,7 +57,8 @@ def _function(point: Point, cell: Cell) -> dict[Any, Any]:
     (count,) = cell.indices
     letters = t.symbols("x y z")[:count] if count <= 3 else [t.symbol(f"x_{k + 1}") for k in range(count)]
     names = {g.variable(): letter for letter in letters}
-    return {t.Call(cell.name, *letters): _formula(made_up_function(point, cell.name, list(names)), names)}
+    formula = _formula(made_up_function(point, cell.name, list(names)), names)
+    return {t.Call(cell.name, *letters): formula.expand() if formula.is_polynomial() else formula}
 
 
 def _density(point: Point, cell: Cell) -> dict[Any, Any]:
