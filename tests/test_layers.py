@@ -7,7 +7,11 @@ ROOT = Path(__file__).parent.parent
 PACKAGES = ["lemmata", "reports", "numeric", "derivations"]
 TRUSTED = ["terms", "laws", "algebra", "theories", "kernel", "rules"]
 # The algebra hands a term to one of these only if it has a matrix in it, or a variable with no law.
-CALLED_ON_DEMAND = ("derivations.theories.matrices", "derivations.theories.lawless")
+CALLED_ON_DEMAND = (
+    "derivations.theories.matrices",
+    "derivations.theories.lawless",
+    "derivations.theories.quantiles",
+)
 
 
 def imported_by(folder):

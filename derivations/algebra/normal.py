@@ -26,6 +26,7 @@ from derivations.terms import (
     is_matrix,
     with_children,
 )
+from derivations.terms.quantiles import OfLaw
 from derivations.theories import matrices
 
 if TYPE_CHECKING:
@@ -69,6 +70,10 @@ def to_form(term: Any, context: Context) -> Form:
         if not term.exp.is_Integer:
             context.signs.learn(term.base)
         return functions.power(form(term.base), form(term.exp), context)
+    if isinstance(term, OfLaw) or isinstance(term, NormalCdf) and context.model.unfold(term).has(OfLaw):
+        from derivations.theories.quantiles import form_of
+
+        return form_of(term, context)
     if isinstance(term, sp.Piecewise):
         return _cases(term, context)
     if isinstance(term, sp.Function | sp.Max | sp.Min) and (known := _function(term, context)) is not None:

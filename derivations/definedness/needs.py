@@ -52,6 +52,7 @@ from derivations.terms import (
 )
 from derivations.terms.matrices import invertible
 from derivations.terms.operator import argument
+from derivations.terms.quantiles import Quantile
 
 Facts = tuple[sp.Basic, ...]
 
@@ -246,6 +247,8 @@ def _own(term: Any, moving: Facts, context: Context) -> Iterator[sp.Basic]:
         yield from _of_conditions(term, context)
     elif isinstance(term, Law):
         yield from evaluated(term).conditions()
+    elif isinstance(term, Quantile):
+        yield from (_sign(term.level, ">"), _sign(1 - term.level, ">"))
     elif isinstance(term, MaxOver | MinOver):
         yield _sign(term.upper - term.lower, ">=") if not is_limit(term) else sp.true
     elif isinstance(term, sp.MatPow):

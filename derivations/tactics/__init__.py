@@ -9,6 +9,8 @@ from derivations.tactics.questions import NoClosedForm, find_proof, prove, solve
 
 # A module registers its tactics when it is imported, and they are tried in this order.
 _MODULES = [
+    "statistics.pivots",
+    "statistics.sampling_laws",
     "calculus.constraints",
     "matrices.calculus",
     "matrices.moments",

@@ -9,7 +9,7 @@ from sympy import Basic
 
 from derivations import terms as t
 from derivations.typeset.arithmetic import Level, Piece
-from derivations.typeset.operators import Operators
+from derivations.typeset.statistics import Statistics
 
 RELATIONS = {
     "=": "=",
@@ -31,7 +31,7 @@ def latex(item: Any, written: bool = False) -> str:
     return Printer(written).text(sp.Integer(item) if isinstance(item, int) else item)
 
 
-class Printer(Operators):
+class Printer(Statistics):
     def related(self, left: Any, sign: str, right: Any) -> Piece:
         if sign == "=" and isinstance(left, t.LawOf):
             if isinstance(right, t.LawOf):

@@ -10,7 +10,9 @@ import sympy as sp
 from sympy.codegen import cfunctions
 from sympy.core.symbol import Str
 
+from derivations.laws import ChiSquare, FisherF, Normal, StudentT
 from derivations.terms import Operator, bottom_up
+from derivations.terms.quantiles import Cdf
 from numeric.codegen.terms import Erfc, ErfDifference, Expm1, Log1p
 
 
@@ -97,6 +99,7 @@ _COMPOSED = (
     "hyp2f1",
     "expn",
     "ellipe",
+    *("stdtrit", "gammaincinv", "fdtri"),
     *(f"{letter}{order}e" for letter in "ik" for order in "01v"),
 )
 _MPMATH = {
@@ -236,6 +239,26 @@ _SPELLINGS: dict[Any, Callable[..., Any]] = {
     cfunctions.log2: lambda x: sp.log(x) / sp.log(2),
     cfunctions.log10: lambda x: sp.log(x) / sp.log(10),
 }
+
+
+def of_law(term: Any) -> sp.Expr | None:
+    """A `Cdf` or a `Quantile`, if SciPy has it."""
+    law, x = term.args
+    if isinstance(term, Cdf):
+        formula = law.cdf(x)
+        is_everywhere = (law.support.lower, law.support.upper) == (-sp.oo, sp.oo)
+        cases = (0, x <= law.support.lower), (1, x >= law.support.upper), (formula, True)
+        return formula if formula is None or is_everywhere else sp.Piecewise(*cases)
+    match law:
+        case Normal():
+            return law.args[0] - sp.sqrt(2 * law.args[1]) * sp.erfcinv(2 * x, evaluate=False)
+        case StudentT():
+            return _scipy("stdtrit", *law.args, x)
+        case ChiSquare():
+            return 2 * _scipy("gammaincinv", law.args[0] / 2, x)
+        case FisherF():
+            return _scipy("fdtri", *law.args, x)
+    return None
 
 
 def spelled_out(term: Any) -> sp.Expr | None:

@@ -20,6 +20,8 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations import terms as ours
 from derivations.terms import children, is_matrix, with_children
+from derivations.terms.quantiles import OfLaw
+from numeric.codegen.functions import of_law
 from numeric.codegen.names import CompileError, Namer, python_name
 from numeric.codegen.outlines import free_in, holds
 from numeric.codegen.terms import Element, Infinity, MatrixFunction, Member, Variable, own_axes, size_solved
@@ -270,6 +272,8 @@ def _spelled_out(term: Any) -> Any:
         return ours.instance(term, term.value)
     if isinstance(term, sp.UnevaluatedExpr):
         return term.args[0]
+    if isinstance(term, OfLaw):
+        return of_law(term)
     if isinstance(term, ours.NormalCdf):
         return sp.erfc(-term.args[0] / sp.sqrt(2)) / 2
     if isinstance(term, ours.Norm) and term.order in (1, 2) and term.body.shape[1] == 1:

@@ -1,0 +1,1 @@
+"""Tactics for mathematical statistics: sampling laws, pivots, estimators and limits."""
