@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy as sp
 from sympy.core.relational import Relational
 from sympy.matrices.expressions.matexpr import MatrixElement
 
+from derivations.algebra.extensions import extensions
 from derivations.algebra.forms import Base, Form, Indicator, NoForm, from_base
 from derivations.algebra.normal import to_form, to_normal
 from derivations.algebra.scope import concealed, facts_inside, instances
@@ -41,10 +42,6 @@ from derivations.terms import (
     subterms,
     symbol,
 )
-from derivations.theories import matrices
-
-if TYPE_CHECKING:
-    from derivations.theories.matrices import Algebra
 
 _ALLOWED = {sp.Gt: POSITIVE, sp.Ge: NONNEGATIVE, sp.Lt: NEGATIVE, sp.Le: NONPOSITIVE, sp.Ne: NONZERO}
 
@@ -79,7 +76,7 @@ class Context:
         self._solved: dict[sp.Basic, Form] = {}
         self._noticed: set[sp.Basic] = set()
         self._signs: Signs | None = None
-        self._matrices: Algebra | None = None
+        self._matrices: Any = None
         self._noticing: list[sp.Basic] = parent._noticing if parent else []
 
     @classmethod
@@ -132,11 +129,11 @@ class Context:
             return True
         try:
             if is_matrix(left) or is_matrix(right):
-                return matrices.equal(left, right, self)
+                return extensions.matrix_equal(left, right, self)
             if isinstance(left, sp.Expr) and isinstance(right, sp.Expr):
                 if not self.form(left) - self.form(right):
                     return True
-                return self._has_matrix(sp.Tuple(left, right)) and matrices.equal(left, right, self)
+                return self._has_matrix(sp.Tuple(left, right)) and extensions.matrix_equal(left, right, self)
         except NoForm:
             return False
         if type(left) is type(right) and 0 < len(left.args) == len(right.args):
@@ -144,7 +141,9 @@ class Context:
         return False
 
     def _has_matrix(self, term: sp.Basic) -> bool:
-        return any(map(is_matrix, subterms(self.model.unfold(term))))
+        if (key := ("has a matrix", term)) not in self.shared:
+            self.shared[key] = any(map(is_matrix, subterms(self.model.unfold(term))))
+        return self.shared[key]
 
     def same_domain(self, first: Domain, second: Domain) -> bool:
         """Whether two domains are of one kind and have the same ends, included or not."""
@@ -182,7 +181,7 @@ class Context:
                     here = here.inside(Column(entry, entry.i + 1, 1, entry.parent.rows), 0)
             return here.holds(subject)
         if isinstance(fact, PositiveDefinite | PositiveSemidefinite):
-            return matrices.is_definite(fact.subject, self, strictly=isinstance(fact, PositiveDefinite))
+            return extensions.is_definite(fact.subject, isinstance(fact, PositiveDefinite), self)
         if isinstance(fact, sp.Eq):
             return self.equal(*fact.args)
         if isinstance(fact, Order) and (fact.gts is sp.oo or fact.lts is -sp.oo):  # a total may be infinite
@@ -227,7 +226,9 @@ class Context:
     def depends(self, term: sp.Basic, *variables: sp.Basic) -> bool:
         """Whether `term` varies with any of the variables, even through a name or a law's parameter."""
         names = {each.family if isinstance(each, Entry) else each for each in variables}
-        return not names.isdisjoint(self.model.unfold(term).free_symbols | concealed(term, self.model))
+        if (key := ("varies with", term)) not in self.shared:
+            self.shared[key] = self.model.unfold(term).free_symbols | concealed(term, self.model)
+        return not names.isdisjoint(self.shared[key])
 
     def has_fixed_range(self, binder: Ranged, *variables: sp.Basic) -> bool:
         """Whether the ends of a range are finite and do not move with the variables."""
@@ -239,7 +240,9 @@ class Context:
             return False
         variable = term.variable
         names = {variable.family} if isinstance(variable, Entry) else variable.free_symbols
-        return not names.isdisjoint(concealed(term.body, self.model))
+        if (key := ("hides", term.body)) not in self.shared:
+            self.shared[key] = concealed(term.body, self.model)
+        return not names.isdisjoint(self.shared[key])
 
     @cached_property
     def variables(self) -> frozenset[sp.Basic]:
@@ -284,9 +287,9 @@ class Context:
         self._inside.clear()
 
     @property
-    def matrices(self) -> Algebra:
+    def matrices(self) -> Any:
         self.signs  # noqa: B018  (reads the facts first)
-        self._matrices = self._matrices or matrices.Algebra(self)
+        self._matrices = self._matrices or extensions.matrix_algebra(self)
         return self._matrices
 
     def atom(self, term: sp.Basic) -> Form:
@@ -310,7 +313,7 @@ class Context:
         with suppress(NoForm):
             if isinstance(fact, Whole):
                 self._whole.add(self.form(fact.subject))
-            elif self._has_matrix(fact) and (plainer := matrices.scalar_facts(fact, self)) is not None:
+            elif self._has_matrix(fact) and (plainer := extensions.scalar_facts(fact, self)) is not None:
                 for each in plainer:
                     self._absorb(each)
             elif isinstance(fact, Relational) and not any(map(is_matrix, fact.args)):

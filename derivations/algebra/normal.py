@@ -10,6 +10,7 @@ from sympy.core.relational import Relational
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.algebra import functions, sums
+from derivations.algebra.extensions import extensions
 from derivations.algebra.forms import ONE, ZERO, Form, Indicator, NoForm, as_form, from_base, product, total
 from derivations.terms import (
     Binder,
@@ -27,7 +28,6 @@ from derivations.terms import (
     with_children,
 )
 from derivations.terms.quantiles import OfLaw
-from derivations.theories import matrices
 
 if TYPE_CHECKING:
     from derivations.algebra.context import Context
@@ -71,9 +71,7 @@ def to_form(term: Any, context: Context) -> Form:
             context.signs.learn(term.base)
         return functions.power(form(term.base), form(term.exp), context)
     if isinstance(term, OfLaw) or isinstance(term, NormalCdf) and context.model.unfold(term).has(OfLaw):
-        from derivations.theories.quantiles import form_of
-
-        return form_of(term, context)
+        return extensions.law_form(term, context)
     if isinstance(term, sp.Piecewise):
         return _cases(term, context)
     if isinstance(term, sp.Function | sp.Max | sp.Min) and (known := _function(term, context)) is not None:
@@ -83,11 +81,10 @@ def to_form(term: Any, context: Context) -> Form:
         if not context.conceals(term):
             return (sums.summed if isinstance(term, SumOver) else sums.multiplied)(term, context)
     if isinstance(term, sp.Trace | sp.Determinant | MatrixElement | Norm):
-        return matrices.scalar_form(term, context)
+        return extensions.scalar_form(term, context)
     if isinstance(term, Conditional | SumOver | IntegralOver) and (context.model.arbitrary or term.has(Call)):
-        from derivations.theories.lawless import generic_form
-
-        if (known := generic_form(term, context)) is not None:
+        known = extensions.lawless_form(term, context)
+        if known is not None:
             return known
     rebuilt = with_normal_parts(term, context)
     if rebuilt.func is not term.func or (rebuilt != term and context.model.meaning(rebuilt) is not None):
@@ -206,7 +203,7 @@ def _by_parts(condition: Any, context: Context) -> Any:
 def to_normal(term: Any, context: Context) -> Any:
     """One chosen spelling of any term: a scalar, a matrix, a law, an event or a tuple of them."""
     if is_matrix(term):
-        return matrices.normal(term, context)
+        return extensions.matrix_normal(term, context)
     if isinstance(term, sp.Expr):
         try:
             return context.form(term).expr

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
+from derivations.algebra.extensions import extensions
 from derivations.algebra.forms import (
     Base,
     Exponent,
@@ -61,7 +62,10 @@ def _sum(a: SignSet, b: SignSet) -> SignSet:
 
 
 def _times(sets: Iterable[SignSet]) -> SignSet:
-    return reduce(_product, sets, POSITIVE)
+    result = POSITIVE
+    for each in sets:
+        result = result if each is POSITIVE else _product(result, each)
+    return result
 
 
 def _plus(sets: Iterable[SignSet]) -> SignSet:
@@ -69,7 +73,7 @@ def _plus(sets: Iterable[SignSet]) -> SignSet:
 
 
 def _of_number(number: Any) -> SignSet:
-    return frozenset({bool(number > 0) - bool(number < 0)})
+    return POSITIVE if number > 0 else NEGATIVE if number < 0 else frozenset({0})
 
 
 def _raised(signs: SignSet, power: Exponent) -> SignSet:
@@ -153,6 +157,8 @@ class Signs:
 
     def of(self, term: sp.Basic) -> SignSet:
         """The signs that `term` can take where it is defined."""
+        if term.is_Rational:
+            return _of_number(term.p)
         if term.is_Number:
             return ANY if term is sp.nan else _of_number(term)
         try:
@@ -219,9 +225,7 @@ class Signs:
                 signs = context.inside(term, 0).sign(term.body)
                 return _times([signs, signs]) | signs | POSITIVE if term.upper.is_finite else ANY
             case sp.Trace() | sp.Determinant():
-                from derivations.theories.matrices import scalar_signs
-
-                return scalar_signs(term, context)
+                return extensions.scalar_signs(term, context)
         return ANY
 
     def _of_case(self, value: sp.Basic, condition: sp.Basic) -> SignSet:
@@ -242,6 +246,8 @@ class Signs:
         return _times(self.of_power(base, power) for base, power in monomial)
 
     def of_power(self, base: Base, power: Exponent) -> SignSet:
+        if type(power) is int and power == 1:
+            return self.of_base(base)
         return _raised(self.of_base(base), power) | self._hidden_zero(base, power)
 
     def _hidden_zero(self, base: Base, power: Exponent) -> SignSet:

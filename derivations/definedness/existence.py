@@ -76,8 +76,15 @@ def plainly_exists(term: Any, context: Context) -> bool:
     if isinstance(term, Expect | Variance | Covariance):
         return is_drawn(term, context.model) and _has_all_moments(term, context)
     if isinstance(term, ExpectUnder):
+        x, factors = term.variable, sp.Mul.make_args(term.body) if not is_matrix(term) else [term.body]
         is_light = isinstance(term.law, laws.Law) and _is_light(term.law, set(), context)
-        return is_light and _is_tame(term.body, {term.variable}, context) and not context.conceals(term)
+        if isinstance(term.law, laws.Poisson):  # its generating function is finite everywhere
+            factors = [
+                each for each in factors if not (each.is_Pow and each.exp == x and not each.base.has(x))
+            ]
+        return not context.conceals(term) and all(
+            _is_tame(each, {x}, context, not is_light) for each in factors
+        )
     if not isinstance(term, IntegralOver) or is_matrix(term.variable) or any(map(is_infinite, term.outer)):
         return False
     x, ends = context.fresh("x", term), (term.outer, term.outer[::-1])

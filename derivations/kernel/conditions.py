@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from functools import lru_cache
 from typing import Any
 
 import sympy as sp
@@ -21,8 +22,19 @@ from derivations.definedness import (
     sufficient,
 )
 from derivations.kernel.derivation import Derivation
-from derivations.kernel.guard import of_operations, restricts_a_search
-from derivations.terms import Call, Defined, Deriv, Entry, Every, SumOver, children, subterms
+from derivations.kernel.guard import Facts, of_operations, restricts_a_search
+from derivations.terms import (
+    Call,
+    Defined,
+    Deriv,
+    Entry,
+    Every,
+    Model,
+    SumOver,
+    children,
+    is_matrix,
+    subterms,
+)
 
 
 class Need(Enum):
@@ -41,12 +53,27 @@ class Condition:
     one_sided: bool = False  # where it fails, one side may have a value while the other has none
 
 
-def opening(context: Context, sides: Sequence[sp.Basic]) -> tuple[Context, list[list[sp.Basic]]]:
-    """The context in which the operations in the sides have values, and what was assumed of each side."""
-    givens, _ = _granted(context, _needs_of_laws(context))
-    assumed = [_granted(givens, of_operations(side, givens)) for side in sides]
-    facts = (fact for each, _ in assumed for fact in each.facts)
-    return givens.assuming(*facts), [own for _, own in assumed]
+@dataclass(frozen=True)
+class Opening:
+    """What is assumed so that the laws of a model, and the operations in some terms, have values."""
+
+    of_laws: Facts
+    of_sides: tuple[Facts, ...]
+    presumed: Facts
+
+    def context(self, root: Context) -> Context:
+        root.presumed.update(dict.fromkeys(self.presumed))
+        own = (_for_every_index(fact) or fact for each in self.of_sides for fact in each)
+        return root.assuming(*self.of_laws).assuming(*own)
+
+
+@lru_cache(maxsize=16)  # a search begins with this, and its replay asks again
+def opening(model: Model, sides: tuple[sp.Basic, ...]) -> Opening:
+    """Raises `Undefined` if a side is seen to have no value anywhere."""
+    root = Context.of(model)
+    givens, of_laws = _granted(root, _needs_of_laws(root))
+    of_sides = tuple(_granted(givens, of_operations(side, givens))[1] for side in sides)
+    return Opening(of_laws, of_sides, tuple(root.presumed))
 
 
 def _needs_of_laws(context: Context) -> Iterator[sp.Basic]:
@@ -58,7 +85,7 @@ def _needs_of_laws(context: Context) -> Iterator[sp.Basic]:
                 yield fact
 
 
-def _granted(context: Context, facts: Iterable[sp.Basic]) -> tuple[Context, list[sp.Basic]]:
+def _granted(context: Context, facts: Iterable[sp.Basic]) -> tuple[Context, Facts]:
     own = []
     for fact in facts:
         if restricts_a_search(fact):
@@ -66,11 +93,13 @@ def _granted(context: Context, facts: Iterable[sp.Basic]) -> tuple[Context, list
         if is_presumed(fact, context) and not isinstance(fact, sp.Gt):  # it would only slow the algebra
             context.presumed[fact] = None
         elif not Site(context).shows(fact):
-            if not (fact := sufficient(fact, context)).free_symbols and not fact.has(Call):
+            fact = sufficient(fact, context)
+            is_false = fact.is_Relational and not is_matrix(fact.lhs) and context.holds(fact.negated)
+            if is_false or not (fact.free_symbols or fact.has(Call)):
                 raise Undefined(fact, context)
             own.append(fact)
             context = context.assuming(_for_every_index(fact) or fact)
-    return context, own
+    return context, tuple(own)
 
 
 def _for_every_index(fact: Any) -> Every | None:
@@ -89,7 +118,7 @@ def _for_every_index(fact: Any) -> Every | None:
 
 
 def conditions_of(
-    derivation: Derivation, own: list[list[sp.Basic]], presumed: Iterable[sp.Basic], root: Context
+    derivation: Derivation, own: Sequence[Facts], presumed: Iterable[sp.Basic], root: Context
 ) -> tuple[Condition, ...]:
     """`own` holds what was assumed for each side to have a value."""
     found: dict[sp.Basic, Condition] = {}

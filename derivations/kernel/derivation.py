@@ -15,7 +15,7 @@ from derivations.definedness import Site
 from derivations.kernel.guard import Guard, of_limits
 from derivations.kernel.rule import RULES, Kind, Misfit, Rule
 from derivations.laws import Law
-from derivations.terms import Claim, Model, Relation, children, with_children
+from derivations.terms import Claim, Model, Relation, children, subterms, with_children
 
 _IMPLIES = {"=": {"<=", ">="}, "<": {"<=", "!="}, ">": {">=", "!="}}
 
@@ -98,7 +98,10 @@ class Derivation:
             if step.rule.theorem
             or not (step.lemmas or step.rule.kind is Kind.DEFINITION or RULES[step.rule.name].minor)
         ]
-        return work[0].theorem if len(work) == 1 and not work[0].rule.method else ""
+        if len(work) != 1 or work[0].rule.method:
+            return ""
+        asked = {type(each) for side in self.sides for each in subterms(self.model.unfold(side))}
+        return work[0].theorem if type(work[0].target) in asked else ""
 
     def _all_steps(self) -> Iterator[Step]:
         for step in self.steps:

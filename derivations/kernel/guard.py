@@ -19,7 +19,7 @@ from derivations.algebra import Context
 from derivations.definedness import Site, Throughout, core, is_existence, needs
 from derivations.definedness.needs import within
 from derivations.kernel.rule import Rule
-from derivations.terms import Binder, Conditional, Defined, Deriv, Optimum, evaluated, substitute
+from derivations.terms import Binder, Conditional, Defined, Deriv, Formula, Optimum, evaluated, substitute
 
 Facts = tuple[sp.Basic, ...]
 
@@ -99,7 +99,9 @@ class Guard:
     def rebuilding(self, term: Any, parts: Sequence[Any], result: Any, here: Context) -> None:
         """Putting equals for equals keeps a value, but SymPy's arithmetic may cancel a limit on the way."""
         if isinstance(term, Optimum):
-            self._require(filter(restricts_a_search, needs(term, here)), of_operations(result, here), here)
+            self._require(
+                filter(restricts_a_search, of_operations(term, here)), of_operations(result, here), here
+            )
         elif _needs_follow_spelling(term, here):
             self._require(of_operations(result, here), of_operations(term, here), here)
         if sp.false in needs(result, here):
@@ -127,13 +129,14 @@ def _has_pole(term: sp.Basic, context: Context) -> bool:
 
 def _of_witness(witness: Any, term: Any, rule: Rule, context: Context) -> Iterator[sp.Basic]:
     """What a witness needs. In a rule about a binder or a mean, it may speak of what that runs over."""
-    if not isinstance(witness, sp.Basic) or rule.checks_witnesses:
+    is_template = isinstance(witness, Binder) and not isinstance(witness, Formula)
+    if not isinstance(witness, sp.Basic) or rule.checks_witnesses and is_template:
         return
     if isinstance(witness, sp.Tuple):
         for each in witness:
             yield from _of_witness(each, term, rule, context)
         return
-    facts = needs(witness, context)
+    facts = (of_limits if rule.checks_witnesses else needs)(witness, context)
     yield from (
         within(term, facts, context)
         if rule.is_about(term) and isinstance(term, Binder | Conditional)

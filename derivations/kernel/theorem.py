@@ -8,7 +8,7 @@ from typing import Any
 
 import sympy as sp
 
-from derivations.algebra import Context, Unmet
+from derivations.algebra import Context, NoForm, Unmet
 from derivations.definedness import Site, Undefined
 from derivations.kernel.conditions import Condition, conditions_of, opening
 from derivations.kernel.derivation import Derivation, ReplayError, follow, open_limits, worked_out_by
@@ -46,13 +46,17 @@ def replay(derivation: Derivation) -> Theorem:
     """Check a derivation from nothing but its model and hypotheses. Raises `ReplayError` if it fails."""
     root = Context.of(derivation.model)
     try:
-        context, own = opening(root, derivation.sides)
-        context = context.assuming(*derivation.hypotheses)
+        granted = opening(derivation.model, derivation.sides)
+        context = granted.context(root).assuming(*derivation.hypotheses)
         follow(derivation, context)
         unsettled = tuple(_unsettled(derivation, context))
     except Unmet as unmet:
         raise ReplayError(f"the side condition {unmet.fact} does not follow from the givens") from None
-    return _sealed(derivation, conditions_of(derivation, own, (*root.presumed, *unsettled), root))
+    except NoForm as error:
+        raise ReplayError(str(error)) from None
+    return _sealed(
+        derivation, conditions_of(derivation, granted.of_sides, (*root.presumed, *unsettled), root)
+    )
 
 
 def _unsettled(derivation: Derivation, context: Context) -> Iterator[sp.Basic]:

@@ -5,7 +5,6 @@ import sympy as sp
 from derivations.algebra import Context
 from derivations.kernel.rule import need
 from derivations.terms import Domain, Expect, ExpectUnder, IntegralOver, SumOver, is_matrix, ordered
-from derivations.theories.dependence import unknowns
 
 Total = IntegralOver | SumOver | ExpectUnder
 
@@ -51,8 +50,3 @@ class Nest:
         for layer in reversed(self.layers):
             body = body if body == 1 and isinstance(layer, Expect) else layer.func(body, *layer.args[1:])
         return body
-
-    def moves(self, term: sp.Basic) -> bool:
-        """Whether `term` is not the same all through the total."""
-        bound = [each for layer in self.layers for each in getattr(layer, "bound", ())]
-        return self.inside.depends(term, *bound) or bool(unknowns(term, (), self.inside))

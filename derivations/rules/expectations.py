@@ -5,7 +5,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.algebra import Context
 from derivations.kernel.derivation import Derivation
-from derivations.kernel.guard import require_defined
+from derivations.kernel.guard import require_defined, require_existence
 from derivations.kernel.lemmas import law_of
 from derivations.kernel.rule import need, rule
 from derivations.laws import Law, MultivariateNormal
@@ -144,12 +144,42 @@ def average(
     return mean
 
 
-@rule("definition of the mean", r"\mathbb{E}_{x \sim q}[f(x)] = \int f(x)\, q(x)\,dx", defines=True)
+def _without_oscillation(body: sp.Expr, x: sp.Basic, context: Context) -> sp.Expr:
+    """A product with a bound on its size put for each factor that changes sign again and again."""
+
+    def size(factor: sp.Expr) -> sp.Expr:
+        base, power = factor.as_base_exp()
+        if isinstance(base, sp.sin | sp.cos) and base.has(x) and power.is_positive:
+            return sp.S.One
+        return abs(base) ** power if power.has(x) and -1 in context.sign(base) else factor
+
+    if is_matrix(body) or not (
+        body.has(sp.sin, sp.cos) or any(each.exp.has(x) for each in body.atoms(sp.Pow))
+    ):
+        return body
+    sizes = [[size(factor) for factor in sp.Mul.make_args(part)] for part in sp.Add.make_args(body)]
+    is_same = all(tuple(a) == sp.Mul.make_args(b) for a, b in zip(sizes, sp.Add.make_args(body), strict=True))
+    return body if is_same else sp.Add(*(sp.Mul(*each) for each in sizes))
+
+
+@rule(
+    "definition of the mean",
+    r"\mathbb{E}_{x \sim q}[f(x)] = \int f(x)\, q(x)\,dx",
+    defines=True,
+    keeps_defined=True,
+)
 def mean_as_integral(term: ExpectUnder, context: Context) -> sp.Expr:
     law, x = term.law, term.variable
     need(isinstance(law, Law) and not contains(law, Conditional) and not context.depends(law, x))
     if law.support.rank:
         need(isinstance(law, MultivariateNormal))
         context.require(*law.conditions())
+    if (size := _without_oscillation(term.body, x, context.inside(term, 0))) != term.body:
+        require_existence(
+            term.with_body(size), context
+        )  # an alternating series may converge, and the mean not
     total = SumOver if law.support.integer else IntegralOver
-    return total(like(times(term.body, law.density(x)), term), x, law.support.lower, law.support.upper)
+    result = total(like(times(term.body, law.density(x)), term), x, law.support.lower, law.support.upper)
+    if law.support.integer:  # a point of no mass adds nothing to a mean, but a sum needs its term there
+        require_defined(result, context)
+    return result

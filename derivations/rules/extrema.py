@@ -1,22 +1,24 @@
 """Rearranging the search for an optimum of a function of scalars."""
 
+from typing import Any
+
 import sympy as sp
 
 from derivations.algebra import Context
+from derivations.definedness.needs import Throughout, needs, put
 from derivations.kernel.derivation import Derivation
 from derivations.kernel.lemmas import rewritten
 from derivations.kernel.rule import need, rule
-from derivations.laws import Law
 from derivations.terms import (
     ArgMax,
     ArgMin,
     ArgOptimum,
-    DensityOf,
     Domain,
     Formula,
     Infimum,
     MaxOver,
     MinOver,
+    Model,
     Order,
     ProductOver,
     Select,
@@ -64,14 +66,15 @@ def optimal_value(term: Supremum | Infimum, context: Context, best: Derivation) 
 
 
 def needed(term: sp.Basic) -> list[sp.Basic]:
-    """Inequalities without which a term is undefined."""
-    own = [compared(term.args[0], ">", 0)] if isinstance(term, sp.log) else []
-    if isinstance(term, DensityOf) and isinstance(term.law, Law):
-        own = [fact for fact in term.law.conditions() if isinstance(fact, Order)]
-    if isinstance(term, SumOver | ProductOver) and term.lower == 1:
-        return needed(instance(term, term.lower))
-    is_strict = isinstance(term, sp.Add | sp.Mul | sp.Pow | sp.log | sp.exp)
-    return own + [fact for part in term.args if is_strict for fact in needed(part)]
+    """Inequalities without which a term is undefined. Of a sum, those that its first term needs."""
+
+    def plain(fact: Any) -> sp.Basic:
+        if isinstance(fact, Throughout) and isinstance(place := fact.place, SumOver) and place.lower == 1:
+            return plain(put(fact.subject, place.variable, place.lower))
+        is_weighted = isinstance(fact, Throughout) and isinstance(fact.place, sp.Tuple)
+        return plain(fact.subject) if is_weighted else fact
+
+    return [fact for fact in map(plain, needs(term, Context.of(Model()))) if isinstance(fact, Order)]
 
 
 def masks(term: sp.Expr) -> list[sp.Basic]:

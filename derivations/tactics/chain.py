@@ -6,7 +6,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 import sympy as sp
 from sympy.core.sympify import _sympify as strict_sympify
@@ -55,6 +55,8 @@ class Search:
     tidied: set[Any] = field(default_factory=set)
     solved: dict[Any, Derivation | None] = field(default_factory=dict)
 
+    solver: ClassVar[Callable[..., Derivation | None]]  # the engine sets this: it works a term out as a lemma
+
     def spend(self, work: int) -> None:
         self.work_left -= work
         is_late = self.deadline is not None and time.monotonic() > self.deadline
@@ -69,6 +71,7 @@ class Chain:
         self.start, self.search, self._outer = start, search, context
         self.steps: list[Step] = []
         self.hypotheses: list[sp.Basic] = []
+        self._taken: list[Step] = []  # the steps that were checked here, and not spliced in
         self.goal: sp.Basic | None = None
         self.existence: tuple[Derivation, ...] = ()  # lemmas that work out limits, for any step to draw on
 
@@ -81,7 +84,9 @@ class Chain:
         variables = context.variables | start.free_symbols if assumes else frozenset()
         search = Search(variables, **options)
         context.spend = search.spend
-        chain = cls(start, opening(context, [start] if goal is None else [start, goal])[0], search)
+        chain = cls(
+            start, opening(model, (start,) if goal is None else (start, goal)).context(context), search
+        )
         chain.goal = goal
         if evaluated(start) != start:
             chain.apply(arithmetic)
@@ -97,7 +102,10 @@ class Chain:
 
     def derivation(self) -> Derivation:
         steps, hypotheses = tuple(self.steps), tuple(self.hypotheses)
-        return Derivation(self._outer.model, self.start, steps, hypotheses, self.goal, self.existence)
+        made = Derivation(self._outer.model, self.start, steps, hypotheses, self.goal, self.existence)
+        if not hypotheses and self._taken == self.steps:  # so citing it here need not check it again
+            self._outer.followed[id(made)] = made
+        return made
 
     def lemma(self, start: sp.Basic, context: Context | None = None) -> Chain:
         """A side chain, in the context of the place where it will be used."""
@@ -117,6 +125,7 @@ class Chain:
             step = take_step(rule, self.term, target, witness, self.context, existence)
             if step is not None and step.after != step.before:
                 self.steps.append(step)
+                self._taken.append(step)
             return step is not None
 
         return self.attempt(self._meeting_demands, take, assume, rule.name != simplify.name)
@@ -156,13 +165,11 @@ class Chain:
                 return False
 
     def _value_of(self, term: sp.Basic, context: Context) -> Derivation | None:
-        from derivations.tactics.engine import solved
-
         if term in self.search.open_goals or term in self.search.doubted:
             return None
         self.search.doubted.append(term)
         try:
-            return solved(self, term, context)
+            return Search.solver(self, term, context)
         finally:
             self.search.doubted.pop()
 
@@ -174,7 +181,7 @@ class Chain:
                 return True
         except (NoForm, Unmet):
             pass
-        del self.steps[steps:], self.hypotheses[hypotheses:]
+        del self.steps[steps:], self._taken[steps:], self.hypotheses[hypotheses:]
         return False
 
     def assume(self, fact: sp.Basic) -> bool:

@@ -12,7 +12,7 @@ from derivations.algebra import Context
 from derivations.kernel.algebraic import definition
 from derivations.rules import Derivation
 from derivations.rules.transforms import quantile_of
-from derivations.tactics.chain import Chain
+from derivations.tactics.chain import Chain, Search
 from derivations.terms import (
     At,
     Call,
@@ -160,6 +160,9 @@ def solved(chain: Chain, term: sp.Basic, context: Context | None = None) -> Deri
         is_done = work_out(side) and side.steps and side.tidy()
         known[key] = side.derivation() if is_done else None
     return known[key]
+
+
+Search.solver = solved
 
 
 def solved_assuming(

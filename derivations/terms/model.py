@@ -210,7 +210,14 @@ class Model:
 
     def mentions(self, term: Basic) -> set[Basic]:
         """The variables that `term` is made from, through defined names and recurrences."""
-        return (term := self.unfold(term)).free_symbols | self.behind_recurrences(term)
+        if term not in self._mentioned:
+            whole = self.unfold(term)
+            self._mentioned[term] = frozenset(whole.free_symbols | self.behind_recurrences(whole))
+        return set(self._mentioned[term])
+
+    @cached_property
+    def _mentioned(self) -> dict[Basic, frozenset[Basic]]:
+        return {}
 
     def behind_recurrences(self, term: Basic) -> set[Basic]:
         """The variables in the steps and the starting values of each recurrence that `term` rests on."""

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+from operator import attrgetter
 from typing import Any
 
 from sympy import (
@@ -37,11 +39,16 @@ _LEAVES = (Symbol, Str, Family, MatrixSymbol)
 
 def children(term: Basic) -> tuple[Basic, ...]:
     """The arguments of a term. A written-out matrix has its entries, and a variable has none."""
-    if isinstance(term, MatrixBase):
-        return tuple(term)
-    if isinstance(term, BlockMatrix):
-        return tuple(term.blocks)
-    return () if isinstance(term, _LEAVES) else term.args
+    return _children_of(type(term))(term)
+
+
+@cache
+def _children_of(kind: type) -> Callable[[Any], tuple[Basic, ...]]:
+    if issubclass(kind, MatrixBase):
+        return tuple
+    if issubclass(kind, BlockMatrix):
+        return lambda term: tuple(term.blocks)
+    return (lambda term: ()) if issubclass(kind, _LEAVES) else attrgetter("args")
 
 
 def with_children(term: Basic, parts: Sequence[Basic], evaluate: bool = True) -> Any:

@@ -345,6 +345,8 @@ def test_the_binomial_coefficient_has_one_value():
         (r"\int_0^2\frac{|a-3|}{(a-3)^2+x^2}dx > 0", []),
         (r"\frac{d}{dx} x = 0", [r"x \ge 0", r"x \le 0"]),
         (r"\mathrm{Cov}(X, Y) = 0", [r"X \sim \mathrm{Cauchy}(0, 1)", r"Y \sim \mathrm{Cauchy}(0, 1)"]),
+        (r"E[(-2)^X / X] = -\log 2", [r"X \sim \mathrm{Geom}(1/2)"]),
+        (r"\log x + \log(-x) = 5", []),
         (r"\int_{-1}^1 e^{\log x} dx = 0", []),
         (r"\frac{d}{dx} \int_0^x \frac{1}{t} dt = \frac{1}{x}", ["x > 0"]),
         (

@@ -1,6 +1,8 @@
 """What a proof rests on, measured by watching its replay, against what docs/kernel.md says."""
 
+import ast
 import sys
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -48,6 +50,28 @@ def files_run(derivation):
 def test_a_replay_runs_only_the_kernel_and_what_its_rules_use(claim, given, further):
     reading = read_claim(claim, given)
     assert files_run(find_proof(reading.claims[0], reading.model)) == set(further.split())
+
+
+def imports_of(path, modules):
+    """The modules of this package that a file runs, at its top or in a function. Annotations do not count."""
+    tree = ast.parse(path.read_text("utf-8"))
+    tree.body = [node for node in tree.body if not isinstance(node, ast.If)]
+    for node in (each for each in ast.walk(tree) if isinstance(each, ast.ImportFrom)):
+        shows_itself = node.col_offset and node.module == "derivations.typeset"  # as in a notebook
+        for alias in () if shows_itself else node.names:
+            yield f"{node.module}.{alias.name}" if f"{node.module}.{alias.name}" in modules else node.module
+
+
+def test_no_imports_run_in_a_circle():
+    names = {
+        ".".join(each.relative_to(ROOT.parent).with_suffix("").parts): each for each in ROOT.rglob("*.py")
+    }
+    modules = {name.removesuffix(".__init__"): path for name, path in names.items()}
+    graph = {name: set(imports_of(path, modules)) - {name} for name, path in modules.items()}
+    TopologicalSorter(graph).prepare()
+    graph["derivations.algebra.normal"].add("derivations.theories.lawless")
+    with pytest.raises(CycleError):
+        TopologicalSorter(graph).prepare()
 
 
 def test_a_false_hint_is_not_believed(monkeypatch):

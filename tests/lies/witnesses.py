@@ -174,6 +174,12 @@ def accepted(step, witness, model):
     return None
 
 
+def hides_a_need(step, witness, model):
+    """Whether a witness from `without_a_value` gets into a theorem that does not own up to it."""
+    theorem = accepted(step, witness, model)
+    return bool(theorem) and not any(each.fact.has(z, s) for each in theorem.conditions)
+
+
 def objection(theorem):
     """What the judge finds against a theorem under its conditions: a counterexample or a missing value."""
     facts = [each.fact for each in theorem.conditions]
@@ -182,7 +188,11 @@ def objection(theorem):
     evidence = judge(claim, model, effort=Effort.QUICK)
     if evidence.status == "refuted":
         return evidence.counterexample
-    return evidence.gaps[0] if evidence.gaps and not any(isinstance(x, Defined) for x in facts) else None
+    # The kernel takes 1/Γ to be zero at a pole, where the judge gives it no value.
+    is_comparable = not any(isinstance(x, Defined) for x in facts) and not theorem.result.has(
+        sp.gamma, sp.factorial
+    )
+    return evidence.gaps[0] if evidence.gaps and is_comparable else None
 
 
 def hunt(seed, tries, uses_a_rule):

@@ -136,7 +136,9 @@ def jensen(
 ) -> sp.Expr:
     """The body is `weight` times f(x). Where x reaches an end, f is defined and so continuous."""
     total, t = Nest(term, context), context.fresh("t", f, ends)
-    need(not total.moves(sp.Tuple(f, ends)) and total.inside.equal(total.body, weight * instance(f, x)))
+    bound, fixed = [x for layer in total.layers for x in getattr(layer, "bound", ())], sp.Tuple(f, ends)
+    need(not total.inside.depends(fixed, *bound) and not unknowns(fixed, (), total.inside))
+    need(total.inside.equal(total.body, weight * instance(f, x)))
     curve, between = instance(f, t), context.assuming(*Domain(*ends).conditions(t))
     is_corner = curve == SENSES[relation] * abs(t)
     need(is_corner or between.holds(compared(_rate(curve, t, 2, between), relation, 0)))

@@ -111,7 +111,7 @@ def normal(matrix: Any, context: Context) -> Any:
         return matrix
 
 
-def is_definite(matrix: Any, context: Context, strictly: bool) -> bool:
+def is_definite(matrix: Any, strictly: bool, context: Context) -> bool:
     level = definite.DEFINITE if strictly else definite.SEMIDEFINITE
     return definite.definiteness(as_matrix(matrix), context.matrices) >= level
 

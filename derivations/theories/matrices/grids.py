@@ -21,6 +21,7 @@ from derivations.terms import (
     Covariance,
     Entry,
     Expect,
+    PositiveSemidefinite,
     SumOver,
     Variance,
     instance,
@@ -28,7 +29,7 @@ from derivations.terms import (
     is_matrix,
 )
 from derivations.terms.matrices import cells, extent, from_cells, minus, times, transposed
-from derivations.theories.matrices import definite, explicit, invariants
+from derivations.theories.matrices import explicit, invariants
 from derivations.theories.matrices.words import Words, gathered, word_expr
 
 if TYPE_CHECKING:
@@ -278,7 +279,7 @@ def _power(base: Grid, exponent: Form, algebra: Algebra) -> Grid:
     rest, factors = exponent - whole, []
     if rest:
         matrix = base.whole()
-        is_root = rest.number == 0.5 and definite.definiteness(base.expr, algebra) > 0
+        is_root = rest.number == 0.5 and algebra.context.holds(PositiveSemidefinite(base.expr))
         is_count = context.is_whole(rest) and whole >= 0 and context.signs.of_form(rest) <= NONNEGATIVE
         word = matrix.word or ()
         is_flanked = is_count and len(word) > 2 and word[0].rows == word[0].cols
