@@ -68,7 +68,7 @@ def free_indices(scope: Scope, term: Any) -> list[Any]:
             found |= sp.Tuple(*each.args[1:]).free_symbols
     symbols = scope.symbols
     free = (each for each in found & term.free_symbols if isinstance(each, sp.Symbol))
-    fixed = symbols.sizes - symbols.running | symbols.defined | symbols.drawn
+    fixed = symbols.sizes - symbols.running - _stepping(term) | symbols.defined | symbols.drawn
     return sorted((each for each in free if each.name not in fixed), key=str)
 
 
@@ -76,3 +76,11 @@ def qualifying(scope: Scope, statement: Node) -> list[Any]:
     return [
         fact for each in c.qualifiers(statement) if c.signs(each) for fact in conditions.facts(scope, each)
     ]
+
+
+def _stepping(fact: Any) -> set[str]:
+    """The index of a recurrence, which holds at every step even if a sum elsewhere runs to that letter."""
+    is_step = isinstance(fact, sp.Eq) and isinstance(fact.lhs, t.Entry) and fact.rhs.has(fact.lhs.family)
+    if not is_step or t.contains(fact.rhs, t.OverIndex):
+        return set()
+    return {each.name for each in sp.Tuple(*fact.lhs.indices).free_symbols}

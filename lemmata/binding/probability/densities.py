@@ -81,7 +81,11 @@ def read_density(scope: Scope, node: Apply) -> Any:
         raise subject.unreadable("a variable, as in p(x) or p_X(1)")
     subjects, values = zip(*pairs, strict=True)
     if isinstance(head, Sub) and head.base.text == "f":
-        scope.facts += [has_density(x) for x in subjects if x.is_Symbol and scope.symbols.has_no_law(x.name)]
+        scope.facts += [
+            has_density(x)
+            for x in subjects
+            if x.is_Symbol and x.name not in scope.symbols.drawn | scope.symbols.defined
+        ]
 
     def density(found: list[Any]) -> Any:
         if (
