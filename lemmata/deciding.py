@@ -29,7 +29,7 @@ _WORST_FIRST = (Status.REFUTED, Status.UNDECIDED, Status.CONDITIONAL, Status.SUP
 _UNTRIED = "the other readings were not tried"
 _NOT_TRIED = Evidence("undecided", "")
 _SECOND_OPINION_SHARE = 0.25  # of the time limit, for trying to prove what the judge has refuted
-_EXACT_METHODS = {"Gaussian algebra"}  # besides arithmetic; every other method estimates its error
+_EXACT_METHODS = {"Gaussian algebra", "densities"}  # besides arithmetic; any other estimates or makes up
 _JUDGE_SHARE = 0.6  # of the time that is left, so that a slow evaluation does not starve the prover
 
 
@@ -201,18 +201,16 @@ def _ask_the_prover(case: Case, reading: Reading, deadline: float) -> None:
         is_whole = proof and not any(each.one_sided for each in proof.conditions)
         case.proof = proof if is_whole else None
         return
-    if not proof and (
-        found.is_unnamed or case.evidence.status == "undecided" or _has_limits(claim, found.model)
-    ):
+    if not proof and claim.relation == "=" and _has_limits(claim, found.model):
         proof = prove(claim, found.model, deadline, may_assume=True)
     if proof:
         case.found, case.proof = beyond_the_proof(found, proof, deadline)
-    elif case.evidence.obstacle == "unevaluable" and not found.gap:
+    if case.evidence.obstacle == "unevaluable" and not case.proof and not found.gap:
         _refute_by_closed_form(case, reading, deadline)
 
 
 def _has_limits(claim: Claim, model: Model) -> bool:
-    """Only in working out a sum, an integral or a mean would a proof bring in a denominator of its own."""
+    """Only in working out a sum, an integral or a mean would a proof need a hypothesis of its own."""
     return any(contains(model.unfold(side), Binder, Conditional) for side in (claim.lhs, claim.rhs))
 
 

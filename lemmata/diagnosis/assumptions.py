@@ -30,11 +30,13 @@ def beyond_the_proof(found: Assessment, proof: Theorem, deadline: float) -> tupl
             return Assessment(found.claim, found.model, outside), None
         if outside and outside.gaps:
             found = replace(found, gap=found.gap or outside.gaps[0], facts=(*found.facts, each.fact))
-        elif outside and outside.vetoes_proof:
-            continue  # the givens imply the condition, or without it neither side has a value
-        elif each.kind is Need.ADDED and found.evidence.status == "supported" and not found.is_unnamed:
-            return found, None  # only the proof needs it
-        elif found.evidence.status != "supported" or found.is_unnamed:
+        elif outside and outside.obstacle == "undefined":
+            continue  # without it, neither side has a value
+        elif found.is_unnamed:
+            found = replace(found, facts=(each.fact,))
+        elif each.kind is Need.ADDED:
+            return found, None  # for all that is known, only the proof needs it
+        elif found.evidence.status != "supported" and not (outside and outside.vetoes_proof):
             found = replace(found, facts=(*found.facts, each.fact))
     return found, proof
 

@@ -181,7 +181,7 @@ class Search:
             return True
         if self._is_settled_but_for_sizes():
             return tried >= len(_STYLES) or spent > (
-                plan.patient if tried < plan.least_points else plan.cheap
+                plan.patient if tried < plan.least_points else plan.cheap // 3
             )
         if self.tally.telling < 3:
             return tried >= plan.most_points and spent > plan.patient
@@ -190,7 +190,7 @@ class Search:
         if is_order:
             counted = sum(min(each.cost, plan.cheap // 6) for each in self.tally.held + self.tally.missed)
             return counted > 8 * plan.cheap or spent > 3 * plan.patient // 2
-        return spent > plan.cheap or tried >= plan.most_points
+        return spent > plan.cheap // 3 or tried >= plan.most_points
 
     def _confirmed(self, trial: Trial) -> Trial | None:
         """The same failure with more bits, other grids and other seeds. Else `trial` is corrected."""

@@ -23,7 +23,7 @@ class Plan:
 
     least_points: int  # go on until this many hold, while the budget lasts
     most_points: int
-    cheap: int  # below this cost, go on to the most points
+    cheap: int  # the scale of what one of the further searches may cost
     patient: int  # below this cost, go on to the least points
     budget: int
     per_point: int
