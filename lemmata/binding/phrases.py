@@ -76,6 +76,8 @@ def understood(sentence: Sentence, draft: Draft | None = None) -> list[Node] | N
     while parts and isinstance(parts[0], Prose) and not _words(parts[0].text):
         parts.pop(0)
     opening = EMPTY if not parts or isinstance(parts[0], Prose) else parts.pop(0)
+    if not opening and len(parts) == 2 and c.is_variable(parts[1]):
+        opening = parts.pop()  # as in "for binary x"
     statement = opening if isinstance(opening, Relation) else EMPTY
     text = "".join(_words(x.text) if isinstance(x, Prose) else f"${at} " for at, x in enumerate(parts))
     found: list[Node] = []

@@ -7,6 +7,7 @@ from typing import Any
 import sympy as sp
 
 from derivations.terms import Definition, shape_of, symbol
+from lemmata.binding.declarations import Kind
 from lemmata.binding.notes import Guess
 from lemmata.binding.scope import Scope
 from lemmata.syntax import clauses as c
@@ -29,7 +30,8 @@ def customary_name(scope: Scope, node: Node) -> Any:
         return None
     meaning, formula = found
     sides = sum(node in walk(each) for each in scope.statement.args[::2])
-    if not scope.takes(node, meaning, "any number", sides < 2 or key in ("s", "S")):
+    is_settled = symbols.is_kind(node, Kind.DEFINED)  # a given states its law as a statistic
+    if not is_settled and not scope.takes(node, meaning, "any number", sides < 2 or key in ("s", "S")):
         return None
     averaging, scope.averaging = scope.averaging, 0
     with scope.binding(dict.fromkeys(scope.bound)):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
@@ -28,6 +29,7 @@ def doubts(scope: Scope, model: t.Model, trees: Sequence[Node], terms: Sequence[
         *_constant_slopes(scope, model, terms),
         *_pointwise_givens(model, terms),
         *_names(scope),
+        *_statistics(scope),
         *_products(scope, nodes),
     ]
 
@@ -91,7 +93,19 @@ def _names(scope: Scope) -> Iterator[Doubt]:
             yield doubt(Cause.PART_OF_MATRIX, key.removesuffix("[]"), whole)
 
 
+def _statistics(scope: Scope) -> Iterator[Doubt]:
+    """A bar or a hat, which no given explains, over the letter of a variable that has a law."""
+    symbols = scope.symbols
+    letters = {unmarked(key).removesuffix("bold") for key in symbols.drawn}
+    explained = symbols.in_givens | {a.key_of_term(each.name) for each in scope.definitions}
+    for key in sorted(symbols.bare - explained):
+        base, accent = re.subn("bar|hat|tilde", "", key.partition("_")[0])
+        if accent and not letters.isdisjoint(base if base[0] == "(" else [base.removesuffix("bold")]):
+            yield doubt(Cause.COPY, key)
+
+
 def _products(scope: Scope, nodes: Sequence[Node]) -> Iterator[Doubt]:
+    symbols = scope.symbols
     runs = [calls.factors_of(scope, each) for each in nodes if isinstance(each, Product | Apply)]
     pairs = {(left.start, left.source): (left, right) for run in runs for left, right in pairwise(run)}
     for left, right in pairs.values():
@@ -101,6 +115,14 @@ def _products(scope: Scope, nodes: Sequence[Node]) -> Iterator[Doubt]:
             and isinstance(left, Name | Group)
         ):
             yield doubt(Cause.CALL, left.written, stem(right).written)
+        is_unexplained = (
+            isinstance(left, Name) and a.is_capital(left.text) and left.text not in symbols.in_givens
+        )
+        is_once = (
+            is_unexplained and nodes.count(left) == 1 and left.text not in symbols.averaged | {"E", "Ebb"}
+        )
+        if is_once and symbols.is_random(symbols.key(stem(right))):
+            yield doubt(Cause.OPERATOR, left.written, right.written)
     leading = [left for left, _ in pairs.values() if is_a(left, Name, "d")]
     is_open = "d" not in scope.symbols.in_givens | scope.symbols.sizes
     if is_open and 1 < len(leading) == sum(is_a(each, Name, "d") for each in nodes):

@@ -270,7 +270,8 @@ def _keep(scope: Scope, given: Node, draw: t.Draw, cases: list[Any]) -> None:
         return
     if earlier and not cases and isinstance(earlier.law, Written) != isinstance(draw.law, Written):
         named, stated = (draw, earlier) if isinstance(earlier.law, Written) else (earlier, draw)
-        scope.draws[scope.draws.index(earlier)] = _with_stated_density(scope, named, stated.law)
+        meant = with_density(scope, named, stated.law) or _as_written(scope, named, stated.law)
+        scope.draws[scope.draws.index(earlier)] = meant
         return
     if cases and not any(map(t.is_matrix, draw.law.args)) and not isinstance(draw.law, Written):
         pieces = [[(each, sp.And(*cases))] for each in draw.law.args]
@@ -290,13 +291,17 @@ def _keep(scope: Scope, given: Node, draw: t.Draw, cases: list[Any]) -> None:
     scope.draws.append(draw)
 
 
-def _with_stated_density(scope: Scope, named: t.Draw, stated: Law) -> t.Draw:
-    """Of a law that is both named and written out, the density says which convention is meant."""
+def with_density(scope: Scope, named: t.Draw, stated: Law) -> t.Draw | None:
+    """The draw under that convention of its law which has this density, if one has."""
     x = t.value_of(t.symbol("x"))
     for law in (named.law, *named.law.conventions().values()) if not named.law.shape else ():
         context = Context.of(t.Model.of(*scope.facts, *law.conditions(), *law.support.interior.conditions(x)))
         if context.equal(law.density(x), stated.density(x)):
             return replace(named, law=law)
+    return None
+
+
+def _as_written(scope: Scope, named: t.Draw, stated: Law) -> t.Draw:
     scope.facts += named.law.conditions()
     scope.notes.append(Convention(f"{named.variable} has the density that is written out"))
     return replace(named, law=stated)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
+from lemmata.binding.declarations import Kind, Symbol
 from lemmata.binding.draft import Draft
 from lemmata.binding.notation import Stage, restates
 from lemmata.binding.notations.transformed import claim_of_function
@@ -16,12 +17,31 @@ from lemmata.syntax.tree import Apply, Group, Listing, Node, Sub, Table, bracket
 
 @restates(Stage.CONSEQUENCES)
 def set_consequences_apart(draft: Draft) -> None:
+    draft.change_givens(partial(_definition_and_law, draft))
     for law in reversed(draft.laws):
         others = [each for each in draft.givens if each is not law]
         if c.is_link(c.core(law), "~") and _is_determined(law, others):
             draft.givens = others
+            draft.symbols += [
+                Symbol(x, Kind.DEFINED, law) for x in c.variables(c.subject_of(law)) if x.text in ("s", "S")
+            ]
             draft.consequences += claim_of_function(draft, c.core(law)) or [law]
     draft.change_givens(partial(_observed_value, list(draft.givens)))
+
+
+def _definition_and_law(draft: Draft, given: Node) -> list[Node] | None:
+    """U = X + Y ~ N(0, 2), where X and Y have laws, says two things."""
+    chain = c.core(given)
+    if not c.is_chain(chain, "=", "~") or not c.is_variable(chain.left):
+        return None
+    others = [each for each in draft.givens if each is not given]
+    if not any(_is_drawn(x, others) or _is_function_of_draws(x, others) for x in c.variables(chain.right)):
+        return None
+    parts = (
+        c.relation(chain.left, chain.sign, chain.right),
+        c.relation(chain.left, chain.signs[-1], chain.last),
+    )
+    return [c.qualified(each, c.qualifiers(given)) for each in parts]
 
 
 def _is_determined(law: Node, others: Sequence[Node]) -> bool:

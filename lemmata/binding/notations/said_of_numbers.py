@@ -27,11 +27,6 @@ for _pattern, _template in _MEANINGS.items():
     phrase(_pattern)(lambda said, template=_template: said.of_each(template) if said.subject else None)  # type: ignore[misc]
 
 
-@phrase("large $|small $")
-def _in_the_limit(said: Said) -> list[Node] | None:
-    return None if said.subject else said.state(r"a \to \infty" if "large" in said.words else r"a \to 0")
-
-
 @phrase("numbers?")
 def _numbers(said: Said) -> list[Node]:
     return []

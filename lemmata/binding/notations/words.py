@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import partial
 
+from derivations.laws import spelled
 from lemmata.binding import phrases
 from lemmata.binding.draft import Draft
 from lemmata.binding.notation import Stage, restates
@@ -23,6 +24,7 @@ from lemmata.syntax.tree import (
     gathered,
     items,
     joined,
+    stem,
 )
 
 _NAMING = re.compile(
@@ -102,7 +104,11 @@ def set_aside_if_not_understood(draft: Draft, given: Node) -> list[Node] | None:
     prose = next(each for each in given.parts if isinstance(each, Prose))
     names = c.variables(c.subject_of(first) if isinstance(first, Relation) else first)
     stating = [each for each in draft.givens if c.classify(each) in ("law", "definition")]
-    known = draft.known.union(*(c.variables(each) for each in draft.laws))
+    # A name for a law's parameter may say which convention is meant.
+    parameters = {
+        x for each in draft.laws if _has_rivals(c.value_of(each)) for x in c.parameters_of(c.value_of(each))
+    }
+    known = draft.known.union(*(c.variables(each) for each in draft.laws)) - parameters
     if rest == [prose] and _NAMING.fullmatch(prose.text) and names and names[0] in known:
         draft.notes.append(Unused(_quoted(prose), Idle.NAMING))
     elif isinstance(first, Relation) and (first in stating and first not in draft.laws):
@@ -110,6 +116,11 @@ def set_aside_if_not_understood(draft: Draft, given: Node) -> list[Node] | None:
     else:
         draft.notes.append(doubt(Cause.NOT_UNDERSTOOD, _quoted(given)))
     return []
+
+
+def _has_rivals(law: Node) -> bool:
+    families = spelled(stem(c.head_of(law)).text.removesuffix("cal").lower(), after_tilde=True)
+    return any(rival.unlabelled for family in families for rival in family.rivals)
 
 
 def _quoted(node: Node) -> str:
