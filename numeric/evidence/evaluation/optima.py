@@ -22,7 +22,15 @@ from numeric.evidence.values.matrices import Matrix, entries_of
 from numeric.evidence.values.polynomials import degree, with_logs_split
 from numeric.evidence.values.scalars import ZERO, Number, blurred
 from numeric.evidence.values.tape import Tape
-from numeric.evidence.values.work import Divergent, NoValue, OutsideDomain, Undefined, Unevaluable, work
+from numeric.evidence.values.work import (
+    Divergent,
+    NoValue,
+    OutsideDomain,
+    Undefined,
+    Unevaluable,
+    Unsettled,
+    work,
+)
 
 _WINDOW = 120
 
@@ -31,6 +39,7 @@ _WINDOW = 120
 class Best:
     value: Number
     place: list[Number] | None  # None if the value is taken in several places, or only approached
+    recedes: bool = False  # whether it is approached only at infinity
 
 
 def maximum(body: Value, axes: Sequence[Axis], start: Sequence[Number]) -> Best:
@@ -63,13 +72,13 @@ def maximum_over_integers(height: Callable[[fmpq], Value], axis: Axis) -> Best:
 
     best = _highest(found(range(int(low), int(high) + 1)))
     if best is None:
-        raise Unevaluable("an optimum could not be located")
+        raise Unsettled("an optimum could not be located")
     for end, way, limit in ((low, -1, first), (high, 1, last)):
         tail = (
             [each.value for each in found(end + way * (3**k - 1) for k in range(7))] if end != limit else []
         )
         if any(b > a for a, b in pairwise(tail)) or not all(value < best.value for value in tail):
-            raise Unevaluable("an optimum over whole numbers lies too far out")
+            raise Unsettled("an optimum over whole numbers lies too far out")
     return best
 
 
@@ -133,18 +142,30 @@ def _on_interval(body: Value, axis: Axis) -> Best:
         seen += [height(chart.at(k / 2 + 0.1)[0])[0] for k in range(-16, 16)]
         for side in (-1, 1):
             way = [chart.at(side * far)[0] for far in (30, 60, 120)]
-            edges.append((abs(way[-1]) > 1e30, [height(each)[0] for each in way]))
+            end = b if way[-1] > chart.at(0.0)[0] else a
+            edges.append((end, [height(each)[0] for each in way]))
     guesses = [*work.guesses, *(place[0] for place in _bumps(body, [x]))]
     seen += [height(arb(guess))[0] for guess in guesses if _is_within(guess, lower, upper)]
     found = [Best(g.replaced(body, {x: place}), [place]) for place in places]
     best = _highest([each for each in found if type(each.value) is not Node])
-    for is_far, (first, second, third) in edges:
+    for end, (first, second, third) in edges:
+        is_far = type(end) is float
         if third.is_finite() and (best is None or third > best.value or (is_far and not third < best.value)):
             if third - second > 1.5 * (second - first) > 0:
                 raise Divergent("an objective is unbounded", 1)
-            best = Best(blurred(third, 2 * abs(third - second)), None)
+            value = blurred(third, 2 * abs(third - second))
+            is_alone = best is None or value > best.value  # an optimum may lie on an end that is left out
+            best = Best(value, [end] if is_alone and not is_far else None, is_far and is_alone)
+        elif (
+            best
+            and best.place
+            and not is_far
+            and blurred(third, 2 * abs(third - second)).overlaps(arb(best.value))
+            and abs(end - best.place[0]) > 1e-9
+        ):
+            best = Best(best.value, None)
     if best is None or any(value > best.value for value in seen):
-        raise Unevaluable("an optimum could not be located")
+        raise Unsettled("an optimum could not be located")
     return best
 
 
@@ -181,7 +202,7 @@ def _by_newton(body: Value, axes: Sequence[Axis], start: Sequence[Number]) -> Be
     found = [(Best(g.number(value), place), done) for value, (place, done) in zip(values, ends, strict=True)]
     best = _highest([each for each, done in found if done])
     if best is None or any(each.value > best.value for each, _ in found):
-        raise Unevaluable("an optimum could not be located")
+        raise Unsettled("an optimum could not be located")
     return Best(best.value, None) if climber.is_flat else best
 
 

@@ -191,6 +191,8 @@ def _search(term: t.Optimum, scope: Scope) -> Found:
             best = maximum(body, axes, [region.start[x] for x in region.axes])
     except Divergent as error:
         raise Divergent(str(error), 0 if isinstance(term, t.ArgOptimum) else term.sense) from None
+    if best.recedes and isinstance(term, t.ArgOptimum):
+        raise Divergent("an optimum is approached only at infinity")
     return term.sense * best.value, region.at(best.place) if best.place else None
 
 

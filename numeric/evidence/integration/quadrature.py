@@ -13,7 +13,7 @@ from collections.abc import Callable
 from flint import arb, ctx
 
 from numeric.evidence.values.scalars import NAN, blurred, log_size
-from numeric.evidence.values.work import Divergent, NoValue, Unevaluable, work
+from numeric.evidence.values.work import Divergent, NoValue, Unevaluable, Unsettled, work
 
 _PROBES = (1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0)
 _STRETCH = 3  # the rule is evenly spaced for this many widths about the peak
@@ -127,7 +127,7 @@ class Quadrature:
                 later >= earlier - 1e-6 for earlier, later in zip(sizes, sizes[1:], strict=False)
             ):
                 raise Divergent("an integral diverges", 1 if signs.pop() else -1)
-            raise Unevaluable("an integral does not settle at one end")
+            raise Unsettled("an integral does not settle at one end")
 
     def _is_rising(self, places: list[float]) -> bool:
         return len(places) >= 3 and self.sizes[places[-1]] >= self.sizes[places[-2]] - 1e-9

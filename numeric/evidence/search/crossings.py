@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import pairwise
 
 from flint import arb, fmpq
@@ -10,7 +11,8 @@ from flint import arb, fmpq
 from numeric.evidence.points.drawing import Cell
 from numeric.evidence.points.point import Point
 from numeric.evidence.search.trials import Bench, Trial
-from numeric.evidence.values.scalars import rational, simple_fraction
+from numeric.evidence.values.matrices import entries_of, shaped_like
+from numeric.evidence.values.scalars import ONE, ZERO, simple_fraction
 from numeric.evidence.values.work import work
 
 _STEPS = [fmpq(k, 7) for k in (-700, -70, -22, -9, -3, 0, 3, 9, 22, 70, 700)]
@@ -27,7 +29,15 @@ def crossings(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
         for cell in cells[:8]:
             line = [(value, _gap(_at(bench, point, cell, value))) for value in _spread(point, cell, stop)]
             for (low, before), (high, after) in pairwise((x, gap) for x, gap in line if gap is not None):
-                if before * after < 0 and (root := _root(bench, point, cell, (low, high), before, stop)):
+                if before * after < 0 and (
+                    root := _root(
+                        partial(_at, bench, point, cell),
+                        (low, high),
+                        before,
+                        point.is_whole(cell),
+                        stop + bench.plan.patient,
+                    )
+                ):
                     yield root
 
 
@@ -52,23 +62,42 @@ def _gap(trial: Trial) -> arb | None:
     return arb(found.lhs - found.rhs) if found and is_plain else None
 
 
+def root_between(bench: Bench, start: Trial, end: Trial) -> Trial | None:
+    """A failure on the line between two points, if the gap has one sign at each."""
+    before, after = _gap(start), _gap(end)
+    if before is None or after is None or not before * after < 0:
+        return None
+    moved = [
+        x for x in start.cells if x in end.point.cells and end.point.cells[x] is not start.point.cells.get(x)
+    ]
+
+    def at(share: fmpq) -> Trial:
+        changes = {}
+        for cell in moved:
+            pairs = zip(entries_of(start.point.cells[cell]), entries_of(end.point.cells[cell]), strict=True)
+            changes[cell] = shaped_like(end.point.cells[cell], [a + share * (b - a) for a, b in pairs])
+        return bench.run(start.point.copy(changes), repair=False)
+
+    return _root(at, (ZERO, ONE), before, False, work.spent + bench.plan.patient)
+
+
 def _root(
-    bench: Bench, point: Point, cell: Cell, ends: tuple[fmpq, fmpq], first: arb, stop: int
+    at: Callable[[fmpq], Trial], ends: tuple[fmpq, fmpq], first: arb, is_whole: bool, stop: int
 ) -> Trial | None:
     """By bisection. At a jump or a pole the gap does not shrink with the bracket."""
     (low, high), sizes = ends, []
     for _ in range(_HALVINGS):
-        middle = fmpq(((low + high) / 2).floor()) if point.is_whole(cell) else (low + high) / 2
-        if middle == low or work.spent > stop + bench.plan.patient:
+        middle = fmpq(((low + high) / 2).floor()) if is_whole else (low + high) / 2
+        if middle == low or work.spent > stop:
             return None
-        trial = _at(bench, point, cell, middle)
+        trial = at(middle)
         if trial.fails or (gap := _gap(trial)) is None:
             return trial if trial.fails else None
         low, high = (middle, high) if gap * first > 0 else (low, middle)
         sizes.append(abs(gap).abs_upper())
         if trial.ties:
             break
-    if (exact := _at(bench, point, cell, simple_fraction(rational(middle), 10**6))).fails:
+    if (exact := at(simple_fraction(middle, 10**6))).fails:
         return exact
     assert trial.comparison
     if not trial.ties and not max(sizes[-8:]) < 1e-9 * max(sizes[:8]):

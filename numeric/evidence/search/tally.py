@@ -9,7 +9,7 @@ from numeric.evidence.points.conversion import shown
 from numeric.evidence.search.questions import Question
 from numeric.evidence.search.trials import Trial, Unsatisfied
 from numeric.evidence.search.unchecked import doubt
-from numeric.evidence.values.work import NoValue, OutOfWork, ShapeClash, Undefined
+from numeric.evidence.values.work import NoValue, OutOfWork, ShapeClash, Undefined, Unsettled
 from numeric.evidence.verdict import Counterexample, Evidence
 
 EXACT_ERROR = 1e-7  # a point counts as evidence if a relative gap of this size would have shown
@@ -104,6 +104,8 @@ class Tally:
         typical = [each for each in self.held + self.missed if each.is_typical]
         if typical and all(each.diverges for each in typical):
             return f"it has a value only at special points: {_why(typical)}"
+        if unsettled := [x for x in unknown if x.point.style.is_plain and isinstance(x.problem, Unsettled)]:
+            return f"at some points {_why(unsettled)}"
         ordinary = [t for t in unknown if t.point.style.is_plain]
         if len(ordinary) > len(self.held):
             return _why(ordinary)

@@ -15,6 +15,7 @@ from numeric.evidence.evaluation.optima import Climber
 from numeric.evidence.integration.axis import Axis
 from numeric.evidence.points.drawing import Cell
 from numeric.evidence.points.point import Point, Scope
+from numeric.evidence.search.crossings import root_between
 from numeric.evidence.search.satisfying import holds
 from numeric.evidence.search.tally import TIE, Tally
 from numeric.evidence.search.trials import Bench, Trial
@@ -208,6 +209,8 @@ def to_zero(bench: Bench, tally: Tally) -> Iterator[Trial]:
         snapped = bench.run(_mapped(start.point, found, lambda x: simple_fraction(x, 1000)), repair=False)
         near = bench.run(_mapped(start.point, found, rational), repair=False)
         yield from (trial for trial in (snapped, near) if trial.fails)
+        if bench.question.claim.relation == "!=" and (root := root_between(bench, start, snapped)):
+            yield root
         if bench.question.claim.relation in ("<", ">", "!=") and snapped.comparison and near.comparison:
             with suppress(NoValue, ShapeClash):
                 if holds(

@@ -44,6 +44,10 @@ class Unevaluable(NoValue):
     """The term may well have a value, but the judge cannot find it."""
 
 
+class Unsettled(Unevaluable):
+    """A search for an optimum, or an integral, came to no end. There may be nothing to find."""
+
+
 class NeedsNumber(Unevaluable):
     """A size, an index or a search depends on a variable that has no value yet."""
 
