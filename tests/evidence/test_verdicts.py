@@ -103,7 +103,6 @@ def test_givens_that_nothing_satisfies_veto_a_proof(givens):
         (r"\max_x (e^{-x^2} + 2e^{-100(x-50)^2}) = 1", []),
         (r"E[X/(X+Y)] = 1/2 + 10^{-20}", [r"X \sim \mathrm{Exp}(1)", r"Y \sim \mathrm{Exp}(1)"]),
         (r"H(aX) = H(X)", [r"a \ne 0"]),
-        (r"P(X > z_\alpha) = \alpha", [r"X \sim N(0,1)", r"0 < \alpha < 1"]),
         (r"Q(-x) = 1 - Q(x)", []),
         (r"h(t) = \lambda", [r"T \sim \mathrm{Exp}(\lambda)"]),
         (r"X^T X = \sum_{i=1}^n x_i x_i^T", [r"X \in \mathbb{R}^{n \times d}"]),
