@@ -38,7 +38,7 @@ def repeated(body: Node, caption: list[Token]) -> Node:
 
 
 def _multiplied(node: Node) -> list[Node]:
-    found, waiting = [], [node]
+    found, waiting = list[Node](), [node]
     while waiting:
         part = waiting.pop()
         is_product = isinstance(part, Product) or is_a(part, Binary, "cdot", "times")

@@ -45,7 +45,7 @@ def expanded(
 
 def _is_typical(part: Any, whole: list[Any]) -> bool:
     """Whether a run that stops at a letter is the start of a longer one."""
-    if not whole or type(part) is not type(whole[0]) or not part.upper.is_Symbol:
+    if not whole or type(part) is not type(whole[0]) or len(part.upper.free_symbols) != 1:
         return False
     return part.lower == whole[0].lower and _is_member(
         part.body, whole[0].body, whole[0].variable, part.variable
