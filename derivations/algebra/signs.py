@@ -243,7 +243,7 @@ class Signs:
         return signs
 
     def _of_monomial(self, monomial: Monomial) -> SignSet:
-        return _times(self.of_power(base, power) for base, power in monomial)
+        return _times([self.of_power(base, power) for base, power in monomial])
 
     def of_power(self, base: Base, power: Exponent) -> SignSet:
         if type(power) is int and power == 1:
@@ -277,7 +277,9 @@ class Signs:
         """Signs that follow from those of the monomials alone."""
         if not form:
             return frozenset({0})
-        top = _plus(_times([_of_number(c), self._of_monomial(each)]) for each, c in form.terms.items())
+        top = _plus([_product(_of_number(c), self._of_monomial(each)) for each, c in form.terms.items()])
+        if not form.below:
+            return top
         return _times([top, *(self.of_power(base, -power) for base, power in form.below.items())])
 
     def is_known(self, base: Base) -> bool:
@@ -286,15 +288,14 @@ class Signs:
     def of_base(self, base: Base) -> SignSet:
         if isinstance(base, int):
             return _of_number(base)
-        if base not in self._known:
+        if (signs := self._known.get(base)) is None:
             self._known[base] = ANY  # what a question about itself, asked on the way, is told
             signs = self._intrinsic(base) - ({0} if base in self.nonzero else set())
             self._known[base] = signs
             if len(signs) > 1:
                 signs &= self._by_search(from_base(base))
             self._known[base] = signs
-            return signs
-        return self._known[base]
+        return signs
 
     def _intrinsic(self, base: Base) -> SignSet:
         match base:

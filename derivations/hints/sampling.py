@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Callable
+from functools import lru_cache
 from math import prod
 from typing import Any
 
@@ -15,23 +16,29 @@ _SIZES = (0.1, 0.3, 0.7, 1.3, 2.5, 6.0, 17.0)
 
 def can_be_negative(goal: Form, bounds: list[Form], signs: Callable[[Any, Any], frozenset[int]]) -> bool:
     """Whether values of the factors, taken as unrelated, make `goal` negative and every bound positive."""
-    chance, places = random.Random(0).random, dict[Any, int]()
-
-    def terms(form: Form) -> list[tuple[float, list[tuple[int, int]]]]:
-        return [(float(c), [place(*each) for each in monomial]) for monomial, c in form.terms.items()]
+    places = dict[Any, int]()
 
     def place(base: Any, n: Any) -> tuple[int, int]:
         factor, power = ((base, 1), n) if isinstance(n, int) else ((base, n), 1)
         return places.setdefault(factor, len(places)), power
 
+    demands = tuple(
+        tuple([(c * sense, tuple([place(*x) for x in monomial])) for monomial, c in form.terms.items()])
+        for form, sense in (*((each, 1) for each in bounds), (goal, -1))
+    )
+    return _can_be_met(demands, tuple([signs(*each) for each in places]))
+
+
+@lru_cache(maxsize=4096)  # with the factors numbered, most questions have been asked before
+def _can_be_met(exact: tuple[Any, ...], signs: tuple[frozenset[int], ...]) -> bool:
+    chance = random.Random(0).random
+
     def pick(items: list[Any]) -> Any:
         return items[int(chance() * len(items))]
 
     try:
-        demands = [terms(each) for each in (*bounds, -goal)]
-        options = [
-            [sign * size for sign in sorted(signs(*x) - {0}) or [0] for size in _SIZES] for x in places
-        ]
+        demands = [[(float(c), row) for c, row in rows] for rows in exact]
+        options = [[sign * size for sign in sorted(each - {0}) or [0] for size in _SIZES] for each in signs]
         values = list(map(pick, options))
         for _ in range(MOST_MOVES):
             for rows in demands:

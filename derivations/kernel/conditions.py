@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from functools import lru_cache
 from typing import Any
 
 import sympy as sp
@@ -29,6 +28,9 @@ from derivations.terms import (
     Deriv,
     Entry,
     Every,
+    Expect,
+    ExpectUnder,
+    IntegralOver,
     Model,
     SumOver,
     children,
@@ -67,13 +69,25 @@ class Opening:
         return root.assuming(*self.of_laws).assuming(*own)
 
 
-@lru_cache(maxsize=16)  # a search begins with this, and its replay asks again
-def opening(model: Model, sides: tuple[sp.Basic, ...]) -> Opening:
-    """Raises `Undefined` if a side is seen to have no value anywhere."""
+_last_opened: dict[Any, Opening] = {}  # a search begins with one, and its replay would find the same again
+
+
+def begin(model: Model, sides: Facts, spend: Callable[[int], Any] = lambda work: None) -> Context:
+    """The context in which a search starts. Raises `Undefined` if a side plainly has no value anywhere."""
     root = Context.of(model)
+    root.spend = spend
+    return _opened(root, sides).context(root)
+
+
+def opening(model: Model, sides: Facts) -> Opening:
+    return _last_opened.get((model, sides)) or _opened(Context.of(model), sides)
+
+
+def _opened(root: Context, sides: Facts) -> Opening:
     givens, of_laws = _granted(root, _needs_of_laws(root))
     of_sides = tuple(_granted(givens, of_operations(side, givens))[1] for side in sides)
-    return Opening(of_laws, of_sides, tuple(root.presumed))
+    _last_opened.clear()
+    return _last_opened.setdefault((root.model, sides), Opening(of_laws, of_sides, tuple(root.presumed)))
 
 
 def _needs_of_laws(context: Context) -> Iterator[sp.Basic]:
@@ -131,7 +145,7 @@ def conditions_of(
             else None
         )
         for fact in facts:
-            is_quotient = isinstance(core(fact), sp.Ne) and core(fact) not in _kinks(sides[at], root)
+            is_quotient = _is_at_a_point(fact) and core(fact) not in _kinks(sides[at], root)
             told = _for_every_index(fact) or _told(fact, sides[at], root)
             kind = Need.DENOMINATOR if is_quotient or is_presumed(fact, root) else Need.DOMAIN
             condition = Condition(told, kind, there is not None and not there.shows(fact))
@@ -145,6 +159,15 @@ def conditions_of(
     for fact in derivation.hypotheses:
         found.setdefault(fact, Condition(fact, Need.ADDED, one_sided=True))
     return _without_the_implied(list(found.values()), root)
+
+
+def _is_at_a_point(fact: sp.Basic) -> bool:
+    """Whether a fact only keeps something from being zero. Under a mean or an integral it says more."""
+    if isinstance(fact, Throughout):
+        return not isinstance(fact.place, Expect | ExpectUnder | IntegralOver) and _is_at_a_point(
+            fact.subject
+        )
+    return isinstance(fact, sp.Ne)
 
 
 def _kinks(side: sp.Basic, context: Context) -> Iterator[sp.Basic]:

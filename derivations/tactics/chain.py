@@ -14,7 +14,7 @@ from sympy.core.sympify import _sympify as strict_sympify
 from derivations.algebra import Context, NoForm, Unmet
 from derivations.definedness import Site, Undefined, is_existence, sufficient
 from derivations.kernel.algebraic import arithmetic, simplify
-from derivations.kernel.conditions import opening
+from derivations.kernel.conditions import begin
 from derivations.kernel.derivation import open_limits, worked_out_by
 from derivations.kernel.lemmas import by_lemma
 from derivations.laws import Law
@@ -80,13 +80,10 @@ class Chain:
         cls, start: sp.Basic, model: Model, assumes: bool = True, goal: sp.Basic | None = None, **options: Any
     ) -> Chain:
         """A chain about a model. If it `assumes`, a side condition that is not given becomes a hypothesis."""
-        context = Context.of(model)
-        variables = context.variables | start.free_symbols if assumes else frozenset()
-        search = Search(variables, **options)
-        context.spend = search.spend
-        chain = cls(
-            start, opening(model, (start,) if goal is None else (start, goal)).context(context), search
+        search = Search(
+            Context.of(model).variables | start.free_symbols if assumes else frozenset(), **options
         )
+        chain = cls(start, begin(model, (start,) if goal is None else (start, goal), search.spend), search)
         chain.goal = goal
         if evaluated(start) != start:
             chain.apply(arithmetic)

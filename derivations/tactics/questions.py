@@ -202,7 +202,12 @@ def _worked_out(left: Chain, right: Chain, claim: Claim) -> bool:
 
 def _is_joined(left: Chain, right: Chain, claim: Claim) -> bool:
     is_granted = all(left.context.holds(fact) or left.assume(fact) for fact in right.hypotheses)
-    return is_granted and join(left, right, claim) and left.settle()
+    usual, left.search.may_assume = left.search.may_assume, frozenset()  # or it might assume the claim itself
+    try:
+        is_joined = is_granted and join(left, right, claim)
+    finally:
+        left.search.may_assume = usual
+    return is_joined and left.settle()
 
 
 def _as_written(left: Chain, right: Chain, claim: Claim) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from operator import attrgetter
 from typing import Any
 
@@ -102,6 +102,7 @@ def bottom_up(term: Basic, change: Callable[[Any], Basic]) -> Any:
     return change(with_children(term, [bottom_up(part, change) for part in parts]) if parts else term)
 
 
+@lru_cache(maxsize=4096, typed=True)
 def evaluated(term: Basic) -> Any:
     """A term that was built as written, after the arithmetic that SymPy does on construction."""
     return bottom_up(term, lambda each: each)

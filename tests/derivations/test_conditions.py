@@ -59,6 +59,11 @@ def test_a_hypothesis_is_added_only_on_request():
     assert listed(proof(*claim, may_assume=True)) == {("nu > 2", Need.ADDED, ONE)}
 
 
+def test_the_claim_itself_is_never_assumed():
+    square = r"A \in \mathbb{R}^{n \times n}"
+    assert proof(r"\mathrm{tr}(A)^2 \le 50 \mathrm{tr}(A^T A)", square, may_assume=True) is None
+
+
 def test_the_means_of_arbitrary_variables_are_listed():
     X, Y = symbols("X Y")
     conditions = proof(r"E[X + Y] - E[Y] = E[X]").conditions

@@ -1,6 +1,7 @@
 """What a proof rests on, measured by watching its replay, against what docs/kernel.md says."""
 
 import ast
+import re
 import sys
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
@@ -50,6 +51,18 @@ def files_run(derivation):
 def test_a_replay_runs_only_the_kernel_and_what_its_rules_use(claim, given, further):
     reading = read_claim(claim, given)
     assert files_run(find_proof(reading.claims[0], reading.model)) == set(further.split())
+
+
+def test_the_stated_parts_import_only_downwards_and_are_all_that_a_rule_can_reach():
+    page = (ROOT.parent / "docs/kernel.md").read_text("utf-8")
+    parts = re.findall(r"^\| `(\w+)/` \|", page, re.MULTILINE)
+    for at, part in enumerate(parts):
+        names = {name for path in (ROOT / part).rglob("*.py") for name in imports_of(path, ())}
+        reached = {name.split(".")[1] for name in names if name.startswith("derivations.")}
+        assert reached <= {*parts[at:], "hints"}, part
+    lines = sum(len(path.read_text("utf-8").splitlines()) for path in (ROOT / "kernel").glob("*.py"))
+    assert parts[0] == "rules"
+    assert lines == pytest.approx(int(re.search(r"about (\d+) lines", page)[1]), rel=0.2)
 
 
 def imports_of(path, modules):
