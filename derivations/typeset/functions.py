@@ -229,7 +229,10 @@ class Functions(Arithmetic):
     def set_Trace(self, term: Basic) -> Piece | str:
         if term.arg.shape == (1, 1):
             return self.piece(term.arg)
-        return self.applied(r"\operatorname{tr}", self.text(term.arg))
+        inside = self.text(term.arg)
+        if not term.arg.has(sp.MatrixSymbol, t.Entry) and inside.endswith("I"):  # nothing else shows its size
+            inside += script("_", self.in_script(term.arg.rows))
+        return self.applied(r"\operatorname{tr}", inside)
 
     def set_MatrixElement(self, term: Basic) -> Piece | str:
         matrix = term.parent

@@ -8,7 +8,11 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from sympy import MatrixSymbol
+
 from derivations.tactics.exposition import explain
+from derivations.terms import Conditional, Defined, contains
+from derivations.typeset import latex
 from derivations.typeset.lines import chains, lines
 from derivations.typeset.passage import abbreviations, formulas
 from lemmata.deriving import question_in
@@ -29,8 +33,16 @@ def printed_claims(derivation):
     shown = lines(derivation)
     added = [
         math
-        for each in (*abbreviations(derivation, shown), *formulas(derivation.hypotheses))
+        for each in (*abbreviations(derivation, shown), *formulas(_plain_conditions(derivation)))
         for math in _maths(each)
+    ]
+    matrices = derivation.model.unfold(derivation.start).atoms(MatrixSymbol) - {
+        x.name for x in derivation.model.definitions
+    }
+    added += [
+        rf"{latex(x)} \in \mathbb{{R}}^{{{latex(x.rows)} \times {latex(x.cols)}}}"
+        for x in matrices
+        if x.cols != 1
     ]
     for chain in chains(shown):
         name, is_definition, before = chain[0].left.rpartition(" := ")
@@ -42,6 +54,10 @@ def printed_claims(derivation):
                 left = chain[0].left if line.relation in (r"\sim", r"\propto") else before
                 yield f"{left} {line.relation} {line.right}", (*added, *where)
             before = line.right
+
+
+def _plain_conditions(derivation):
+    return [each.fact for each in derivation.conditions if not contains(each.fact, Conditional, Defined)]
 
 
 def _maths(phrase):
