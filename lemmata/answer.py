@@ -60,7 +60,7 @@ class Answer:
         """The result in the engine's own terms."""
         if not (self and self.derivation):
             raise ValueError(f"there is no result: {self.reason}")
-        return t.evaluated(self.derivation.model.unfold(self.derivation.result))
+        return t.bottom_up(self.derivation.model.unfold(self.derivation.result), _with_plain_variable)
 
     @property
     def density(self) -> Any:
@@ -161,3 +161,10 @@ class Answer:
 
     def _repr_markdown_(self) -> str:
         return self.markdown()
+
+
+def _with_plain_variable(term: Any) -> Any:
+    """The search binds z@ for a value of the random z. Outside the model, the mark means nothing."""
+    if not isinstance(term, t.Binder) or not term.variable.is_Symbol or "@" not in term.variable.name:
+        return term
+    return t.rename(term, {term.variable: t.fresh(t.symbol(term.variable.name.rstrip("@")), term)})

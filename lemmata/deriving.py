@@ -11,6 +11,7 @@ from typing import Any
 import sympy as sp
 
 from derivations import terms as t
+from derivations.algebra import Context
 from derivations.laws import Law, Written
 from derivations.rules import Derivation, ReplayError, replay
 from derivations.tactics import NoClosedForm, solve
@@ -54,6 +55,8 @@ def _as_read(query: Any, reading: Reading, deadline: float) -> Iterator[Answer]:
         if named.status == Status.PROVED and isinstance(law, Law) and not isinstance(law, Written):
             yield named
             return
+    if (at_a_point := _at_a_point(term, reading.model)) != term:
+        term, asked = at_a_point, ""
     yield (answer := replace(checked_answer(term, reading.model, deadline, explain), asked=asked))
     if not answer and isinstance(term, t.ArgOptimum):
         yield replace(answer, slopes=_slopes(term, reading.model, deadline))
@@ -65,6 +68,21 @@ def question_in(term: Any, model: t.Model) -> Any:
     if is_own and (term.given or model.meaning(term.values[0]) is not None):
         return t.LawOf(term.variables[0], given=term.given)
     return term
+
+
+def _at_a_point(term: Any, model: t.Model) -> Any:
+    """The density of S = X + Y at a point s. At S itself it would be a formula in X and Y."""
+    if not isinstance(term, t.Density) or term.variables != term.values or not term.single:
+        return term
+    name = term.values[0]
+    if (
+        not name.is_Symbol
+        or (meaning := model.meaning(name)) is None
+        or len(model.mentions(meaning) & model.random) < 2
+    ):
+        return term
+    point = Context.of(model).fresh(name.name.lower(), term, spare="s u v")
+    return t.Density(name, point, term.given)
 
 
 def _slopes(optimum: Any, model: t.Model, deadline: float) -> tuple[Derivation, ...]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import reduce
-from itertools import takewhile, zip_longest
+from itertools import takewhile
 from operator import eq
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
@@ -14,7 +14,7 @@ import sympy as sp
 from sympy import Basic
 
 from derivations import terms as t
-from derivations.laws import Law
+from derivations.laws import Law, Written
 from derivations.typeset.moves import MOST_LINES, Move, edited, joined, visible
 from derivations.typeset.ordering import size
 from derivations.typeset.polish import Polisher, numbers_cancelled, put
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 Detail = Literal["brief", "normal", "full"]
 # How deep lemmas are shown in full: the first depth that keeps a derivation short enough.
-_DEPTHS = {"brief": (2, 1), "normal": (6, 3, 2, 1), "full": (99,)}
+_DEPTHS = {"brief": (2, 1), "normal": (6, 5, 3, 2, 1), "full": (99,)}
 _MOST_WITH_LEMMAS = {"brief": 6, "normal": 22, "full": 0}
 _MOST_IN_BRIEF = 3  # lines of a chain
 _WORTH_A_NAME = 12  # the size of an objective
@@ -97,6 +97,9 @@ class Page:
     def lines(self, derivation: Derivation) -> list[Line]:
         for depth in _DEPTHS[self.detail]:
             draft = _Draft(replace(self, known=[*self.known], patterns=[*self.patterns]), derivation)
+            draft.skips_repeats = (
+                self.detail == "brief" or bool(self.prefix) or depth != _DEPTHS[self.detail][0]
+            )
             draft.show(derivation, depth)
             if len(draft.lines) <= _MOST_WITH_LEMMAS[self.detail]:
                 break
@@ -145,6 +148,7 @@ class _Draft:
         self.model = derivation.model
         self.polished = Polisher(derivation)
         self.is_full = page.detail == "full"
+        self.skips_repeats = False  # whether a chain may say "as in (a)", which saves room and shows less
         self.knows_moments = not (self.is_full or asks_for_moment(derivation.start, self.model))
         spoken = (
             derivation.start,
@@ -243,14 +247,16 @@ class _Draft:
         shown = shown or [Move(start)]
         pattern = tuple((type(start).__name__, *move.reasons) for move in shown)
         shared, like = self.page.most_like(pattern, is_lemma)
-        if shared >= _WORTH_SKIPPING and not self.is_full:
+        if shared >= _WORTH_SKIPPING and self.skips_repeats:
             skipped = reduce(joined, shown[:shared])
             shown = [replace(skipped, reasons=(f"as in {like}",)), *shown[shared:]]
         label = self.page.next_label()
         self.page.patterns.append((pattern, label))
         chain = [Line("", RELATIONS[move.relation], latex(move.term), move.reason) for move in shown]
         chain[0] = replace(chain[0], left=latex(start))
-        if isinstance(start, t.LawOf) and not isinstance(shown[0].term, t.LawOf):
+        if isinstance(start, t.LawOf) and all(isinstance(move.term, Written) for move in shown):
+            chain = _as_densities(start, shown)
+        elif isinstance(start, t.LawOf) and not isinstance(shown[0].term, t.LawOf):
             chain[0] = replace(chain[0], left=Printer().subject(start), relation=r"\sim")
             chain[1:] = [replace(line, relation=r"\sim") for line in chain[1:]]
         self.lines += [*chain[:-1], replace(chain[-1], label=label)]
@@ -269,6 +275,8 @@ class _Draft:
                 self.name_profile(step)
             after = numbers_cancelled(step.after) if isinstance(step.target, t.Deriv) else step.after
             reason, opens = self.reason(step), step.rule.name in ("average", "point_mass", "as_mean")
+            if step.rule.name == "average" and not step.witness[0].law.title:  # it is printed as an integral
+                return [Move(after, step.relation, ("definition of the mean",), cited)]
             if LEMMA in reason:
                 reason, cited = reason.replace(LEMMA, cited[0] if cited else "what is shown"), cited[1:]
             move = Move(after, step.relation, (reason,), cited, opens or step.rule.minor and not cited, opens)
@@ -290,8 +298,6 @@ class _Draft:
         is_named_mean = step.rule.name == "mean_as_integral" and step.target.law.title
         if is_named_mean and not isinstance(self.polished(step.target), t.ExpectUnder):
             return "write out the density"
-        if step.rule.name == "average" and not step.witness[0].law.title:
-            return "definition of the mean"
         return reason_of(step)
 
     def name_profile(self, step: Any) -> None:
@@ -337,16 +343,25 @@ class _Draft:
         return placed if whole or depth > 1 else edited(step.before, placed, 1)
 
     def cite_all(self, step: Step, depth: int) -> Iterator[str]:
-        """What is shown for one of two cases says which."""
-        cases = [step.witness[0], step.witness[0].negated] if step.rule.name == "by_cases" else []
-        for lemma, case in zip_longest(step.lemmas, cases):
-            first = len(self.lines)
-            if (case is None or _major_steps(lemma)) and (
-                self.is_full or step.rule.name != "normal_conditioning"
-            ):
-                yield self.cite(lemma, depth, range_of(step, lemma))
-            if case is not None:
-                self.qualify(first, f"if ${latex(case)}$")
+        if step.rule.name == "by_cases":
+            yield from self.cite_cases(step, depth, ())
+        elif self.is_full or step.rule.name != "normal_conditioning":  # whose reason says all that matters
+            yield from (self.cite(lemma, depth, range_of(step, lemma)) for lemma in step.lemmas)
+
+    def cite_cases(self, step: Any, depth: int, outer: tuple[Basic, ...]) -> Iterator[str]:
+        """Cases within cases make one list. What is shown for one says which, and is cited for no other."""
+        for lemma, case in zip(step.lemmas, (step.witness[0], step.witness[0].negated), strict=True):
+            within = (*(x for x in outer if not self.polished.context.assuming(case).holds(x)), case)
+            major = [each for each in lemma.steps if not each.rule.minor]
+            if [(each.rule.name, each.before) for each in major] == [("by_cases", lemma.start)]:
+                yield from self.cite_cases(major[0], depth, within)
+            elif major and depth > 0:
+                first, known = len(self.lines), len(self.page.known)
+                yield self.show(lemma, depth - 1, is_lemma=True)
+                del self.page.known[known:]
+                self.qualify(
+                    first, f"if ${latex(sp.Basic.__new__(sp.And, *within) if within[1:] else case)}$"
+                )
 
     def qualify(self, first: int, words: str) -> None:
         """Say of each chain from line `first` on where it holds."""
@@ -365,6 +380,14 @@ class _Draft:
         label = self.show(lemma, depth - 1, is_lemma=True)
         self.qualify(first, where)
         return label
+
+
+def _as_densities(start: Any, moves: list[Any]) -> list[Line]:
+    """A law with no name is shown by its density."""
+    x, support = moves[0].term.args[0].variable, moves[0].term.support
+    chain = [Line("", "=", latex(move.term.density(x)), move.reason) for move in moves]
+    where = f"for ${Printer().between(x, support.lower, support.upper)}$; {chain[0].reason}"
+    return [replace(chain[0], left=latex(t.Density(start.body, x, start.given)), reason=where), *chain[1:]]
 
 
 def _keeps_optimum(step: Step, start: Any) -> bool:

@@ -55,7 +55,9 @@ def edited(start: Basic, moves: list[Move], most: int = MOST_LINES) -> list[Move
     ):
         is_alike = len({move.reasons for move in seen}) == 1
         working = (
-            _merged(start, seen[:-1]) if is_alike else [x for x in seen[:-1] if x.citations or not x.opens]
+            _merged(start, seen[:-1])
+            if is_alike
+            else [x for x in seen[:-1] if x.citations or not (x.opens or x.respells and x is seen[0])]
         )
         return _thinned([*working, seen[-1]], min(most, _FEWEST_LINES))  # one line would show no working
     return _thinned(merged, most)
@@ -126,7 +128,7 @@ def _integrals(term: Basic) -> set[IntegralOver]:
 
 def _is_idle(term: Basic) -> bool:
     """The integral of 0, the mean of 1 and a power of 0, which nobody writes down."""
-    if isinstance(term, IntegralOver | ExpectUnder):
+    if isinstance(term, IntegralOver | SumOver | ExpectUnder):
         return bool(term.body == isinstance(term, ExpectUnder) * S.One)
     return bool(term.is_Pow and term.base == 0)
 

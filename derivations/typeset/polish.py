@@ -12,12 +12,14 @@ from derivations.algebra import Context
 from derivations.laws import Law, Written
 from derivations.terms.matrices import factors_of, is_zero, plus, times
 from derivations.theories.dependence import is_discrete
-from derivations.typeset.ordering import is_negative, size
+from derivations.typeset.operators import Between
+from derivations.typeset.ordering import is_canonical, is_negative, size
 from derivations.typeset.printer import latex
 
 if TYPE_CHECKING:
     from derivations.rules import Derivation
 
+_SMALL = 7  # the size of a bracket whose sign is looked up
 _SPARE_INDICES, _SPARE_VALUES = "ijklmrs", "uvwzst"
 
 
@@ -45,7 +47,7 @@ class Polisher:
             return letter
         if isinstance(term, t.Optimum | t.Deriv) and term.body in self.objectives:
             term = term.func(self.objectives[term.body], *term.args[1:])
-        if isinstance(term, t.OverIndex | t.IntegralOver | t.ExpectUnder):
+        if isinstance(term, t.OverIndex | t.IntegralOver | t.ExpectUnder | Between):
             term = _with_own_letter(self.with_usual_index(term, indices), indices)
             indices |= {term.variable} if isinstance(term, t.OverIndex) else set()
         parts = t.children(term)
@@ -53,12 +55,38 @@ class Polisher:
         changed = [self(part, indices, is_summed) for part in parts]
         whole = rebuilt(term, parts, changed)
         whole = whole if is_summed else _powers_merged(whole)
+        whole = with_totals(self.the_positive_way(whole), self.context.model)
+        if (
+            isinstance(whole, t.Expect)
+            and not self.context.model.is_random(whole.body)
+            and self.context.model.draws
+        ):
+            return whole.body
         if isinstance(whole, t.Density) and self.is_chance(whole):
             return t.Probability(sp.Eq(*whole.single, evaluate=False), whole.given)
         if isinstance(whole, t.ExpectUnder) and (_is_better_as_total(whole) or whole.args[1:] in self.totals):
             self.totals.add(whole.args[1:])
             return _as_total(whole)
         return unadded(changed) if term.is_Add and whole == 0 else _as_usually_written(whole)
+
+    def the_positive_way(self, term: Any) -> Any:
+        """With p - 1 as 1 - p in a product, where its sign is known."""
+        if isinstance(term, sp.Abs) and term.args[0].is_Pow and abs(term.args[0].exp) == sp.S.Half:
+            return term.args[0]
+        if not term.is_Mul or t.is_matrix(term) or not is_canonical(term):
+            return term
+        sign, factors = 1, []
+        for base, power in (each.as_base_exp() for each in term.args):
+            is_small = (
+                base.is_Add and power.is_Integer and size(base) <= _SMALL and not t.contains(base, t.Operator)
+            )
+            is_turned = is_small and base.is_polynomial() and 1 not in self.context.sign(base)
+            sign *= (-1) ** abs(int(power)) if is_turned else 1
+            factors.append((-base if is_turned else base) ** power)
+        if factors == list(term.args) or len(factors) == 2 and factors[0].is_Number and factors[1].is_Add:
+            return term
+        debts = [x for x in factors if x.is_Add and all(map(is_negative, x.args))]
+        return sp.Mul(sign * (-1) ** len(debts), *(-x if x in debts else x for x in factors))
 
     def is_chance(self, density: Any) -> bool:
         """Whether it is the mass of a count at some value, which books write as P(X = k)."""
@@ -73,6 +101,18 @@ class Polisher:
         return t.rename(binder, {binder.variable: usual[0]})
 
 
+def with_totals(term: Any, model: t.Model) -> Any:
+    """With the counts of a multinomial draw as their total, which the normal form writes the other way."""
+    for draw in model.draws if term.is_Add else ():
+        if (
+            isinstance(draw.variable, sp.MatrixBase)
+            and draw.law.support.integer
+            and set(draw.variable) <= set(term.args)
+        ):
+            term += (draw.law.support.total or sum(draw.variable)) - sum(draw.variable)
+    return term
+
+
 def _with_own_letter(binder: Any, indices: frozenset[Basic]) -> Any:
     """Two variables may differ and yet print alike, as a datum x does and the x of an integral."""
     x = binder.variable
@@ -81,8 +121,11 @@ def _with_own_letter(binder: Any, indices: frozenset[Basic]) -> Any:
     densities = (each for each in t.subterms(binder.body) if isinstance(each, t.Density))
     subjects = {variable for each in densities for variable in each.variables}
     subjects |= {each.lhs for each in binder.body.atoms(sp.Eq) if each.rhs == x}  # p(k | θ) at θ's value
-    others = (binder.body.free_symbols - {x} - subjects) | (
-        indices if isinstance(binder, t.OverIndex) else set()
+    limits = sp.Tuple(*binder.outer).free_symbols if isinstance(binder, t.Ranged) else set()
+    others = (
+        (binder.body.free_symbols - {x} - subjects)
+        | limits
+        | (indices if isinstance(binder, t.OverIndex) else set())
     )
     taken = {latex(each) for each in others if not isinstance(each, t.Family)}
     if latex(x) not in taken and not x.name.startswith("_"):
@@ -103,6 +146,8 @@ def _as_usually_written(term: Any) -> Any:
         debts = [each for each in factors if each.is_Add and all(map(is_negative, each.args))]
         if debts:
             return sp.exp(sp.Mul(-1, -debts[0], *(each for each in factors if each != debts[0])))
+    if isinstance(term, sp.Abs) and term.args[0].is_Number:
+        return abs(term.args[0])
     if isinstance(term, sp.binomial) and term.args[0] == term.args[1]:
         return sp.S.One
     if isinstance(term, sp.MatMul) and any(isinstance(x, sp.Identity | sp.ZeroMatrix) for x in term.args[1:]):

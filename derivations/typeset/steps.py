@@ -82,6 +82,12 @@ def reason_of(step: Step) -> str:
         return f"conditioning in a joint normal law, with ${slope}$"
     if name == "normal_conditioning":
         return "conditioning in a joint normal law"
+    if name == "substitution":
+        return f"substitute ${latex(step.target.variable)} = {latex(step.witness[0].body)}$"
+    if name == "differentiate_normaliser":
+        return "differentiate the generating function"
+    if name == "termwise" and step.after == 0:
+        return "every term is 0" if isinstance(step.target, t.SumOver) else "the integrand is 0"
     if name == "lagrange":
         return "a Lagrangian whose best point meets the constraint"
     if name == "from_moments" and isinstance(step.target, t.Covariance):

@@ -22,6 +22,7 @@ from derivations.terms.matrices import factors_of, times
 from derivations.typeset import latex
 from derivations.typeset.names import parse_name
 from derivations.typeset.passage import Abbreviation
+from derivations.typeset.polish import with_totals
 
 _LARGEST_RESPELLED = 80  # in ink
 _AN_EXPONENTIAL = 3  # what one costs beside its ink, where a name could stand for it
@@ -93,7 +94,9 @@ def _spelled(chain: Chain) -> bool:
     for term, here in list(sites(chain.term, context)):
         if isinstance(term, sp.log) and term.has(t.ProductOver):
             logarithm_apart.act(chain, term, here)
-    plainest = tidy(chain.term, context, without=[chain.start])
+    plainest = t.bottom_up(
+        tidy(chain.term, context, without=[chain.start]), lambda x: with_totals(x, context.model)
+    )
     unfolded = context.model.unfold(chain.term)
     written = [
         plainest,
@@ -111,7 +114,9 @@ def _spelled(chain: Chain) -> bool:
     if not (is_named and chain.apply(simplify.saying(_naming(named, context)), named, assume=False)):
         best = min(named, plainest, key=_ink)
         if best.atoms(sp.gamma) - chain.term.atoms(sp.gamma) and not t.contains(chain.term, t.Operator):
-            merged = sp.powsimp(chain.term)  # which keeps the Gamma functions that the working led to
+            merged = sp.powsimp(
+                sp.powdenest(chain.term, force=True)
+            )  # which keeps the Gamma functions that the working led to
             best = merged if cost(merged) < cost(best) + 2 else best
         chain.apply(
             simplify, _oriented(best if _is_worth_a_line(best, chain) else chain.term, context), assume=False
@@ -128,7 +133,7 @@ def _ink(term: sp.Basic) -> float:
 def _is_worth_a_line(plainer: Any, chain: Chain) -> bool:
     """A spelling that is hardly shorter only hides where the result came from."""
     is_raw = any(x.name.startswith("_") for x in chain.term.atoms(sp.Symbol)) or t.contains(
-        chain.term, t.OverIndex, sp.gamma
+        chain.term, t.OverIndex, sp.gamma, t.NormalCdf
     )
     return (
         is_raw

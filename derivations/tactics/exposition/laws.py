@@ -17,7 +17,15 @@ from derivations.rules.theorems import samples
 from derivations.rules.theorems.changes_of_variable import change_of_variable
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import solved, work_out
-from derivations.tactics.exposition.writer import cite_as, known, move, out_of_sight, restate, writer_of
+from derivations.tactics.exposition.writer import (
+    affine,
+    cite_as,
+    known,
+    move,
+    out_of_sight,
+    restate,
+    writer_of,
+)
 from derivations.tactics.presentation.pretty import cost
 from derivations.tactics.presentation.tidy import tidy
 from derivations.tactics.probability import density, pushforward
@@ -201,16 +209,58 @@ def of_two_causes(chain: Chain, term: Any, context: Context) -> bool:
     own, other = (
         t.Density(variables, values, sp.Eq(cause, k)) * t.Density(cause, k) for k in (value, 1 - value)
     )
-    ratio = sp.Mul(own, sp.Pow(sp.Add(own, other, evaluate=False), -1, evaluate=False), evaluate=False)
-    if not restate(chain, term, context, ratio, "Bayes' rule, and total probability"):
-        return False
     found = {each: known(chain, each, context) for each in (*own.args, *other.args)}
-    if all(found.values()):
-        numbers = t.substitute(
-            ratio, {x: lemma.result for x, lemma in found.items() if lemma}, evaluate=False
-        )
-        restate(chain, ratio, context, numbers, "by the model")
-    return True
+    side = chain.lemma(term)
+    if not all(found.values()) or not side.apply(densities.bayes, term.given):
+        return False
+    ratio = sp.Mul(own, sp.Pow(sp.Add(own, other, evaluate=False), -1, evaluate=False), evaluate=False)
+    numbers = t.substitute(ratio, {x: lemma.result for x, lemma in found.items() if lemma}, evaluate=False)
+    reason = "by the model, with total probability below"
+    return cite_as(chain, side.derivation(), "Bayes' rule") and restate(
+        chain, side.term, context, numbers, reason
+    )
+
+
+@move(t.Density)
+def of_shifted_variable(chain: Chain, term: Any, context: Context) -> bool:
+    """The density of a sum, when all its terms but one are known."""
+    if not term.single or not term.given or t.is_matrix(term.single[0]) or isinstance(term.single[0], t.Each):
+        return False
+    c, rest, shift = affine(with_observed(term.single[0], term.given, context), term.given, context)
+    if c != 1 or shift == 0 or stated_law(rest, (), context) is None:
+        return False
+    side = chain.lemma(term, context)
+    if not side.apply(densities.known_summand, context.model.unfold(term.single[0]) - rest, rest):
+        return False
+    is_alone = all(side.apply(densities.forget_condition, each) for each in term.given)
+    return is_alone and cite_as(chain, side.derivation(), "take away what is known, and use independence")
+
+
+@move(t.ArgMax, whole=True)
+def mode_of_normal(chain: Chain, term: Any, context: Context) -> bool:
+    body = term.body
+    if not isinstance(body, t.DensityOf) or not isinstance(body.law, Normal | MultivariateNormal):
+        return False
+    is_mode = body.point == term.variable and not body.law.has(term.variable)
+    return is_mode and restate(
+        chain, term, context, body.law.args[0], "a normal density is largest at its mean"
+    )
+
+
+@move(t.ArgMax, whole=True)
+def mode_of_posterior(chain: Chain, term: Any, context: Context) -> bool:
+    """Name the posterior first, so that a normal one is seen to be so."""
+    body = term.body
+    if (
+        not isinstance(body, t.Density)
+        or not body.single
+        or not body.given
+        or body.single[1] != term.variable
+    ):
+        return False
+    law = solved(chain, t.LawOf(body.single[0], body.given), context.inside(term, 0))
+    is_normal = law is not None and isinstance(law.result, Normal | MultivariateNormal)
+    return is_normal and chain.apply(densities.density_by_law, law, at=body)
 
 
 @move(t.Entropy)

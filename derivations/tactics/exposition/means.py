@@ -7,10 +7,10 @@ from typing import Any
 import sympy as sp
 
 from derivations import terms as t
-from derivations.algebra import Context
+from derivations.algebra import Context, ancestry
 from derivations.algebra.sums import separated
 from derivations.kernel.algebraic import definition, simplify
-from derivations.laws import Law, Normal
+from derivations.laws import Law, Normal, Written
 from derivations.rules import expectations, integrals
 from derivations.rules.moments import from_moments, product_mean
 from derivations.rules.theorems import samples
@@ -107,10 +107,43 @@ def entry_by_entry(chain: Chain, term: Any, context: Context) -> bool:
 @move(t.SumOver)
 def count_terms(chain: Chain, term: Any, context: Context) -> bool:
     """A sum of a random number of equal terms."""
-    if term.body.has(term.variable) or not context.model.is_random(term.upper):
+    if term.body.has(term.variable) or not context.model.is_random(term.upper) or term.body == 0:
         return False
     return chain.apply(
         simplify.saying("the terms are equal"), (term.upper - term.lower + 1) * term.body, at=term
+    )
+
+
+@move(t.Expect, whole=True)
+def over_joint_density(chain: Chain, term: Any, context: Context) -> bool:
+    """Two variables whose joint density is written out are averaged over by a double integral."""
+    draws = ancestry(term.body, context.model)
+    if (
+        term.given
+        or len(draws) != 2
+        or not all(isinstance(x.law, Written) and x.variable.is_Symbol for x in draws)
+    ):
+        return False
+    inner, outer = sorted(draws, key=lambda each: not context.model.is_random(each.law))
+    if not context.model.is_random(inner.law) or any(each.law.support.integer for each in draws):
+        return False
+    values = {each.variable: value_for(each.variable, context, term) for each in draws}
+    x, y = values[outer.variable], values[inner.variable]
+    conditional = t.substitute(inner.law, values)
+    body = (
+        t.substitute(context.model.unfold(term.body), values) * conditional.density(y) * outer.law.density(x)
+    )
+    ends = [(law.support.lower, law.support.upper) for law in (conditional, outer.law)]
+    double = t.IntegralOver(t.IntegralOver(_without_marginal(body), y, *ends[0]), x, *ends[1])
+    return not double.body.body.has(t.IntegralOver) and restate(
+        chain, term, context, double, "definition of the mean"
+    )
+
+
+def _without_marginal(body: Any) -> Any:
+    """The marginal density divides the conditional one, and cancels whatever its variable is called."""
+    return t.bottom_up(
+        body, lambda x: t.rename(x, {x.variable: t.symbol("~")}) if isinstance(x, t.IntegralOver) else x
     )
 
 

@@ -57,25 +57,38 @@ def by_chain_rule(chain: Chain, term: Any, context: Context) -> bool:
     names = [
         x for x in t.subterms(term.body) if model.meaning(x) is not None and context.depends(x, term.variable)
     ]
+    names = names or _linear_forms(term, context)
     if not names or any(map(t.is_matrix, (*names, term.body))) or open_parts(term.body, context):
         return False
     proposal = _rate(term.body, term.variable, names, context)
     return proposal is not None and restate(chain, term, context, proposal, "the chain rule")
 
 
-def _rate(body: Any, x: Any, names: list[Any], context: Context) -> Any:
+def _linear_forms(term: Any, context: Context) -> list[Any]:
+    """The products such as wᵀx through which a vector enters a function that is not linear."""
+    x = term.variable
+    forms = [each for each in term.body.atoms(sp.Trace) if each.has(x)] if t.is_matrix(x) else []
+    is_linear = all(each.arg.shape == (1, 1) and each.count(x) == 1 for each in forms)
+    bent = (each for each in t.subterms(term.body) if each.is_Function or each.is_Pow)
+    return sorted(forms, key=str) if is_linear and any(each.has(*forms) for each in bent) else []
+
+
+def _rate(body: Any, x: Any, names: list[Any], context: Context, scale: Any = 1) -> Any:
     """The derivative in terms of those of the names, if the variable enters only through them."""
     if isinstance(body, t.SumOver):
-        inner = _rate(body.body, x, names, context.inside(body, 0))
+        inner = _rate(body.body, x, names, context.inside(body, 0), scale)
         return None if inner is None else body.with_body(inner)
     factors = sp.Mul.make_args(body)
     moving = [each for each in factors if context.depends(each, x)]
     if len(moving) == 1 < len(factors) and t.contains(moving[0], t.SumOver):
+        constant = scale * sp.Mul(*(each for each in factors if each not in moving))
+        if constant.is_Rational and constant.q > 1:  # a half is there to cancel inside the sum
+            return _rate(moving[0], x, names, context, constant)
         inner = _rate(moving[0], x, names, context)
-        return None if inner is None else times(*(each for each in factors if each not in moving), inner)
+        return None if inner is None else times(constant, inner)
     if t.contains(body, t.SumOver):
         parts = (
-            [_rate(each, x, names, context) for each in body.args if context.depends(each, x)]
+            [_rate(each, x, names, context, scale) for each in body.args if context.depends(each, x)]
             if body.is_Add
             else [None]
         )
@@ -83,12 +96,15 @@ def _rate(body: Any, x: Any, names: list[Any], context: Context) -> Any:
     stand_ins = {name: t.symbol(f"~{at}") for at, name in enumerate(dict.fromkeys(names)) if body.has(name)}
     opaque, back = t.substitute(body, stand_ins), {new: old for old, new in stand_ins.items()}
     if not stand_ins:
-        return t.Deriv(body, x)
+        return t.Deriv(scale * body, x)
     if context.depends(opaque, x):
         return None
     return plus(
         *(
-            times(t.substitute(sp.factor_terms(derivative(opaque, u, context)), back), t.Deriv(back[u], x))
+            times(
+                t.substitute(sp.factor_terms(scale * derivative(opaque, u, context)), back),
+                t.Deriv(back[u], x),
+            )
             for u in back
         )
     )

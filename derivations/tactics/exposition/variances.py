@@ -28,9 +28,7 @@ def by_linearity(chain: Chain, term: Any, context: Context) -> bool:
     if body == 0:
         return restate(chain, term, context, sp.S.Zero, "a constant has no variance", bilinearity)
     if body != term.body:
-        reason = (
-            "a shift leaves the variance as it is" if c**2 == 1 else "a constant factor comes out squared"
-        )
+        reason = "a shift leaves the variance as it is" if c == 1 else "a constant factor comes out squared"
         return restate(chain, term, context, c**2 * t.Variance(body, given), reason, bilinearity)
     if model.meaning(body) is not None:
         if term != chain.term:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,7 +16,7 @@ from derivations.rules import Derivation, Rule
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, sites, solved
 from derivations.tactics.matrices.moments import is_vectorial
-from derivations.terms import Model, is_matrix, subterms
+from derivations.terms import Conditional, Model, Probability, contains, is_matrix, subterms
 from derivations.theories.dependence import unknowns
 
 _MOST_VISITS = 3
@@ -54,10 +54,17 @@ class Writer:
                 key = each, term, context.facts, term == before
                 if isinstance(term, each.kind) and key not in self.failed and not _is_circling(chain, term):
                     self.failed.add(key)  # and so it is not tried within itself
-                    if chain.attempt(lambda: each.act(chain, term, context) and chain.term != before):  # noqa: B023
+                    if chain.attempt(_changes, each, chain, term, context):
                         self.failed.remove(key)
                         return True
         return False
+
+
+def _changes(move: Move, chain: Chain, term: sp.Basic, context: Context) -> bool:
+    before = chain.term
+    with suppress(RecursionError):  # SymPy loops for ever on the condition of some cases
+        return move.act(chain, term, context) and chain.term != before
+    return False
 
 
 def _is_circling(chain: Chain, term: sp.Basic) -> bool:
@@ -88,7 +95,9 @@ def known(chain: Chain, term: sp.Basic, context: Context) -> Derivation | None:
 
 def cite_as(chain: Chain, lemma: Derivation | None, reason: str) -> bool:
     """Use a lemma as a fact that the reader knows."""
-    return lemma is not None and chain.apply(by_lemma.saying(reason), lemma, at=lemma.start)
+    if lemma is None or any(contains(fact, Conditional) for fact in lemma.hypotheses):
+        return False  # a line is not worth an assumption about the very things that are being worked out
+    return chain.apply(by_lemma.saying(reason), lemma, at=lemma.start)
 
 
 def restate(
@@ -97,7 +106,7 @@ def restate(
     """Put `proposal` for `term`, if they come to the same: by one rule, or else when both are worked out."""
     if proposal == term:
         return False
-    for way in (_by_rule, _worked_out) if by else (_worked_out,):
+    for way in (_by_rule, _worked_out) if by or isinstance(term, Probability) else (_worked_out,):
         left, right = (chain.lemma(each, context) for each in (term, proposal))
         if way(left, by) and way(right, by) and joined(left, right):
             return cite_as(chain, left.derivation(), reason)
@@ -105,7 +114,7 @@ def restate(
 
 
 def _by_rule(side: Chain, rule: Any) -> bool:
-    for each in [each for each in subterms(side.term) if isinstance(each, rule.kinds[0])]:
+    for each in [each for each in subterms(side.term) if rule and isinstance(each, rule.kinds[0])]:
         side.apply(rule, at=each, assume=False)
     return True
 
