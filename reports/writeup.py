@@ -71,7 +71,9 @@ def write_up(result: Result, page: Page | None = None, sections: Mapping[str, st
             shown = page.lines(part.derivation)
             writeup.blocks[-1:-1] = [sentence("Write", abbreviations(part.derivation, shown))]
             is_notable = (
-                is_opening and len(part.derivation.steps) > 1 and len(writeup.conclusions) < _MOST_CONCLUSIONS
+                is_opening
+                and max(len(shown), len(part.derivation.steps)) > 1
+                and len(writeup.conclusions) < _MOST_CONCLUSIONS
             )
             if part.name in result.headline if result.headline else is_notable:
                 writeup.conclusions.append(_conclusion(part.derivation, shown))

@@ -8,9 +8,9 @@ import sympy as sp
 
 from derivations.laws import Categorical, Normal, Written
 from derivations.results.catalogue import NumericPart, Part, Topic
-from derivations.results.normal import standard_units
-from derivations.results.routes import as_one_total, by_moments, entropy_apart, one_at_a_time, shown
+from derivations.results.routes import as_one_total, entropy_apart, one_at_a_time, shown
 from derivations.tactics import solve
+from derivations.tactics.exposition import explain
 from derivations.terms import (
     ArgMin,
     Call,
@@ -163,19 +163,19 @@ def kl_nonnegative() -> Iterator[Part]:
 @topic.result("kl-normal", "Entropy and divergence of normal laws", ("entropy", "divergence"))
 def kl_normal() -> Iterator[Part]:
     """The logarithm of a normal density is a quadratic, so these need only two moments."""
-    entropy = by_moments(Entropy(Normal(mu, sigma**2)), standard_units(mu, sigma), Model.of(sigma > 0))
+    entropy = explain(Entropy(Normal(mu, sigma**2)), Model.of(sigma > 0))
     yield Part("entropy", "The entropy does not depend on the mean:", entropy)
     between = Divergence(Normal(mu_1, sigma_1**2), Normal(mu_2, sigma_2**2))
     yield Part(
         "divergence",
         "The divergence needs the mean squared distance from each centre:",
-        by_moments(between, standard_units(mu_1, sigma_1), Model.of(sigma_1 > 0, sigma_2 > 0)),
+        explain(between, Model.of(sigma_1 > 0, sigma_2 > 0)),
     )
     narrow, wide = Normal(0, 1), Normal(0, 4)
     text = "It is not symmetric. A wide law is a fair guess at a narrow one:"
-    yield Part("narrow from wide", text, solve(Divergence(narrow, wide), Model()))
+    yield Part("narrow from wide", text, explain(Divergence(narrow, wide), Model()))
     text = "The other way round, the divergence is more than twice as large:"
-    yield Part("wide from narrow", text, solve(Divergence(wide, narrow), Model()))
+    yield Part("wide from narrow", text, explain(Divergence(wide, narrow), Model()))
 
 
 @topic.result("cross-entropy", "Cross-entropy")

@@ -9,8 +9,9 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.laws import Bernoulli, Categorical
 from derivations.results.catalogue import Part, Topic
-from derivations.results.routes import by_shared_terms, multiplying
+from derivations.results.routes import multiplying
 from derivations.tactics import iid, solve, solve_for
+from derivations.tactics.exposition import explain
 from derivations.tactics.probability.markov import law_after_steps
 from derivations.terms import (
     OPEN_UNIT,
@@ -135,4 +136,4 @@ def random_walk() -> Iterator[Part]:
     ):  # fmt: skip
         early, late = (SumOver(step, i, 1, end) for end in (m, n))
         yield Part(f"{name} mean", mean, solve(Expect(late), model))
-        yield Part(f"{name} covariance", covariance, by_shared_terms(Covariance(early, late), model))
+        yield Part(f"{name} covariance", covariance, explain(Covariance(early, late), model))

@@ -17,12 +17,10 @@ from derivations.rules.densities import density_formula, product_rule
 from derivations.rules.expectations import linearity, mean_as_integral
 from derivations.rules.information import entropy_as_mean, information_as_mean
 from derivations.rules.integrals import exchange, termwise
-from derivations.rules.moments import from_moments, product_mean
-from derivations.rules.theorems.integration import substitution, total_mass
-from derivations.rules.theorems.means import coinciding_indices
+from derivations.rules.moments import product_mean
+from derivations.rules.theorems.integration import substitution
 from derivations.rules.transforms import density_as_slope, monotone_event, slope_as_density
 from derivations.tactics.calculus.derivatives import as_mean_of_logarithm
-from derivations.tactics.calculus.optimise import split_logarithm
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import Solver, sites, work_out
 from derivations.tactics.inequalities.totals import Totals
@@ -34,7 +32,6 @@ from derivations.tactics.questions import NoClosedForm, prove
 from derivations.tactics.reasons import as_magnitude, collect, logarithms, multiply_out
 from derivations.terms import (
     Claim,
-    Covariance,
     Density,
     DensityOf,
     Deriv,
@@ -92,29 +89,6 @@ def substituting(term: sp.Expr, change: IntegralOver, model: Model) -> Derivatio
     return _finished(chain, work_out(side) and chain.cite(side.derivation()) and chain.tidy())
 
 
-def by_moments(term: Entropy | Divergence, change: IntegralOver, model: Model) -> Derivation:
-    """Take the logarithm of the densities apart, and find the mean of each piece by `substituting`."""
-    chain = Chain.begin(term, model)
-    if not as_mean_of_logarithm(chain):
-        return _finished(chain, False)
-    _write_out(chain, DensityOf, density_formula)
-    mean = next(each for each in subterms(chain.term) if isinstance(each, ExpectUnder))
-    x, apart = mean.variable, split_logarithm(mean.body.args[0])
-    constant, varying = apart.as_independent(x, as_Add=True)
-    pieces = [each.as_independent(x, as_Add=False) for each in sp.Add.make_args(varying)]
-    chain.apply(logarithms, mean.with_body(apart), at=mean)
-    chain.apply(termwise, [(constant, 1), *pieces], at=mean.with_body(apart))
-    chain.apply(total_mass, mean.law, 1, at=mean.with_body(1))
-    is_done = all(chain.cite(substituting(mean.with_body(body), change, model)) for _, body in pieces)
-    return _finished(chain, is_done and work_out(chain) and chain.tidy())
-
-
-def term_by_term(mean: Expect, lemma: Derivation, model: Model) -> Derivation:
-    """The mean of a sum, from a lemma about the mean of one term."""
-    chain = Chain.begin(mean, model)
-    return _finished(chain, chain.apply(linearity) and chain.cite(lemma) and chain.tidy())
-
-
 def by_deviations(mean: Expect, model: Model) -> Derivation:
     """The mean of a sum of outer products, each of a deviation with itself, through its covariance."""
     chain = Chain.begin(mean, model)
@@ -166,13 +140,6 @@ def as_one_total(term: sp.Expr, model: Model) -> Derivation:
     logs = sp.Mul(*(each for each in body.args if each.is_Function))
     rest = frame.inside(chain.context).normal(sp.Mul(*(each for each in body.args if not each.is_Function)))
     return _finished(chain, chain.apply(collect, sign * frame.of(rest * logs)))
-
-
-def by_shared_terms(covariance: Covariance, model: Model) -> Derivation:
-    """The covariance of two sums over independent draws, with each of their terms kept whole."""
-    chain, sums = Chain.begin(covariance, model), covariance.args[:2]
-    is_apart = chain.apply(from_moments) and chain.apply(coinciding_indices, sums, at=Expect(sp.Mul(*sums)))
-    return _finished(chain, is_apart and work_out(chain) and chain.tidy())
 
 
 def multiplying(product: Any, model: Model) -> Derivation:

@@ -10,9 +10,9 @@ from derivations.laws import Bernoulli, Dirichlet, Normal
 from derivations.results import likelihood, markov, processes
 from derivations.results.catalogue import Part, Slip, Topic
 from derivations.results.likelihood import N, i, mu, sigma, x, xbar
-from derivations.results.normal import standard_units
-from derivations.results.routes import multiplying, substituting, term_by_term
+from derivations.results.routes import multiplying
 from derivations.tactics import solve
+from derivations.tactics.exposition import explain
 from derivations.terms import (
     ArgMin,
     Claim,
@@ -59,8 +59,7 @@ def known_mean_bias() -> Parts:
     )
     wrong = Claim(mean, "=", (N - 1) / N * sigma**2)
     yield Slip("wrong", r"The bias is sometimes stated with $\mu$ in place of $\bar{x}$:", model, wrong)
-    one = substituting(Expect((x[i] - mu) ** 2), standard_units(mu, sigma), model)
-    yield Part("right", r"In fact every term has mean $\sigma^2$:", term_by_term(mean, one, model))
+    yield Part("right", r"In fact every term has mean $\sigma^2$:", explain(mean, model))
 
 
 @topic.result("slip-sigma-hat", "A variance taken for a standard deviation")

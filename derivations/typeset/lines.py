@@ -338,6 +338,7 @@ class _Draft:
                 replace(move, term=origin, relation=_REVERSED.get(move.relation, move.relation))
                 for origin, move in zip(origins, moves, strict=False)
             ][::-1]
+            moves[:1] = [replace(move, turns=True) for move in moves[:1]]
         placed = [replace(move, term=put(step.before, step.target, move.term)) for move in moves[:-1]]
         placed += [replace(move, term=step.after) for move in moves[-1:]]
         return placed if whole or depth > 1 else edited(step.before, placed, 1)

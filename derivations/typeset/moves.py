@@ -34,6 +34,9 @@ class Move:
     opens: bool = False  # it only restates, on the way to the next line
     is_stated: bool = False  # a tactic chose this very line, so only a respelling may be folded into it
     respells: bool = False
+    turns: bool = (
+        False  # from here on the right side is read backwards, so the line before is where they meet
+    )
 
     @property
     def reason(self) -> str:
@@ -158,7 +161,7 @@ def _merged(start: Basic, moves: list[Move]) -> list[Move]:
         loses_bars = contains(before, Abs) and not contains(move.term, Abs)
         tidies = move.minor and not loses_bars and not move.opens
         tidies = tidies and (move.respells or not (merged and merged[-1].is_stated))
-        if merged and (tidies or merged[-1].minor or move.reasons == merged[-1].reasons):
+        if merged and (tidies or merged[-1].minor or move.reasons == merged[-1].reasons and not move.turns):
             merged[-1] = joined(merged[-1], move)
         else:
             merged.append(move)

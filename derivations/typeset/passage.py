@@ -12,6 +12,7 @@ from derivations.rules import Derivation, Need, Theorem
 from derivations.terms import (
     SIZES,
     Call,
+    Defined,
     Definition,
     Draw,
     Each,
@@ -82,7 +83,11 @@ def conditions(derivation: Derivation) -> str:
 
 def presuppositions(derivation: Derivation) -> str:
     """What must hold for the question to have a value at all, such as that no denominator is 0."""
-    return sentence("The question presupposes that", _phrases(derivation, _presupposed(derivation)))
+    facts = _presupposed(derivation)
+    existing = [f"${latex(Polisher(derivation)(x.args[0]))}$" for x in facts if isinstance(x, Defined)]
+    clause = sentence("", existing).strip(" .") + (" exist" if existing[1:] else " exists")
+    others = _phrases(derivation, [each for each in facts if not isinstance(each, Defined)])
+    return sentence("The question presupposes that", [*others, clause] if existing else others)
 
 
 def _presupposed(derivation: Derivation) -> list[sp.Basic]:

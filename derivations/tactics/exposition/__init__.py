@@ -13,6 +13,7 @@ import sympy as sp
 from derivations.algebra import Context
 from derivations.rules import Derivation
 from derivations.tactics.exposition import answers, laws, means, probabilities, slopes, totals, variances
+from derivations.tactics.exposition.identities import with_working
 from derivations.tactics.exposition.writer import Writer
 from derivations.tactics.questions import DEAD_ENDS, NoClosedForm, find_proof, prove, solve
 from derivations.terms import Claim, Model, Optimum, contains, evaluated
@@ -86,7 +87,7 @@ def explain_claim(claim: Claim, model: Model, deadline: float | None = None) -> 
             claim, model, deadline, preferred=Writer(claim.lhs, model, _MOVES, answers.finish_lemma)
         )
     if written and cost_of_reading(written) <= A_PAGE:
-        return written
+        return with_working(written)
     first = prove(claim, model, deadline)
     return first and _better(written, first) or written
 

@@ -135,6 +135,7 @@ def _is_worth_a_line(plainer: Any, chain: Chain) -> bool:
     is_raw = any(x.name.startswith("_") for x in chain.term.atoms(sp.Symbol)) or t.contains(
         chain.term, t.OverIndex, sp.gamma, t.NormalCdf
     )
+    is_raw = is_raw or plainer.count(sp.log) < chain.term.count(sp.log)
     return (
         is_raw
         or not isinstance(plainer, sp.Expr)

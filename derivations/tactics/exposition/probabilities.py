@@ -10,6 +10,7 @@ import sympy as sp
 
 from derivations import terms as t
 from derivations.algebra import Context
+from derivations.kernel.algebraic import simplify
 from derivations.laws import Law, Normal
 from derivations.rules.theorems.samples import ranked
 from derivations.tactics.calculus.cases import distinguish
@@ -156,9 +157,13 @@ def _of_normal(chain: Chain, term: Any, context: Context, found: _Interval) -> b
     score = sp.Mul(found.subject - mean, 1 / scale, evaluate=bool(scale == 1 or not scale.is_number))
     standard = _Interval(score, replace(found.within, lower=ends[0], upper=ends[1])).chance(term.given)
     reason = f"standardise, as ${latex(lemma.claim)}$"
-    if law != Normal(0, 1) and restate(chain, term, context, standard, reason):
-        term, reason = standard, "the standard normal distribution function"
-    return restate(chain, term, context, above - below, reason.replace("standardise, as", "since"))
+    direct = known(chain, term, context)
+    if law != Normal(0, 1) and direct and restate(chain, term, context, standard, reason):
+        side = chain.lemma(standard, context)  # back to the event as it was, whose chance has been found
+        is_found = restate(side, standard, context, term, reason) and side.cite(direct)
+        is_found = is_found and side.apply(simplify, above - below)
+        return is_found and cite_as(chain, side.derivation(), "the standard normal distribution function")
+    return restate(chain, term, context, above - below, f"since ${latex(lemma.claim)}$")
 
 
 def _of_extreme(chain: Chain, term: Any, context: Context, found: _Interval) -> bool:

@@ -69,7 +69,10 @@ def _of_covariance(chain: Chain, term: Any, context: Context) -> bool:
         apart = sp.Add(*(c * d * t.Covariance(x, y, given) for (c, x, _), (d, y, _) in parts))
         return restate(chain, term, context, apart, bilinearity.reason, bilinearity)
     total, other = (u, v) if isinstance(u, t.SumOver) else (v, u)
-    if isinstance(total, t.SumOver) and isinstance(other, t.SumOver) and total.outer == other.outer:
+    if isinstance(total, t.SumOver) and isinstance(other, t.SumOver):
+        total, other = (
+            (total, other) if context.holds(t.ordered(total.upper, other.upper)) else (other, total)
+        )
         shared = total.with_body(t.Covariance(total.body, t.instance(other, total.variable), given))
     elif isinstance(total, t.SumOver) and isinstance(other, t.Entry):
         shared = t.Covariance(other, t.instance(total, other.indices[0]), given)

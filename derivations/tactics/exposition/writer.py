@@ -13,8 +13,9 @@ from derivations.algebra import Context
 from derivations.kernel.algebraic import simplify
 from derivations.kernel.lemmas import backwards, by_lemma
 from derivations.rules import Derivation, Rule
+from derivations.rules.expectations import as_mean
 from derivations.tactics.chain import Chain
-from derivations.tactics.engine import open_parts, sites, solved
+from derivations.tactics.engine import open_parts, sites, solved, work_out
 from derivations.tactics.matrices.moments import is_vectorial
 from derivations.terms import Conditional, Model, Probability, contains, is_matrix, subterms
 from derivations.theories.dependence import unknowns
@@ -106,7 +107,8 @@ def restate(
     """Put `proposal` for `term`, if they come to the same: by one rule, or else when both are worked out."""
     if proposal == term:
         return False
-    for way in (_by_rule, _worked_out) if by or isinstance(term, Probability) else (_worked_out,):
+    by = as_mean if isinstance(term, Probability) and isinstance(proposal, Probability) else by
+    for way in (_by_rule, _worked_out) if by else (_worked_out,):
         left, right = (chain.lemma(each, context) for each in (term, proposal))
         if way(left, by) and way(right, by) and joined(left, right):
             return cite_as(chain, left.derivation(), reason)
@@ -114,15 +116,15 @@ def restate(
 
 
 def _by_rule(side: Chain, rule: Any) -> bool:
-    for each in [each for each in subterms(side.term) if rule and isinstance(each, rule.kinds[0])]:
+    for each in [each for each in subterms(side.term) if isinstance(each, rule.kinds[0])]:
         side.apply(rule, at=each, assume=False)
     return True
 
 
 def _worked_out(side: Chain, _: Any) -> bool:
-    if not open_parts(side.term, side.context):
-        return True
-    return (lemma := known(side, side.term, side.context)) is not None and side.cite(lemma)
+    """The result is left as it comes, since only the normal form will look at it."""
+    with out_of_sight(side):
+        return work_out(side)
 
 
 def joined(left: Chain, right: Chain) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from fractions import Fraction
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import sympy as sp
 from sympy.functions.elementary.piecewise import ExprCondPair
@@ -32,6 +33,8 @@ from derivations.terms import (
 )
 
 LARGEST_KEPT = 150  # above this cost, only the normal form is worth spelling
+# One line of a derivation repeats most of the parts of the line before.
+_SPELLED: WeakKeyDictionary[Context, dict[Any, Any]] = WeakKeyDictionary()
 
 
 def speller(term: sp.Basic, context: Context) -> Pretty:
@@ -83,10 +86,16 @@ def _readable(term: Any, pretty: Pretty) -> Any:
 
 
 def _tidy(term: Any, context: Context, names: list[sp.Basic], indices: dict[Any, Any]) -> Any:
-    parts = children(term)
-    if not parts or isinstance(term, Entry | Conditional):
+    if not children(term) or isinstance(term, Entry | Conditional):
         return term
-    options = []
+    spelled, key = _SPELLED.setdefault(context, {}), (term, tuple(names), tuple(indices.items()))
+    if key not in spelled:
+        spelled[key] = _plainest(term, context, names, indices)
+    return spelled[key]
+
+
+def _plainest(term: Any, context: Context, names: list[sp.Basic], indices: dict[Any, Any]) -> Any:
+    parts, options = children(term), []
     if isinstance(term, sp.Piecewise):  # each branch is spelled under its own condition
         insides = (context if test.has(sp.Eq) else context.assuming(test) for _, test in term.args)
         values = (

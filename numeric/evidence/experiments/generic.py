@@ -44,9 +44,19 @@ def compare_parts(result: Result) -> list[Comparison]:
         model = derivation.model + Model.of(*derivation.hypotheses)
         with suppress(*_NO_ANSWER), work.session(8 * _STEPS):
             question = question_for(Claim(derivation.start, "=", derivation.result), model)
-            for row in islice(_distinct(_rows(question)), 2 if len(equations) <= 2 else 1):
-                rows.append(row)
+            rows += _telling(_distinct(_rows(question)), 2 if len(equations) <= 2 else 1)
     return rows
+
+
+def _telling(rows: Rows, count: int) -> list[Comparison]:
+    """A value of 0 mostly comes from equal parameters, so it is shown only for want of others."""
+    zeros: list[Comparison] = []
+    others: list[Comparison] = []
+    for row in islice(rows, 3 * count):
+        (zeros if row.agrees and abs(row.formula) < _ROUNDING else others).append(row)
+        if len(others) == count:
+            break
+    return [*others, *zeros][:count]
 
 
 def _distinct(rows: Rows) -> Rows:
