@@ -124,7 +124,7 @@ def disagreement(comparison: Comparison) -> str:
 
 def _picture(result: Result) -> Picture | None:
     plot = FIGURES.get(result.id)
-    return plot and pictured(plot.caption, plot.draw(result), result.id)
+    return pictured(plot.caption, plot.draw(result), result.id) if plot else None
 
 
 def _row(comparison: Comparison) -> tuple[str, ...]:

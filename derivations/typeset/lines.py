@@ -15,7 +15,8 @@ from sympy import Basic
 
 from derivations import terms as t
 from derivations.laws import Law, Written
-from derivations.typeset.moves import MOST_LINES, Move, edited, joined, visible
+from derivations.typeset.moves import MOST_LINES, Line, Move, edited, joined, visible
+from derivations.typeset.objectives import Objectives
 from derivations.typeset.ordering import size
 from derivations.typeset.polish import Polisher, numbers_cancelled, put
 from derivations.typeset.printer import RELATIONS, Printer, latex
@@ -37,24 +38,12 @@ Detail = Literal["brief", "normal", "full"]
 _DEPTHS = {"brief": (2, 1), "normal": (6, 5, 3, 2, 1), "full": (99,)}
 _MOST_WITH_LEMMAS = {"brief": 6, "normal": 22, "full": 0}
 _MOST_IN_BRIEF = 3  # lines of a chain
-_WORTH_A_NAME = 12  # the size of an objective
 _LIGHT_SURROUNDINGS = 18  # a lemma is worked in place if no more than this is copied over all its lines
 _WORTH_SKIPPING = 4  # lines that repeat an earlier chain's
 Pattern = tuple[
     tuple[str, ...], ...
 ]  # for each line of a chain, what kind of term it is about, and its reasons
 _REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
-
-
-@dataclass(frozen=True)
-class Line:
-    """One displayed line, in LaTeX. `left` is set only where a chain begins; `reason` is prose."""
-
-    left: str
-    relation: str
-    right: str
-    reason: str = ""
-    label: str = ""  # on the last line of a chain
 
 
 def checked_detail(detail: Any) -> Detail:
@@ -138,7 +127,7 @@ def _same(seen: Derivation, lemma: Derivation) -> bool:
     return meant and set(seen.model.draws) <= set(lemma.model.draws)
 
 
-class _Draft:
+class _Draft(Objectives):
     """One attempt at the lines of a derivation."""
 
     def __init__(self, page: Page, derivation: Derivation) -> None:
@@ -159,7 +148,7 @@ class _Draft:
 
     def show(self, derivation: Derivation, depth: int, is_lemma: bool = False) -> str:
         """Set a chain after its lemmas, and give its label."""
-        start, steps, moves = derivation.start, list(derivation.steps), []
+        start, steps, moves = derivation.start, list(derivation.steps), list[Move]()
         if isinstance(start, t.ArgOptimum):
             steps, moves = self.objective(start, steps, depth)
         moves += [move for step in steps for move in self.step_moves(step, depth)]
@@ -168,55 +157,6 @@ class _Draft:
         label = self.chain(start, moves, is_lemma, most=MOST_LINES if depth > 0 else 1)
         self.page.known.append((derivation, label))
         return label
-
-    def objective(self, start: Any, steps: list[Step], depth: int) -> tuple[list[Step], list[Move]]:
-        """Work out what is optimised under a name, and give the steps that are left and the way to them."""
-        own = list(takewhile(lambda step: _keeps_optimum(step, start), steps))
-        names, last = self.polished.objectives, own[-1].after if own else start
-        if not own and start.body in names or size(last.body) < _WORTH_A_NAME and len(own) < 2:
-            return steps, []
-        has_logarithm = any(step.rule.name == "take_logarithm" for step in own)
-        is_named = start.body in names or size(start.body) == 1
-        name = names.get(start.body, start.body)
-        if not is_named:
-            name = self.new_name("L g h" if has_logarithm else "f J g" if start.sense < 0 else "f g h", start)
-        opening, moves, way = None if is_named else start.body, list[Move](), list[Move]()
-        for step in own:
-            if step.rule.name == "take_logarithm" or step.after.outer != step.before.outer:
-                if moves or step.rule.name == "take_logarithm":
-                    self.function(name, opening, moves)
-                    names[step.before.body], opening, moves = name, None, []
-                if step.rule.name == "take_logarithm":
-                    opening, name = sp.log(name, evaluate=False), self.new_name("ell l h", start)
-                way.append(Move(step.after.with_body(name), "=", (reason_of(step),), minor=step.rule.minor))
-            else:
-                within = (
-                    "" if step.before.outer == start.outer or moves else _within(self.polished(step.before))
-                )
-                for move in self.step_moves(step, depth):
-                    reasons = (within, *move.reasons) if within else move.reasons
-                    moves.append(replace(move, term=move.term.body, reasons=reasons))
-        self.function(name, opening, moves)
-        names[last.body] = name
-        if not has_logarithm:
-            names[start.body] = name
-        return steps[len(own) :], way
-
-    def new_name(self, letters: str, optimum: Any) -> Basic:
-        spare = (*letters.split(), *(f"f_{n}" for n in range(1, len(self.letters) + 2)))
-        self.letters.add(letter := next(each for each in spare if each not in self.letters))
-        return t.Call(letter, *optimum.bound)
-
-    def function(self, name: Basic, definition: Basic | None, moves: list[Move]) -> None:
-        """A chain about a named function. It is cited by that name, and needs no label."""
-        moves = moves if definition is None or not all(move.minor for move in moves) else []
-        shown = self.edited(name if definition is None else definition, moves, MOST_LINES)
-        chain, left = [Line("", "=", latex(move.term), move.reason) for move in shown], latex(name)
-        if definition is not None and chain and size(definition) < _WORTH_A_NAME + 8:
-            left = f"{left} := {latex(self.polished(definition))}"
-        elif definition is not None:
-            chain.insert(0, Line("", ":=", latex(self.polished(definition))))
-        self.lines += [replace(line, left="" if at else left) for at, line in enumerate(chain)]
 
     def edited(self, start: Basic, moves: list[Move], most: int) -> list[Move]:
         start, moves = self.polished(start), [replace(x, term=self.polished(x.term)) for x in moves]
@@ -300,13 +240,6 @@ class _Draft:
             return "write out the density"
         return reason_of(step)
 
-    def name_profile(self, step: Any) -> None:
-        """The objective with one variable at its best value is the same function, taken there."""
-        names, (position, best) = self.polished.objectives, step.witness
-        if isinstance(name := names.get(step.target.body), t.Call):
-            value = {step.target.bound[position]: best.result}
-            names[t.substitute(step.target.body, value)] = t.substitute(name, value)
-
     def moment_of(self, lemma: Derivation) -> str:
         """The name of the law, if a lemma gives a low moment of one draw, which a book would assume."""
         if not isinstance(lemma.start, t.Expect | t.Variance) or lemma.start.given or not self.knows_moments:
@@ -389,19 +322,6 @@ def _as_densities(start: Any, moves: list[Any]) -> list[Line]:
     chain = [Line("", "=", latex(move.term.density(x)), move.reason) for move in moves]
     where = f"for ${Printer().between(x, support.lower, support.upper)}$; {chain[0].reason}"
     return [replace(chain[0], left=latex(t.Density(start.body, x, start.given)), reason=where), *chain[1:]]
-
-
-def _keeps_optimum(step: Step, start: Any) -> bool:
-    """Whether a step leaves the same variables to be optimised, and changes only the objective or range."""
-    if type(step.after) is not type(start) or step.after.variable != start.variable:
-        return False
-    is_whole = step.target == step.before and step.rule.name not in ("simplify", "take_logarithm", "narrow")
-    return not is_whole or step.rule.name == "arithmetic"
-
-
-def _within(optimum: Any) -> str:
-    ranges = (Printer().between(*each) for each in optimum.ranges)
-    return f"for ${', '.join(ranges)}$"
 
 
 def _is_worth_seeing(lemma: Derivation) -> bool:

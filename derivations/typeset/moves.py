@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from sympy import Abs, Add, Basic, S
 
-from derivations.laws import Written
+from derivations.laws import Law, Written
 from derivations.terms import Call, DensityOf, ExpectUnder, IntegralOver, SumOver, contains, subterms
 from derivations.typeset.breaking import width
 from derivations.typeset.ordering import size
@@ -20,6 +20,17 @@ _SLIGHT = 6  # a change in the size of a term
 _SIMPLIFY = "simplify"
 _WIDEST_WORKING = 30  # ems, of a last line that is shown before it is simplified
 _WIDEST = 80  # ems, or three lines of print
+
+
+@dataclass(frozen=True)
+class Line:
+    """One displayed line, in LaTeX. `left` is set only where a chain begins; `reason` is prose."""
+
+    left: str
+    relation: str
+    right: str
+    reason: str = ""
+    label: str = ""  # on the last line of a chain
 
 
 @dataclass(frozen=True)
@@ -49,7 +60,7 @@ def edited(start: Basic, moves: list[Move], most: int = MOST_LINES) -> list[Move
     """The moves that get a line, of which there are at most `most`."""
     seen = visible(start, moves)
     merged = _merged(start, _without_detours(start, seen))
-    has_working = not all(move.opens for move in seen[:-1])
+    has_working = not all(x.opens or _is_renamed(x.term, seen[-1].term) for x in seen[:-1])
     if (
         len(merged) == 1
         and merged[0].reasons
@@ -107,7 +118,7 @@ def _without_detours(start: Basic, moves: list[Move]) -> list[Move]:
             kept[-1] = joined(last, replace(move, minor=True))
         elif last and (_is_unreadable(latex(last.term)) or _has_unnamed_density(last.term)):
             kept[-1] = joined(last, move)
-        elif last and any(map(_is_idle, subterms(last.term))):
+        elif last and (any(map(_is_idle, subterms(last.term))) or _is_renamed(last.term, move.term)):
             kept[-1] = joined(last, replace(move, minor=True))
         elif (
             last
@@ -134,6 +145,11 @@ def _is_idle(term: Basic) -> bool:
     if isinstance(term, IntegralOver | SumOver | ExpectUnder):
         return bool(term.body == isinstance(term, ExpectUnder) * S.One)
     return bool(term.is_Pow and term.base == 0)
+
+
+def _is_renamed(before: Basic, after: Basic) -> bool:
+    """Whether a law only goes over to its usual name, as Gamma(1, b) does to Exp(b)."""
+    return isinstance(before, Law) and isinstance(after, Law) and type(before) is not type(after)
 
 
 def _has_unnamed_density(term: Basic) -> bool:

@@ -63,7 +63,7 @@ class Polisher:
         ):
             return whole.body
         if isinstance(whole, t.Density) and self.is_chance(whole):
-            return t.Probability(sp.Eq(*whole.single, evaluate=False), whole.given)
+            return t.Probability(sp.Eq(*whole.variables, *whole.values, evaluate=False), whole.given)
         if isinstance(whole, t.ExpectUnder) and (_is_better_as_total(whole) or whole.args[1:] in self.totals):
             self.totals.add(whole.args[1:])
             return _as_total(whole)

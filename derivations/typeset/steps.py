@@ -158,7 +158,7 @@ def range_of(step: Step, lemma: Derivation) -> str:
     start = lemma.start
     if not isinstance(start, t.Density | t.Probability):
         return ""
-    facts = []
+    facts: list[Any] = []
     if step.rule.name == "same_density":
         facts = step.after.support.conditions(step.witness[0]) if isinstance(step.after, Law) else []
     for each in t.subterms(step.before):

@@ -113,7 +113,8 @@ class _Subject:
             raise NoFigure
         run = np.argsort(draws[variable])[_DRAWS * 7 // 10]  # a typical truth, off the prior's centre
         data = {name: x[run] if np.ndim(x) else x for name, x in draws.items()}
-        places = np.linspace(*np.quantile(draws[variable], [0.002, 0.995]), 300)
+        low, high = np.quantile(draws[variable], [0.002, 0.995])
+        places = np.linspace(low, high, 300)
         before, after = (self.curve(law, places, data) for law in (self.model.unfold(draw.law), self.result))
 
         def paint(axes: Any) -> None:

@@ -38,7 +38,13 @@ _FOLDS: dict[str, Callable[[Any, Any], Any]] = {
     "And": np.logical_and,
     "Or": np.logical_or,
 }
-_RELATIONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "==": np.isclose}
+_RELATIONS: dict[str, Callable[..., Any]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": np.isclose,
+}
 
 
 class NoFigure(Exception):
@@ -101,7 +107,7 @@ def drawn(model: t.Model, setting: Values, size: int, rng: np.random.Generator) 
             raise NoFigure
         pending.remove(draw)
         indices = [index for index, _, _ in draw.ranges]
-        for place in product(*(_places(*ends, values) for _, *ends in draw.ranges)):
+        for place in product(*(_places(low, high, values) for _, low, high in draw.ranges)):
             at = dict(zip(indices, place, strict=True))
             numbers = [value(model.unfold(each), values | at) for each in draw.law.args]
             pairs = zip(numbers, draw.law.parameters.values(), strict=True)

@@ -12,7 +12,16 @@ import sympy as sp
 
 from derivations.algebra import Context
 from derivations.rules import Derivation
-from derivations.tactics.exposition import answers, laws, means, probabilities, slopes, totals, variances
+from derivations.tactics.exposition import (
+    answers,
+    laws,
+    means,
+    probabilities,
+    slopes,
+    statistics,
+    totals,
+    variances,
+)
 from derivations.tactics.exposition.identities import with_working
 from derivations.tactics.exposition.writer import Writer
 from derivations.tactics.questions import DEAD_ENDS, NoClosedForm, find_proof, prove, solve
@@ -41,19 +50,19 @@ _MOVES = (
     laws.mode_of_posterior,
     laws.mode_of_normal,
     means.count_terms,
-    means.over_joint_density,
-    means.through_known_law,
+    statistics.over_joint_density,
+    statistics.through_known_law,
     means.of_square,
     variances.by_linearity,
     variances.by_conditioning,
     means.by_linearity,
-    means.of_statistic,
+    statistics.of_statistic,
     means.of_polynomial,
     means.under_a_law,
     means.by_conditioning,
     means.quoted,
     means.by_factorial_moment,
-    means.variance_of_posterior,
+    statistics.variance_of_posterior,
     variances.from_second_moment,
     totals.by_shifting,
     totals.by_kernel,

@@ -112,7 +112,7 @@ def of_normal_variable(chain: Chain, term: Any, context: Context) -> bool:
     """What is linear in normal variables is known by its mean and variance, even under a condition."""
     if isinstance(term, t.Density) and not term.single:
         return False
-    subject, inside = term.single[0] if isinstance(term, t.Density) else term.body, context.inside(term, 0)
+    subject, inside = term.variables[0] if isinstance(term, t.Density) else term.body, context.inside(term, 0)
     if isinstance(subject, t.Each) or stated_law(subject, term.given, inside) is not None:
         return False
     if are_jointly_normal([subject], term.given, inside):

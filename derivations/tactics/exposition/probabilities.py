@@ -194,7 +194,9 @@ def _given_one(chain: Chain, term: Any, context: Context, sources: list[Any]) ->
     chance = t.Probability(t.substitute(context.model.unfold(term.body), {held: y}))
     integral = t.IntegralOver(chance * t.DensityOf(law, y), y, law.support.lower, law.support.upper)
     reason = f"condition on ${latex(held)}$, and use independence"
-    return are_independent(*sources, (), context) and restate(chain, term, context, integral, reason)
+    return are_independent(sources[0], sources[1], (), context) and restate(
+        chain, term, context, integral, reason
+    )
 
 
 def _clipped(within: t.Domain, support: t.Domain, context: Context) -> list[Any] | None:
