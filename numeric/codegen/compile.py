@@ -41,6 +41,8 @@ def lambdify(
     `expr` is a scalar, a matrix, or tuples, lists and dicts of them. The subscripts of an `IndexedBase`
     count from 0 unless `origin` is 1, and a size that is not in `args` is read from the arrays. `batch` says
     whether the axes that run over points come before or after those of an `IndexedBase` or a `Matrix`.
+    They come first unless it is "last", as in SymPy. If it is not given, a call that SymPy would lay out
+    otherwise warns, and one in which SymPy would read other entries is an error.
 
     The function's `source` is an importable module that defines it, with the docstring `doc` and the
     given `name` (numbered, if that is a name such as `exp` which the module itself uses).
@@ -60,7 +62,8 @@ def lambdify(
     options = {"modules": modules, "printer": printer, "use_imps": use_imps, "dummify": dummify, "cse": cse}
 
     def delegated(reason: str) -> Delegated:
-        if batch == "first" or any(holds(leaf, ours.Family) for leaf in leaves(expr)):
+        has_axes = any(holds(leaf, sp.Indexed, sp.MatrixBase, sp.NDimArray) for leaf in leaves(expr))
+        if (batch == "first" and has_axes) or any(holds(leaf, ours.Family) for leaf in leaves(expr)):
             raise CompileError(f"{reason}, and SymPy cannot stand in for arrays that are laid out as ours")
         return Delegated(args, _each(expr, lambda leaf: _stock(leaf, origin or 0)), options, reason)
 

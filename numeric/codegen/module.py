@@ -63,7 +63,7 @@ def module_source(doc: str, functions: Sequence[Function]) -> str:
     )
     used = _names_read(code)
     runtime = {
-        "arrays": used & {"Floats", "Values", "batch_first", "unpacked"},
+        "arrays": used & {"Floats", "Values", "batch_first", "unbatched", "unpacked"},
         "foreign": used & {"mpmath_function", "scipy_function"},
         "kernel": used & {"kernel"},
         "vocabulary": _names_read("\n".join([declarations, *kernels])) & set(vars(vocabulary)),
@@ -155,11 +155,10 @@ def _entrywise(fact: Any, index: sp.Symbol, length: sp.Expr) -> Any:
     return fact
 
 
-def _sympy_takes_arrays(function: Function, expressions: Sequence[Any], translate: Translator) -> bool:
-    """Whether `sympy.lambdify` would make a function of many points, whose axes ours must then have too."""
-    entries = (entry for each in expressions if isinstance(each, Stacked) for entry in each.entries)
-    is_ours = function.origin == 1 or any(isinstance(arg, Family) for arg in leaves(function.args))
-    return not (is_ours or translate.open_ended()) and all(map(free_in, entries))
+def _stands_in_for_sympy(function: Function, translate: Translator) -> bool:
+    """Whether `sympy.lambdify` takes the same call, so that the caller may expect its axes."""
+    has_family = any(isinstance(arg, Family) for arg in leaves(function.args))
+    return not (function.batch or function.origin == 1 or has_family or translate.open_ended())
 
 
 class _Definition:
@@ -191,22 +190,21 @@ class _Definition:
             variable for variable in self.arguments if variable.flat_axes and function.takes_columns
         ]
         self.as_columns = self.body.namer("as_columns")
-        self.batch_last = function.batch == "last" or (
-            function.batch is None and _sympy_takes_arrays(function, expressions, translate)
-        )
+        self.batch_last = function.batch == "last"
+        self.for_sympy = _stands_in_for_sympy(function, translate)
 
         ending = self._ending(results)
         for matrix in covariances:  # which checks those that the result has no need to factor
             self.body.factor(matrix)
         parameters, opening = self._parameters()
-        for variable in self.arguments if self.batch_last else ():
+        for variable in self.arguments if self.batch_last or self.for_sympy else ():
             if variable.symbol in translate.indexed:
-                name = variable.name
-                opening.append(f"{name} = batch_first({name}, {name!r}, {len(variable.sizes)})")
+                name, read = variable.name, "batch_first" if self.batch_last else "unbatched"
+                opening.append(f"{name} = {read}({name}, {name!r}, {len(variable.sizes)})")
         if self.body.lines or self.columns:
             checks = self._checks()
-            read = _names_read("\n".join([*checks, *self.body.lines, *ending]))
-            opening += [line for line in checks if ".shape[" not in line or line.split()[0] in read]
+            used = _names_read("\n".join([*checks, *self.body.lines, *ending]))
+            opening += [line for line in checks if ".shape[" not in line or line.split()[0] in used]
         kernel, names = f"_{function.name}", ", ".join(variable.name for variable in self.arguments)
         passes_on = [*opening, *self.body.lines, *ending] == [f"return {kernel}({names})"]
         self.source = "\n".join(
@@ -292,7 +290,11 @@ class _Definition:
         if isinstance(result, Stacked):
             stack = tuple(map(int, result.lengths))
             array = self.body.kernel_call(Formula(result.entries, stack=stack), everything)
-            return array if self.batch_last else f"batch_first({array}, 'the result', {len(stack)})"
+            if self.batch_last:
+                return array
+            # SymPy raises an error where a constant stands beside arrays.
+            warns = self.for_sympy and all(map(free_in, result.entries))
+            return f"batch_first({array}, 'the result', {len(stack)}{', warn=True' * warns})"
         if isinstance(result, sp.MatrixBase):
             return f"np.empty({result.shape})"
         value = self.body.matrix(result)
@@ -303,7 +305,7 @@ class _Definition:
         axes = tuple(axis for axis, length in enumerate(result.shape, -2) if length == 1)
         if axes and self.columns:
             return f"np.expand_dims({value}, {axes}) if {self.as_columns} else {value}"
-        return f"np.expand_dims({value}, {axes})" if axes and self.batch_last else value
+        return f"np.expand_dims({value}, {axes})" if axes and (self.batch_last or self.for_sympy) else value
 
     def _checks(self) -> list[str]:
         """Lines that turn the arguments into arrays of the right shapes, and read the sizes from them."""

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import Any
 
 # What the body of a generated function refers to, besides names that begin with an underscore.
-RESERVED = frozenset({"type", "np", "la", "batch_first", "unpacked"})
+RESERVED = frozenset({"type", "np", "la", "batch_first", "unbatched", "unpacked"})
 
 
 class CompileError(ValueError):

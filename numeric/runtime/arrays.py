@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from numbers import Number
 from typing import Any, TypeAlias
 
@@ -46,12 +47,29 @@ def unpacked(group: Any) -> Any:
     return group
 
 
-def batch_first(value: Any, name: str, rank: int) -> Any:
+def batch_first(value: Any, name: str, rank: int, warn: bool = False) -> Any:
     """A view with the first `rank` axes last."""
     array = value if type(value) is np.ndarray else as_real_array(value, name)
     if array.ndim <= rank:
         return array
+    if warn:
+        warnings.warn(
+            "the axes that run over points come first in this result, and last in SymPy's: "
+            'pass batch="first" to lambdify to keep that, or batch="last" for SymPy\'s order',
+            stacklevel=2,
+        )
     return array.transpose(*range(rank, array.ndim), *range(rank))
+
+
+def unbatched(value: Any, name: str, rank: int) -> Any:
+    """An array with no spare axis. With one, the two layouts would read different entries."""
+    array = as_real_array(value, name)
+    if array.ndim > rank:
+        raise ValueError(
+            f'{name} has more axes than subscripts: pass batch="last" to lambdify if {name}[0] means '
+            f'{name}[0, ...], as in SymPy, or batch="first" if it means {name}[..., 0]'
+        )
+    return array
 
 
 def _is_number(value: object) -> bool:

@@ -24,10 +24,9 @@ SIGNS = np.array([-np.inf, -2, 0, 3, np.inf])
     [
         (W, W[0, 1] + W[1, 1], None, [GRID], "numeric"),
         (W, W[1] * W[2], None, [GRID[0]], "numeric"),
-        (W, W[0] * W[1], "numpy", [GRID], "numeric"),
         ((W, N), sp.Sum(W[k], (k, 1, N)), None, [GRID[0], 2], "numeric"),
-        (D, D[0] * D[1], None, [GRID], "numeric"),
-        ([(x, y)], sp.Matrix([[x, y, x * y]]), None, [GRID], "numeric"),
+        (D, D[0] * D[1], "numpy", [GRID[0]], "numeric"),
+        ([(x, y)], sp.Matrix([[x, y, x * y]]), None, [GRID[:, 0]], "numeric"),
         ((x, y), sp.Array([[[x, y]], [[y, x * y]]]), None, [1, 2], "numeric"),
         (x, sp.Piecewise((1, sp.Eq(x, sp.oo)), (2, x > -sp.oo), (3, True)), None, [SIGNS], "numeric"),
         (x, sp.real_root(x, 3), None, [SIGNS[1:4]], "numeric"),
@@ -76,10 +75,29 @@ def test_a_sum_from_one_to_the_length_must_say_where_subscripts_start():
     assert lambdify(W, sp.I * W[1], origin=1)([1, 2]) == 1j
 
 
-def test_the_batch_can_come_first():
+@pytest.mark.parametrize(("args", "expr"), [(W, W[0] * W[1]), (D, D[1]), ([(x, y)], sp.Matrix([[x, x * y]]))])
+def test_with_the_batch_last_the_axes_are_sympys(args, expr):
+    assert_array_equal(lambdify(args, expr, batch="last")(GRID), sp.lambdify(args, expr)(GRID), strict=True)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_matrix_has_one_layout_and_warns_only_where_sympy_has_another():
+    points = GRID[0]
+    with pytest.warns(UserWarning, match='batch="last"'):
+        assert_array_equal(lambdify(x, sp.Matrix([x, x**2]))(points)[..., 0], [[1, 1], [2, 4], [3, 9]])
+    assert lambdify(x, sp.Matrix([x, 1]))(points).shape == (3, 2, 1)
+    assert lambdify(x, sp.Matrix([x, x**2]))(2).shape == (2, 1)
+    assert lambdify(x, sp.Matrix([x, x**2]), batch="first")(points).shape == (3, 2, 1)
+    assert lambdify(x, sp.Matrix([x, 1]), batch="last")(points).shape == (2, 1, 3)
+
+
+def test_an_array_with_a_spare_axis_must_say_which_it_is():
+    for expr in (W[0] + W[1], sp.Matrix([W[0], 1])):
+        with pytest.raises(ValueError, match=r'batch="last".*W\[0, \.\.\.\], as in SymPy'):
+            lambdify(W, expr)(GRID)
     assert_array_equal(lambdify(W, W[0] + W[1], batch="first")(GRID), [3, 9])
-    assert lambdify(x, sp.Matrix([x, x**2]), batch="first")(GRID[0]).shape == (3, 2, 1)
-    assert lambdify(x, sp.Matrix([x, 1]), batch="last")(GRID[0]).shape == (2, 1, 3)
+    assert_array_equal(lambdify(W, sp.Sum(W[k], (k, 0, N - 1)))(GRID), [6, 15])  # SymPy has no N
+    assert lambdify(x, sp.I * x, batch="first")(2) == 2j
 
 
 @pytest.mark.usefixtures("both_ways")
