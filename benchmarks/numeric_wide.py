@@ -26,6 +26,7 @@ import numeric
 from numeric.runtime.loops import early
 
 _POINTS, _ONE_BY_ONE, _ROUNDS = 10_000, 100, 7
+_COLD = ("beta_logpdf(0.3, 2, 5)", "gamma_logpdf(1, 2, 3)", "gamma_cdf(1, 2, 3)", "skellam_cdf(1, 2, 3)")
 Variables = Sequence[sp.Symbol]
 
 
@@ -199,7 +200,7 @@ def main() -> None:
         print(
             f"- Fastest peer ÷ numeric at {label}: {geometric_mean(each):.1f}, and at least {min(each):.1f}."
         )
-    for call in ("beta_logpdf(0.3, 2, 5)", "entropy([0.5, 0.5])") if not sys.argv[1:] else ():
+    for call in _COLD if not sys.argv[1:] else ():
         seconds = min(_cold_start(call) for _ in range(3))
         print(f"- A new process with an empty cache has `{call}` after {seconds:.2f} s.")
 

@@ -10,7 +10,6 @@ from functools import cache
 from typing import Any
 
 from llvmlite.binding import add_symbol
-from numba.extending import get_cython_function_address
 
 from numeric.runtime.graph import Node
 from numeric.runtime.vocabulary import number
@@ -25,13 +24,16 @@ def scipy_function(name: str, arity: int) -> Callable[..., Any]:
     has_signature = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.py_object, ctypes.c_char_p)(
         ("PyCapsule_IsValid", ctypes.pythonapi)
     )
+    address_in = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+        ("PyCapsule_GetPointer", ctypes.pythonapi)
+    )
     variant = next(
-        exported
+        capsule
         for exported, capsule in cython_special.__pyx_capi__.items()
         if exported.removeprefix("__pyx_fuse_").lstrip("0123456789_") == name
         and has_signature(capsule, signature)
     )
-    add_symbol(f"scipy_special_{name}", get_cython_function_address(cython_special.__name__, variant))
+    add_symbol(f"scipy_special_{name}", address_in(variant, signature))
     return _foreign("foreign", (f"scipy_special_{name}", 1))
 
 

@@ -6,18 +6,22 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from functools import cache, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from numeric.runtime.arrays import READ_IN_PLACE, as_real_array
+from numeric.runtime.calls import tracing
 from numeric.runtime.calls.callables import Function, planned
 from numeric.runtime.calls.plans import Answer, Plan, Repairs, Stage
-from numeric.runtime.loops import last_resort, native
+from numeric.runtime.loops import last_resort
 from numeric.runtime.loops.early import EarlyCalls
 from numeric.runtime.loops.layouts import Formula, Layout, arrange
 from numeric.runtime.loops.program import MOST_PARTIAL_SUMS, REPAIRS, Pass
-from numeric.runtime.simd import LANES
+from numeric.runtime.processor import LANES
+
+if TYPE_CHECKING:
+    from numeric.runtime.loops.native import Task
 
 _SHARE = 2**14  # terms of a long sum that are added up apart
 _MOST_SHARES = 240
@@ -43,7 +47,7 @@ def kernel(
     def declare(function: Callable[..., Any]) -> Function:
         names = function.__code__.co_varnames[: len(sizes)]
         formula = Formula(function, names, sizes, len(results), results[0], floor, stack, sparse)
-        compiled = cache(partial(native.compiled, formula))
+        compiled = cache(partial(_compiled, formula))
         repairs = cache(lambda layout: Repairs(lambda n: compiled(layout, list(REPAIRS)[n]).address))
         return planned(
             names,
@@ -54,10 +58,17 @@ def kernel(
     return declare
 
 
+def _compiled(formula: Formula, layout: Layout, kind: Pass) -> Task:
+    # Importing Numba takes longer than the early calls do. A fork must not catch it half done.
+    with tracing.lock:
+        from numeric.runtime.loops import native
+    return native.compiled(formula, layout, kind)
+
+
 def _plan(
     formula: Formula,
     early: EarlyCalls,
-    compiled: Callable[[Layout, Pass], native.Task],
+    compiled: Callable[[Layout, Pass], Task],
     repairs: Callable[[Layout], Repairs],
     args: Sequence[Any],
 ) -> Any:

@@ -8,15 +8,13 @@ from itertools import count
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils, codegen, config
+from numba.core import cgutils
+
+from numeric.runtime.processor import AVX2, AVX512, LANES
 
 DOUBLE, BIT, INT32, INT64 = ir.DoubleType(), ir.IntType(1), ir.IntType(32), ir.IntType(64)
 POINTER = ir.IntType(8).as_pointer()
 SCALAR_TYPES = {"real": DOUBLE, "mask": BIT, "bits": INT64}
-_FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
-AVX512 = "+avx512dq" in _FEATURES.split(",")
-AVX2 = "+avx2" in _FEATURES.split(",") and not AVX512  # and nothing newer
-LANES = 8 if AVX512 else 4
 
 
 def words_from(builder: ir.IRBuilder, address: ir.Value) -> Iterator[ir.Value]:

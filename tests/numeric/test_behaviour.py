@@ -246,6 +246,15 @@ def _run(program, **environment):
     ).stdout
 
 
+def test_the_first_calls_of_a_formula_import_no_numba():
+    program = """if True:
+        import sys, numeric
+        found = numeric.entropy([0.5, 0.5], 2), numeric.gamma_cdf(1e3, 2, 3), numeric.gamma_logpdf(1, 1, 1)
+        print(*found, "numba" in sys.modules)
+    """
+    assert _run(program).split() == ["1.0", "1.0", "-1.0", "False"]
+
+
 def test_a_second_process_loads_from_the_cache_and_imports_no_sympy(tmp_path):
     program = """if True:
         import sys, numeric

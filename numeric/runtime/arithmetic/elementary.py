@@ -10,7 +10,7 @@ import math
 from collections.abc import Sequence
 
 from numeric.runtime.graph import Node, clamp, fma, integer, real, select
-from numeric.runtime.simd import AVX512
+from numeric.runtime.processor import AVX512
 
 TINY = 2.0**-1022  # the smallest double with all 53 bits
 LN2 = (0.6931471805599453, 2.3190468138462996e-17, 5.707708438416212e-34)

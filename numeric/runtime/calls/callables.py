@@ -14,9 +14,10 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import numpy as np
 
 from numeric.runtime.arrays import as_real_array
-from numeric.runtime.calls.dispatch import dispatch
-from numeric.runtime.calls.machine import address_of
-from numeric.runtime.calls.plans import LARGEST_WHOLE, Answer, Encoded, Plan, encoded
+from numeric.runtime.calls.plans import LARGEST_WHOLE, Answer, Plan
+
+if TYPE_CHECKING:
+    from numeric.runtime.calls.encoding import Encoded
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -95,7 +96,17 @@ else:
 
 @cache
 def _dispatcher() -> int:
+    from numeric.runtime.calls.dispatch import dispatch
+    from numeric.runtime.calls.machine import address_of
+
     return address_of(dispatch)
+
+
+def _encoded(plan: Plan, args: Sequence[Any]) -> Encoded:
+    from numeric.runtime.calls.encoding import encoded  # which imports Numba
+
+    _dispatcher()
+    return encoded(plan, args)
 
 
 def planned(
@@ -126,10 +137,9 @@ def planned(
                 return plan.results
             if not isinstance(plan, Plan):
                 return function(*plan)
-            _dispatcher()
             if len(known) >= _MOST_PLANS:
                 known.clear()
-            entry = known[geometry] = encoded(plan, args)
+            entry = known[geometry] = _encoded(plan, args)
         recent[:] = entry, *recent[: _RECENT_PLANS - 1]
         return function(*args)
 

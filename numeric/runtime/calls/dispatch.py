@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from numeric.runtime.calls import plans
+from numeric.runtime.calls import encoding
 from numeric.runtime.calls.machine import (
     WORD,
     c_function,
@@ -20,6 +20,7 @@ from numeric.runtime.calls.machine import (
     subroutine,
     words,
 )
+from numeric.runtime.calls.plans import LARGEST_WHOLE
 from numeric.runtime.calls.threads import (
     DONE,
     LEAST_SHARE,
@@ -69,19 +70,19 @@ _take_gil = c_function("PyEval_RestoreThread", types.void, WORD)
 @inlined
 def _match(code: int, args: int, cells: int) -> int:
     """Fill the arguments' cells. Returns where the plan goes on, 0 if it does not fit, or -1 on an error."""
-    plan, at = words(code), plans.HEADER
-    for n in range(plan[plans.ARGUMENTS]):
+    plan, at = words(code), encoding.HEADER
+    for n in range(plan[encoding.ARGUMENTS]):
         arg, kind = words(args)[n], plan[at + 1]
         if words(arg + _TYPE)[0] != plan[at]:
             return 0
         at += 2
-        if kind == plans.FLOAT:
+        if kind == encoding.FLOAT:
             words(cells)[n] = words(arg + _BODY)[0]
-        elif kind < plans.ARRAY:
-            doubles(cells)[n] = value = _from_integer(arg) if kind == plans.INTEGER else _from_number(arg)
+        elif kind < encoding.ARRAY:
+            doubles(cells)[n] = value = _from_integer(arg) if kind == encoding.INTEGER else _from_number(arg)
             if value == -1 and _failed():
                 return -1
-            if abs(value) >= plans.LARGEST_WHOLE:
+            if abs(value) >= LARGEST_WHOLE:
                 return 0
         else:
             dtype, ndim = words(arg + _DTYPE)[0], _read_int(arg + _NDIM)
@@ -94,7 +95,7 @@ def _match(code: int, args: int, cells: int) -> int:
                     return 0
             at += 3 + 2 * ndim
             data = words(arg + _DATA)[0]
-            words(cells)[n] = data if kind == plans.ARRAY else words(data)[0]
+            words(cells)[n] = data if kind == encoding.ARRAY else words(data)[0]
     return at
 
 
@@ -102,7 +103,7 @@ def _match(code: int, args: int, cells: int) -> int:
 def _ask(code: int, request: int) -> int:
     """The hook's answer, or -1 if it raised."""
     question = _new_integer(request)
-    answer = _call_with(words(code)[plans.HOOK], question) if question else 0
+    answer = _call_with(words(code)[encoding.HOOK], question) if question else 0
     value = _integer_value(answer) if answer else -1
     _drop(question)
     _drop(answer)
@@ -114,10 +115,10 @@ def _run(code: int, at: int, cells: int) -> bool:
     """Run the stage that stands at this place in the plan, and say whether that raised."""
     stage, board, geometry = (
         words(code + 8 * at),
-        words(code)[plans.BOARD],
-        code + 8 * words(code)[plans.GEOMETRY],
+        words(code)[encoding.BOARD],
+        code + 8 * words(code)[encoding.GEOMETRY],
     )
-    share = 0 if stage[WORK] < 2 * LEAST_SHARE else words(board + SHARE)[0] or _ask(code, plans.HIRE)
+    share = 0 if stage[WORK] < 2 * LEAST_SHARE else words(board + SHARE)[0] or _ask(code, encoding.HIRE)
     start, failed = 0, share < 0
     while not failed:
         stop = min(start + stage[RUN], stage[ROWS])
@@ -142,32 +143,32 @@ def _run(code: int, at: int, cells: int) -> bool:
 def _follow(code: int, at: int, cells: int) -> int:
     """Allocate the outputs, run the stages, and return the results, or 0 with an exception set."""
     plan = words(code)
-    count, first, failed = plan[plans.OUTPUTS], cells + 8 * plan[plans.ARGUMENTS], False
+    count, first, failed = plan[encoding.OUTPUTS], cells + 8 * plan[encoding.ARGUMENTS], False
     objects, floats = words(on_stack(count)), on_stack(count)
     for n in range(count):
         objects[n], words(first)[n] = 0, floats + 8 * n
         if plan[at] and not failed:
             shape = code + 8 * (at + 1)
-            if plan[plans.ZEROS]:
-                objects[n] = _new_zeros(plan[plans.ZEROS], plan[at], shape, 0, 0)
+            if plan[encoding.ZEROS]:
+                objects[n] = _new_zeros(plan[encoding.ZEROS], plan[at], shape, 0, 0)
             else:
                 objects[n] = _new_array(
-                    plan[plans.NEW_ARRAY], plan[plans.NDARRAY], plan[at], shape, _DOUBLE, 0, 0, 0, 0, 0
+                    plan[encoding.NEW_ARRAY], plan[encoding.NDARRAY], plan[at], shape, _DOUBLE, 0, 0, 0, 0, 0
                 )
             failed = objects[n] == 0
             words(first)[n] = 0 if failed else words(objects[n] + _DATA)[0]
         at += 1 + plan[at]
-    for stage in range(plan[plans.STAGES]):
+    for stage in range(plan[encoding.STAGES]):
         failed = failed or _run(code, at + STAGE * stage, cells)
-    for n in range(0 if failed else plan[plans.RESULTS]):
+    for n in range(0 if failed else plan[encoding.RESULTS]):
         objects[n] = objects[n] or _new_float(doubles(floats)[n])
         failed |= objects[n] == 0
     result, given = 0, 0
-    if not failed and plan[plans.RESULTS] == 1:
+    if not failed and plan[encoding.RESULTS] == 1:
         result, given = objects[0], 1
     elif not failed:
-        result = _new_tuple(plan[plans.RESULTS])
-        given = plan[plans.RESULTS] if result else 0
+        result = _new_tuple(plan[encoding.RESULTS])
+        given = plan[encoding.RESULTS] if result else 0
         for n in range(given):
             _set_item(result, n, objects[n])
     for n in range(given, count):
@@ -183,13 +184,14 @@ def dispatch(function: int, args: int, flagged_count: int, keywords: int) -> int
         entry = words(words(recent + _ITEMS)[0])[place]
         code = words(entry + _DATA)[0]
         plan = words(code)
-        cells = on_stack(count + plan[plans.OUTPUTS] + 2) + 8
-        at = _match(code, args, cells) if plan[plans.ARGUMENTS] == count else 0
+        cells = on_stack(count + plan[encoding.OUTPUTS] + 2) + 8
+        at = _match(code, args, cells) if plan[encoding.ARGUMENTS] == count else 0
         if at:
             _hold(entry)  # another thread may take it off the list
             words(cells)[-1], words(cells)[count], done = 0, cells + 8 * (count + 1), False
-            if at > 0 and plan[plans.BRIEF]:
-                done = call_task(plan[plans.BRIEF], cells, code + 8 * plan[plans.GEOMETRY], 0, 1) == DONE
+            if at > 0 and plan[encoding.BRIEF]:
+                geometry = code + 8 * plan[encoding.GEOMETRY]
+                done = call_task(plan[encoding.BRIEF], cells, geometry, 0, 1) == DONE
             if _failed():
                 result = 0
             else:

@@ -6,13 +6,12 @@ Such code takes and returns 64-bit words, which hold integers and addresses alik
 from __future__ import annotations
 
 import hashlib
-import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from types import CodeType, FunctionType
+from types import FunctionType
 from typing import Any
 
 import numba
@@ -21,6 +20,8 @@ from numba.core import types
 from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic, register_jitable
+
+from numeric.runtime.calls import tracing
 
 WORD = types.int64
 _TRACE_DEPTH = 20_000  # emitting recurses along the longest chain of operations
@@ -32,13 +33,7 @@ subroutine, inlined = (
     for always in (False, True)
 )
 
-if hasattr(os, "register_at_fork"):
-    # Forking while another thread compiles would leave the child a lock that nobody releases.
-    os.register_at_fork(
-        before=global_compiler_lock.acquire,
-        after_in_parent=global_compiler_lock.release,
-        after_in_child=global_compiler_lock.release,
-    )
+tracing.lock_across_forks(global_compiler_lock)  # a fork takes it before ours, as `address_of` does
 
 
 def address_of(function: Any, source: Any = None, variant: Any = None, **names: Any) -> int:
@@ -51,13 +46,13 @@ def address_of(function: Any, source: Any = None, variant: Any = None, **names: 
             "numeric's functions exist only as compiled code, so NUMBA_DISABLE_JIT must be unset"
         )
     source = source or function
-    key = repr((_runtime_digest(), fingerprint(source.__code__), variant))
+    key = repr((_runtime_digest(), tracing.fingerprint(source.__code__), variant))
     copy = FunctionType(function.__code__, function.__globals__ | names)
     # Numba names a cache file after the function. One name for each variant keeps processes that
     # compile different variants at once from writing to the same file.
     copy.__qualname__ = f"{source.__name__[:40]}_{hashlib.sha256(key.encode()).hexdigest()[:24]}"
     signature = WORD(*[WORD] * function.__code__.co_argcount)
-    with global_compiler_lock:
+    with global_compiler_lock, tracing.lock:
         dispatcher = numba.njit(**_OPTIONS)(copy)
         with suppress(RuntimeError):  # Numba found no directory to write in, so each process compiles anew
             dispatcher._cache = _SelfContained(copy)
@@ -95,11 +90,6 @@ class _SelfContained(FunctionCache):
 def _runtime_digest() -> str:
     sources = sorted(Path(__file__).parents[1].rglob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
-
-
-def fingerprint(code: CodeType) -> tuple[Any, ...]:
-    constants = [fingerprint(value) if isinstance(value, CodeType) else value for value in code.co_consts]
-    return code.co_code, code.co_names, constants
 
 
 def c_function(name: str, result: Any, *arguments: Any) -> Any:

@@ -9,9 +9,9 @@ from functools import cache, partial
 from typing import Any
 
 import numpy as np
-from numba.core.compiler_lock import global_compiler_lock
 
 from numeric.runtime import graph
+from numeric.runtime.calls import tracing
 from numeric.runtime.loops.evaluate import Evaluator, Unsuited
 from numeric.runtime.loops.layouts import Arrangement, Formula
 from numeric.runtime.loops.program import REPAIRS, Pass, program
@@ -46,7 +46,7 @@ class EarlyCalls:
         ]
         points = np.arange(count)
         for kind in (Pass.FAST, *REPAIRS):
-            with global_compiler_lock:  # equal nodes are one object only if one thread traces at a time
+            with tracing.lock:
                 traced = self._program(layout._replace(flat=False), kind)
             roots = [*traced.checks, *traced.results]
             step = max(1, _MOST_HELD // (len(graph.reachable(roots)) * item_size)) if extents else 1

@@ -21,13 +21,12 @@ from numba.core import cgutils
 from numeric.runtime import graph
 from numeric.runtime.graph import ZERO, Node
 from numeric.runtime.loops import visits
+from numeric.runtime.processor import AVX2, LANES
 from numeric.runtime.simd import (
-    AVX2,
     BIT,
     DOUBLE,
     INT32,
     INT64,
-    LANES,
     POINTER,
     SCALAR_TYPES,
     Builder,

@@ -14,10 +14,10 @@ from typing import Any
 
 import numpy as np
 from llvmlite import binding
-from numba.core.compiler_lock import global_compiler_lock
 
 from numeric.runtime import graph
 from numeric.runtime.arithmetic import folds
+from numeric.runtime.calls import tracing
 from numeric.runtime.graph import Monoid, Node
 from numeric.runtime.loops.fused import fused_multiply_add
 
@@ -196,12 +196,12 @@ def _stand_ins(kinds: Sequence[graph.Kind], first: int = 0) -> graph.Nodes:
 
 @cache
 def _routine(routine: Callable[..., graph.Nodes], arity: int) -> graph.Nodes:
-    with global_compiler_lock:
+    with tracing.lock:
         return routine(*_stand_ins(["real"] * arity))
 
 
 @cache
 def _combined(monoid: Monoid) -> graph.Nodes:
     kinds = [part.kind for part in monoid.neutral]
-    with global_compiler_lock:
+    with tracing.lock:
         return monoid.combine(_stand_ins(kinds), _stand_ins(kinds, len(kinds)))

@@ -10,7 +10,7 @@ from functools import cache
 
 from numeric.runtime import graph
 from numeric.runtime.graph import FALSE, TRUE, ZERO, Loop, Node, select
-from numeric.runtime.simd import LANES
+from numeric.runtime.processor import LANES
 
 LONGEST_ROW = 128
 TABLE_LENGTH = LONGEST_ROW * LANES

@@ -10,6 +10,7 @@ import numpy as np
 from llvmlite import binding
 
 from numeric.runtime.calls.plans import c_api
+from numeric.runtime.processor import FEATURES
 
 _OPERAND = """
   %where{0} = getelementptr ptr, ptr %data, i64 {0}
@@ -51,7 +52,7 @@ def fused_multiply_add() -> Any:
     binding.initialize_native_target()
     binding.initialize_native_asmprinter()
     machine = binding.Target.from_default_triple().create_target_machine(
-        features=binding.get_host_cpu_features().flatten(), opt=1, jit=True
+        features=",".join(FEATURES), opt=1, jit=True
     )
     engine = binding.create_mcjit_compiler(binding.parse_assembly(_LOOP), machine)
     engine.finalize_object()

@@ -11,7 +11,7 @@ import numpy as np
 from llvmlite.binding import add_symbol
 
 from numeric.runtime import graph
-from numeric.runtime.calls.machine import fingerprint
+from numeric.runtime.calls.tracing import fingerprint
 from numeric.runtime.graph import Node, Operand
 from numeric.runtime.loops.layouts import Formula
 

@@ -27,7 +27,7 @@ from numeric.runtime.matrices.vectors import (
     tile,
     within,
 )
-from numeric.runtime.simd import LANES
+from numeric.runtime.processor import LANES
 
 _DEPTH = 96  # rows of a panel in XᵀX
 _PER_PRODUCT = 0.16 / LANES  # nanoseconds

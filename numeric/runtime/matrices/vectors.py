@@ -14,7 +14,8 @@ from numba.core import cgutils
 from numba.extending import models, register_model
 
 from numeric.runtime.calls.machine import WORD, instruction
-from numeric.runtime.simd import DOUBLE, INT64, LANES, Builder, lane_numbers, shaped
+from numeric.runtime.processor import LANES
+from numeric.runtime.simd import DOUBLE, INT64, Builder, lane_numbers, shaped
 
 WIDTH = 3 * LANES  # columns of a panel; a tile of LANES rows then fills three quarters of the registers
 ROW = 8 * WIDTH  # bytes
