@@ -60,6 +60,7 @@ class Cause(Enum):
     PART_OF_MATRIX = "{} may be a row or a column of {}"
     CALL = "{} before {} may be a function, not a factor"
     OPERATOR = "{} before {} may be an operator, not a factor"
+    UNDEFINED = "no given defines {}, and something particular may be meant"
     SEVERAL_LETTERS = "{} may be one name, not a product"
     HOLE = "{} could not be read, and is taken as it stands"
     REMARK = "the words {} were not understood, and may state a condition"

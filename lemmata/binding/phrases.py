@@ -14,12 +14,13 @@ from lemmata.binding import notation
 from lemmata.binding.draft import Draft
 from lemmata.syntax import clauses as c
 from lemmata.syntax.templates import filled
-from lemmata.syntax.tree import EMPTY, Dots, Node, Prose, Relation, Sentence, items, stem
+from lemmata.syntax.tree import EMPTY, Dots, Name, Node, Number, Prose, Relation, Sentence, items, stem
 
 _IDLE_WORDS = frozenset(
     {"is", "are", "be", "let", "a", "an", "the", "has", "have", "that", "which", "all", "both"}
 )
 _JOINTS = re.compile(r"(?:(?:and|with|of) )*")
+_TYPED_FORMULA = re.compile(r"(?<!\S)(\d+(?:\.\d+)?|[b-zB-Z])(?![^\s,])(?! (?:distr|law|stat))")
 _SLOT = re.compile(r"\$(\d+)")
 
 
@@ -72,7 +73,7 @@ def phrase(pattern: str) -> Callable[[Meaning], Meaning]:
 def understood(sentence: Sentence, draft: Draft | None = None) -> list[Node] | None:
     """The plain statements that a sentence means, with its opening one. None if it is not understood."""
     notation.load()
-    parts = list(sentence.parts)
+    parts = [each for part in sentence.parts for each in _with_formulas_apart(part)]
     while parts and isinstance(parts[0], Prose) and not _words(parts[0].text):
         parts.pop(0)
     opening = EMPTY if not parts or isinstance(parts[0], Prose) else parts.pop(0)
@@ -97,6 +98,17 @@ def understood(sentence: Sentence, draft: Draft | None = None) -> list[Node] | N
         found += [each for each in meant if each is not statement]
         at = match.end()
     return [statement] * bool(statement) + found if text else None
+
+
+def _with_formulas_apart(part: Node) -> list[Node]:
+    """A number or a lone letter among the words is a formula, as in "has mean 0 and variance v"."""
+    if not isinstance(part, Prose):
+        return [part]
+    pieces = _TYPED_FORMULA.split(part.text)
+    kinds = (
+        Prose if at % 2 == 0 else Number if each[0].isdigit() else Name for at, each in enumerate(pieces)
+    )
+    return [kind(each).at(part) for kind, each in zip(kinds, pieces, strict=True) if each.strip()]
 
 
 def _restates(new: Node, old: Node) -> bool:

@@ -61,6 +61,8 @@ class Scope:
         self.is_complete = False  # whether every given has been added
         self.reminders: set[frozenset[str]] = set()
         self.statement = EMPTY
+        self._parts: tuple[tuple[Any, ...], ...] = ((), (), ())
+        self._model = Model()
         self.reads = 0
         self.has_lists = False  # whether a vector is written (a, b), which could be a row or a column
         self.is_complex = False  # whether the imaginary unit has been read
@@ -96,7 +98,11 @@ class Scope:
 
     @property
     def model(self) -> Model:
-        return Model(tuple(self.draws), tuple(self.definitions), tuple(dict.fromkeys(self.facts)))
+        """It is kept while nothing is added, and with it all that a model works out and remembers."""
+        parts = tuple(self.draws), tuple(self.definitions), tuple(self.facts)
+        if parts != self._parts:
+            self._parts, self._model = parts, Model(*parts[:2], tuple(dict.fromkeys(self.facts)))
+        return self._model
 
     @contextmanager
     def binding(self, variables: Mapping[str, Any]) -> Iterator[None]:

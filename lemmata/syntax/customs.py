@@ -28,6 +28,9 @@ OBSERVED = Custom("x y z epsilon", "A random variable, if no capital beside it i
 NOISE = Custom("epsilon xi eta e u", "Noise or a constant, inside a mean: both readings are judged")
 LATENT = Custom("xi eta u v w e", "A random variable, if nothing else in its mean could be one")
 CONSTANT = Custom("a b c k alpha beta mu C", "A constant, even alone in a mean")
+SHIFT = Custom(
+    "d m t theta lambda gamma", "A constant, where it is added inside a mean. Any other may be noise"
+)
 STATISTIC = Custom("T S M R Q", "A random variable, as the subscript of a density")
 EVENT = Custom("A B C D E F G H O", "An event, inside a probability")
 SPREAD = Custom("sigma s S tau", "Positive, where its square is a variance or is defined")

@@ -18,7 +18,7 @@ from numeric.evidence import Effort, judge
 TEXTBOOK = [json.loads(line) for line in (Path(__file__).parent / "textbook.jsonl").read_text().splitlines()]
 ROWS = st.sampled_from(TEXTBOOK)
 CUSTOMARY = set().union(*CUSTOMS)
-PLAIN = [each for each in ("lambda", "gamma", "delta", "kappa", "omega", "iota") if each not in CUSTOMARY]
+PLAIN = sorted(each for each in GREEK - CUSTOMARY - {"pi", "partial"} if each.islower())
 UNRELATED = [
     r"\upsilon \sim N(0, 1)",
     r"\Upsilon \in \mathbb{R}^{2 \times 2}",
@@ -50,13 +50,15 @@ def meaning(claim, givens):
 
 
 @settings(max_examples=30)
-@given(ROWS, st.sampled_from(PLAIN), st.sampled_from(["iota", "upsilon"]))
-def test_renaming_a_letter_changes_nothing(row, old, new):
+@given(st.sampled_from([each for each in TEXTBOOK if r"\lambda" in each["claim"]]), st.permutations(PLAIN))
+def test_renaming_a_letter_changes_nothing(row, letters):
+    """The letter lambda only makes room here: it is customary, and the two that take its place are not."""
     texts = [row["claim"], *row["given"]]
-    found = [each for each in (old, *PLAIN) if any(f"\\{each}" in text for text in texts)]
-    assume(found)
-    claim, *givens = (re.sub(rf"\\{found[0]}(?![a-z])", rf"\\{new} ", text) for text in texts)
-    assert verdict(claim, givens) == verdict(row["claim"], row["given"])
+    first, second = (
+        [re.sub(r"\\lambda(?![a-z])", rf"\\{new} ", text) for text in texts] for new in letters[:2]
+    )
+    assume(not any(f"\\{each}" in text for each in letters[:2] for text in texts))
+    assert verdict(first[0], first[1:]) == verdict(second[0], second[1:])
 
 
 @settings(max_examples=150)

@@ -5,54 +5,72 @@ Beside X ~ N(0, 1) and Y ~ N(0, 1), Cov(X, Y) = c would silently say that c is 0
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
 import sympy as sp
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations import terms as t
 from lemmata.binding.givens.assumptions import unfolded
-from lemmata.binding.givens.randomness import name_of
 from lemmata.binding.notes import Cause, Convention, doubt
 from lemmata.binding.scope import Scope
 from lemmata.syntax import clauses as c
 from lemmata.syntax import customs
-from lemmata.syntax.naming import unmarked
-from lemmata.syntax.tree import Relation
+from lemmata.syntax.naming import spelling, unmarked
+from lemmata.syntax.tree import EMPTY, Listing, Node, Relation, is_a, walk
 
 
 def check(scope: Scope, model: t.Model, terms: Sequence[Any]) -> None:
     """Refuse, doubt or note each use that the terms make of the independence of separate laws."""
-    if any(c.classify(each) == "independence" for each in scope.symbols.givens):
+    if not model.draws:
         return
-    if _is_asked_of_coupled(model, terms):
+    stated = _Stated(scope.symbols.givens)
+    if _is_asked_of_coupled(model, terms, stated):
         raise scope.statement.unreadable(
             r"a joint law such as (X, Y) \sim N(m, S), since a given couples variables "
             "whose separate laws are read as independent"
         )
     roots = [each for each in model.draws if not model.is_random(each.law)]
     operators = [
-        x
-        for term in terms
-        if roots
-        for x in t.subterms(unfolded(model, term))
-        if isinstance(x, t.Conditional)
+        x for term in terms for x in t.subterms(unfolded(model, term)) if isinstance(x, t.Conditional)
     ]
     for first, second in combinations(roots, 2):
-        if any(x.free_symbols & first.names and x.free_symbols & second.names for x in operators):
-            names = sorted(min(map(str, each.names)) for each in (first, second))
-            if _may_be_statistic(first, second) or _may_be_statistic(second, first):
-                scope.notes.append(doubt(Cause.JOINT_LAW, *names))
-            elif names[0] != names[1]:
-                scope.notes.append(Convention("variables with separate laws are independent"))
-    for draw in (each for each in roots if _may_be_series(scope, each)):
-        for members in (
-            {x for x in t.subterms(each) if name_of(x) in draw.names and isinstance(x, t.Entry)}
-            for each in operators
-        ):
-            if len(members) > 1:
-                scope.notes.append(doubt(Cause.JOINT_LAW, *sorted(members, key=str)[:2]))
+        is_joint = any(x.free_symbols & first.names and x.free_symbols & second.names for x in operators)
+        if not is_joint or stated.are_independent(both := first.names | second.names):
+            continue
+        if _may_be_statistic(first, second) or _may_be_statistic(second, first) or stated.are_linked(both):
+            scope.notes.append(
+                doubt(Cause.JOINT_LAW, *sorted(min(map(str, x.names)) for x in (first, second)))
+            )
+        elif first.names != second.names:
+            scope.notes.append(Convention("variables with separate laws are independent"))
+    for draw in (x for x in roots if _may_be_series(scope, x) and not stated.are_independent(x.names)):
+        for operator in operators:
+            parts = list(t.subterms(operator))
+            members = {x for x in parts if isinstance(x, t.Entry) and x.family in draw.names}
+            is_total = any(isinstance(x, t.OverIndex) and x.has(*draw.names) for x in parts)
+            if len(members) > 1 or is_total and not isinstance(operator, t.Expect):
+                scope.notes.append(doubt(Cause.JOINT_LAW, draw.variable, "the other members"))
+
+
+class _Stated:
+    """The letters of each independence that is given outright, and of each that is given only conditionally."""
+
+    def __init__(self, givens: Sequence[Node]) -> None:
+        self.outright: list[set[str]] = []
+        self.conditional: list[set[str]] = []
+        for given in (each for each in givens if c.classify(each) == "independence"):
+            has_bar = any(is_a(each, Listing, "|") for each in walk(given))
+            names = {name for each in map(spelling, c.variables(given)) for name in (each.plain, each.family)}
+            (self.conditional if has_bar else self.outright).append(names)
+
+    def are_independent(self, names: Iterable[Any]) -> bool:
+        return any({each.name for each in names} <= stated for stated in self.outright)
+
+    def are_linked(self, names: Iterable[Any]) -> bool:
+        return any({each.name for each in names} <= stated for stated in self.conditional)
 
 
 def _may_be_statistic(draw: t.Draw, other: t.Draw) -> bool:
@@ -71,24 +89,21 @@ def _may_be_statistic(draw: t.Draw, other: t.Draw) -> bool:
 
 
 def _may_be_series(scope: Scope, draw: t.Draw) -> bool:
-    """Whether it is like X_t ~ N(0, 1), which gives each time a law and says nothing of two."""
-    if not draw.ranges or draw.ranges[0][0].name != "t" or len(draw.names) > 1:
+    """Whether it is like X_t ~ N(0, 1) or S_n ~ Bin(n, p), which give each member a law and say nothing of two."""
+    if len(draw.ranges) != 1 or not isinstance(draw.variable, t.Entry):
         return False
-    (name,) = (each.name for each in draw.names)
-    symbol = scope.symbols.entries.get(name + "[]")
-    is_plain = symbol is not None and isinstance(link := symbol.statement, Relation) and not link.sign.notes
-    return (
-        is_plain
-        and name in ("X", "Y")
-        and symbol is not None
-        and c.is_variable(c.subject_of(symbol.statement))
-    )
+    index, name = draw.ranges[0][0], draw.variable.family.name
+    given = getattr(scope.symbols.entries.get(name + "[]"), "statement", EMPTY)
+    if not name[0].isupper() or not isinstance(link := c.core(given), Relation) or link.sign.notes:
+        return False
+    grows = any(index in each.free_symbols and not each.has(t.Entry, MatrixElement) for each in draw.law.args)
+    return c.is_variable(link.left) and (grows or index.name == "t" and not c.qualifiers(given))
 
 
-def _is_asked_of_coupled(model: t.Model, terms: Sequence[Any]) -> bool:
+def _is_asked_of_coupled(model: t.Model, terms: Sequence[Any], stated: _Stated) -> bool:
     """Whether the terms speak of the joint law of variables that the givens couple and leave without one."""
     alone = {name for draw in model.draws if stands_alone(draw, model) for name in draw.names}
-    ties = list(_ties(model, alone)) if alone else []
+    ties = [each for each in _ties(model, alone) if not stated.are_independent(each)] if alone else []
     asked = (each for term in terms if ties for each in t.subterms(model.unfold(term)))
     return any(
         len(tie & each.free_symbols) >= min(2, len(tie))

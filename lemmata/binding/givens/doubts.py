@@ -15,9 +15,10 @@ from lemmata.binding.expressions import calls
 from lemmata.binding.givens.assumptions import unfolded
 from lemmata.binding.notes import Cause, Doubt, Guess, doubt
 from lemmata.binding.scope import Scope
-from lemmata.syntax import customs
-from lemmata.syntax.naming import unmarked
-from lemmata.syntax.tree import Apply, Group, Name, Node, Product, is_a, stem, walk
+from lemmata.syntax import clauses as c
+from lemmata.syntax import customs, trees
+from lemmata.syntax.naming import spelling, unmarked
+from lemmata.syntax.tree import Apply, Group, Name, Node, Product, Sub, Sup, is_a, stem, walk
 
 
 def doubts(scope: Scope, model: t.Model, trees: Sequence[Node], terms: Sequence[Any]) -> list[Doubt]:
@@ -30,6 +31,7 @@ def doubts(scope: Scope, model: t.Model, trees: Sequence[Node], terms: Sequence[
         *_pointwise_givens(model, terms),
         *_names(scope),
         *_statistics(scope),
+        *(each for tree in trees for each in _undefined(scope, tree, terms)),
         *_products(scope, nodes),
     ]
 
@@ -91,6 +93,23 @@ def _names(scope: Scope) -> Iterator[Doubt]:
             yield doubt(Cause.SPECIAL_MATRIX, key)
         elif letter != key and letter[0].islower() and shapes.get(whole := letter[0].upper() + letter[1:]):
             yield doubt(Cause.PART_OF_MATRIX, key.removesuffix("[]"), whole)
+
+
+def _undefined(scope: Scope, claim: Node, terms: Sequence[Any]) -> Iterator[Doubt]:
+    """A name with scripts that no given and only one side has: all of that side, or labelled as S_{xx} is."""
+    symbols = scope.symbols
+    free = {x.name for term in terms for x in term.free_symbols if scope.model.meaning(x) is None}
+    for link in c.pairs(claim):
+        for side, other in ((link.left, link.right), (link.right, link.left)):
+            for name in (each for each in trees.variables(side) if isinstance(each, Sub | Sup)):
+                key = symbols.key(name)
+                if key.removesuffix("[]") not in free or key in symbols.in_givens or name in walk(other):
+                    continue
+                labels = c.names(name) - {stem(name).text} - customs.INDEX - symbols.indices - symbols.sizes
+                alike = (len(spelling(x).indices) for x in c.variables(other) if symbols.key(x) == key)
+                is_alone = c.unsquared(side) == name and len(spelling(name).indices) not in alike
+                if is_alone or labels & (symbols.families | symbols.bare):
+                    yield doubt(Cause.UNDEFINED, trees.shown(name))
 
 
 def _statistics(scope: Scope) -> Iterator[Doubt]:

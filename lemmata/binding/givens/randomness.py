@@ -16,6 +16,7 @@ from lemmata.binding.givens.assumptions import unfolded
 from lemmata.binding.notes import Choice, Convention, Guess
 from lemmata.binding.scope import Scope
 from lemmata.syntax import customs
+from lemmata.syntax.naming import unmarked
 from lemmata.syntax.tree import Sentence
 
 
@@ -68,12 +69,14 @@ class _Uses:
     def alone_in(self, operator: Any, subject: Any) -> Any:
         """The name that is the whole of an operator's argument, unless it is a constant by custom."""
         name = name_of(subject.lhs if isinstance(subject, sp.Eq) else subject)
-        if name is None or name not in self.free or name in self.fixed:
+        if name is None or name not in self.free or name in self.model.random:
             return None
         is_moment = (
             isinstance(operator, t.Expect | t.Variance | t.Covariance) and subject not in operator.given
         )
         is_constant = _letter(name) in customs.CONSTANT or name in self.parameters and _letter(name).islower()
+        if name in self.fixed:  # a size is random only if its own mean or variance is taken
+            return name if is_moment and not is_constant else None
         is_pair = isinstance(operator, t.Covariance) and all(
             name_of(each) is not None and _letter(name_of(each)) in customs.CONSTANT
             for each in operator.args[:2]
@@ -107,17 +110,33 @@ class _Uses:
             levels = (side for each in t.subterms(subject) if each.is_Relational for side in each.args)
             thresholds = (each for each in levels if each.free_symbols.isdisjoint(random | self.model.random))
             averaged |= self.open_names(subject).difference(*(each.free_symbols for each in thresholds))
-        found = {each for each in averaged - self.parameters if self._may_be_noise(each)}
+        sums = (
+            x
+            for _, subject in self.subjects
+            for x in t.subterms(subject)
+            if isinstance(x, sp.Add | sp.MatAdd)
+        )
+        added = {name_of(term) for each in sums for term in each.args}
+        values = {each.name.lower() for each in random | self.model.random}
+        added = {
+            each for each in added if each is not None and unmarked(each.name) not in values | customs.SHIFT
+        }
+        found = {each for each in averaged - self.parameters if self._may_be_noise(each, each in added)}
         if any(subject.free_symbols & self.model.random for _, subject in self.subjects):
             held = set(self.scope.conditioners) - self.fixed
             found |= {each for each in held if _letter(each) in customs.RANDOM}
         return found - self.said(Kind.CONSTANT)
 
-    def _may_be_noise(self, name: Any) -> bool:
+    def _may_be_noise(self, name: Any, is_added: bool) -> bool:
         letter, is_hidden = _letter(name), name not in self.outside - self.bounded
         if _is_wide(name) or letter in customs.CONSTANT:
             return False
-        if letter in customs.NOISE:
+        if (
+            letter in customs.NOISE
+            or is_added
+            and letter.islower()
+            and _key(name) not in self.symbols.declared
+        ):
             return name not in self.bounded and (is_hidden or letter == "epsilon")
         is_free = _key(name) not in self.symbols.declared or letter in customs.RANDOM
         is_regressor = isinstance(name, t.Family) and letter == "X"

@@ -12,12 +12,28 @@ from lemmata.binding.notations.transformed import claim_of_function
 from lemmata.syntax import clauses as c
 from lemmata.syntax import customs, trees
 from lemmata.syntax.naming import spelling
-from lemmata.syntax.tree import Apply, Group, Listing, Node, Sub, Table, bracketed, is_a, stem, ungrouped
+from lemmata.syntax.templates import filled
+from lemmata.syntax.tree import (
+    Apply,
+    Group,
+    Listing,
+    Name,
+    Node,
+    Sub,
+    Table,
+    bracketed,
+    factors,
+    is_a,
+    items,
+    stem,
+    ungrouped,
+)
 
 
 @restates(Stage.CONSEQUENCES)
 def set_consequences_apart(draft: Draft) -> None:
     draft.change_givens(partial(_definition_and_law, draft))
+    draft.change_givens(partial(_joint_moment, draft))
     for law in reversed(draft.laws):
         others = [each for each in draft.givens if each is not law]
         if c.is_link(c.core(law), "~") and _is_determined(law, others):
@@ -44,8 +60,21 @@ def _definition_and_law(draft: Draft, given: Node) -> list[Node] | None:
     return [c.qualified(each, c.qualifiers(given)) for each in parts]
 
 
+def _joint_moment(draft: Draft, given: Node) -> list[Node] | None:
+    """A value for rho_{XY} or sigma_{XY} is one for the correlation or the covariance."""
+    if not c.is_link(given, "=") or not isinstance(name := given.left, Sub):
+        return None
+    pair = [each for part in items(name.script) for each in factors(part)]
+    operator = {"rho": "Corr", "sigma": "Cov"}.get(name.base.text)
+    if not operator or len(pair) != 2 or not set(pair) <= set(_drawn(draft.givens)):
+        return None
+    return [given, filled(operator + "(X, Y) = v", given, X=pair[0], Y=pair[1], v=given.right)]
+
+
 def _is_determined(law: Node, others: Sequence[Node]) -> bool:
     subject = c.subject_of(law)
+    if subject != c.unsquared(subject) and _is_drawn(c.unsquared(subject), others):
+        return True
     if c.is_variable(c.unsquared(subject)):
         return _is_function_of_draws(subject, others) or _is_marginal(law, others)
     if isinstance(subject, Listing | Apply) or isinstance(ungrouped(subject), Listing | Table):
@@ -95,6 +124,9 @@ def _is_marginal(law: Node, others: Sequence[Node]) -> bool:
     subject = c.subject_of(law)
     if subject != c.left_of(law):
         return False
+    vectors = {each.text for each in _drawn(others) if isinstance(each, Name) and "bold" in each.text}
+    if isinstance(subject, Sub) and subject.base.text + "bold" in vectors:
+        return True
     for other in (each for each in others if c.classify(each) == "law"):
         left = c.left_of(other)
         is_richer = isinstance(ungrouped(left), Table) or isinstance(left, Group) or is_a(left, Listing, "|")

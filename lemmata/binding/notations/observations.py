@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -17,8 +17,9 @@ from lemmata.binding.expressions import conditions
 from lemmata.binding.givens.assumptions import unfolded
 from lemmata.binding.givens.randomness import name_of, values_in
 from lemmata.binding.notation import finishes
-from lemmata.binding.notes import Cause, Convention, doubt
+from lemmata.binding.notes import Cause, Choice, Convention, doubt
 from lemmata.binding.scope import Scope
+from lemmata.syntax import customs
 
 
 @finishes
@@ -37,11 +38,15 @@ def conditioned_on_observations(scope: Scope, terms: list[Any]) -> list[Any]:
     shown = {name for each in whole for name in _shown(each)}
     context = Context.of(replace(model, facts=tuple(x for x in model.facts if x not in dict(stated))))
     for fact, names in stated:
-        if (
-            names <= shown
-            or _has_lawless(scope, fact)
-            or _is_sure(context, model, fact)
-            or _couples(model, fact, names)
+        if names <= shown or _is_sure(context, model, fact) or _couples(model, fact, names):
+            continue
+        if letters := _determined_by(model, fact):
+            is_asked = any(each.free_symbols & letters for each in whole)
+            scope.notes += [doubt(Cause.OBSERVATION, plain(fact))] * is_asked
+            continue
+        is_beside_the_point = isinstance(fact, sp.Eq) and not _asks_for_a_posterior(model, whole, names)
+        if is_beside_the_point and not scope.chooses(
+            Choice(plain(fact), "a condition", "a value that was seen")
         ):
             continue
         if (change := _by_rank(model, fact)) is None and (event := _event(model, fact)) is not None:
@@ -93,10 +98,22 @@ def _is_sure(context: Context, model: t.Model, fact: Any) -> bool:
     return context.holds(subject)
 
 
-def _has_lawless(scope: Scope, fact: Any) -> bool:
-    """Whether it is like R^2 = X^2 with a random R that has no law, and so says what R is."""
-    names = {each.name for each in set(values_in(unfolded(scope.model, fact))) - scope.model.random}
-    return isinstance(fact, sp.Eq) and any(each[0].isupper() for each in names & scope.symbols.averaged)
+def _determined_by(model: t.Model, fact: Any) -> set[Any]:
+    """The letters that an equation such as p + q = 1 makes functions of a random variable."""
+    if not isinstance(fact, sp.Eq):
+        return set()
+    known = model.random.union(*(x.free_symbols for each in model.draws for x in (each.law, each.whole)))
+    sides = [unfolded(model, each).free_symbols for each in fact.args]
+    beside = (each for each in sides if each & model.random)
+    capitals = {each for side in sides for each in side if each.name in customs.RANDOM | customs.STATISTIC}
+    return capitals.union(*beside) - known
+
+
+def _asks_for_a_posterior(model: t.Model, terms: Sequence[Any], observed: set[Any]) -> bool:
+    """Whether it is the mean, the law or a probability of what the observed variables were drawn from."""
+    parents = set().union(*(model.mentions(x.law) for x in model.draws if x.names & observed)) & model.random
+    operators = [x for each in terms for x in t.subterms(each) if isinstance(x, t.Conditional)]
+    return all(x.free_symbols & parents and not isinstance(x, t.Density) for x in operators)
 
 
 def _couples(model: t.Model, fact: Any, names: set[Any]) -> bool:

@@ -65,3 +65,13 @@ def _taken_for_granted(said: Said) -> list[Node] | None:
     if said.draft:
         said.draft.notes.append(Unused(f'"{said.words.replace("$", "it")}"', Idle.ASSUMED))
     return []
+
+
+@phrase("(takes? (its )?values? |lies? |ranges? )?(in|over) $")
+def _in_set(said: Said) -> list[Node] | None:
+    return said.state(r"x \in a") if said.subject and not said.statement else None
+
+
+@phrase("between $ and $")
+def _between(said: Said) -> list[Node] | None:
+    return said.of_each(r"a \le x \le b") if said.subject and not said.statement else None

@@ -30,7 +30,7 @@ def _moment(said: Said, template: str) -> list[Node] | None:
     return said.of_each(template) if is_plain and not any(c.signs(each) for each in said.formulas) else None
 
 
-@phrase("random( variables?| vectors?)?|noise|(random )?errors?( terms?)?")
+@phrase("random( variables?| vectors?)?|(measurement |observation |random )?(noise|errors?)( terms?)?")
 def _random(said: Said) -> list[Node] | None:
     return declare(said, Kind.RANDOM)
 

@@ -1,4 +1,4 @@
-"""Entropies are in nats, unless the logarithms beside them are in another base."""
+"""The base of logarithms. Entropies are in nats, unless the logarithms beside them are in another base."""
 
 from __future__ import annotations
 
@@ -11,10 +11,12 @@ from sympy import S
 from derivations import terms as t
 from lemmata.binding.expressions import arithmetic as a
 from lemmata.binding.givens.assumptions import unfolded
-from lemmata.binding.notation import finishes
+from lemmata.binding.notation import finishes, reads
 from lemmata.binding.notes import Choice, Convention
 from lemmata.binding.scope import Scope
-from lemmata.syntax.tree import Apply, Prefix, Sub, stem, walk
+from lemmata.syntax import clauses as c
+from lemmata.syntax.templates import filled
+from lemmata.syntax.tree import Apply, Number, Prefix, Sub, Word, is_a, stem, walk
 
 _INFORMATION = (t.Entropy, t.MutualInformation, t.Divergence, t.CrossEntropy)
 
@@ -53,3 +55,14 @@ def in_the_base_of_the_logarithms(scope: Scope, terms: list[Any]) -> list[Any]:
     scope.facts = list(map(scaled, scope.facts))
     scope.definitions = [replace(each, value=scaled(each.value)) for each in scope.definitions]
     return list(map(scaled, terms))
+
+
+@reads(Apply, Prefix)
+def _logarithm_of_a_number(scope: Scope, node: Apply | Prefix) -> Any:
+    """Where there are only numbers, as in log 100 = 2, a school's or a programmer's base may be meant."""
+    if not is_a(node.head, Word, "log") or c.names(scope.statement) != {"log"}:
+        return None
+    for base in (10, 2):
+        if not scope.chooses(Choice("log", "natural", f"in base {base}")):
+            return scope.read(filled(r"\log_{b}(a)", node, a=node.argument, b=Number(str(base))))
+    return None

@@ -14,6 +14,7 @@ from lemmata.syntax import clauses as c
 from lemmata.syntax import trees
 from lemmata.syntax.templates import replaced, rewritten
 from lemmata.syntax.tree import (
+    Apply,
     Listing,
     Node,
     Product,
@@ -34,9 +35,27 @@ _NAMING = re.compile(
 
 @restates(Stage.WORDS)
 def read_sentences(draft: Draft) -> None:
+    draft.change_givens(_with_conditions_stated)
     draft.change_givens(partial(_given, draft))
     draft.change_claims(partial(_claim, draft))
     draft.change_all(lambda each: _within(draft, replaced(each, draft.renamed) if draft.renamed else each))
+
+
+def _with_conditions_stated(given: Node) -> list[Node] | None:
+    """After "for" or "on", a set is that of the subject's values, and letters only say that they run."""
+    loose = [each for each in c.qualifiers(given) if not isinstance(each, Relation | Sentence)]
+    found = [c.qualified(c.core(given), [each for each in c.qualifiers(given) if each not in loose])]
+    for each in loose:
+        if all(map(c.is_variable, items(each))) and not stem(each).text.endswith("bb"):
+            return None
+        subject = c.subject_of(given)
+        if isinstance(subject, Apply):
+            found[0] = c.qualified(found[0], [c.relation(c.parameters_of(subject)[0], "in", each)])
+        elif c.classify(given) == "law":
+            found.append(c.relation(subject, "in", each))
+        else:
+            raise each.unreadable("a condition, such as x > 0")
+    return found
 
 
 def _given(draft: Draft, given: Node) -> list[Node] | None:
