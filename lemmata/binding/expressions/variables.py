@@ -90,9 +90,9 @@ def named(scope: Scope, node: Node) -> Any:
         return term
     if symbols.is_member(spelled):
         return family(scope, spelled.family)[_indices(scope, spelled)]
+    if spelled.plain.lower() in ("const", "constant", "cst", "cte") and not symbols.is_given(spelled.plain):
+        raise node.unreadable("the constant written out; a relation up to a constant cannot be judged")
     if isinstance(stem(node), Word) and spelled.plain not in symbols.in_givens:
-        if spelled.plain.lower() in ("const", "constant", "cst", "cte"):
-            raise node.unreadable("the constant written out; a relation up to a constant cannot be judged")
         if symbols.counts[stem(node).text] == 1 and not symbols.is_given(spelled.plain):
             raise node.unreadable("a formula here, or a given that says what this word stands for")
         scope.notes.append(Guess(f"{node.written} is read as one variable"))

@@ -56,7 +56,7 @@ def check(scope: Scope, model: t.Model, terms: Sequence[Any]) -> None:
 
 
 class _Stated:
-    """The letters of each independence that is given outright, and of each that is given only conditionally."""
+    """The letters of each independence that is given outright, or only conditionally."""
 
     def __init__(self, givens: Sequence[Node]) -> None:
         self.outright: list[set[str]] = []
@@ -89,7 +89,7 @@ def _may_be_statistic(draw: t.Draw, other: t.Draw) -> bool:
 
 
 def _may_be_series(scope: Scope, draw: t.Draw) -> bool:
-    """Whether it is like X_t ~ N(0, 1) or S_n ~ Bin(n, p), which give each member a law and say nothing of two."""
+    """Whether it is like X_t ~ N(0, 1) or S_n ~ Bin(n, p), which say nothing of two members."""
     if len(draw.ranges) != 1 or not isinstance(draw.variable, t.Entry):
         return False
     index, name = draw.ranges[0][0], draw.variable.family.name

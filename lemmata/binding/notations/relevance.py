@@ -13,7 +13,7 @@ from lemmata.syntax import clauses as c
 from lemmata.syntax import customs, trees
 from lemmata.syntax.tree import Apply, Listing, Name, Node, Prefix, Relation, Word, stem, ungrouped, walk
 
-_MARKS = re.compile("(bold|cal|bb|vec|bar|hat|tilde|dot|ddot|check|breve)+$")
+_MARKS = re.compile("(?<=.)(bold|cal|bb|vec|bar|hat|tilde|dot|ddot|check|breve)+$")
 _NO_VARIABLES = ("Rbb", "Nbb", "Zbb", "infty", "top", "partial", "e", "1bold", "0bold")
 _OPERATORS = ("E", "Ebb", "P", "Pbb", "N", "Ncal", "U", "Ucal", "Gamma")
 
