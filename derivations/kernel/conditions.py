@@ -178,13 +178,9 @@ def _kinks(side: sp.Basic, context: Context) -> Iterator[sp.Basic]:
 
 
 def _without_the_implied(conditions: list[Condition], root: Context) -> tuple[Condition, ...]:
-    """x > 0 says all that x² > 0 does. A condition gives way only to those that count as much."""
-
-    def weight(each: Condition) -> int:
-        return each.one_sided + (each.kind in (Need.DOMAIN, Need.ADDED)) + (each.kind is Need.ADDED)
-
+    """x > 0 says all that x² > 0 does."""
     for one in sorted(conditions, key=lambda each: -len(list(subterms(each.fact)))):
-        others = [x.fact for x in conditions if x is not one and weight(x) >= weight(one)]
+        others = [x.fact for x in conditions if x is not one]
         if others and one.kind in (Need.DOMAIN, Need.DENOMINATOR) and not is_presumed(one.fact, root):
             context = root.assuming(*others)
             if all(map(Site(context).shows, _untold(one.fact, context))):

@@ -11,7 +11,7 @@ from derivations.kernel.algebraic import arithmetic, comparison, drop_constant, 
 from derivations.kernel.guard import Guard
 from derivations.kernel.lemmas import by_lemma
 from derivations.laws import Bernoulli, Cauchy, Normal
-from derivations.rules import Derivation, Need, ReplayError, Step, replay, take_step
+from derivations.rules import Derivation, ReplayError, Step, replay, take_step
 from derivations.rules.calculus import take_limit
 from derivations.rules.inequalities import from_bounds
 from derivations.rules.theorems.information import never_negative
@@ -202,11 +202,10 @@ def test_a_single_point_counts_under_a_law_of_whole_numbers():
     assert outcome(simplify, Expect(X**0), ratio, givens=[Draw(X, Bernoulli(sp.S.Half))]) is None
 
 
-def test_a_condition_that_counts_is_not_hidden_by_one_that_does_not():
-    """x ≠ 0 implies x² > 0, but only the second says that a side has no value for want of a logarithm."""
-    start = sp.Add(sp.sqrt(x**2), sp.log(x**2), -sp.log(x**2), 1 / x, -1 / x, evaluate=False)
-    kinds = {
-        (each.kind, each.one_sided)
-        for each in replay(chain(step(simplify, start, abs(x), abs(x)))).conditions
-    }
-    assert (Need.DOMAIN, True) in kinds
+def test_a_condition_is_left_out_only_if_the_others_imply_it():
+    def facts(*parts):
+        start = sp.Add(*parts, *(-each for each in parts), evaluate=False)
+        return {each.fact for each in replay(chain(step(simplify, start, ZERO, ZERO))).conditions}
+
+    assert facts(sp.log(x), sp.log(x - 1)) == {x - 1 > 0}
+    assert facts(sp.log(x), sp.log(a - 1)) == {x > 0, a - 1 > 0}
