@@ -18,7 +18,9 @@ import atheris
 
 with atheris.instrument_imports(include=["lemmata"], enable_loader_override=False):
     from lemmata.documents.cache import Cache
-    from lemmata.documents.formats import latex, markdown  # noqa: F401  (loaded lazily, and so else not traced)
+
+    # These are loaded lazily, and would else not be traced.
+    from lemmata.documents.formats import html, latex, markdown, org, python, rst  # noqa: F401
     from lemmata.documents.formats.loading import load
     from lemmata.documents.formats.settings import Settings
     from lemmata.documents.page import Page
@@ -29,7 +31,7 @@ from derivations import typeset
 from derivations.typeset.passage import givens as phrases
 
 HANG = 3  # CPU-seconds for one input
-SUFFIXES = (".md", ".tex", ".ipynb", ".txt")
+SUFFIXES = (".md", ".tex", ".ipynb", ".txt", ".rst", ".org", ".html", ".py", ".qmd")
 TESTS = Path(__file__).parents[1]
 PAGES = (
     "# Title\nLet $X \\sim N(0, 1)$, where $a > 0$. Then\n$$\n\\begin{aligned} E[X] &= 0 \\\\ &\\le a"
