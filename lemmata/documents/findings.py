@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-STATUSES = ("proved", "supported", "refuted", "assumed", "undecided", "unreadable", "ignored")
+STATUSES = ("proved", "supported", "conditional", "refuted", "assumed", "undecided", "unreadable", "ignored")
 CONFIRMED = ("proved", "supported")
 UNCHECKED = ("undecided", "unreadable")
 
@@ -28,6 +28,7 @@ class Outcome:
     mended: str | None = None  # the whole formula with the repair made
     hint: str | None = None
     steps: list[tuple[str, str]] = field(default_factory=list)  # TeX, reason
+    code: str = ""  # the kind of fault, for a refuted or a doubtful relation
     lasting: bool = True  # False if the clock decided it, so that it may not be cached
 
 
@@ -57,6 +58,7 @@ class Finding:
     repair: str | None = None
     hint: str | None = None
     steps: tuple[tuple[str, str], ...] = ()
+    code: str = ""  # the kind of fault, by which it can be silenced
     source_line: str = field(default="", repr=False)
     formula: str = field(default="", repr=False)  # the whole of it, with macros expanded
     formula_start: int = field(default=0, repr=False)
@@ -65,11 +67,27 @@ class Finding:
     mended: str | None = field(default=None, repr=False)  # `formula` with the repair made
 
     @property
+    def is_doubtful(self) -> bool:
+        """Whether it fails under all that the page says, and yet is not surely a slip."""
+        return self.status == "undecided" and bool(self.code)
+
+    @property
     def place(self) -> str:
         return f"{self.path}{f':cell {self.cell}' if self.cell else ''}:{self.line}:{self.column}"
 
     def as_json(self) -> dict[str, Any]:
-        names = ("path", "cell", "line", "column", "status", "message", "counterexample", "repair", "hint")
+        names = (
+            "path",
+            "cell",
+            "line",
+            "column",
+            "status",
+            "code",
+            "message",
+            "counterexample",
+            "repair",
+            "hint",
+        )
         listed = {"assumptions": list(map(asdict, self.assumptions)), "conventions": list(self.conventions)}
         return {name: getattr(self, name) for name in names} | listed
 
@@ -119,15 +137,21 @@ class Report:
     def unchecked(self) -> list[Finding]:
         return [each for each in self.findings if each.status in UNCHECKED]
 
+    @property
+    def doubtful(self) -> list[Finding]:
+        return [each for each in self.findings if each.is_doubtful]
+
     def summary(self) -> str:
         counts, failed = self.counts, sum(each.fatal for each in self.problems)
+        doubtful = f" of which {len(self.doubtful)} doubtful" * bool(self.doubtful)
         parts = [
             f"{counts['refuted']} refuted",
             f"{counts['proved'] + counts['supported']} confirmed ({counts['proved']} proved)",
+            *[f"{counts['conditional']} conditional"] * bool(counts["conditional"]),
             f"{counts['assumed']} assumed",
             *[f"{counts['ignored']} ignored"] * bool(counts["ignored"]),
             f"{len(self.unchecked)} not checked ({counts['undecided']}"
-            f" undecided, {counts['unreadable']} unreadable)",
+            f" undecided{doubtful}, {counts['unreadable']} unreadable)",
         ]
         total = f"{_counted(len(self), 'relation')} in {_counted(self.files, 'file')}"
         return f"{total}: {', '.join(parts)}." + f" {_counted(failed, 'file')} could not be read." * bool(

@@ -35,6 +35,15 @@ def mended(formula: str, statement: Statement, edit: Edit) -> str | None:
     return None
 
 
+def place(statement: Statement, part: Node) -> tuple[int, int] | None:
+    """Where a part of a statement stands in its formula."""
+    parsed = statement.parsed
+    if parsed is None or part.source != parsed.text or not part.written:
+        return None
+    start, end = _balanced(part)
+    return parsed.origin(start), parsed.origin(end - 1) + 1
+
+
 def _are_alike(one: Node | None, other: Node | None) -> bool:
     return one == other or bool(one and other and trees.are_same(_plain(one), _plain(other)))
 

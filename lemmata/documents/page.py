@@ -4,23 +4,29 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from derivations.laws import Law
+from derivations.laws.lookup import mentions, spelled
+from lemmata.documents.formats.formula import Block
 from lemmata.documents.passages import Passage
-from lemmata.documents.prose import LAW_WORD, Cues, Prose
-from lemmata.documents.statements import Statement, expression_of, statements_of
+from lemmata.documents.prose import LAW_WORD, Cues, Prose, laws_named
+from lemmata.documents.statements import Statement, expression_of, lone_expression, statements_of
 from lemmata.reading import Node, ReadingError, parse
 from lemmata.syntax import clauses as c
 from lemmata.syntax import trees
 from lemmata.syntax.naming import is_transposition
 from lemmata.syntax.tree import (
     Apply,
+    Group,
     Listing,
+    Name,
     Qualified,
     Relation,
     Sup,
+    Table,
     Word,
     gathered,
     is_a,
@@ -34,6 +40,8 @@ _GLOSS = re.compile(r"\s*(?:[Ww]here|Here|with|其中|式中|这里)")
 EQUAL = ("=", ":=")
 _STATED = Cues(0, -1, "", True)
 _NEXT = 16  # statements within which one may continue or explain another
+_SCOPES = ("item", "row", "example", "exercise", "aside")
+_FURTHEST = 25  # sentences, after which a given is too stale to refute with
 _LAW_LETTERS = ("N", "Ncal", "Ucal")
 
 
@@ -82,7 +90,31 @@ class Given:
         return (self.kind, *signs, self.subject) if signs and "perp" not in signs else self.tree
 
     def is_near(self, entry: Entry) -> bool:
-        return self.entry.kind == "given" or self.entry.cues.section == entry.cues.section
+        """Whether it was said in the same section, and not in a list item, row or example that has ended."""
+        own = self.entry
+        return own.kind == "given" or own.cues.section == entry.cues.section and own.blocks <= entry.blocks
+
+    def with_value(self, value: Node) -> Given:
+        return replace(self, tree=c.relation(self.subject, "=", value))
+
+    @cached_property
+    def stem(self) -> str:
+        """A letter that every occurrence of its subject has."""
+        found = (each.text for each in walk(self.subject) if isinstance(each, Name | Word))
+        bound = {each.text for part in walk(self.subject) for each in trees.bound_by(part)}
+        return next((each for each in found if each not in bound and each != "top"), "")
+
+    @property
+    def states_independence(self) -> bool:
+        return "perp" in c.signs(c.core(self.tree))
+
+    @property
+    def draws_names(self) -> bool:
+        """Whether a law's subject is a variable or a list of them, and not an expression."""
+        subject = self.subject.args[0] if is_a(self.subject, Listing, "|") else self.subject
+        return (
+            trees.is_name(subject) or isinstance(subject, Listing | Group | Table) or trees.is_call(subject)
+        )
 
     @cached_property
     def letters(self) -> set[str]:
@@ -101,6 +133,7 @@ class Entry:
     statement: Statement
     cues: Cues
     kind: str  # of its formula, or "prose"
+    blocks: frozenset[Block] = frozenset()  # those around it that have a scope of their own
     order: int = 0
     assumed: bool = False
     trailing: bool = False
@@ -134,6 +167,7 @@ class Page:
         self.passage = passage
         self.prose = Prose(passage.formulas)
         self.entries = list(self._entries())
+        self._in_force: dict[Entry, list[Given]] = {}
         self._transposed: dict[Entry, tuple[Node, ...]] = {}
         last: Entry | None = None
         for order, entry in enumerate(self.entries):
@@ -155,15 +189,21 @@ class Page:
             said.setdefault(number, []).append(text)
         for number, formula in enumerate(formulas):
             cues = prose.cues.get(number, _STATED)
+            blocks = frozenset(each for each in formula.blocks if each.kind in _SCOPES)
             for text in dict.fromkeys(said.get(number, ())):
-                yield from _from_prose(number, text, cues)
+                yield from (replace(each, blocks=blocks) for each in _from_prose(number, text, cues))
             found = statements_of(number, formula.text, formula.fault)
-            entries = [Entry(each, cues, formula.kind) for each in found]
+            entries = [Entry(each, cues, formula.kind, blocks) for each in found]
             _assign_roles(entries)
             yield from entries
 
     def in_force(self, entry: Entry) -> list[Given]:
         """The givens for a statement, nearest first."""
+        if entry not in self._in_force:
+            self._in_force[entry] = self._givens_at(entry)
+        return self._in_force[entry]
+
+    def _givens_at(self, entry: Entry) -> list[Given]:
         after = [
             each for each in self.entries[entry.order + 1 : entry.order + _NEXT] if _explains(each, entry)
         ]
@@ -175,10 +215,47 @@ class Page:
                 found.setdefault(given.slot, given)
         return list(found.values())
 
-    def special_cases(self, entry: Entry) -> tuple[Given, ...]:
-        """The values at which its section has fixed a name anywhere, in force or not."""
-        others = (each for each in self.entries[::-1] if each.cues.section == entry.cues.section)
-        return tuple(given for each in others for given in each.givens if given.is_special_case)
+    def is_stale(self, given: Given, entry: Entry) -> bool:
+        """Whether a given is too doubtful, at a later statement, to refute that with."""
+        if given.entry.kind == "given":
+            return False
+        start, end = given.entry.cues.sentence, entry.cues.sentence
+        if (
+            not given.is_near(entry)
+            or end - start > _FURTHEST
+            or entry.cues.varied
+            and start < end
+            and given.kind != "definition"
+        ):
+            return True
+        between = "".join(self.prose.sentences[start + 1 : end]) + entry.cues.lead * (start < end)
+        names = filter(None, map(expression_of, self.prose.introduced(between)))
+        if {trees.key(each) for each in names if trees.is_name(each)} & set(map(trees.key, given.introduced)):
+            return True
+        named = laws_named(between) if given.kind == "law" else []
+        return bool(named) and not any(named[-1] in spelled_laws(each) for each in walk(given.value))
+
+    def names_a_variant(self, entry: Entry, parts: Iterable[Node]) -> bool:
+        """Whether the prose names a law such as the discrete uniform, and the formula only says uniform."""
+        titles = {
+            law.title.lower() for part in parts if is_law(part) for law in spelled_laws(stem(part.args[0]))
+        }
+        words = "".join(
+            self.prose.sentences[max(0, entry.cues.sentence - _FURTHEST) : entry.cues.sentence + 1]
+        )
+        named = (law.title.lower() for law, _, _ in mentions(words.rpartition("\f")[2])) if titles else ()
+        return any(name.endswith(" " + title) and "variate" not in name for name in named for title in titles)
+
+    def fixed_at_one(self, entry: Entry) -> set[str]:
+        """The names that its section sets to 1 or to the identity anywhere, in force or not."""
+        said = (
+            given for each in self.entries if each.cues.section == entry.cues.section for given in each.givens
+        )
+        return {
+            trees.key(x.subject)
+            for x in said
+            if x.is_special_case and stem(x.value).text in ("1", "I", "Ibold")
+        }
 
     def transposed(self, entry: Entry) -> tuple[Node, ...]:
         """What the other statements of its section transpose, and so show to be vectors or matrices."""
@@ -211,12 +288,28 @@ class Page:
         return claims[0].sides[1] if is_single and not entry.cues.cased else None
 
     @cached_property
+    def readable(self) -> list[Entry]:
+        """The statements of its formulas, and the formulas that are only an expression."""
+        stated = {each.statement.formula for each in self.entries if each.kind != "prose"}
+        found = [each for each in self.entries if each.kind in ("display", "inline")]
+        for number, formula in enumerate(self.passage.formulas):
+            if (
+                number not in stated
+                and formula.kind != "given"
+                and (statement := lone_expression(number, formula.text))
+            ):
+                before = [each.order for each in self.entries if each.statement.formula < number]
+                blocks = frozenset(each for each in formula.blocks if each.kind in _SCOPES)
+                found.append(
+                    Entry(statement, self.prose.cues.get(number, _STATED), formula.kind, blocks, len(before))
+                )
+        return sorted(found, key=lambda each: each.statement.formula)
+
+    @cached_property
     def mentions(self) -> Counter[str]:
         """The number of sides and bare formulas in which each name stands."""
-        stated = {each.statement.formula for each in self.entries if each.kind != "prose"}
-        bare = (expression_of(each.text) for k, each in enumerate(self.passage.formulas) if k not in stated)
-        sides = (side for each in self.entries for side in each.statement.sides)
-        return Counter(name for each in (*bare, *sides) if each for name in trees.keys(each))
+        sides = (side for each in self.readable for side in each.statement.sides if side)
+        return Counter(name for each in sides for name in trees.keys(each))
 
     def proof(self, entry: Entry) -> list[Entry]:
         """The statements of the proof that follows a theorem's."""
@@ -269,7 +362,7 @@ def _reaches(earlier: Entry, entry: Entry) -> bool:
         return True
     if (
         earlier.local
-        or earlier.cues.doubted
+        or earlier.cues.denied
         and earlier.cues.sentence != entry.cues.sentence
         and earlier.kind == "inline"
     ):
@@ -301,6 +394,15 @@ def is_law(node: Node) -> bool:
     )
 
 
+def spelled_laws(node: Node) -> list[type[Law]]:
+    """The laws that a name may spell."""
+    return (
+        spelled(node.text.removesuffix("cal").lower(), after_tilde=True)
+        if isinstance(node, Name | Word)
+        else []
+    )
+
+
 def is_own_function(node: Node) -> bool:
     """Whether it is a function of the page's own, at a letter."""
     is_plain = isinstance(node, Apply) and all(map(trees.is_name, c.parameters_of(node)))
@@ -317,7 +419,7 @@ def _givens(entry: Entry) -> Iterator[Given]:
 
     if subject is None or not signs and entry.kind != "prose":
         return
-    if not signs or entry.kind == "prose" and signs == ["="] and not trees.is_call(subject):
+    if not signs or entry.kind == "prose" and signs == ["="] and trees.is_name(subject):
         yield Given("condition", c.relation(subject, "=", sides[1]) if signs and sides[1] else subject, entry)
         return
     equal = next((k for k, sign in enumerate(signs) if sign not in EQUAL), len(signs))
@@ -370,5 +472,11 @@ def _equalities(entry: Entry, chain: tuple[Node, ...]) -> Iterator[Given]:
     # In y = g(x) = 2x the middle side is defined too.
     yield from (given("equation", each, chain[-1]) for each in chain[1:-1] if is_own_function(each))
     is_named = len(chain) == 2 and trees.is_name(chain[-1]) and trees.key(chain[-1]) not in own
+    # In P(A) = 1 - p = q the last side is named for the one before.
+    is_new = (
+        len(chain) > 2 and trees.is_name(chain[-1]) and trees.key(chain[-1]) not in trees.keys(*chain[:-1])
+    )
+    if is_new and chain[-2].args and not trees.is_name(chain[-2]):
+        yield replace(given("definition", chain[-1], chain[-2]), sides=chain[:-3:-1])
     if is_named and trees.is_operator(subject):
         yield replace(given("definition", chain[-1], subject), sides=chain[::-1])

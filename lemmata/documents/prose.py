@@ -7,6 +7,8 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from derivations.laws import Law
+from derivations.laws.lookup import mentions
 from lemmata.documents.formats.formula import Formula
 from lemmata.documents.statements import expression_of
 from lemmata.reading import Node
@@ -39,32 +41,24 @@ _DENYING = _words(
     r"|not (?:true|hold|equal|valid|correct|imply|follow|have|the"
     r" case|necessarily|generally|always|in general)"
     r"|(?:doesn|isn|don|can)['’]t|cannot|instead of|rather than"
-    r"|tempt\w+|na[iï]ve\w*|contradict\w+|whether|fails?"
-    r"|true or|disprove|(?:find|spot) the (?:error|flaw)|for (?:which|what)"
+    r"|tempt\w+|na[iï]vely|contradict\w+|whether|fails?"
+    r"|by symmetry|which of|true or|disprove|(?:find|spot) the (?:error|flaw)|for (?:which|what)"
     r"|(?:student|someone|friend)s? (?:\w+ )?(?:writes?|wrote|claims?|says?|argues?)",
-    "错误|不是|并不|不成立|不等于|不能|误|是否|矛盾",
+    "错误|不是|并不|不成立|不等于|不能|误|是否|矛盾|由对称性|下列哪",
 )
 _LOOSE = _words(
     r"approximat\w+|up to|ignor\w+|neglect\w*|drop(?:s|ped|ping)?|omit\w*"
     r"|discard\w*|absorb\w*|roughly|asymptotic\w*|abus\w+|negligible|(?:keep|retain)\w* only"
     r"|(?:first|second|leading|lowest)[- ]order(?! (?:cond|deriv|partial|moment|stat))|in the limit"
     r"|(?:for|when|if) (?:\w+ )?(?:large|small)|⟧ is (?:\w+ )?(?:large|small)"
-    r"|modulo|(?:binary|finite) field|GF(?=\()|integer division|in (?:hundred|thousand|[mb]illion)s"
-    r"|by symmetry|which of",
-    "近似|忽略|去掉|省略|略去|舍去|很[大小]|充分[大小]|足够[大小]|只保留|由对称性|下列哪",
+    r"|modulo|(?:binary|finite) field|GF(?=\()|integer division|in (?:hundred|thousand|[mb]illion)s",
+    "近似|忽略|去掉|省略|略去|舍去|很[大小]|充分[大小]|足够[大小]|只保留",
 )
-_ALGEBRA = (
-    r"(?:some |a little )?(?:algebra|simplif|rearrang|expan|substitut|cancel|collect|integrat|different"
-    r"|divid|multipl|tak|complet|plug|insert|appl|sum)"
-)
-# The setting is changed in words, so that earlier formulas for the same letters may no longer apply.
+# A phrase such as "after centring," or "for a fair coin," may change what the page's letters stand for.
 _VARIED = _words(
-    rf"after (?!{_ALGEBRA})\w+|without loss|wlog|in units|truncat\w+|censor\w+|fold(?:ed|ing)|half(?=-)"
-    r"|(?:re)?cent(?:e?r)(?:ed|ing)|standardi[sz]\w+|rescal\w+|doubling|halving"
-    r"|unit (?:rate|scale|mean|variance)"
-    r"|versions?|variants?|conventions?|some (?:books|authors|texts|people)|sign (?:changed|flipped|reversed)"
-    r"|special case|(?<![a-z,] )(?:per|for an?) (?![^,]*(?:⟦|distribut|variable|sample))\w+",
-    "不妨|不失一般性|标准化|中心化|截断|特别地|有的书",
+    r"(?<![a-z,] )(?:after|over|for|in|with|without|under|per|on|at|during)"
+    r"(?! (?:example|instance|all|any|this)\b) [^,⟦]*(?=[,.])",
+    "之后|不妨|不失一般性|特别地",
 )
 _REARRANGING = _words(
     r"solv\w+|rearrang\w+|simplif\w+|multiplying|dividing|that is|i\.e|equivalent\w*|or$", "即|整理|化简|解得"
@@ -79,6 +73,9 @@ _CONDITION = _words(
     r"|satisf\w+|conditions?|hypothes\w+|equality|tight",
     "等号|令|求解|解方程|约束|满足|条件|当且仅当",
 )
+_ZEROED = _words(
+    r"(?:set|setting|equat\w+)\b.{0,80}\bto (?:zero|0|⟦\d+⟧)", "令.{0,20}(?:等于|为)\\s*(?:0|零)"
+)
 _INDEPENDENT = _words(r"independen\w+|uncorrelated|i\.?i\.?d", "独立|不相关")
 _NOT_INDEPENDENT = _words(r"(?:not|conditionally|linearly|n't)(?: \w+)? independent", "不独立|条件独立")
 _THEOREM = re.compile(
@@ -92,29 +89,15 @@ _MARKUP = re.compile(
 )
 
 LAW_WORD = _words("prior|posterior|follows|distributed", "先验|后验|服从")
-# What may be assumed anywhere on a page that speaks of it
-_TOPICS = {
-    "symmetry": _words(
-        r"symmetr\w+|project\w+|idempotent|definite|hessian|undirected|laplacian|gram", "对称|投影|正定"
-    ),
-    "centring": _words(
-        (
-            r"cent(?:er|re)\w*|zero[- ]mean|mean zero"
-            r"|standardi[sz]\w+|sums? to"
-        ),
-        "中心化|零均值|标准化",
-    ),
-    "vanishing": _words(
-        r"perpendicular|orthog\w+|uncorrelated|independen\w+|disjoint|vanish\w*|negligible",
-        "正交|垂直|独立|不相关",
-    ),
-    "skew": _words(r"skew[- ](?:symmetr|matri)\w+|anti-?symmetr\w+", "反对称"),
-    "orthogonality": _words(r"orthogonal|orthonormal|rotations?|unitary|permutation", "正交|旋转"),
-    "commuting": _words(r"commut\w+|diagonal\w*|eigen\w+", "交换|对角|特征"),
-    "zero or one": _words(
-        r"indicators?|bernoulli|binary|idempotent|project\w+", "示性|指示|伯努利|两点|幂等|投影"
-    ),
-}
+# Conditions that a section need only mention
+_SYMMETRY = _words(r"(?<!skew-)(?<!anti-)(?<!non-)symmetr\w+|definite|undirected", "对称|正定")
+_SPECIAL = _words(r"idempotent|project\w+|orthogonal|orthonormal|rotations?", "幂等|投影|正交")
+_BINARY = _words(r"indicators?|bernoulli|binary", "示性|指示|伯努利|两点")
+_INTRODUCED = re.compile(
+    r"(?i)(?:\b(?:let|suppose|assume|consider|if)\b[a-z ]{0,40}|[设若令]|如果|随机变量)\s*⟦(\d+)⟧"
+    r"\s*(?:(?:be|is|has|denotes?|follows?|takes?|counts?)\b|[为是表服的])"
+)
+_LAW_NOUN = re.compile(r"(?i)[- ]?(?:distribut|random var|variable|densit|law\b|prior|p\.?[dm]\.?f|分布)")
 _CASED = _words(
     r"if|when|cases?|otherwise|similarly|likewise|analogous\w*"
     r"|alternativ\w+|whereas|while|other|or(?= ⟦)",
@@ -128,6 +111,7 @@ _EXAMPLE = re.compile(r"\W*(?:(?:Example|Exercise|Problem|Question)\b|[例习]�
 _ONE = r"⟦\d+⟧"
 _MANY = rf"{_ONE}(?:\s*(?:,? and|,|和|与|、)\s*{_ONE})*"
 _IS = r"\s*(?:is|be|are|denotes?|being|为|是|表示)\s*"
+_SUBJECT = rf"{_ONE}(?=\s*(?:is|denotes)\b)|{_MANY}(?!\s*(?:is|denotes)\b)"
 _FILLER = r"(?:(?!not\b|of\b|with\b)[a-z-]+,? ){0,4}?"
 _UNNEGATED = r"(?<![a-z反不非])(?<!no[nt][- ])(?<!skew[- ])(?<!anti[- ])"
 _SKEW = r"(?:skew|anti)[- ]?symmetric|反对称"
@@ -142,23 +126,17 @@ _PROPERTIES = {
     r"non-?negative integers?|非负整数": r"# \in \mathbb{N}_0",
     r"positive(?! ?-?(?:semi|def|int))(?: real)?(?: numbers?| constants?)?|正数|正实数": "# > 0",
 }
+_PARAMETERS = {
+    "mean": "mean|均值",
+    "variance": "(?<!co)variance|方差",
+    "sd": "standard deviation|标准差",
+    "scale": "scale|尺度",
+    "precision": "precision|精度",
+}
 _MOMENTS = {
     "mean|expected value|expectation|均值|期望": r"\mathrm{E}",
     "(?<!co)variance|(?<!协)方差": r"\mathrm{Var}",
     "standard deviation|标准差": r"\mathrm{sd}",
-}
-# A law's name in prose, its name in a formula, and its number of parameters
-LAW_NAMES = {
-    r"log-?normal|对数正态": ("Lognormal", 2),
-    r"(?<!log-)(?<!ex-)(?<!variate )(?:normal|gaussian)(?:ly)?|正态|高斯": ("Normal", 2),
-    r"exponential(?:ly)?|指数": ("Expo", 1),
-    r"poisson|泊松": ("Poisson", 1),
-    r"bernoulli|伯努利": ("Bernoulli", 1),
-    r"(?<!negative )(?<!-)binomial(?:ly)?|(?<!负)二项": ("Bin", 2),
-    r"geometric|(?<!超)几何": ("Geom", 1),
-    r"(?<!inverse )(?<!-)gamma|伽[马玛]": ("Gam", 2),
-    r"beta|贝塔": ("Beta", 2),
-    r"chi-squared?|卡方": ("chisq", 1),
 }
 
 
@@ -172,12 +150,17 @@ class Cues:
     assumed: bool  # it follows "let", "where" or their like
     trailing: bool = False  # it explains a formula before it
     conditional: bool = False  # it is an equation to be solved, or a condition
-    doubted: bool = False  # it may be quoted as wrong, or as rough
+    denied: bool = False  # it may be quoted as wrong, or in another unit
     theorem: int = 0  # the number of the theorem whose statement it is in, or 0
     independence: bool = False  # its section has spoken of independence
     cased: bool = False  # it may be one case among several
     inferred: bool = False  # it is offered as following from the formula just before it
     varied: bool = False  # the words that lead to it change the setting
+    rough: bool = False  # it may be meant approximately, or up to a constant
+    symmetry: bool = False  # its page speaks of symmetry
+    binary: bool = False  # the sentences near it speak of what is 0 or 1
+    special_matrices: bool = False  # its page speaks of idempotent or orthogonal ones
+    zeroed: bool = False  # it is what comes of setting the formula before it to zero
 
 
 class Prose:
@@ -188,7 +171,6 @@ class Prose:
             for k, each in enumerate(formulas)
         )
         self.text = "".join(marked)
-        self.topics = {name for name, words in _TOPICS.items() if words.search(self.text)}
         self.sentences = list(self._split())
         self.cues: dict[int, Cues] = {}
         self._find_cues()
@@ -203,6 +185,7 @@ class Prose:
     def _find_cues(self) -> None:
         section = theorem = 0
         independence = False
+        symmetry, special = bool(_SYMMETRY.search(self.text)), bool(_SPECIAL.search(self.text))
         for number, sentence in enumerate(self.sentences):
             if _EXAMPLE.match(sentence):
                 section, theorem, independence = section + 1, 0, False
@@ -214,8 +197,14 @@ class Prose:
             around = sentence + earlier * (
                 not any(self.formulas[k].kind == "display" for k in _marks(earlier))
             )
-            doubted = bool(
-                _DENYING.search(sentence) or _LOOSE.search(around) or _DENYING.search(following[:60])
+            denied, rough = (
+                bool(
+                    _DENYING.search(sentence)
+                    or _DENYING.search(following[:60])
+                    or earlier.rstrip().endswith("?")
+                    and _DENYING.search(earlier)
+                ),
+                bool(_LOOSE.search(around)),
             )
             ranges = (self.formulas[int(k)].text for k in re.findall(r"[Ff]or (?:all )?⟦(\d+)⟧", sentence))
             cased = bool(_CASED.search(sentence)) or any(
@@ -241,12 +230,17 @@ class Prose:
                     assumed,
                     trailing,
                     conditional,
-                    doubted or bool(_UNIT.match(sentence, found.end())),
+                    denied or bool(_UNIT.match(sentence, found.end())),
                     theorem,
                     independence,
                     cased,
                     bool(is_linked) and not _CASED.search(link.removesuffix("or")),
-                    bool(_VARIED.search(lead) or _VARIED.search(earlier) and not _marks(earlier)),
+                    _varies(lead) or _varies(earlier) and not _marks(earlier),
+                    rough,
+                    symmetry,
+                    any(map(_BINARY.search, self.sentences[max(0, number - 6) : number + 2])),
+                    special,
+                    bool(_ZEROED.search(lead)),
                 )
             if sentence.endswith("\f"):
                 section, theorem, independence = section + 1, 0, False
@@ -258,6 +252,10 @@ class Prose:
                 sentence = " ".join(sentence.split())
                 for find in (self._shapes, self._properties, self._independence, self._laws_and_moments):
                     yield from find(sentence)
+
+    def introduced(self, words: str) -> list[str]:
+        """The formulas that these words introduce anew, as "let X be a die's roll" does."""
+        return [self.formulas[int(each[1])].text for each in _INTRODUCED.finditer(words)]
 
     def _text(self, mark: str) -> str:
         return self.formulas[int(mark.strip("⟦⟧"))].text.strip()
@@ -282,7 +280,7 @@ class Prose:
         )
         for pattern in (
             rf"{noun}\s*(?P<name>{_MANY})",
-            rf"(?P<name>{_MANY}){_IS}(?:an? |the |一个)?\s*{noun}",
+            rf"(?P<name>{_SUBJECT}){_IS}(?:an? |the |一个)?\s*{noun}",
         ):
             for found in re.finditer(pattern, sentence):
                 size = self._text(found["size"])
@@ -297,7 +295,7 @@ class Prose:
             if not re.search(words, sentence):
                 continue
             word = f"{_UNNEGATED}(?:{words})"
-            after = rf"(?P<name>{_MANY}){_IS}(?:an? |the |一个)?(?:{_ONE} )?{_FILLER}{word}"
+            after = rf"(?P<name>{_SUBJECT}){_IS}(?:an? |the |一个)?(?:{_ONE} )?{_FILLER}{word}"
             before = rf"{word}[\s,]*(?:{_ONE} )?(?:matri\w+|矩阵)?\s*(?P<name>{_ONE})(?! matri)"
             for found in (each for pattern in (after, before) for each in re.finditer(pattern, sentence)):
                 yield from ((k, template.replace("#", x)) for k, x in self._subjects(found["name"]))
@@ -339,27 +337,37 @@ class Prose:
                         yield number, f"{operator}({name}) = {self._text(said[1])}"
 
     def _law(self, before: str, words: str) -> str:
-        name, count = law_named(before if "服从" not in before else words) or law_named(words) or ("", 0)
-        marks = re.findall(_ONE, words)[:count]
-        values = [self._text(each).partition("=")[0].partition(">")[0] for each in marks]
-        if not name or len(values) < count or re.search("scale|precision|尺度|精度", words):
+        law = (laws_named(before if "服从" not in before else words) or laws_named(words) or [None])[-1]
+        if not law or not law.spellings:
             return ""
-        if name in ("Normal", "Lognormal") and not re.search("(?<!co)variance|方差", words):
-            is_deviation = re.search("standard deviation|标准差", words)
-            return rf"\mathrm{{{name}}}({values[0]}, {{{values[1]}}}^2)" if is_deviation else ""
-        is_by_mean = name in ("Expo", "Gam", "Beta", "Geom", "Bin") and re.search("mean|均值", words)
-        return "" if is_by_mean else rf"\mathrm{{{name}}}({', '.join(values)})"
+        # "With mean m and variance v" names its parameters, and "with parameters a and b" takes their order.
+        said = list(re.finditer(rf"([^⟦]*)({_ONE})", words))[: len(law.parameters)]
+        values = [re.split(r"[=>]|\\in\b", self._text(each[2]))[0] for each in said]
+        labels = [
+            next((name for name, words in _PARAMETERS.items() if re.search(words, each[1])), "")
+            for each in said
+        ]
+        if len(values) < len(law.parameters):
+            return ""
+        if labels[-1] == "sd" and list(law.parameters)[-1] == "variance":
+            values[-1], labels[-1] = f"{{{values[-1]}}}^2", "variance"
+        is_named_rightly = all(
+            label in ("", name) for label, name in zip(labels, law.parameters, strict=True)
+        )
+        is_sure = is_named_rightly or len(values) == 1 and not law.rivals
+        return rf"\mathrm{{{max(law.spellings, key=len).title()}}}({', '.join(values)})" if is_sure else ""
 
 
-def law_named(words: str) -> tuple[str, int] | None:
-    """The law that these words name last."""
-    ending = r"[- ]?(?:distribut|random var|density|law\b|分布)"
-    found = [
-        (at, law)
-        for name, law in LAW_NAMES.items()
-        if (at := _last(re.compile(f"(?i)(?:{name}){ending}"), words))
-    ]
-    return max(found, key=lambda each: (each[0].end(), -each[0].start()))[1] if found else None
+def _varies(words: str) -> bool:
+    """A phrase that only names the law, or the algebra, changes nothing."""
+    return any(
+        not laws_named(each[0]) and not _REARRANGING.search(each[0]) for each in _VARIED.finditer(words)
+    )
+
+
+def laws_named(words: str) -> list[type[Law]]:
+    """The laws that these words name, in their order."""
+    return [law for law, _, end in mentions(words) if _LAW_NOUN.match(words, end)]
 
 
 def _marks(text: str) -> list[int]:
@@ -378,6 +386,7 @@ def _last(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
 
 def _plain(prose: str) -> str:
     prose = _MARKUP.sub("", unicodedata.normalize("NFKC", prose).replace("~", " "))
+    prose = re.sub(r"(\f\s*[^\n]+)(?=\n\s*\n)", r"\1.", prose)  # a heading's words govern no formula
     return re.sub(r"[⟦⟧]|(\n\s*\n)(?=[a-z])", lambda found: " " * bool(found[1]), prose)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Generator, Iterable, Iterator
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import closing
 from dataclasses import asdict, replace
@@ -24,6 +24,7 @@ PathLike = str | os.PathLike[str]
 Progress = Callable[[int, int], None]
 
 SECONDS_A_PASSAGE = 900
+_MOST_LOST = 3  # relations of one passage that may each cost a worker
 _IN_FLIGHT = 512  # passages handed to an executor at once
 
 
@@ -111,19 +112,20 @@ def _pieces(document: Document, only: Collection[int] | None) -> Iterator[tuple[
             yield numbers, replace(passage, first=wanted[0], last=wanted[-1] + 1)
 
 
-def decisions(passage: Passage) -> Iterator[tuple[int, dict[str, Any]]]:
+def decisions(passage: Passage, lost: Mapping[int, str] = {}) -> Iterator[tuple[int, dict[str, Any] | None]]:
+    """A number with no outcome says which relation is begun. `lost` has those that killed a worker."""
     from lemmata.documents.deciding import decide  # SymPy is not loaded if the cache has every answer.
 
-    for number, outcome in decide(passage):
-        yield number, asdict(outcome)
+    for number, outcome in decide(passage, lost):
+        yield number, outcome and asdict(outcome)
 
 
 def _decided(passage: Passage) -> list[dict[str, Any]]:
     return _in_order(decisions(passage))
 
 
-def _in_order(numbered: Iterable[tuple[int, dict[str, Any]]]) -> list[dict[str, Any]]:
-    return [outcome for _, outcome in sorted(dict(numbered).items())]
+def _in_order(numbered: Iterable[tuple[int, dict[str, Any] | None]]) -> list[dict[str, Any]]:
+    return [outcome for _, outcome in sorted(dict(numbered).items()) if outcome]
 
 
 def _complete(
@@ -152,15 +154,27 @@ def _cost(passage: Passage) -> int:
 def _in_a_worker(
     passage: Passage, tell: Callable[[dict[str, Any]], None], cancellation: workers.Cancellation | None
 ) -> list[dict[str, Any]] | str:
-    numbered = []
+    """If a worker dies, another starts the passage again without the relation that it died of."""
+    numbered: list[tuple[int, dict[str, Any] | None]] = []
+    lost: dict[int, str] = {}
 
-    def receive(each: tuple[int, dict[str, Any]]) -> None:
+    def receive(each: tuple[int, dict[str, Any] | None]) -> None:
         numbered.append(each)
-        tell(each[1])
+        if each[1]:
+            tell(each[1])
 
     limits = workers.Limits(seconds=SECONDS_A_PASSAGE)
-    outcome = workers.run(decisions, passage, limits=limits, on_value=receive, cancellation=cancellation)
-    return outcome.problem if outcome.limit else _in_order(numbered)
+    while True:
+        numbered.clear()
+        outcome = workers.run(
+            decisions, passage, lost, limits=limits, on_value=receive, cancellation=cancellation
+        )
+        if not outcome.limit:
+            return _in_order(numbered)
+        is_cancelled = cancellation and cancellation.is_set
+        if is_cancelled or not numbered or numbered[-1][1] or len(lost) == _MOST_LOST:
+            return outcome.problem
+        lost[numbered[-1][0]] = outcome.problem
 
 
 def _run_on(executor: Executor, todo: list[Passage]) -> Generator[tuple[Passage, Any], None, None]:
@@ -187,6 +201,7 @@ def _finding(outcome: Outcome, placed: list[Placed]) -> Finding | None:
         counterexample=outcome.counterexample,
         repair=outcome.repair,
         hint=outcome.hint,
+        code=outcome.code,
         steps=tuple((tex, reason) for tex, reason in outcome.steps),
         source_line=own.source.line(line),
         formula=own.excerpt.text,

@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from lemmata.documents.formats.text import Excerpt
 from lemmata.reading import MAX_LENGTH, Node, ReadingError, parse
 from lemmata.syntax import clauses as c
+from lemmata.syntax.holes import parse_with_holes
 from lemmata.syntax.tokens import tokenize
-from lemmata.syntax.tree import Dots, Relation, Sign, Word, walk
+from lemmata.syntax.tree import Dots, Hole, Listing, Relation, Sentence, Sign, Word, factors, is_a, walk
 from lemmata.syntax.vocabulary import ALIGNMENTS, CONNECTIVES, SIGNS
 
 CHECKED = ("=", ":=", "=:", "~", "propto", "<", "<=", ">", ">=", "!=")
@@ -42,6 +43,12 @@ _TIDYING = [
     # A row that ends in the sign with which the next one starts
     (rf"(?:=|\+|-|\\cdot|\\times)(?={_SPACE}*\\\\{_SPACE}*(?:=|\+|-|\\cdot\b|\\times\b))(?<![\^_].)", None),
     (r"\\cdot\s*(?=\+)", " "),
+    # A wide space before a condition or another equation
+    (
+        r"(?<=[\w})\]])\s*(?:(?:~|\\[;: ])\s*){2,}"
+        r"(?=(?:\w|\\(?!cdot|times)[a-zA-Z]+)[\w\\{} ^]{0,14}(?:[<>=]|\\(?:in|[lg]eq?)\b))",
+        r"\\quad ",
+    ),
     (r"<<|>>", r"\\gg "),
     # Matrices defined side by side, with nothing between them
     (
@@ -85,6 +92,7 @@ class Statement:
     dangling: set[int] = field(default_factory=set)  # sides that end in a sign with nothing after it
     fault: str = ""
     parsed: Excerpt | None = None  # the text that its nodes' places count in, with its origins in the formula
+    is_worded: bool = False  # words run into it, which may be a unit, a factor or a condition
 
     @property
     def relations(self) -> list[str]:
@@ -105,25 +113,67 @@ def statements_of(number: int, text: str, fault: str = "") -> list[Statement]:
     except ReadingError as error:
         fault = error.reason
         try:
-            mended = _mended(excerpt)
-            excerpt, tree = mended, parse(mended.text)
+            excerpt, tree = _with_holes(excerpt)
         except ReadingError:
             return [_unreadable(number, excerpt, fault)]
     found = []
     for joiner, statement in c.introduced(tree):
-        chain = _without_dots(c.core(statement))
-        if isinstance(chain, Relation):
+        for word, chain, is_worded in _chains(joiner, c.core(statement)):
             sides = [None if _is_unread(each) else each for each in chain.sides]
-            signs = list(chain.signs)
-            offsets = [excerpt.origin(_sign_start(each)) for each in signs]
+            offsets = [excerpt.origin(_sign_start(each)) for each in chain.signs]
             ends = {
-                k for k in range(1, len(signs)) if any(offsets[k - 1] < at < offsets[k] for at in dangling)
+                k for k in range(1, len(offsets)) if any(offsets[k - 1] < at < offsets[k] for at in dangling)
             }
             qualifiers = c.qualifiers(statement)
             found.append(
-                Statement(number, sides, signs, offsets, qualifiers, joiner, captioned, ends, fault, excerpt)
+                Statement(
+                    number,
+                    sides,
+                    chain.signs,
+                    offsets,
+                    qualifiers,
+                    word,
+                    captioned,
+                    ends,
+                    fault,
+                    excerpt,
+                    is_worded,
+                )
             )
     return found or [_unreadable(number, excerpt, fault)] * bool(fault)
+
+
+def _with_holes(excerpt: Excerpt) -> tuple[Excerpt, Node]:
+    try:
+        return excerpt, parse_with_holes(excerpt.text)
+    except ReadingError:
+        mended = _mended(excerpt)
+        return mended, parse(mended.text)
+
+
+def _chains(joiner: str, node: Node, is_worded: bool = False) -> Iterator[tuple[str, Relation, bool]]:
+    """Each chain of a statement, with what joins it to the one before, and whether words run into it."""
+    if isinstance(node, Sentence) or is_a(node, Listing, ":", "|", ";"):
+        for part in node.args:
+            yield from _chains(joiner, c.core(part), isinstance(node, Sentence))
+    elif isinstance(node, Relation):
+        signs = c.signs(node)
+        # A plain arrow between two equations says that one gives the other.
+        at = next((k for k in range(1, len(signs) - 1) if signs[k - 1 : k + 2] == ["=", "to", "="]), None)
+        if at is None or node.signs[at].args:
+            yield joiner, _without_dots(node), is_worded
+        else:
+            yield joiner, node.with_args(*node.args[: 2 * at + 1]), is_worded
+            yield from _chains("implies", node.with_args(*node.args[2 * at + 2 :]), is_worded)
+
+
+def lone_expression(number: int, text: str) -> Statement | None:
+    """A formula with no relation, as a chain of one side."""
+    try:
+        excerpt = _tidied(Excerpt.of(text))[0] if len(text) <= MAX_LENGTH else None
+        return excerpt and Statement(number, [parse(excerpt.text)], [], [], parsed=excerpt)
+    except ReadingError:
+        return None
 
 
 def expression_of(text: str) -> Node | None:
@@ -133,11 +183,14 @@ def expression_of(text: str) -> Node | None:
         return None
 
 
-def _without_dots(chain: Node) -> Node:
+def _without_dots(chain: Relation) -> Relation:
     """In a = ... = b the two ends are compared."""
     parts = list(chain.args)
-    for at in reversed(range(2, len(parts) - 2, 2) if isinstance(chain, Relation) else ()):
-        if isinstance(parts[at], Dots) and parts[at - 1].text == parts[at + 1].text:
+    for at in reversed(range(2, len(parts) - 2, 2)):
+        if (
+            all(isinstance(each, Dots) for each in factors(parts[at]))
+            and parts[at - 1].text == parts[at + 1].text
+        ):
             del parts[at - 1 : at + 1]
     return chain.with_args(*parts)
 
@@ -147,7 +200,9 @@ def _sign_start(sign: Node) -> int:
 
 
 def _is_unread(side: Node) -> bool:
-    return any(isinstance(each, Word) and _UNREAD in each.text for each in walk(side))
+    return isinstance(side, Hole) or any(
+        isinstance(each, Word) and _UNREAD in each.text for each in walk(side)
+    )
 
 
 def _tidied(excerpt: Excerpt) -> tuple[Excerpt, list[int], bool]:

@@ -1,0 +1,43 @@
+r"""A formula that the prose names, and that is one edit from every usual form of it.
+
+Wrong: The sample variance is $$s^2 = \frac{1}{n - 1} \sum_{i=1}^n (x_i + \bar{x})^2$$
+Right: The sample variance is $$s^2 = \frac{1}{n - 1} \sum_{i=1}^n (x_i - \bar{x})^2$$
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from lemmata.diagnosis import repairs
+from lemmata.diagnosis.formal import Bench, Choice, Kind, Result
+from lemmata.diagnosis.repairs import Slip
+from lemmata.documents.checks.notions import NOTIONS
+from lemmata.documents.checks.site import Site
+from lemmata.documents.findings import Outcome
+from lemmata.syntax import tree as t
+from lemmata.syntax import trees
+
+_SLIPS = (Slip.SIGN, Slip.POWER, Slip.NUMBER, Slip.FUNCTION, Slip.ORDER, Slip.LETTER)
+
+
+def findings(site: Site) -> Iterator[Outcome]:
+    entry = site.entry
+    if not site.is_equation or site.statuses[0] != "assumed" or entry.cues.rough:
+        return
+    for notion in (each for each in NOTIONS if each.is_named_by(entry.cues.lead)):
+        for value in (each for each in site.values[:2] if 3 < trees.size(each) < 70):
+            benches = [Bench((form, value), choices=_CHOICES) for form in notion.forms_in(value)]
+            benches = [
+                each for each in benches if each.glance() in (Result.HOLDS, Result.FAILS, Result.CLASH)
+            ]
+            if any(each.compare() is Result.HOLDS for each in benches):
+                yield Outcome("supported", f"it is a usual form of {notion.title}")
+                return
+            for edit in repairs.edits((t.EMPTY, value), {1: t.EMPTY}) if benches else ():
+                pairs = ((each, (each.pair[0], edit.mended[1])) for each in benches if edit.slip in _SLIPS)
+                if any(bench.glance(pair) is Result.HOLDS is bench.compare(pair) for bench, pair in pairs):
+                    yield site.repairing(edit, f"it is no usual form of {notion.title}")
+                    return
+
+
+_CHOICES = frozenset([Choice(Kind.ONE_SIZE), Choice(Kind.SAMPLE_MEAN)])

@@ -1,0 +1,58 @@
+r"""A function's formula that lacks its argument, and has a letter that its section mentions nowhere else.
+
+Wrong: The tail is $$G(z) = \int_x^\infty e^{-t^2} dt$$
+Right: The tail is $$G(z) = \int_z^\infty e^{-t^2} dt$$
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from lemmata.diagnosis.formal.survey import is_average, plain, split_at_bar
+from lemmata.diagnosis.scope import Fault, free_letters
+from lemmata.documents.checks.site import Site
+from lemmata.documents.findings import Outcome
+from lemmata.syntax import clauses as c
+from lemmata.syntax import tree as t
+from lemmata.syntax import trees
+from lemmata.syntax.trees import shown
+
+
+def findings(site: Site) -> Iterator[Outcome]:
+    if not site.is_equation or not trees.is_call(subject := site.sides[0]) or is_average(subject):
+        return
+    value, arguments = site.sides[1], c.parameters_of(subject)
+    if (
+        site.statuses[0] != "assumed"
+        or not all(isinstance(each, t.Name) for each in arguments)
+        or trees.size(value) < 6
+    ):
+        return
+    used = {plain(each).lower() for each in free_letters(value)}
+    lost = [
+        each
+        for each in split_at_bar(subject.inner)[0]
+        if plain(each.text).lower() not in used and each.text.islower()
+    ]
+    if len(lost) != 1 or any(
+        trees.is_operator(each)
+        or isinstance(each, t.Word | t.Sub)
+        and not trees.is_call(each)
+        and each.text not in trees.ELEMENTARY
+        for each in t.walk(value)
+    ):
+        return
+    said = {
+        x for each in site.neighbours(12) for side in each.statement.sides if side for x in free_letters(side)
+    }
+    said |= free_letters(subject).union(*map(free_letters, site.entry.statement.qualifiers))
+    strays = [each for each in trees.variables(value) if each.text not in said and each.text.islower()]
+    if len(strays) == 1 and site.entry.statement.sides[2:] == []:
+        part = next(each for each in t.walk(value) if each == strays[0])
+        yield site.refuting(
+            Fault(
+                part,
+                f"{shown(subject)} does not use {shown(lost[0])}, and nothing says what {shown(part)} is",
+                lost[0],
+            )
+        )

@@ -1,0 +1,365 @@
+"""Looking for the one small edit that would make a failing step true.
+
+A step that rests on something unsaid fails too, but no small edit undoes a hidden relation.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from lemmata.diagnosis import repairs
+from lemmata.diagnosis.formal import Bench, Choice, Kind, Result
+from lemmata.diagnosis.formal.choices import Standing
+from lemmata.diagnosis.formal.survey import family, is_average, is_density, plain
+from lemmata.diagnosis.repairs import Edit, Slip
+from lemmata.diagnosis.scope import bound_variables
+from lemmata.documents.page import Given, is_law
+from lemmata.documents.steps.cases import Case
+from lemmata.documents.steps.formal import FormalCase
+from lemmata.documents.steps.miscopies import miscopies
+from lemmata.documents.steps.step import Step
+from lemmata.syntax import clauses as c
+from lemmata.syntax import tree as t
+from lemmata.syntax import trees
+from lemmata.syntax.double_signs import has_double_sign, signed
+from lemmata.syntax.naming import is_transposition
+from lemmata.syntax.trees import Pair
+
+_EFFORT = {True: 30_000, False: 100_000}  # for the formal cases of a step, and for the judge's
+_MOST_CASES = 4
+_MOST_IMBALANCE = 3
+
+
+@dataclass(frozen=True)
+class Repair:
+    case: Case  # in which the step fails, and holds once it is edited
+    edit: Edit
+
+
+def suspects(cases: Sequence[Case]) -> list[Case]:
+    """The failures that leave least unexplained. Of those that differ only in leniency, the most lenient."""
+    failing = [
+        x
+        for x in cases
+        if not _is_mirrored(x.step.pair)
+        and x.result in (Result.FAILS, Result.CLASH, Result.UNDEFINED)
+        and x.imbalance <= _MOST_IMBALANCE - x.step.is_first
+        and x.is_telling
+    ]
+    formal: dict[object, Case] = {}
+    for case in failing:
+        if isinstance(case, FormalCase) and not any(
+            each.kind in (Kind.CHAIN, Kind.WEIGHTS, Kind.BINARY) for each in case.choices
+        ):
+            formal[case.reading] = case
+    exact = sorted(
+        (
+            x
+            for x in failing
+            if not isinstance(x, FormalCase) and x.result is Result.FAILS and not x.conditions
+        ),
+        key=lambda x: x.imbalance,
+    )
+    return [*list(formal.values())[:_MOST_CASES], *(each for each in exact[:1] if each.imbalance <= 1)]
+
+
+def _is_mirrored(pair: Pair) -> bool:
+    """Whether an unknown function is taken at x and at -x, and so may be even or odd."""
+    calls = {
+        x
+        for side in pair
+        for x in t.walk(side)
+        if isinstance(x, t.Apply) and trees.is_operator(x) and not is_average(x)
+    }
+    mirrored = ((x.head, x.inner.operand) for x in calls if t.is_a(x.inner, t.Unary, "-"))
+    return not {(x.head, x.inner) for x in calls}.isdisjoint(mirrored)
+
+
+def repair(step: Step, cases: Sequence[Case], sides: Sequence[int], is_copy: bool = False) -> Repair | None:
+    """If one side `is_copy` of the other, as a theorem is of its proof's end, a slip may be all there is."""
+    chosen = [] if _only_drops(step.pair) and not is_copy else suspects(cases)
+    # A bare name or call says nothing to compare with, unless the page has given it a value.
+    if is_bare := [each for each in map(trees.bare, step.pair) if _is_bare(each)]:
+        chosen = [each for each in chosen if each.givens or each.follows or not isinstance(each, FormalCase)]
+        sides = [
+            at for at in sides if at or step.pair[1] not in is_bare or all(each.follows for each in chosen)
+        ]
+    for is_formal in (True, False):
+        group = [each for each in chosen if isinstance(each, FormalCase) == is_formal]
+        if not group or not sides:
+            continue
+        meter = group[0].meter
+        # A first sign more often defines than claims, and unexplained letters more often mean a lost given.
+        allowed = meter.spent + _EFFORT[is_formal] // (1 + step.is_first) // (1 + (group[0].imbalance > 1))
+        edits = list(_edits(step, group[0], sides, is_formal))
+        if not is_copy and any(_is_all_it_does(each, group) for each in edits):
+            return None
+        for edit in edits:
+            if meter.spent > allowed:
+                break
+            if edit.slip in (Slip.LETTER, Slip.INDEX, Slip.COPY, Slip.RANGE) and _may_be_equal(edit, step):
+                continue
+            for case in group:
+                if case.glance(edit.mended) is Result.HOLDS and _is_earnest(edit, case):
+                    return Repair(case, edit)
+    return _sibling(step, cases, sides)
+
+
+def _sibling(step: Step, cases: Sequence[Case], sides: Sequence[int]) -> Repair | None:
+    """A name with another subscript, whose definition would bring back letters that the step has lost."""
+    bases = [
+        each
+        for each in cases
+        if isinstance(each, FormalCase)
+        and each.result is Result.FAILS
+        and each.imbalance + bool(each.follows)
+    ]
+    known = trees.keys(*step.pair, *(each.follows.tree for each in bases if each.follows))
+    for given in step.of_kind("definition") if bases and 1 in sides else ():
+        if (
+            not isinstance(given.subject, t.Sub)
+            or trees.key(given.subject) in known
+            or step.page.is_stale(given, step.entry)
+        ):
+            continue
+        for path, part, _ in repairs.places(step.pair[1]):
+            if (
+                c.is_variable(part)
+                and t.stem(part) == t.stem(given.subject)
+                and len(t.label(part)) < len(t.label(given.subject))
+            ):
+                edit = Edit(
+                    step.pair,
+                    1,
+                    path,
+                    given.subject,
+                    f"write {trees.shown(given.subject)} for it",
+                    Slip.INDEX,
+                )
+                for base in bases[:2]:
+                    case = replace(base, givens=(*base.givens, given))
+                    if (
+                        case.result is Result.FAILS
+                        and case.glance(edit.mended) is Result.HOLDS
+                        and case.confirms(edit.mended)
+                    ):
+                        return Repair(case, edit)
+    return None
+
+
+def _is_bare(side: t.Node) -> bool:
+    is_unknown = trees.is_operator(side) and not (is_average(side) or is_density(side) or is_law(side))
+    return c.is_variable(side) or is_unknown and not t.is_a(side.args[-1].args[0], t.Listing, "||")
+
+
+def _only_drops(pair: Pair) -> bool:
+    """Whether all that a step does is leave out terms or factors, which may be 0 or 1."""
+    left, right = map(trees.bare, pair)
+    if type(left) is type(right) and left.text == right.text and len(left.args) == len(right.args):
+        unequal = [each for each in zip(left.args, right.args, strict=True) if each[0] != each[1]]
+        return len(unequal) == 1 and _only_drops(unequal[0])
+    return set(trees.operands(right)) < set(trees.operands(left))
+
+
+def _edits(step: Step, case: Case, sides: Sequence[int], is_cheap: bool) -> Iterator[Edit]:
+    pair, parts = step.pair, set(t.walk(step.pair[0]))
+    known = [each.value for each in step.of_kind("definition", "equation") if each.subject in parts]
+    if 1 in sides:
+        yield from miscopies(pair, [pair[0], *known], [step.following] if step.following else [])[:12]
+    said = [
+        each.tree if each is case.follows else each.value
+        for each in (*case.givens, case.follows)
+        if each and each.kind != "condition"
+    ]
+    models = {at: t.gathered(t.Listing, [pair[1 - at], *said], ",") for at in sides}
+    yield from repairs.edits(
+        pair,
+        models,
+        unlikely=is_cheap or getattr(case, "answers_a_law", False),
+        in_copies=sum(map(trees.size, pair)) < 30,
+    )
+
+
+def _is_all_it_does(edit: Edit, cases: Sequence[Case]) -> bool:
+    """Whether the step is one edit from saying nothing new. Then its author meant it, as in P^2 = P."""
+    said = (
+        each for case in cases for each in (*case.givens, case.follows) if each and each.kind == "equation"
+    )
+    pairs = (order for each in said for order in ((each.subject, each.value), (each.value, each.subject)))
+    return trees.are_same(*edit.mended) or any(all(map(trees.are_same, edit.mended, x)) for x in pairs)
+
+
+def _is_earnest(edit: Edit, case: Case) -> bool:
+    """Whether an edit undoes a slip, and not the use of something that the page leaves unsaid."""
+    if case.result is Result.CLASH and (edit.slip is not Slip.COPY or getattr(case, "has_slope", False)):
+        return False
+    if _may_be_a_property(edit, case) or edit.slip is Slip.LETTER and is_law(edit.part):
+        return False
+    if (
+        is_density(edit.part)
+        and edit.slip is not Slip.SIGN
+        and edit.new.args[:1] == edit.part.args[:1]
+        and _needs_independence(edit, case)
+    ):
+        return False
+    # If the place does not matter, the edit has emptied the step.
+    return case.confirms(edit.mended) and case.glance(edit.control) is not Result.HOLDS
+
+
+def _needs_independence(edit: Edit, case: Case) -> bool:
+    """Among independent variables one condition is as good as another."""
+    is_formal = isinstance(case, FormalCase) and Choice(Kind.INDEPENDENT) in case.choices
+    return is_formal and Choice(Kind.INDEPENDENT) in case.least_for(edit.mended).choices  # type: ignore[attr-defined]
+
+
+def _may_be_a_property(edit: Edit, case: Case) -> bool:
+    """Whether what is edited may be even, idempotent, orthogonal or 1, or one of two roots."""
+    step, part, new = case.step, edit.part, trees.bare(edit.new)
+    around = repairs.at_path(edit.pair[edit.at], edit.path[:-2])
+    if isinstance(part, t.Unary) and trees.bare(part.operand) == new or isinstance(new, t.Unary):
+        is_argument = (
+            trees.is_operator(around) and len(edit.path) > 1 and isinstance(t.stem(around.args[0]), t.Name)
+        )
+        is_root = trees.is_name(edit.pair[0]) and any(isinstance(each, t.Root) for each in t.walk(part))
+        reversed_signs = edit.pair[0], signed(edit.pair[1], "-", "pm")
+        return (
+            is_argument
+            and not is_average(around)
+            or is_root
+            or has_double_sign(part)
+            and case.glance(reversed_signs) is Result.HOLDS
+        )
+    is_total = (
+        isinstance(trees.bare(part), t.Sum)
+        and all(map(c.is_variable, trees.bare(part).args))
+        or t.is_a(part, t.Big, "sum")
+        and c.is_variable(part.body)
+    )
+    if (
+        is_total
+        and edit.slip in (Slip.POWER, Slip.BRACKETS)
+        and part in map(trees.bare, step.pair)
+        or isinstance(part, t.Number)
+        and edit.slip is Slip.FACTOR
+    ):
+        return True
+    changed = {x for x in _names(part) | _names(new) if _uses(part, x) != _uses(new, x)}
+    ranks = (case.bench if isinstance(case, FormalCase) else Bench(step.pair, facts=step.facts)).survey.ranks
+    matrices = {each for each in changed if ranks.get(family(each)) == 2}
+    is_squared = isinstance(new, t.Sup) and t.is_a(new.script, t.Number, "2")
+    is_repeated = (
+        edit.slip in (Slip.FACTOR, Slip.COPY)
+        and matrices <= _names(new) & _names(part)
+        and len(t.factors(new)) != len(t.factors(part))
+    )
+    if (
+        matrices
+        and changed == matrices
+        and (is_squared or len(matrices) == 1 and (step.entry.cues.special_matrices or is_repeated))
+    ):
+        return True
+    return (
+        bool(changed)
+        and edit.slip is not Slip.LETTER
+        and {trees.key(each) for each in changed} <= step.page.fixed_at_one(step.entry)
+    )
+
+
+def _uses(node: t.Node, name: t.Node) -> list[t.Node]:
+    """Each occurrence of a name, with its power."""
+    if node == name or isinstance(node, t.Sup) and node.base == name:
+        return [node]
+    return [each for part in node.args for each in _uses(part, name)]
+
+
+def _may_be_equal(edit: Edit, step: Step) -> bool:
+    """Whether the step may be using that two things are equal, for a reason that is not stated."""
+    old, new = (_names(each) for each in (edit.part, edit.new))
+    gone, come = old - new, new - old
+    if not gone:
+        return False
+    side, other = edit.pair[edit.at], edit.pair[1 - edit.at]
+    after = _names(step.following) if step.following and edit.at else None
+    is_undone = after is not None and not gone & after and come <= after
+    is_stray = all(
+        isinstance(t.stem(x), t.Name) and step.page.mentions[trees.key(x)] == 1 for x in gone
+    ) and bool(come)
+    if {plain(t.label(x)) for x in gone} == {plain(t.label(x)) for x in come}:  # bold is lost, and not gained
+        return any(plain(t.label(x)) == t.label(x) for x in come)
+    if not come or step.is_first and not is_stray and edit.slip is Slip.LETTER:  # it may be a condition
+        return not is_undone
+    bound = {x for part in t.walk(side) for x in bound_variables(part)}
+    is_counter = edit.slip in (Slip.INDEX, Slip.RANGE) and any(
+        x in bound for each in gone | come for x in t.walk(each)
+    )
+    # A step that swaps one letter for another does so wherever it stands.
+    is_kept = come <= _names(side) and gone <= _names(other) and not _is_averaged(edit)
+    is_unrelated = gone <= _names(other) and not {trees.letter(x) for x in gone} & {
+        trees.letter(x) for x in come
+    }
+    is_shifted = (
+        edit.slip is Slip.INDEX
+        and come <= _names(other)
+        and not gone & _names(other)
+        and not _is_averaged(edit)
+    )
+    is_shifted = is_shifted and any(isinstance(x, t.Sum) for each in gone | come for x in t.walk(each))
+    return not (
+        is_shifted
+        or is_undone
+        or is_stray
+        or is_counter
+        or is_kept
+        or is_unrelated
+        and not _is_averaged(edit)
+    )
+
+
+def _names(node: t.Node) -> set[t.Node]:
+    found = {node} if c.is_variable(node) else set[t.Node]()
+    is_transposed = isinstance(node, t.Sup) and is_transposition(node.script)
+    return found or found.union(*map(_names, node.args[:1] if is_transposed else node.args))
+
+
+def _is_averaged(edit: Edit) -> bool:
+    """Members of a sequence may have one law."""
+    around = (repairs.at_path(edit.pair[edit.at], edit.path[:k]) for k in range(len(edit.path)))
+    is_member = (
+        c.is_variable(edit.part)
+        and c.is_variable(edit.new)
+        and trees.letter(edit.part) == trees.letter(edit.new)
+    )
+    return is_member and any(map(trees.is_operator, around))
+
+
+def is_erased(found: Repair, lenient: Case) -> bool:
+    """Whether a condition saves a step only by erasing the slip, as independence does a covariance."""
+    is_weak = any(each.standing is Standing.WEAK for each in lenient.conditions)
+    return is_weak or lenient.glance(found.edit.control) is Result.HOLDS
+
+
+def misstated(cases: Sequence[Case], is_open: Callable[[Given], bool]) -> tuple[Given, Repair] | None:
+    """An earlier formula with one edit of which a step would hold."""
+    for case in [
+        x
+        for x in suspects(cases)
+        if x.givens and not x.imbalance and not x.follows and x.result is Result.FAILS
+    ][:1]:
+        allowed, rhs = case.meter.spent + _EFFORT[True], case.step.pair[1]
+        for given in (
+            x
+            for x in case.givens
+            if x.kind in ("definition", "equation") and is_open(x) and trees.size(x.value) > 4
+        ):
+            for edit in repairs.edits((given.value, rhs), {0: rhs}):
+                if case.meter.spent > allowed:
+                    return None
+                if edit.slip in (Slip.LETTER, Slip.INDEX, Slip.RANGE):
+                    continue
+                mended = case.revised(given, given.with_value(edit.mended[0]))
+                if mended.result is not Result.HOLDS or not mended.confirms(case.step.pair):
+                    continue
+                if case.revised(given, given.with_value(edit.control[0])).result is not Result.HOLDS:
+                    return given, Repair(case, edit)
+    return None
