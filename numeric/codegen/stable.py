@@ -6,8 +6,9 @@ ordinary points on the fast path.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from functools import lru_cache
-from itertools import permutations
+from itertools import permutations, product
 from typing import Any
 
 import sympy as sp
@@ -17,6 +18,7 @@ from numeric.codegen.outlines import REMEMBERED, holds
 from numeric.codegen.terms import Erfc, ErfDifference, Expm1, Log1p
 
 _MOST_TERMS = 8  # of a sum that is searched for pairs
+_MOST_PAIRS = 4  # that are tried for one coefficient of a longer sum
 
 
 @lru_cache(maxsize=REMEMBERED)
@@ -94,12 +96,46 @@ def without_cancellation(term: Any) -> Any:
         if isinstance(term.args[0], sp.cos | sp.cosh):
             return Log1p(without_cancellation(excess))
         return Log1p(excess) if without_cancellation(term.args[0]).as_coeff_Add()[0] == 1 else term
-    if not isinstance(term, sp.Add) or len(term.args) > _MOST_TERMS:
+    if not isinstance(term, sp.Add):
         return term
-    for first, second in permutations(term.args, 2):
-        if (joined := _joined(first, second)) is not None:
+    joined = _with_a_pair_joined(term) if len(term.args) <= _MOST_TERMS else _with_like_terms_joined(term)
+    return term if joined == term else joined
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _with_a_pair_joined(term: sp.Expr) -> sp.Expr:
+    for first, second in permutations(sp.Add.make_args(term), 2):
+        joined = _joined(first, second)
+        if (joined := _less_its_square(first, second) if joined is None else joined) is not None:
             return sp.Add(*(part for part in term.args if part not in (first, second)), joined)
     return term
+
+
+def _with_like_terms_joined(term: sp.Add) -> sp.Expr:
+    """In a long sum, only terms with opposite coefficients are tried as pairs."""
+    by_coefficient = defaultdict(list)
+    for part in term.args:
+        coefficient, rest = part.as_coeff_Mul()
+        by_coefficient[coefficient].append(rest)
+    parts, joins = dict.fromkeys(term.args), []
+    for coefficient, added in by_coefficient.items():
+        taken = by_coefficient.get(-coefficient, []) if coefficient.is_positive else []
+        for a, b in product(added, taken) if len(added) * len(taken) <= _MOST_PAIRS else ():
+            pair = coefficient * a, -coefficient * b
+            if all(part in parts for part in pair) and (joined := _with_a_pair_joined(a - b)) != a - b:
+                del parts[pair[0]], parts[pair[1]]
+                joins.append(coefficient * joined)
+    return sp.Add(*parts, *joins) if joins else term
+
+
+def _less_its_square(first: sp.Expr, second: sp.Expr) -> sp.Expr | None:
+    """s - s² for a share s = p / (p + q), which is how SymPy writes the slope of a logistic curve."""
+    (weight, share), (opposite, square) = first.as_coeff_Mul(), second.as_coeff_Mul()
+    for factor in sp.Mul.make_args(share) if weight == -opposite else ():
+        is_divisor = factor.is_Pow and factor.exp == -1 and factor.base.is_Add
+        if is_divisor and (part := share / factor) in factor.base.args and square == share**2:
+            return first * factor * (factor.base - part)
+    return None
 
 
 def _joined(first: sp.Expr, second: sp.Expr) -> sp.Expr | None:
@@ -109,7 +145,8 @@ def _joined(first: sp.Expr, second: sp.Expr) -> sp.Expr | None:
         if not isinstance(function, sp.Function | sp.Pow):
             continue
         weight = second / function
-        if (rest := _less(function, -first / weight)) is not None:
+        value = sp.S.One if weight == -first else -first / weight  # 0.5 / 0.5 is a Float, and not 1
+        if (rest := _less(function, value)) is not None:
             return weight * rest
     return None
 

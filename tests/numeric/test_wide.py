@@ -47,6 +47,15 @@ def test_every_entry_is_accurate(matrix):
     assert_allclose(np.stack([f(point) for point in values.T[:20]], -1), expected[..., :20], 1e-11, 1e-305)
 
 
+def test_slopes_of_logistic_curves_do_not_cancel():
+    rows = [(0.5, -1.25, 2), (1.5, 0.75, -1), (-2, 0.5, 0.25), (3, 1, 1), (0.5, 2.5, -1.75)]
+    matrix = sp.hessian(sum(sp.log(1 + sp.exp(a * x + b * y + c * z)) for a, b, c in rows), X)
+    f, values = lambdify([X], matrix, batch="last"), points(30)
+    assert f.source.count(" exp(") == len(rows)  # SymPy's form has the square of each too
+    assert_allclose(f(values), exact(matrix, values), rtol=1e-11, atol=1e-305)
+    assert "tanh(" not in lambdify(x, 0.5 - 0.5 * sp.tanh(x) ** 2).source.partition("def f")[0]
+
+
 def test_a_missing_argument_spoils_only_the_entries_that_read_it():
     found = lambdify(X, [x * n for n in range(1, 9)] + [y])(1, np.nan, 0)
     assert_array_equal(found, [*range(1, 9), np.nan])
