@@ -20,6 +20,7 @@ from derivations.kernel.lemmas import by_lemma
 from derivations.laws import Law
 from derivations.rules import Derivation, ReplayError, Rule, Step, take_step
 from derivations.tactics.presentation.tidy import tidy, tidy_fact
+from derivations.tactics.reasons import expand
 from derivations.terms import (
     Defined,
     DensityOf,
@@ -125,7 +126,9 @@ class Chain:
                 self._taken.append(step)
             return step is not None
 
-        return self.attempt(self._meeting_demands, take, assume, rule.name != simplify.name)
+        # A neater spelling is not worth a hypothesis, though an expansion that the work waits on is.
+        may_restrict = rule.name != simplify.name or rule is expand
+        return self.attempt(self._meeting_demands, take, assume, may_restrict)
 
     def settle(self) -> bool:
         """Show that the limits left in the term exist, and with them those that the chain began with."""

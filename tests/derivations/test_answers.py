@@ -26,6 +26,12 @@ def test_no_accident_is_assumed_to_make_a_series_fit():
     assert float(value) == pytest.approx(float(sp.log(sp.Rational(4, 3))))
 
 
+def test_a_second_moment_is_not_conditional_on_its_own_sign():
+    noise = r"e_t \overset{iid}{\sim} N(0, \sigma^2)"
+    derivation = answer("E[X_t^2]", "X_0 = 0", r"X_t = \phi X_{t-1} + e_t", noise)
+    assert all(isinstance(each, sp.Ne) for each in derivation.hypotheses)
+
+
 def test_a_hypothesis_does_not_meet_a_variable_of_a_lemma():
     derivation = answer(
         r"P(\sum_{i=1}^n X_i = t)", r"X_1,\dots,X_n \overset{iid}{\sim} \mathrm{Bernoulli}(p)"
