@@ -33,6 +33,7 @@ from lemmata.syntax.tree import (
     Table,
     Unary,
     Word,
+    bracketed,
     factors,
     gathered,
     is_a,
@@ -43,7 +44,9 @@ from lemmata.syntax.tree import (
 )
 
 BIG = v.words("sum prod bigcup bigcap nabla")
-OPERANDS = v.words("digit name word accent begin frac binom sqrt int dots underset underbrace hole") | BIG
+OPERANDS = (
+    v.words("digit name word accent begin frac binom sqrt int dots underset underbrace hole prescript") | BIG
+)
 OPERANDS |= v.BRACKETS.keys()
 _AFTER_OPERANDS = v.RELATIONS | v.words("+ - cdot times / ^ _ overset")
 _LEAVES = {"name": Name, "word": Word, "dots": Dots}
@@ -234,6 +237,15 @@ class AtomParser(Cursor, ABC):
                     self.raw_argument()
                     body = repeated(body, self.tokens[first : self.at])
                 return self.node(Group, "()", token.start, body)
+            case "prescript":  # {}_nC_k and {}_nP_k count choices, without and with their order
+                self.advance()
+                total, letter = self.script(), self.advance()
+                if letter.text not in ("C", "P") or not self.accept("_"):
+                    raise Unreadable(self.text, token.start, "a symbol before this script")
+                chosen = self.script()
+                ways = self.node(Binom, "", token.start, total, chosen)
+                orders = Postfix("!", (bracketed(chosen),)).at(chosen)
+                return ways if letter.text == "C" else bracketed(Product("", (ways, orders)).at(ways))
             case "begin":
                 return self.inside(lambda: self.table(token))
             case "{":

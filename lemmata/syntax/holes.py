@@ -31,7 +31,9 @@ def parse_with_holes(text: str) -> Node:
             return parse_tokens(text, tokens, holes)
         except Unreadable as error:
             first = first or error
-            at = next((k for k, each in enumerate(tokens) if each.end > error.position), len(tokens) - 1)
+            at = min(
+                range(len(tokens)), key=[abs(each.start - error.position) for each in tokens].__getitem__
+            )
             if (span := _to_cover(tokens, at)) is None:
                 break
             covered, place = tokens[span], tokens[span.start].start

@@ -42,6 +42,8 @@ def tidied(tokens: list[Token]) -> list[Token]:
     if "mid" in kinds:
         tokens = _with_plain_bars(tokens)
     tokens = list(_without_idle_marks(tokens))
+    if kinds & {"where", "for"}:
+        tokens = _with_conditions_last(tokens)
     while len(tokens) > 1 and tokens[-2].kind in (".", ",", ";", "gap", "row"):
         del tokens[-2]
     end = tokens[-2].end if len(tokens) > 1 else 0
@@ -147,6 +149,36 @@ def _stacked(command: Token, note: list[Token], body: list[Token], braced: list[
 
 def _is_one_script(tokens: list[Token]) -> bool:
     return tokens[0].kind in ("_", "^") and (len(tokens) == 2 or _braces(tokens).get(1) == len(tokens) - 1)
+
+
+def _with_conditions_last(tokens: list[Token]) -> list[Token]:
+    """A condition at the end of a row, bare or in parentheses, is moved to the end of the row's chain."""
+    pairs = partners(tokens, OPENERS, CLOSERS)
+    kept: list[Token] = []
+    moved: list[Token] = []
+    at, condition = 0, None  # where in `kept` the row's condition starts
+    while at < len(tokens):
+        token, end = tokens[at], pairs.get(at, at)
+        part, at = tokens[at : end + 1], end + 1
+        if (
+            token.kind == "("
+            and part[1:]
+            and part[1].kind in ("where", "for")
+            and kept
+            and tokens[at].kind in _CLAUSE_ENDS
+        ):
+            part = part[1:-1]
+        if part[0].kind in ("where", "for") and condition is None and kept:
+            condition = len(kept)
+        following = tokens[at].kind if at < len(tokens) else ""
+        if token[:2] == ("gap", "row") and condition is not None and following in v.RELATIONS:
+            moved += kept[condition:]
+            del kept[condition:]
+        if token.kind == "stop" or token[:2] == ("gap", "row") and following not in _CONTINUING:
+            kept, moved = kept + moved, []
+        condition = None if token[:2] == ("gap", "row") else condition
+        kept += part
+    return kept
 
 
 def _with_plain_bars(tokens: list[Token]) -> list[Token]:

@@ -7,7 +7,9 @@ import re
 from lemmata.syntax import vocabulary as v
 
 _WORD = re.compile(r"[^\W\d_]+")
-_OPENING = re.compile(r"(where|if|when|whenever|provided|for)\s+(?!all\b|any\b|every\b|each\b|some\b)", re.I)
+_OPENING = re.compile(
+    r"(where|since|because|if|when|whenever|provided|for)\s+(?!all\b|any\b|every\b|each\b|some\b)", re.I
+)
 _CLOSING = re.compile(r"\s(and|where|with|if)$", re.I)
 
 

@@ -33,6 +33,8 @@ _IDIOM = re.compile(
     r"(?=\s*(?:$|\\\\|\\end\b|\\label\b))"
 )
 _BLACKBOARD = re.compile(r"\s*\{\s*I\s*\\!")
+_BEFORE_SCRIPT = re.compile(r"\{\s*\}\s*(?=[_^])")
+_COUNTING = re.compile(r"[_^]\s*(?:\w|\{[^{}]*\})(?:\s|\\!)*(?:\\[a-z]+\s*\{[CP]\}|[CP])\s*_")
 _CODE = re.compile(r"[^`]*`")
 _SUBSCRIPTED = re.compile(r"\s*(?:\^\{?2\}?\s*)?_")
 _OPENS = re.compile(r"\s*(?:\\left|\\[bB]igg?l?|\\!)?\s*[(\[]")
@@ -211,6 +213,10 @@ class _Scanner:
             self.emit("word", text)
 
     def brace(self, brace: str) -> None:
+        empty = _BEFORE_SCRIPT.match(self.text, self.start) if self.next_font is None else None
+        if empty and (self.last in v.RELATIONS or _COUNTING.match(self.text, empty.end())):
+            self.at = empty.end()
+            return self.emit("prescript")
         if brace == "{":
             shown = self.next_font is None
             self.groups.append((self.font, shown))
@@ -225,6 +231,7 @@ class _Scanner:
             self.tokens.pop()
         elif shown:
             self.emit(brace)
+        return None
 
     def is_idle_group(self) -> bool:
         return len(self.tokens) < 2 or self.tokens[-2].kind not in ("_", "^", "overset", "frac")
@@ -247,7 +254,7 @@ class _Scanner:
         elif kind == "gap" and self.tables:
             self.spaced = True
         else:
-            self.emit("gap" if kind == "row" and not self.tables else kind)
+            self.emit("gap" if kind == "row" and not self.tables else kind, kind)
         return None
 
     def tilde(self) -> None:
@@ -292,6 +299,11 @@ class _Scanner:
         elif command in (r"\rightsquigarrow", r"\leadsto"):  # convergence in law
             for kind, text in (("overset", ""), ("name", "d"), ("to", "")):
                 self.emit(kind, text)
+        elif command == r"\not" and (
+            negated := re.match(r"\s*\\perp(?:(?:\s|\\!)*\\perp)?", self.text[self.at :])
+        ):
+            self.at += negated.end()
+            self.emit("prose", "is dependent on")
         elif command == r"\xlongequal":
             self.emit("overset")
             self.emit("name", re.sub(r"\\[a-z]+|\W", "", self.take(_ARGUMENT)) or "note")

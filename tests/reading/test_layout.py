@@ -50,6 +50,10 @@ from lemmata.syntax.tree import Hole, walk
         (r"\mathrm{I\!P}(A) + {\rm I\!E}[X]", r"\mathbb{P}(A) + \mathbb{E}[X]"),
         (r"x^{*\prime} y \xlongequal{\text{def}} \$5", r"{x^*}' y \overset{def}{=} 5"),
         (r"X \mathrel{\rlap{$\perp$}\mkern2mu{\perp}} Y", r"X \perp Y"),
+        (r"x = {}_nC_k \, {}^{m}\mathrm{C}_{j}", r"x = \binom{n}{k} \binom{m}{j}"),
+        (r"{}_nP_k", r"(\binom{n}{k} (k)!)"),
+        (r"a = b \quad \text{(since } x > 0 \text{)}", r"a = b \text{ where } x > 0"),
+        (r"a &= b && \text{because } x > 0 \\ &= c \\ d &= e", r"a = b = c \text{ where } x > 0 \\ d = e"),
         (r"\int_x p(x)", r"\int p(x) dx"),
         (r"\int{p(x) dx}", r"\int p(x) dx"),
         (r"\left(\begin{array}{c} n \\ k \end{array}\right) p^k", r"\binom{n}{k} p^k"),
@@ -69,6 +73,7 @@ def test_spellings_of_one_formula(text, same):
         (r"a = 5 \text{ km} \\ = b", "a = 5 = b"),
         (r"y_{\cdot\cdot\cdot}", r"y_{\dots}"),
         (r"\underbrace{a + \dots + b}_{n}", "(n (a))"),
+        (r"a = {}_2F_1", "a = F_1"),
         (r"\int_A p(x)", r"\int p(x) dA"),
     ],
 )

@@ -5,18 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Set
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from itertools import takewhile
 from pathlib import Path
 from typing import cast
 
+from lemmata.documents.checks import CODES
 from lemmata.documents.findings import Problem
 from lemmata.documents.formats.formula import Block, BlockKind, Formula
 from lemmata.documents.formats.pieces import Piece
-from lemmata.documents.formats.settings import Settings
+from lemmata.documents.formats.settings import Settings, about_unknown_code
 from lemmata.documents.formats.text import Excerpt, Source
 
 _DIRECTIVE = re.compile(r"\s*%*\s*lemmata\s*[:：]\s*(\S+)\s*(.*)", re.DOTALL)
-_CODE = re.compile(r"[a-z]+(?:-[a-z]+)+")
 _ALL = "*"  # in place of a code
 _LABEL = re.compile(r"\\(?:label|tag\*?)\s*\{([^{}]*)\}")
 _RELATION = re.compile(r"[=<>]|\\(?:sim|propto|[lg]eq?)\b")
@@ -157,7 +158,15 @@ class Assembler:
         if found[1] == "given":
             return piece.content[found.start(2) :]
         line, _ = source.place(piece.content.origin(0))
-        codes = frozenset(_codes(found[2]) or [_ALL])
+        # The words after the codes, or all of them if there is no code, give the author's reason.
+        words = re.split(r"[\s,]+", found[2])
+        named = list(takewhile(CODES.__contains__, words))
+        codes = frozenset(named or [_ALL])
+        for word in words[len(named) :][:1]:
+            if get_close_matches(word[:50], CODES, cutoff=0.8):
+                self.document.problems.append(
+                    Problem(source.path, about_unknown_code(word), line, fatal=False)
+                )
         if found[1] == "off":
             self.off |= codes
         elif found[1] == "on":
@@ -187,11 +196,6 @@ class Assembler:
     def finish(self) -> None:
         if placed := self.document.placed:
             placed[-1] = replace(placed[-1], formula=replace(placed[-1].formula, closing=self.taken_prose()))
-
-
-def _codes(words: str) -> list[str]:
-    """The codes at the start of a comment's words. Any other words give the author's reason."""
-    return list(takewhile(_CODE.fullmatch, re.split(r"[\s,]+", words)))
 
 
 def _ignoring(formula: Formula, codes: Set[str]) -> Formula:

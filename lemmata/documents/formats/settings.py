@@ -81,4 +81,13 @@ def _validated(file: Path, table: dict[str, Any]) -> Settings:
             known = "; ".join(f"{key} = {' or '.join(choices)}" for key, choices in CONVENTIONS.items())
             raise DocumentError(f"{file}: unknown convention {name} = {choice}; there are {known}")
     given, macro_files, exclude, ignore = (tuple(table.get(key, ())) for key in _LISTS)
+    for code in ignore:
+        from lemmata.documents.checks import CODES  # `verify` reads settings too, and needs no checks
+
+        if code not in CODES:
+            raise DocumentError(f"{file}: {about_unknown_code(code)}")
     return Settings(file.parent, given, macro_files, exclude, macros, conventions, ignore)
+
+
+def about_unknown_code(code: str) -> str:
+    return f"no check has the code {code!r}; findings show their codes, and the manual lists them"

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from lemmata.documents import DocumentError
 from lemmata.documents.cache import Cache
 from lemmata.documents.formats.loading import comment_for, load
 from lemmata.documents.formats.settings import Settings
@@ -175,12 +176,19 @@ def test_each_format_has_a_comment(read, name):
 
 
 def test_comments_and_settings_name_checks(read):
-    page = """<!-- lemmata: ignore unused-index because --> $$a=b$$ <!-- lemmata: off unbound-index -->
-$$b$$ <!-- lemmata: ignore as in the source -->
-<!-- lemmata: on unbound-index -->
+    page = """<!-- lemmata: ignore unused-index because --> $$a=b$$ <!-- lemmata: off stray-index -->
+$$b$$ <!-- lemmata: ignore well-known typo -->
+<!-- lemmata: on stray-index -->
 $$c$$"""
     placed = read("a.md", page).placed
     found = [(each.formula.silenced, each.formula.ignored) for each in placed]
-    assert found == [(False, ("unused-index",)), (True, ("unbound-index",)), (False, ())]
+    assert found == [(False, ("unused-index",)), (True, ("stray-index",)), (False, ())]
     (placed,) = read("a.md", "$a$", {"lemmata.toml": "ignore = ['unused-index']"}).placed
     assert placed.formula.ignored == ("unused-index",)
+
+
+def test_a_mistyped_code_is_reported(read):
+    (problem,) = read("a.md", "<!-- lemmata: ignore unused-indx --> $a$").problems
+    assert "unused-indx" in problem.message
+    with pytest.raises(DocumentError, match="no-such"):
+        read("a.md", "$a$", {"lemmata.toml": "ignore = ['no-such']"})
