@@ -14,6 +14,7 @@ from derivations import terms as t
 from derivations.algebra import Context
 from derivations.laws import Law, Written
 from derivations.rules import Derivation, ReplayError, replay
+from derivations.rules.theorems.samples import ranked
 from derivations.tactics import NoClosedForm, solve
 from derivations.tactics.exposition import explain
 from derivations.typeset.unicode import is_known_math
@@ -55,8 +56,8 @@ def _as_read(query: Any, reading: Reading, deadline: float) -> Iterator[Answer]:
         if named.status == Status.PROVED and isinstance(law, Law) and not isinstance(law, Written):
             yield named
             return
-    if (at_a_point := _at_a_point(term, reading.model)) != term:
-        term, asked = at_a_point, ""
+    if (density := at_a_point(term, reading.model)) != term:
+        term, asked = density, ""
     yield (answer := replace(checked_answer(term, reading.model, deadline, explain), asked=asked))
     if not answer and isinstance(term, t.ArgOptimum):
         yield replace(answer, slopes=_slopes(term, reading.model, deadline))
@@ -65,16 +66,18 @@ def _as_read(query: Any, reading: Reading, deadline: float) -> Iterator[Answer]:
 def question_in(term: Any, model: t.Model) -> Any:
     """The term, or the law if it is p(X | ...) or p(U) of a defined variable, which a name answers best."""
     is_own = isinstance(term, t.Density) and term.variables == term.values and len(term.values) == 1
-    if is_own and (term.given or model.meaning(term.values[0]) is not None):
+    if is_own and (term.given or model.meaning(term.values[0]) is not None or ranked(term.values[0])):
         return t.LawOf(term.variables[0], given=term.given)
     return term
 
 
-def _at_a_point(term: Any, model: t.Model) -> Any:
+def at_a_point(term: Any, model: t.Model) -> Any:
     """The density of S = X + Y at a point s. At S itself it would be a formula in X and Y."""
     if not isinstance(term, t.Density) or term.variables != term.values or not term.single:
         return term
     name = term.values[0]
+    if ranked(name):
+        return t.Density(name, Context.of(model).fresh("x", term, spare="y u v"), term.given)
     if (
         not name.is_Symbol
         or (meaning := model.meaning(name)) is None

@@ -297,10 +297,16 @@ class _Draft(Objectives):
                     first, f"if ${latex(sp.Basic.__new__(sp.And, *within) if within[1:] else case)}$"
                 )
 
-    def qualify(self, first: int, words: str) -> None:
+    def qualify(self, first: int, words: str, only_about: str = "") -> None:
         """Say of each chain from line `first` on where it holds."""
         for at, line in enumerate(self.lines):
-            if at >= first and line.left and words and words not in line.reason:
+            if (
+                at >= first
+                and re.search(rf"(?<![a-z\\]){re.escape(only_about)}", line.left)
+                and line.left
+                and words
+                and words not in line.reason
+            ):
                 self.lines[at] = replace(line, reason=f"{words}; {line.reason}".rstrip("; "))
 
     def cite(self, lemma: Derivation, depth: int, where: str = "") -> str:
@@ -310,9 +316,19 @@ class _Draft(Objectives):
         restates = [step.rule.name for step in lemma.steps] == ["model_law"]
         if restates or depth <= 0 or self.moment_of(lemma) or latex(lemma.start) == latex(lemma.result):
             return ""
-        first = len(self.lines)
+        first, known = len(self.lines), len(self.page.known)
         label = self.show(lemma, depth - 1, is_lemma=True)
-        self.qualify(first, where)
+        if where and isinstance(
+            lemma.start, t.Density
+        ):  # what was shown on one range is not cited on another
+            value = lemma.start.values
+            inner = (each for each in self.page.known[known:-1] if not each[0].start.has(*value.free_symbols))
+            self.page.known[known:-1] = inner
+        self.qualify(
+            first,
+            where,
+            only_about=latex(lemma.start.values[0]) if where and isinstance(lemma.start, t.Density) else "",
+        )
         return label
 
 

@@ -82,6 +82,15 @@ class Operators(Functions):
         return Piece(rf"\left[{self.text(term.body)}\right]_{{{variable}={lower}}}^{{{upper}}}", Level.POWER)
 
     def set_Optimum(self, term: Any) -> Piece:
+        cases = term.body.args if isinstance(term.body, sp.Piecewise) else ()
+        if (
+            isinstance(term, t.Infimum)
+            and len(cases) == 1
+            and cases[0].expr == term.variable
+            and all(map(t.is_infinite, term.outer))
+        ):
+            members = f"{self.text(term.variable)} : {self.text(cases[0].cond)}"
+            return Piece(r"\inf" + fenced(members, r"\{", r"\}"), Level.PRODUCT)
         ends = [each if isinstance(each, sp.Tuple) else [each] * len(term.bound) for each in term.outer]
         ranges = r",\, ".join(self.between(*each) for each in zip(term.bound, *ends, strict=True))
         return self.reaching(f"{_BIG[term.head.__name__]}_{{{ranges}}}", term.body)

@@ -11,6 +11,7 @@ import sympy as sp
 from derivations.rules import Derivation, Need, Theorem
 from derivations.terms import (
     SIZES,
+    At,
     Call,
     Defined,
     Definition,
@@ -101,11 +102,12 @@ def _phrases(derivation: Derivation, facts: Sequence[sp.Basic]) -> list[str]:
     named = [each for each in model.definitions if each.name.is_Symbol and each.value.has(SumOver)]
     for fact in facts:
         for each in named if isinstance(fact, sp.Ne) else ():
-            fact = put(fact, evaluated(model.unfold(each.value)), each.name)
+            scale, total = evaluated(model.unfold(each.value)).as_independent(SumOver, as_Add=False)
+            fact = put(fact, total, each.name / scale)
         if isinstance(fact, sp.Ne) and fact.rhs == 0 and fact.lhs.is_Add and len(fact.lhs.args) == 2:
             first, second = sorted(fact.lhs.args, key=lambda x: (x.is_number, is_negative(x)))
             fact = sp.Ne(*((-first, second) if is_negative(first) else (first, -second)), evaluate=False)
-        written.append(polished(fact) if fact.has(SumOver) else fact)
+        written.append(polished(fact) if fact.has(SumOver, At) else fact)
     return formulas(written)
 
 

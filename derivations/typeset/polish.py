@@ -53,6 +53,10 @@ class Polisher:
         parts = t.children(term)
         is_summed = is_summed or isinstance(term, t.IntegralOver | t.SumOver)
         changed = [self(part, indices, is_summed) for part in parts]
+        changed = [
+            new if t.is_matrix(new) == t.is_matrix(old) else old
+            for old, new in zip(parts, changed, strict=True)
+        ]
         whole = rebuilt(term, parts, changed)
         whole = whole if is_summed else _powers_merged(whole)
         whole = with_totals(self.the_positive_way(whole), self.context.model)
@@ -148,6 +152,12 @@ def _as_usually_written(term: Any) -> Any:
             return sp.exp(sp.Mul(-1, -debts[0], *(each for each in factors if each != debts[0])))
     if isinstance(term, sp.Abs) and term.args[0].is_Number:
         return abs(term.args[0])
+    if isinstance(term, t.At) and isinstance(density := term.body, t.Density):
+        return t.Density(
+            density.variables, density.values, (*density.given, sp.Eq(term.variable, term.value))
+        )
+    if isinstance(term, t.At) and not t.contains(term.body, t.Deriv, t.Conditional, t.Call):
+        return t.instance(term, term.value) if term.body.has(t.DensityOf) else term
     if isinstance(term, sp.binomial) and term.args[0] == term.args[1]:
         return sp.S.One
     if isinstance(term, sp.MatMul) and any(isinstance(x, sp.Identity | sp.ZeroMatrix) for x in term.args[1:]):

@@ -6,16 +6,18 @@
 import re
 import sys
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
-from sympy import MatrixSymbol
+from sympy import MatrixSymbol, Tuple
 
+from derivations.tactics import NoClosedForm
 from derivations.tactics.exposition import explain
 from derivations.terms import Conditional, Defined, contains
 from derivations.typeset import latex
 from derivations.typeset.lines import chains, lines
 from derivations.typeset.passage import abbreviations, formulas
-from lemmata.deriving import question_in
+from lemmata.deriving import at_a_point, question_in
 from lemmata.reading import ReadingError, read_claim, read_query
 from numeric.evidence import Effort, judge
 
@@ -25,7 +27,9 @@ EXERCISES = [(query, tuple(given)) for query, *given in (row.split(" | ") for ro
 
 def solution(query, given):
     reading = read_query(query, given)
-    return explain(question_in(reading.term, reading.model), reading.model)
+    with suppress(NoClosedForm):
+        return explain(question_in(reading.term, reading.model), reading.model)
+    return explain(at_a_point(reading.term, reading.model), reading.model)
 
 
 def printed_claims(derivation):
@@ -36,9 +40,9 @@ def printed_claims(derivation):
         for each in (*abbreviations(derivation, shown), *formulas(_plain_conditions(derivation)))
         for math in _maths(each)
     ]
-    matrices = derivation.model.unfold(derivation.start).atoms(MatrixSymbol) - {
-        x.name for x in derivation.model.definitions
-    }
+    matrices = derivation.model.unfold(
+        Tuple(derivation.start, *(x.law for x in derivation.model.draws))
+    ).atoms(MatrixSymbol) - {x.name for x in derivation.model.definitions}
     added += [
         rf"{latex(x)} \in \mathbb{{R}}^{{{latex(x.rows)} \times {latex(x.cols)}}}"
         for x in matrices
@@ -57,7 +61,10 @@ def printed_claims(derivation):
 
 
 def _plain_conditions(derivation):
-    return [each.fact for each in derivation.conditions if not contains(each.fact, Conditional, Defined)]
+    """With the signs and whole numbers that the reading of the question took for granted."""
+    taken = (fact for fact in derivation.model.facts if fact.args[:1] and fact.args[0].is_Symbol)
+    facts = (*taken, *(each.fact for each in derivation.conditions))
+    return [fact for fact in facts if not contains(fact, Conditional, Defined)]
 
 
 def _maths(phrase):

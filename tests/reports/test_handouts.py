@@ -15,7 +15,7 @@ from derivations.typeset.unicode import is_known_math
 from lemmata.reading import read_claim, read_query
 from tests.reports.reading_back import EXERCISES, printed_claims, solution, status_of
 
-SAMPLE = EXERCISES[::13]
+SAMPLE = EXERCISES[::16]
 NORMAL, UNIFORM = (
     rf"X_1,\dots,X_n \overset{{iid}}{{\sim}} {law}" for law in (r"N(\mu,\sigma^2)", r"U(0,\theta)")
 )

@@ -32,6 +32,8 @@ from derivations.terms import (
     Supremum,
 )
 
+_MOST_GROWTH = 1.15  # in ink, for a slope that shows its root
+
 
 def split_logarithm(term: Any) -> sp.Expr:
     """log(term), taken apart as a person would. It is only a proposal: the factors may not be positive."""
@@ -119,7 +121,8 @@ def by_first_derivative(chain: Chain) -> bool:
     slope = chain.lemma(Deriv(term.body, x), inside)
     if not slope.apply(differentiate):
         return False
-    if not (chain.search.preferred and slope.apply(over_one_line, _as_one_fraction(slope.term, x, inside))):
+    factors = _as_one_fraction(slope.term, x, inside) if chain.search.preferred else None
+    if factors is None or not slope.apply(collect if factors.is_Add else over_one_line, factors):
         slope.tidy(collect)
     if len(inside.sign(slope.term)) == 1:
         edge = term.upper if inside.sign(slope.term) == {term.sense} else term.lower
@@ -147,7 +150,11 @@ def _as_one_fraction(slope: sp.Expr, x: sp.Symbol, context: Context) -> sp.Expr:
             sp.Integer(sign) ** n,
             sp.Add(*(tidy(c.expr, context) * each.expr for c, each in parts)) ** n,
         ]
-    return min(sp.Mul(*factors), slope, key=lambda each: cost(each) / (1 if each.is_Add else 2))
+    if (whole := sp.Mul(*factors)).could_extract_minus_sign() and (
+        sums := [x for x in whole.args if x.is_Add]
+    ):
+        whole = sp.Mul(-1, -sums[0], *(each for each in whole.args if each != sums[0]))
+    return whole if whole.is_Add or cost(whole) <= _MOST_GROWTH * cost(slope) else slope
 
 
 def _scales(slope: sp.Expr, x: sp.Symbol, context: Context) -> list[Formula]:

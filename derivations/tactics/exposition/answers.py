@@ -10,7 +10,7 @@ import sympy as sp
 from derivations import terms as t
 from derivations.algebra import Context
 from derivations.kernel.algebraic import simplify
-from derivations.laws import Beta, Exponential, Gamma, Normal, Uniform
+from derivations.laws import Beta, Cauchy, Exponential, Gamma, Normal, StudentT, Uniform
 from derivations.rules.densities import same_law
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import sites
@@ -26,6 +26,7 @@ from derivations.typeset.polish import with_totals
 
 _LARGEST_RESPELLED = 80  # in ink
 _AN_EXPONENTIAL = 3  # what one costs beside its ink, where a name could stand for it
+_BETTER_KNOWN = {Beta(1, 1): Uniform(0, 1), StudentT(1): Cauchy(0, 1)}
 _WORTH_RESPELLING = 0.85
 
 
@@ -73,8 +74,8 @@ def finish(chain: Chain) -> bool:
         return finish_lemma(chain)
     if isinstance(chain.term, Gamma) and chain.term.args[0] == 1:
         return chain.apply(same_law, Exponential(chain.term.args[1]))
-    if chain.term == Beta(1, 1):
-        return chain.apply(same_law, Uniform(0, 1))
+    if chain.term in _BETTER_KNOWN:
+        return chain.apply(same_law, _BETTER_KNOWN[chain.term])
     if chain.term.has(sp.Piecewise) or not _spelled(chain):
         return False
     if (average := _as_weighted_average(chain)) is not None:

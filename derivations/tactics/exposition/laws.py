@@ -66,8 +66,6 @@ def of_sum(chain: Chain, term: Any, context: Context) -> bool:
         or not is_sum(t.LawOf(term.single[0]), context)
     ):
         return False
-    if samples.ranked(context.model.unfold(term.single[0])):
-        return False
     law = solved(chain, t.LawOf(term.single[0]))
     return law is not None and chain.apply(densities.density_by_law, law)
 

@@ -70,6 +70,19 @@ def entry_by_entry(chain: Chain, term: Any, context: Context) -> bool:
     return all(lemma is not None and chain.cite(lemma) for lemma in lemmas)
 
 
+@move(sp.Add, whole=True)
+def part_by_part(chain: Chain, term: Any, context: Context) -> bool:
+    """A divergence or an entropy is not copied from line to line while the rest is worked out."""
+    parts = [
+        each.as_independent(t.Conditional, t.Divergence, as_Add=False)[1]
+        for each in term.args
+        if open_parts(each, context)
+    ]
+    if len(parts) < 2 or t.is_matrix(term) or not any(isinstance(x, t.Divergence | t.Entropy) for x in parts):
+        return False
+    return all((lemma := solved(chain, each)) is not None and chain.cite(lemma) for each in parts)
+
+
 @move(t.SumOver)
 def count_terms(chain: Chain, term: Any, context: Context) -> bool:
     """A sum of a random number of equal terms."""
@@ -101,6 +114,8 @@ def of_square(chain: Chain, term: Any, context: Context) -> bool:
         return False
     base, inside = term.body.base, context.inside(term, 0)
     _, statistic, shift = affine(base, term.given, inside)
+    if statistic.is_Add and any(parents(x, term.given, inside) for x in unknowns(base, term.given, inside)):
+        return False
     if statistic == 0 or statistic in writer_of(chain).by_moments:
         return False
     if single := _single(term, context):

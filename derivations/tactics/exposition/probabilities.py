@@ -13,12 +13,14 @@ from derivations.algebra import Context
 from derivations.kernel.algebraic import simplify
 from derivations.laws import Law, Normal
 from derivations.rules.theorems.samples import ranked
+from derivations.rules.transforms import quantile_of
 from derivations.tactics.calculus.cases import distinguish
 from derivations.tactics.chain import Chain
 from derivations.tactics.exposition.means import named_law
 from derivations.tactics.exposition.writer import affine, cite_as, is_ready, known, move, restate, writer_of
 from derivations.tactics.presentation.tidy import tidy
 from derivations.tactics.probability.expectation import value_for
+from derivations.tactics.probability.samples import is_sum
 from derivations.theories.dependence import are_independent, is_drawn, stated_law, unknowns
 from derivations.theories.normal_vectors import are_jointly_normal
 from derivations.typeset import latex
@@ -133,6 +135,10 @@ def of_interval(chain: Chain, term: Any, context: Context) -> bool:
     if subject.is_Add and len(sources := unknowns(subject, given, inside)) == 2 and not given:
         return _given_one(chain, term, context, sources)
     law = stated_law(subject, given, inside) if isinstance(subject, sp.Symbol | t.Entry) else None
+    if law is None and not given and is_sum(t.LawOf(subject), inside):
+        law = (lemma := known(chain, t.LawOf(found.subject), context)) and lemma.result
+        by_law = _of_count if law and law.support.integer else _of_density
+        return lemma is not None and by_law(chain, term, context, found, law, f", as ${latex(lemma.claim)}$")
     if law is None or law.shape:
         return False
     if (
@@ -208,16 +214,16 @@ def _clipped(within: t.Domain, support: t.Domain, context: Context) -> list[Any]
     return ends
 
 
-def _of_density(chain: Chain, term: Any, context: Context, found: _Interval, law: Law) -> bool:
+def _of_density(chain: Chain, term: Any, context: Context, found: _Interval, law: Law, why: str = "") -> bool:
     if (ends := _clipped(found.within, law.support, context)) is None:
         return False
     x = value_for(found.subject, context, term)
     return restate(
-        chain, term, context, t.IntegralOver(law.density(x), x, *ends), "the area under the density"
+        chain, term, context, t.IntegralOver(law.density(x), x, *ends), f"the area under the density{why}"
     )
 
 
-def _of_count(chain: Chain, term: Any, context: Context, found: _Interval, law: Law) -> bool:
+def _of_count(chain: Chain, term: Any, context: Context, found: _Interval, law: Law, why: str = "") -> bool:
     within, support, subject = found.within, law.support, found.subject
     whole = t.Domain(
         within.lower + int(not within.includes_lower), within.upper - int(not within.includes_upper)
@@ -235,4 +241,18 @@ def _of_count(chain: Chain, term: Any, context: Context, found: _Interval, law: 
     if ends[1] == support.upper and (others := listed(support.lower, ends[0] - 1)) is not None:
         return restate(chain, term, context, 1 - others, "the complement")
     x = value_for(subject, context, term)
-    return restate(chain, term, context, t.SumOver(law.density(x), x, *ends), "add up the probabilities")
+    return restate(
+        chain, term, context, t.SumOver(law.density(x), x, *ends), f"add up the probabilities{why}"
+    )
+
+
+@move(t.Infimum, whole=True)
+def quantile(chain: Chain, term: Any, context: Context) -> bool:
+    if (found := quantile_of(term)) is None or (law := stated_law(found[0], found[1], context)) is None:
+        return False
+    (variable, given, level), x = found, value_for(found[0], context, term)
+    inside = context.assuming(*law.support.interior.conditions(x))
+    if law.support.integer or (below := known(chain, t.Probability(variable <= x, given), inside)) is None:
+        return False
+    reason = f"solve ${latex(below.start)} = {latex(below.result)} = {latex(level)}$"
+    return cite_as(chain, known(chain, term, context), reason)

@@ -13,11 +13,13 @@ from derivations.rules.calculus import gradient
 from derivations.tactics.calculus.optimise import split_logarithm, spread_sums
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, solved
-from derivations.tactics.exposition.writer import move, restate
+from derivations.tactics.exposition.means import degree
+from derivations.tactics.exposition.writer import known, move, restate
 from derivations.tactics.matrices.gradients import rate_of
 from derivations.tactics.presentation.tidy import tidy
 from derivations.tactics.reasons import collect, logarithms, multiply_out
 from derivations.terms.matrices import plus, times
+from derivations.theories.dependence import unknowns
 from derivations.theories.derivatives import derivative
 
 
@@ -27,6 +29,10 @@ def on_its_own(chain: Chain, term: Any, context: Context) -> bool:
     around = (each for each in t.subterms(chain.term) if isinstance(each, t.Deriv) and each != chain.term)
     if term == chain.term or any(each != term and each.has(term) for each in around):
         return False
+    # The logarithm of a product of densities is known to have a value only once they are written out.
+    joint = next((x for x in t.subterms(term.body) if isinstance(x, t.Density) and x.has(t.Each)), None)
+    if joint is not None and (written := solved(chain, joint, context)) is not None:
+        return chain.cite(written)
     return (lemma := solved(chain, term, context)) is not None and chain.cite(lemma)
 
 
@@ -124,3 +130,39 @@ def of_expanded_norm(chain: Chain, term: Any, context: Context) -> bool:
     rate = plus(*(tidy(rate_of(each, x, context), context) for each in parts if each.has(x)))
     is_expanded = restate(chain, term, context, t.Deriv(sp.Add(*parts), x), multiply_out.reason)
     return is_expanded and chain.apply(gradient, rate)
+
+
+@move(t.Deriv, whole=True)
+def term_by_term(chain: Chain, term: Any, context: Context) -> bool:
+    """The derivative of a sum by a matrix, whose terms each have their own known derivative."""
+    x = term.variable
+    parts = (
+        [each for each in sp.Add.make_args(term.body) if each.has(x)]
+        if t.is_matrix(x) and x.cols != 1
+        else []
+    )
+    if len(parts) < 2 or t.is_matrix(term.body) or open_parts(term.body, context):
+        return False
+    return restate(chain, term, context, plus(*(t.Deriv(each, x) for each in parts)), "term by term")
+
+
+@move(t.Expect)
+def by_curvature(chain: Chain, term: Any, context: Context) -> bool:
+    """Fisher information by second derivatives, unless the score is linear and so gives a known variance."""
+    powers = [each.as_base_exp() for each in sp.Mul.make_args(term.body)]
+    scores = [base for base, power in powers for _ in range(power if power in (1, 2) else 3)]
+    if len(scores) != 2 or not all(isinstance(x, t.Deriv) and x.body == scores[0].body for x in scores):
+        return False
+    first, second = scores
+    if not isinstance(first.body, sp.log) or not isinstance(first.body.args[0], t.Density):
+        return False
+    inside = context.inside(term, 0)
+    worked = [known(chain, each, inside) for each in scores]
+    if not all(worked) or all(_is_linear(x.result, inside) for x in worked if x):
+        return False
+    curvature = -t.Expect(t.Deriv(first, second.variable), term.given)
+    return restate(chain, term, context, curvature, "the information identity")
+
+
+def _is_linear(term: Any, context: Context) -> bool:
+    return all(degree(term, x) == 1 for x in unknowns(term, (), context) if not isinstance(x, t.Each))

@@ -10,6 +10,7 @@ from derivations import terms as t
 from derivations.algebra import Context, ancestry
 from derivations.laws import Normal, Written
 from derivations.rules import expectations
+from derivations.rules.gaussian import normal_parameter
 from derivations.rules.moments import from_moments
 from derivations.rules.theorems import samples
 from derivations.tactics.chain import Chain
@@ -172,3 +173,12 @@ def _without_marginal(body: Any) -> Any:
     return t.bottom_up(
         body, lambda x: t.rename(x, {x.variable: t.symbol("~")}) if isinstance(x, t.IntegralOver) else x
     )
+
+
+@move(t.Expect | t.Variance)
+def of_normal_posterior(chain: Chain, term: Any, context: Context) -> bool:
+    """Both moments of a vector are read off one posterior."""
+    if not isinstance(term.body, sp.MatrixSymbol) or not data_about(term.body, term.given, context):
+        return False
+    law = solved(chain, t.LawOf(term.body, term.given), context)
+    return law is not None and chain.apply(normal_parameter, law, at=term)

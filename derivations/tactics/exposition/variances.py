@@ -24,11 +24,13 @@ def by_linearity(chain: Chain, term: Any, context: Context) -> bool:
     inside, given, model = context.inside(term, 0), term.given, context.model
     if isinstance(term, t.Covariance):
         return _of_covariance(chain, term, context)
-    c, body, _ = affine(term.body, given, inside)
+    c, body, shift = affine(term.body, given, inside)
     if body == 0:
         return restate(chain, term, context, sp.S.Zero, "a constant has no variance", bilinearity)
     if body != term.body:
         reason = "a shift leaves the variance as it is" if c == 1 else "a constant factor comes out squared"
+        if c != 1 and shift != 0:
+            reason = r"$\operatorname{Var}(aT + b) = a^2\operatorname{Var}(T)$"
         return restate(chain, term, context, c**2 * t.Variance(body, given), reason, bilinearity)
     if model.meaning(body) is not None:
         if term != chain.term:

@@ -136,6 +136,8 @@ def is_sum(term: Any, context: Context) -> bool:
     """Whether a statistic adds up functions of separate draws, or counts from one vector."""
     if is_matrix(term.body) or not is_drawn(term, context.model):
         return False
+    if rules.ranked(context.model.unfold(term.body)):
+        return False
     found = unknowns(term.body, term.given, context)
     names = {name for each in found for name in each.free_symbols & context.model.random}
     parts = [each.expr for _, each in separated(context.form(term.body), *names)]
