@@ -64,7 +64,15 @@ class SymbolTable(Families):
         )
         self.abbreviated = {name for name in self.functions if not self._is_also_a_value(name)}
         self.matrix_like |= {name for name in self.wholes & self.families if (name, 0) in self.ranges}
-        self.may_be_imaginary = not self.is_ever_an_index("i") and _leaves_i_open(givens)
+        sides = (
+            x
+            for each in (*givens, *formulas)
+            for node in walk(each)
+            if node is not each
+            for x in c.pairs(node)
+        )
+        is_a_value = any(Name("i") in each.sides for each in sides)  # as in P(Z = i)
+        self.may_be_imaginary = not is_a_value and not self.is_ever_an_index("i") and _leaves_i_open(givens)
         self.note_matrices(matrices)
         if "T" not in self.bare:
             self.note_matrices(self.raised_to_t)

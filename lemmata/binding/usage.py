@@ -43,7 +43,7 @@ from lemmata.syntax.tree import (
 from lemmata.syntax.vocabulary import words
 
 _OPERATOR_LETTERS = words("E Ebb Var Vbb Cov log F M")
-_MOMENT_LETTERS = words("E Ebb Var var Vbb Cov cov H Hbb")
+_MOMENT_LETTERS = words("E Ebb Var var Vbb Cov cov H Hbb sd mode median")
 _OVER_INDEX = ("sum", "prod", "max", "min", "bigcup", "bigcap", "argmax", "argmin")
 
 

@@ -32,6 +32,8 @@ SHIFT = Custom(
     "d m t theta lambda gamma", "A constant, where it is added inside a mean. Any other may be noise"
 )
 LEVEL = Custom("alpha beta gamma delta", "A level, in the subscript of z, t, χ² or F")
+CLASS = Custom("Ccal Mcal Hcal omega", "One of several classes, with a subscript inside a probability")
+CHANGE = Custom("Delta delta", "Part of the name after it, if a given defines the two together")
 STATISTIC = Custom("T S M R Q", "A random variable, as the subscript of a density")
 EVENT = Custom("A B C D E F G H O", "An event, inside a probability")
 SPREAD = Custom("sigma s S tau", "Positive, where its square is a variance or is defined")

@@ -360,11 +360,7 @@ def event(scope: Scope, node: Node) -> Any:
         return S.true if node.text == "Omega" else S.false
     if isinstance(node, Name) and node.text.endswith("bar"):
         return sp.Not(event(scope, Name(node.text.removesuffix("bar"), source=node.source)))
-    is_letter = (
-        c.is_variable(node)
-        and isinstance(stem(node), Name)
-        and scope.symbols.key(node) not in scope.symbols.drawn
-    )
+    is_letter = c.is_variable(node) and scope.symbols.key(node) not in scope.symbols.drawn
     if is_letter and isinstance(named := variables.named(scope, node), sp.Symbol):
         scope.random.append(named)
         return named

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from lemmata.binding.draft import Draft
 from lemmata.binding.notation import Stage, restates
+from lemmata.binding.notations.gaussian_processes import as_name
 from lemmata.binding.notes import Cause, doubt
 from lemmata.syntax import clauses as c
 from lemmata.syntax import customs
-from lemmata.syntax.templates import rewritten
-from lemmata.syntax.tree import EMPTY, Name, Node, Product, Word, stem, walk
+from lemmata.syntax.templates import replaced, rewritten
+from lemmata.syntax.tree import EMPTY, Apply, Name, Node, Product, Word, factors, gathered, label, stem, walk
 
 
 @restates(Stage.NAMES)
@@ -28,6 +30,35 @@ def join_long_names(draft: Draft) -> None:
         alone = set().union(*(c.names(_joined(each, {text})) for each in draft.statements))
         if not set(text) - customs.RANDOM - set("ABCD") <= alone:
             draft.notes.append(doubt(Cause.SEVERAL_LETTERS, text))
+
+
+@restates(Stage.NAMES)
+def join_what_a_given_defines_whole(draft: Draft) -> None:
+    """The Δx of Δx = ..., and the ρ(1) of ρ(1) = ... if ρ is used nowhere else."""
+    for given in draft.givens:
+        side = c.left_of(given) if c.is_link(c.core(given), "=", ":=") else EMPTY
+        if isinstance(side, Product) and len(side.factors) == 2 and side.factors[0].text in customs.CHANGE:
+            head, change = side.factors[0], partial(_with_change_named, side)
+        elif isinstance(side, Apply) and _is_plain_letter(side.head) and not c.names(side.inner):
+            head, change = side.head, partial(replaced, parts={side: as_name(side)})
+        else:
+            continue
+        if not any(head in walk(change(each)) for each in draft.statements):
+            draft.change_all(change)
+
+
+def _with_change_named(pair: Product, statement: Node) -> Node:
+    name = Name(f"{pair.factors[0].text}_{label(pair.factors[1]).replace('_', '')}").at(pair)
+
+    def change(node: Node) -> Node | None:
+        parts = list(factors(node))
+        for at in (at for at in range(len(parts) - 1) if parts[at] == pair.factors[0]):
+            if pair.factors[1] in (parts[at + 1], c.unsquared(parts[at + 1])):
+                parts[at : at + 2] = [replaced(parts[at + 1], {pair.factors[1]: name})]
+                return rewritten(gathered(Product, parts), change)
+        return None
+
+    return rewritten(statement, change)
 
 
 def _stated_run(given: Node) -> str:
@@ -84,3 +115,10 @@ def _renamed(factor: Node, word: Node) -> Node:
     if not factor.args:
         return word
     return factor.with_args(_renamed(factor.args[0], word), *factor.args[1:]).spanning(word.start, factor.end)
+
+
+def _is_plain_letter(head: Node) -> bool:
+    """Whether it names no function by custom, so that its value says nothing of the model."""
+    return (
+        isinstance(head, Name) and head.text.islower() and head.text not in customs.FUNCTION | customs.DENSITY
+    )

@@ -51,6 +51,7 @@ from lemmata.syntax.tree import (
 _SCRIPT_LETTERS = {"Pcal": "poisson", "Ecal": "exp", "Gcal": "gamma", "Ccal": "cauchy"}
 
 
+_OTHER_LABELS = {"size": "n", "prob": "p", "var": "variance"}
 _NONCENTRAL = {"chi2": "noncentralchi2", "t": "noncentralt", "f": "noncentralf"}
 
 
@@ -219,14 +220,22 @@ def _parameters(scope: Scope, node: Node, kind: type[Law], nodes: Sequence[Node]
         nodes = nodes[::-1]  # Bin(k | p, N)
     if ranks[-1] == 1 and len(nodes) > len(ranks):  # the components of a vector, listed
         nodes = [*nodes[: len(ranks) - 1], bracketed(joined(Listing, nodes[len(ranks) - 1 :], ","))]
-    make = kind.labelled([_label(each) for each in nodes])
+    make = kind.labelled([_label(kind, each) for each in nodes])
     if make is None:
         raise node.unreadable(f"the {kind.title} law with its parameters: {', '.join(kind.parameters)}")
     return [scope.read(each.right if c.is_link(each, "=") else each) for each in nodes], make
 
 
-def _label(parameter: Node) -> str | None:
-    return label(parameter.left) if c.is_link(parameter, "=") else None
+def _label(kind: type[Law], parameter: Node) -> str | None:
+    """A letter in the place of a label, as in Poisson(r = 2), only names the value."""
+    if not c.is_link(parameter, "="):
+        return None
+    text = label(parameter.left)
+    if text == "sigma":
+        return "sd" if "variance" in kind.parameters else None
+    return (
+        _OTHER_LABELS.get(text, text) if isinstance(parameter.left, Word) or text in kind.parameters else None
+    )
 
 
 def _multivariate_normal(scope: Scope, node: Node, values: list[Any], shape: Shape | None) -> Law:

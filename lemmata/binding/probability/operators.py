@@ -102,6 +102,8 @@ def _is_named_event(scope: Scope, inner: Node) -> bool:
     if not c.is_variable(subject):
         return not isinstance(subject, Number)
     key = scope.symbols.key(subject)
+    if isinstance(subject, Word):
+        return key not in scope.symbols.drawn and key not in customs.DATA
     return key[0] in customs.EVENT and key not in scope.symbols.drawn or key == "emptyset"
 
 
@@ -168,7 +170,18 @@ def takes_bare_operand(scope: Scope, node: Node) -> bool:
     below = c.names(node.script) if isinstance(node, Sub) else set()
     is_mean = isinstance(node, Name) or bool(below & (scope.symbols.in_givens - customs.INDEX))
     is_mean = is_mean and name == "E" and "E" not in scope.symbols.matrix_like
-    return is_mean or name in ("Ebb", "Var", "var", "Vbb")
+    return (
+        is_mean
+        or name in ("Ebb", "Var", "var", "Vbb")
+        or name == "Ebold"
+        and _is_only_an_operator(scope, node)
+    )
+
+
+def _is_only_an_operator(scope: Scope, node: Node) -> bool:
+    """A bold E is a mean, unless there are bold matrices beside it."""
+    others = {each for each in scope.symbols.bare if each.endswith("bold")} - {"Ebold", "Pbold"}
+    return not others and not scope.symbols.is_given(node.text)
 
 
 def read(scope: Scope, node: Apply, reader: Reader) -> Any:
