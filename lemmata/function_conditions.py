@@ -46,9 +46,10 @@ class Conditions:
         implied = list(map(model.unfold, model.implied_facts))
         self._support: list[sp.Basic] = []
         self._support += law.support.conditions(question.body) if law else []
+        at = {variable: point for variable, point in places if variable.is_Symbol and point.is_Atom}
         for variable, point in places:
-            for own in _laws_of(variable, derivation, question):
-                self._support += map(model.unfold, own.support.conditions(point))
+            for own in _laws_of(variable, derivation, question):  # a support may depend on another point
+                self._support += (t.substitute(model.unfold(x), at) for x in own.support.conditions(point))
         # Whatever the draws imply of the point is needed for it to be possible at all.
         observed = self.points | sp.Tuple(*getattr(question, "given", ())).free_symbols
         drawn = {name for variable, point in places if variable == point for name in point.free_symbols}
@@ -85,7 +86,7 @@ class Conditions:
         checks, unchecked = Checks(), []
         inside = [form for form in map(computed, dict.fromkeys(self._support)) if form is not None]
         if inside:
-            checks.support = Support(sp.Tuple(*inside), self._elsewhere)
+            checks.support = Support(sp.Tuple(*map(self._with_its_end, inside)), self._elsewhere)
         for fact in dict.fromkeys(self._facts):
             if not fact.free_symbols or (isinstance(fact, t.Whole) and fact.subject in sizes):
                 continue
@@ -93,7 +94,7 @@ class Conditions:
                 getattr(checks, matrix[0])[matrix[1]] = plain(matrix[1])
             elif (form := computed(fact)) is not None:
                 if checks.support and fact.free_symbols & self.points:
-                    form = Provided(form, checks.support.fact)
+                    form = Provided(form, sp.Tuple(*inside))
                 message = f"the formula holds only if {plain(fact)}"
                 checks.requirements.append(Requirement(UnlessMissing(form), message))
             elif fact in self.hypotheses:
@@ -104,6 +105,16 @@ class Conditions:
             if matrix.free_symbols <= known and matrix.shape != (1, 1) and not checked:
                 checks.invertible[matrix] = plain(matrix)
         return checks, unchecked
+
+    def _with_its_end(self, bound: Any) -> Any:
+        """A density has its limit at an end of its support, where its formula gives that as it stands."""
+        if isinstance(bound, sp.Lt | sp.Gt) and not self.result.has(sp.Piecewise):
+            for point, end in (bound.args, bound.args[::-1]):
+                if point in self.points and t.Whole(point) not in self._support:
+                    there = t.substitute(self.result, {point: end})
+                    if not there.has(sp.nan, sp.zoo, sp.oo, -sp.oo):
+                        return t.compared(bound.lts, "<=", bound.gts)
+        return bound
 
     def _computed(self, fact: Any) -> Any:
         """The fact in the generator's terms, or None if numbers cannot decide it."""

@@ -32,6 +32,12 @@ def _skellam(x: Any, first: Any, second: Any) -> Any:
     return np.where(k < 0, ncx2.cdf(2 * second, -2 * k, 2 * first), ncx2.sf(2 * first, 2 * k + 2, 2 * second))
 
 
+def _noncentral_student(x: Any, nu: Any, delta: Any) -> Any:
+    """SciPy gives NaN where a tail is lost in its rounding error."""
+    value = _stats().nct.cdf(x, nu, delta)
+    return np.where(np.isnan(value), x > delta, value)
+
+
 def _von_mises(x: Any, mean: Any, kappa: Any) -> Any:
     """Gauss's rule on the nearer tail, cut off where the density has fallen by a factor of exp(-40)."""
     start = np.minimum(abs(x - mean), math.pi)
@@ -45,7 +51,7 @@ def _von_mises(x: Any, mean: Any, kappa: Any) -> Any:
 _DISTRIBUTION_FUNCTIONS: dict[Any, Callable[..., Any]] = {
     laws.NoncentralChiSquare: lambda x, k, shift: _stats().ncx2.cdf(x, k, shift),
     laws.NoncentralF: lambda x, d1, d2, shift: _stats().ncf.cdf(x, d1, d2, shift),
-    laws.NoncentralT: lambda x, nu, delta: _stats().nct.cdf(x, nu, delta),
+    laws.NoncentralT: _noncentral_student,
     laws.Rice: lambda x, distance, scale: _stats().rice.cdf(x, distance / scale, scale=scale),
     laws.SkewNormal: lambda x, location, scale, shape: _stats().skewnorm.cdf(x, shape, location, scale),
     laws.Zipf: lambda x, s: 1 - special.zeta(s, np.floor(x).clip(0) + 1) / special.zeta(s, 1),

@@ -129,3 +129,16 @@ def test_a_variable_that_the_formula_lacks_is_checked_if_it_is_passed():
 
 def test_missing_data_stay_missing():
     assert math.isnan(derived(*GEOMETRIC)(x=[1, math.nan]))
+
+
+def test_a_joint_mass_is_zero_where_one_point_puts_the_other_out_of_reach():
+    for f in live_and_saved(("P(X = j, Y = k)", POISSON, r"Y \sim \mathrm{Bin}(X, p)")):
+        assert f(j=[1, 1, 1.5], k=[0, 2, 0], a=1, p=0.5) == pytest.approx([0.5 / math.e, 0, 0])
+
+
+def test_a_density_has_its_limit_at_an_end_of_its_support():
+    for f in live_and_saved(("p(x)", r"x \sim \mathrm{Beta}(a, b)")):
+        assert f(x=[-1e-9, 0, 1], a=1, b=2) == pytest.approx([0, 2, 0])
+    assert derived("p(x)", r"x \sim \mathrm{LogNormal}(m, v)")(x=0, m=0, v=1) == 0
+    posterior = derived("p(q | k)", r"q \sim \mathrm{Beta}(1, 1)", r"k \sim \mathrm{Bin}(n, q)")
+    assert posterior(q=[0, 1], k=3, n=3) == pytest.approx([0, 4])

@@ -108,6 +108,19 @@ def test_a_distribution_function_keeps_its_digits_in_a_tail(name, arguments, exp
     assert getattr(numeric, name)(*arguments) == pytest.approx(float(expected()), rel=1e-10, abs=0)
 
 
+@pytest.mark.usefixtures("both_ways")
+def test_an_argument_that_no_double_holds_does_not_reach_scipy():
+    # Near 0, the regularised lower incomplete Γ function is x**a / Γ(1 + a).
+    expected = 0.29 / 2 / math.gamma(1 + 1 / 700)
+    assert numeric.generalized_normal_cdf(0.29, 0, 1, 700) - 0.5 == pytest.approx(expected, rel=1e-10)
+    assert numeric.chi_cdf(1e-200, 0.01) == pytest.approx(0.01 / 2**0.005 / math.gamma(1.005), rel=1e-10)
+
+
+def test_the_noncentral_laws_have_values_at_their_edges():
+    assert numeric.noncentral_chi_square_pdf(0, [1, 2, 3], 2) == pytest.approx([math.inf, 0.5 / math.e, 0])
+    assert numeric.noncentral_student_cdf([-3, -2.9], [10, 1], [9, 60]) == pytest.approx([0, 0], abs=1e-15)
+
+
 def test_names_follow_the_files_and_parameters_the_laws():
     assert numeric.gamma_logpdf(x=2, shape=1, rate=3) == pytest.approx(math.log(3) - 6)
     assert numeric.hypergeometric_cdf([0, 1], population=4, marked=2, draws=[[2], [1]]) == pytest.approx(

@@ -43,7 +43,8 @@ class NoncentralChiSquare(Law):
         k, noncentrality = self.args
         bessel = besseli(k / 2 - 1, sqrt(noncentrality * x))
         shifted = exp(-(x + noncentrality) / 2) * (x / noncentrality) ** (k / 4 - S.Half) * bessel / 2
-        return Piecewise((shifted, noncentrality > 0), (ChiSquare(k).density(x), True))
+        limit = exp(-noncentrality / 2) * ChiSquare(k).density(x)  # where the Bessel function's argument is 0
+        return Piecewise((shifted, (noncentrality > 0) & (x > 0)), (limit, True))
 
     @staticmethod
     def sample(rng: Any, size: Any, *parameters: Any) -> Any:

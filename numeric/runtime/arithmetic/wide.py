@@ -234,6 +234,7 @@ class Wide(Number):
         underflowed, size = abs(double) < elementary.TINY, _largest(*(abs(arg.double) for arg in args))
         # NaN is mostly the edge of a domain, but SciPy also gives up on huge arguments.
         unknown = (abs(double).equals(math.inf) | graph.is_nan(double) & (size > 1e8)) & (size < math.inf)
+        unknown = reduce(Node.__or__, (arg._beyond_doubles for arg in args), unknown)
         return value._made_from(
             args,
             value.exponent + relative,
@@ -241,6 +242,13 @@ class Wide(Number):
             unknown=unknown,
             swamps=unknown | underflowed | (abs(abs(double) - 1) < 2.0 ** (_CLEAR - _FOREIGN)),
         )
+
+    @property
+    def _beyond_doubles(self) -> Node:
+        """Where `double` has underflowed or overflowed. A function such as x**0.001 would show that."""
+        if self.source is not None:
+            return FALSE
+        return (abs(self.exponent) > 1024) & (abs(self.high) > 0) & (self.exponent < math.inf)
 
     def comparable(self, other: Wide) -> tuple[Node, Node, Node]:
         """Compares after rounding to 53 bits, so that the double 0.1 equals the constant 1/10."""
