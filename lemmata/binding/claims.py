@@ -45,8 +45,11 @@ def split_premises(tree: Node, givens: Sequence[Node]) -> tuple[list[Node], list
         (premises if assuming or stated and _sets_a_parameter(statement, stated, givens) else stated).append(
             statement
         )
-    conditions_ = (each for statement in stated for each in c.qualifiers(statement))
-    premises += [each for each in conditions_ if isinstance(each, Relation | Sentence)]
+    for statement, condition in ((x, each) for x in stated for each in c.qualifiers(x)):
+        if isinstance(condition, Relation | Sentence):
+            premises.append(condition)
+        elif not c.only_runs(condition, c.core(statement)):
+            raise condition.unreadable("a condition, such as x > 0")
     return list(map(c.core, stated)), [each for premise in premises for each in c.simple_givens(premise)]
 
 

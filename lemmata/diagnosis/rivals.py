@@ -37,7 +37,10 @@ def answer_doubt(reading: Reading, answer: Claim, deadline: float) -> str:
     """Why an answer to the query as it was read may not be the answer that is wanted."""
     if doubt := _about_the_model(reading, deadline):
         return doubt
+    shown = {each.name for each in reading.model.unfold(answer.rhs).free_symbols}
     for choices, rival in reading.alternatives(open_only=True):
+        if all(each.written in shown for each in choices):
+            continue  # a formula in a letter shows that it was taken for a constant
         same = Claim(rival.term if answer.lhs == reading.term else answer.lhs, "=", answer.rhs)
         if _status([same], rival.model, deadline) != "supported":
             return f"the answer may differ {_otherwise(choices)}"

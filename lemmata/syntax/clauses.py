@@ -82,6 +82,11 @@ def qualified(statement: Node, conditions: Sequence[Node]) -> Node:
     return gathered(Qualified, [core(statement), *qualifiers(statement), *conditions])
 
 
+def only_runs(qualifier: Node, statement: Node) -> bool:
+    """Whether it is like the i of "for all i", which only names letters that the statement uses."""
+    return all(isinstance(each, Dots) or each in variables(statement) for each in items(qualifier))
+
+
 def pairs(chain: Node) -> list[Relation]:
     """Each sign of a chain with its two neighbours."""
     if not isinstance(chain, Relation):

@@ -29,7 +29,7 @@ NOISE = Custom("epsilon xi eta e u", "Noise or a constant, inside a mean: both r
 LATENT = Custom("xi eta u v w e", "A random variable, if nothing else in its mean could be one")
 CONSTANT = Custom("a b c k alpha beta mu C", "A constant, even alone in a mean")
 SHIFT = Custom(
-    "d m t theta lambda gamma", "A constant, where it is added inside a mean. Any other may be noise"
+    "d m t x theta lambda gamma", "A constant, where it is added inside a mean. Any other may be noise"
 )
 LEVEL = Custom("alpha beta gamma delta", "A level, in the subscript of z, t, χ² or F")
 CLASS = Custom("Ccal Mcal Hcal omega", "One of several classes, with a subscript inside a probability")

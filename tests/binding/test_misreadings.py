@@ -44,6 +44,7 @@ def test_a_law_that_does_not_follow_from_the_others_settles_nothing():
             "5/6",
         ),
         (r"\mathrm{Var}(N(1))", [r"N(t) \sim \mathrm{Poisson}(\lambda t)"], "lambda"),
+        ("E[X + K]", [r"X \sim N(0, 1)"], "K"),
         (
             "E[X]",
             [r"X \sim \mathrm{Pow}(a, b)", r"\mathrm{Pow}(x \mid a, b) = a x^{a-1}/b^a, 0 < x < b"],

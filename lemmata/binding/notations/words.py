@@ -29,7 +29,7 @@ from lemmata.syntax.tree import (
 )
 
 _NAMING = re.compile(
-    r"\(?(?:is |are )?the(?: (?!under|if|when|given|assuming|with|for|after|at|on|to)[\w'-]+){1,6}\)?"
+    r"\(?(?:is |are )?the(?: (?!(?:under|if|when|given|assuming|with|for|after|at|on|to)\b)[\w'-]+){1,6}\)?"
 )
 
 
@@ -46,10 +46,16 @@ def _with_conditions_stated(given: Node) -> list[Node] | None:
     loose = [each for each in c.qualifiers(given) if not isinstance(each, Relation | Sentence)]
     found = [c.qualified(c.core(given), [each for each in c.qualifiers(given) if each not in loose])]
     for each in loose:
-        if all(map(c.is_variable, items(each))) and not stem(each).text.endswith("bb"):
-            return None
-        subject = c.subject_of(given)
-        if isinstance(subject, Apply):
+        subject, statement = c.subject_of(given), c.core(given)
+        if c.only_runs(each, statement):
+            continue
+        if isinstance(statement, Sentence):
+            found[0] = statement.with_args(*statement.parts, Prose("given").at(each), each)
+        elif c.is_link(statement, "perp") and statement.right:
+            found[0] = c.relation(
+                statement.left, statement.sign, joined(Listing, [statement.right, each], "|")
+            )
+        elif isinstance(subject, Apply):
             found[0] = c.qualified(found[0], [c.relation(c.parameters_of(subject)[0], "in", each)])
         elif c.classify(given) == "law":
             found.append(c.relation(subject, "in", each))
