@@ -34,6 +34,7 @@ from derivations.terms import (
 )
 from derivations.theories.dependence import is_drawn
 from derivations.theories.derivatives import derivative, is_smooth
+from derivations.theories.expansions import sign_near
 from derivations.theories.limits import limit
 
 MOST_SLOPES = 3  # derivatives taken in search of one that is not zero
@@ -196,8 +197,11 @@ class Site:
         gap, context = fact.lhs - fact.rhs, self.context
         is_enough = isinstance(fact, sp.Ne) or context.sign(gap) <= NONNEGATIVE  # that it be nonzero
         with suppress(NoForm, Unmet):
-            if isinstance(self.places[-1], LimitOf):
-                return _holds_near(gap, self.places[-1], is_enough, context)
+            places = [
+                each for each in self.places if not isinstance(each, sp.Tuple)
+            ]  # weights only narrow it
+            if places and isinstance(places[-1], LimitOf):
+                return _holds_near(gap, places[-1], is_enough, context)
             factors = [getattr(each, "lhs", sp.S.Zero) for each in nonzero(gap) if not context.holds(each)]
             return is_enough and all(
                 any(_has_isolated_zeros(each, x, context) for x in self._spread_out(each)) for each in factors
@@ -294,10 +298,12 @@ def _has_isolated_zeros(term: sp.Expr, x: sp.Basic, context: Context) -> bool:
 
 
 def _holds_near(gap: sp.Expr, place: LimitOf, may_be_negative: bool, context: Context) -> bool:
-    """By the sign of the limit. A term that tends to zero at a slope is not zero on the way."""
+    """By its leading term, or by the sign of its limit, or else of the slope at which it tends to zero."""
     x, point = place.variable, place.point
     allowed = NONZERO if may_be_negative else POSITIVE
     for side in [int(place.side)] if place.side or is_infinite(point) else [1, -1]:
+        if sign_near(gap, x, point, side, context) in allowed:
+            continue
         if not context.sign(limit(gap, x, point, side, context)) <= allowed:
             is_sloped = may_be_negative and not is_infinite(point) and is_smooth(gap, x, context)
             if not (

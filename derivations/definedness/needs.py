@@ -50,6 +50,7 @@ from derivations.terms import (
     rename,
     substitute,
 )
+from derivations.terms.asymptotics import Asymptotic
 from derivations.terms.matrices import invertible
 from derivations.terms.operator import argument
 from derivations.terms.quantiles import Quantile
@@ -125,6 +126,8 @@ def _of_parts(term: Any, moving: Facts, context: Context) -> Iterator[sp.Basic]:
         case Binder():
             yield from of(*term.outer)
             yield from within(term, of(term.body), context)
+        case Asymptotic():
+            pass  # its rules check that the body comes to have a value
         case Conditional():
             subjects = term.args[: 1 if isinstance(term, Density) else -1]
             # A variable has a law if it has a value almost surely, whatever is then observed.

@@ -7,10 +7,12 @@ import sympy as sp
 
 from derivations.algebra import Context
 from derivations.kernel.derivation import Derivation
-from derivations.kernel.guard import require_defined
-from derivations.kernel.lemmas import law_of
+from derivations.kernel.guard import of_operations, require_defined
+from derivations.kernel.lemmas import law_of, rewritten
 from derivations.kernel.rule import need, rule
-from derivations.terms import LawOf, Order, Probability, compared
+from derivations.laws import Law
+from derivations.terms import Conditional, LawOf, LimitOf, Order, Probability, compared, contains
+from derivations.terms.asymptotics import LimitInProbability, LimitLaw
 from derivations.terms.quantiles import Cdf
 from derivations.theories.dependence import unknowns
 
@@ -58,13 +60,66 @@ def through_pivot(
 
     The other lemmas show that variables lie in their supports, so that one may divide by them.
     """
-    inside, written = context.inside(term, 0), context.model.unfold(term.body)
+    inside = context.inside(term, 0)
     for lemma in need(lemmas):
         need(isinstance(lemma.start, LawOf))
         require_defined(pivot := lemma.start.body, inside)
         law = law_of(pivot, term.given, lemma, context)
         need(not law.support.integer and not law.shape)
         inside = inside.assuming(*law.support.interior.conditions(pivot))
+    return _chance(term, pivot, law, cuts, scales, context, inside)
+
+
+@rule(
+    "the event says where the pivot lies, whose law converges",
+    r"T_n \xrightarrow{d} F \text{ continuous} \implies P(a < T_n \le b) \to F(b) - F(a)",
+    cites=True,
+    unfolds=True,
+)
+def through_limit_law(
+    term: LimitOf, context: Context, cuts: sp.Tuple, scales: sp.Tuple, lemma: Derivation
+) -> sp.Expr:
+    """The pivot has a value with a chance that tends to 1, so the rest of the outcomes do not count."""
+    chance, n, outer = term.body, term.variable, context.inside(term, 0)
+    need(isinstance(chance, Probability) and not chance.given and term.point is sp.oo)
+    need(isinstance(lemma.start, LimitLaw) and not context.depends(cuts, n))
+    pivot, inside = lemma.start.body, outer.inside(chance, 0)
+    law = rewritten(lemma, LimitLaw(pivot, n), outer)
+    need(isinstance(law, Law) and not law.support.integer and not law.shape)
+    inside = inside.assuming(*(each for each in of_operations(pivot, inside) if each.is_Relational))
+    return _chance(chance, pivot, law, cuts, scales, outer, inside)
+
+
+@rule(
+    "the inequality comes to hold, or to fail",
+    r"G_n \xrightarrow{P} c > 0 \implies P(G_n > 0) \to 1",
+    cites=True,
+    unfolds=True,
+)
+def settled_in_the_limit(term: LimitOf, context: Context, *lemmas: Derivation) -> sp.Expr:
+    """The lemmas find the limit of the gap in each inequality."""
+    chance, n, outer = term.body, term.variable, context.inside(term, 0)
+    need(isinstance(chance, Probability) and not chance.given and term.point is sp.oo)
+    tests = need(comparisons(event := context.model.unfold(chance.body)))
+    need(len(tests) == len(lemmas))
+    parts = {}
+    for test, lemma in zip(tests, lemmas, strict=True):
+        gap = rewritten(lemma, LimitInProbability(test.gts - test.lts, n), outer)
+        need(not contains(gap, Conditional) and (signs := outer.sign(gap)) in ({1}, {-1}))
+        parts[test] = sp.S(int(signs == {1}))
+    return _indicator(event, parts)
+
+
+def _chance(
+    term: Probability,
+    pivot: sp.Expr,
+    law: Law,
+    cuts: sp.Tuple,
+    scales: sp.Tuple,
+    context: Context,
+    inside: Context,
+) -> sp.Expr:
+    written = context.model.unfold(term.body)
     for side in (x for each in comparisons(written) for x in each.args if isinstance(x, sp.Mul)):
         for bars in (each for each in side.args if isinstance(each, sp.Abs)):
             inside.require(compared(side / bars, ">=", 0))

@@ -29,6 +29,7 @@ _MODULES = [
     "probability.generic",
     "probability.markov",
     "matrices.written",
+    "statistics.asymptotics",
 ]
 for name in _MODULES:
     import_module(f"{__name__}.{name}")

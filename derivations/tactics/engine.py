@@ -25,11 +25,13 @@ from derivations.terms import (
     IntegralOver,
     LimitOf,
     Optimum,
+    Probability,
     SumOver,
     children,
     is_infinite,
     subterms,
 )
+from derivations.terms.asymptotics import Asymptotic
 from derivations.theories.dependence import is_drawn
 
 Rewrite = Callable[[Chain, Any, Context], bool]
@@ -65,6 +67,8 @@ def _tactics_for(head: Any) -> list[list[Any]]:
 
 def sites(term: sp.Basic, context: Context) -> Iterator[tuple[Any, Context]]:
     """Every subterm with its context, innermost first."""
+    if isinstance(term, Asymptotic) or isinstance(term, LimitOf) and isinstance(term.body, Probability):
+        yield term, context  # a limit theorem fits the body as it is written, and not once it is worked on
     # A quantile is found from how it is written, so its probability is left as it stands.
     for position, part in enumerate(() if quantile_of(term) else children(term)):
         if children(part) or context.model.definitions:

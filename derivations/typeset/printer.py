@@ -8,6 +8,7 @@ import sympy as sp
 from sympy import Basic
 
 from derivations import terms as t
+from derivations.terms.asymptotics import Asymptotic
 from derivations.typeset.arithmetic import Level, Piece
 from derivations.typeset.statistics import Statistics
 
@@ -33,6 +34,8 @@ def latex(item: Any, written: bool = False) -> str:
 
 class Printer(Statistics):
     def related(self, left: Any, sign: str, right: Any) -> Piece:
+        if sign == "=" and isinstance(left, Asymptotic):
+            return self.converging(left, right)
         if sign == "=" and isinstance(left, t.LawOf):
             if isinstance(right, t.LawOf):
                 return Piece(

@@ -10,6 +10,7 @@ from typing import Any
 from sympy import Basic
 
 from derivations.terms import Claim, Density, Entry, Family, Model
+from numeric.evidence.asymptotics.questions import asymptotic_question
 from numeric.evidence.points.conversion import from_python, to_sympy
 from numeric.evidence.points.drawing import Cell, Style
 from numeric.evidence.points.instances import instances
@@ -60,7 +61,7 @@ def judge(
     plan = _PLANS[effort]
     try:
         with work.session(plan.budget + 6 * plan.per_point, deadline):
-            question = question_for(claim, model)
+            question = asymptotic_question(claim, model) or question_for(claim, model)
             if question.setting.transformed:
                 return _for_both_kinds(question, question_for(claim, model), plan)
             return _with_other_laws(question, Search(question, plan).run(), plan)
@@ -77,7 +78,7 @@ def _with_other_laws(question: Question, first: Evidence, plan: Plan) -> Evidenc
     is_high = setting.is_bound and setting.has_masses and not setting.has_entropies
     if first.status == "refuted" or not setting.arbitrary or not (is_heavy or is_high):
         return first
-    other = question_for(question.claim, setting.model)
+    other = asymptotic_question(question.claim, setting.model) or question_for(question.claim, setting.model)
     other.setting.smooth, other.setting.heavy = True, is_heavy
     if not is_heavy and other.setting.continuous <= setting.continuous:
         return first

@@ -5,9 +5,9 @@ import sympy as sp
 from derivations.algebra import Context
 from derivations.kernel.derivation import Derivation
 from derivations.kernel.guard import require_existence
-from derivations.kernel.lemmas import conclusion, law_of
+from derivations.kernel.lemmas import conclusion
 from derivations.kernel.rule import need, rule
-from derivations.laws import ChiSquare, Law, MultivariateNormal, Normal
+from derivations.laws import Law, MultivariateNormal, Normal
 from derivations.terms import (
     Covariance,
     Expect,
@@ -38,22 +38,6 @@ from derivations.theories.normal_vectors import are_jointly_normal, have_joint_d
 
 def normal_law(subject: sp.Expr, mean: sp.Expr, spread: sp.Expr) -> Law:
     return (MultivariateNormal if is_matrix(subject) else Normal)(like(mean, subject), like(spread, subject))
-
-
-@rule(
-    "a sum of squares of independent standard normals",
-    r"x \sim \mathcal{N}(0, C),\ ACA = A = A^\top \implies x^\top A x \sim \chi^2_{\operatorname{tr} AC}",
-    theorem="Cochran's theorem",
-)
-def normal_quadratic_form(term: LawOf, context: Context, x: sp.Expr, A: sp.Expr, lemma: Derivation) -> Law:
-    need(not unknowns(A, term.given, context))
-    need(isinstance(law := law_of(x, term.given, lemma, context), MultivariateNormal))
-    gap, spread, inside = minus(x, law.args[0]), law.args[1], context.inside(term, 0)
-    need(inside.equal(A, sp.Transpose(A)) and inside.equal(A, sp.MatMul(A, spread, A)))
-    need(inside.equal(term.body, times(transposed(gap), A, gap)))
-    result = ChiSquare(inside.normal(sp.Trace(sp.MatMul(A, spread))))
-    context.require(*result.conditions())
-    return result
 
 
 @rule(

@@ -37,7 +37,7 @@ def _found(lemma: Derivation, term: LawOf, context: Context) -> tuple[Any, Any]:
     return lemma.start.body, law_of(lemma.start.body, term.given, lemma, context)
 
 
-def _require_independence(pair: Any, gradients: sp.Tuple, term: LawOf, context: Context) -> None:
+def _require_independence(pair: tuple[Any, Any], gradients: sp.Tuple, term: LawOf, context: Context) -> None:
     inside = context.inside(term, 0)
     need(
         move_apart(pair, gradients, term.given, inside)
@@ -60,10 +60,10 @@ def gamma_combination(term: LawOf, context: Context, weights: sp.Tuple, *lemmas:
     need(inside.equal(term.body, sp.Add(*(c * part for c, part in zip(weights, parts, strict=True)))))
     need(all(are_separate(part, sp.Add(*parts[:at]), term.given, inside) for at, part in enumerate(parts)))
     context.require(*(compared(each, ">", 0) for each in weights))
-    rates = [context.normal(rate / c) for rate, c in zip(rates, weights, strict=True)]
-    need(all(context.equal(*pair) for pair in combinations(rates, 2)))
+    scaled = [context.normal(rate / c) for rate, c in zip(rates, weights, strict=True)]
+    need(all(context.equal(*pair) for pair in combinations(scaled, 2)))
     shape = context.normal(sp.Add(*shapes))
-    return laws.ChiSquare(2 * shape) if rates[0] == sp.S.Half else laws.Gamma(shape, rates[0])
+    return laws.ChiSquare(2 * shape) if scaled[0] == sp.S.Half else laws.Gamma(shape, scaled[0])
 
 
 @rule(

@@ -19,7 +19,6 @@ from derivations.rules.theorems.normal import (
     normal_conditioning,
     normal_generating_function,
     normal_law,
-    normal_quadratic_form,
 )
 from derivations.tactics import reasons
 from derivations.tactics.chain import Chain
@@ -162,21 +161,6 @@ def _are_several_normals(term: Any, context: Context) -> bool:
 @solves(ExpectUnder)
 def mean_of_probit(chain: Chain) -> bool:
     return isinstance(chain.term.body, NormalCdf) and chain.apply(normal_cdf_mean)
-
-
-@solves(LawOf)
-def law_of_quadratic_form(chain: Chain) -> bool:
-    term, inside = chain.term, chain.context.inside(chain.term, 0)
-    sources = unknowns(term.body, term.given, inside)
-    if is_matrix(term.body) or len(sources) != 1 or not isinstance(x := sources[0], sp.MatrixSymbol):
-        return False
-    if (
-        are_jointly_normal([term.body], term.given, inside)
-        or (law := solved(chain, LawOf(x, term.given))) is None
-    ):
-        return False
-    matrix = tidy(times(sp.S.Half, quadratic_parts(term.body, x, inside)[1]), inside)
-    return chain.apply(normal_quadratic_form, x, matrix, law)
 
 
 def by_moments(chain: Chain) -> bool:

@@ -7,14 +7,23 @@ from typing import Any
 import sympy as sp
 
 from derivations.algebra import Context
+from derivations.kernel.guard import of_operations
+from derivations.laws import ChiSquare, Normal
 from derivations.rules import Derivation
-from derivations.rules.pivots import comparisons, through_pivot, without_bars
+from derivations.rules.pivots import (
+    comparisons,
+    settled_in_the_limit,
+    through_limit_law,
+    through_pivot,
+    without_bars,
+)
 from derivations.tactics.calculus.equations import roots_of
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import rewrites, solved
 from derivations.tactics.presentation.tidy import tidy
 from derivations.tactics.statistics.sampling_laws import ratio_in
-from derivations.terms import LawOf, Probability, is_matrix, subterms
+from derivations.terms import LawOf, LimitOf, Probability, is_matrix, subterms
+from derivations.terms.asymptotics import LimitInProbability, LimitLaw
 from derivations.terms.quantiles import Quantile
 from derivations.theories.dependence import is_drawn, unknowns
 
@@ -58,36 +67,84 @@ def _scale(test: Any, border: tuple[Any, Any], cut: sp.Expr, pivot: sp.Expr, con
     return -moving / x / slope.expr
 
 
-def _laws_behind(
-    chain: Chain, subject: sp.Expr, term: Any, context: Context, is_tabled: bool
-) -> list[Derivation]:
+def _laws_behind(chain: Chain, subject: sp.Expr, term: Any, context: Context) -> list[Derivation]:
     """The law of a multiple of the subject, after that of its denominator."""
     if found := ratio_in(chain, LawOf(subject, term.given), context):
         side = chain.lemma(LawOf(found.scale * found.bare, term.given), context)
         return [found.below, side.derivation()] if found.show(side, found.scale) else []
-    lemma = solved(chain, LawOf(subject, term.given), context) if is_tabled else None
+    lemma = solved(chain, LawOf(subject, term.given), context)
     return [lemma] if lemma else []
+
+
+def _borders(chance: Any, inside: Context) -> dict[Any, tuple[sp.Expr, sp.Expr]]:
+    """Each inequality of the event, solved. Empty unless they all are."""
+    event = inside.model.unfold(chance.body)
+    tests = comparisons(event) and comparisons(without_bars(event))
+    if any(is_matrix(each.lhs) for each in tests):
+        return {}
+    found = {each: border for each in tests if (border := _solved_for_mark(each, chance.given, inside))}
+    is_solved = len(found) == len(tests) and all(unknowns(x, chance.given, inside) for x, _ in found.values())
+    return found if is_solved else {}
+
+
+def _witnesses(pivot: sp.Expr, borders: dict[Any, Any], given: sp.Tuple, inside: Context) -> Any:
+    """The cuts and the scales."""
+    cuts = [_cut(pivot, subject, mark, given, inside) for subject, mark in borders.values()]
+    if None in cuts:
+        return None
+    scales = [
+        _scale(test, borders[test], cut, pivot, inside) for test, cut in zip(borders, cuts, strict=True)
+    ]
+    return [tidy(each, inside) for each in cuts], scales
 
 
 @rewrites(Probability)
 def by_pivot(chain: Chain, term: Any, context: Context) -> bool:
-    event, inside = context.model.unfold(term.body), context.inside(term, 0)
-    if not comparisons(event) or not is_drawn(term, context.model):
+    inside = context.inside(term, 0)
+    is_tabled = context.model.unfold(sp.Tuple(term, *[chain.goal] * (chain.goal is not None))).has(Quantile)
+    if not is_tabled or not is_drawn(term, context.model) or not (borders := _borders(term, inside)):
         return False
-    tests = comparisons(without_bars(event))
-    if not tests or any(is_matrix(each.lhs) for each in tests):
-        return False
-    is_tabled = event.has(Quantile) or chain.goal is not None and chain.goal.has(Quantile)
-    borders = [found for each in tests if (found := _solved_for_mark(each, term.given, inside))]
-    if len(borders) < len(tests) or not all(unknowns(subject, term.given, inside) for subject, _ in borders):
-        return False
-    if not (lemmas := _laws_behind(chain, borders[0][0], term, context, is_tabled)):
+    if not (lemmas := _laws_behind(chain, next(iter(borders.values()))[0], term, context)):
         return False
     inside = inside.assuming(
         *(x for each in lemmas[:-1] for x in each.result.support.conditions(each.start.body))
     )
-    cuts = [_cut(lemmas[-1].start.body, *each, term.given, inside) for each in borders]
-    if None in cuts:
+    found = _witnesses(lemmas[-1].start.body, borders, term.given, inside)
+    return found is not None and chain.apply(through_pivot, *found, *lemmas, at=term)
+
+
+def by_limit_law(chain: Chain, term: Any, context: Context) -> bool:
+    """The limit of a probability."""
+    chance, n, outer = term.body, term.variable, context.inside(term, 0)
+    inside = outer.inside(chance, 0)
+    if not (borders := _borders(chance, inside)):
         return False
-    scales = [_scale(*each, lemmas[-1].start.body, inside) for each in zip(tests, borders, cuts, strict=True)]
-    return chain.apply(through_pivot, [tidy(each, context) for each in cuts], scales, *lemmas, at=term)
+    pivot, mark = next(iter(borders.values()))
+    if context.depends(mark, n):  # as in P(S ≤ nμ + x √n), where what stays fixed is a factor of one term
+        parts = [x.as_independent(n, as_Add=False)[1] for x in sp.Add.make_args(mark)]
+        smallest = min(
+            parts, key=lambda each: each.xreplace({n: sp.S(10**6)}).n() if each.free_symbols == {n} else 0
+        )
+        rest = sp.Add(*(x for x, part in zip(sp.Add.make_args(mark), parts, strict=True) if part != smallest))
+        pivot = (pivot - rest) / smallest
+        borders = {test: ((x - rest) / smallest, (y - rest) / smallest) for test, (x, y) in borders.items()}
+    lemma = solved(chain, LimitLaw(pivot, n), outer)
+    if lemma is None or not isinstance(lemma.result, Normal | ChiSquare):  # others have closed forms
+        return False
+    inside = inside.assuming(*(each for each in of_operations(pivot, inside) if each.is_Relational))
+    found = _witnesses(pivot, borders, chance.given, inside)
+    return found is not None and chain.apply(through_limit_law, *found, lemma, at=term)
+
+
+def by_limits_of_gaps(chain: Chain, term: Any, context: Context) -> bool:
+    tests, outer = comparisons(context.model.unfold(term.body.body)), context.inside(term, 0)
+    lemmas = [solved(chain, LimitInProbability(x.gts - x.lts, term.variable), outer) for x in tests]
+    return all(lemmas) and chain.apply(settled_in_the_limit, *lemmas, at=term)
+
+
+@rewrites(LimitOf)
+def of_a_chance(chain: Chain, term: Any, context: Context) -> bool:
+    is_of_chance = isinstance(term.body, Probability) and not term.body.given and term.point is sp.oo
+    return is_of_chance and any(
+        chain.attempt(x, chain, term, context) for x in (by_limits_of_gaps, by_limit_law)
+    )

@@ -118,14 +118,16 @@ def as_ratio(chain: Chain) -> bool:
 
 @solves(LawOf)
 def as_sum_of_squares(chain: Chain) -> bool:
-    """A combination of the scatters of several samples, or of drawn χ² and gamma variables."""
+    """A combination of the scatters of several samples, and of drawn χ² variables."""
     term, context = chain.term, chain.context
     if not _is_of_normal_theory(term, context):
         return False
     (body,), letters = summarised(sp.Tuple(term.body), term.given, inside := context.inside(term, 0))
     parts = {scatter: scatter_of(sample) for sample, (_, scatter) in letters.items()}
     parts |= {each: each for each in unknowns(body, term.given, inside) if each.is_Symbol}
-    if len(letters) == len(parts) == 1 or not letters or not body.is_polynomial(*parts):
+    draws = (context.model.draw_of(each) for each in parts)
+    is_of_squares = letters or all(each and isinstance(each.law, laws.ChiSquare) for each in draws)
+    if len(parts) < 2 or not is_of_squares or not body.is_polynomial(*parts):
         return False
     weights = [tidy(body.coeff(each) or sp.diff(body, each), context) for each in parts]
     if any(each.has(*parts) or each == 0 for each in weights):

@@ -52,7 +52,6 @@ from lemmata.syntax.tree import (
     walk,
 )
 
-LEVEL = customs.Custom("alpha beta gamma delta", "A level, in the subscript of z, t, χ² or F")
 # By letter: how many degrees of freedom it takes, and its law.
 _TABLED: dict[str, tuple[int, Any]] = {
     "z": (0, partial(Normal, 0, 1)),
@@ -186,7 +185,7 @@ def _cut_off(given: Node) -> Relation | None:
 def _is_level(slot: Node) -> bool:
     numbers = [each.text for each in walk(slot) if isinstance(each, Number)]
     if names := c.names(slot):
-        return names <= LEVEL and not any(isinstance(each, Sup | Apply) for each in walk(slot))
+        return names <= customs.LEVEL and not any(isinstance(each, Sup | Apply) for each in walk(slot))
     return any(each.startswith(("0.", ".")) for each in numbers)
 
 
@@ -280,7 +279,7 @@ def _quantile(scope: Scope, node: Apply) -> Any:
     level = number(scope, first)
     law = _TABLED[letter][1](*(number(scope, x) for x in rest)) if letter else laws.law(scope, rest[0])
     for each in level.free_symbols if len(level.free_symbols) == 1 else ():
-        if each.name in LEVEL and each.name not in scope.symbols.defined:
+        if each.name in customs.LEVEL and each.name not in scope.symbols.defined:
             scope.assume(sp.Gt(each, 0, evaluate=False), f"0 < {each} < 1")
             scope.assume(sp.Lt(each, 1, evaluate=False), f"0 < {each} < 1")
     other = "lower" if tail == "upper" else "upper"
