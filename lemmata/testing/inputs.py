@@ -39,7 +39,7 @@ class Range:
     def holds(self, value: float) -> bool:
         return self.lower <= value <= self.upper and value not in self.open_ends
 
-    def numbers(self, largest: float) -> st.SearchStrategy[Any]:
+    def numbers(self, largest: float, simple: int = 0) -> st.SearchStrategy[Any]:
         """Simple numbers first, since a failure shrinks towards them. Then the ends, and their neighbours."""
         if self.lower == self.upper:
             return st.just(int(self.lower) if self.whole else self.lower)
@@ -57,6 +57,8 @@ class Range:
             for n, reach in zip(_DENOMINATORS, (4, 8, largest, largest), strict=True)
             if math.ceil(first * n) <= math.floor(last * n)
         ]
+        if simple and grids:
+            return st.one_of(*grids[:simple]).filter(self.holds)
         between = st.integers(1, 15).map(lambda k: first + (last - first) * k / 16)
         step = min(1, last - first) / _DENOMINATORS[-1]
         edges = [end + side * step * k for end, side in ends for k in (0, 1)] or [0.0]
@@ -104,10 +106,11 @@ class Inputs:
             raise ValueError(f"{family} must have one subscript, which counts from 1: or declare it a matrix")
         return (sp.S(ranges[0][2] if ranges else max(places, default=1)),)
 
-    def strategy(self) -> st.SearchStrategy[Values]:
-        return st.composite(self._drawn)()
+    def strategy(self, simple: int = 0) -> st.SearchStrategy[Values]:
+        """If `simple`, only that many of the coarsest grids, and as many lengths beyond the least."""
+        return st.composite(self._drawn)(simple)
 
-    def _drawn(self, draw: Draw) -> Values:
+    def _drawn(self, draw: Draw, simple: int) -> Values:
         values: Values = {}
         for name in self.variables:
             numbers = {x: exact(value) for x, value in values.items() if x.is_Symbol}
@@ -116,12 +119,12 @@ class Inputs:
             allowed = self._range(name, numbers)
             if name in self.sizes:
                 allowed.lower, allowed.whole = max(allowed.lower, 1), True
-                allowed.upper = min(allowed.upper, allowed.lower + _LONGEST - 1)
+                allowed.upper = min(allowed.upper, allowed.lower + (simple or _LONGEST - 1))
             assume(allowed.lower <= allowed.upper)
             if shape:
-                values[name] = self._array(draw, name, tuple(map(int, shape)), allowed, numbers)
+                values[name] = self._array(draw, name, tuple(map(int, shape)), allowed, numbers, simple)
             else:
-                values[name] = draw(allowed.numbers(self.largest))
+                values[name] = draw(allowed.numbers(self.largest, simple))
         assume(all(row != [False] for row in truths(self.facts, [point(values)], self.model)))
         return values
 
@@ -145,7 +148,9 @@ class Inputs:
                     found.open_ends += (end,) * isinstance(fact, sp.Lt | sp.Gt)
         return found
 
-    def _array(self, draw: Draw, name: Any, shape: tuple[int, ...], allowed: Range, numbers: Values) -> Any:
+    def _array(
+        self, draw: Draw, name: Any, shape: tuple[int, ...], allowed: Range, numbers: Values, simple: int
+    ) -> Any:
         count = math.prod(shape)
         if (total := self._total(name, numbers)) is not None and allowed.lower == 0:
             parts = int(total) if allowed.whole else _SHARES
@@ -162,7 +167,7 @@ class Inputs:
             factor = np.reshape(draw(st.lists(st.integers(-6, 6), min_size=count, max_size=count)), shape) / 2
             return factor @ factor.T + np.eye(len(factor)) * definite
         array = np.reshape(
-            draw(st.lists(allowed.numbers(self.largest), min_size=count, max_size=count)), shape
+            draw(st.lists(allowed.numbers(self.largest, simple), min_size=count, max_size=count)), shape
         )
         is_symmetric = t.is_matrix(name) and any(
             set(x.args) == {name, name.T} for x in self.facts if isinstance(x, sp.Eq)

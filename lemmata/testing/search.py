@@ -93,6 +93,9 @@ class Search:
                 why = next(iter(gaps or self._skipped.values()), "no values were found that meet the givens")
                 raise Untestable(f"{subject} was evaluated at {len(self._faults)} points only: {why}")
             return None
+        # Shrinking changes one choice at a time, and so cannot always reach a shorter array or another grid.
+        simpler = (self._first(self._fails, self.examples, simple) for simple in (1, 2))
+        smallest = min(smallest, next(filter(None, simpler), smallest), key=_bulk)
         shown = (
             f"{keyword}={np.asarray(self._argument(x, smallest)).tolist()}"
             for x, keyword in self._keywords.items()
@@ -112,7 +115,7 @@ class Search:
             failure.__cause__ = output.error
         return failure
 
-    def _first(self, condition: Callable[[Values], bool], examples: int) -> Values | None:
+    def _first(self, condition: Callable[[Values], bool], examples: int, simple: int = 0) -> Values | None:
         options = settings(
             max_examples=examples,
             database=None,
@@ -123,7 +126,7 @@ class Search:
             verbosity=Verbosity.quiet,
         )
         with suppress(NoSuchExample, Unsatisfiable):
-            return find(self.inputs.strategy(), condition, settings=options, random=Random(self.seed))
+            return find(self.inputs.strategy(simple), condition, settings=options, random=Random(self.seed))
         return None
 
     def _argument(self, name: Any, values: Values) -> Any:
@@ -191,3 +194,8 @@ class Search:
 
 def _key(values: Values) -> str:
     return repr([np.asarray(value).tolist() for value in values.values()])
+
+
+def _bulk(values: Values) -> tuple[int, int, float]:
+    numbers = [number for value in values.values() for number in np.ravel(value)]
+    return len(numbers), sum(number % 0.5 != 0 for number in numbers), sum(map(abs, numbers))

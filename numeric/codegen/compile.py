@@ -58,7 +58,7 @@ def lambdify(
     args = _as_symbols(args if _is_group(args) else [args])
     if len(set(leaves(args))) < len(leaves(args)):
         raise CompileError("an argument is listed twice")
-    expr = _as_expressions(expr)
+    expr = _with_text_keys(_as_expressions(expr), set(leaves(args)))
     options = {"modules": modules, "printer": printer, "use_imps": use_imps, "dummify": dummify, "cse": cse}
 
     def delegated(reason: str) -> Delegated:
@@ -150,6 +150,18 @@ def _as_expressions(expr: Any) -> Any:
             raise CompileError(f"cannot compile {leaf!r}: it is not a SymPy expression") from None
 
     return _each(expr, expression)
+
+
+def _with_text_keys(nest: Any, args: set[Any]) -> Any:
+    """A key that the arguments give no value, as in a solution {y: 2*x}, labels its result as text."""
+    if isinstance(nest, dict):
+        return {
+            str(key) if getattr(key, "free_symbols", args) - args else key: _with_text_keys(part, args)
+            for key, part in nest.items()
+        }
+    return (
+        type(nest)(_with_text_keys(part, args) for part in nest) if isinstance(nest, tuple | list) else nest
+    )
 
 
 def _stock(term: sp.Basic, origin: int) -> sp.Basic:

@@ -112,9 +112,9 @@ def _nested(nest: Any, codes: Iterator[str]) -> str:
 
 
 def _label(key: Any) -> str:
-    if isinstance(key, sp.Basic) and not key.is_Integer:
+    if not isinstance(key, str | int | sp.Integer):
         raise CompileError(f"cannot compile the key {key}: only text and whole numbers label results")
-    return repr(int(key) if isinstance(key, int | sp.Integer) else str(key))
+    return repr(str(key) if isinstance(key, str) else int(key))
 
 
 def _stacked(result: sp.Basic) -> sp.Basic:

@@ -186,3 +186,10 @@ def test_false_alarms_are_no_more_frequent_than_stated():
         except AssertionError:
             alarms += 1
     assert alarms < 25
+
+
+def test_the_example_is_the_simplest_that_fails():
+    with pytest.raises(AssertionError, match=r"x=-1\.0\)"):
+        assert_computes(lambda x: x, "|x|")
+    with pytest.raises(AssertionError, match=r"A=\[\[[^]]*\], \[[^]]*\]\]\)"):  # two rows
+        assert_computes(lambda A: np.linalg.inv(A).T, "A^{-1}", given=[r"A \in \mathbb{R}^{n \times n}"])

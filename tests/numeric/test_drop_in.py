@@ -129,6 +129,12 @@ def test_sides_that_round_to_one_double_are_told_apart():
     assert_array_equal(f([0, 1e-9, 0.3]), [[False, True, True]] * 3 + [[True] * 3])
 
 
+def test_a_key_stays_as_it_is_unless_it_is_an_unknown():
+    f = lambdify(x, sp.solve(y - 2 * x, y, dict=True))
+    assert (f(3), f.backend) == ([{"y": 6}], "numeric")
+    assert lambdify(x, {0.5: x, (1, 2): -x, 3: x})(2) == {0.5: 2, (1, 2): -2, 3: 2}
+
+
 def test_names_are_kept_out_of_sympys_code():
     code = "__import__('math').factorial(4)"
     a, g = sp.Symbol(code), implemented_function(code, np.cbrt)
