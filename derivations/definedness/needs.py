@@ -51,6 +51,7 @@ from derivations.terms import (
     substitute,
 )
 from derivations.terms.asymptotics import Asymptotic
+from derivations.terms.distributions import Discounted, Mass, OverValues
 from derivations.terms.matrices import invertible
 from derivations.terms.operator import argument
 from derivations.terms.quantiles import Quantile
@@ -60,7 +61,7 @@ Facts = tuple[sp.Basic, ...]
 # Each is found by a passage to the limit, which may fail though every part of the term has a value.
 LIMITS = (
     *(IntegralOver, LimitOf, Optimum, ExpectUnder, Expect, Variance, Covariance),
-    *(Entropy, MutualInformation, Divergence, CrossEntropy),
+    *(Entropy, MutualInformation, Divergence, CrossEntropy, OverValues),
 )
 _EVERYWHERE = (
     *(sp.exp, sp.sin, sp.cos, sp.atan, sp.sinh, sp.cosh, sp.tanh, sp.asinh, sp.erf, sp.erfc, NormalCdf),
@@ -123,6 +124,12 @@ def _of_parts(term: Any, moving: Facts, context: Context) -> Iterator[sp.Basic]:
         case At():
             yield from of(term.value)
             yield from (put(fact, term.variable, term.value) for fact in of(term.body))
+        case Mass():  # a given says that its factors are densities
+            yield from of(term.values)
+        case Discounted():
+            yield from (*of(term.state, term.discount), _sign(1 - term.discount**2, ">"))
+        case OverValues():
+            yield from within(term, of(term.body), context)
         case Binder():
             yield from of(*term.outer)
             yield from within(term, of(term.body), context)

@@ -10,6 +10,7 @@ from sympy import Basic
 from derivations import terms as t
 from derivations.terms.asymptotics import Asymptotic
 from derivations.typeset.arithmetic import Level, Piece
+from derivations.typeset.distributions import Distributions
 from derivations.typeset.statistics import Statistics
 
 RELATIONS = {
@@ -32,7 +33,7 @@ def latex(item: Any, written: bool = False) -> str:
     return Printer(written).text(sp.Integer(item) if isinstance(item, int) else item)
 
 
-class Printer(Statistics):
+class Printer(Distributions, Statistics):
     def related(self, left: Any, sign: str, right: Any) -> Piece:
         if sign == "=" and isinstance(left, Asymptotic):
             return self.converging(left, right)

@@ -62,6 +62,7 @@ class Cause(Enum):
     OPERATOR = "{} before {} may be an operator, not a factor"
     UNDEFINED = "no given defines {}, and something particular may be meant"
     SEVERAL_LETTERS = "{} may be one name, not a product"
+    ONE_FUNCTION = "the densities that are called {} may be meant as one function"
     HOLE = "{} could not be read, and is taken as it stands"
     REMARK = "the words {} were not understood, and may state a condition"
     NOT_UNDERSTOOD = "the given {} was not understood"

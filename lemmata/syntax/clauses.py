@@ -124,7 +124,7 @@ def _clauses(tree: Clauses) -> list[tuple[str, list[Node]]]:
     first, *others = tree.clauses
     runs: list[tuple[str, list[Node]]] = [("", [first])]
     for sign, clause in zip(tree.signs, others, strict=True):
-        is_listed = sign.text == "," or sign.text == "and" and is_variable(runs[-1][1][-1])
+        is_listed = sign.text == "," or sign.text == "and" and is_variable(head_of(runs[-1][1][-1]))
         if is_listed and not (isinstance(clause, Group) and _is_stated(ungrouped(clause))):
             runs[-1][1].append(clause)
         else:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 import sympy as sp
@@ -288,7 +289,7 @@ def _component(scope: Scope, node: Node, spelled: Spelling) -> Any:
     if (shape := scope.shapes.get(name + "[]")) and len(spelled.indices) > 1 and shape[1] == 1:
         *member, last = _indices(scope, spelled)
         return MatrixElement(family(scope, name)[tuple(member)], last - 1, 0)
-    bold = name + "bold"
+    bold = re.sub(r"(hat|tilde)?(\^.*)?$", r"bold\g<0>", name, count=1)
     arrowed = (name + "vec", bold + "vec", name + "vecbold")
     for owner in (name, bold, *arrowed, name[0].upper() + name[1:], bold[0].upper() + bold[1:]):
         if owner not in symbols.bare or symbols.is_built_from(owner, name):

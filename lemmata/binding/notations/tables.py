@@ -37,16 +37,26 @@ class _NoTable(ValueError):
     """A distribution is used in a way that a table would misread."""
 
 
-@restates(Stage.TABLES)
-def as_tables(draft: Draft) -> None:
+def would_apply(draft: Draft) -> bool:
+    return _tables_for(draft) is not None
+
+
+def _tables_for(draft: Draft) -> _Tables | None:
     nodes = [each for tree in draft.statements for each in walk(tree)]
     if not any(map(_needs_tables, nodes)) or any(c.classify(each) in _DESCRIBING for each in draft.givens):
-        return
+        return None
     try:
         tables = _Tables(nodes)
         for each in draft.statements:
             tables.restated(each)
     except _NoTable:
+        return None
+    return tables
+
+
+@restates(Stage.TABLES)
+def as_tables(draft: Draft) -> None:
+    if (tables := _tables_for(draft)) is None:
         return
     draft.change_all(tables.restated)
     draft.givens += tables.conditions()

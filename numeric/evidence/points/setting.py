@@ -39,6 +39,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from derivations import terms as t
 from derivations.laws import Written
 from derivations.terms import Call, Entry, Every, Family, Model, subterms
+from derivations.terms.distributions import Unstated
 
 
 @lru_cache(maxsize=4096)
@@ -262,7 +263,8 @@ class Setting:
     @cached_property
     def is_generic(self) -> bool:
         """Whether laws or functions are made up, so that what fails for them may hold for others."""
-        return bool(self.arbitrary or self.calls - set(self.definitions))
+        has_factors = any(isinstance(node, Unstated) for node in self.nodes)
+        return bool(self.arbitrary or self.calls - set(self.definitions)) or has_factors
 
     @cached_property
     def sampled_facts(self) -> set[Basic]:

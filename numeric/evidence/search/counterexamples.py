@@ -10,6 +10,8 @@ import sympy as sp
 from flint import fmpq
 
 from derivations import terms as t
+from numeric.evidence.evaluation.factorised.shown import masses_at
+from numeric.evidence.evaluation.factorised.spaces import FACTOR
 from numeric.evidence.evaluation.made_up import made_up_function
 from numeric.evidence.evaluation.space import Space
 from numeric.evidence.points.conversion import to_sympy
@@ -28,7 +30,11 @@ _BUILDERS |= {"exp": sp.exp, "sin": sp.sin, "tanh": sp.tanh}
 def described(point: Point) -> tuple[dict[Any, Any], str]:
     """The formulas of the made-up functions and densities, and the rest of what was made up in words."""
     setting, formulas, notes = point.setting, dict[Any, Any](), []
-    owners = list(dict.fromkeys(cell._replace(part=()) for cell in point.cells if cell.part))
+    parts = [cell for cell in point.cells if cell.part[:1] not in ((), (FACTOR,))]
+    if any(cell.part[:1] == (FACTOR,) for cell in point.cells):
+        formulas |= masses_at(point)
+        notes.append("the densities that no given states are made up")
+    owners = list(dict.fromkeys(cell._replace(part=()) for cell in parts))
     tabled = [cell for cell in owners if cell.name in setting.arbitrary - setting.continuous]
     for cell in (each for each in owners if each not in tabled):
         try:
