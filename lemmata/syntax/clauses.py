@@ -228,7 +228,13 @@ def _qualifies(sign: str, clause: Node, before: Node) -> bool:
     if isinstance(before, Qualified | Sentence) or not set(signs(before)) <= {*ORDERS, "in", "succ"}:
         return any(is_variable(x) or is_a(x, Group, "||") for side in clause.sides for x in items(side))
     indices = {each for node in walk(before) if isinstance(node, Sub) for each in names(node.script)}
-    return bool(indices & names(clause.left))
+    # Another family that has the same index, as in a_k > 0, b_k > 0, says nothing of that index.
+    return any(isinstance(each, Name) and each.text in indices for each in _outside_scripts(clause.left))
+
+
+def _outside_scripts(node: Node) -> list[Node]:
+    parts = [] if isinstance(node, Sub) else [each for part in node.args for each in _outside_scripts(part)]
+    return [node, *parts]
 
 
 def simple_givens(statement: Node) -> list[Node]:

@@ -300,8 +300,8 @@ class _Path:
         self.taken = set(self.written)
         state = joined(Sub, [Name(self.dynamics.state).at(node), self._time(begins + written)])
         tail = Return("", (expected, step, now, later, state, powers[0].base)).at(node)
-        terms = [filled(r"g \cdot a", node, g=term(k, powers[0]), a=term(k, reward)) for k in range(written)]
-        total = filled(r"g \cdot a", node, g=term(written, powers[0]), a=tail)
+        terms = [_discounted(term(k, powers[0]), term(k, reward)) for k in range(written)]
+        total = _discounted(term(written, powers[0]), tail)
         for each in reversed(terms):
             total = filled("a + b", node, a=each, b=total)
         return trees.grouped(total)
@@ -325,6 +325,12 @@ def _is_step(exponent: Node, index: Node) -> bool:
         and list(walk(exponent)).count(index) == 1
         and len(trees.factors(exponent)) == 1
     )
+
+
+def _discounted(power: Node, reward: Node) -> Node:
+    letter, steps = offset(power.args[1])
+    factor = power if letter or steps != 1 else power.args[0]
+    return filled(r"g \cdot a", power, g=factor, a=reward) if letter or steps else reward
 
 
 def _under(weights: Sequence[Node], body: Node) -> Node:

@@ -15,7 +15,7 @@ from numeric.evidence.integration.elimination import Measure
 from numeric.evidence.points.point import Scope, meaning
 from numeric.evidence.values.graph import Value, add, div, mul
 from numeric.evidence.values.scalars import ONE, ZERO
-from numeric.evidence.values.work import Undefined, Unevaluable
+from numeric.evidence.values.work import Undefined, Unevaluable, work
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ def _settings(listed: Sequence[Any], scope: Scope) -> list[tuple[Site, Any]]:
 @deferrable
 def _mass(mass: d.Mass, scope: Scope) -> Value:
     subjects, given = _settings(mass.subjects, scope), dict(_settings(mass.given, scope))
+    work.spend(40 * (len(subjects) + len(given)))
     key = tuple((site, key_of(value)) for site, value in (*subjects, *given.items()))
     return remembered(
         scope, (len(subjects), key), mass.factors, lambda: _conditional(mass, subjects, given, scope)

@@ -117,7 +117,9 @@ def _atoms(site: Site, scope: Scope) -> list[tuple[Any, Value]]:
 
 @lru_cache(maxsize=8)
 def _sums_over_runs(setting: Setting) -> bool:
-    """The terms of such a sum grow in number with a power of the number of values."""
+    """The terms of such a sum grow in number with a high power of the number of values."""
+    if any(isinstance(each, d.Discounted) for each in setting.nodes):
+        return True
     totals = (each for each in setting.nodes if isinstance(each, d.OverValues))
     return any(isinstance(place, t.Each) for each in totals for place in t.children(each.places))
 
