@@ -17,6 +17,7 @@ from derivations.typeset import latex
 from derivations.typeset.passage import formulas
 from derivations.typeset.passage import givens as phrases
 from lemmata.diagnosis.assumptions import beyond_the_proof, provisos
+from lemmata.diagnosis.candidates import as_in_a_book
 from lemmata.diagnosis.conditions import Assessment, assess
 from lemmata.diagnosis.rivals import acceptance_doubt, rival_doubt
 from lemmata.diagnosis.rounding import as_rounded
@@ -108,7 +109,7 @@ class Case:
     def _accepted(self, verdict: Verdict) -> Verdict:
         found = self.found
         unnamed = found.conditions if found.is_unnamed else ()
-        conditions = (*unnamed, *formulas([*found.facts, *self.provisos]))
+        conditions = (*unnamed, *formulas([*found.facts, *map(as_in_a_book, self.provisos)]))
         verdict = replace(verdict, basis=verdict.status, conditions=conditions)
         if not found.is_conditional:
             return verdict

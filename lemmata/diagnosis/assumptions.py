@@ -36,7 +36,7 @@ def beyond_the_proof(found: Assessment, proof: Theorem, deadline: float) -> tupl
             found = replace(found, facts=(each.fact,))
         elif each.kind is Need.ADDED:
             return found, None  # for all that is known, only the proof needs it
-        elif found.evidence.status != "supported" and not (outside and outside.vetoes_proof):
+        elif not (outside.obstacle != "unevaluable" if outside else found.evidence.status == "supported"):
             found = replace(found, facts=(*found.facts, each.fact))
     return found, proof
 

@@ -83,7 +83,23 @@ def tidied(facts: Sequence[Any], model: t.Model) -> tuple[Any, ...]:
             scale, rest = t.substitute(fact.lhs, sizes).as_coeff_Mul()
             if scale > 0 and fact.rhs.is_number:
                 kept[kept.index(fact)] = t.compared(rest, fact.rel_op, fact.rhs / scale)
+    for low in [each for each in kept if isinstance(each, sp.Ge)]:
+        if (high := t.compared(low.lhs, "<=", low.rhs)) in kept:
+            kept = [
+                t.compared(low.lhs, "=", low.rhs) if each == low else each for each in kept if each != high
+            ]
     return tuple(kept)
+
+
+def as_in_a_book(fact: Any) -> Any:
+    """x ≠ 1, and not x - 1 ≠ 0."""
+    is_sign = (
+        isinstance(fact, sp.Gt | sp.Ge | sp.Ne)
+        and fact.rhs == 0
+        and fact.lhs.is_Add
+        and not fact.lhs.is_Matrix
+    )
+    return _sign(fact.lhs, fact.rel_op) if is_sign and fact.free_symbols else fact
 
 
 def _whole(claim: t.Claim, model: t.Model) -> Any:
@@ -123,6 +139,8 @@ def _suggested_by(node: Any, whole: Any) -> Iterator[Any]:
             yield from (_sign(factor.as_base_exp()[0], sign) for sign in "><")
             if (base := factor.as_base_exp()[0]).is_Add and 1 in base.args:  # the sum of a power series
                 yield t.compared(sp.Abs(base - 1), "<", 1)
+    elif node.is_Pow and node.exp.is_Rational and not node.exp.is_Integer:
+        yield _sign(node.base, ">")
     elif isinstance(node, t.SumOver | t.LimitOf):
         powers = (x for x in t.subterms(node.body) if x.is_Pow and x.exp.has(node.variable))
         bases = [x.base ** x.exp.coeff(node.variable) for x in powers if x.base != -1]

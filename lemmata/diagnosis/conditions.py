@@ -153,8 +153,8 @@ class _Table:
         """Few facts that exclude every gap, and as little else as they can."""
         useful = [fact for fact, gaps in self.excludes.items() if gaps]
         needed = [fact for fact in useful if fact in self.needed]
-        if self.diverges:  # ab ≥ 0 gives √(ab) a value, but lets b be anything if a is 0
-            useful = [x for x in useful if not (x in needed and isinstance(x, sp.Ge) and x.lhs.is_Mul)]
+        if self.diverges:  # a root has a value at 0, but that is just where an integral may be lost
+            useful = [x for x in useful if not (x in needed and isinstance(x, sp.Ge | sp.Le) and x.lhs.args)]
         chosen = [fact for fact in needed if self.losses[fact] < 1 and not self.diverges]
         if not self.diverges and len(set().union(*(self.excludes[fact] for fact in needed))) == self.gaps:
             useful = needed  # a book says x > 0 for Γ(x), although most negative x would do

@@ -96,3 +96,18 @@ def test_a_decimal_answer_is_rounded_to_the_digits_shown(claim, status):
 def test_a_counterexample_lies_in_the_support_if_one_does():
     example = verdict_of(r"P(X \le x) = 1 - e^{-x/\lambda}", EXPONENTIAL).counterexample
     assert not example.point["x"].startswith("-")
+
+
+@pytest.mark.parametrize(
+    "claim, conditions",
+    [(r"\frac{x^2-1}{x-1} = x+1", ["x ≠ 1"]), (r"\log(2x) = \log 2 + \log x", ["x > 0"]), ("x + x = 2x", [])],
+)
+def test_a_proved_claim_lists_what_it_takes_for_granted(claim, conditions):
+    record = verdict_of(claim).record()
+    assert (record["status"], record["conditions"]) == ("proved", conditions)
+
+
+def test_a_proof_that_only_cites_a_theorem_says_so():
+    verdict = verdict_of(r"\sum_{k=0}^n \binom{n}{k} x^k y^{n-k} = (x+y)^n")
+    assert "a known result" in verdict.reason and verdict.record()["theorems"] == ["the binomial theorem"]
+    assert all("Taken on trust" in text for text in (verdict.text(), verdict.markdown(), verdict.latex()))

@@ -21,7 +21,7 @@ from numeric.evidence.values import graph as g
 from numeric.evidence.values.graph import Node, Value, add, apply, div, mul, neg, power, sub
 from numeric.evidence.values.matrices import Matrix, as_matrix, as_scalar, entries_of
 from numeric.evidence.values.scalars import HALF, ON_BALLS, ONE, ZERO
-from numeric.evidence.values.work import MAX_LENGTH, OutsideDomain, Undefined, Unevaluable
+from numeric.evidence.values.work import MAX_LENGTH, Undefined, Unevaluable
 
 
 class Members(dict):
@@ -183,13 +183,8 @@ def _mul(term: sp.Basic, scope: Scope) -> Value | Matrix:
     if Matrix not in kinds and _has_weight(term):
         return g.weighted(*map(_finite, values))
     result: Value = product(values)
-    has_log = any(isinstance(arg, sp.log) for arg in term.args)
-    if (
-        has_log
-        and g.failed(result)
-        and isinstance(result.data, OutsideDomain)
-        and any(map(g.is_zero, values))
-    ):
+    logs = (arg.args[0] for arg in term.args if isinstance(arg, sp.log))
+    if g.failed(result) and any(map(g.is_zero, values)) and any(g.is_zero(scope.value(x)) for x in logs):
         return g.failure(Undefined("0 log 0 has a value only by convention"))
     return result
 

@@ -214,7 +214,7 @@ class Space:
         lines = [site.source for site in self.sites if site.mask & g.mask_of(body) and site.axes[0].is_line]
         scales = (x for law in lines if law for each in law.parameters[1:] for x in entries_of(each))
         if g.joint_mask(scales) & measure.mask and not g.is_op(body, "choose"):
-            with suppress(Unevaluable, OutOfWork), work.allowance(40_000):
+            with suppress(Unevaluable, OutOfWork), work.allowance(600_000 if work.careful else 40_000):
                 methods, size = set(work.methods), measure.total(g.apply("abs", body), weights)
                 work.methods = methods
                 return g.failed(size) and isinstance(size.data, Divergent)

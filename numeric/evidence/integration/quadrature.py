@@ -196,8 +196,15 @@ class Quadrature:
         while quiet < 2 or float(_grid(abs(t))[0]) < reach:
             value = term(t + side) if abs(t) < 90 else NAN
             if not value.is_finite():
-                if abs(terms[t]) < 1e-4 * largest or quiet:
-                    return 4 * terms[t].abs_upper()
+                # Under a power of a logarithm, even these terms fall only geometrically, or not at all.
+                ratios = (
+                    [terms[k] / terms[k - side] for k in range(t, t - 6 * side, -side)] if abs(t) > 20 else []
+                )
+                if ratios and all(each > 1 - 1e-9 for each in ratios):
+                    raise Divergent("an integral diverges", 1 if terms[t] > 0 else -1)
+                is_slow = bool(ratios) and abs(ratios[0]) > 0.5
+                if quiet or abs(terms[t]) < 1e-4 * largest and not (is_slow and not abs(ratios[0]) < 1):
+                    return 4 * terms[t].abs_upper() / (1 - abs(ratios[0]) if is_slow and not quiet else 1)
                 raise Hole(self.chart.at(place[0] + place[1] * _grid(t + side)[0])[0])
             t += side
             terms[t] = value

@@ -18,13 +18,15 @@ from numeric.evidence.points.setting import Setting, free_in
 from numeric.evidence.search.counterexamples import described
 from numeric.evidence.search.neighbours import short, simplified, zeros_along
 from numeric.evidence.search.questions import OneSided
+from numeric.evidence.search.tally import Tally
 from numeric.evidence.search.trials import Bench, Trial
-from numeric.evidence.values.scalars import ONE, ZERO
+from numeric.evidence.values.scalars import ONE, ZERO, Number
 from numeric.evidence.values.work import RIGOROUS, work
 from numeric.evidence.verdict import Cause, Gap
 
 _MOST_KEPT = 12
 _MOST_CONFIRMED = 3
+_SMALL = fmpq(1, 5)
 _NEAR = fmpq(1, 32)  # closer to the end of a range, sums and integrals converge too slowly to tell
 
 
@@ -37,6 +39,7 @@ def across_poles(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
     start = next((each for each in held if each.point.style.numbers == "tame"), held[0])
     point, stop = start.point, work.spent + bench.plan.cheap + 6 * start.cost
     critical = _critical_terms(setting, bench.question.claim.relation in ("<", ">", "!="))
+    zeros: dict[Cell, Number] = {}
     for cell in list(start.numbers)[:8]:
         if point.is_whole(cell):
             continue
@@ -44,10 +47,23 @@ def across_poles(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
         interval = point.interval(cell)
         found = (root for each in terms for root in zeros_along(each, point, cell, stop))
         roots = {short(root): root for root in found if interval.holds(root)}
+        zeros |= {cell: roots[min(roots)]} if roots else {}
         values = _between(sorted(roots), interval, point.cells[cell]) + _ends(setting, cell, interval)
         for value in [*(each for each in values if each not in roots), *roots.values()]:
             if work.spent < stop and interval.holds(value):
                 yield bench.run(point.copy({cell: value}), repair=False)
+    together = [zeros] * (len(zeros) > 1) + [_heaviest_tails(start)] * setting.has_limits
+    for changes in filter(None, together):
+        yield bench.run(point.copy(changes), repair=False)
+
+
+def _heaviest_tails(start: Trial) -> dict[Cell, Number]:
+    """Small values for the positive parameters of the laws, which is where moments are lost."""
+    point, laws = start.point, [draw.law for draw in start.point.setting.model.draws]
+    cells = (
+        x for x in start.numbers if not point.is_whole(x) and any(x.name in free_in(law) for law in laws)
+    )
+    return {cell: _SMALL for cell in cells if point.interval(cell)[:2] == (ZERO, None)}
 
 
 def _critical_terms(setting: Setting, is_strict: bool) -> list[sp.Basic]:
@@ -59,7 +75,7 @@ def _critical_terms(setting: Setting, is_strict: bool) -> list[sp.Basic]:
             found.append(node.base)
         elif isinstance(node, sp.log | sp.gamma | sp.loggamma):
             found.append(node.args[0])
-        elif isinstance(node, sp.Mul) and every_factor:
+        elif isinstance(node, sp.Mul | sp.Abs) and every_factor:
             found += node.args
         if isinstance(node, sp.Pow) and not setting.summed.isdisjoint(free_in(node.exp)):
             found += [node.base - 1, node.base + 1]  # the ratio of a geometric series
@@ -130,7 +146,7 @@ def as_edge(bench: Bench, trial: Trial) -> Trial | None:
     return None
 
 
-def reported(bench: Bench, missed: list[Trial]) -> tuple[Gap, ...]:
+def reported(bench: Bench, tally: Tally, missed: list[Trial]) -> tuple[Gap, ...]:
     """The gaps among these trials, if one is found again with more care. That one comes first."""
     found = [x for x in missed if x.gap and (x.methods <= RIGOROUS or not x.point.style.is_extreme)]
     found.sort(key=lambda each: (not each.point.style.is_ordinary, each.gap and each.gap.cause is Cause.EDGE))
@@ -138,10 +154,13 @@ def reported(bench: Bench, missed: list[Trial]) -> tuple[Gap, ...]:
         simplest = trial
         if trial.point.setting is bench.setting and trial.gap and trial.gap.cause is not Cause.EDGE:
             simplest = _simplest(bench, trial, trial.gap)
-            if not simplest.methods <= RIGOROUS:
+            if trial.gap.cause is not Cause.DOMAIN and not simplest.methods <= RIGOROUS:
                 with work.second_opinion([]):
-                    if not bench.run(simplest.point.copy(), repair=False).gap:
-                        continue
+                    again = bench.run(simplest.point.copy(), repair=False)
+                if not again.gap:
+                    if not again.comparison and trial.point.style.is_plain:
+                        tally.doubt = "a side seems to diverge at one point, but that could not be confirmed"
+                    continue
         first, *others = map(_gap, dict.fromkeys([simplest, *found[found.index(trial) :][:_MOST_KEPT]]))
         formulas, note = described(simplest.point)
         return replace(first, formulas=formulas, note=note), *others

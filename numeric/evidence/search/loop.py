@@ -73,7 +73,7 @@ class Search:
                     self.gaps.append(trial)
                 elif (trial.fails or trial.ties or trial.crosses) and (refutation := self._refutation(trial)):
                     return refutation
-            gaps = reported(self.bench, self.gaps)
+            gaps = reported(self.bench, self.tally, self.gaps)
             if work.late:
                 raise OutOfWork
         except OutOfWork:

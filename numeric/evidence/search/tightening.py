@@ -155,7 +155,7 @@ def _ever_larger(bench: Bench, tally: Tally, start: Trial, cell: Cell, stop: int
     if len(path) == 5 and not path[-1].fails:
         far = [] if has_data else list(_followed(bench, path[-1], cell, [fmpq(10**5), *_FAR[3:]], stop))
         path += far or _followed(bench, path[-1], cell, doubled[5:], stop)
-        if far and not far[-1].fails:
+        if far and not far[-1].fails and not _is_bound_to_cross(far):
             return
     if path[-1].fails:
         yield path[-1]
@@ -169,7 +169,9 @@ def _ever_larger(bench: Bench, tally: Tally, start: Trial, cell: Cell, stop: int
             yield from _ever_larger(bench, tally, trial, cell, stop + bench.plan.patient // 2)
     elif _is_bound_to_cross(path):
         size = path[-1].point.cells[cell]
-        tally.doubt = f"the sides are still closing at {cell.name.name} = {size}, and look set to cross"
+        tally.doubt = (
+            f"the sides are still closing at {cell.name.name} = {float(size):g}, and look set to cross"
+        )
 
 
 def _is_bound_to_cross(path: list[Trial]) -> bool:

@@ -95,6 +95,8 @@ def _partial(node: Node, args: Sequence[Value], result: Value, position: int) ->
     if op in ("mul", "product"):
         return (mul if op == "mul" else g.weighted)(*args[:position], *args[position + 1 :])
     if op == "pow":
+        if position == 0 and g.is_zero(x) and type(args[1]) is fmpq and 0 < args[1] < 1:
+            return _away_from(x)
         if position == 0:
             return g.weighted(args[1], power(x, sub(args[1], ONE)))
         return g.weighted(result, apply("log", args[0]))
