@@ -184,8 +184,8 @@ def _merged(start: Basic, moves: list[Move]) -> list[Move]:
     major = [at for at, move in enumerate(moves) if not move.minor]
     if not major or not moves[-1].minor or _is_reordered(working := moves[major[-1]].term, moves[-1].term):
         return merged
-    if (
-        len(merged) < _FEWEST_LINES or width(latex(working)) < _WIDEST_WORKING
+    if len(merged) < _FEWEST_LINES or width(latex(working)) < _WIDEST_WORKING * (
+        1 + moves[major[-1]].is_stated
     ):  # there is room to show the tidying
         return _merged(start, moves[: major[-1] + 1]) + _merged(working, moves[major[-1] + 1 :])
     return merged

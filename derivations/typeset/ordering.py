@@ -68,10 +68,19 @@ def ordered_terms(terms: Sequence[Basic]) -> list[Basic]:
     ordered = leads + [term for term in others if term not in leads]
     # Corrections come last: m + k' (K + s I)^-1 y.
     ordered.sort(key=lambda term: (term.has(sp.Inverse), term.has(sp.Identity)))
-    one_first = numbers == [1] and bool(ordered) and (is_negative(ordered[0]) or _is_correction(ordered[0]))
+    one_first = (
+        numbers == [1]
+        and bool(ordered)
+        and (is_negative(ordered[0]) and not any(map(_is_size, ordered)) or _is_correction(ordered[0]))
+    )
     ordered = numbers + ordered if one_first else ordered + numbers
     first = next((at for at, term in enumerate(ordered) if not is_negative(term)), 0)
     return [ordered[first], *ordered[:first], *ordered[first + 1 :]]
+
+
+def _is_size(term: Basic) -> bool:
+    """People write n - y + 1, though 1 - p + ps."""
+    return isinstance(term, sp.Symbol) and _name(term) in SIZES
 
 
 def _is_offset(term: Basic, terms: Sequence[Basic]) -> bool:

@@ -163,7 +163,7 @@ def _grouped(text: str, tight: re.Pattern[str]) -> str:
     outside, count = text, 1
     while count:
         outside, count = _BRACKETED.subn("\0", outside)
-    is_product = tight is _TIGHT_BELOW and text.startswith("p(1 ")  # and not a density
+    is_product = tight is _TIGHT_BELOW and text.startswith(("p(1 ", "p(1-"))  # and not a density
     return text if not is_product and tight.fullmatch(outside.replace("\0", "()")) else f"({text})"
 
 

@@ -73,6 +73,7 @@ _MOVES = (
     totals.by_kernel,
     totals.by_generating_function,
     totals.by_antiderivative,
+    totals.by_linearity,
 )
 
 

@@ -10,7 +10,7 @@ from derivations import terms as t
 from derivations.algebra import Context
 from derivations.algebra.sums import separated
 from derivations.kernel.algebraic import definition, simplify
-from derivations.laws import Law
+from derivations.laws import Law, Normal
 from derivations.rules import expectations, integrals
 from derivations.rules.moments import product_mean
 from derivations.rules.theorems.integration import total_mass
@@ -158,6 +158,8 @@ def of_polynomial(chain: Chain, term: Any, context: Context) -> bool:
     if (mean := _mean_of(chain, term, x, context)) is None:
         return False
     options = [_powers(term.body, x, centre, inside) for centre in (mean, sp.S.Zero)]
+    if isinstance(single[1], Normal) and degree(term.body, x) > 2:
+        del options[1:]  # its central moments are the ones that a reader knows
     pieces = min(options, key=lambda each: (len(each), sum(cost(c) for c, _ in each)))
     expanded = t.Expect(sp.Add(*(c * power for c, power in pieces)), term.given)
     rule = expand if len(pieces) > 1 else simplify

@@ -9,6 +9,7 @@ import sympy as sp
 from derivations import terms as t
 from derivations.algebra import Context
 from derivations.algebra.forms import base_expr
+from derivations.kernel.algebraic import simplify
 from derivations.kernel.totals import range_of
 from derivations.laws import Beta, ChiSquare, Gamma, InverseGamma, Law, Normal
 from derivations.rules import integrals
@@ -16,7 +17,7 @@ from derivations.rules.theorems.integration import antiderivative, differentiate
 from derivations.tactics.calculus.primitives import antiderivatives
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts
-from derivations.tactics.exposition.writer import move, restate
+from derivations.tactics.exposition.writer import cite_as, move, restate
 from derivations.tactics.presentation.tidy import tidy
 from derivations.tactics.probability.kernels import recognise
 from derivations.typeset import latex
@@ -136,3 +137,24 @@ def by_antiderivative(chain: Chain, term: Any, context: Context) -> bool:
     inside = context.inside(term, 0)
     primitives = antiderivatives(inside.form(term.body), term.variable, inside)
     return any(chain.apply(antiderivative, tidy(each, inside), assume=False) for each in primitives)
+
+
+@move(t.IntegralOver, whole=True)
+def by_linearity(chain: Chain, term: Any, context: Context) -> bool:
+    """Multiply out a polynomial that stands beside a kernel, and leave the kernel as it is written."""
+    if not _is_plain(term, context):
+        return False
+    x = term.variable
+    constant, varying = term.body.as_independent(x, as_Add=False)
+    powers = [each.as_base_exp() for each in sp.Mul.make_args(varying)]
+    sums = [base**n for base, n in powers if base.is_Add and n.is_Integer and n > 0 and base.is_polynomial(x)]
+    if not sums or (kernel := varying / sp.Mul(*sums)) == 1:
+        return False
+    coefficients = sp.Poly(sp.Mul(*sums), x).all_coeffs()[::-1]
+    pieces = [(sp.factor(c), sp.powsimp(x**k * kernel)) for k, c in enumerate(coefficients) if c != 0]
+    apart = constant * sp.Add(*(c * term.with_body(body) for c, body in pieces))
+    side = chain.lemma(term)
+    is_apart = side.apply(integrals.termwise, [(constant * c, body) for c, body in pieces]) and side.apply(
+        simplify, apart
+    )
+    return is_apart and cite_as(chain, side.derivation(), "multiply out, and use linearity")

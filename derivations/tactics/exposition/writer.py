@@ -44,19 +44,23 @@ class Writer:
     finish: Callable[[Chain], bool]  # spells a term that has nothing left open
     failed: set[Any] = field(default_factory=set)
     by_moments: set[sp.Basic] = field(default_factory=set)  # variances that must not be gone back to
+    last: tuple[sp.Basic, Move] | None = None  # the latest move, and where it arrived
 
     def __call__(self, chain: Chain) -> bool:
         before = chain.term
         if not open_parts(before, chain.context):
             return self.finish(chain) and chain.term != before
         places = list(sites(before, chain.context))[::-1]
-        for each in self.moves:
+        # A move is finished all over the term before another begins, so that it takes one line.
+        again = [self.last[1]] if self.last and self.last[0] == before else []
+        for each in (*again, *self.moves):
             for term, context in places[:1] if each.is_whole else places:
                 key = each, term, context.facts, term == before
                 if isinstance(term, each.kind) and key not in self.failed and not _is_circling(chain, term):
                     self.failed.add(key)  # and so it is not tried within itself
                     if chain.attempt(_changes, each, chain, term, context):
                         self.failed.remove(key)
+                        self.last = None if each.is_whole else (chain.term, each)
                         return True
         return False
 
