@@ -13,7 +13,7 @@ from derivations.rules import Theorem
 from derivations.tactics import prove
 from derivations.tactics.engine import open_parts
 from derivations.terms import Binder, Call, Claim, Conditional, Entry, Model, contains
-from derivations.typeset import latex
+from derivations.typeset import Detail, latex
 from derivations.typeset.passage import formulas
 from derivations.typeset.passage import givens as phrases
 from lemmata.diagnosis.assumptions import beyond_the_proof, provisos
@@ -117,7 +117,9 @@ class Case:
         return replace(verdict, status=Status.CONDITIONAL, reason=reason)
 
 
-def examine(claim: Any, givens: tuple[Any, ...], seconds: float, explain: bool = False) -> Iterator[Verdict]:
+def examine(
+    claim: Any, givens: tuple[Any, ...], seconds: float, explain: bool | Detail = False
+) -> Iterator[Verdict]:
     """Ever better verdicts. Each is sound by itself, in case the worker is killed before the next."""
     deadline = time.monotonic() + 0.9 * seconds
     try:
@@ -157,7 +159,7 @@ def examine(claim: Any, givens: tuple[Any, ...], seconds: float, explain: bool =
         reason = f"the time limit of {seconds:g} s was reached; {verdict.reason}"
         yield replace(verdict, reason=reason, limit="time")
     if explain:
-        yield from _explained(verdict, claim, givens, cases, model, deadline)
+        yield from _explained(verdict, claim, givens, cases, model, deadline, explain)
 
 
 def misread(error: ReadingError | Unsuitable) -> Verdict:
@@ -260,12 +262,27 @@ def _together(cases: list[Case], context: dict[str, Any]) -> Verdict:
 
 
 def _explained(
-    verdict: Verdict, claim: Any, givens: tuple[Any, ...], cases: list[Case], model: Model, deadline: float
+    verdict: Verdict,
+    claim: Any,
+    givens: tuple[Any, ...],
+    cases: list[Case],
+    model: Model,
+    deadline: float,
+    explain: bool | Detail,
 ) -> Iterator[Verdict]:
     if verdict.is_proved:
         from lemmata.showing import proof_of
 
-        yield replace(verdict, explained=proof_of([case.proof for case in cases if case.proof]))
+        proofs = [case.proof for case in cases if case.proof]
+        yield replace(verdict, explained=proof_of(proofs))
+        if isinstance(explain, str):
+            from lemmata.explaining import rewritten
+
+            proofs = [rewritten(each, deadline) for each in proofs]
+            theorems = (*verdict.theorems, *(name for each in proofs for name in each.theorems))
+            yield replace(
+                verdict, explained=proof_of(proofs, explain), theorems=tuple(dict.fromkeys(theorems))
+            )
     elif verdict.status == Status.REFUTED:
         from lemmata.advice import advise
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from derivations.typeset import Detail
 from lemmata.deciding import examine
 from lemmata.showing import shown
 from lemmata.verdict import Verdict
 
 
 def printed(
-    claim: str, givens: Any, seconds: float, explain: bool, format: str, width: int
+    claim: str, givens: Any, seconds: float, explain: bool | Detail, format: str, width: int
 ) -> Iterator[tuple[Verdict, Any]]:
     for verdict in examine(claim, givens, seconds, explain):
         yield verdict, None

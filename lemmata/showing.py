@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 import textwrap
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 from derivations.rules import Derivation
-from derivations.typeset import Line, plain_math, plain_prose
+from derivations.typeset import Detail, Line, plain_math, plain_prose
 from derivations.typeset.lines import lines
 from derivations.typeset.notes import with_math
 from derivations.typeset.passage import displays, sentence, trusted
@@ -16,9 +17,9 @@ from derivations.typeset.styles import Latex, Markdown, Terminal
 from lemmata.verdict import Explanation, Step, Verdict
 
 
-def proof_of(derivations: list[Derivation]) -> Explanation:
+def proof_of(derivations: Sequence[Derivation], detail: Detail = "normal") -> Explanation:
     """The lines alone, since a verdict lists its givens, conditions and theorems itself."""
-    blocks = (block for derivation in derivations for block in displays(lines(derivation)))
+    blocks = (block for derivation in derivations for block in displays(lines(derivation, detail)))
     return Explanation(
         tuple(
             block

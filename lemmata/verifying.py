@@ -18,20 +18,24 @@ def verify(
     timeout: float = DEFAULT_SECONDS,
     memory: int = DEFAULT_MEGABYTES,
     explain: bool = False,
+    detail: str | None = None,
 ) -> Verdict:
     """Prove, support or refute a claim written in LaTeX, or a SymPy relation.
 
     `given` lists laws, definitions, domains and independences. `timeout` is in seconds and `memory` in
     megabytes. Steps and repairs are worked out when they are first read, or at once if `explain` is set.
+    With a `detail`, as for `derive`, they are worked out at once, and the proof is the one that reads best.
     """
+    if detail not in (None, "brief", "normal", "full"):
+        raise ValueError(f"the detail is one of brief, normal, full, not {detail!r}")
     limits, project = Limits(timeout, memory), Project()
-    verdict = ask(*project.question(claim := checked(claim), listed(given)), limits, explain)
+    verdict = ask(*project.question(claim := checked(claim), listed(given)), limits, detail or explain)
     if verdict.position is not None and verdict.status != Status.UNREADABLE and isinstance(claim, str):
         return replace(verdict, position=project.expanded(claim).origin(verdict.position))
     return verdict
 
 
-def ask(claim: Any, givens: tuple[Any, ...], limits: Limits, explain: bool) -> Verdict:
+def ask(claim: Any, givens: tuple[Any, ...], limits: Limits, explain: bool | str) -> Verdict:
     outcome = run("lemmata.deciding:examine", claim, givens, limits.seconds, explain, limits=limits)
     verdict = salvaged(outcome)
     explained = verdict.explained or (Explanation() if explain else None)

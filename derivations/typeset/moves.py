@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 
-from sympy import Abs, Add, Basic, S
+from sympy import Abs, Basic, S
 
 from derivations.laws import Law, Written
 from derivations.terms import Call, DensityOf, ExpectUnder, IntegralOver, SumOver, contains, subterms
@@ -161,7 +161,7 @@ def _has_unnamed_density(term: Basic) -> bool:
 
 def _is_half_done(before: Basic, term: Basic, after: Basic) -> bool:
     """Whether a line has worked out some integrals of a sum, and only copies the rest for the next line."""
-    return isinstance(before, Add) and _integrals(before) > _integrals(term) > _integrals(after)
+    return _integrals(before) > _integrals(term) > _integrals(after)
 
 
 def _is_unreadable(tex: str) -> bool:

@@ -50,12 +50,20 @@ class Objectives(ABC):
         opening, moves, way = None if is_named else start.body, list[Move](), list[Move]()
         for step in own:
             if step.rule.name == "take_logarithm" or step.after.outer != step.before.outer:
+                restricts = step.before.body.has(sp.Piecewise)  # and does not only keep it defined
                 if moves or step.rule.name == "take_logarithm":
                     self.function(name, opening, moves)
                     names[step.before.body], opening, moves = name, None, []
                 if step.rule.name == "take_logarithm":
                     opening, name = sp.log(name, evaluate=False), self.new_name("ell l h", start)
-                way.append(Move(step.after.with_body(name), "=", (reason_of(step),), minor=step.rule.minor))
+                way.append(
+                    Move(
+                        step.after.with_body(name),
+                        "=",
+                        (reason_of(step),),
+                        minor=step.rule.minor and not restricts,
+                    )
+                )
             else:
                 within = (
                     "" if step.before.outer == start.outer or moves else _within(self.polished(step.before))

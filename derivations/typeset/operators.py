@@ -31,6 +31,12 @@ class Between(t.Ranged):
     """An antiderivative, taken between the limits of its integral. It is only ever printed."""
 
 
+class Deviation(sp.Expr):
+    """A variable less its centre, kept that way round under an even power. It is only ever printed."""
+
+    is_commutative = True
+
+
 class Operators(Functions):
     # Binders
 
@@ -76,6 +82,9 @@ class Operators(Functions):
             limits = ""
         variable = self.text(term.variable, Level.POWER)
         return Piece(rf"\int{limits} {self.text(term.body, Level.OPEN)} \, d{variable}", Level.OPEN)
+
+    def set_Deviation(self, term: Any) -> Piece:
+        return self.sum_of(term.args)
 
     def set_Between(self, term: Any) -> Piece:
         variable, lower, upper = map(self.in_script, term.args[1:])

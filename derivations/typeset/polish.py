@@ -12,7 +12,7 @@ from derivations.algebra import Context
 from derivations.laws import Law, Written
 from derivations.terms.matrices import factors_of, is_zero, plus, times
 from derivations.theories.dependence import is_discrete
-from derivations.typeset.operators import Between
+from derivations.typeset.operators import Between, Deviation
 from derivations.typeset.ordering import is_canonical, is_negative, size
 from derivations.typeset.printer import latex
 
@@ -58,6 +58,8 @@ class Polisher:
             for old, new in zip(parts, changed, strict=True)
         ]
         whole = rebuilt(term, parts, changed)
+        if any(each.is_Pow and isinstance(each.base, Deviation) for each in changed) and term.is_Mul:
+            whole = sp.Mul(*changed) if not t.is_matrix(term) and is_canonical(term) else whole
         whole = whole if is_summed else _powers_merged(whole)
         whole = with_totals(self.the_positive_way(whole), self.context.model)
         if (
@@ -77,6 +79,18 @@ class Polisher:
         """With p - 1 as 1 - p in a product, where its sign is known."""
         if isinstance(term, sp.Abs) and term.args[0].is_Pow and abs(term.args[0].exp) == sp.S.Half:
             return term.args[0]
+        if (
+            term.is_Pow
+            and term.exp.is_even
+            and term.base.is_Add
+            and len(term.base.args) == 2
+            and not t.is_matrix(term)
+        ):
+            first, second = sorted(term.base.args, key=is_negative)
+            is_random = self.context.model.is_random
+            if is_negative(second) and size(first) == 1 and is_random(first) and not is_random(second):
+                kept = Deviation(first, second) ** term.exp
+                return term if latex(kept) == latex(term) else kept
         if not term.is_Mul or t.is_matrix(term) or not is_canonical(term):
             return term
         sign, factors = 1, []

@@ -25,6 +25,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     subject.add_argument("formula", nargs="?", metavar="CLAIM", help="a relation in LaTeX")
     subject.add_argument("--batch", metavar="FILE", help='JSON lines with "claim" and "given"; - is stdin')
     parser.add_argument("--format", choices=FORMATS, help="default: text, and json for a batch")
+    parser.add_argument(
+        "--detail", choices=["brief", "normal", "full"], help="look for the proof that reads best"
+    )
     add_givens_and_limits(parser)
 
 
@@ -35,7 +38,9 @@ def run(args: Namespace) -> int:
     if args.batch is not None:
         return _batch(args)
     claim, givens = _project().question(args.formula, args.given)
-    verdict, output = _verified(claim, givens, limits_of(args), args.format or "text", explain=True)
+    verdict, output = _verified(
+        claim, givens, limits_of(args), args.format or "text", explain=args.detail or True
+    )
     if args.format in (None, "text"):
         output = output.replace(verdict.status, paint(verdict.status, verdict.status), 1)
     print(json.dumps(output, indent=2) if args.format == "json" else output)
@@ -53,7 +58,7 @@ def _project() -> Project:
 
 
 def _verified(
-    claim: str, givens: Sequence[str], limits: Limits, format: str, explain: bool
+    claim: str, givens: Sequence[str], limits: Limits, format: str, explain: bool | str
 ) -> tuple[Verdict, Any]:
     from dataclasses import replace
 

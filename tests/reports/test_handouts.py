@@ -12,6 +12,7 @@ from derivations.terms import Expect
 from derivations.typeset import derivation_text, lines, plain
 from derivations.typeset.effort import cost_of_reading
 from derivations.typeset.unicode import is_known_math
+from lemmata import verify
 from lemmata.reading import read_claim, read_query
 from tests.reports.reading_back import EXERCISES, printed_claims, solution, status_of
 
@@ -113,3 +114,10 @@ def test_each_level_of_detail_shows_more():
     assert len(brief) < len(normal) < len(full)
     assert brief[-1].right == normal[-1].right == full[-1].right
     assert any(r"\sum" in line.right for line in full)  # the variance that is otherwise quoted
+
+
+def test_verify_shows_the_written_proof_only_when_asked():
+    claim = r"E\left[\left(\frac{\partial}{\partial\lambda}\log p(X)\right)^2\right] = 1/\lambda"
+    first, written = (verify(claim, [POISSON], timeout=300, detail=each) for each in (None, "normal"))
+    assert first.status == written.status == "proved"
+    assert ["the variance of the Poisson law" in str(each) for each in (first, written)] == [False, True]

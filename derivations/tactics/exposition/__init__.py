@@ -57,6 +57,7 @@ _MOVES = (
     means.count_terms,
     statistics.over_joint_density,
     statistics.through_known_law,
+    statistics.without_idle_mean,
     means.of_square,
     variances.by_linearity,
     variances.by_conditioning,

@@ -194,6 +194,8 @@ def _kind_of(body: Any, x: Any) -> str:
     """What a table of laws would call the mean of `body`, if it would list it."""
     if isinstance(body, sp.exp) and degree(body.exp, x) == 1:
         return "generating function"
+    if body.is_Mul and not all(each.has(x) for each in body.args):
+        return ""  # the constant comes out first
     return "mean" if body == x else "moments" if degree(body, x) or body == sp.log(x) else ""
 
 

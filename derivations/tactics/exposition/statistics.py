@@ -8,6 +8,7 @@ import sympy as sp
 
 from derivations import terms as t
 from derivations.algebra import Context, ancestry
+from derivations.kernel.algebraic import simplify
 from derivations.laws import Normal, Written
 from derivations.rules import expectations
 from derivations.rules.gaussian import normal_parameter
@@ -182,3 +183,18 @@ def of_normal_posterior(chain: Chain, term: Any, context: Context) -> bool:
         return False
     law = solved(chain, t.LawOf(term.body, term.given), context)
     return law is not None and chain.apply(normal_parameter, law, at=term)
+
+
+@move(t.Expect | t.Variance)
+def without_idle_mean(chain: Chain, term: Any, context: Context) -> bool:
+    """Deviations sum to 0, so in Σ (xᵢ - x̄)(Yᵢ - Ȳ) the Ȳ does nothing."""
+    model, inside = context.model, context.inside(term, 0)
+    if not isinstance(term.body, t.SumOver) or t.is_matrix(term):
+        return False
+    for name in sorted(term.body.free_symbols, key=str):
+        if model.meaning(name) is not None and model.is_random(name):
+            shorter = t.substitute(term.body, {name: 0})
+            if inside.equal(term.body, shorter):
+                reason = f"the terms in ${latex(name)}$ add up to 0"
+                return chain.apply(simplify.saying(reason), term.func(shorter, term.given), at=term)
+    return False
