@@ -91,7 +91,7 @@ class Operators(Functions):
         return Piece(rf"\left[{self.text(term.body)}\right]_{{{variable}={lower}}}^{{{upper}}}", Level.POWER)
 
     def set_Optimum(self, term: Any) -> Piece:
-        cases = term.body.args if isinstance(term.body, sp.Piecewise) else ()
+        cases: Any = term.body.args if isinstance(term.body, sp.Piecewise) else ()
         if (
             isinstance(term, t.Infimum)
             and len(cases) == 1

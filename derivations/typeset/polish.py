@@ -58,8 +58,8 @@ class Polisher:
             for old, new in zip(parts, changed, strict=True)
         ]
         whole = rebuilt(term, parts, changed)
-        if any(each.is_Pow and isinstance(each.base, Deviation) for each in changed) and term.is_Mul:
-            whole = sp.Mul(*changed) if not t.is_matrix(term) and is_canonical(term) else whole
+        if isinstance(term, sp.Mul) and not t.is_matrix(term) and any(map(_is_deviation, changed)):
+            whole = sp.Mul(*sp.Mul.make_args(sp.Mul(*changed)))  # once leaves 1/(a b) nested
         whole = whole if is_summed else _powers_merged(whole)
         whole = with_totals(self.the_positive_way(whole), self.context.model)
         if (
@@ -180,6 +180,10 @@ def _as_usually_written(term: Any) -> Any:
     if isinstance(term, sp.MatAdd) and any(map(is_zero, term.args)):
         return plus(*([each for each in term.args if not is_zero(each)] or term.args[:1]))
     return term
+
+
+def _is_deviation(factor: Any) -> bool:
+    return bool(factor.is_Pow and isinstance(factor.base, Deviation))
 
 
 def _powers_merged(term: Any) -> Any:

@@ -136,9 +136,10 @@ def of_interval(chain: Chain, term: Any, context: Context) -> bool:
         return _given_one(chain, term, context, sources)
     law = stated_law(subject, given, inside) if isinstance(subject, sp.Symbol | t.Entry) else None
     if law is None and not given and is_sum(t.LawOf(subject), inside):
-        law = (lemma := known(chain, t.LawOf(found.subject), context)) and lemma.result
-        by_law = _of_count if law and law.support.integer else _of_density
-        return lemma is not None and by_law(chain, term, context, found, law, f", as ${latex(lemma.claim)}$")
+        if (lemma := known(chain, t.LawOf(found.subject), context)) is None:
+            return False
+        by_law = _of_count if lemma.result.support.integer else _of_density
+        return by_law(chain, term, context, found, lemma.result, f", as ${latex(lemma.claim)}$")
     if law is None or law.shape:
         return False
     if (
