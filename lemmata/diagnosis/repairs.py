@@ -60,6 +60,7 @@ class Slip(Enum):
     SIGN = auto()
     NUMBER = auto()
     POWER = auto()
+    TERM = auto()
     FACTOR = auto()
     FUNCTION = auto()  # a logarithm or an exponential that is lost or stray
     BRACKETS = auto()  # also a sum for a product
@@ -189,7 +190,8 @@ def _of_side(pair: Pair, at: int, other: Node, unlikely: bool, deepest: int) -> 
     for path, part, is_term in places(side):
         site = Site(part, at_path(side, path[:-1]), is_term, model)
         rank = 0 if part not in shared else 1 if path and site.parent not in shared else 4
-        for slip, changes in _CHANGES.items() if not isinstance(part, _FRAMES) and rank <= deepest else ():
+        is_frame = isinstance(part, _FRAMES) or path[-1:] == (1,) and trees.is_call(site.parent)
+        for slip, changes in _CHANGES.items() if not is_frame and rank <= deepest else ():
             found += [
                 (rank + odds, Edit(pair, at, path, new, advice, slip))
                 for odds, new, advice in changes(site)
@@ -298,6 +300,14 @@ def _numbers(site: Site) -> Iterator[Change]:
         yield from ((odds, trees.grouped(new), advice) for new, advice in _shifted(part))
 
 
+def _terms(site: Site) -> Iterator[Change]:
+    """An exponent that has lost a term, as n has for n - k."""
+    if isinstance(site.parent, Sup) and site.parent.base is not site.part and isinstance(site.part, Name):
+        for name in (each for each in site.model.variables[:6] if each != site.part):
+            less = joined(Sum, [site.part, trees.made(Unary, "-", site.part, name)])
+            yield Odds.UNLIKELY, less, f"subtract {shown(name)}"
+
+
 def _powers(site: Site) -> Iterator[Change]:
     part, parent, theirs = site.part, site.parent, site.model.parts
     if isinstance(part, Sup) and not c.is_variable(part) and part.base.text != "e":
@@ -369,7 +379,7 @@ def _functions(site: Site) -> Iterator[Change]:
     heads = heads or ({"log": trees.made(Word, "log", part)} if site.model.has_logarithm else {})
     if "exp" in heads and len(heads) == 1:
         heads["log"] = trees.made(Word, "log", part)
-    for name, head in heads.items() if not isinstance(part, Unary | Sum) else ():
+    for name, head in heads.items() if not isinstance(part, Unary | Sum) and part.text != "1" else ():
         yield Odds.RARE, joined(Apply, [head, joined(Group, [trees.bare(part)], "()")]), f"take its {name}"
         for at in range(1, len(part.args) - 1) if isinstance(part, Product) else ():
             tail = joined(Prefix, [head, joined(Product, part.args[at:])])
@@ -412,10 +422,10 @@ def _orders(site: Site) -> Iterator[Change]:
             yield Odds.COMMON, part.with_args(*exchanged), f"exchange factors {at + 1} and {at + 2}"
     if isinstance(part, Product):
         yield Odds.UNLIKELY, part.with_args(*part.args[::-1]), "reverse the product"
-    brackets = part.argument if trees.is_call(part) and stem(part.head).text in _DENSITIES else part
+    brackets = part.argument if trees.is_call(part) else part
     if isinstance(brackets, Group) and is_a(brackets.body, Listing, ",", "||", "|"):
         bodies = [(brackets.body.with_args(*brackets.body.args[::-1]), "swap the arguments")]
-        if brackets is not part:
+        if trees.is_call(part) and stem(part.head).text in _DENSITIES:
             joint = brackets.body.text == "|"
             bodies += [
                 (
@@ -530,6 +540,7 @@ _CHANGES: dict[Slip, Callable[[Site], Iterator[Change]]] = {
     Slip.POWER: _powers,
     Slip.FUNCTION: _functions,
     Slip.RANGE: _ranges,
+    Slip.TERM: _terms,
     Slip.FACTOR: _factors,
     Slip.BRACKETS: _brackets,
     Slip.ORDER: _orders,

@@ -109,7 +109,7 @@ def unused_variables(side: Node, others: Sequence[Node]) -> Iterator[Fault]:
         ):
             continue
         outer = {each for part in above for each in binds(part)}
-        strays = (
+        strays: Sequence[Node] = (
             _stray_counters(node, name, above, elsewhere | outer) if is_a(node, t.Big, "sum", "prod") else []
         )
         if strays or _loosely([primed(name)]) & _loosely(free_letters(body)):

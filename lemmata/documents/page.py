@@ -309,7 +309,7 @@ class Page:
     def mentions(self) -> Counter[str]:
         """The number of sides and bare formulas in which each name stands."""
         sides = (side for each in self.readable for side in each.statement.sides if side)
-        return Counter(name for each in sides for name in trees.keys(each))
+        return Counter(name for each in sides for name in set(map(trees.key, c.variables(each))))
 
     def proof(self, entry: Entry) -> list[Entry]:
         """The statements of the proof that follows a theorem's."""

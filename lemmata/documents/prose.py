@@ -337,8 +337,8 @@ class Prose:
                         yield number, f"{operator}({name}) = {self._text(said[1])}"
 
     def _law(self, before: str, words: str) -> str:
-        law = (laws_named(before if "服从" not in before else words) or laws_named(words) or [None])[-1]
-        if not law or not law.spellings:
+        laws = laws_named(before if "服从" not in before else words) or laws_named(words)
+        if not laws or not (law := laws[-1]).spellings:
             return ""
         # "With mean m and variance v" names its parameters, and "with parameters a and b" takes their order.
         said = list(re.finditer(rf"([^⟦]*)({_ONE})", words))[: len(law.parameters)]

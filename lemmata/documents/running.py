@@ -117,7 +117,7 @@ def decisions(passage: Passage, lost: Mapping[int, str] = {}) -> Iterator[tuple[
     from lemmata.documents.deciding import decide  # SymPy is not loaded if the cache has every answer.
 
     for number, outcome in decide(passage, lost):
-        yield number, outcome and asdict(outcome)
+        yield number, asdict(outcome) if outcome else None
 
 
 def _decided(passage: Passage) -> list[dict[str, Any]]:

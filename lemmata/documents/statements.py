@@ -171,7 +171,7 @@ def lone_expression(number: int, text: str) -> Statement | None:
     """A formula with no relation, as a chain of one side."""
     try:
         excerpt = _tidied(Excerpt.of(text))[0] if len(text) <= MAX_LENGTH else None
-        return excerpt and Statement(number, [parse(excerpt.text)], [], [], parsed=excerpt)
+        return Statement(number, [parse(excerpt.text)], [], [], parsed=excerpt) if excerpt else None
     except ReadingError:
         return None
 

@@ -68,8 +68,7 @@ def written_out(scope: Scope, parts: Sequence[Node]) -> list[Node]:
         return list(parts)
     for start in range(at if at + 1 < len(parts) else 0):
         first, last = parts[start], parts[at + 1]
-        ends = [pair for each in parts[start:at] for pair in _differences(each, last) or [None]]
-        if None in ends:
+        if not all(_differences(each, last) for each in parts[start:at]):
             continue
         pairs = [(a, scope.whole(a), scope.whole(b)) for a, b in _differences(first, last) or ()]
         lengths = {abs(b - a) for _, a, b in pairs}
@@ -269,7 +268,7 @@ def _table(scope: Scope, node: t.Table) -> Value:
 
 def _blocks(rows: list[list[Value]]) -> Value:
     try:
-        whole = np.block(rows)
+        whole: np.ndarray = np.block(rows)
     except ValueError:
         raise Clash("its blocks do not fit") from None
     return whole.item() if whole.size == 1 else whole

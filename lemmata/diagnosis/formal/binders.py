@@ -50,7 +50,8 @@ def over(scope: Scope, names: Sequence[Node]) -> Iterator[Scope]:
 
 
 def _terms(scope: Scope, node: t.Big) -> Weighted:
-    names, conditions = bound_variables(node), conditions_under(node.below)
+    names: Sequence[Node] = bound_variables(node)
+    conditions = conditions_under(node.below)
     if not names:
         # With nothing under it, a sum runs over the first index of its terms.
         free = [each for each in scope.survey.indices if each in free_letters(node.body)]

@@ -75,7 +75,7 @@ def _call(scope: Scope, node: t.Apply) -> Value:
     return _applied(scope, head, arguments)
 
 
-def _indicator(scope: Scope, event: t.Relation) -> float:
+def _indicator(scope: Scope, event: Node) -> float:
     """Any number will do where a step is linear in it, and a number that is never 0 hides no slip."""
     if c.is_link(event, "!=", ">", ">="):
         opposite = {"!=": "=", ">": "<=", ">=": "<"}[event.sign.text]
@@ -185,7 +185,7 @@ def _law_density(scope: Scope, node: t.Apply) -> Value | None:
 
 
 @cache
-def compiled_density(law: type[Law], rival: str = "") -> Callable[..., float] | None:
+def compiled_density(law: Any, rival: str = "") -> Callable[..., float] | None:
     """A law's density as a function of the point and the parameters, if it is elementary."""
     make: Any = next((each.law for each in law.rivals if each.key == rival), law)
     point, *parameters = letters = sp.symbols(f"a:{len(law.parameters) + 1}", real=True)

@@ -157,7 +157,7 @@ class Bench:
         try:
             with np.errstate(all="raise"):
                 scope = self._scope(seed, is_signed)
-                return scope and self._related(scope, self.explicit(pair[0]), self.explicit(pair[1]))
+                return self._related(scope, self.explicit(pair[0]), self.explicit(pair[1])) if scope else None
         except _UNDEFINED:
             return None
         except RecursionError:
@@ -195,6 +195,16 @@ class Bench:
     def _varied(
         self, scope: Scope, left: Node, right: Node, names: frozenset[str], count: int
     ) -> list[list[float]]:
+        # A prior's m_0 is no entry of the number m.
+        own = (x for x in self.survey.variables if isinstance(x, t.Sub) and x.base in self.survey.variables)
+        scope = scope.within(
+            {
+                cell: scope.cell(cell)
+                for x in own
+                if not scope.rank(x.base) or scope.rank(x)
+                for cell in scope.cells(x)
+            }
+        )
         which = _among(names)
         scopes = [scope.redrawing(which, 10 + k) for k in range(count)]
         return [[each.scalar(side) for each in scopes] for side in (left, right)]
@@ -204,7 +214,7 @@ class Bench:
         names = frozenset(family(c.unsquared(x))[0] for side in (left, right) for x in bound_variables(side))
         first, second = self._varied(scope, left.args[2], right.args[2], names, 4)
         if len(set(first)) == 1 and len(set(second)) == 1:
-            return Result.EMPTY
+            raise NoValue("its objectives do not vary")
         direction = 1 if left.text == right.text else -1
         for change in (lambda x: x, math.log, lambda x: x * abs(x)):
             for one, other in ((first, second), (second, first)):

@@ -61,7 +61,8 @@ class Explicit:
         }
         self.has_mean = any(stem(each).text in MEANS | SPREADS for side in sides for each in t.walk(side))
         # A sum over x_k, where no other x has an index, is a sum over x.
-        summed = {x for side in sides for part in t.walk(side) for x in bound_variables(part)} & self.members
+        bound = {x for side in sides for part in t.walk(side) for x in bound_variables(part)}
+        summed = {each for each in self.members if each in bound}
         others = {each.base for each in self.members - summed} | self.alone
         self.lone = {
             x
@@ -204,6 +205,15 @@ class Explicit:
         for at, part in enumerate(parts[:-1]):
             rest = parts[at + 1 :]
             if (
+                isinstance(part, t.Derivative)
+                and len(set(part.variables)) == 1
+                and is_a(rest[0], t.Group, "()")
+            ):
+                name, place = part.variables[0], rest[0].body
+                if place == name or not isinstance(place, t.Listing) and self.take(Kind.CALL, "a derivative"):
+                    taken = t.Evaluated("", (part, c.relation(name, "=", place), t.EMPTY))
+                    return self._product([*parts[:at], part if place == name else taken, *rest[1:]])
+            if (
                 c.is_variable(part)
                 and stem(part).text in MEANS
                 and (part.text != "E" or len(rest) == 1 and not self.take(Kind.PRODUCT, "E"))
@@ -231,7 +241,7 @@ class Explicit:
             name = stem(first.head if isinstance(first, t.Apply) else first)
             if isinstance(name, t.Name | t.Word):
                 slope = name.with_text(f"{'H' if node.above else 'g'}∇{name.text}bold")
-                new = first.with_args(restemmed(first.head, slope), first.argument) if first.args else slope
+                new = call(restemmed(first.head, slope), first.inner) if isinstance(first, t.Apply) else slope
                 return self._product([restemmed(parts[0], new), *parts[1:]])
         elif is_a(node, t.Big, "prod"):
             used = [k + 1 for k, each in enumerate(parts) if set(binds(node)) & free_letters(each)]
@@ -244,7 +254,7 @@ class Explicit:
                 self._range(node.below), t.Name("T") if node.above == TOP else self(node.above), body
             )
             if isinstance(node, t.Big)
-            else node.with_args(body, *node.args[1:])
+            else node.with_args(body, *(self(x) if _may_be_indexed(x) else x for x in node.args[1:]))
         )
         return whole if cut == len(parts) else product([whole, self._product(parts[cut:])])
 
@@ -282,6 +292,10 @@ def _twins(node: t.Big | t.Integral) -> dict[Node, Node]:
     used = free_letters(node.body)
     unused = (x for x in bound_variables(node) if isinstance(x, t.Name) and x.text not in used)
     return {x: t.Name(x.text + "bold") for x in unused if x.text + "bold" in used}
+
+
+def _may_be_indexed(variable: Node) -> bool:
+    return isinstance(variable, t.Sup) and isinstance(variable.script, t.Name)
 
 
 def _is_slope(node: Node) -> bool:

@@ -243,8 +243,8 @@ class Scope:
                 return whole
             if (name, len(indices)) in self.survey.indexed_sizes:
                 return 2 + int(2 * uniform(self.point.seed, cells[0]))
-            if node.text == "e" or node.text == "pi" and not indices:
-                return math.e if node.text == "e" else math.pi
+            if node.text in self.survey.constants:
+                return self.survey.constants[node.text]
         letter = plain(t.stem(node).text)
         if letter in ("0", "1") or letter == "I" and family(node)[1] < 2 and self.survey.ranks:
             if letter == "I":

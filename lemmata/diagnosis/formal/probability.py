@@ -73,6 +73,8 @@ def _chance(scope: Scope, measure: Measure, events: Sequence[Node], known: Seque
     def given(*more: Node) -> float:
         return _chance(scope, measure, [*more, *rest], known)
 
+    if event.text == "emptyset":
+        return 0.0
     if is_a(event, t.Binary, "cap") or isinstance(event, t.Product) and all(map(_is_event, event.args)):
         return given(*event.args)
     if is_a(event, t.Binary, "cup"):
@@ -100,7 +102,10 @@ def _outcome(scope: Scope, event: Node) -> Outcome:
     cells = scope.cells(c.unsquared(name))
     letter, indices = family(c.unsquared(name))[0], tuple(map(scope.index, spelling(name).indices))
     if len(indices) == 1 and family(name) in scope.survey.summed and scope.take(Kind.VALUES):
-        cells, indices = [(own, places[1:]) for own, places in cells], ()
+        nodes = range(1, scope.point.dimension + 1)
+        domain = [scope.shaped([node_of(scope, (own, at[1:]), k) for own, at in cells]) for k in nodes]
+        is_counted = value is event and isinstance(indices[0], int) and indices[0] in nodes
+        return (letter.lower(), ()), domain[indices[0] - 1] if is_counted else scope.value(value), domain
     nodes = range(1, scope.point.dimension + 1)
     found = scope.value(value) if c.is_variable(value) or value is not event else scope.value(value.args[0])
     if isinstance(found, int) or isinstance(value, t.Number):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -95,6 +96,12 @@ class Survey:
         self.variables = list(dict.fromkeys(each for side in sides for each in variables(side)))
         self.has_slope = any(isinstance(each, t.Derivative) or each.text == "nabla" for each in self.parts)
         self.indexed_sizes: set[Family] = set()  # as the n_i of groups are
+        # Beside matrices, an e that is raised to no power is an error term.
+        is_raised = any(
+            isinstance(x, t.Sup) and x.base.text == "e" and not is_transposition(x.script) for x in self.parts
+        )
+        has_transposition = any(isinstance(x, t.Sup) and is_transposition(x.script) for x in self.parts)
+        self.constants = {"pi": math.pi} | ({"e": math.e} if is_raised or not has_transposition else {})
         self.sizes = sorted(self._sizes())
         subscripted = {stem(each).text for each in self.variables if spelling(each).indices}
         scripted = (
@@ -115,7 +122,7 @@ class Survey:
         found = set[str]()
         for part in self.parts:
             if is_a(part, t.Big, "sum", "prod"):
-                ends = part.below.sides[::2] if len(c.signs(part.below)) == 2 else ()
+                ends = part.below.args[::4] if len(c.signs(part.below)) == 2 else ()
                 named = [each for end in (part.above, *ends) for each in variables(end)]
                 found |= {primed(each) for each in named if not spelling(each).indices}
                 self.indexed_sizes |= {family(each) for each in named if spelling(each).indices}
@@ -240,7 +247,7 @@ class _Ranks:
     def __init__(self, survey: Survey) -> None:
         self.ranks, self.fixed = dict(survey.facts.ranks), set(survey.facts.ranks)
         self.fixed |= {
-            (each.replace("'", "prime"), 0) for each in (*survey.sizes, *survey.indices, "e", "pi")
+            (each.replace("'", "prime"), 0) for each in (*survey.sizes, *survey.indices, *survey.constants)
         }
         heads = [each.head for each in survey.parts if isinstance(each, t.Apply) and c.is_variable(each.head)]
         for each in (*survey.variables, *heads):

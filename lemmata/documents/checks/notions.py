@@ -12,7 +12,7 @@ from lemmata.diagnosis.scope import bound_variables
 from lemmata.syntax import tree as t
 from lemmata.syntax import trees
 from lemmata.syntax.parser import parse
-from lemmata.syntax.templates import rewritten
+from lemmata.syntax.templates import replaced
 from lemmata.syntax.tree import Node
 
 _REACH = 70  # characters between a name and its formula
@@ -24,7 +24,7 @@ _GOVERNED = re.compile(
 
 @dataclass(frozen=True)
 class Notion:
-    """In a form, a and b stand for the page's letters, and n for its sample size."""
+    """In a form, a, b and c stand for the page's letters, and n for its sample size."""
 
     title: str
     names: str
@@ -49,19 +49,26 @@ class Notion:
         sizes = [x.above for x in t.walk(value) if isinstance(x, t.Big) and isinstance(x.above, t.Name)] or [
             t.Name("n")
         ]
+        powers = (
+            x
+            for each in t.walk(value)
+            if isinstance(each, t.Sup) and t.Name("pi") in t.walk(each.base)
+            for x in variables(each.script)
+        )
+        lengths = [*powers, *sizes]
         heads = (x.head for x in t.walk(value) if trees.is_operator(x) and isinstance(x, t.Apply))
         stems = (
-            t.stem(each) for each in (*variables(value), *heads) if each not in bound and each not in sizes
+            t.stem(each) for each in (*variables(value), *heads) if each not in bound and each not in lengths
         )
         letters = list(dict.fromkeys(x.text.replace("bar", "") for x in stems if x.text not in ("e", "pi")))
         for form in map(parse, self.forms):
-            holes = sorted({each.text[0] for each in t.walk(form) if each.text in ("a", "b", "abar", "bbar")})
+            holes = sorted(
+                {each.text[0] for each in t.walk(form) if each.text in ("a", "b", "c", "abar", "bbar")}
+            )
             for chosen in permutations(letters) if len(letters) == len(holes) else ():
-                names = {"n": sizes[0].text} | dict(zip(holes, chosen, strict=True))
+                names = {"n": lengths[0].text} | dict(zip(holes, chosen, strict=True))
                 names |= {hole + "bar": name + "bar" for hole, name in names.items()}
-                yield rewritten(
-                    form, lambda x, names=names: t.Name(names[x.text]) if x.text in names else None
-                )  # type: ignore[misc]
+                yield replaced(form, {t.Name(old): t.Name(new) for old, new in names.items()})
 
 
 _SQUARES = r"\sum_{i=1}^n (a_i - \bar a)^2"
@@ -92,6 +99,14 @@ NOTIONS = (
         "the least-squares estimate",
         "least[- ]squares|OLS\\b|最小二乘",
         (_FIT, rf"a {_FIT}", r"(a a^\top)^{-1} a b", rf"\frac{{{_PRODUCTS}}}{{{_SQUARES}}}"),
+    ),
+    Notion(
+        "the multivariate normal density",
+        "multi-?variate (?:normal|gaussian)|多元(?:正态|高斯)",
+        tuple(
+            rf"(2 \pi)^{{-n/2}} |c|^{{{sign}1/2}} \exp(-(a - b)^\top c{power} (a - b) / 2)"
+            for sign, power in (("-", "^{-1}"), ("", ""))
+        ),
     ),
     Notion("the logistic function", "sigmoid|logistic function", (r"\frac{1}{1 + e^{-a}}",)),
     Notion("the logit", "logit|log[- ]odds", (r"\log \frac{a}{1 - a}",)),

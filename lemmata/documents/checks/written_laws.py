@@ -101,7 +101,7 @@ class Offer:
 class Member:
     """A law whose parameters, in one convention, are the page's letters or standard values."""
 
-    law: type[Law]
+    law: Any  # a subclass of Law
     rival: str
     parameters: tuple[Node | int, ...]
 
@@ -192,7 +192,10 @@ def members_for(page: Page, offer: Offer) -> list[Member]:
             member = matching(density, density.formula, members_for(page, density))
             return [member] if member and set(offer.letters) <= set(density.letters) else []
     start = max(0, entry.cues.sentence - (_NEAR if offer.quantity is Quantity.DENSITY else 0))
-    words = "".join(page.prose.sentences[start : entry.cues.sentence]).rpartition("\f")[2] + entry.cues.lead
+    words = (
+        "".join(page.prose.sentences[start : entry.cues.sentence]).rpartition("\f")[2]
+        + page.prose.sentences[entry.cues.sentence]
+    )
     laws = laws_named(words)[-2:]
     if offer.quantity is Quantity.DENSITY:
         drawn = [x for each in earlier[-3:] for x in each.givens if x.kind == "law"][-1:]
@@ -226,7 +229,7 @@ def members(laws: Sequence[type[Law]], letters: Sequence[Node], is_standard: boo
 
 @cache
 def _sample(
-    law: type[Law], rival: str, fixed: tuple[int | None, ...], number: int
+    law: Any, rival: str, fixed: tuple[int | None, ...], number: int
 ) -> tuple[list[float], Any] | None:
     """Values of the parameters that the law allows, and the law that they give."""
     make: Any = next((each.law for each in law.rivals if each.key == rival), law)
@@ -258,7 +261,7 @@ def _ends(member: Any) -> Support:
 
 @cache
 def _expected(
-    law: type[Law], rival: str, fixed: tuple[int | None, ...], quantity: Quantity, number: int
+    law: Any, rival: str, fixed: tuple[int | None, ...], quantity: Quantity, number: int
 ) -> tuple[list[float], float, float] | None:
     """Values of the parameters, a point, and the quantity there."""
     if not (sample := _sample(law, rival, fixed, number)):
@@ -266,7 +269,11 @@ def _expected(
     values, member = sample
     low, high, is_whole = _ends(member)
     start = low if math.isfinite(low) else min(high - 2, values[0] - 1)
-    point = min(start + 1 + number, high) if is_whole else start + min(high - start, 2) * (0.3 + 0.2 * number)
+    point = (
+        start + (1 + number) % (high - start + 1)
+        if is_whole
+        else start + min(high - start, 2) * (0.3 + 0.2 * number)
+    )
     try:
         if quantity is Quantity.DENSITY and (compiled := compiled_density(law, rival)):
             return values, point, compiled(point, *values)
@@ -318,7 +325,9 @@ def near_miss(offer: Offer, members: Sequence[Member]) -> tuple[Edit, Member] | 
     for edit in repairs.edits((t.EMPTY, offer.formula), {1: model}, unlikely=len(members) < 20):
         if edit.slip is not Slip.ORDER and (member := matching(offer, edit.mended[1], members)):
             is_kept = set(trees.variables(edit.mended[1])) >= set(offer.letters)
-            if is_kept and (offer.quantity is not Quantity.DENSITY or not _may_have_mass_one(offer, member)):
+            if not is_kept:
+                continue
+            if offer.quantity is not Quantity.DENSITY or not _may_have_mass_one(offer, member):
                 return edit, member
             return None
     return None

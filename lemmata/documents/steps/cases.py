@@ -84,9 +84,7 @@ class Case(ABC):
         return 0 if self.follows else len(left ^ right)
 
     def outcome(self, status: str, message: str, **details: Any) -> Outcome:
-        givens = sorted(
-            {*self.givens, *[self.follows] * bool(self.follows)} - {None}, key=lambda x: x.entry.order
-        )
+        givens = sorted(filter(None, (*self.givens, self.follows)), key=lambda each: each.entry.order)
         assumptions = list(dict.fromkeys(map(cited, givens)))
         return Outcome(status, message, assumptions=assumptions, conventions=self.notes, **details)
 

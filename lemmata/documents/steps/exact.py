@@ -74,7 +74,11 @@ class ExactCase(Case):
 
     @property
     def holds(self) -> bool:
-        return self.result in (Result.HOLDS, Result.EMPTY)
+        return (
+            self.result is Result.HOLDS
+            or self.result is Result.EMPTY
+            and (not self.conditions or n.ZERO in self.step.pair)
+        )
 
     def glance(self, pair: Pair) -> Result:
         try:

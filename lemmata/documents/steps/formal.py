@@ -15,7 +15,7 @@ from lemmata.diagnosis.formal import Bench, Choice, Kind, Result
 from lemmata.diagnosis.formal.choices import Standing
 from lemmata.diagnosis.formal.survey import family, plain, variables
 from lemmata.diagnosis.scope import bound_variables
-from lemmata.documents.page import Given
+from lemmata.documents.page import Given, is_law
 from lemmata.documents.steps.cases import Case, Condition, Meter
 from lemmata.documents.steps.rewriting import applicable, differentiated, written_in
 from lemmata.documents.steps.step import Step
@@ -93,7 +93,7 @@ class FormalCase(Case):
     @property
     def holds(self) -> bool:
         """That both sides vanish counts only if one is written as zero, or nothing is made up."""
-        is_meant = t.ZERO in self.step.pair or not self.choices and self.is_exact and not self.has_slope
+        is_meant = t.ZERO in self.step.pair or not self.choices and not self.givens and not self.has_slope
         return (
             self.result is Result.HOLDS or self.result is Result.EMPTY and is_meant and self.bench.sign == "="
         )
@@ -200,7 +200,11 @@ def _letters(side: t.Node) -> set[str]:
     bound = {family(each) for part in t.walk(side) for each in bound_variables(part)}
     bound |= {family(x) for part in t.walk(side) if c.is_link(part, "~") for x in variables(part)}
     names = {family(each)[0].replace("bar", "") for each in variables(side) if family(each) not in bound}
-    heads = (t.stem(x.head).text for x in t.walk(side) if isinstance(x, t.Apply) and trees.is_operator(x))
+    heads = (
+        t.stem(x.head).text
+        for x in t.walk(side)
+        if isinstance(x, t.Apply) and trees.is_operator(x) and not is_law(x)
+    )
     names |= {each for each in heads if each not in ("E", "Ebb", "Var", "Cov", "KL", "H", "p", "P", "Pr")}
     return {plain(each).lower() for each in names} - {"e", "pi", "i", "0", "1", "const"}
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from lemmata.diagnosis.formal import Result
+from lemmata.diagnosis.formal import Choice, Kind, Result
 from lemmata.diagnosis.formal.choices import Standing
-from lemmata.diagnosis.formal.survey import is_average, is_density
+from lemmata.diagnosis.formal.explicit import LOGS
+from lemmata.diagnosis.formal.survey import family, is_average, is_density, variables
 from lemmata.diagnosis.repairs import Edit, Slip
 from lemmata.documents.findings import Outcome
 from lemmata.documents.mending import mended, place
@@ -182,7 +183,7 @@ def refutation(
             not edit or edit.slip in (Slip.FACTOR, Slip.NUMBER, Slip.COPY)
         ):
             continue
-        if rounding.has_decimals(case) and rounding.rounded(case):
+        if rounding.has_decimals(case) and (not edit or edit.slip is Slip.NUMBER) and rounding.rounded(case):
             continue
         if found.conditional and not (edit and slips.is_erased(slips.Repair(case, edit), found.conditional)):
             continue
@@ -228,6 +229,11 @@ def _signs(
         is_near = all(each.cues.theorem or cues.sentence - each.cues.sentence <= _NEAR for each in laws)
         if is_near and not any(each.kind != "law" and each.kind != "condition" for each in case.givens):
             yield Sign.DIFFERS, case, None
+    if role in (Role.CLAIM, Role.FORMULA) and not cues.conditional and _is_factorisation(step):
+        lenient = (
+            x for x in found.failures if isinstance(x, FormalCase) and Choice(Kind.INDEPENDENT) in x.choices
+        )
+        yield from ((Sign.DIFFERS, each, None) for each in lenient if not each.givens and not each.follows)
     for case in found.failures[:1] if role is Role.CLAIM else ():
         is_worked_out = not step.is_first or sum(map(trees.size, step.pair)) > 6
         if (
@@ -238,6 +244,21 @@ def _signs(
             and trees.size(step.pair[0]) > 2
         ):
             yield Sign.DIFFERS, case, None
+
+
+def _is_factorisation(step: Step) -> bool:
+    """Whether both sides are products and ratios of one law's densities, over the same variables."""
+
+    def densities(node: t.Node) -> list[t.Node]:
+        is_product = isinstance(node, t.Product | t.Frac) or t.is_a(node, t.Binary, "cdot", "times", "/")
+        return [each for part in node.args for each in densities(trees.bare(part))] if is_product else [node]
+
+    left, right = map(densities, step.pair)
+    if step.sign.text != "=" or len(left + right) < 4 or not all(map(is_density, left + right)):
+        return False
+    names = [{x for each in side for x in c.leaves(each.args[1].args[0])} for side in (left, right)]
+    is_plain = all(isinstance(each, t.Name) for each in names[0])
+    return is_plain and names[0] == names[1] and len({each.args[0] for each in left + right}) == 1
 
 
 def _is_rearranged(case: Case) -> bool:
@@ -339,7 +360,32 @@ def _reversal(found: Examination) -> Outcome | None:
         if not case.question.doubts and opposite.result is Result.HOLDS and opposite.confirms(step.pair):
             outcome = refuted(Sign.REVERSED, case, None)
             return outcome and replace(outcome, repair="reverse the inequality")
-    return None
+    return _reversal_in_laws(found)
+
+
+def _reversal_in_laws(found: Examination) -> Outcome | None:
+    """A bound between densities alone, such as Jensen's, leaves no range of a letter unsaid."""
+    step = found.step
+    if not all(
+        any(map(is_density, t.walk(side))) and any(x.text in LOGS for x in t.walk(side)) for side in step.pair
+    ):
+        return None
+    case = FormalCase(step, found.meter)
+    is_balanced = (
+        not case.imbalance
+        and case.bench.survey.has_mean
+        and not case.bench.survey.outside_means
+        - set(case.bench.survey.sizes)
+        - set(case.bench.survey.indices)
+        - {family(x)[0] for each in case.bench.survey.densities for x in variables(each)}
+    )
+    if not is_balanced or case.bench.compare(enough=8) is not Result.FAILS:
+        return None
+    example = case.counterexample()
+    sign = Sign.REVERSED
+    return case.outcome(
+        "refuted", sign.message, code=sign.code, counterexample=example, repair="reverse the inequality"
+    )
 
 
 def refuted(sign: Sign, case: Case, edit: Edit | None) -> Outcome | None:

@@ -7,17 +7,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from lemmata.diagnosis import repairs
 from lemmata.diagnosis.formal import Bench, Choice, Kind, Result
 from lemmata.diagnosis.formal.choices import Standing
 from lemmata.diagnosis.formal.survey import family, is_average, is_density, plain
 from lemmata.diagnosis.repairs import Edit, Slip
-from lemmata.diagnosis.scope import bound_variables
+from lemmata.diagnosis.scope import binds, bound_variables, free_letters
 from lemmata.documents.page import Given, is_law
 from lemmata.documents.steps.cases import Case
 from lemmata.documents.steps.formal import FormalCase
 from lemmata.documents.steps.miscopies import miscopies
+from lemmata.documents.steps.roles import has_slope
 from lemmata.documents.steps.step import Step
 from lemmata.syntax import clauses as c
 from lemmata.syntax import tree as t
@@ -27,6 +29,8 @@ from lemmata.syntax.naming import is_transposition
 from lemmata.syntax.trees import Pair
 
 _EFFORT = {True: 30_000, False: 100_000}  # for the formal cases of a step, and for the judge's
+_OF_NAMES = (Slip.LETTER, Slip.INDEX, Slip.COPY, Slip.RANGE)
+_LEAST_RENAMED = 20  # nodes of a step in which one letter is taken for another
 _MOST_CASES = 4
 _MOST_IMBALANCE = 3
 
@@ -78,7 +82,12 @@ def _is_mirrored(pair: Pair) -> bool:
 
 def repair(step: Step, cases: Sequence[Case], sides: Sequence[int], is_copy: bool = False) -> Repair | None:
     """If one side `is_copy` of the other, as a theorem is of its proof's end, a slip may be all there is."""
-    chosen = [] if _only_drops(step.pair) and not is_copy else suspects(cases)
+    is_silent = (
+        _only_drops(step.pair)
+        or all(_is_bare(trees.bare(each)) for each in step.pair)
+        or _has_loose_words(step.pair)
+    )
+    chosen = [] if is_silent and not is_copy else suspects(cases)
     # A bare name or call says nothing to compare with, unless the page has given it a value.
     if is_bare := [each for each in map(trees.bare, step.pair) if _is_bare(each)]:
         chosen = [each for each in chosen if each.givens or each.follows or not isinstance(each, FormalCase)]
@@ -95,12 +104,11 @@ def repair(step: Step, cases: Sequence[Case], sides: Sequence[int], is_copy: boo
         edits = list(_edits(step, group[0], sides, is_formal))
         if not is_copy and any(_is_all_it_does(each, group) for each in edits):
             return None
-        for edit in edits:
-            if meter.spent > allowed:
-                break
-            if edit.slip in (Slip.LETTER, Slip.INDEX, Slip.COPY, Slip.RANGE) and _may_be_equal(edit, step):
-                continue
-            for case in group:
+        edits = [x for x in edits if x.slip not in _OF_NAMES or not _may_be_equal(x, step)]
+        for number, case in enumerate(group, 1):
+            # Each case may take half of what is left, since the first are the likeliest.
+            share = allowed if number == len(group) else (meter.spent + allowed) // 2
+            for edit in takewhile(lambda _, share=share, meter=meter: meter.spent < share, edits):  # type: ignore[misc]
                 if case.glance(edit.mended) is Result.HOLDS and _is_earnest(edit, case):
                     return Repair(case, edit)
     return _sibling(step, cases, sides)
@@ -153,6 +161,13 @@ def _is_bare(side: t.Node) -> bool:
     return c.is_variable(side) or is_unknown and not t.is_a(side.args[-1].args[0], t.Listing, "||")
 
 
+def _has_loose_words(pair: Pair) -> bool:
+    """Whether one side alone has a phrase for a factor, which may stand for anything."""
+    products = ([x for x in t.walk(side) if isinstance(x, t.Product)] for side in pair)
+    left, right = ({x for each in side for x in each.args if isinstance(x, t.Word)} for side in products)
+    return left != right
+
+
 def _only_drops(pair: Pair) -> bool:
     """Whether all that a step does is leave out terms or factors, which may be 0 or 1."""
     left, right = map(trees.bare, pair)
@@ -192,9 +207,18 @@ def _is_all_it_does(edit: Edit, cases: Sequence[Case]) -> bool:
 
 def _is_earnest(edit: Edit, case: Case) -> bool:
     """Whether an edit undoes a slip, and not the use of something that the page leaves unsaid."""
-    if case.result is Result.CLASH and (edit.slip is not Slip.COPY or getattr(case, "has_slope", False)):
+    if case.result is Result.CLASH and (
+        edit.slip is not Slip.COPY or has_slope(t.joined(t.Listing, edit.pair))
+    ):
         return False
     if _may_be_a_property(edit, case) or edit.slip is Slip.LETTER and is_law(edit.part):
+        return False
+    # Books lay gradients out both ways, and a sum that has lost its index is only a multiple.
+    if (
+        edit.slip is Slip.ORDER
+        and has_slope(t.joined(t.Listing, edit.pair))
+        or _idle_sums(edit.mended) > _idle_sums(edit.pair)
+    ):
         return False
     if (
         is_density(edit.part)
@@ -205,6 +229,11 @@ def _is_earnest(edit: Edit, case: Case) -> bool:
         return False
     # If the place does not matter, the edit has emptied the step.
     return case.confirms(edit.mended) and case.glance(edit.control) is not Result.HOLDS
+
+
+def _idle_sums(pair: Pair) -> int:
+    sums = (each for side in pair for each in t.walk(side) if t.is_a(each, t.Big, "sum", "prod"))
+    return sum(free_letters(each.args[2]).isdisjoint(binds(each)) for each in sums)
 
 
 def _needs_independence(edit: Edit, case: Case) -> bool:
@@ -274,45 +303,37 @@ def _uses(node: t.Node, name: t.Node) -> list[t.Node]:
 
 
 def _may_be_equal(edit: Edit, step: Step) -> bool:
-    """Whether the step may be using that two things are equal, for a reason that is not stated."""
-    old, new = (_names(each) for each in (edit.part, edit.new))
+    """Whether the step may be using that two things are equal, for a reason that is not stated.
+
+    A name can be changed in so many ways that one of them often mends a step by chance.
+    """
+    old, new = _names(edit.part), _names(edit.new)
     gone, come = old - new, new - old
     if not gone:
         return False
-    side, other = edit.pair[edit.at], edit.pair[1 - edit.at]
+    if any(isinstance(t.stem(each), t.Word) for each in gone | come):
+        return True
+    if {plain(t.label(x)) for x in gone} == {plain(t.label(x)) for x in come}:
+        return any(plain(t.label(x)) == t.label(x) for x in come)  # bold is lost, and not gained
+    side, other = edit.pair[edit.at], _names(edit.pair[1 - edit.at])
     after = _names(step.following) if step.following and edit.at else None
-    is_undone = after is not None and not gone & after and come <= after
-    is_stray = all(
-        isinstance(t.stem(x), t.Name) and step.page.mentions[trees.key(x)] == 1 for x in gone
-    ) and bool(come)
-    if {plain(t.label(x)) for x in gone} == {plain(t.label(x)) for x in come}:  # bold is lost, and not gained
-        return any(plain(t.label(x)) == t.label(x) for x in come)
-    if not come or step.is_first and not is_stray and edit.slip is Slip.LETTER:  # it may be a condition
-        return not is_undone
-    bound = {x for part in t.walk(side) for x in bound_variables(part)}
-    is_counter = edit.slip in (Slip.INDEX, Slip.RANGE) and any(
-        x in bound for each in gone | come for x in t.walk(each)
-    )
-    # A step that swaps one letter for another does so wherever it stands.
-    is_kept = come <= _names(side) and gone <= _names(other) and not _is_averaged(edit)
-    is_unrelated = gone <= _names(other) and not {trees.letter(x) for x in gone} & {
-        trees.letter(x) for x in come
-    }
-    is_shifted = (
-        edit.slip is Slip.INDEX
-        and come <= _names(other)
-        and not gone & _names(other)
-        and not _is_averaged(edit)
-    )
-    is_shifted = is_shifted and any(isinstance(x, t.Sum) for each in gone | come for x in t.walk(each))
-    return not (
-        is_shifted
-        or is_undone
-        or is_stray
-        or is_counter
-        or is_kept
-        or is_unrelated
-        and not _is_averaged(edit)
+    if after is not None and not gone & after and come <= after:  # the next side undoes it
+        return False
+    if not come or is_density(edit.part) != is_density(edit.new) or _is_averaged(edit):
+        return True
+    if all(step.page.mentions[trees.key(each)] == 1 for each in gone):  # it stands nowhere else on the page
+        return False
+    if edit.slip in (Slip.INDEX, Slip.RANGE):
+        bound = {each for part in t.walk(side) for each in bound_variables(part)}
+        parts = [part for each in gone | come for part in t.walk(each)]
+        is_lagged = any(isinstance(each, t.Sum) for each in parts) and come <= other and not gone & other
+        if is_lagged or not bound.isdisjoint(parts):
+            return False
+    if step.is_first or sum(map(trees.size, edit.pair)) < _LEAST_RENAMED or not gone <= other:
+        return True
+    # A step that uses n_1 = n_2 swaps them wherever they stand.
+    return bool({trees.letter(x) for x in gone} & {trees.letter(x) for x in come}) and not come <= _names(
+        side
     )
 
 

@@ -122,7 +122,7 @@ class Step:
                 for x in law.introduced
                 if law.subject == x
             ),
-            functions=frozenset(each.head for each in said if _is_own_function(each)),
+            functions=frozenset(each.args[0] for each in said if _is_own_function(each)),
             values=values,
             conventions=dict(self.page.passage.conventions),
             varying=frozenset(

@@ -13,10 +13,20 @@ from lemmata.diagnosis.formal import Bench, Result
 from lemmata.diagnosis.scope import Fault
 from lemmata.documents.checks.site import Site
 from lemmata.documents.findings import Outcome
+from lemmata.documents.page import Entry
 from lemmata.syntax import tree as t
 from lemmata.syntax import trees
+from lemmata.syntax.trees import Pair
 
 _ORDERS = ("<", "<=", ">", ">=")
+
+
+def _ordered(entry: Entry) -> Pair | None:
+    """The smaller side and the larger, of an inequality with one sign."""
+    left, right, *more = *entry.statement.sides, None
+    if more != [None] or not left or not right or (sign := entry.statement.relations[0]) not in _ORDERS:
+        return None
+    return (left, right) if "<" in sign else (right, left)
 
 
 def findings(site: Site) -> Iterator[Outcome]:
@@ -25,14 +35,9 @@ def findings(site: Site) -> Iterator[Outcome]:
         before = site.page.entries[entry.order - 1]
     elif not entry.cues.inferred or entry.cues.cased or entry.kind != "display":
         return
-    statements = [each.statement for each in (before, entry) if each]
-    if len(statements) < 2 or not all(
-        len(x.signs) == 1 and x.relations[0] in _ORDERS and all(x.sides) for x in statements
-    ):
+    old, new = before and _ordered(before), _ordered(entry)
+    if not isinstance(old, tuple) or not new:
         return
-    old, new = (
-        (x.sides[0], x.sides[1]) if "<" in x.relations[0] else (x.sides[1], x.sides[0]) for x in statements
-    )
     if trees.keys(*old) != trees.keys(*new) or len(trees.keys(*new)) < 2 or set(old) == set(new):
         return
     if Bench(new, premises=[old]).compare() is not Result.HOLDS:  # their boundaries must be one

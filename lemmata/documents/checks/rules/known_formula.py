@@ -25,7 +25,7 @@ def findings(site: Site) -> Iterator[Outcome]:
     if not site.is_equation or site.statuses[0] != "assumed" or entry.cues.rough:
         return
     for notion in (each for each in NOTIONS if each.is_named_by(entry.cues.lead)):
-        for value in (each for each in site.values[:2] if 3 < trees.size(each) < 70):
+        for value in (each for each in site.values[:2] if 3 < trees.size(each) < 80):
             benches = [Bench((form, value), choices=_CHOICES) for form in notion.forms_in(value)]
             benches = [
                 each for each in benches if each.glance() in (Result.HOLDS, Result.FAILS, Result.CLASH)
@@ -40,4 +40,6 @@ def findings(site: Site) -> Iterator[Outcome]:
                     return
 
 
-_CHOICES = frozenset([Choice(Kind.ONE_SIZE), Choice(Kind.SAMPLE_MEAN)])
+_CHOICES = frozenset(
+    [Choice(Kind.ONE_SIZE), Choice(Kind.SAMPLE_MEAN), *(Choice(Kind.DIMENSION, x) for x in "ndDkp")]
+)

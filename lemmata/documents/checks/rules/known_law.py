@@ -22,7 +22,7 @@ def findings(site: Site) -> Iterator[Outcome]:
     members = written_laws.members_for(site.page, offer)
     if member := written_laws.matching(offer, offer.formula, members):
         outcome = Outcome("supported", f"it is the {offer.quantity.value} of {member}")
-        yield outcome
+        yield from [outcome] * (len(site.statuses) == 1)
         return
     cues = site.entry.cues
     if members and not cues.rough and not cues.varied and (found := written_laws.near_miss(offer, members)):
