@@ -312,6 +312,15 @@ def _powers(site: Site) -> Iterator[Change]:
     part, parent, theirs = site.part, site.parent, site.model.parts
     if isinstance(part, Sup) and not c.is_variable(part) and part.base.text != "e":
         yield from [(Odds.COMMON, part.base, "drop the power")] * (not is_transposition(part.script))
+        powers = (
+            x.script
+            for x in theirs
+            if isinstance(x, Sup) and trees.size(x.script) < 4 and not c.is_variable(x)
+        )
+        for power in (
+            x for x in dict.fromkeys(powers) if not is_transposition(x) and not is_transposition(part.script)
+        ):
+            yield Odds.RARE, part.with_args(part.base, power), f"write the power {label(power)}"
     if isinstance(part, Root):
         yield Odds.COMMON, trees.grouped(max(part.args, key=trees.size)), "drop the root"
     if isinstance(part, Frac) or is_a(part, Binary, "/"):
@@ -477,6 +486,8 @@ def _letters(site: Site) -> Iterator[Change]:
             is_alike = trees.letter(twin) == trees.letter(old)
             if twin != old:
                 advice = f"write {shown(twin)} for {shown(old) if path else 'it'}"
+                if label(twin).replace("bold", "") == label(old):
+                    advice = f"write {shown(old)} in bold"
                 yield (
                     Odds.RARE if is_alike or len(model.variables) <= 4 else Odds.UNLIKELY,
                     _with(part, path, twin),

@@ -23,6 +23,7 @@ from lemmata.syntax.tree import (
     Group,
     Listing,
     Name,
+    Prefix,
     Qualified,
     Relation,
     Sup,
@@ -233,7 +234,8 @@ class Page:
         if {trees.key(each) for each in names if trees.is_name(each)} & set(map(trees.key, given.introduced)):
             return True
         named = laws_named(between) if given.kind == "law" else []
-        return bool(named) and not any(named[-1] in spelled_laws(each) for each in walk(given.value))
+        head = given.value.args[0] if named and isinstance(given.value, Apply | Prefix) else None
+        return head is not None and named[-1] not in spelled_laws(stem(head))
 
     def names_a_variant(self, entry: Entry, parts: Iterable[Node]) -> bool:
         """Whether the prose names a law such as the discrete uniform, and the formula only says uniform."""

@@ -49,6 +49,7 @@ _TIDYING = [
         r"(?=(?:\w|\\(?!cdot|times)[a-zA-Z]+)[\w\\{} ^]{0,14}(?:[<>=]|\\(?:in|[lg]eq?)\b))",
         r"\\quad ",
     ),
+    (r"\?(?=\s*\Z)", " "),
     (r"<<|>>", r"\\gg "),
     # Matrices defined side by side, with nothing between them
     (

@@ -4,6 +4,7 @@ from concurrent.futures import Executor, Future
 import pytest
 
 import lemmata
+from derivations import workers
 from lemmata.cli import main
 from lemmata.documents import passages
 
@@ -65,3 +66,17 @@ def test_a_dask_cluster(run):
     options = {"n_workers": 1, "threads_per_worker": 2, "host": "127.0.0.1", "dashboard_address": None}
     with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster) as client:
         assert run(text=PAGE, executor=client.get_executor()) == run(text=PAGE)
+
+
+def test_a_worker_that_dies_costs_one_relation(monkeypatch):
+    def run_and_die(task, passage, lost, *, on_value, **options):
+        for number, outcome in task(passage, lost):
+            on_value((number, outcome))
+            if (number, outcome) == (1, None):
+                return workers.Outcome(None, "memory", "it ran out of memory")
+        return workers.Outcome(None)
+
+    monkeypatch.setattr(workers, "run", run_and_die)
+    report = lemmata.check(text="$$a + a = 2 a$$ $$b + b = 2 b$$ $$c + c = 2 c$$", cache=False)
+    assert [each.status for each in report] == ["proved", "undecided", "proved"]
+    assert "memory" in report.findings[1].message and not report.problems

@@ -30,6 +30,8 @@ def node_of(scope: Scope, cell: Cell, k: int) -> float:
     name, indices = cell
     if name in scope.survey.facts.values or name in scope.point.binary:
         return scope.drawn((name, ()), k)
+    if scope.survey.renames and scope.take(Kind.ONE_RANGE):
+        name = ""
     is_sample = (Kind.INDEPENDENT, "") in scope.point.choices.made and not scope.survey.ranks
     return scope.drawn((name.lower().replace("prime", ""), (k,) if is_sample else (k, *indices)), 0)
 

@@ -29,6 +29,7 @@ class Kind(Enum):
     SAMPLE_MEAN = "a bar marks the mean of a sample", Standing.CUSTOM
     ONE_SIZE = "every index runs over the same range", Standing.CUSTOM
     DIMENSION = "{} is the length of its vectors", Standing.CUSTOM
+    ONE_RANGE = "bound variables of different names have one range", Standing.CUSTOM
     COLUMNS = "indexed vectors are the columns of their matrix", Standing.CUSTOM
     VALUES = "indexed letters are the values of one variable", Standing.CUSTOM
     PARAMETERS_IMPLIED = "parameters that a density leaves out are implied", Standing.CUSTOM

@@ -169,7 +169,7 @@ class Explicit:
                 return not self.take(Kind.PRODUCT, name.text)
             return self.take(Kind.CALL, name.text)
         is_sure = trees.is_call(node) and (c.is_variable(node.inner) or name.text in trees.OPERATORS)
-        if trees.is_call(node) or name.text in customs.FUNCTION | {"sigma"}:
+        if trees.is_call(node) or name.text in customs.FUNCTION | customs.DENSITY - {"p"} | {"sigma", "H"}:
             return is_sure or not self.take(Kind.PRODUCT, name.text)
         return self.take(Kind.CALL, name.text)
 

@@ -151,7 +151,13 @@ class Scope:
             self.point.work += 1
             if self.point.work > _MOST_WORK:
                 raise NoValue("it takes too long to evaluate")
-            found = rule(self, node)
+            try:
+                found = rule(self, node)
+            except NoValue as error:
+                # What both sides have is taken as it stands, if that is all that can be done with it.
+                if isinstance(error, Clash) or self.point.work > _MOST_WORK or node not in self.survey.shared:
+                    raise
+                found = self.opaque(node)
         self.known[node] = found
         return found
 

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 from lemmata.diagnosis.formal.explicit import MEANS, SPREADS
 from lemmata.diagnosis.scope import bound_variables, free_letters, primed
@@ -231,6 +232,32 @@ class Survey:
         """The letters that a mean draws from, as the D of x ~ D."""
         drawn = (each for each in self.parts if c.is_link(each, "~"))
         return {stem(x.right.head if isinstance(x.right, t.Apply) else x.right).text for x in drawn}
+
+    @cached_property
+    def has_projection(self) -> bool:
+        """Whether it has a form such as X (X'X)^-1, which a square X would make trivial."""
+        for part in (each for each in self.parts if isinstance(each, t.Product) and self.ranks):
+            for before, each in pairwise(part.factors):
+                is_inverse = isinstance(each, t.Sup) and each.script == t.Unary("-", (t.ONE,))
+                if (
+                    is_inverse
+                    and c.is_variable(before)
+                    and self.ranks.get(family(before)) == 2
+                    and before in t.factors(each.args[0])[1:]
+                ):
+                    return True
+        return False
+
+    @cached_property
+    def shared(self) -> set[Node]:
+        left, right = (set(walk(side)) for side in self.sides[:2])
+        return {each for each in left & right if each.args and not c.is_variable(each)}
+
+    @cached_property
+    def renames(self) -> bool:
+        """Whether each side binds a variable that the other does not."""
+        left, right = ({x for part in walk(side) for x in bound_variables(part)} for side in self.sides[:2])
+        return bool(left - right and right - left)
 
     @cached_property
     def has_mean(self) -> bool:

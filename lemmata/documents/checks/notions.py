@@ -29,6 +29,7 @@ class Notion:
     title: str
     names: str
     forms: tuple[str, ...]
+    subject: str = ""  # a left side that names it without words, as a pattern for its spelling
 
     def is_named_by(self, lead: str) -> bool:
         words = lead[-_REACH - 30 :]
@@ -78,7 +79,12 @@ _SPREADS = tuple(rf"\frac{{{_SQUARES}}}{{{count}}}" for count in ("n", "n - 1"))
 _FIT = r"(a^\top a)^{-1} a^\top b"
 
 NOTIONS = (
-    Notion("the sample mean", "sample mean|sample average|样本均值", (r"\frac{1}{n} \sum_{i=1}^n a_i",)),
+    Notion(
+        "the sample mean",
+        "sample mean|sample average|样本均值",
+        (r"\frac{1}{n} \sum_{i=1}^n a_i",),
+        "[a-zA-Z]bar(_n)?",
+    ),
     Notion("the sample variance", "sample variance|样本方差", _SPREADS),
     Notion(
         "the sample standard deviation",
@@ -99,6 +105,7 @@ NOTIONS = (
         "the least-squares estimate",
         "least[- ]squares|OLS\\b|最小二乘",
         (_FIT, rf"a {_FIT}", r"(a a^\top)^{-1} a b", rf"\frac{{{_PRODUCTS}}}{{{_SQUARES}}}"),
+        "beta(bold)?hat(_1)?",
     ),
     Notion(
         "the multivariate normal density",

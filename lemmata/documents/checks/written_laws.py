@@ -196,7 +196,8 @@ def members_for(page: Page, offer: Offer) -> list[Member]:
         "".join(page.prose.sentences[start : entry.cues.sentence]).rpartition("\f")[2]
         + page.prose.sentences[entry.cues.sentence]
     )
-    laws = laws_named(words)[-2:]
+    # Books give a rare law's parameters in more ways than we know, and only a density has a mass to tell by.
+    laws = [each for each in laws_named(words)[-2:] if each.is_usual or offer.quantity is Quantity.DENSITY]
     if offer.quantity is Quantity.DENSITY:
         drawn = [x for each in earlier[-3:] for x in each.givens if x.kind == "law"][-1:]
         laws += [

@@ -179,6 +179,9 @@ class ExactCase(Case):
         averages = [each for each in question.parts if isinstance(each, t.Conditional)]
         if any(not question.model.is_random(each.args[0]) for each in averages):
             return False
+        # Books give a rare law's parameters in more ways than we know.
+        if averages and not all(each.law.is_usual for each in question.model.draws):
+            return False
         kinds = (
             ("definition", "equation", "law")
             if averages or isinstance(question.claim.rhs, Law)

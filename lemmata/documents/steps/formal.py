@@ -157,7 +157,8 @@ class FormalCase(Case):
     @property
     def conditions(self) -> Sequence[Condition]:
         is_stated = self.step.entry.cues.independence or any(x.states_independence for x in self.step.context)
-        return [
+        square = [Condition("its matrices are square", Standing.WEAK)] * self.bench.survey.has_projection
+        return square + [
             Condition(str(each), each.kind.standing)
             for each in sorted(self.choices, key=str)
             if each.kind.standing is not Standing.CUSTOM and not (each.kind is Kind.INDEPENDENT and is_stated)

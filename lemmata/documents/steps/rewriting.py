@@ -52,6 +52,10 @@ def _written(node: Node, subject: Node, value: Node) -> Node:
         and subject == node.args[0]
     ):
         return node
+    # A constraint holds at a point, and not along a derivative.
+    is_slope = isinstance(node, t.Derivative) or node.text == "nabla"
+    if is_slope and not (trees.is_name(subject) or trees.is_call(subject)):
+        return node
     if is_density(node) and c.is_variable(subject):  # its arguments name variables, and are no values
         return node
     parts = [
@@ -100,6 +104,21 @@ def _matched(pattern: Node, node: Node, value: Node) -> dict[Node, Node] | None:
     own = {each for part in walk(pattern) for each in bound_variables(part)}
 
     def fits(old: Node, new: Node, in_script: bool) -> bool:
+        # A density is given at x, and used at x_i or at a number.
+        if (
+            is_density(pattern)
+            and not in_script
+            and isinstance(old, t.Name)
+            and old in trees.variables(value)
+        ):
+            is_member = (
+                isinstance(new, t.Sub)
+                and new.base == old
+                or isinstance(new, t.Number)
+                and old is not pattern.args[0]
+            )
+            if is_member:
+                return found.setdefault(old, new) == new
         # In m_n = n y / k the letter is no index: m_0 is another thing.
         if (
             in_script

@@ -17,6 +17,7 @@ from lemmata.diagnosis.repairs import Edit, Slip
 from lemmata.diagnosis.scope import binds, bound_variables, free_letters
 from lemmata.documents.page import Given, is_law
 from lemmata.documents.steps.cases import Case
+from lemmata.documents.steps.exact import ExactCase, with_setting
 from lemmata.documents.steps.formal import FormalCase
 from lemmata.documents.steps.miscopies import miscopies
 from lemmata.documents.steps.roles import has_slope
@@ -84,7 +85,7 @@ def repair(step: Step, cases: Sequence[Case], sides: Sequence[int], is_copy: boo
     """If one side `is_copy` of the other, as a theorem is of its proof's end, a slip may be all there is."""
     is_silent = (
         _only_drops(step.pair)
-        or all(_is_bare(trees.bare(each)) for each in step.pair)
+        or all(_is_bare(x) or isinstance(x, t.Number) for x in map(trees.bare, step.pair))
         or _has_loose_words(step.pair)
     )
     chosen = [] if is_silent and not is_copy else suspects(cases)
@@ -158,7 +159,12 @@ def _sibling(step: Step, cases: Sequence[Case], sides: Sequence[int]) -> Repair 
 
 def _is_bare(side: t.Node) -> bool:
     is_unknown = trees.is_operator(side) and not (is_average(side) or is_density(side) or is_law(side))
-    return c.is_variable(side) or is_unknown and not t.is_a(side.args[-1].args[0], t.Listing, "||")
+    return (
+        c.is_variable(side)
+        or is_unknown
+        and isinstance(side, t.Apply)
+        and not t.is_a(side.inner, t.Listing, "||")
+    )
 
 
 def _has_loose_words(pair: Pair) -> bool:
@@ -213,6 +219,14 @@ def _is_earnest(edit: Edit, case: Case) -> bool:
         return False
     if _may_be_a_property(edit, case) or edit.slip is Slip.LETTER and is_law(edit.part):
         return False
+    if edit.slip is Slip.POWER and is_density(edit.part):
+        return False
+    if (
+        isinstance(case, FormalCase)
+        and case.bench.survey.has_projection
+        and not _holds_when_oblong(edit, case)
+    ):
+        return False
     # Books lay gradients out both ways, and a sum that has lost its index is only a multiple.
     if (
         edit.slip is Slip.ORDER
@@ -229,6 +243,11 @@ def _is_earnest(edit: Edit, case: Case) -> bool:
         return False
     # If the place does not matter, the edit has emptied the step.
     return case.confirms(edit.mended) and case.glance(edit.control) is not Result.HOLDS
+
+
+def _holds_when_oblong(edit: Edit, case: FormalCase) -> bool:
+    exact = ExactCase(case.step, case.meter, with_setting(case.step, case.written))
+    return exact.glance(edit.mended) is Result.HOLDS
 
 
 def _idle_sums(pair: Pair) -> int:

@@ -6,6 +6,7 @@ Right: The sample variance is $$s^2 = \frac{1}{n - 1} \sum_{i=1}^n (x_i - \bar{x
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from lemmata.diagnosis import repairs
@@ -24,7 +25,11 @@ def findings(site: Site) -> Iterator[Outcome]:
     entry = site.entry
     if not site.is_equation or site.statuses[0] != "assumed" or entry.cues.rough:
         return
-    for notion in (each for each in NOTIONS if each.is_named_by(entry.cues.lead)):
+    for notion in (
+        each
+        for each in NOTIONS
+        if each.is_named_by(entry.cues.lead) or re.fullmatch(each.subject, t.label(site.sides[0]))
+    ):
         for value in (each for each in site.values[:2] if 3 < trees.size(each) < 80):
             benches = [Bench((form, value), choices=_CHOICES) for form in notion.forms_in(value)]
             benches = [

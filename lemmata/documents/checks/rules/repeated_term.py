@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from lemmata.diagnosis.scope import Fault
 from lemmata.documents.checks.site import Site
 from lemmata.documents.findings import Outcome
-from lemmata.syntax import clauses as c
 from lemmata.syntax import tree as t
 from lemmata.syntax import trees
 
@@ -25,7 +24,7 @@ def findings(site: Site) -> Iterator[Outcome]:
                 if (
                     before == term
                     and trees.size(term) >= _LEAST
-                    and c.names(term)
-                    and t.Dots("dots") not in total.terms
+                    and trees.keys(term)
+                    and t.Dots("dots") not in t.walk(total)
                 ):
                     yield site.refuting(Fault(term, "this term is a copy of the one before it"))

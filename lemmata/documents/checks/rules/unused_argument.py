@@ -1,4 +1,5 @@
-r"""A function's formula that lacks its argument, and has a letter that its section mentions nowhere else.
+r"""A formula that lacks its function's argument, and has a letter that its section mentions nowhere else,
+or is given by cases.
 
 Wrong: The tail is $$G(z) = \int_x^\infty e^{-t^2} dt$$
 Right: The tail is $$G(z) = \int_z^\infty e^{-t^2} dt$$
@@ -15,6 +16,7 @@ from lemmata.documents.findings import Outcome
 from lemmata.syntax import clauses as c
 from lemmata.syntax import tree as t
 from lemmata.syntax import trees
+from lemmata.syntax.tree import is_a
 from lemmata.syntax.trees import shown
 
 
@@ -34,6 +36,22 @@ def findings(site: Site) -> Iterator[Outcome]:
         for each in split_at_bar(subject.inner)[0]
         if plain(each.text).lower() not in used and each.text.islower()
     ]
+    if (
+        len(lost) == 1 == len(arguments)
+        and is_a(value, t.Table, "cases")
+        and not any(isinstance(x, t.Word | t.Prose | t.Sentence) for x in t.walk(value))
+    ):
+        others = [x for x in trees.variables(value) if x.text.islower() and not isinstance(x, t.Sub)]
+        if (
+            others
+            and not any(
+                each.subject in others
+                for each in site.page.in_force(site.entry)
+                if each.kind == "definition" and lost[0] in t.walk(each.value)
+            )
+            and all(isinstance(x, t.Name) for x in trees.variables(value))
+        ):
+            yield site.refuting(Fault(value, f"no case of {shown(subject)} mentions {shown(lost[0])}"))
     if len(lost) != 1 or any(
         trees.is_operator(each)
         or isinstance(each, t.Word | t.Sub)
