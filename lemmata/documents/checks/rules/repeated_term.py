@@ -24,7 +24,7 @@ def findings(site: Site) -> Iterator[Outcome]:
                 if (
                     before == term
                     and trees.size(term) >= _LEAST
-                    and trees.keys(term)
+                    and any(isinstance(each, t.Name) for each in t.walk(term))
                     and t.Dots("dots") not in t.walk(total)
                 ):
                     yield site.refuting(Fault(term, "this term is a copy of the one before it"))
