@@ -362,14 +362,19 @@ class Emitter:
         counter, term = fold.args
         outer, kind = self.builder, shaped(INT64, LANES)
         position, count, places, sound = (cgutils.alloca_once(outer, t) for t in (INT64, INT64, kind, BIT))
-        head, look, flush, body, after = (Builder(outer.append_basic_block()) for _ in range(5))
+        head, skim, peek, look, flush, body, after = (Builder(outer.append_basic_block()) for _ in range(7))
         here, found = head.load(position), head.load(count)
         has_room = head.icmp_signed("<", found, INT64(LANES))
-        head.cbranch(head.and_(has_room, head.icmp_signed("<", here, stop)), look.block, flush.block)
+        head.cbranch(head.and_(has_room, head.icmp_signed("<", here, stop)), skim.block, flush.block)
+        beyond, is_taken = skim.add(here, INT64(LANES)), term.args[0].args[0]
+        skim.cbranch(skim.icmp_signed("<=", beyond, stop), peek.block, look.block)
+        with self._inside(_Scope(peek, counter, here, LANES)):  # most vectors have no such place
+            peek.store(beyond, position)
+            peek.cbranch(peek.all(*self._aligned([~is_taken], LANES)), head.block, look.block)
         flush.cbranch(flush.icmp_signed(">", found, INT64(0)), body.block, after.block)
         with self._inside(_Scope(look, counter, here)):
             look.store(look.add(here, INT64(1)), position)
-            with look.if_then(self.value(term.args[0].args[0]), likely=False):
+            with look.if_then(self.value(is_taken), likely=False):
                 is_first = look.icmp_signed("==", found, INT64(0))
                 known = look.select(is_first, look.spread(here, LANES), look.load(places))
                 look.store(look.insert_element(known, here, found), places)
