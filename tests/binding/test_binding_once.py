@@ -89,3 +89,8 @@ def test_equal_parts_that_cannot_be_read_are_one_hole():
 def test_a_given_that_cannot_be_bound_is_named_and_bars_a_verdict():
     reading = bind([r"X \sim \mathrm{Unheard}(a)"], ["E[X] = a"], lenient=True).claim("E[X] = a")
     assert any(each.bars_acceptance and "Unheard" in each.text for each in reading.noted(Doubt))
+
+
+def test_a_length_that_only_a_further_formula_leaves_open_gets_a_name():
+    binding = bind([], [r"\mathbf{1}^T \mathbf{1} = a"])
+    assert "?" not in str(binding.claim(r"a = \mathbf{1}^T \mathbf{1}").claims)

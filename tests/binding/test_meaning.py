@@ -273,3 +273,18 @@ def test_a_double_sign_that_may_offer_a_choice_is_refused(text):
 def test_a_gaussian_process_is_refused_where_its_points_are_not_fixed(claim, given):
     with pytest.raises(Unreadable, match="fixed points"):
         read_claim(claim, [r"f \sim \mathcal{GP}(0, k)", given])
+
+
+def test_a_condition_that_has_probability_one_conditions_nothing():
+    sample = [r"X_1, \dots, X_n \sim \mathrm{Beta}(a, b)", "0 < X_i < 1"]
+    assert term("E[X]", [r"X \sim U(0, 1)", "0 < X < 1", r"X \ne 1/2"]) == t.Expect(X)
+    assert term("E[X]", [r"X \sim \mathrm{Pareto}(m, a)", "X > m"]) == t.Expect(X)
+    assert not term("E[X_1]", sample).given
+
+
+def test_a_given_with_no_letters_is_kept():
+    assert read_claim("x = x", ["1 > 2"]).model.facts
+
+
+def test_a_run_of_letters_that_each_have_a_life_apart_stays_a_product():
+    assert read_claim("c = 1/ab", ["abc = 1"]).model.definitions == ()
