@@ -213,7 +213,7 @@ def test_undeclared_matrices_are_guessed_and_do_not_commute():
         ("E[X] = 0", [r"X \sim N(z, 1)", "z = e^{it}"], "real quantities"),
         ("(1 + ix)" * 40 + "= 1", [], "fewer"),
         ("a/b(" * 20 + "c" + ")" * 20 + r"= \frac{dy}{dx}", [], "depends"),
-        (r"X \overset{a}{\sim} N(0, 1)", [], "exact law"),
+        (r"X \overset{a}{\sim} N(0, 1)", [], "a statistic of a sample"),
         (r"\int x\,dx = x^2/2", [], "limits"),
         (r"2 + \dots + 2n = y", [], "pattern"),
         (r"\frac{dy}{dx} = 1", [], "depends"),
