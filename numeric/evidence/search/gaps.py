@@ -93,8 +93,8 @@ def _between(roots: list[fmpq], interval: Interval, tried: fmpq) -> list[fmpq]:
     """A value in each stretch between the roots, but for the one that has been tried."""
     if not roots:
         return []
-    lower = interval.lower if type(interval.lower) is fmpq else min(roots[0], tried) - 2
-    upper = interval.upper if type(interval.upper) is fmpq else max(roots[-1], tried) + 2
+    lower: fmpq = interval.lower if type(interval.lower) is fmpq else min(roots[0], tried) - 2
+    upper: fmpq = interval.upper if type(interval.upper) is fmpq else max(roots[-1], tried) + 2
     stretches = pairwise([lower, *roots, upper])
     return [(a + b) / 2 for a, b in stretches if not a < tried < b]
 
