@@ -67,6 +67,7 @@ class Context:
         self._log: list[list[sp.Basic]] = parent._log if parent else []
         self._deferred: list[list[tuple[sp.Basic, Context]]] = parent._deferred if parent else []
         self.presumed: dict[sp.Basic, None] = parent.presumed if parent else {}  # for a theorem to list
+        self.cited: dict[str, None] = parent.cited if parent else {}  # likewise
         self.shared: dict[Any, Any] = parent.shared if parent else {}  # results that rest on the model alone
         self.followed: dict[int, Any] = {}  # the lemmas that have been checked here
         self._children: dict[tuple[sp.Basic, ...], Context] = {}
@@ -201,6 +202,10 @@ class Context:
                 raise Unmet(fact, self)
             if self._log and fact is not sp.true and fact.free_symbols and fact not in self._log[-1]:
                 self._log[-1].append(fact)
+
+    def cite(self, theorem: str) -> None:
+        """Name a classical theorem that a decision procedure has used, where no rule would name it."""
+        self.cited[theorem] = None
 
     @contextmanager
     def recording(self) -> Iterator[list[sp.Basic]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
@@ -31,6 +31,7 @@ from derivations.terms import (
     PositiveDefinite,
     PositiveSemidefinite,
     Probability,
+    ProductOver,
     Variance,
     Whole,
     children,
@@ -45,6 +46,8 @@ if TYPE_CHECKING:
     from derivations.algebra.context import Context
 
 Facts = tuple[sp.Basic, ...]
+
+_STEPS = (sp.Piecewise, sp.floor, sp.ceiling, sp.sign, sp.KroneckerDelta)
 
 
 def facts_inside(term: Any, position: int, context: Context) -> tuple[Facts, list[sp.Basic]]:
@@ -80,10 +83,10 @@ def facts_inside(term: Any, position: int, context: Context) -> tuple[Facts, lis
         # A parameter of the model stays in its domain for as long as the body speaks of that model.
         # An optimum must state that domain in its bounds, or it would widen once the body is written out.
         implied = model.implied_facts if context.conceals(term) and not isinstance(term, Optimum) else ()
-        ranges = (
-            [] if any(set(term.bound) & each.free_symbols for each in term.outer) else _ranges(term, context)
-        )
-        return without(set(term.bound), lambda fact: fact in implied), ranges
+        kept = without(set(term.bound), lambda fact: fact in implied)
+        if any(set(term.bound) & each.free_symbols for each in term.outer):
+            return kept, []
+        return kept, _of_search(term, kept, context) if isinstance(term, Optimum) else _ranges(term, context)
     return facts, []
 
 
@@ -100,7 +103,45 @@ def _is_open(fact: sp.Basic) -> bool:
     if isinstance(fact, Every | sp.And | sp.Or):
         return all(map(_is_open, [fact.subject] if isinstance(fact, Every) else fact.args))
     is_strict = isinstance(fact, sp.Lt | sp.Gt | sp.Ne | PositiveDefinite | Independent)
-    return is_strict and not fact.has(sp.Piecewise, sp.floor, sp.ceiling, sp.sign, sp.KroneckerDelta)
+    return is_strict and not fact.has(*_STEPS)
+
+
+def may_jump(term: sp.Basic, variables: Iterable[sp.Basic], context: Context) -> bool:
+    """Whether a term has a step function of the variables in it. A lone case is only a constraint."""
+    steps = (each for each in subterms(context.model.unfold(term)) if isinstance(each, _STEPS))
+    switches = (
+        switch
+        for step in steps
+        for switch in ([case.cond for case in step.args[:-1]] if isinstance(step, sp.Piecewise) else [step])
+    )
+    return any(context.depends(switch, *variables) for switch in switches)
+
+
+def _without_masks(term: Any) -> sp.Basic:
+    """A product without the tests that can only make it zero, such as that data lie in a support."""
+    if isinstance(term, sp.Piecewise) and len(term.args) == 2 and term.args[1].expr == 0:
+        return _without_masks(term.args[0].expr)
+    if isinstance(term, ProductOver):
+        return term.with_body(_without_masks(term.body))
+    return sp.Mul(*map(_without_masks, term.args)) if term.is_Mul and not is_matrix(term) else term
+
+
+def _of_search(term: Optimum, kept: Facts, context: Context) -> list[sp.Basic]:
+    """A search is over the inside of its range, unless a jump may give an end a better value of its own.
+
+    A jump to zero cannot do that for the largest value of something that is never negative.
+    """
+    inside = [fact for x, *ends in term.ranges for fact in _between(x, *ends)]
+    if not may_jump(term.body, term.bound, context):
+        return inside
+    body = context.model.unfold(term.body)
+    rest = _without_masks(body.args[0] if isinstance(body, sp.log) else body)
+    is_harmless = term.sense > 0 and not may_jump(rest, term.bound, context)
+    if is_harmless and (
+        isinstance(body, sp.log) or -1 not in context.with_facts((*kept, *inside)).sign(rest)
+    ):
+        return inside
+    return [sp.Ge(x.gts, x.lts, evaluate=False) if isinstance(x, Order) else x for x in inside]
 
 
 def _ranges(term: Any, context: Context) -> list[sp.Basic]:
@@ -120,7 +161,7 @@ def _ranges(term: Any, context: Context) -> list[sp.Basic]:
         return term.law.support.conditions(term.variable)
     if isinstance(term, IntegralOver) and not context.holds(sp.Le(term.lower, term.upper, evaluate=False)):
         return [term.variable > 0] if all(context.sign(end) == {1} for end in term.outer) else []
-    if isinstance(term, IntegralOver | Optimum):
+    if isinstance(term, IntegralOver):
         ends = term.outer if isinstance(term.variable, sp.Tuple) else [[each] for each in term.outer]
         triples = zip(term.bound, *ends, strict=True)
         return [fact for x, *bounds in triples for fact in _between(x, *bounds)]

@@ -27,9 +27,11 @@ from derivations.algebra.forms import (
 from derivations.algebra.signs import NONNEGATIVE
 from derivations.terms import (
     Binder,
+    Conditional,
     Entry,
     ProductOver,
     SumOver,
+    contains,
     instance,
     integers,
     is_matrix,
@@ -149,6 +151,8 @@ def _with_exception(term: Any, context: Context) -> Form | None:
     for test in subterms(term.body):
         if not isinstance(test, sp.Eq | sp.Ne | sp.KroneckerDelta) or any(map(is_matrix, test.args)):
             continue
+        if context.model.is_random(test) and contains(term.body, Conditional):
+            continue  # in P(X = k), X is no one index
         gap = context.form(test.args[0] - test.args[1])
         for point in (each.expr for each in (index - gap, index + gap)):
             is_free = term.variable not in point.free_symbols and point.free_symbols <= term.body.free_symbols

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import combinations
 from typing import Any
 
 import sympy as sp
@@ -41,6 +42,7 @@ from derivations.terms import (
     SumOver,
     Supremum,
     Variance,
+    Whole,
     children,
     compared,
     evaluated,
@@ -67,6 +69,7 @@ _EVERYWHERE = (
     *(sp.exp, sp.sin, sp.cos, sp.atan, sp.sinh, sp.cosh, sp.tanh, sp.asinh, sp.erf, sp.erfc, NormalCdf),
     *(sp.Abs, sp.sign, sp.floor, sp.ceiling, sp.KroneckerDelta),
 )
+_KINKED = (sp.Abs, sp.sign, sp.floor, sp.ceiling, sp.Max, sp.Min, Norm)
 _NOT_REAL = (sp.nan, sp.zoo, sp.I)
 
 
@@ -182,6 +185,12 @@ def _weighted(factor: Any, others: Facts, moving: Facts, context: Context) -> It
         weights = [x for x in others if is_log and x.free_symbols & factor.free_symbols and not x.has(sp.log)]
         place = sp.Tuple(*map(evaluated, weights))
         yield from (Throughout(x, place) if weights else x for x in _needs(factor, moving, context))
+        if weights:  # an exponent comes out of a logarithm, and there 1/x would cancel the weight x
+            powers = (
+                each for each in factor.atoms(sp.Pow, sp.exp) if each.free_symbols <= factor.free_symbols
+            )
+            for power in sorted(powers, key=sp.default_sort_key):
+                yield from _needs(power.exp, moving, context)
 
 
 def _where(conditions: list[sp.Basic], facts: list[sp.Basic]) -> Iterator[sp.Basic]:
@@ -253,24 +262,55 @@ def _own(term: Any, moving: Facts, context: Context) -> Iterator[sp.Basic]:
 
     if is_limit(term):
         yield Defined(evaluated(term))
+    if isinstance(term, OverIndex):
+        yield from (fact for end in term.outer for fact in _whole(evaluated(end)))
     if isinstance(term, Conditional):
         yield from _of_conditions(term, context)
     elif isinstance(term, Law):
         yield from evaluated(term).conditions()
     elif isinstance(term, Quantile):
         yield from (_sign(term.level, ">"), _sign(1 - term.level, ">"))
+    elif isinstance(term, Optimum):
+        yield from _of_search(term, context)
     elif isinstance(term, MaxOver | MinOver):
         yield _sign(term.upper - term.lower, ">=") if not is_limit(term) else sp.true
     elif isinstance(term, sp.MatPow):
         yield from _of_matrix_power(evaluated(term.base), evaluated(term.exp))
     elif term.is_Pow:
         yield from _of_power(evaluated(term.base), evaluated(term.exp), moves(term.base), moves(term.exp))
-    elif isinstance(term, sp.Abs | sp.sign | Norm) and moves(term):
-        yield from nonzero(evaluated(term if isinstance(term, Norm) else term.args[0]))
+    elif isinstance(term, _KINKED) and moves(term):
+        yield from (fact for gap in _kinks(term) if moves(gap) for fact in nonzero(evaluated(gap)))
     elif isinstance(term, sp.Piecewise):
         yield sp.Or(*(condition for _, condition in term.args))
     elif isinstance(term, sp.Function) and not isinstance(term, _EVERYWHERE):
         yield from _of_function(term, moves(term))
+
+
+def _kinks(term: Any) -> list[sp.Expr]:
+    """Terms that are zero wherever a function has a corner or a jump."""
+    if isinstance(term, sp.Max | sp.Min):
+        return [a - b for a, b in combinations(term.args, 2)]
+    if isinstance(term, sp.floor | sp.ceiling):
+        return [sp.sin(sp.pi * term.args[0])]
+    return [term if isinstance(term, Norm) else term.args[0]]
+
+
+def _whole(end: sp.Expr) -> Iterator[sp.Basic]:
+    """That an end of a sum is a whole number, a part at a time where the parts plainly keep it so."""
+    is_polynomial = (end.is_Add or end.is_Mul) and not end.has(sp.Pow)
+    if isinstance(end, sp.Max | sp.Min) or is_polynomial and all(x.is_Integer for x in end.atoms(sp.Number)):
+        yield from (fact for part in end.args for fact in _whole(part))
+    elif not (end.is_Integer or is_infinite(end)):
+        yield Whole(end)
+
+
+def _of_search(term: Optimum, context: Context) -> Iterator[sp.Basic]:
+    """The range is not empty. It is one of real numbers, so a search over whole ones has no value here."""
+    for x, lower, upper in term.ranges:
+        if Whole(x) in context.model.facts:
+            yield sp.false
+        if not (is_infinite(lower) or is_infinite(upper)):
+            yield _sign(upper - lower, ">=")
 
 
 def _of_conditions(term: Conditional, context: Context) -> Iterator[sp.Basic]:
@@ -349,6 +389,10 @@ def nonzero(term: sp.Expr) -> Iterator[sp.Basic]:
     if term.is_Mul:
         yield from (fact for factor in term.args for fact in nonzero(factor))
     elif isinstance(term, sp.Abs) or term.is_Pow and term.exp.is_Rational:
-        yield from () if term.is_Pow and term.exp < 0 else nonzero(term.args[0])
+        if term.is_Pow and term.exp < 0:  # only at a pole of Γ is a reciprocal zero
+            poles = (each for each in _factors(term.base) if isinstance(each, sp.gamma | sp.factorial))
+            yield from (fact for each in poles for fact in _of_function(each, False))
+        else:
+            yield from nonzero(term.args[0])
     elif not isinstance(term, sp.exp | sp.gamma | sp.factorial | sp.NumberSymbol):
         yield _sign(term, "!=")

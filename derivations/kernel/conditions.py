@@ -40,9 +40,7 @@ from derivations.terms import (
 
 
 class Need(Enum):
-    DENOMINATOR = (
-        "denominator"  # that one which the claim shows is not zero, or that it conditions on the possible
-    )
+    DENOMINATOR = "denominator"  # that a denominator in the claim is not zero, or that a condition can happen
     DOMAIN = "domain"  # that a logarithm, root, power, Γ, law or derivative in the claim has a value
     EXISTENCE = "existence"  # of a mean, an integral or a series that cannot be worked out
     ADDED = "added"  # a hypothesis that the claim does not show
@@ -52,7 +50,7 @@ class Need(Enum):
 class Condition:
     fact: sp.Basic
     kind: Need
-    one_sided: bool = False  # where it fails, one side may have a value while the other has none
+    one_sided: bool = False  # where it fails, a side may still have a value
 
 
 @dataclass(frozen=True)
@@ -145,10 +143,13 @@ def conditions_of(
             else None
         )
         for fact in facts:
-            is_quotient = _is_at_a_point(fact) and core(fact) not in _kinks(sides[at], root)
+            needed = of_operations(derivation.sides[at], root)
+            is_stronger = fact not in needed  # as x > 0 is for xᵃ, so both sides may have values without it
+            is_quotient = _is_at_a_point(fact) and core(fact) in map(core, needed)
+            is_quotient = is_quotient and core(fact) not in _kinks(sides[at], root)
             told = _for_every_index(fact) or _told(fact, sides[at], root)
             kind = Need.DENOMINATOR if is_quotient or is_presumed(fact, root) else Need.DOMAIN
-            condition = Condition(told, kind, there is not None and not there.shows(fact))
+            condition = Condition(told, kind, is_stronger or there is not None and not there.shows(fact))
             if told not in found or kind is Need.DOMAIN and condition.one_sided:
                 found[told] = condition
     for fact in map(core, presumed):

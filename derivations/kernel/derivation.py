@@ -201,7 +201,7 @@ def worked_out_by(lemmas: tuple[Derivation, ...]) -> Callable[[Any, Site], bool]
 
 def open_limits(derivation: Derivation, context: Context) -> tuple[Basic, ...]:
     """What must exist for a chain to mean anything: the limits in its result, from which the rest follow."""
-    is_settled = derivation.steps and derivation.steps[-1].rule.settles
+    is_settled = any(step.rule.settles and step.target == step.before for step in derivation.steps[-1:])
     return () if is_settled else of_limits(derivation.result, context)
 
 

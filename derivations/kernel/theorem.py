@@ -21,6 +21,11 @@ class Theorem(Derivation):
     """
 
     conditions: tuple[Condition, ...]
+    _cited: tuple[str, ...]  # by the decision procedures, during the replay
+
+    @property
+    def theorems(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*super().theorems, *self._cited)))
 
     def __new__(cls, *args: Any, **named: Any) -> Any:
         return Derivation(*args, **named)
@@ -29,16 +34,16 @@ class Theorem(Derivation):
         raise AttributeError("a theorem cannot be altered")
 
     def __reduce__(self) -> Any:  # a worker hands its theorems to the process that started it
-        return _sealed, (Derivation(**_parts(self)), self.conditions)
+        return _sealed, (Derivation(**_parts(self)), self.conditions, self._cited)
 
 
 def _parts(derivation: Derivation) -> dict[str, Any]:
     return {field.name: getattr(derivation, field.name) for field in fields(derivation)}
 
 
-def _sealed(derivation: Derivation, conditions: tuple[Condition, ...]) -> Theorem:
+def _sealed(derivation: Derivation, conditions: tuple[Condition, ...], cited: tuple[str, ...]) -> Theorem:
     theorem = object.__new__(Theorem)
-    vars(theorem).update(_parts(derivation), conditions=conditions)
+    vars(theorem).update(_parts(derivation), conditions=conditions, _cited=cited)
     return theorem
 
 
@@ -54,9 +59,9 @@ def replay(derivation: Derivation) -> Theorem:
         raise ReplayError(f"the side condition {unmet.fact} does not follow from the givens") from None
     except NoForm as error:
         raise ReplayError(str(error)) from None
-    return _sealed(
-        derivation, conditions_of(derivation, granted.of_sides, (*root.presumed, *unsettled), root)
-    )
+    cited = tuple(root.cited)
+    conditions = conditions_of(derivation, granted.of_sides, (*root.presumed, *unsettled), root)
+    return _sealed(derivation, conditions, cited)
 
 
 def _unsettled(derivation: Derivation, context: Context) -> Iterator[sp.Basic]:

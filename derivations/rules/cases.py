@@ -4,11 +4,11 @@ import sympy as sp
 
 from derivations.algebra import Context
 from derivations.kernel.derivation import Derivation
-from derivations.kernel.guard import require_defined
+from derivations.kernel.guard import require_defined, require_existence
 from derivations.kernel.lemmas import rewritten
 from derivations.kernel.rule import need, rule
 from derivations.terms import Expect, Probability, SumOver, Whole, indicator, instance, integers, zero_unless
-from derivations.theories.dependence import is_discrete, observed
+from derivations.theories.dependence import is_discrete
 
 
 @rule("in each case", r"a = \begin{cases} a & \text{if } C \\ a & \text{otherwise} \end{cases}", cites=True)
@@ -16,6 +16,7 @@ def by_cases(term: sp.Expr, context: Context, condition: sp.Rel, yes: Derivation
     sides = ((yes, condition), (no, condition.negated))
     values = [rewritten(lemma, term, context.assuming(fact)) for lemma, fact in sides]
     require_defined(condition, context)
+    require_existence(condition, context)  # inside each case it is a fact, and would vouch for its own limits
     first, second = (each.args if isinstance(each, sp.Piecewise) else [(each, True)] for each in values)
     if len(first) > len(second):
         first, second, condition = second, first, condition.negated
@@ -29,9 +30,10 @@ def by_cases(term: sp.Expr, context: Context, condition: sp.Rel, yes: Derivation
     keeps_defined=True,
 )
 def condition_on_event(term: Expect, context: Context, event: sp.Basic) -> sp.Expr:
-    """The term has a value only if the event can happen."""
+    """The term has a value only if the event can happen. An equation of continuous variables cannot."""
     need(event in term.given and not isinstance(event, sp.Expr))
-    need((pair := observed(event, context.model)) is None or is_discrete(pair[0], context))
+    sides = (side for test in event.atoms(sp.Eq) for side in test.args if context.model.is_random(side))
+    need(all(is_discrete(side, context) for side in sides))
     rest = [each for each in term.given if each != event]
     return Expect(term.body * indicator(event), rest) / Probability(event, rest)
 

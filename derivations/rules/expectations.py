@@ -1,5 +1,8 @@
 """Means and probabilities of the random variables of a model."""
 
+from itertools import product
+from typing import Any
+
 import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
@@ -144,22 +147,25 @@ def average(
     return mean
 
 
-def _without_oscillation(body: sp.Expr, x: sp.Basic, context: Context) -> sp.Expr:
-    """A product with a bound on its size put for each factor that changes sign again and again."""
+def _envelopes(body: Any, x: sp.Basic, context: Context) -> list[sp.Expr]:
+    """Terms that do not oscillate. If each has a mean, then `body` has one that converges absolutely."""
 
-    def size(factor: sp.Expr) -> sp.Expr:
-        base, power = factor.as_base_exp()
-        if isinstance(base, sp.sin | sp.cos) and base.has(x) and power.is_positive:
-            return sp.S.One
-        return abs(base) ** power if power.has(x) and -1 in context.sign(base) else factor
+    def is_wave(part: Any) -> bool:
+        if isinstance(part, sp.sin | sp.cos):
+            return part.has(x)
+        return part.is_Pow and part.exp.has(x) and -1 in context.sign(part.base)
 
-    if is_matrix(body) or not (
-        body.has(sp.sin, sp.cos) or any(each.exp.has(x) for each in body.atoms(sp.Pow))
-    ):
-        return body
-    sizes = [[size(factor) for factor in sp.Mul.make_args(part)] for part in sp.Add.make_args(body)]
-    is_same = all(tuple(a) == sp.Mul.make_args(b) for a, b in zip(sizes, sp.Add.make_args(body), strict=True))
-    return body if is_same else sp.Add(*(sp.Mul(*each) for each in sizes))
+    if is_matrix(body) or not any(map(is_wave, subterms(body))):
+        return [body]
+    if is_wave(body):
+        return [abs(body.base) ** body.exp if body.is_Pow else sp.S.One]
+    if body.is_Add:
+        return [each for part in body.args for each in _envelopes(part, x, context)]
+    if body.is_Pow and body.exp.is_Integer and body.exp > 0:
+        return [each**body.exp for each in _envelopes(body.base, x, context)]  # up to a constant factor
+    if body.is_Mul:
+        return [sp.Mul(*each) for each in product(*(_envelopes(part, x, context) for part in body.args))]
+    return [abs(body)]
 
 
 @rule(
@@ -174,10 +180,9 @@ def mean_as_integral(term: ExpectUnder, context: Context) -> sp.Expr:
     if law.support.rank:
         need(isinstance(law, MultivariateNormal))
         context.require(*law.conditions())
-    if (size := _without_oscillation(term.body, x, context.inside(term, 0))) != term.body:
-        require_existence(
-            term.with_body(size), context
-        )  # an alternating series may converge, and the mean not
+    for size in _envelopes(term.body, x, context.inside(term, 0)):
+        if size != term.body:  # an alternating series may converge, and the mean not
+            require_existence(term.with_body(size), context)
     total = SumOver if law.support.integer else IntegralOver
     result = total(like(times(term.body, law.density(x)), term), x, law.support.lower, law.support.upper)
     if law.support.integer:  # a point of no mass adds nothing to a mean, but a sum needs its term there

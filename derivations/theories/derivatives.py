@@ -11,6 +11,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.algebra.context import Context
 from derivations.algebra.forms import NoForm
+from derivations.algebra.scope import may_jump
 from derivations.algebra.signs import NONZERO, POSITIVE
 from derivations.laws import MultivariateNormal
 from derivations.terms import (
@@ -165,6 +166,10 @@ def _of_binder(term: Any, x: Any, dx: Any, context: Context) -> Any:
     inside = context.inside(term, 0)
     if isinstance(term, IntegralOver):  # only the limits may move: nothing here dominates an integrand
         if is_matrix(term) or is_matrix(term.variable) or context.depends(term.body, x):
+            return None
+        if may_jump(
+            term.body, term.bound, context
+        ):  # the slope is the integrand only where that is continuous
             return None
         ends = (each for each in ((term.upper, 1), (term.lower, -1)) if context.depends(each[0], x))
         return sp.Add(*(side * instance(term, end) * differential(end, x, dx, context) for end, side in ends))

@@ -40,18 +40,27 @@ def limit(term: sp.Expr, x: sp.Symbol, point: sp.Expr, side: int, context: Conte
 
 
 def at_ends(term: sp.Expr, x: sp.Symbol, lower: sp.Expr, upper: sp.Expr, context: Context) -> list[sp.Expr]:
-    """The limits at the two ends of an interval, from within."""
-    return [limit(term, x, lower, 1, context), limit(term, x, upper, -1, context)]
+    """The limits at the two ends of an interval, from within.
+
+    An interval of no length has no inside. There the limits are taken from its two sides, and must agree.
+    """
+    ends = [limit(term, x, lower, 1, context), limit(term, x, upper, -1, context)]
+    may_be_empty = not (is_infinite(lower) or is_infinite(upper)) and 0 in context.sign(upper - lower)
+    if may_be_empty and not context.assuming(sp.Eq(lower, upper, evaluate=False)).equal(*ends):
+        context.require(sp.Ne(upper, lower, evaluate=False))
+    return ends
 
 
 def _by_slopes(term: sp.Expr, t: sp.Symbol, point: sp.Expr, context: Context) -> sp.Expr | None:
     """L'Hôpital's rule, for a quotient of smooth functions."""
     pair, there = term.as_numer_denom(), context.assuming(sp.Eq(t, point, evaluate=False))
-    for _ in range(MOST_SLOPES):
+    for slopes in range(MOST_SLOPES):
         if not all(is_smooth(each, t, there) for each in pair):
             return None
         top, bottom = (substitute(each, {t: point}) for each in pair)
         if 0 not in context.sign(bottom):
+            if slopes:
+                context.cite("L'Hôpital's rule")
             return top / bottom
         if context.form(top) or context.form(bottom):
             return None
@@ -97,25 +106,23 @@ class _Growth:
                 return term.func(inner)
             if term.func in _AT_INFINITY:
                 return _AT_INFINITY[term.func][inner is oo]
-        for power in term.atoms(
-            sp.Pow
-        ):  # a power of a ratio that may be 0 or negative, if that is below 1 in size
-            signs = [self.context.sign(each) for each in (power.base, 1 - power.base, 1 + power.base)]
-            if (
-                power.exp.has(self.t)
-                and not power.base.has(self.t)
-                and signs[0] != POSITIVE
-                and signs[1:] == [POSITIVE] * 2
-            ):
-                size = (1 + power.base**2) / 2
-                if power in sp.Mul.make_args(term) and self._of_product(term / power * size**power.exp) == 0:
-                    return sp.S.Zero
+        for power in filter(self._is_signed_decay, sp.Mul.make_args(term)):
+            size = (1 + power.base**2) / 2  # positive, below 1, and at least the size of the base
+            if self._of_product(term / power * size**power.exp) == 0:
+                return sp.S.Zero
         waves = [x for x in sp.Mul.make_args(term) if _is_bounded(x) and x.has(self.t)]
         if waves and self._of_product(term / sp.Mul(*waves)) == 0:
             return sp.S.Zero
         c, scale = self.leading(term)
         trend = self._trend(scale, wish=-1)
         return c if trend == 0 else sp.S.Zero if trend < 0 else self._sign(c) * oo
+
+    def _is_signed_decay(self, term: Any) -> bool:
+        """Whether this is a growing power of a constant between -1 and 1 that may be zero or negative."""
+        if not term.is_Pow or term.base.has(self.t) or not term.exp.has(self.t):
+            return False
+        own, *room = (self.context.sign(each) for each in (term.base, 1 - term.base, 1 + term.base))
+        return own != POSITIVE and room == [POSITIVE] * 2 and self.limit(term.exp) is oo
 
     def _sign(self, term: sp.Expr, wish: int = 0) -> int:
         signs = self.context.sign(term)
@@ -185,6 +192,7 @@ class _Growth:
         slope = derivative(z, self.t, self.context)
         if slope.has(self.t) or self.context.sign(slope) != POSITIVE:
             raise NoForm("an argument that may not grow in step")
+        self.context.cite("Stirling's formula")
         if isinstance(term, sp.gamma):
             c, scale = self._of_exponential(z - sp.S.Half, slope)
             return sp.sqrt(2 * sp.pi) * c, scale + (z - sp.S.Half) * log(self.t) - slope * self.t

@@ -9,20 +9,21 @@ import sympy as sp
 from derivations.algebra import Context, Unmet
 from derivations.kernel.algebraic import arithmetic, comparison, simplify
 from derivations.kernel.lemmas import backwards, by_lemma
-from derivations.laws import Cauchy, Exponential, Gamma, Normal
+from derivations.laws import Binomial, Cauchy, Exponential, Gamma, Normal, Poisson
 from derivations.rules import Derivation, Need, ReplayError, Step, Theorem, replay, take_step
-from derivations.rules.calculus import differentiate
-from derivations.rules.cases import by_cases
+from derivations.rules.calculus import differentiate, take_limit
+from derivations.rules.cases import by_cases, condition_on_event
 from derivations.rules.expectations import linearity
 from derivations.rules.gaussian import normal_covariance, normal_mean
 from derivations.rules.inequalities import from_bounds
 from derivations.rules.integrals import extend_range, termwise
 from derivations.rules.moments import bilinearity, uncorrelated
-from derivations.rules.theorems.integration import antiderivative, total_mass
+from derivations.rules.theorems.integration import antiderivative, substitution, total_mass
 from derivations.rules.theorems.means import tower
 from derivations.tactics import find_proof
 from derivations.terms import (
     ArgMin,
+    Call,
     Claim,
     Covariance,
     Defined,
@@ -37,6 +38,7 @@ from derivations.terms import (
     Probability,
     SumOver,
     Whole,
+    indicator,
     integers,
     symbols,
 )
@@ -107,6 +109,9 @@ GAINS = {  # a term, an equal that needs more, givens that are too weak for it, 
     "a binomial at a pole": (sp.S.One, sp.binomial(n, n, evaluate=False), [n >= -1], [n > -1]),
     "an arcsine": (sp.S.Zero, less_itself(sp.asin(x)), [x >= 0], [x >= 0, x <= 1]),
     "a tangent": (sp.sin(x), sp.tan(x) * sp.cos(x), [], [sp.Ne(sp.cos(x), 0)]),
+    "the reciprocal of 1/Γ": (sp.S.Zero, less_itself(written(sp.Pow, 1 / sp.gamma(x), -1)), [], [x > 0]),
+    "an exponent under a logarithm": (sp.S.One, x * written(sp.log, sp.exp(1 / x)), [x >= 0], [x > 0]),
+    "the end of a sum": (n, SumOver(1, k, 1, n), [n > 0], [n > 0, Whole(n)]),
     "an inverse": (sp.Identity(n), sp.MatMul(A, sp.Inverse(A)), [], [sp.Ne(sp.Determinant(A), 0)]),
     "in a sum": (total(p[k]), total(exp_log(p[k])), [Every(p[k] >= 0, k)], [Every(p[k] > 0, k)]),
     "at one index": (total(k - a), total(exp_log(k - a)), [a <= 1], [a < 1]),
@@ -148,6 +153,55 @@ STEPS = {  # a rule, a term, a witness, givens under which the step is false, an
         [-1 / x],
         [a < 0],
         [a > 0, a < 1],
+    ),
+    "a range with no inside": (
+        antiderivative,
+        IntegralOver(1, x, 0, a),
+        [x + abs(x) / x],
+        [sp.Eq(a, 0)],
+        [a > 0],
+    ),
+    "a substitution over no range": (
+        substitution,
+        IntegralOver(1, x, 1, a),
+        [IntegralOver(k + abs(k) / k, k, 0, n)],
+        [sp.Eq(a, -1), sp.Eq(n, 0)],
+        [sp.Eq(a, 2), sp.Eq(n, 1)],
+    ),
+    "a falling power of a signed base": (
+        take_limit,
+        LimitOf(a**-n / 4**n, n, sp.oo, 0),
+        [sp.S.Zero],
+        [a > -1, a < 1, sp.Ne(a, 0), Whole(n)],
+        [a > 1],
+    ),
+    "an integrand that jumps at the end": (
+        differentiate,
+        Deriv(IntegralOver(Call("f", k) * indicator(sp.Eq(k, 7)), k, 0, x), x),
+        [],
+        [],
+        None,
+    ),
+    "a corner that linearity would uncover": (
+        simplify,
+        Deriv(x, x),
+        [Deriv(written(sp.Add, x, less_itself(sp.Max(x, 0))), x)],
+        [],
+        [x > 0],
+    ),
+    "an equation of continuous variables": (
+        condition_on_event,
+        Expect(X, [sp.Eq(X, Y)]),
+        [sp.Eq(X, Y)],
+        normal(X, Y),
+        [Draw(each, Poisson(1)) for each in (X, Y)],
+    ),
+    "a random variable for an index": (
+        simplify,
+        SumOver(k * Probability(sp.Eq(X, k)), k, 0, n),
+        [X * Probability(sp.true) + (n * (n + 1) / 2 - X) * Probability(sp.false)],
+        [Draw(X, Binomial(n, a))],
+        None,
     ),
     "a constant that divides": (
         total_mass,
@@ -314,6 +368,20 @@ def test_a_limit_does_not_vouch_for_itself():
             take_step(arithmetic, term, term, (), context, (lemma,))
 
 
+def test_a_case_does_not_vouch_for_the_limits_in_its_condition():
+    term = less_itself(Expect(X))
+    lemma, condition = chain(term, (arithmetic, sp.S.Zero)), Expect(X) > 0
+    assert takes(by_cases, term, [condition, lemma, lemma], normal(X))
+    assert not takes(by_cases, term, [condition, lemma, lemma], cauchy(X))
+
+
+def test_a_lemma_read_backwards_settles_only_its_own_part():
+    term, lemma = Expect(X) + a, chain(a)
+    step = Step(backwards, term, term, a, (lemma,))
+    (condition,) = replay(Derivation(Model.of(*cauchy(X)), term, (step,))).conditions
+    assert condition.fact == Defined(Expect(X))
+
+
 def test_a_limit_left_in_the_result_is_a_condition():
     moves = [(linearity, Expect(X) + 1)]
     (condition,) = replay(chain(Expect(X + 1), *moves, givens=cauchy(X))).conditions
@@ -346,6 +414,13 @@ def test_the_binomial_coefficient_has_one_value():
         (r"\frac{d}{dx} x = 0", [r"x \ge 0", r"x \le 0"]),
         (r"\mathrm{Cov}(X, Y) = 0", [r"X \sim \mathrm{Cauchy}(0, 1)", r"Y \sim \mathrm{Cauchy}(0, 1)"]),
         (r"E[(-2)^X / X] = -\log 2", [r"X \sim \mathrm{Geom}(1/2)"]),
+        (r"E[((-2)^X + 1) / X] = 0", [r"X \sim \mathrm{Geom}(1/2)"]),
+        (r"P(X > 0 \mid X = Y) = 0", [r"X \sim N(0, 1)", r"Y \sim N(0, 1)"]),
+        (r"\sup_{\theta > 0} \frac{1}{\theta} \mathbf{1}\{\theta > 1\} = 0", []),
+        (r"\min_{x \ge 0} (x^2 - x + \mathbf{1}\{x > 0\}) = \frac34", []),
+        (r"\max_{0 \le x \le 1} (x (1 - x) + \mathbf{1}\{x = 1\}) = \frac14", []),
+        (r"\arg\max_{0 \le x \le 1} (x - x^2 - 1) \mathbf{1}\{x > 0\} = \frac12", []),
+        (r"\max_k k (3 - k) = \frac94", [r"k \in \mathbb{Z}"]),
         (r"\log x + \log(-x) = 5", []),
         (r"\int_{-1}^1 e^{\log x} dx = 0", []),
         (r"\frac{d}{dx} \int_0^x \frac{1}{t} dt = \frac{1}{x}", ["x > 0"]),
@@ -358,6 +433,35 @@ def test_the_binomial_coefficient_has_one_value():
 def test_a_claim_that_fails_somewhere_is_not_proved(claim, given):
     reading = read_claim(claim, given)
     assert find_proof(reading.claims[0], reading.model) is None
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "condition"),
+    [
+        (r"\sum_{k=1}^{n/2} k = \frac{n (n + 2)}{8}", [], "Whole(n/2)"),
+        (r"\max_{a \le x \le b} x = b", [], "-a + b >= 0"),
+        (r"\sqrt{x^{2a}} = x^a", [], "x > 0"),
+        (r"x^n \ne 0", [r"n \in \mathbb{Z}"], "Ne(x, 0)"),
+    ],
+)
+def test_a_condition_that_hides_counterexamples_is_marked(claim, given, condition):
+    reading = read_claim(claim, given)
+    (found,) = find_proof(reading.claims[0], reading.model).conditions
+    assert (str(found.fact), found.kind, found.one_sided) == (condition, Need.DOMAIN, True)
+
+
+@pytest.mark.parametrize(
+    ("claim", "theorems"),
+    [
+        (r"\lim_{x \to 0} \frac{\sin x}{x} = 1", ("L'Hôpital's rule",)),
+        (r"\lim_{n \to \infty} \frac{n!}{\sqrt{2 \pi n} (n/e)^n} = 1", ("Stirling's formula",)),
+        (r"\lim_{x \to 0} \frac{\sin x}{1 + x} = 0", ()),
+    ],
+)
+def test_a_limit_names_the_theorem_that_it_rests_on(claim, theorems):
+    reading = read_claim(claim, [])
+    theorem = find_proof(reading.claims[0], reading.model)
+    assert theorem.theorems == pickle.loads(pickle.dumps(theorem)).theorems == theorems
 
 
 def test_only_replay_makes_a_theorem():
