@@ -117,13 +117,13 @@ def may_jump(term: sp.Basic, variables: Iterable[sp.Basic], context: Context) ->
     return any(context.depends(switch, *variables) for switch in switches)
 
 
-def _without_masks(term: Any) -> sp.Basic:
+def without_masks(term: Any) -> sp.Basic:
     """A product without the tests that can only make it zero, such as that data lie in a support."""
     if isinstance(term, sp.Piecewise) and len(term.args) == 2 and term.args[1].expr == 0:
-        return _without_masks(term.args[0].expr)
+        return without_masks(term.args[0].expr)
     if isinstance(term, ProductOver):
-        return term.with_body(_without_masks(term.body))
-    return sp.Mul(*map(_without_masks, term.args)) if term.is_Mul and not is_matrix(term) else term
+        return term.with_body(without_masks(term.body))
+    return sp.Mul(*map(without_masks, term.args)) if term.is_Mul and not is_matrix(term) else term
 
 
 def _of_search(term: Optimum, kept: Facts, context: Context) -> list[sp.Basic]:
@@ -135,7 +135,7 @@ def _of_search(term: Optimum, kept: Facts, context: Context) -> list[sp.Basic]:
     if not may_jump(term.body, term.bound, context):
         return inside
     body = context.model.unfold(term.body)
-    rest = _without_masks(body.args[0] if isinstance(body, sp.log) else body)
+    rest = without_masks(body.args[0] if isinstance(body, sp.log) else body)
     is_harmless = term.sense > 0 and not may_jump(rest, term.bound, context)
     if is_harmless and (
         isinstance(body, sp.log) or -1 not in context.with_facts((*kept, *inside)).sign(rest)

@@ -305,9 +305,15 @@ def _whole(end: sp.Expr) -> Iterator[sp.Basic]:
 
 
 def _of_search(term: Optimum, context: Context) -> Iterator[sp.Basic]:
-    """The range is not empty. It is one of real numbers, so a search over whole ones has no value here."""
+    """The range is not empty, and says all that the givens do of the variable.
+
+    No rule would heed a given such as k ∈ ℤ or x² ≥ 4, so a search that one restricts has no value here.
+    """
+    model, is_constrained = context.model, isinstance(term.body, sp.Piecewise) and len(term.body.args) == 1
     for x, lower, upper in term.ranges:
-        if Whole(x) in context.model.facts:
+        stated = [fact for fact in model.facts if x.is_Symbol and x in fact.free_symbols]
+        stated = [fact for fact in stated if isinstance(fact, Whole) or not is_constrained]
+        if stated and not all(map(Context.of(model).inside(term, 0).holds, stated)):
             yield sp.false
         if not (is_infinite(lower) or is_infinite(upper)):
             yield _sign(upper - lower, ">=")

@@ -5,7 +5,7 @@ from typing import Any
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.scope import may_jump
+from derivations.algebra.scope import may_jump, without_masks
 from derivations.definedness.needs import Throughout, needs, put
 from derivations.kernel.derivation import Derivation
 from derivations.kernel.lemmas import rewritten
@@ -60,10 +60,14 @@ def select(term: Select, context: Context) -> sp.Expr:
 
 @rule("the value at the best point", r"\max_x f(x) = f\big(\arg\max_x f(x)\big)", defines=True)
 def optimal_value(term: Supremum | Infimum, context: Context, best: Derivation) -> sp.Expr:
-    """At a jump the best value may be only approached, and then it is not the value at the best point."""
-    need(not isinstance(term.variable, sp.Tuple) and not may_jump(term.body, term.bound, context))
+    """At a jump the best value may be only approached, so no mask may be zero at the best point."""
+    unmasked = term.with_body(without_masks(term.body)) if may_jump(term.body, term.bound, context) else term
+    need(not isinstance(term.variable, sp.Tuple) and not may_jump(unmasked.body, term.bound, context))
     place = rewritten(best, (ArgMax if term.sense > 0 else ArgMin)(*term.args), context)
     need(not place.has(ArgOptimum))
+    need(
+        unmasked == term or term.sense > 0 and context.equal(instance(term, place), instance(unmasked, place))
+    )
     return instance(term, place)
 
 

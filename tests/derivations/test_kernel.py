@@ -28,6 +28,7 @@ from derivations.terms import (
     LimitOf,
     Model,
     SumOver,
+    Whole,
     symbols,
 )
 
@@ -178,7 +179,7 @@ KNOWN = {  # a term that is known to have a value, one that therefore has, and o
 @pytest.mark.parametrize("case", KNOWN)
 def test_what_is_known_in_one_place_is_not_known_in_another(case):
     known, safe, unsafe = KNOWN[case]
-    context = Context.of(Model.of(Draw(X, Normal(0, 1))))
+    context = Context.of(Model.of(Draw(X, Normal(0, 1)), Whole(n)))
 
     def follows(term):
         operations = (fact for fact in needs(term, context) if not isinstance(fact, Defined))

@@ -420,6 +420,7 @@ def test_the_binomial_coefficient_has_one_value():
         (r"\min_{x \ge 0} (x^2 - x + \mathbf{1}\{x > 0\}) = \frac34", []),
         (r"\max_{0 \le x \le 1} (x (1 - x) + \mathbf{1}\{x = 1\}) = \frac14", []),
         (r"\arg\max_{0 \le x \le 1} (x - x^2 - 1) \mathbf{1}\{x > 0\} = \frac12", []),
+        (r"\min_x x^2 = 0", [r"x^2 \ge 4"]),
         (r"\max_k k (3 - k) = \frac94", [r"k \in \mathbb{Z}"]),
         (r"\log x + \log(-x) = 5", []),
         (r"\int_{-1}^1 e^{\log x} dx = 0", []),
@@ -462,6 +463,11 @@ def test_a_limit_names_the_theorem_that_it_rests_on(claim, theorems):
     reading = read_claim(claim, [])
     theorem = find_proof(reading.claims[0], reading.model)
     assert theorem.theorems == pickle.loads(pickle.dumps(theorem)).theorems == theorems
+
+
+def test_a_largest_value_at_a_jump_is_found_if_it_is_attained():
+    reading = read_claim(r"\max_{\theta > 0} \frac{1}{\theta} \mathbf{1}\{\theta \ge 1\} = 1", [])
+    assert find_proof(reading.claims[0], reading.model).conditions == ()
 
 
 def test_only_replay_makes_a_theorem():
