@@ -236,7 +236,7 @@ def _with(node: Node, path: Path, new: Node) -> Node:
         return new
     at = path[0]
     if isinstance(node, Apply) and (
-        at == 0 and not c.is_variable(new) or path == (1,) and not isinstance(new, Group)
+        path == (0,) and not c.is_variable(new) or path == (1,) and not isinstance(new, Group)
     ):
         node = Product("", node.args).at(node)
     return node.with_args(*node.args[:at], _with(node.args[at], path[1:], new), *node.args[at + 1 :])

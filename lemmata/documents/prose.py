@@ -36,15 +36,17 @@ _CONCLUDING = _words(
     "则|那么|所以|因此|于是|可得|得到|从而|可知|故|有",
 )
 _DENYING = _words(
-    r"wrong\w*|incorrect\w*|false|erroneous\w*|mistakes?|errors? in"
-    r"|typo\w*|fallacy|(?:should|must) (?:read|be)"
-    r"|not (?:true|hold|equal|valid|correct|imply|follow|have|the"
-    r" case|necessarily|generally|always|in general)"
-    r"|(?:doesn|isn|don|can)['’]t|cannot|instead of|rather than"
-    r"|tempt\w+|na[iï]vely|contradict\w+|whether|fails?"
-    r"|by symmetry|which of|true or|disprove|(?:find|spot) the (?:error|flaw)|for (?:which|what)"
+    r"wrong\w*|incorrect\w*|(?:is|or) false|erroneous\w*|mistakes?|typo\w*|fallacy|(?:should|must) read"
+    r"|not (?:true|hold|equal|valid|correct|imply|follow|the case|necessarily|generally|always|in general)"
+    r"|tempt\w+|na[iï]vely|contradict\w+|by symmetry|which of|disprove|(?:find|spot) the (?:error|flaw)"
     r"|(?:student|someone|friend)s? (?:\w+ )?(?:writes?|wrote|claims?|says?|argues?)",
-    "错误|不是|并不|不成立|不等于|不能|误|是否|矛盾|由对称性|下列哪",
+    "错误(?![率分])|有误|笔误|不成立|不等于|矛盾|由对称性|下列哪",
+)
+# These may quote one wrong equation, and seldom a whole derivation.
+_DOUBTING = _words(
+    r"false|errors? in|(?:should|must) be|not have|(?:doesn|isn|don|can)['’]t|cannot|instead of|rather than"
+    r"|whether|fails?|for (?:which|what)",
+    "不是|并不|不能|是否",
 )
 _LOOSE = _words(
     r"approximat\w+|up to|ignor\w+|neglect\w*|drop(?:s|ped|ping)?|omit\w*"
@@ -206,6 +208,7 @@ class Prose:
                 ),
                 bool(_LOOSE.search(around)),
             )
+            is_doubted = bool(_DOUBTING.search(sentence + following[:60]))
             ranges = (self.formulas[int(k)].text for k in re.findall(r"[Ff]or (?:all )?⟦(\d+)⟧", sentence))
             cased = bool(_CASED.search(sentence)) or any(
                 re.search(r"[<>=]|\\(?:[lgn]eq?|in)\b", each) for each in ranges
@@ -230,7 +233,10 @@ class Prose:
                     assumed,
                     trailing,
                     conditional,
-                    denied or bool(_UNIT.match(sentence, found.end())),
+                    denied
+                    or is_doubted
+                    and self.formulas[int(found[1])].text.count("=") < 2
+                    or bool(_UNIT.match(sentence, found.end())),
                     theorem,
                     independence,
                     cased,

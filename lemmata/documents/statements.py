@@ -61,7 +61,7 @@ _TIDYING = [
 _TIDYING_PATTERNS = [(re.compile(pattern), new) for pattern, new in _TIDYING]
 _DANGLING = re.compile(rf"(?<![\^_{{])[+-](?={_SPACE}*\\\\{_SPACE}*(?:=|\\overset))")
 _REMARK = re.compile(
-    rf"(?:&|\\q?quad\b){_SPACE}*(?:\(|\\left\(|\\because\b)?\s*({_TEXT})(?:(?!\\\\|\\end\{{).)*", re.S
+    rf"(?:(?<!\\)&|\\q?quad\b){_SPACE}*(?:\(|\\left\(|\\because\b)?\s*({_TEXT})(?:(?!\\\\|\\end\{{).)*", re.S
 )
 _CAPTION = re.compile(
     rf"(?:^|(?<=\\\\)|(?<=split\}})|(?<=aligned\}})){_SPACE}*"

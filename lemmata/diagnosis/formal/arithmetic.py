@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from lemmata.diagnosis.formal.choices import Kind
-from lemmata.diagnosis.formal.point import Clash, NoValue, Scope, Value, rule
+from lemmata.diagnosis.formal.point import Clash, Irregular, NoValue, Scope, Value, rule
 from lemmata.diagnosis.formal.survey import is_gap
 from lemmata.syntax import clauses as c
 from lemmata.syntax import tree as t
@@ -79,7 +79,7 @@ def written_out(scope: Scope, parts: Sequence[Node]) -> list[Node]:
             for k in range(length + 1)
         ]
         return [*parts[:start], *run, *written_out(scope, parts[at + 2 :])]
-    raise NoValue("the dots follow no plain pattern")
+    raise Irregular("the dots follow no plain pattern")
 
 
 def _differences(first: Node, last: Node) -> list[tuple[Node, Node]] | None:

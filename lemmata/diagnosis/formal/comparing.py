@@ -14,7 +14,7 @@ from lemmata.diagnosis.formal import calls  # noqa: F401  (it registers its rule
 from lemmata.diagnosis.formal.arithmetic import is_array
 from lemmata.diagnosis.formal.choices import Choice, Choices, Kind
 from lemmata.diagnosis.formal.explicit import Explicit, total
-from lemmata.diagnosis.formal.point import Cell, Clash, NoValue, Point, Scope, Value
+from lemmata.diagnosis.formal.point import Cell, Clash, Irregular, NoValue, Point, Scope, Value
 from lemmata.diagnosis.formal.survey import Facts, Survey, family, plain, variables
 from lemmata.diagnosis.scope import bound_variables, free_letters
 from lemmata.syntax import clauses as c
@@ -91,6 +91,8 @@ class Bench:
                     seen.append(result)
             except NoValue as error:
                 self.reason = str(error)
+                if isinstance(error, Irregular):
+                    return Result.UNDEFINED
                 if not seen and (seed or not self.premises) or isinstance(error, Clash):
                     return Result.CLASH if isinstance(error, Clash) else Result.NO_VALUE
                 enough = 2  # a point of more dimensions may be too much work

@@ -12,7 +12,7 @@ from lemmata.diagnosis.scope import binds, bound_variables, free_letters
 from lemmata.syntax import clauses as c
 from lemmata.syntax import customs, trees
 from lemmata.syntax import tree as t
-from lemmata.syntax.differentials import restemmed
+from lemmata.syntax.differentials import as_derivative, restemmed
 from lemmata.syntax.naming import is_transposition
 from lemmata.syntax.templates import replaced
 from lemmata.syntax.tree import Node, is_a, stem
@@ -90,6 +90,8 @@ class Explicit:
                 return call(t.Name("Ebb"), self(node.body))
             case t.Sub(base=t.Group(text="⟨⟩") as mean) if not isinstance(mean.body, t.Listing):
                 return call(t.Sub("", (t.Name("Ebb"), self(node.script))), self(mean.body))
+            case t.Frac(above=t.Sum() as whole) if slope := _slope_of_sum(node, whole):
+                return self(slope)
             case t.Sub() if node in self.lone:
                 return node.base
             case t.Sub(base=t.Name(text="p")) if (value := self._value_beside(node)) and self.take(
@@ -292,6 +294,14 @@ def _twins(node: t.Big | t.Integral) -> dict[Node, Node]:
     used = free_letters(node.body)
     unused = (x for x in bound_variables(node) if isinstance(x, t.Name) and x.text not in used)
     return {x: t.Name(x.text + "bold") for x in unused if x.text + "bold" in used}
+
+
+def _slope_of_sum(fraction: t.Frac, whole: t.Sum) -> Node | None:
+    """A derivative whose sum has no brackets after its sign."""
+    if t.factors(whole.terms[0])[0].text != "partial":
+        return None
+    first = as_derivative(fraction.with_args(whole.terms[0], fraction.below))
+    return first and first.with_args(whole.with_args(first.args[0], *whole.terms[1:]), *first.args[1:])
 
 
 def _may_be_indexed(variable: Node) -> bool:

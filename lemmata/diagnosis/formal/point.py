@@ -34,6 +34,10 @@ class NoValue(Exception):
     """The formula has no value at any point."""
 
 
+class Irregular(NoValue):
+    """Its dots follow no pattern."""
+
+
 class Clash(NoValue):
     """Its shapes do not fit."""
 

@@ -171,12 +171,10 @@ class FormalCase(Case):
 
     def counterexample(self) -> dict[str, Any] | None:
         if self.result is Result.UNDEFINED:
-            is_nowhere = self.is_exact and self._compared(self.pair, 8, True) is Result.UNDEFINED
-            return (
-                {"values": {}, "left": None, "right": None, "note": "a side has no value at any point tried"}
-                if is_nowhere
-                else None
-            )
+            is_nowhere = (self.is_exact or t.Dots("dots") in self.bench.survey.parts) and self._compared(
+                self.pair, 8, True
+            ) is Result.UNDEFINED
+            return {"values": {}, "left": None, "right": None, "note": self.reason} if is_nowhere else None
         if self.result is not Result.FAILS or self._compared(self.pair, 4) is not Result.FAILS:
             return None
         found = self.bench.witness()

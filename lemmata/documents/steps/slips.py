@@ -85,12 +85,12 @@ def repair(step: Step, cases: Sequence[Case], sides: Sequence[int], is_copy: boo
     """If one side `is_copy` of the other, as a theorem is of its proof's end, a slip may be all there is."""
     is_silent = (
         _only_drops(step.pair)
-        or all(_is_bare(x) or isinstance(x, t.Number) for x in map(trees.bare, step.pair))
+        or len(_bare_sides(step.pair)) + sum(isinstance(x, t.Number) for x in step.pair) == 2
         or _has_loose_words(step.pair)
     )
     chosen = [] if is_silent and not is_copy else suspects(cases)
     # A bare name or call says nothing to compare with, unless the page has given it a value.
-    if is_bare := [each for each in map(trees.bare, step.pair) if _is_bare(each)]:
+    if is_bare := _bare_sides(step.pair):
         chosen = [each for each in chosen if each.givens or each.follows or not isinstance(each, FormalCase)]
         sides = [
             at for at in sides if at or step.pair[1] not in is_bare or all(each.follows for each in chosen)
@@ -155,6 +155,15 @@ def _sibling(step: Step, cases: Sequence[Case], sides: Sequence[int]) -> Repair 
                     ):
                         return Repair(case, edit)
     return None
+
+
+def _bare_sides(pair: Pair) -> list[t.Node]:
+    """Two calls of one function are compared by their arguments."""
+    left, right = map(trees.bare, pair)
+    is_one_function = isinstance(left, t.Apply) and isinstance(right, t.Apply) and left.head == right.head
+    return [
+        each for each in (left, right) if _is_bare(each) and not (is_one_function and trees.size(each) > 8)
+    ]
 
 
 def _is_bare(side: t.Node) -> bool:
