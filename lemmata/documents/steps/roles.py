@@ -84,16 +84,21 @@ def has_slope(side: Node | None) -> bool:
     )
 
 
+def is_short(step: Step) -> bool:
+    """A short equation in passing, or in one unknown, is there to be solved, unless it works a thing out."""
+    lhs, rhs = step.pair
+    least = 16 if step.entry.kind == "inline" else 12 if len(trees.keys(lhs, rhs)) == 1 else 0
+    is_worked_out = (has_slope(lhs) or isinstance(lhs, Integral | Big)) and bool(trees.keys(rhs))
+    return step.is_first and trees.size(lhs) + trees.size(rhs) < least and not is_worked_out
+
+
 def editable_sides(step: Step, role: Role) -> tuple[int, ...]:
     """The sides in which a slip is looked for."""
     entry, (lhs, rhs) = step.entry, step.pair
     if not step.is_first:
         return (1, 0) if role is Role.CLAIM or role is Role.NAMING else ()
     size = sum(map(trees.size, step.pair))
-    # A short equation in passing, or in one unknown, is there to be solved, unless it works something out.
-    is_short = size < (16 if entry.kind == "inline" else 12 if len(trees.keys(*step.pair)) == 1 else 0)
-    is_worked_out = (has_slope(lhs) or isinstance(lhs, Integral | Big)) and bool(trees.keys(rhs))
-    if is_short and not is_worked_out:
+    if is_short(step) and entry.kind == "inline":
         return ()
     earlier = [
         each for each in step.of_kind("definition", "equation") if each.subject == lhs and each.is_near(entry)

@@ -20,7 +20,7 @@ from lemmata.documents.steps.cases import Case
 from lemmata.documents.steps.exact import ExactCase, with_setting
 from lemmata.documents.steps.formal import FormalCase
 from lemmata.documents.steps.miscopies import miscopies
-from lemmata.documents.steps.roles import has_slope
+from lemmata.documents.steps.roles import has_slope, is_short
 from lemmata.documents.steps.step import Step
 from lemmata.syntax import clauses as c
 from lemmata.syntax import tree as t
@@ -228,7 +228,14 @@ def _is_earnest(edit: Edit, case: Case) -> bool:
         return False
     if _may_be_a_property(edit, case) or edit.slip is Slip.LETTER and is_law(edit.part):
         return False
-    if edit.slip is Slip.POWER and is_density(edit.part):
+    if (
+        edit.slip is Slip.POWER
+        and is_density(edit.part)
+        or edit.slip is not Slip.SIGN
+        and is_short(case.step)
+        and not case.follows
+        and not getattr(case, "answers_a_law", False)
+    ):
         return False
     if (
         isinstance(case, FormalCase)
