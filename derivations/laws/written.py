@@ -30,3 +30,7 @@ class Written(Law):
 
     def density(self, x: Expr) -> Expr:
         return instance(self.args[0], x)
+
+
+class Improper(Written):
+    """A prior that is written up to a factor, and may have no finite mass. Only posteriors mean anything."""

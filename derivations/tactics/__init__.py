@@ -10,6 +10,8 @@ from derivations.tactics.questions import NoClosedForm, find_proof, prove, solve
 # A module registers its tactics when it is imported, and they are tried in this order.
 _MODULES = [
     "statistics.pivots",
+    "statistics.solving",
+    "statistics.sufficiency",
     "statistics.sampling_laws",
     "calculus.constraints",
     "matrices.calculus",
@@ -30,6 +32,7 @@ _MODULES = [
     "probability.markov",
     "matrices.written",
     "statistics.asymptotics",
+    "statistics.exponential_families",
 ]
 for name in _MODULES:
     import_module(f"{__name__}.{name}")

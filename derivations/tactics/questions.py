@@ -25,6 +25,7 @@ from derivations.tactics.inequalities.matrices import by_definiteness
 from derivations.tactics.presentation.pretty import cost
 from derivations.tactics.presentation.tidy import in_terms_of, speller, tidy
 from derivations.tactics.probability.generic import by_name
+from derivations.tactics.statistics.solving import by_given_equations
 from derivations.terms import (
     SENSES,
     Claim,
@@ -72,6 +73,7 @@ def solve(
     with suppress(OutOfEffort, NoForm):
         if not preferred:
             chain.apply(definition)
+        by_given_equations(chain)
         if is_solved := work_out(chain) and chain.settle():  # the rest is spelling
             gather_cases(chain)
             chain.tidy()
@@ -197,7 +199,10 @@ def find_proof(
 def _worked_out(left: Chain, right: Chain, claim: Claim) -> bool:
     for side in (left, right):
         work_out(side)
-    return _is_joined(left, right, claim)
+    if left.attempt(_is_joined, left, right, claim):
+        return True
+    left.apply(definition)
+    return by_given_equations(left) and _is_joined(left, right, claim)
 
 
 def _is_joined(left: Chain, right: Chain, claim: Claim) -> bool:

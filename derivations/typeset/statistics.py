@@ -7,7 +7,7 @@ from typing import Any
 from derivations.laws import ChiSquare, FisherF, Normal, StudentT
 from derivations.terms import LawOf
 from derivations.terms.asymptotics import AlmostSureLimit, LimitInProbability, LimitLaw, Tightness
-from derivations.typeset.arithmetic import Level, Piece
+from derivations.typeset.arithmetic import Level, Piece, fenced
 from derivations.typeset.operators import Operators
 
 _SHORT = {StudentT: "t", ChiSquare: r"\chi^2", FisherF: "F"}
@@ -41,6 +41,12 @@ class Statistics(Operators):
         return Piece(
             rf"{self.text(term.body)} \overset{{{_MODES[term.head][0]}}}{{\to}} {shown}", Level.RELATION
         )
+
+    def set_Rank(self, term: Any) -> str:
+        return self.applied(r"\operatorname{rank}", self.text(term.matrix))
+
+    def set_Solution(self, term: Any) -> str:
+        return fenced(rf"{self.text(term.wanted)} : {self.listed(term.equations)}", "[", "]")
 
     def set_Cdf(self, term: Any) -> str:
         return self.applied(self.distribution_function(term.law), self.text(term.point))

@@ -17,6 +17,7 @@ from numeric.evidence.points.instances import instances
 from numeric.evidence.points.point import Point, Scope
 from numeric.evidence.points.setting import Setting
 from numeric.evidence.search.loop import Search
+from numeric.evidence.search.open_families import without_open_families
 from numeric.evidence.search.questions import Question, checked, question_for
 from numeric.evidence.search.trials import Plan
 from numeric.evidence.search.unchecked import is_about_tails
@@ -61,6 +62,7 @@ def judge(
     plan = _PLANS[effort]
     try:
         with work.session(plan.budget + 6 * plan.per_point, deadline):
+            model = without_open_families(claim, model)
             question = asymptotic_question(claim, model) or question_for(claim, model)
             if question.setting.transformed:
                 return _for_both_kinds(question, question_for(claim, model), plan)

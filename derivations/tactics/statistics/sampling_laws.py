@@ -15,7 +15,7 @@ from derivations.tactics.chain import Chain
 from derivations.tactics.engine import solved, solves
 from derivations.tactics.matrices.gradients import quadratic_parts, rate_of
 from derivations.tactics.presentation.tidy import tidy
-from derivations.terms import LawOf, is_matrix, substitute, subterms
+from derivations.terms import LawOf, Norm, is_matrix, substitute, subterms
 from derivations.terms.matrices import times
 from derivations.theories.dependence import is_drawn, unknowns
 from derivations.theories.derivatives import is_polynomial
@@ -54,6 +54,8 @@ def _random_powers(term: LawOf, context: Context) -> dict[sp.Expr, sp.Expr]:
         if part.is_Mul:
             for each in part.args:
                 visit(each, power)
+        elif isinstance(norm := part.args[0] if isinstance(part, sp.Abs) else part, Norm) and norm.order == 2:
+            found[norm**2] = found.get(norm**2, 0) + power / 2
         elif part.is_Pow and part.exp.is_Rational:
             visit(part.base, power * part.exp)
         elif len(bases := _bases(part, term, context)) == 1 and bases[0][1] == 1 or not part.is_Add:

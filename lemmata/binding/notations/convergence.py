@@ -62,7 +62,7 @@ _MODES = spelled(
 )
 
 
-def _mode(claim: Node) -> str:
+def mode_of(claim: Node) -> str:
     if not c.is_link(claim, "to"):
         return ""
     notes = (label(each).lower().replace(".", "").replace(" ", "") for each in claim.sign.notes)
@@ -94,10 +94,14 @@ def _consistent(said: Said) -> list[Node] | None:
     return [_arrow(said.subject, mode, said.formulas[0])] if said.subject and not said.statement else None
 
 
+def _is_approach(node: Node) -> bool:
+    return c.is_link(node, "to", "down") and isinstance(node.left, Name)
+
+
 def approaches(draft: Draft, claim: Relation) -> list[Node]:
     """What the claim's sign, or else a given, says tends to a limit."""
     noted: list[Node] = [each for each in claim.sign.notes if c.is_link(each, "to")]
-    return noted or [each for each in draft.givens if c.is_link(each, "to", "down") and not each.sign.notes]
+    return noted or [each for each in draft.givens if _is_approach(each) and not each.args[1].args]
 
 
 def growing(draft: Draft, claim: Relation) -> Node:
@@ -151,7 +155,7 @@ def name_limits(draft: Draft) -> None:
     """Before other passes take a plain arrow to a law, or a marked tilde, for something else."""
 
     def named(claim: Node) -> list[Node] | None:
-        if c.is_link(claim, "to") and not _mode(claim) and _is_law(claim.right):
+        if c.is_link(claim, "to") and not mode_of(claim) and _is_law(claim.right):
             return [_arrow(claim.left, "law", claim.right, *claim.sign.notes)]
         is_of_sample = c.is_link(claim, "to") and draft.givens and "n" in c.names(claim.left)
         if (
@@ -181,7 +185,7 @@ def name_limits(draft: Draft) -> None:
 
 @restates_claim
 def _converges(draft: Draft, claim: Node) -> list[Node] | None:
-    if not (mode := _mode(claim)) or not isinstance(claim, Relation):
+    if not (mode := mode_of(claim)) or not isinstance(claim, Relation):
         return None
     left, sign, right = claim.left, claim.sign, claim.right
     approach = growing(draft, claim)
@@ -222,7 +226,7 @@ def require_sequence(scope: Scope, at: Node, statistic: Any, size: sp.Symbol) ->
 
 @asserts
 def _limit(scope: Scope, link: Relation) -> list[t.Claim] | None:
-    if not (mode := _mode(link)):
+    if not (mode := mode_of(link)):
         return None
     size, statistic = size_in(scope, link.sign), scope.read(link.left)
     require_sequence(scope, link.left, statistic, size)

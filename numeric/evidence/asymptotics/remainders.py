@@ -68,7 +68,7 @@ class _Averages:
         ):
             raise Unevaluable("not a smooth function of the total")
         # A mean may have an expansion and yet not exist, as that of 1/X does for a normal X.
-        self.doubtful = [x for x, term in zip(self.means, self.outline.terms, strict=True) if _has_pole(term)]
+        self.doubtful = [x for x, term in zip(self.means, self.outline.terms, strict=True) if _poles(term)]
         self.letters = [sp.Dummy(real=True) for _ in self.means]
         self.body = body.xreplace(dict(zip(self.means, self.letters, strict=True)))
         ((self.total, (self.summand, self.count)),) = self.outline.totals.items()
@@ -94,6 +94,11 @@ class _Averages:
             return settled([self._at(scope.bind({self.size: size}), cumulants) for size in sizes])
 
     def _exists(self, mean: sp.Expr, scope: Scope) -> bool:
+        statistic = self.outline.terms[self.means.index(mean)]
+        if all(not (each / self.total).has(self.total) for each in _poles(statistic)):
+            with suppress(NoValue):  # a total of many positive draws is seldom near zero
+                if arb(g.number(scope.scalar(t.Probability(self.summand <= 0)))).is_zero():
+                    return True
         for size in (2, 3, 4):
             with suppress(NoValue, OutOfWork), work.allowance(100_000):
                 checked(scope.bind({self.size: fmpq(size)}).scalar(mean))
@@ -120,10 +125,11 @@ class _Averages:
         return arb(g.number(scope.bind(dict(zip(self.letters, found, strict=True))).scalar(self.body)))
 
 
-def _has_pole(term: sp.Expr) -> bool:
+def _poles(term: sp.Expr) -> list[sp.Expr]:
+    """The random arguments of functions that are not defined everywhere."""
     powers = (each for each in term.atoms(sp.Pow) if not (each.exp.is_Integer and each.exp > 0))
     others = (each for each in term.atoms(sp.Function) if not isinstance(each, sp.exp | sp.sin | sp.cos))
-    return any(each.args[0].atoms(sp.Dummy) for each in (*powers, *others))
+    return [each.args[0] for each in (*powers, *others) if each.args[0].atoms(sp.Dummy)]
 
 
 def _weighted(weights: list[arb], values: list[arb]) -> arb:

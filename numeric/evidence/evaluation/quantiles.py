@@ -77,20 +77,20 @@ def _by_counting(below: Callable[[Value], Value], law: Distribution, level: Any)
 
 
 def _by_newton(below: Callable[[Value], Value], law: Distribution, level: Any) -> Value:
-    """Newton's steps, in a bracket that is halved or widened whenever one would leave it."""
+    """Newton's steps, on the log odds or else the chance. If both would leave the bracket, it is halved."""
     low, high = (None if type(end) is float else arb(g.number(end)).mid() for end in (law.lower, law.upper))
     x = _within(low, high)
     for _ in range(_MOST_STEPS):
-        work.spend(300)
-        miss, slope = arb(g.number(below(x))) - level, arb(g.number(law.density(x)))
-        step = miss / slope
+        work.spend(50)
+        chance, slope = arb(g.number(below(x))), arb(g.number(law.density(x)))
+        miss, spread = chance - level, chance * (1 - chance)
+        step = (chance * (1 - level) / ((1 - chance) * level)).log() * spread / slope
         if step.is_finite() and (miss.contains(0) or abs(step) < abs(x) * arb(2) ** (20 - ctx.prec)):
             return blurred(x, 2 * step)
         low, high = (low, x) if miss > 0 else (x, high)
-        guess = (x - step).mid()
-        is_near = step.is_finite() and abs(step) < 4 * (abs(x) + 1)
-        is_inside = is_near and (low is None or guess > low) and (high is None or guess < high)
-        x = guess if is_inside else _within(low, high)
+        near = ((x - each).mid() for each in (step, miss / slope) if abs(each) < 4 * (abs(x) + 1))
+        inside = (each for each in near if (low is None or each > low) and (high is None or each < high))
+        x = next(inside, _within(low, high))
     raise Unevaluable("a quantile is too far out in a tail")
 
 

@@ -206,7 +206,7 @@ class Setting:
 
     def _total_masses(self) -> Iterator[Basic]:
         for draw in self.model.draws:
-            if isinstance(draw.law, Written):
+            if type(draw.law) is Written:  # and not improper
                 formula, lower, upper, whole = draw.law.args
                 total = (t.SumOver if whole else t.IntegralOver)(formula.body, formula.variable, lower, upper)
                 if not any(index in total.free_symbols for index, _, _ in draw.ranges):
