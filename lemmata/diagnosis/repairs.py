@@ -128,7 +128,9 @@ class Model:
             dict.fromkeys(
                 x
                 for x in inside
-                if c.is_variable(x) and stem(x).text not in ("e", "pi", "E", "Ebb", "I", "Ibold")
+                if c.is_variable(x)
+                and isinstance(stem(x), Name)
+                and stem(x).text not in ("e", "pi", "E", "Ebb", "I", "Ibold")
             )
         )
 
@@ -174,12 +176,11 @@ def edits(
 ) -> list[Edit]:
     """Edits to the sides numbered in `models`, the likeliest first: those in parts that a side's model lacks.
 
-    Where givens may be missing, an `unlikely` edit too often mends a step by chance. Such edits also go
-    inside parts that the model has too, unless `in_copies` is false.
+    Where givens may be missing, an `unlikely` edit too often mends a step by chance. With `in_copies`,
+    edits also go inside parts that the model has too.
     """
     each_side = (
-        enumerate(_of_side(pair, at, model, unlikely, 4 if in_copies and unlikely else 1))
-        for at, model in models.items()
+        enumerate(_of_side(pair, at, model, unlikely, 4 if in_copies else 1)) for at, model in models.items()
     )
     return [edit for _, edit in sorted(chain(*each_side), key=lambda each: each[0] // _TURN)]
 
@@ -444,7 +445,7 @@ def _orders(site: Site) -> Iterator[Change]:
             ]
         for body, advice in bodies if len(brackets.body.args) == 2 else ():
             new: Node = brackets.with_args(body)
-            yield Odds.UNLIKELY, new if brackets is part else part.with_args(part.args[0], new), advice
+            yield Odds.RARE, new if brackets is part else part.with_args(part.args[0], new), advice
 
 
 def _ranges(site: Site) -> Iterator[Change]:

@@ -480,5 +480,5 @@ def _equalities(entry: Entry, chain: tuple[Node, ...]) -> Iterator[Given]:
     )
     if is_new and chain[-2].args and not trees.is_name(chain[-2]):
         yield replace(given("definition", chain[-1], chain[-2]), sides=chain[:-3:-1])
-    if is_named and trees.is_operator(subject):
+    if is_named and trees.is_operator(subject) and chain[-1] not in walk(subject):
         yield replace(given("definition", chain[-1], subject), sides=chain[::-1])

@@ -348,7 +348,7 @@ class Prose:
             return ""
         # "With mean m and variance v" names its parameters, and "with parameters a and b" takes their order.
         said = list(re.finditer(rf"([^⟦]*)({_ONE})", words))[: len(law.parameters)]
-        values = [re.split(r"[=>]|\\in\b", self._text(each[2]))[0] for each in said]
+        values = [re.split(r">|\\in\b", self._text(each[2]).rpartition("=")[2])[0] for each in said]
         labels = [
             next((name for name, words in _PARAMETERS.items() if re.search(words, each[1])), "")
             for each in said

@@ -74,11 +74,25 @@ def written_out(scope: Scope, parts: Sequence[Node]) -> list[Node]:
         lengths = {abs(b - a) for _, a, b in pairs}
         if len(lengths) != 1 or (length := lengths.pop()) > _LONGEST:
             break
-        run = [
-            _between(first, last, iter(a + k * (1 if b > a else -1) for _, a, b in pairs))
-            for k in range(length + 1)
+        is_literal = all(isinstance(new, t.Number) for _, new in _differences(first, last) or ())
+        ways = [
+            (a, 1 if b > a or isinstance(old, t.Number) and not is_literal else -1) for old, a, b in pairs
         ]
-        return [*parts[:start], *run, *written_out(scope, parts[at + 2 :])]
+        run = [
+            _between(first, last, iter(a + k * way for a, way in ways))
+            for k in range(max(length + 1, at - start))
+        ]
+        # The items that are written must be the run's first, in value if not in spelling.
+        if any(
+            x != y and np.any(scope.value(x) != scope.value(y))
+            for x, y in zip(parts[start:at], run, strict=False)
+            if not isinstance(x, t.Row)
+        ):
+            break
+        is_empty = any(isinstance(old, t.Number) and b < a for old, a, b in pairs)  # as x_1, ..., x_0 is
+        if is_empty and not is_literal:
+            return [*parts[:start], *written_out(scope, parts[at + 2 :])]
+        return [*parts[:start], *run[: length + 1], *written_out(scope, parts[at + 2 :])]
     raise Irregular("the dots follow no plain pattern")
 
 
@@ -134,7 +148,7 @@ def _gap(scope: Scope, node: Node) -> Value:
 
 @rule(t.Sum)
 def _sum(scope: Scope, node: t.Sum) -> Value:
-    return reduce(lambda a, b: add(scope, a, b), map(scope.value, written_out(scope, node.terms)))
+    return reduce(lambda a, b: add(scope, a, b), map(scope.value, written_out(scope, node.terms)), 0.0)
 
 
 @rule(t.Product)

@@ -52,6 +52,9 @@ class Kind(Enum):
         self.wording, self.standing = wording, standing
 
 
+AMBIGUITIES = (Kind.SHORT_SLASH, Kind.SHORT_LOG, Kind.LONG_LOG, Kind.POWER_INSIDE)  # of typography alone
+
+
 @dataclass(frozen=True)
 class Choice:
     kind: Kind

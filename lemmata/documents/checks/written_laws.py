@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cache, cached_property, lru_cache
 from itertools import permutations
@@ -18,8 +18,9 @@ from derivations import terms
 from derivations.laws import Law
 from derivations.laws.lookup import mentions
 from lemmata.diagnosis import repairs
-from lemmata.diagnosis.formal import Bench
+from lemmata.diagnosis.formal import Bench, Choice
 from lemmata.diagnosis.formal.calls import compiled_density
+from lemmata.diagnosis.formal.choices import AMBIGUITIES
 from lemmata.diagnosis.formal.survey import is_average, is_density, split_at_bar
 from lemmata.diagnosis.repairs import Edit, Slip
 from lemmata.documents.page import EQUAL, Entry, Page, is_law, spelled_laws
@@ -53,6 +54,7 @@ class Offer:
     formula: Node  # in closed form
     point: Node | None
     conditions: tuple[Node, ...]
+    choice: Choice | None = None
 
     @cached_property
     def letters(self) -> tuple[Node, ...]:
@@ -60,7 +62,12 @@ class Offer:
 
     @cached_property
     def bench(self) -> Bench:
-        return Bench((self.formula, self.formula))
+        return Bench((self.formula, self.formula), choices=frozenset(filter(None, [self.choice])))
+
+    @cached_property
+    def readings(self) -> list[Offer]:
+        """Itself, and itself under each other way to read a slash or a logarithm."""
+        return [self, *(replace(self, choice=x) for x in self.bench.choices.open if x.kind in AMBIGUITIES)]
 
     @property
     def is_called_density(self) -> bool:
@@ -310,12 +317,13 @@ def _values(offer: Offer, member: Member, values: Sequence[float], point: float)
 
 
 def matching(offer: Offer, formula: Node, members: Sequence[Member]) -> Member | None:
-    def agrees(member: Member, number: int) -> bool:
+    def agrees(offer: Offer, member: Member, number: int) -> bool:
         expected = _expected(member.law, member.rival, member.fixed, offer.quantity, number)
         found = expected and offer.bench.value_at(formula, _values(offer, member, *expected[:2]))
         return bool(expected and found and math.isclose(found, expected[2], rel_tol=1e-7))
 
-    return next((each for each in members if all(agrees(each, number) for number in _POINTS)), None)
+    found = (x for way in offer.readings for x in members if all(agrees(way, x, k) for k in _POINTS))
+    return next(found, None)
 
 
 def near_miss(offer: Offer, members: Sequence[Member]) -> tuple[Edit, Member] | None:
@@ -346,7 +354,10 @@ def _may_have_mass_one(offer: Offer, member: Member) -> bool:
         if start < end
     ]
     masses = (
-        mass(offer, values, each, math.inf) for each in supports if not is_whole or each[0] == int(each[0])
+        mass(way, values, each, math.inf)
+        for way in offer.readings
+        for each in supports
+        if not is_whole or each[0] == int(each[0])
     )
     return any(each is not None and abs(each - 1) < 5e-3 for each in masses)
 

@@ -23,8 +23,8 @@ from lemmata.documents.steps.miscopies import miscopies
 from lemmata.documents.steps.roles import has_slope, is_short
 from lemmata.documents.steps.step import Step
 from lemmata.syntax import clauses as c
+from lemmata.syntax import customs, trees
 from lemmata.syntax import tree as t
-from lemmata.syntax import trees
 from lemmata.syntax.double_signs import has_double_sign, signed
 from lemmata.syntax.naming import is_transposition
 from lemmata.syntax.trees import Pair
@@ -206,7 +206,9 @@ def _edits(step: Step, case: Case, sides: Sequence[int], is_cheap: bool) -> Iter
     yield from repairs.edits(
         pair,
         models,
-        unlikely=is_cheap or getattr(case, "answers_a_law", False),
+        unlikely=is_cheap
+        and (not step.is_first or bool(case.follows) or is_law(pair[0]))
+        or getattr(case, "answers_a_law", False),
         in_copies=sum(map(trees.size, pair)) < 30,
     )
 
@@ -247,7 +249,7 @@ def _is_earnest(edit: Edit, case: Case) -> bool:
     if (
         edit.slip is Slip.ORDER
         and has_slope(t.joined(t.Listing, edit.pair))
-        or _idle_sums(edit.mended) > _idle_sums(edit.pair)
+        or _idle_parts(edit.mended) > _idle_parts(edit.pair)
     ):
         return False
     if (
@@ -257,8 +259,27 @@ def _is_earnest(edit: Edit, case: Case) -> bool:
         and _needs_independence(edit, case)
     ):
         return False
+    if isinstance(case, FormalCase) and (_has_loose_words(case.pair) or _primes_functions(case)):
+        return False
+    # A first sign may state a model or a condition, so its repair may not lean on a guess as well.
+    if case.step.is_first and isinstance(case, FormalCase) and _leans_on_a_guess(edit, case):
+        return False
     # If the place does not matter, the edit has emptied the step.
     return case.confirms(edit.mended) and case.glance(edit.control) is not Result.HOLDS
+
+
+def _primes_functions(case: FormalCase) -> bool:
+    """Whether a prime that was read as a transposition may be a derivative, as in (fg)'."""
+    primed = [x.base for side in case.pair for x in t.walk(side) if t.is_a(x, t.Postfix, "'")]
+    return any(isinstance(x, t.Group) for x in primed) and any(x.text in customs.FUNCTION for x in primed)
+
+
+def _leans_on_a_guess(edit: Edit, case: FormalCase) -> bool:
+    choices = case.least_for(edit.mended).choices
+    is_stated = case.step.entry.cues.independence and not any(map(is_density, case.bench.survey.parts))
+    return any(
+        x.kind.standing is Standing.SILENT and not (is_stated and x.kind is Kind.INDEPENDENT) for x in choices
+    )
 
 
 def _holds_when_oblong(edit: Edit, case: FormalCase) -> bool:
@@ -266,9 +287,12 @@ def _holds_when_oblong(edit: Edit, case: FormalCase) -> bool:
     return exact.glance(edit.mended) is Result.HOLDS
 
 
-def _idle_sums(pair: Pair) -> int:
+def _idle_parts(pair: Pair) -> int:
+    """How many sums lack their index, and how many terms cancel a neighbour."""
+    totals = [each.terms for side in pair for each in t.walk(side) if isinstance(each, t.Sum)]
+    cancelled = sum(t.Unary("-", (term,)) in terms for terms in totals for term in terms)
     sums = (each for side in pair for each in t.walk(side) if t.is_a(each, t.Big, "sum", "prod"))
-    return sum(free_letters(each.args[2]).isdisjoint(binds(each)) for each in sums)
+    return cancelled + sum(free_letters(each.args[2]).isdisjoint(binds(each)) for each in sums)
 
 
 def _needs_independence(edit: Edit, case: Case) -> bool:
@@ -342,7 +366,7 @@ def _may_be_equal(edit: Edit, step: Step) -> bool:
 
     A name can be changed in so many ways that one of them often mends a step by chance.
     """
-    old, new = _names(edit.part), _names(edit.new)
+    old, new = map(_names, _difference(edit.part, edit.new))
     gone, come = old - new, new - old
     if not gone:
         return False
@@ -370,6 +394,14 @@ def _may_be_equal(edit: Edit, step: Step) -> bool:
     return bool({trees.letter(x) for x in gone} & {trees.letter(x) for x in come}) and not come <= _names(
         side
     )
+
+
+def _difference(old: t.Node, new: t.Node) -> Pair:
+    """The smallest parts that hold all that differs."""
+    if (type(old), old.text, len(old.args)) != (type(new), new.text, len(new.args)) or c.is_variable(old):
+        return old, new
+    unequal = [each for each in zip(old.args, new.args, strict=True) if each[0] != each[1]]
+    return _difference(*unequal[0]) if len(unequal) == 1 else (old, new)
 
 
 def _names(node: t.Node) -> set[t.Node]:
@@ -408,7 +440,7 @@ def misstated(cases: Sequence[Case], is_open: Callable[[Given], bool]) -> tuple[
             for x in case.givens
             if x.kind in ("definition", "equation") and is_open(x) and trees.size(x.value) > 4
         ):
-            for edit in repairs.edits((given.value, rhs), {0: rhs}):
+            for edit in repairs.edits((given.value, rhs), {0: rhs}, in_copies=False):
                 if case.meter.spent > allowed:
                     return None
                 if edit.slip in (Slip.LETTER, Slip.INDEX, Slip.RANGE):

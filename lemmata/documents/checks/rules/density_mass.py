@@ -20,7 +20,7 @@ def findings(site: Site) -> Iterator[Outcome]:
     offer = written_laws.offer_of(site.page, site.entry)
     if not offer or not offer.is_called_density or site.entry.cues.rough or "supported" in site.statuses[:1]:
         return
-    if not offer.letters and offer.support:
+    if not offer.letters and offer.support and len(offer.readings) == 1:
         mass = written_laws.mass(offer, {}, offer.support)
         if mass is not None and abs(mass - 1) > 0.02:
             yield site.refuting(Fault(offer.formula, f"the mass of this density is {mass:.4g}, and not 1"))

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 
 from lemmata.diagnosis import repairs
 from lemmata.diagnosis.formal import Bench, Choice, Kind, Result
+from lemmata.diagnosis.formal.choices import AMBIGUITIES
 from lemmata.diagnosis.repairs import Slip
 from lemmata.documents.checks.notions import NOTIONS
 from lemmata.documents.checks.site import Site
@@ -18,7 +19,7 @@ from lemmata.documents.findings import Outcome
 from lemmata.syntax import tree as t
 from lemmata.syntax import trees
 
-_SLIPS = (Slip.SIGN, Slip.POWER, Slip.NUMBER, Slip.FUNCTION, Slip.ORDER, Slip.LETTER)
+_SLIPS = (Slip.SIGN, Slip.POWER, Slip.NUMBER, Slip.FUNCTION, Slip.ORDER)
 
 
 def findings(site: Site) -> Iterator[Outcome]:
@@ -38,6 +39,8 @@ def findings(site: Site) -> Iterator[Outcome]:
             if any(each.compare() is Result.HOLDS for each in benches):
                 yield Outcome("supported", f"it is a usual form of {notion.title}")
                 return
+            if any(choice.kind in AMBIGUITIES for each in benches for choice in each.choices.open):
+                continue
             for edit in repairs.edits((t.EMPTY, value), {1: t.EMPTY}) if benches else ():
                 pairs = ((each, (each.pair[0], edit.mended[1])) for each in benches if edit.slip in _SLIPS)
                 if any(bench.glance(pair) is Result.HOLDS is bench.compare(pair) for bench, pair in pairs):
@@ -46,5 +49,10 @@ def findings(site: Site) -> Iterator[Outcome]:
 
 
 _CHOICES = frozenset(
-    [Choice(Kind.ONE_SIZE), Choice(Kind.SAMPLE_MEAN), *(Choice(Kind.DIMENSION, x) for x in "ndDkp")]
+    [
+        Choice(Kind.ONE_SIZE),
+        Choice(Kind.SAMPLE_MEAN),
+        Choice(Kind.PRIME_TRANSPOSES),
+        *(Choice(Kind.DIMENSION, x) for x in "ndDkp"),
+    ]
 )

@@ -52,7 +52,7 @@ def _transformations(side: Node) -> set[object]:
 def _miscopies(site: Site, left: Node, right: Node) -> Iterator[Outcome]:
     before, after = set(t.walk(left)), set(t.walk(right))
     lost = {each for each in before - after if trees.size(each) >= _LEAST}
-    for edit in repairs.edits((left, right), {1: left}) if lost else ():
+    for edit in repairs.edits((left, right), {1: left}, in_copies=False) if lost else ():
         if edit.slip not in _SLIPS or trees.are_same(*edit.mended):
             continue
         # The edit must lie inside the part: a term changes its sign, or a factor its power, as it moves.
