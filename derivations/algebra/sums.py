@@ -143,6 +143,14 @@ def _add_up_bounds(term: Any, body: Form, atom: Form, count: Form, context: Cont
         parts = {each: c for c, each in separated(bound, term.variable)}
         if parts.keys() == {ONE, body}:
             context.signs.add(parts[body] * atom + parts[ONE] * count, NONNEGATIVE)
+    entries = [from_base(x) for x, power in next(iter(body.terms)) if isinstance(x, Entry) and power == 1]
+    for entry in entries if len(entries) == len(next(iter(body.terms))) == 2 and not body.below else ():
+        inside, weight = context.inside(term, 0), body / entry  # and so does x_i <= 1 a sum of w_i x_i
+        for bound in list(inside.signs.bounds) if inside.signs.of_form(weight) <= NONNEGATIVE else ():
+            parts = {each: c for c, each in separated(bound, term.variable)}
+            if parts.keys() == {ONE, entry}:
+                weights = context.form(term.with_body(weight.expr))
+                context.signs.add(parts[entry] * atom + parts[ONE] * weights, NONNEGATIVE)
 
 
 def _with_exception(term: Any, context: Context) -> Form | None:
@@ -179,10 +187,17 @@ def _at_standard_ends(term: Any, body: Form, lower: Form, upper: Form, context: 
         shrinks, ends, edge = past > 0, (lower, upper + (-1 if past > 0 else 1)), upper + int(past < 0)
     else:
         return None
+    if isinstance(logarithm := term.body, sp.log) and not shrinks:  # as in a product of positive members
+        inner = substitute(logarithm.args[0], {term.variable: edge.expr})
+        extends = _is_affine_in_entry(inner) and context.sign(inner) == {1}
     if not (context.holds(sp.Ge(upper.expr, lower.expr, evaluate=False)) if shrinks else extends):
         return None
     rest = context.form(term.func(term.body, term.variable, ends[0].expr, ends[1].expr))
     return rest + context.form(instance(term, edge.expr)) * (1 if shrinks else -1)
+
+
+def _is_affine_in_entry(term: sp.Expr) -> bool:
+    return isinstance(term.as_coeff_Add()[1].as_coeff_Mul()[1], Entry)
 
 
 def _swapped(term: Any, inner: Any, context: Context) -> Form | None:

@@ -31,6 +31,7 @@ from derivations.terms import (
     is_matrix,
     ordered,
 )
+from derivations.terms.distributions import Mass, OverValues
 from derivations.theories.dependence import is_drawn
 from derivations.theories.derivatives import is_smooth
 
@@ -61,14 +62,27 @@ def is_presumed(fact: sp.Basic, context: Context) -> bool:
     """
     inner, model = core(fact), context.model
     if is_existence(inner):
-        return contains(inner.subject, Call) or not is_drawn(inner.subject, model)
+        return contains(inner.subject, Call, Mass) or not is_drawn(inner.subject, model)
     if not (isinstance(inner, sp.Ne | sp.Gt) and inner.rhs == 0):
         return False
     chances = [each.base if each.is_Pow else each for each in sp.Mul.make_args(inner.lhs)]
     return all(
-        isinstance(each, Probability) or isinstance(each, Density) and not is_drawn(each, model)
+        isinstance(each, Probability)
+        or isinstance(each, Density)
+        and not is_drawn(each, model)
+        or _is_of_masses(each)
         for each in chances
     )
+
+
+def _is_of_masses(term: Any) -> bool:
+    """Whether it is a mass of a named distribution, or a sum of products of masses and entries."""
+    if isinstance(term, OverIndex | OverValues):
+        return _is_of_masses(term.body)
+    if term.is_Mul:
+        others = [each for each in term.args if not isinstance(each, Entry) and not each.is_positive]
+        return bool(others) and all(_is_of_masses(each.base if each.is_Pow else each) for each in others)
+    return all(map(_is_of_masses, term.args)) if term.is_Add else isinstance(term, Mass)
 
 
 def plainly_exists(term: Any, context: Context) -> bool:

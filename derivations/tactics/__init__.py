@@ -31,6 +31,9 @@ _MODULES = [
     "probability.generic",
     "probability.markov",
     "matrices.written",
+    "models.factors",
+    "models.chains",
+    "models.weights",
     "statistics.asymptotics",
     "statistics.exponential_families",
 ]

@@ -32,6 +32,7 @@ from derivations.terms import (
     subterms,
 )
 from derivations.terms.asymptotics import Asymptotic
+from derivations.terms.distributions import Mass
 from derivations.theories.dependence import is_drawn
 
 Rewrite = Callable[[Chain, Any, Context], bool]
@@ -70,7 +71,8 @@ def sites(term: sp.Basic, context: Context) -> Iterator[tuple[Any, Context]]:
     if isinstance(term, Asymptotic) or isinstance(term, LimitOf) and isinstance(term.body, Probability):
         yield term, context  # a limit theorem fits the body as it is written, and not once it is worked on
     # A quantile is found from how it is written, so its probability is left as it stands.
-    for position, part in enumerate(() if quantile_of(term) else children(term)):
+    # So is a mass, from its factors.
+    for position, part in enumerate(() if quantile_of(term) or isinstance(term, Mass) else children(term)):
         if children(part) or context.model.definitions:
             yield from sites(part, context.inside(term, position))
     yield term, context

@@ -11,7 +11,16 @@ import sympy as sp
 
 from derivations.algebra.forms import ONE, ZERO, Form, NoForm
 from derivations.algebra.scope import instances
-from derivations.terms import Entry, Expect, PositiveDefinite, PositiveSemidefinite, SumOver, is_matrix
+from derivations.terms import (
+    Entry,
+    Expect,
+    PositiveDefinite,
+    PositiveSemidefinite,
+    SumOver,
+    contains,
+    is_matrix,
+    subterms,
+)
 from derivations.terms.matrices import transposed
 from derivations.theories.matrices import definite, grids, invariants
 from derivations.theories.matrices.words import Letter, Rewriter, Word, Words, gathered, pieces, spelling
@@ -44,7 +53,11 @@ class Algebra:
 
     def facts_about(self, matrix: Any) -> list[sp.Basic]:
         facts = self.context.facts
-        return [*facts, *instances(matrix, matrix, facts)] if isinstance(matrix, Entry) else list(facts)
+        members = (
+            x for x in subterms(matrix) if isinstance(x, Entry) and x.free_symbols <= matrix.free_symbols
+        )
+        is_plain = isinstance(matrix, Entry) or contains(matrix, SumOver)
+        return [*facts, *(x for each in members if is_plain for x in instances(each, matrix, facts))]
 
     # The equations in force
 

@@ -10,7 +10,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations import terms as t
 from lemmata.binding.expressions import arithmetic as a
-from lemmata.binding.expressions import conditions, variables
+from lemmata.binding.expressions import binders, conditions, variables
 from lemmata.binding.givens.assumptions import unfolded
 from lemmata.binding.notation import reads
 from lemmata.binding.notes import Convention
@@ -30,6 +30,8 @@ class _Entangled(Exception):
 @reads(Big)
 def _best_member(scope: Scope, node: Big) -> Any:
     names = trees.bound_by(node) if node.text in _KINDS else []
+    if names == [node.below] and (found := _with_stated_total(scope, node)) is not None:
+        return found
     if len(names) != 1 or not scope.symbols.is_member(spelling(c.unsquared(name := names[0]))):
         return None
     if not isinstance(member := variables.named(scope, name), t.Entry) or scope.model.is_random(member):
@@ -63,6 +65,18 @@ def _best_member(scope: Scope, node: Big) -> Any:
     return _KINDS[node.text](
         part, variable, S.Zero if t.PositiveDefinite(variable) in stated else lower, upper
     )
+
+
+def _with_stated_total(scope: Scope, node: Big) -> Any:
+    """A vector whose components are given to add up to something is sought among such vectors."""
+    key = key_of(node.below)
+    equations = (each for each in scope.facts if isinstance(each, sp.Eq) and isinstance(each.lhs, t.SumOver))
+    own = [x for x in equations if isinstance(x.lhs.body, MatrixElement) and str(x.lhs.body.parent) == key]
+    if len(own) != 1 or not isinstance(optimum := binders.big(scope, node), t.ArgOptimum):
+        return None
+    if optimum.variable != own[0].lhs.body.parent or isinstance(optimum.body, sp.Piecewise):
+        return None
+    return optimum.with_body(sp.Piecewise((optimum.body, own[0]), evaluate=False))
 
 
 def _like(member: Any, name: str) -> Any:

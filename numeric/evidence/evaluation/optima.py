@@ -160,6 +160,7 @@ def _on_interval(body: Value, axis: Axis) -> Best:
             best
             and best.place
             and not is_far
+            and abs(third - second) < abs(second - first)
             and blurred(third, 2 * abs(third - second)).overlaps(arb(best.value))
             and abs(end - best.place[0]) > 1e-9
         ):

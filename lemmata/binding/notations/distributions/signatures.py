@@ -15,7 +15,7 @@ from lemmata.binding.notations.distributions.calls import OPEN, RUNNING, Argumen
 from lemmata.binding.notations.distributions.indices import Unfit, matched, offset, substituted
 from lemmata.syntax import clauses as c
 from lemmata.syntax.naming import key_of
-from lemmata.syntax.tree import Name, Node, Postfix, Sub, Sup, joined, stem
+from lemmata.syntax.tree import Name, Node, Number, Postfix, Sub, Sup, joined, stem
 
 Ends = tuple[Node, Node]
 
@@ -95,6 +95,11 @@ class Slots:
     ) -> None:
         """`forced` are the distributions and letters whose members are known to be different slots."""
         arguments = [x for each in calls for x in each.arguments]
+        lettered = (
+            x for x in arguments if not x.indices or not all(isinstance(y, Number) for y in x.indices)
+        )
+        # Where they are only ever x_1, x_2 and x_3, each is a variable of its own.
+        self.numbered = {letter_of(x.variable) for x in arguments} - {letter_of(x.variable) for x in lettered}
         self.exchanged = _exchanged(calls)
         self.folded = _folded(calls) | self.exchanged
         self.ranges = {self.folded.get(letter, letter): ends for letter, ends in ranges.items()}
@@ -117,7 +122,9 @@ class Slots:
                 self.indexed.add(key)
 
     def letter(self, variable: Node) -> str:
-        return self.folded.get(letter := letter_of(c.unsquared(variable)), letter)
+        if (letter := letter_of(c.unsquared(variable))) in self.numbered:
+            return re.sub("bold|vec", "", key_of(variable))
+        return self.folded.get(letter, letter)
 
     def name(self, call: Call) -> str:
         """Where p_a(x) and p_b(x) both occur, they are two distributions."""
@@ -131,6 +138,8 @@ class Slots:
 
     def _places(self, name: str, call: Call, argument: Argument) -> list[Place]:
         key = name, (letter := self.letter(argument.variable))
+        if letter_of(argument.variable) in self.numbered:
+            return [Place(letter, letter, (), argument.value)]
         if key in self.indexed or (call.name, letter) in self.indexed:
             return self.spread(argument)
         if key not in self.marked:

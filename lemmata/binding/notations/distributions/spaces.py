@@ -87,7 +87,11 @@ def _widen(ranges: dict[str, Ends], letter: str, ends: Ends) -> None:
 class Spaces:
     def __init__(self, statements: Sequence[Node], givens: Sequence[Node], slots: Slots) -> None:
         self.slots, self.nodes = slots, [each for tree in statements for each in walk(tree)]
-        self.sets = {slots.letter(x): values for x, values in memberships(givens)}
+        self.sets = {
+            letter_of(x) if letters_of_indices(x) else slots.letter(x): values
+            for x, values in memberships(givens)
+        }
+        self.sets |= {slots.folded[x]: values for x, values in self.sets.items() if x in slots.folded}
         self.places: list[Place] = []
         self.formulas: list[Factor] = []
         self.totalled: set[str] = set()
@@ -112,7 +116,7 @@ class Spaces:
 
     def _found(self, letter: str) -> tuple[str, Node]:
         values = {each.value for each in self.places if each.letter == letter}
-        stated = self.sets.get(letter, EMPTY)
+        stated = self.sets.get(letter) or self.sets.get(letter.partition("_")[0], EMPTY)
         if is_a(finite := stated.base if isinstance(stated, Sup) else stated, Group, "{}"):
             return "set", finite
         laws = (x for x in self.nodes if calls.is_law(x) and calls.has_point(x))

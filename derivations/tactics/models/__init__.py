@@ -1,0 +1,1 @@
+"""Models with named distributions: latent variables, chains and policies."""
