@@ -9,6 +9,7 @@ from derivations.tactics.questions import NoClosedForm, find_proof, prove, solve
 
 # A module registers its tactics when it is imported, and they are tried in this order.
 _MODULES = [
+    "models.waves",
     "statistics.pivots",
     "statistics.solving",
     "statistics.sufficiency",

@@ -19,6 +19,7 @@ from lemmata.binding.declarations import Kind, Symbol
 from lemmata.binding.draft import Draft
 from lemmata.binding.notation import Stage, restates
 from lemmata.binding.notations.gaussian_processes import as_name, joint_normal, with_joint_laws
+from lemmata.binding.notations.paths import Functionals
 from lemmata.binding.notes import Cause, Convention, doubt
 from lemmata.binding.phrases import Said, phrase
 from lemmata.syntax import clauses as c
@@ -80,7 +81,7 @@ class _Process:
 
     def time_of(self, node: Node) -> Node | None:
         if isinstance(node, Apply) and node.head == self.letter:
-            return node.inner
+            return None if isinstance(node.inner, Listing) else node.inner  # N(m, v) is a law
         return node.script if isinstance(node, Sub) and node.base == self.letter else None
 
     def law_at(self, time: Node) -> Node:
@@ -146,6 +147,8 @@ def _has_increments(process: _Process) -> bool:
 
 
 def _replace_by_values(draft: Draft, process: _Process) -> None:
+    has_increments = _has_increments(process)
+    functionals = Functionals(draft, process) if has_increments else None
     values = {
         x: at for each in draft.statements for x in walk(each) if (at := process.time_of(x)) is not None
     }
@@ -161,16 +164,16 @@ def _replace_by_values(draft: Draft, process: _Process) -> None:
     if is_moving or len(set(values.values())) > _MOST_TIMES:
         raise process.givens[0].unreadable(f"a process that is used only at up to {_MOST_TIMES} fixed points")
     draft.symbols.append(Symbol(process.letter, Kind.PROCESS, process.givens[0], law=process.law))
-    has_increments = _has_increments(process)
-    times = list(dict.fromkeys(values.values()))
+    times = list(dict.fromkeys([*values.values(), *(functionals.needed_times() if functionals else ())]))
     if has_increments:
         draft.notes.append(Convention(f"{process.letter.text} starts at 0, and has independent increments"))
         letters = dict.fromkeys(x for each in times for x in trees.variables(each) if x not in draft.known)
         draft.givens += [filled("t > 0", each, t=each) for each in letters]
     order = _Order(draft, process, times)
     names = {at: as_name(joined(Apply, [process.letter, bracketed(at)])) for at in order.distinct}
-    if has_increments:
+    if functionals:
         names |= {at: Number("0").at(at) for at in order.distinct if order.is_zero(at)}
+        functionals.finish(order.sorted(order.distinct), names, order.first_like)
         draft.givens += _by_increments(
             process, order, {k: v for k, v in names.items() if isinstance(v, Name)}
         )
