@@ -35,6 +35,7 @@ _MODULES = [
     "models.factors",
     "models.chains",
     "models.weights",
+    "models.walks",
     "statistics.asymptotics",
     "statistics.exponential_families",
 ]

@@ -60,6 +60,15 @@ class Distributions(Operators):
         start = f"{self.text(states[0])} = {self.text(term.state)}"
         return self.applied(r"\mathbb{E}", rf"{self.text(total)} \mid {start}", "[", "]")
 
+    def set_Stopped(self, term: Any) -> str:
+        """In the usual letters for a walk and for the time at which it is stopped."""
+        prizes = zip(term.args[1:3], term.args[6:], strict=True)
+        won = [rf"S_\tau = {self.text(end)}" for end, prize in prizes if prize == 1]
+        given = rf" \mid S_0 = {self.text(term.start)}"
+        if term.wage == 0 and len(won) == 1 and set(term.args[6:]) == {0, 1}:
+            return self.applied("P", won[0] + given)
+        return self.applied(r"\mathbb{E}", (r"\tau" if term.wage else r"S_\tau") + given, "[", "]")
+
     def set_OverValues(self, term: Any) -> Piece:
         is_whole = isinstance(term.places, d.Slot)
         small = type(self)(self.written, small=True)

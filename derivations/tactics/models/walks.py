@@ -24,5 +24,7 @@ def by_first_step(chain: Chain, term: Any, context: Context) -> bool:
         return term.wage * steps / (term.down - term.up), 1 - (term.down / term.up) ** steps
 
     (own, harmonic), (last_own, last_harmonic) = solutions(k), solutions(term.upper)
-    value = term.lower_prize + own + (term.upper_prize - term.lower_prize - last_own) * harmonic / last_harmonic
+    value = (
+        term.lower_prize + own + (term.upper_prize - term.lower_prize - last_own) * harmonic / last_harmonic
+    )
     return chain.apply(first_step, t.Formula(value, k), at=term)

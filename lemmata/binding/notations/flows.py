@@ -62,7 +62,7 @@ def _restate(
         density = calls.with_point(c.value_of(law), base)
     else:  # any positive function: that it adds up to 1 plays no part
         head = next((x.args[0] for x in at.get(base, ()) if isinstance(x, Apply)), c.head_of(c.value_of(law)))
-        density = calls.called(Name(f"{label(head) or 'p'}@").at(base), [base])
+        density = calls.called(Name(f"{label(head) or 'p'}@").at(head or base), [base])
         draft.givens.append(filled("f > 0", base, f=density))
     changed = filled(r"(f \cdot J)" if is_image else r"\frac{f}{J}", other, f=density, J=stretch)
     draft.givens = [each for each in draft.givens if each != law]

@@ -1,4 +1,4 @@
-"""A Markov chain on finitely many states. A chance of its states at any times is a product of matrix entries."""
+"""A finite Markov chain. A chance of its states at any times is a product of entries of matrices."""
 
 from __future__ import annotations
 
@@ -54,7 +54,7 @@ _MEANS = ("E", "Ebb")
 
 
 class _Stated(Node):
-    """The letter of a chain and its states, matrix, generator and initial distribution, which may be EMPTY."""
+    """A chain's letter, and its states, matrix, generator and initial distribution, or EMPTY for each."""
 
 
 class _Chance(Node):

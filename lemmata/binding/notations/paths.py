@@ -1,4 +1,4 @@
-"""What depends on a whole path of a process with independent increments, in terms of its values at a few times.
+"""What depends on the path of a process with independent increments, in its values at a few times.
 
 These are its past, its arrival times if it is a Poisson process, and if it is a Brownian motion its integral,
 its running maximum and the time at which it reaches a level.
@@ -66,7 +66,8 @@ def _filtration(said: Said) -> list[Node] | None:
 
 
 @phrase(
-    f"((waiting |arrival )?time (of|until) )?({'|'.join(_ORDINALS)}|$ (th|st|nd|rd)) (arrival|event|jump)( time)?"
+    "((waiting |arrival )?time (of|until) )?"
+    f"({'|'.join(_ORDINALS)}|$ (th|st|nd|rd)) (arrival|event|jump)( time)?"
 )
 def _arrival(said: Said) -> list[Node] | None:
     ordinal = next((Number(n).at(said.subject) for word, n in _ORDINALS.items() if word in said.words), EMPTY)
@@ -189,7 +190,7 @@ class Functionals:
         return name
 
     def _extremes(self) -> None:
-        """By reflection, which needs no drift. Only one of them can be used, and the maximum only with its end."""
+        """By reflection, which needs no drift. One can be used, and a maximum only with the last value."""
         nodes = [each for tree in self.draft.statements for each in walk(tree)]
         found = {x: y for x in nodes if (y := self._maximum(x) or self._passage(x))}
         if len(found) != 1 or self.parameters[0] != ZERO or self.integrals:
@@ -271,7 +272,7 @@ class Functionals:
             self.draft.givens.append(c.relation(name, "=", gathered(trees.Sum, parts)))
 
     def _trapezium(self, start: Node, end: Node, names: Mapping[Node, Node]) -> Node:
-        """Given its ends, the path between two times is a straight line and a bridge, whose area is normal."""
+        """Given its ends, a piece of the path is a straight line and a bridge, whose area is normal."""
         area = Name(f"A_({label(end)})").at(end)
         width = end if start == ZERO else filled("b - a", end, a=trees.grouped(start), b=end)
         parts = {"z": area, "h": trees.grouped(width), "x": names[start], "y": names[end]}

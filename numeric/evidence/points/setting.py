@@ -39,7 +39,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from derivations import terms as t
 from derivations.laws import Written
 from derivations.terms import Call, Entry, Every, Family, Model, subterms
-from derivations.terms.distributions import Unstated
+from derivations.terms.distributions import Span, Unstated
 
 
 @lru_cache(maxsize=4096)
@@ -364,7 +364,7 @@ class Setting:
     def _find_sizes(self) -> None:
         lengths: list[Basic] = []
         for node in self.nodes:
-            if isinstance(node, t.OverIndex):
+            if isinstance(node, t.OverIndex | Span):
                 lengths += [node.lower, node.upper]
             elif isinstance(node, Identity | Zeros | Ones):
                 lengths += node.shape

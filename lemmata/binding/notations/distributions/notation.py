@@ -42,7 +42,10 @@ _SPARE = "i j k l m s r ell n iota kappa"
 
 @restates(Stage.PROCESSES)
 def read_distributions(draft: Draft) -> None:
-    if (names := distribution_letters(draft.statements)) and not tables.would_apply(draft):
+    names = distribution_letters(draft.statements)
+    called = (each for tree in draft.statements for each in calls.calls_in(tree, names))
+    # More is proved of a table than of a mass, as long as it is of one variable.
+    if names and (any(len(c.parameters_of(each)) > 1 for each in called) or not tables.would_apply(draft)):
         with suppress(Unfit):
             _restate(draft, names)
 

@@ -99,7 +99,9 @@ def atoms(site: Site, scope: Scope) -> list[tuple[Any, Value]]:
 def _atoms(site: Site, scope: Scope) -> list[tuple[Any, Value]]:
     space = site.space
     if isinstance(space, d.Span):
-        return [(fmpq(k), ONE) for k in scope.run(space.lower, space.upper)]
+        if not (values := scope.run(space.lower, space.upper)):
+            raise Undefined(f"{site.name} has no values")
+        return [(fmpq(k), ONE) for k in values]
     if isinstance(space, d.Listed):
         return [(scope.scalar(each), ONE) for each in space.args]
     ends, found = (scope.bound(space.lower), scope.bound(space.upper)), []
