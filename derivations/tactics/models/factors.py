@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import combinations
 from typing import Any
 
 import sympy as sp
@@ -18,7 +19,7 @@ from derivations.terms.distributions import Mass, Total
 from derivations.theories.distributions import Expansion
 from derivations.theories.distributions.totals import Kernel, opened
 
-_MOST_PAIRS = 6
+_MOST_PAIRS = 8
 _MARGINAL = by_factors.saying("the sum rule")
 
 
@@ -52,13 +53,15 @@ def _take_marginals(chain: Chain) -> None:
 
 
 def _divergences(term: Any) -> Iterator[tuple[Any, Any]]:
-    """Totals of a weight, and of another mass that some mean under it has."""
-    for total in (
-        each for each in t.subterms(term) if opened(each) and each.free_symbols <= term.free_symbols
-    ):
-        masses = [x for x in t.subterms(total.body) if isinstance(x, Mass) and x.values.has(total.variable)]
+    """Totals of a weight, and of a product of other masses that the means under it have."""
+    totals = [x for x in t.subterms(term) if opened(x) and x.free_symbols <= term.free_symbols]
+    for total in totals:
+        inside = (x for each in totals if each.args[1:] == total.args[1:] for x in t.subterms(each.body))
+        masses = [x for x in dict.fromkeys(inside) if isinstance(x, Mass) and x.values.has(total.variable)]
         for weight in (each for each in sp.Mul.make_args(total.body) if each in masses):
-            yield from ((total.with_body(weight), total.with_body(x)) for x in masses if x != weight)
+            others = [each for each in masses if each != weight]
+            products = (sp.Mul(*each) for count in (1, 2, 3) for each in combinations(others, count))
+            yield from ((total.with_body(weight), total.with_body(each)) for each in products)
 
 
 def in_formulas(term: Any, context: Context) -> Any:
