@@ -20,6 +20,9 @@ bench: $(VENV)/.bench
 	$(BIN)/python -m benchmarks
 	$(BIN)/python benchmarks/claims.py tests/derivations/claims/textbook.jsonl
 	$(BIN)/python -m benchmarks.numeric_tables
+	$(BIN)/python -m benchmarks.numeric_wide
+	$(BIN)/python -m benchmarks.numeric_laws
+	$(BIN)/python -m benchmarks.editor
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

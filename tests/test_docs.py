@@ -3,6 +3,8 @@
 import doctest
 import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -55,3 +57,19 @@ def test_examples(page, tmp_path, monkeypatch, capsys):
             run_python(block.content, namespace, f"{page.name}:{block.map[0] + 1}")
         elif block.type == "fence" and block.info == "console":
             run_console(block.content, capsys)
+
+
+def test_the_recipe_for_a_notation_works():
+    page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    recipe = next(each.content for each in MarkdownIt().parse(page) if "@shorthand(Apply)" in each.content)
+    use = r"""
+from lemmata.reading import read_claim
+from numeric.evidence import judge
+
+for value in (3, 4):
+    reading = read_claim(rf"\mathrm{{odds}}(A) = {value}", ["P(A) = 3/4"])
+    print(judge(reading.claims[0], reading.model).status)
+"""
+    # A notation stays registered, so it gets a process of its own.
+    done = subprocess.run([sys.executable, "-c", recipe + use], cwd=ROOT, capture_output=True, text=True)
+    assert done.stdout.split() == ["supported", "refuted"], done.stderr

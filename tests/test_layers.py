@@ -5,13 +5,8 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 PACKAGES = ["lemmata", "reports", "numeric", "derivations"]
-TRUSTED = ["terms", "laws", "algebra", "theories", "kernel", "rules"]
-# The algebra hands a term to one of these only if it has a matrix in it, or a variable with no law.
-CALLED_ON_DEMAND = (
-    "derivations.theories.matrices",
-    "derivations.theories.lawless",
-    "derivations.theories.quantiles",
-)
+FRONT_END = ["syntax", "binding", "diagnosis", "documents"]
+TRUSTED = ["terms", "laws", "algebra", "theories", "definedness", "kernel", "rules"]
 
 
 def imported_by(folder):
@@ -36,8 +31,14 @@ def test_imports_go_down_the_list(level):
 def test_a_trusted_layer_imports_only_those_below_it(level):
     above = [f"derivations.{each}" for each in (*TRUSTED[level + 1 :], "tactics", "results")]
     found = {name for _, name in offenders(f"derivations/{TRUSTED[level]}", above)}
-    excused = {"algebra": CALLED_ON_DEMAND, "terms": ("derivations.laws.law.Law",)}.get(TRUSTED[level], ())
+    excused = {"terms": ("derivations.laws.law.Law",)}.get(TRUSTED[level], ())
     assert {name for name in found if not name.startswith(excused)} == set()
+
+
+@pytest.mark.parametrize("level", range(len(FRONT_END)))
+def test_a_stage_of_reading_imports_no_later_one(level):
+    later = [f"lemmata.{each}." for each in (*FRONT_END[level + 1 :], "cli", "server")]
+    assert offenders(f"lemmata/{FRONT_END[level]}", later) == []
 
 
 def test_the_kernel_knows_no_theory_and_no_topic_rests_on_another():
