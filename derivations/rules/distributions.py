@@ -5,7 +5,7 @@ import sympy as sp
 from derivations.algebra import Context
 from derivations.kernel.rule import need, rule
 from derivations.terms import contains
-from derivations.terms.distributions import Mass
+from derivations.terms.distributions import Mass, Total
 from derivations.theories.distributions import Expansion
 
 
@@ -16,7 +16,7 @@ from derivations.theories.distributions import Expansion
 )
 def by_factors(term: sp.Basic, context: Context, other: sp.Basic) -> sp.Basic:
     """Both are the same once each mass is written in the factors, and each total of a factor is 1."""
-    need(contains(context.model.unfold(sp.Tuple(term, other)), Mass))
+    need(contains(context.model.unfold(sp.Tuple(term, other)), Mass, Total))
     expansion = Expansion([term, other], context)
     need(expansion.are_equal(term, other) and not expansion.has_derivatives)
     return other

@@ -82,9 +82,12 @@ def is_open(term: Any, context: Context) -> bool:
     """Whether a term still asks a question. One about arbitrary variables or functions does not."""
     if isinstance(term, Conditional):
         return is_drawn(term, context.model)
+    if isinstance(term, Mass):
+        return not term.is_a_factor
     is_series = isinstance(term, SumOver) and any(map(is_infinite, term.outer))
     if is_series or isinstance(term, Deriv | At | IntegralOver | ExpectUnder):
-        return not any(isinstance(each, Call) and not context.model.meaning(each) for each in subterms(term))
+        arbitrary = (each for each in subterms(term) if isinstance(each, Call | Mass))
+        return all(context.model.meaning(each) is not None for each in arbitrary)
     return isinstance(term, LimitOf | Optimum | DensityOf | Divergence | CrossEntropy)
 
 

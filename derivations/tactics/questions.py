@@ -23,6 +23,7 @@ from derivations.tactics.engine import Solver, open_parts, solved, work_out
 from derivations.tactics.inequalities.comparing import compare, equal_by_cases
 from derivations.tactics.inequalities.matrices import by_definiteness
 from derivations.tactics.models.factors import by_factorisation
+from derivations.tactics.models.layers import by_index_notation
 from derivations.tactics.presentation.pretty import cost
 from derivations.tactics.presentation.tidy import in_terms_of, speller, tidy
 from derivations.tactics.probability.generic import by_name
@@ -191,7 +192,7 @@ def find_proof(
         )
         right = left.lemma(claim.rhs)
         right.apply(arithmetic)
-        is_joined = left.attempt(by_factorisation, left, right, claim)
+        is_joined = any(left.attempt(x, left, right, claim) for x in (by_factorisation, by_index_notation))
         if is_joined or _as_written(left, right, claim) or _worked_out(left, right, claim):
             theorem = replay(_with_fewest_hypotheses(left.derivation()))
             return theorem if theorem.shows(claim) else None

@@ -73,17 +73,21 @@ class Slot(Operator):
         return Tuple(*self.args).free_symbols | {_A_SLOT}
 
 
-class _Scalar(Operator):
-    @property
-    def free_symbols(self) -> set[Basic]:
-        return Tuple(*self.args).free_symbols - {_A_SLOT}
+class Scalar(Operator):
+    """A number, whatever its arguments are."""
 
     @classmethod
     def value_shape(cls, *args: Any) -> Shape | None:
         return None
 
 
-class Takes(_Scalar):
+class _OfSlots(Scalar):
+    @property
+    def free_symbols(self) -> set[Basic]:
+        return Tuple(*self.args).free_symbols - {_A_SLOT}
+
+
+class Takes(_OfSlots):
     slot = argument(0)
     value = argument(1)
 
@@ -98,7 +102,7 @@ class Unstated(_Part):
         return self.args[1:]
 
 
-class Factor(_Scalar):
+class Factor(_OfSlots):
     """The density of some slots given their parents. Each is a `Slot` or an `Each` of them."""
 
     subjects = argument(0)
@@ -107,7 +111,7 @@ class Factor(_Scalar):
     is_proportional = argument(3)  # whether the formula is yet to be divided by its total
 
 
-class Mass(_Scalar):
+class Mass(_OfSlots):
     """A mass or density, as q(z | x) is. Every argument but the label and the factors lists `Takes`.
 
     The parameters are conditions that are written as a subscript, and the implied ones are not written.
@@ -124,6 +128,15 @@ class Mass(_Scalar):
     @property
     def given(self) -> tuple[Basic, ...]:
         return (*self.conditions, *self.parameters, *self.implied)
+
+    @property
+    def is_a_factor(self) -> bool:
+        """Whether it has the form of one that has no formula, so that no more can be said of it."""
+        unstated = (x for x in map(member, self.factors) if isinstance(x.formula, Unstated))
+        subjects, written = _pattern(self.subjects, (*self.conditions, *self.parameters))
+        every = _pattern(self.subjects, self.given)[1]
+        patterns = (_pattern(each.subjects, each.parents) for each in unstated)
+        return any(own == subjects and written <= parents <= every for own, parents in patterns)
 
     @property
     def values(self) -> Tuple:
@@ -160,7 +173,7 @@ class Smallest(OverValues):
     pass
 
 
-class Discounted(Binder):
+class Discounted(Scalar, Binder):
     """The mean of the sum of discount^k reward(S_k) over k >= 0, along a Markov chain from S_0 = `state`.
 
     It binds a state and the next one. The body holds the reward at the first, and the density of the step.
@@ -170,13 +183,19 @@ class Discounted(Binder):
     discount = argument(3)
     slot = argument(4)
 
-    @classmethod
-    def value_shape(cls, *args: Any) -> Shape | None:
-        return None
-
     @property
     def free_symbols(self) -> set[Basic]:
         return super().free_symbols - ({_A_SLOT} - self.body.free_symbols - self.state.free_symbols)
+
+
+def _pattern(subjects: Any, given: Any) -> list[set[Any]]:
+    """The slots on each side of the bar, with their indices counted from that of the first."""
+    sides = [[x.slot if isinstance(x, Takes) else x for x in each] for each in (subjects, given)]
+    start = (*member(sides[0][0]).args[3:], 0)[0]
+    return [
+        {(x.label, *(i - start for i in x.indices)) if isinstance(x, Slot) else x for x in each}
+        for each in sides
+    ]
 
 
 def member(listed: Basic) -> Any:

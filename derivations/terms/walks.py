@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any
+from derivations.terms.distributions import Scalar
+from derivations.terms.operator import argument
 
-from derivations.terms.operator import Operator, Shape, argument
 
-
-class Stopped(Operator):
+class Stopped(Scalar):
     """The mean of what it earns: `wage` for each step, and at the end the prize of the barrier that it meets.
 
     It steps up and down with the chances `up` and `down`, and otherwise stays.
@@ -21,7 +20,3 @@ class Stopped(Operator):
     wage = argument(5)
     lower_prize = argument(6)
     upper_prize = argument(7)
-
-    @classmethod
-    def value_shape(cls, *args: Any) -> Shape | None:
-        return None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -15,7 +15,7 @@ from derivations.rules.distributions import by_factors, by_varying_factors
 from derivations.rules.theorems.distributions import by_derivatives_of_factors, by_divergence
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import rewrites
-from derivations.terms.distributions import Mass, Total
+from derivations.terms.distributions import Mass, Takes, Total
 from derivations.theories.distributions import Expansion
 from derivations.theories.distributions.totals import Kernel, opened
 
@@ -64,25 +64,68 @@ def _divergences(term: Any) -> Iterator[tuple[Any, Any]]:
             yield from ((total.with_body(weight), total.with_body(each)) for each in products)
 
 
-def in_formulas(term: Any, context: Context) -> Any:
-    """The term in the formulas of its factors, or None if it needs one that has none."""
+class _Shown(Expansion):
+    """Each unstated factor carries along the mass that it is, to be shown in its place."""
+
+    masses: tuple[Any, ...] = ()
+
+    def _mass(self, mass: Any, context: Context) -> Any:
+        outer, self.masses = self.masses, (*self.masses, mass)
+        try:
+            return super()._mass(mass, context)
+        finally:
+            self.masses = outer
+
+    def _stated(self, factor: Any, values: Sequence[Any], context: Context) -> Any:
+        if not isinstance(found := super()._stated(factor, values, context), Kernel) or len(found.args) > 4:
+            return found
+        mass, count = self.masses[-1], len(factor.subjects)
+        settings = list(map(Takes, (*factor.subjects, *factor.parents), values))
+        raised = {each.slot.label for each in mass.parameters}
+        parameters, conditions = sp.sift(
+            settings[count:], lambda each: each.slot.label in raised, binary=True
+        )
+        groups = (sp.Tuple(*each) for each in (settings[:count], conditions, parameters, ()))
+        return Kernel(*found.args, Mass(mass.label, *groups, mass.factors))
+
+
+def in_factors(term: Any, context: Context) -> Any:
+    """The term in the factors of its distributions, unless a stretch of time is summed over."""
     try:
-        found = Expansion([term], context).of(term)
+        found = _Shown([term], context).of(term)
     except NoForm:
         return None
-    if t.contains(found, Kernel, Mass, Total):
+    if any(isinstance(each, Kernel) and len(each.args) == 4 for each in t.subterms(found)):
         return None
+    found = t.bottom_up(found, lambda each: each.args[-1] if isinstance(each, Kernel) else each)
     for each in sorted(found.atoms(sp.Symbol, sp.MatrixSymbol), key=str):
         if each.name.startswith("#"):
-            like = sp.MatrixSymbol("u", *each.shape) if t.is_matrix(each) else "j"
-            found = t.rename(found, {each: context.fresh(like, found, spare="k l m u v w")})
+            settings = (x for x in t.subterms(found) if isinstance(x, Takes) and x.value == each)
+            name = next(
+                (x.slot.label.name + "prime" * found.has(t.symbol(x.slot.label.name)) for x in settings), "j"
+            )
+            like = sp.MatrixSymbol(name, *each.shape) if t.is_matrix(each) else name
+            found = t.rename(
+                found, {each: context.fresh(like, *found.free_symbols, *_bound(found), spare="k l m u v w")}
+            )
     return found
 
 
-@rewrites(Mass | t.SumOver | Total)
+def _bound(term: Any) -> list[Any]:
+    return [x for each in t.subterms(term) if isinstance(each, t.Binder) for x in each.bound]
+
+
+@rewrites(Mass | Total)
 def write_out(chain: Chain, term: Any, context: Context) -> bool:
-    is_mean = not isinstance(term, Mass) and any(isinstance(x, Mass) for x in sp.Mul.make_args(term.body))
-    if not (isinstance(term, Mass) or is_mean) or t.is_matrix(term):
-        return False
-    found = in_formulas(term, context)
-    return found is not None and chain.apply(by_factors, found, at=term)
+    """A mass that is no factor, and a total that an indicator settles."""
+    is_open = (
+        not term.is_a_factor
+        if isinstance(term, Mass)
+        else term.body.has(sp.Piecewise) and not t.is_matrix(term)
+    )
+    found = in_factors(term, context) if is_open else None
+    return (
+        found is not None
+        and (isinstance(term, Mass) or not isinstance(found, Total))
+        and chain.apply(by_factors, found, at=term)
+    )

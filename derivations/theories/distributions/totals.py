@@ -12,30 +12,23 @@ from sympy.core.symbol import Str
 from derivations import terms as t
 from derivations.algebra import Context, NoForm
 from derivations.terms import distributions as d
-from derivations.terms.operator import Operator, argument
+from derivations.terms.distributions import Scalar
+from derivations.terms.operator import argument
 
 Variables = dict[Any, d.Space]
 _MOST_TERMS = 200
 _MOST_VARIABLES = 5
 
 
-class Kernel(Operator):
+class Kernel(Scalar):
     """A factor with no formula: a name, the values of its subjects, their spaces, and all else it has."""
 
     subjects = argument(1)
     spaces = argument(2)
 
-    @classmethod
-    def value_shape(cls, *args: Any) -> t.Shape | None:
-        return None
 
-
-class Entrywise(Operator):
+class Entrywise(Scalar):
     """One entry of a matrix, the same one all through an equation that is linear in such terms."""
-
-    @classmethod
-    def value_shape(cls, *args: Any) -> t.Shape | None:
-        return None
 
 
 def multiplied(*factors: Any) -> Any:

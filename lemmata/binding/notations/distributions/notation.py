@@ -15,6 +15,7 @@ from lemmata.binding.notations.distributions.factors import Distribution
 from lemmata.binding.notations.distributions.indices import Unfit, letters_of_indices, substituted
 from lemmata.binding.notations.distributions.operators import Operators
 from lemmata.binding.notations.distributions.restating import Restating
+from lemmata.binding.notations.distributions.signatures import Signature
 from lemmata.binding.notations.distributions.survey import Survey, distribution_letters
 from lemmata.binding.notes import Cause, Guess, Idle, Note, Unused, doubt
 from lemmata.syntax import clauses as c
@@ -204,7 +205,6 @@ def _of_table(entry: Node, index: Node, ends: tuple[Node, Node], givens: Sequenc
 def _notes(restating: Restating) -> list[Note]:
     survey = restating.survey
     found: list[Note] = []
-    is_factorised = any(each.products for each in survey.distributions.values())
     for name in sorted(restating.used):
         own, shown = survey.distribution(name), name.partition("#")[0]
         if any(not each.formula for each in own.factors()):
@@ -213,14 +213,29 @@ def _notes(restating: Restating) -> list[Note]:
                     f"{shown} is any positive distribution{' that factorises as stated' * bool(own.products)}"
                 )
             )
-        if _is_loose(own) or name.endswith("#") and not is_factorised:
+        if _is_loose(own) or name.endswith("#") and _is_also_labelled(own, survey):
             found.append(doubt(Cause.ONE_FUNCTION, shown))
     return list(dict.fromkeys(found))
+
+
+def _is_also_labelled(own: Distribution, survey: Survey) -> bool:
+    """Whether p(x) may be short for p_a(x), which occurs too."""
+    others = (
+        x
+        for name, each in survey.distributions.items()
+        if name.startswith(own.name) and each is not own
+        for x in each.uses
+    )
+    return not set(map(_shape, own.uses)).isdisjoint(map(_shape, others))
+
+
+def _shape(use: Signature) -> tuple[frozenset[str], ...]:
+    return tuple(frozenset(x.name for x in side) for side in (use.subjects, use.conditions))
 
 
 def _is_loose(own: Distribution) -> bool:
     """Whether q(z) may be short for q(z | x), or q(x | y) be q(y | x) with its arguments exchanged."""
     if own.products or own.formulas or own.name == "p":
         return False
-    shapes = {tuple(frozenset(x.name for x in side) for side in (y.subjects, y.conditions)) for y in own.uses}
+    shapes = set(map(_shape, own.uses))
     return any(x != y and (x[0] == y[0] or x == y[::-1]) for x in shapes for y in shapes)

@@ -73,11 +73,17 @@ class Coding:
             return _member(node, indices[:-1]), indices[-1]
         return (_member(node, indices), EMPTY) if len(indices) == rank - 1 else None
 
-    def givens(self, givens: Sequence[Node]) -> list[Node]:
+    def givens(self, givens: Sequence[Node], claims: Sequence[Node]) -> list[Node]:
         kept = [
             x for x in givens if self.entry not in (_sum_to_one(x) or ()) and not _is_binary(x, self.entry)
         ]
-        return [*map(self._by_place, kept), self._domain]
+        places = (self._split(x) for tree in claims for x in c.variables(tree))
+        letters = dict.fromkeys(each[1] for each in places if each and isinstance(each[1], Name))
+        return [
+            *map(self._by_place, kept),
+            self._domain,
+            *(self._domain.with_args(x, *self._domain.args[1:]) for x in letters),
+        ]
 
     @property
     def _domain(self) -> Node:

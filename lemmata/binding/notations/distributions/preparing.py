@@ -65,7 +65,7 @@ class Prepared:
                 self.givens = [each for each in self.givens if each != self.restated(given)]
                 self._apply(change)
         for coding in one_hot.codings(self.givens, self.claims, names):
-            self.givens = coding.givens(self.givens)
+            self.givens = coding.givens(self.givens, self.claims)
             self._apply(coding.restated)
             self.notes.append(coding.note)
             self.is_needed = True

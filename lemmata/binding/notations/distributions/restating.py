@@ -54,7 +54,7 @@ class Restating:
                 else self._mass(node)
             )
         if is_call(calls.logged(node), names) and (update := self._update(calls.logged(node))):
-            return filled("(a + C)", node, a=self.restated(update), C=Name("const").at(node))
+            return filled("(a + C)", node, a=self.restated(update), C=Name("const@").at(node))
         if isinstance(node, Mean):
             return self._mean(*node.args)
         if isinstance(node, Return):
