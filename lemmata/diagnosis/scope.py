@@ -127,6 +127,16 @@ def unused_variables(side: Node, others: Sequence[Node]) -> Iterator[Fault]:
                 and x.text.islower()
                 and "bold" not in x.text
             ]
+            # The variable of a sibling integral has been left free in this one.
+            siblings = {
+                x
+                for tree in (side, *others)
+                for part in t.walk(tree)
+                if isinstance(part, t.Integral)
+                for x in part.variables
+            }
+            loose = free_letters(body) - known - outer if isinstance(node, t.Integral) else ()
+            strays = strays or [x for x in parts if x in siblings and x.text in loose]
         else:  # the optimum is named for its variable, as w* is
             named = _loosely(stem(each).text for each in others[:1] if c.is_variable(each))
             strays = [

@@ -221,8 +221,13 @@ class Page:
         if given.entry.kind == "given":
             return False
         start, end = given.entry.cues.sentence, entry.cues.sentence
+        # A name that is only used is not given a new meaning by the end of a list item.
+        is_only_used = (
+            given.kind == "definition" and not given.is_special_case and given.subject != entry.subject
+        )
+        is_near = given.is_near(entry) or is_only_used and given.entry.cues.section == entry.cues.section
         if (
-            not given.is_near(entry)
+            not is_near
             or end - start > _FURTHEST
             or entry.cues.varied
             and start < end

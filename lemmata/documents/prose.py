@@ -93,7 +93,9 @@ _MARKUP = re.compile(
 LAW_WORD = _words("prior|posterior|follows|distributed", "先验|后验|服从")
 # Conditions that a section need only mention
 _SYMMETRY = _words(r"(?<!skew-)(?<!anti-)(?<!non-)symmetr\w+|definite|undirected", "对称|正定")
-_SPECIAL = _words(r"idempotent|project\w+|orthogonal|orthonormal|rotations?", "幂等|投影|正交")
+_SPECIAL = _words(
+    r"idempotent|project\w+|orthogonal|orthonormal|perpendicular|rotations?", "幂等|投影|正交|垂直"
+)
 _BINARY = _words(r"indicators?|bernoulli|binary", "示性|指示|伯努利|两点")
 _INTRODUCED = re.compile(
     r"(?i)(?:\b(?:let|suppose|assume|consider|if)\b[a-z ]{0,40}|[设若令]|如果|随机变量)\s*⟦(\d+)⟧"
@@ -161,7 +163,7 @@ class Cues:
     rough: bool = False  # it may be meant approximately, or up to a constant
     symmetry: bool = False  # its page speaks of symmetry
     binary: bool = False  # the sentences near it speak of what is 0 or 1
-    special_matrices: bool = False  # its page speaks of idempotent or orthogonal ones
+    special_matrices: bool = False  # its page speaks of what is idempotent or orthogonal
     zeroed: bool = False  # it is what comes of setting the formula before it to zero
 
 

@@ -220,10 +220,10 @@ def _tidied(excerpt: Excerpt) -> tuple[Excerpt, list[int], bool]:
 def _unless_known(found: re.Match[str]) -> str:
     """A macro that was never defined, if it stands before a bracket, names a function."""
     try:
-        tokenize(found[0] + "(")
-    except ReadingError as error:
-        return rf"\operatorname{{{found[1]}}}" if error.reason.endswith(found[0]) else found[0]
-    return found[0]
+        is_unknown = tokenize(found[0] + "(", is_lenient=True)[0].kind == "unknown"
+    except ReadingError:
+        is_unknown = False
+    return rf"\operatorname{{{found[1]}}}" if is_unknown else found[0]
 
 
 def _unless_repeated(found: re.Match[str]) -> str:
@@ -295,7 +295,7 @@ def _parses(text: str) -> bool:
 
 def _unreadable(number: int, excerpt: Excerpt, fault: str) -> Statement:
     found = [(at, meaning) for at, _, meaning in _separators(excerpt.text) if meaning in CHECKED]
-    if not found and "limit" in fault:
+    if not found and len(excerpt.text) > MAX_LENGTH:
         found = [(0, "=")]
     signs: list[Node] = [Sign(meaning) for _, meaning in found]
     offsets = [excerpt.origin(at) for at, _ in found]

@@ -252,7 +252,7 @@ def _bracketed(scope: Scope, node: t.Group) -> Value:
         entries = [scope.value(each) for each in written_out(scope, node.body.items)]
         if scope.take(Kind.NUMBERS):
             return scope.point.smooth("tuple", entries)
-        is_stacked = node.body.text == ";" or not is_array(entries[0])
+        is_stacked = node.body.text == ";" or not any(map(is_array, entries))
         return _blocks([[x] for x in entries] if is_stacked else [entries])
     if node.text not in ("||", "‖‖"):
         return scope.opaque(node)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from derivations.laws import Law, Normal
+from derivations.laws import Normal
 from derivations.laws.lookup import spelled
 from lemmata.diagnosis.formal import probability
 from lemmata.diagnosis.formal.arithmetic import binomial, is_array, square, truth, written_out
@@ -150,8 +150,8 @@ def _unknown(scope: Scope, head: Node, arguments: list[Value]) -> Value:
 
 
 @lru_cache(maxsize=1024)
-def law_spelled(head: Node) -> type[Law] | None:
-    """The law of one variable that a function's name spells."""
+def law_spelled(head: Node) -> Any:
+    """The law of one variable that a function's name spells, or None."""
     if not isinstance(head, t.Word | t.Name) or head.text in LOGS | {"exp"}:
         return None
     laws = spelled(plain(head.text).removesuffix("cal").lower())

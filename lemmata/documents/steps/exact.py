@@ -166,6 +166,10 @@ class ExactCase(Case):
                         *(model.unfold(x.law).free_symbols for x in model.draws if x.names & names)
                     )
                 names -= {name for draw in model.draws for name in draw.names}
+            # The length of a sum belongs to a side that has the vector, too.
+            names -= {
+                each.args[-1] for each in t.subterms(side) if isinstance(each, t.SumOver | t.ProductOver)
+            }
             functions = {each.name for each in t.subterms(side) if isinstance(each, t.Call)}
             found.append({each.name for each in names} | functions)
         return found[0], found[1]

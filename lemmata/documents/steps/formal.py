@@ -93,7 +93,11 @@ class FormalCase(Case):
     @property
     def holds(self) -> bool:
         """That both sides vanish counts only if one is written as zero, or nothing is made up."""
-        is_meant = t.ZERO in self.step.pair or not self.choices and not self.givens and not self.has_slope
+        is_meant = (
+            t.ZERO in self.step.pair
+            or not self.has_slope
+            and (self.is_exact and not self.conditions or not self.choices and not self.givens)
+        )
         return (
             self.result is Result.HOLDS or self.result is Result.EMPTY and is_meant and self.bench.sign == "="
         )
@@ -136,9 +140,13 @@ class FormalCase(Case):
         return least if least.result is self.result else self
 
     @property
+    def ambiguous(self) -> list[Choice]:
+        return [each for each in self.choices if each.kind not in _WIDENING and each.kind is not Kind.NUMBERS]
+
+    @property
     def reading(self) -> object:
         """What it has in common with the cases that differ from it only in leniency."""
-        return self.givens, self.follows, frozenset(_ambiguous(self)), Choice(Kind.NUMBERS) in self.choices
+        return self.givens, self.follows, frozenset(self.ambiguous), Choice(Kind.NUMBERS) in self.choices
 
     @property
     def has_slope(self) -> bool:
@@ -246,16 +254,12 @@ def formal_cases(step: Step, meter: Meter, needs_a_given: bool = False) -> list[
         asked = [each for wide in (case, *tried[-1:]) for each in wide.bench.choices.open]
         for cost, change in _next_cases(case, pair, said, asked):
             heapq.heappush(waiting, (cost, next(ticket), options | change))
-    tried.sort(key=lambda each: (each.imbalance, len(each.givens) + len(_ambiguous(each))))
+    tried.sort(key=lambda each: (each.imbalance, len(each.givens) + len(each.ambiguous)))
     return [*[conditional] * bool(conditional), *tried] or [start]  # type: ignore[list-item]
 
 
 def _leniency(case: FormalCase) -> tuple[int, int]:
     return max(each.standing.value for each in case.conditions), len(case.conditions)
-
-
-def _ambiguous(case: FormalCase) -> list[Choice]:
-    return [each for each in case.choices if each.kind not in _WIDENING and each.kind is not Kind.NUMBERS]
 
 
 def _imbalance(pair: Pair) -> int:

@@ -324,14 +324,15 @@ def _is_plain_algebra(case: Case) -> bool:
         return False
     is_expansion = (
         isinstance(step.pair[0], t.Sup)
-        and len(trees.operands(step.pair[1])) > 2
+        and len(trees.operands(step.pair[1])) > 1
+        and not (step.entry.cues.special_matrices or step.entry.cues.independence)
         and len(names) > 1
         and not step.entry.cues.conditional
     )
     if (
         step.is_first
         and not is_expansion
-        or min(map(trees.size, step.pair)) < 7 - is_expansion
+        or min(map(trees.size, step.pair)) < 7 - 2 * is_expansion
         or not all(
             each.isalpha() and each.islower() and "hat" not in each and "bar" not in each for each in names
         )

@@ -19,7 +19,7 @@ from lemmata.diagnosis.formal.choices import Standing
 from lemmata.documents.page import Given, is_law
 from lemmata.documents.steps.step import Step
 from lemmata.reading import Node, Reading
-from lemmata.syntax import trees
+from lemmata.syntax import customs, trees
 from lemmata.syntax.tree import Relation, joined
 from lemmata.syntax.trees import Pair
 
@@ -165,6 +165,9 @@ def variants(found: Question, step: Step) -> Iterator[Variant]:
         yield from [variant] * (
             name not in dict(step.page.passage.conventions) and (name != "log" or is_numeric)
         )
+    if dimensions := _dimensions(found):
+        text = f"the dimension is {next(iter(dimensions.values()))}"
+        yield Variant(text, Standing.CUSTOM, partial(_with_dimensions, dimensions))
     if facts := _independence(found):
         standing = Standing.CUSTOM if step.entry.cues.independence else Standing.SILENT
         yield Variant("its variables are independent", standing, lambda each: each.assuming(facts))
@@ -186,6 +189,38 @@ def variants(found: Question, step: Step) -> Iterator[Variant]:
         yield Variant(
             "what stands in its factorials is whole", Standing.CUSTOM, lambda each: each.assuming(whole)
         )
+
+
+def _dimensions(found: Question) -> dict[Any, Any]:
+    """A length that no given states may be a letter that the claim uses for a size, as in (2 pi)^n."""
+    lengths = {
+        size for x in found.parts if isinstance(x, sp.MatrixSymbol) for size in x.shape if size.is_Symbol
+    }
+    sizes = [
+        x
+        for x in found.free
+        if x.is_Symbol and x.name in customs.SIZE | {"d", "D", "k", "p"} and x not in lengths
+    ]
+    return {lengths.pop(): sizes[0]} if len(lengths) == 1 == len(sizes) else {}
+
+
+def _with_dimensions(dimensions: dict[Any, Any], found: Question) -> Question:
+    def change(term: Any) -> Any:
+        is_array = isinstance(term, sp.MatrixSymbol)
+        return (
+            sp.MatrixSymbol(term.name, *(dimensions.get(x, x) for x in term.shape))
+            if is_array
+            else dimensions.get(term, term)
+        )
+
+    model = found.model
+    model = replace(
+        model,
+        facts=tuple(each.xreplace(dimensions) for each in model.facts),
+        draws=tuple(replace(each, variable=change(each.variable)) for each in model.draws),
+        definitions=tuple(replace(each, name=change(each.name)) for each in model.definitions),
+    )
+    return _changed(change, replace(found, model=model))
 
 
 def _rival(number: int, found: Question) -> Question:

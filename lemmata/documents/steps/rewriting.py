@@ -19,11 +19,12 @@ _LARGEST = 1500  # nodes, after substitution
 
 
 def written_in(pair: Pair, givens: Sequence[Given]) -> Pair:
-    for given in givens:
-        left = _written(pair[0], given.subject, given.value)
+    recurrent = [x for x in givens if _written(x.value, x.subject, x.value) != x.value]
+    # A later value may bring back a name that an earlier given has replaced.
+    for given in (*givens, *(each for each in givens[:-1] if each not in recurrent)):
+        left, right = (_written(side, given.subject, given.value) for side in pair)
         # A recurrence would bring back what it replaces, so it goes into the left side only.
-        recurs = _written(given.value, given.subject, given.value) != given.value
-        pair = left, pair[1] if recurs and left != pair[0] else _written(pair[1], given.subject, given.value)
+        pair = left, pair[1] if given in recurrent and left != pair[0] else right
     return pair
 
 

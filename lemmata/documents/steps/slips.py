@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from lemmata.diagnosis import repairs
 from lemmata.diagnosis.formal import Bench, Choice, Kind, Result
@@ -32,6 +32,7 @@ from lemmata.syntax.trees import Pair
 _EFFORT = {True: 30_000, False: 100_000}  # for the formal cases of a step, and for the judge's
 _OF_NAMES = (Slip.LETTER, Slip.INDEX, Slip.COPY, Slip.RANGE)
 _LEAST_RENAMED = 20  # nodes of a step in which one letter is taken for another
+_TOO_LENIENT = (Kind.CHAIN, Kind.WEIGHTS, Kind.BINARY, Kind.CONSTANT_BODY)  # for a repair to mean anything
 _MOST_CASES = 4
 _MOST_IMBALANCE = 3
 
@@ -54,10 +55,13 @@ def suspects(cases: Sequence[Case]) -> list[Case]:
     ]
     formal: dict[object, Case] = {}
     for case in failing:
-        if isinstance(case, FormalCase) and not any(
-            each.kind in (Kind.CHAIN, Kind.WEIGHTS, Kind.BINARY) for each in case.choices
-        ):
-            formal[case.reading] = case
+        if isinstance(case, FormalCase) and not any(each.kind in _TOO_LENIENT for each in case.choices):
+            # As numbers, a matrix and its determinant are one thing.
+            is_flattened = Choice(Kind.NUMBERS) in case.choices and any(
+                x.text == "det" for x in case.bench.survey.parts
+            )
+            if not is_flattened and len(case.ambiguous) < 2:
+                formal[case.reading] = case
     exact = sorted(
         (
             x
@@ -102,6 +106,7 @@ def repair(step: Step, cases: Sequence[Case], sides: Sequence[int], is_copy: boo
         meter = group[0].meter
         # A first sign more often defines than claims, and unexplained letters more often mean a lost given.
         allowed = meter.spent + _EFFORT[is_formal] // (1 + step.is_first) // (1 + (group[0].imbalance > 1))
+        allowed += 3 * _EFFORT[False] * (not is_formal and not group[0].imbalance and is_law(step.pair[0]))
         edits = list(_edits(step, group[0], sides, is_formal))
         if not is_copy and any(_is_all_it_does(each, group) for each in edits):
             return None
@@ -245,6 +250,9 @@ def _is_earnest(edit: Edit, case: Case) -> bool:
         and not _holds_when_oblong(edit, case)
     ):
         return False
+    # In 0 = a = b either side may have been scaled.
+    if case.step.entry.subject == t.ZERO and not case.step.is_first and not edit.path:
+        return False
     # Books lay gradients out both ways, and a sum that has lost its index is only a multiple.
     if (
         edit.slip is Slip.ORDER
@@ -261,8 +269,9 @@ def _is_earnest(edit: Edit, case: Case) -> bool:
         return False
     if isinstance(case, FormalCase) and (_has_loose_words(case.pair) or _primes_functions(case)):
         return False
-    # A first sign may state a model or a condition, so its repair may not lean on a guess as well.
-    if case.step.is_first and isinstance(case, FormalCase) and _leans_on_a_guess(edit, case):
+    # A first sign may state a model, and a factor is easily found, so neither may lean on a guess as well.
+    is_open = case.step.is_first or edit.slip is Slip.FACTOR
+    if is_open and isinstance(case, FormalCase) and _leans_on_a_guess(edit, case):
         return False
     # If the place does not matter, the edit has emptied the step.
     return case.confirms(edit.mended) and case.glance(edit.control) is not Result.HOLDS
@@ -288,10 +297,20 @@ def _holds_when_oblong(edit: Edit, case: FormalCase) -> bool:
 
 
 def _idle_parts(pair: Pair) -> int:
-    """How many sums lack their index, and how many terms cancel a neighbour."""
+    """How many sums lack their index or hide an outer one, and how many parts cancel a neighbour."""
     totals = [each.terms for side in pair for each in t.walk(side) if isinstance(each, t.Sum)]
     cancelled = sum(t.Unary("-", (term,)) in terms for terms in totals for term in terms)
     sums = (each for side in pair for each in t.walk(side) if t.is_a(each, t.Big, "sum", "prod"))
+    products = [each.factors for side in pair for each in t.walk(side) if isinstance(each, t.Product)]
+    inverted = (
+        t.Sup("", (a, t.Unary("-", (t.ONE,)))) == b
+        for x in products
+        for y in pairwise(x)
+        for a, b in (y, y[::-1])
+    )
+    cancelled += sum(inverted)
+    binders = [each for side in pair for each in t.walk(side) if binds(each)]
+    cancelled += sum(set(binds(x)) <= set(binds(y)) for x in binders for y in t.walk(x.args[2]))
     return cancelled + sum(free_letters(each.args[2]).isdisjoint(binds(each)) for each in sums)
 
 

@@ -1,4 +1,5 @@
-r"""A long term that is added to a copy of itself, in a step that does not hold as it stands.
+r"""A long term that is added to a copy of itself, or a whole side divided by itself,
+in a step that does not hold as it stands.
 
 Wrong: $$H = \sum_x g(x) = p(0) \log p(0) + p(0) \log p(0)$$
 Right: $$H = \sum_x g(x) = p(0) \log p(0) + p(1) \log p(1)$$
@@ -19,6 +20,8 @@ _LEAST = 8  # nodes
 
 def findings(site: Site) -> Iterator[Outcome]:
     for side, _ in site.open_sides():
+        if isinstance(side, t.Frac) and side.above == side.below and trees.size(side.below) > 4:
+            yield site.refuting(Fault(side.below, "this denominator is a copy of its numerator"))
         for total in (each for each in t.walk(side) if isinstance(each, t.Sum)):
             for before, term in zip(total.terms, total.terms[1:], strict=False):
                 if (
