@@ -21,7 +21,19 @@ from lemmata.binding.scope import Scope
 from lemmata.syntax import clauses as c
 from lemmata.syntax import customs
 from lemmata.syntax.errors import Unreadable
-from lemmata.syntax.tree import Apply, Listing, Node, Prose, Relation, Sentence, bracketed, is_a, items
+from lemmata.syntax.tree import (
+    Apply,
+    Label,
+    Listing,
+    Node,
+    Prose,
+    Relation,
+    Sentence,
+    Sign,
+    bracketed,
+    is_a,
+    items,
+)
 
 _SIGNS: dict[str, Any] = {"=": "=", ":=": "=", "=:": "=", "propto": "propto"} | {
     each: each for each in c.ORDERS
@@ -34,7 +46,7 @@ def split_premises(tree: Node, givens: Sequence[Node]) -> tuple[list[Node], list
     stated: list[Node] = []
     premises: list[Node] = []
     assuming = False
-    for sign, statement in c.introduced(tree):
+    for sign, statement in _with_weak_limits(c.introduced(tree)):
         if sign == "iff":
             raise statement.unreadable("one direction of the equivalence at a time")
         if sign == "implies":
@@ -51,6 +63,19 @@ def split_premises(tree: Node, givens: Sequence[Node]) -> tuple[list[Node], list
         elif not c.only_runs(condition, c.core(statement)):
             raise condition.unreadable("a condition, such as x > 0")
     return list(map(c.core, stated)), [each for premise in premises for each in c.simple_givens(premise)]
+
+
+def _with_weak_limits(parts: list[tuple[str, Node]]) -> list[tuple[str, Node]]:
+    """A double arrow between two things that state nothing is convergence in law, and no implication."""
+    if len(parts) < 2 or parts[1][0] != "implies":
+        return parts
+    (before, first), (_, second), *rest = parts
+    if any(isinstance(c.core(each), Relation | Sentence) for each in (first, second)):
+        return parts
+    limit = c.relation(
+        first, Sign("to", (Label("d"),), first.end, second.start, first.source), c.core(second)
+    )
+    return [(before, c.qualified(limit, c.qualifiers(second))), *rest]
 
 
 def _sets_a_parameter(statement: Node, claims: Sequence[Node], givens: Sequence[Node]) -> bool:

@@ -67,11 +67,19 @@ class Cause(Enum):
     REMARK = "the words {} were not understood, and may state a condition"
     NOT_UNDERSTOOD = "the given {} was not understood"
     JOINT_LAW = "{} and {} are read as independent, and may be tied: state their joint law"
+    OUT_OF_RANGE = "{} lies outside the range for which its law is given"
+    ONE_CASE = "the law of {} is given only in the case {}"
     OBSERVATION = "the condition {} on a random variable could not be taken into account"
 
 
 # More givens cannot make a true claim false, but these may change what the claim says.
-_CHANGING_THE_MODEL = (Cause.NOT_UNDERSTOOD, Cause.JOINT_LAW, Cause.OBSERVATION)
+_CHANGING_THE_MODEL = (
+    Cause.NOT_UNDERSTOOD,
+    Cause.JOINT_LAW,
+    Cause.OUT_OF_RANGE,
+    Cause.ONE_CASE,
+    Cause.OBSERVATION,
+)
 
 
 @dataclass(frozen=True)

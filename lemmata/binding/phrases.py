@@ -112,7 +112,8 @@ def _with_formulas_apart(part: Node) -> list[Node]:
 
 
 def _restates(new: Node, old: Node) -> bool:
-    is_alike = bool(old) and (c.left_of(new), c.signs(new)) == (c.left_of(old), c.signs(old))
+    signs = ["=" if each == "=d" else each for each in c.signs(new)]
+    is_alike = bool(old) and (c.left_of(new), signs) == (c.left_of(old), c.signs(old))
     return is_alike and (c.value_of(new) == c.value_of(old) or "~" in c.signs(old))
 
 

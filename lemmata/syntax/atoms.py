@@ -53,6 +53,7 @@ _LEAVES = {"name": Name, "word": Word, "dots": Dots}
 _STACKED = {"frac": Frac, "over": Frac, "binom": Binom, "choose": Binom}
 _EXPONENT = re.compile(r"e[+-]?\d{1,3}(?![\d.^a-zA-Z])")
 _THOUSANDS = re.compile(r"(?:(?:\{,\}|\\,)\d{3}(?!\d))+")
+_DECIMAL_COMMA = re.compile(r"\{,\}\d+")
 _MARKS = {
     "cdot": ".",
     "bullet": ".",
@@ -174,9 +175,13 @@ class AtomParser(Cursor, ABC):
                 break
             text += self.advance().text
         end = self.tokens[self.at - 1].end
-        rest = _THOUSANDS.match(self.text, end) if len(text) < 4 and "." not in text else None
+        rest = (
+            _THOUSANDS.match(self.text, end) if len(text) < 4 and text[0] != "0" and "." not in text else None
+        )
         if not rest and (text == "1" or "." in text):  # 2e-1 may well mean twice e, less one
             rest = _EXPONENT.match(self.text, end)
+        if not rest and "." not in text and (comma := _DECIMAL_COMMA.match(self.text, end)):
+            text, rest = text + ".", comma
         if rest:
             text += re.sub(r"[{}\\,]", "", rest.group())
             while self.peek().start < rest.end():

@@ -223,6 +223,8 @@ def _qualifies(sign: str, clause: Node, before: Node) -> bool:
         clause = conditions(clause)[0]
     if is_range(clause):
         return True
+    if isinstance(clause, Sentence):
+        return clause.parts[0] in running_letters(before)
     if not isinstance(clause, Relation) or not set(signs(clause)) <= {*ORDERS, "in"}:
         return False
     if isinstance(before, Qualified | Sentence) or not set(signs(before)) <= {*ORDERS, "in", "succ"}:
@@ -230,6 +232,12 @@ def _qualifies(sign: str, clause: Node, before: Node) -> bool:
     indices = {each for node in walk(before) if isinstance(node, Sub) for each in names(node.script)}
     # Another family that has the same index, as in a_k > 0, b_k > 0, says nothing of that index.
     return any(isinstance(each, Name) and each.text in indices for each in _outside_scripts(clause.left))
+
+
+def running_letters(statement: Node) -> list[Node]:
+    """The indices or the arguments for all of whose values a statement may speak."""
+    subject = subject_of(statement)
+    return variables(subject)[1:] if isinstance(subject, Apply) or is_variable(subject) else []
 
 
 def _outside_scripts(node: Node) -> list[Node]:

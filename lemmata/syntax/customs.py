@@ -34,6 +34,7 @@ SHIFT = Custom(
 LEVEL = Custom("alpha beta gamma delta", "A level, in the subscript of z, t, χ² or F")
 CLASS = Custom("Ccal Mcal Hcal omega", "One of several classes, with a subscript inside a probability")
 CHANGE = Custom("Delta delta", "Part of the name after it, if a given defines the two together")
+FACTOR = Custom("A B C D I", "A factor in a run of capitals, as U to Z are. Other runs may be one name")
 STATISTIC = Custom("T S M R Q", "A random variable, as the subscript of a density")
 EVENT = Custom("A B C D E F G H O", "An event, inside a probability")
 SPREAD = Custom("sigma s S tau", "Positive, where its square is a variance or is defined")

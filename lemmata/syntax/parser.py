@@ -331,6 +331,8 @@ class _Parser(AtomParser):
             return self.integral()
         if token.kind not in BIG and word not in v.EXTREMA and word not in v.PREFIXES:
             return None
+        if word and self.peek(3 if braced else 1).kind == "=":  # a label, as in U(min = a, max = b)
+            return None
         self.at += 3 if braced else 1
         if word in v.PREFIXES:
             return self.prefix(self.scripted(self.node(Word, word, token.start)))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 
 from lemmata.syntax.parser import parse
-from lemmata.syntax.tree import Name, Node
+from lemmata.syntax.tree import EMPTY, Name, Node
 
 
 def filled(template: str, at: Node, /, **parts: Node) -> Node:
@@ -17,6 +17,13 @@ def filled(template: str, at: Node, /, **parts: Node) -> Node:
         return type(node)(node.text, tuple(map(built, node.args)), at.start, at.end, at.source)
 
     return built(parse(template))
+
+
+def barred_formula(node: Node) -> Node:
+    """What stands under a bar over several letters or a power. The parser makes one name of that."""
+    if not (isinstance(node, Name) and node.text[0] == "(" and node.text.endswith(")bar")):
+        return EMPTY
+    return filled(node.written[node.written.index("{") :], node)
 
 
 def rewritten(node: Node, change: Callable[[Node], Node | None]) -> Node:

@@ -8,16 +8,10 @@ import unicodedata
 from lemmata.syntax import vocabulary as v
 from lemmata.syntax.errors import MAX_LENGTH, Unreadable
 from lemmata.syntax.layout import Token, tidied
-from lemmata.syntax.prose import is_prose, pieces
+from lemmata.syntax.word_scanner import WordScanner
 
 _LEXEME = re.compile(r"\\[A-Za-z]+|\\.|[A-Za-z]+|\.\.\.|:=|=:|<=|>=|==|->|.", re.DOTALL)
 _ARGUMENT = re.compile(r"\*?\s*\{((?:[^{}]|\{[^{}]*\})*)\}")
-_PHRASE = re.compile(r"\*?\s*\{((?:[A-Za-z .,~\-\u4e00-\u9fff]|\\[,;! ]|\\text\{-\})*)\}")
-_TEXT = re.compile(r"((?:[^{}$\\^_=<>]|\\[,;! ])*)([}$])")
-_BRACE = re.compile(r"\s*\{")
-_TYPED_PROSE = re.compile(
-    r"(?:is|are|has|have|follows)(?: +(?:a +)?[A-Za-z][A-Za-z-]+(?![A-Za-z-]*[(\[_^]))+"
-)
 _UNIT = r"[-+\d. ]*(?:pt|em|ex|mm|cm|in|mu|bp|px|\\[a-z]*(?:skip|jot|sep)\b)"
 _ROW_HEIGHT = re.compile(rf"\[(?!in|mu|em|ex|p[tx]|[cm]m|bp){_UNIT}\]")
 _LENGTH = re.compile(rf"\s*(?:\{{{_UNIT}\}}|{_UNIT})")
@@ -32,12 +26,10 @@ _IDIOM = re.compile(
     r"|(?:\\(?:(?:black)?square|Box|qed|checkmark)|\\q?quad\s*\((?:\s*(?:\*|\\ast|\\star))+\s*\))"
     r"(?=\s*(?:$|\\\\|\\end\b|\\label\b))"
 )
-_BLACKBOARD = re.compile(r"\s*\{\s*I\s*\\!")
 _BEFORE_SCRIPT = re.compile(r"\{\s*\}\s*(?=[_^])")
 _COUNTING = re.compile(r"[_^]\s*(?:\w|\{[^{}]*\})(?:\s|\\!)*(?:\\[a-z]+\s*\{[CP]\}|[CP])\s*_")
+_NO_PERCENTAGE = re.compile(r"\s%+\s*\w")
 _CODE = re.compile(r"[^`]*`")
-_SUBSCRIPTED = re.compile(r"\s*(?:\^\{?2\}?\s*)?_")
-_OPENS = re.compile(r"\s*(?:\\left|\\[bB]igg?l?|\\!)?\s*[(\[]")
 _RAISED = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵀᵏᵗˣᵃᵇᶜᵈᵐᵖʳʲᴺ", "0123456789+-()niTktxabcdmprjN", strict=True))
 _LOWERED = dict(zip("₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₓₖₗₘₙₚₛₜᵢⱼᵣ", "0123456789+-=()aexklmnpstijr", strict=True))
 _STYLES = {"BOLD": "bold", "DOUBLE-STRUCK": "bb", "SCRIPT": "cal"}
@@ -50,19 +42,14 @@ def tokenize(text: str, is_lenient: bool = False) -> list[Token]:
     return tidied(_Scanner(text).scan(is_lenient))
 
 
-class _Scanner:
+class _Scanner(WordScanner):
     def __init__(self, text: str) -> None:
-        self.text, self.at, self.start = text, 0, 0
-        self.tokens: list[Token] = []
-        self.spaced = False
-        self.font = ""
-        self.next_font: str | None = None  # for the next letter or group alone
+        super().__init__(text)
         self.groups: list[tuple[str, bool]] = []  # the font outside each open brace, and whether it shows
         self.lefts: list[int] = []
         self.tables = 0
         self.environments: list[bool] = []  # whether each open one is a table
         self.columns = 0  # the column marks so far in this row of an alignment
-        self.is_in_text = False  # whether this is mathematics between dollars, inside \text
         self.stacked = 0  # the depth in braces at which a new row starts a new condition
 
     def scan(self, is_lenient: bool) -> list[Token]:
@@ -75,27 +62,6 @@ class _Scanner:
                     raise
                 self.emit("unknown", error.expected)
         return [*self.tokens, Token("stop", "", self.at, self.at)]
-
-    def emit(self, kind: str, text: str = "") -> None:
-        if kind in ("forall", "given"):  # they differ from other conditions only inside brackets
-            kind, text = "for", kind
-        self.tokens.append(Token(kind, text or kind, self.start, self.at, self.spaced))
-        self.spaced = False
-
-    @property
-    def last(self) -> str:
-        return self.tokens[-1].kind if self.tokens else ""
-
-    def take(self, pattern: re.Pattern[str]) -> str:
-        found = pattern.match(self.text, self.at)
-        if not found:
-            raise Unreadable(self.text, self.at, "an argument in braces")
-        self.at = found.end()
-        return found.group(1)
-
-    def skip(self, pattern: re.Pattern[str]) -> None:
-        if found := pattern.match(self.text, self.at):
-            self.at = found.end()
 
     def lexeme(self, text: str) -> None:
         if text == "$" and self.is_in_text:
@@ -146,71 +112,6 @@ class _Scanner:
             self.at = found.end()
             self.sign("gap")
         return bool(found)
-
-    def current_font(self) -> str:
-        font, self.next_font = self.font if self.next_font is None else self.next_font, None
-        return "" if self.last in ("_", "^") and font == self.font == "bold" and self.in_font_body else font
-
-    @property
-    def in_font_body(self) -> bool:
-        """Whether the font began before the script sign just read, as in a bold x_i."""
-        return not self.text[self.tokens[-1].end : self.start].strip()
-
-    def name(self, letter: str) -> None:
-        font = self.current_font()
-        if letter == "partial" and _SUBSCRIPTED.match(self.text, self.at):
-            return self.emit("nabla")
-        if letter == "t" and self.tokens and self.tokens[-1][:2] == ("word", "Student"):
-            return None
-        if font == "upright" and letter == "T" and "^" in [each.kind for each in self.tokens[-3:]]:
-            letter = "top"
-        return self.emit(
-            "name", letter + font if font in ("bold", "cal", "bb") and letter != "top" else letter
-        )
-
-    def letters(self, run: str) -> None:
-        if self.text[self.start - 1 : self.start] == " " and (
-            typed := _TYPED_PROSE.match(self.text, self.start)
-        ):
-            self.at = typed.end()
-            return self.prose(typed.group())
-        if len(run) > 1 and self.next_font is None and self.last not in ("_", "^"):
-            if run in v.GREEK and (len(run) > 3 or "\\" not in self.text):
-                return self.name(run)
-            if self.is_word(run):
-                return self.word(run)
-        for offset, letter in enumerate(run, self.start):
-            self.start, self.at = offset, offset + 1
-            self.name(letter)
-        return None
-
-    def is_word(self, run: str) -> bool:
-        if self.font in ("upright", "cal") or run in v.PLAIN_WORDS or run in ("iid", "for", "and", "where"):
-            return True
-        if run in v.TAGS and [each.kind for each in self.tokens[-2:]] in (["_", "{"], ["^", "{"]):
-            return True
-        if _OPENS.match(self.text, self.at) and (self.last == "~" or len(run) > 2 and run.istitle()):
-            return True
-        return len(run) > 4 and run[1:].islower()
-
-    def word(self, text: str) -> None:
-        if (
-            text.lower() in v.CONNECTIVES
-            and text not in ("St", "ST", "OR", "AS", "As")
-            and self.last not in ("_", "^")
-        ):
-            self.emit(v.CONNECTIVES[text.lower()])
-        elif text in ("max", "min") and self.tokens and self.tokens[-1][:2] == ("word", "arg"):
-            self.start = self.tokens.pop().start
-            self.emit("word", "arg" + text)
-        elif self.tokens and self.tokens[-1].text + text in ("Vbbar", "Cbbov", "Cbborr"):
-            first = self.tokens.pop()
-            self.start = first.start
-            self.emit("word", first.text[0] + text)
-        elif text == "sqrt":
-            self.emit("sqrt")
-        else:
-            self.emit("word", text)
 
     def brace(self, brace: str) -> None:
         empty = _BEFORE_SCRIPT.match(self.text, self.start) if self.next_font is None else None
@@ -270,6 +171,8 @@ class _Scanner:
 
     def comment(self) -> None:
         line_end = self.text.find("\n", self.at)
+        if line_end < 0 and _NO_PERCENTAGE.match(self.text, max(0, self.start - 1)):
+            raise Unreadable(self.text, self.start, r"no comment on the last line, or \bmod for a remainder")
         if line_end < 0 or self.last == "digit" and self.tokens[-1].end == self.start:
             self.emit("%")
         else:
@@ -324,50 +227,6 @@ class _Scanner:
             self.emit("!=" if negated.group(1) == "=" else "notin")
         else:
             raise Unreadable(self.text, self.start, f"a command of standard LaTeX mathematics, not {command}")
-
-    def text_up_to_mathematics(self, at: int, resumed: bool = False) -> bool:
-        """Read words up to a closing brace or a dollar, unless they are one name such as \\text{Var}."""
-        if not (found := _TEXT.match(self.text, at)):
-            return False
-        said = re.sub(r"\\[,;! ]|~", " ", found[1])
-        is_head = found[2] == "}" and said == said.strip() and _OPENS.match(self.text, found.end())
-        if (
-            found[2] == "}"
-            and not resumed
-            and (is_head or self.is_idle(said.strip(" ,")) or not is_prose(said))
-        ):
-            return False
-        self.at, self.is_in_text = found.end(), found[2] == "$"
-        self.prose(said)
-        return True
-
-    def prose(self, said: str) -> None:
-        for kind, text in pieces(said):
-            self.word(text) if kind == "word" else self.emit(kind, text)
-
-    def font_command(self, font: str) -> None:
-        brace = _BRACE.match(self.text, self.at)
-        if font == "upright" and brace and self.text_up_to_mathematics(brace.end()):
-            return
-        phrase = None if _BLACKBOARD.match(self.text, self.at) else _PHRASE.match(self.text, self.at)
-        parts = re.findall(r"[^\W\d]+", phrase.group(1).replace(r"\text", "")) if phrase else []
-        joined = "".join(parts)
-        is_word = font == "upright" or font == "cal" or joined in v.PLAIN_WORDS
-        mixed = len(parts) > 1 and parts[0] in v.CONNECTIVES and joined not in v.CONNECTIVES
-        mixed = mixed or len(parts) > 1 and parts[0] in v.SAMPLING and parts[1] in v.CONNECTIVES
-        if phrase and font == "upright" and self.is_idle(phrase.group(1).strip(" ,")):
-            self.at = phrase.end()
-        elif phrase and is_word and (len(joined) > 1 or not joined.isascii()) and not mixed:
-            self.at = phrase.end()
-            if phrase.group(1).lstrip().startswith(","):
-                self.emit(",")
-            self.word(joined)
-        else:
-            self.at += self.text.startswith("*", self.at)
-            self.next_font = font
-
-    def is_idle(self, phrase: str) -> bool:
-        return phrase in ("a.s.", "almost surely") or phrase == "-" and self.last == "word"
 
     def delimiter(self, command: str) -> None:
         """Bars that \\left and \\right pair up are brackets; a bar paired with a dot is a lone bar."""

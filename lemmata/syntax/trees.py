@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TypeGuard
 
-from lemmata.reading import Node
 from lemmata.syntax import clauses as c
+from lemmata.syntax import customs
 from lemmata.syntax.naming import bound_names, is_transposition, spelling
 from lemmata.syntax.tree import (
     Apply,
@@ -19,6 +19,7 @@ from lemmata.syntax.tree import (
     Integral,
     Listing,
     Name,
+    Node,
     Number,
     Prefix,
     Product,
@@ -27,6 +28,7 @@ from lemmata.syntax.tree import (
     Sum,
     Sup,
     Table,
+    Unary,
     Word,
     is_a,
     joined,
@@ -123,11 +125,22 @@ def is_call(node: Node) -> TypeGuard[Apply]:
     name = stem(head)
     if isinstance(name, Word) or isinstance(inner, Listing | Relation) or name.text in ELEMENTARY - {"B"}:
         return True
+    if name.text in customs.DENSITY and is_a(inner, Binary, "cap", "cup", "setminus"):
+        return True
+    if isinstance(head, Sub) and isinstance(inner, Sum) and _is_coefficient(head, inner):
+        return False
     is_complement = isinstance(inner, Sum) and isinstance(inner.terms[0], Number) and isinstance(head, Name)
     if name.text in OPERATORS - {"V", "D", "P", "M", "I", "H", "G"} or name.text in ("g", "L", "ell", "phi"):
         return not is_complement
     is_about_variable = isinstance(head, Sub) and name.text in OPERATORS
     return is_about_variable or (is_name(inner) or isinstance(inner, Number)) and node.argument.text == "()"
+
+
+def _is_coefficient(head: Sub, inner: Sum) -> bool:
+    """Whether it is like the p_i of p_i(1 - p_i), or the weight g_{nk} of g_{nk}(x_n - m_k)."""
+    terms = [each.operand if isinstance(each, Unary) else each for each in inner.terms]
+    indices = c.names(head.script)
+    return head in terms or len(indices) > 1 and indices <= customs.INDEX & c.names(inner)
 
 
 def is_operator(node: Node) -> bool:

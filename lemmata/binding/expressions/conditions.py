@@ -41,6 +41,7 @@ from lemmata.binding.notes import Convention
 from lemmata.binding.scope import Scope, tidy
 from lemmata.syntax import clauses as c
 from lemmata.syntax import customs
+from lemmata.syntax.templates import barred_formula
 from lemmata.syntax.tree import (
     EMPTY,
     Apply,
@@ -244,8 +245,10 @@ def _for_every(scope: Scope, run: Each) -> Any:
 
 def narrows(scope: Scope, condition: Any, indices: list[Any], term: Any) -> bool:
     """Whether a condition on an index says more than that it lies in its range."""
-    if not condition.free_symbols & set(indices) or isinstance(condition, Whole):
+    if not condition.free_symbols & set(indices):
         return False
+    if isinstance(condition, Whole):
+        return condition.subject not in indices
     is_end = isinstance(condition, sp.Ge | sp.Le) and condition.lhs in indices
     if is_end and isinstance(condition, sp.Le) and _runs_past(scope, term, *condition.args):
         return True
@@ -358,6 +361,8 @@ def event(scope: Scope, node: Node) -> Any:
         return sp.Not(event(scope, node.base))
     if is_a(node, Name, "Omega", "emptyset"):
         return S.true if node.text == "Omega" else S.false
+    if under := barred_formula(node):
+        return sp.Not(event(scope, under))
     if isinstance(node, Name) and node.text.endswith("bar"):
         return sp.Not(event(scope, Name(node.text.removesuffix("bar"), source=node.source)))
     is_letter = c.is_variable(node) and scope.symbols.key(node) not in scope.symbols.drawn

@@ -128,7 +128,10 @@ def _step(body: Any, k: Any, lower: Any, upper: Any, earlier: list[Any]) -> Any:
         return shown[0]
     if upper.is_Integer and not lower.is_Integer:
         return S.NegativeOne
-    slopes = {(upper - lower).expand().coeff(each) for each in (upper - lower).atoms(sp.Symbol)}
+    parts = (upper - lower).expand().as_coefficients_dict()
+    slopes = {
+        slope if isinstance(x, sp.Symbol | Entry) else 0 for x, slope in parts.items() if x.free_symbols
+    }
     return S.One if slopes <= {1} else S.NegativeOne if slopes == {-1} else None
 
 

@@ -29,6 +29,7 @@ def doubts(scope: Scope, model: t.Model, trees: Sequence[Node], terms: Sequence[
         *_unused_densities(model, terms),
         *_constant_slopes(scope, model, terms),
         *_pointwise_givens(model, terms),
+        *_transforms(model, terms),
         *_names(scope),
         *_statistics(scope),
         *(each for tree in trees for each in _undefined(scope, tree, terms)),
@@ -80,6 +81,13 @@ def _pointwise_givens(model: t.Model, terms: Sequence[Any]) -> Iterator[Doubt]:
         for name in sorted(set().union(*(each.free_symbols for each in events)) - used, key=str):
             if model.meaning(name) is None:
                 yield doubt(Cause.EVERY_VALUE, name)
+
+
+def _transforms(model: t.Model, terms: Sequence[Any]) -> Iterator[Doubt]:
+    """The F of F(X) is by custom the distribution function of X, though it is read as any function."""
+    for call in (x for term in terms for x in t.subterms(unfolded(model, term)) if isinstance(x, t.Call)):
+        if call.name == "F" and any(map(model.is_random, call.arguments)):
+            yield doubt(Cause.UNDEFINED, call.name)
 
 
 def _names(scope: Scope) -> Iterator[Doubt]:

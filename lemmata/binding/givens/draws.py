@@ -205,11 +205,16 @@ def _add_draw(scope: Scope, given: Node, subject: Any, law: Law, held: list[Any]
         index = letters[0] if len(letters) == 1 else subject.variable
         ranges.append((index, subject.lower, subject.upper))
         subject = t.instance(subject, index)
+    shift = _step_ahead(scope, subject, law)
+    if shift:
+        (time,) = subject.indices[0].free_symbols
+        law, *held = (t.substitute(each, {time: time - shift}, evaluate=False) for each in (law, *held))
+        subject = subject.family[time]
     if isinstance(subject, t.Entry):
         for position, index in enumerate(subject.indices):
             if index.is_Symbol and index not in [each[0] for each in ranges] and index.name in customs.INDEX:
                 stated = [each for each in qualifying(scope, given) if index in each.free_symbols]
-                ends = scope.bounds_in(stated, index, True)
+                ends = tuple(each + shift for each in scope.bounds_in(stated, index, True))
                 usual = (
                     ends
                     if ends[1].is_finite
@@ -235,6 +240,15 @@ def _add_draw(scope: Scope, given: Node, subject: Any, law: Law, held: list[Any]
         elif isinstance(each, sp.logic.boolalg.Boolean) and not each.is_Symbol:
             cases.append(each)
     _keep(scope, given, t.Draw(subject, law, tuple(ranges)), cases)
+
+
+def _step_ahead(scope: Scope, subject: Any, law: Law) -> Any:
+    """The 1 of X_{t+1} ~ N(X_t, 1), if the chain has a first member: the law is then that of every step."""
+    if not isinstance(subject, t.Entry) or len(subject.indices) != 1 or not law.has(subject.family):
+        return 0
+    shift, time = subject.indices[0].as_coeff_Add()
+    is_step = time.is_Symbol and time.name in customs.INDEX and subject.family.name in scope.symbols.started
+    return shift if is_step else 0
 
 
 def _on_stated_support(scope: Scope, subject: Any, law: Law) -> Law:

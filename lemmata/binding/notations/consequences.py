@@ -71,6 +71,15 @@ def _joint_moment(draft: Draft, given: Node) -> list[Node] | None:
     return [given, filled(operator + "(X, Y) = v", given, X=pair[0], Y=pair[1], v=given.right)]
 
 
+@restates(Stage.NAMES)
+def name_the_correlated_pair(draft: Draft) -> None:
+    """Beside just two variables, a value for a rho that nothing else uses is their correlation."""
+    uses = [each for each in draft.givens if "rho" in c.names(each)]
+    pair = _drawn(draft.givens) if len(uses) == 1 else []
+    if len(pair) == 2 and c.is_link(uses[0], "=") and uses[0].left == Name("rho"):
+        draft.givens.append(filled(r"\mathrm{Corr}(X, Y) = \rho", uses[0], X=pair[0], Y=pair[1]))
+
+
 def _is_determined(law: Node, others: Sequence[Node]) -> bool:
     subject = c.subject_of(law)
     if subject != c.unsquared(subject) and _is_drawn(c.unsquared(subject), others):

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 from lemmata.binding.draft import Draft
-from lemmata.binding.notation import Stage, restates
+from lemmata.binding.notation import Stage, reads, restates
 from lemmata.binding.notations.gaussian_processes import as_name
-from lemmata.binding.notes import Cause, doubt
+from lemmata.binding.notes import Cause, Choice, doubt
+from lemmata.binding.scope import Scope
 from lemmata.syntax import clauses as c
 from lemmata.syntax import customs
 from lemmata.syntax.templates import replaced, rewritten
 from lemmata.syntax.tree import EMPTY, Apply, Name, Node, Product, Word, factors, gathered, label, stem, walk
+
+_USUAL_FACTORS = customs.RANDOM | customs.FACTOR
 
 
 @restates(Stage.NAMES)
@@ -25,11 +29,36 @@ def join_long_names(draft: Draft) -> None:
         alone = set().union(*(c.names(_joined(each, stated)) for each in draft.statements))
         names = {each for each in stated if not set(each) <= alone or len(set(each)) < len(each) > 2}
         draft.change_all(lambda each: _joined(each, names))
-    products = (node for each in draft.claims for node in walk(each) if isinstance(node, Product))
+    products = [node for each in draft.claims for node in walk(each) if isinstance(node, Product)]
+    given_whole = set(filter(None, map(_whole_run, draft.givens)))
+    apart = set().union(*(c.names(_joined(each, given_whole)) for each in draft.statements if given_whole))
+    for product, (_, end, text) in ((each, run) for each in products for run in _runs(each)):
+        if text in given_whole and product.factors[end - 1].args and not set(text) <= apart:  # as se^2 is
+            draft.notes.append(doubt(Cause.SEVERAL_LETTERS, text))
     for text in {text for each in products for _, _, text in _runs(each) if len(text) > 2 and text.isupper()}:
         alone = set().union(*(c.names(_joined(each, {text})) for each in draft.statements))
-        if not set(text) - customs.RANDOM - set("ABCD") <= alone:
+        if not set(text) - _USUAL_FACTORS <= alone:
             draft.notes.append(doubt(Cause.SEVERAL_LETTERS, text))
+
+
+@reads(Product)
+def _as_names(scope: Scope, node: Product) -> Any:
+    """Capitals that are never seen apart, as in TP + FN, may be one name. Both readings must agree."""
+    if not any(_abbreviations(node)):
+        return None
+    products = (each for each in walk(scope.statement) if isinstance(each, Product))
+    runs = {text for each in products for text in _abbreviations(each)}
+    apart = c.names(_joined(scope.statement, runs)) | scope.symbols.in_givens | _USUAL_FACTORS
+    names = {each for each in runs if not set(each) <= apart}
+    if (whole := _joined(node, names)) == node:
+        return None
+    listed = "each of " * (len(names) > 1) + ", ".join(sorted(names))
+    choice = Choice(listed, "a product", "one name", r"the letters are real, or write a name in \mathrm")
+    return None if scope.chooses(choice) else scope.read(whole)
+
+
+def _abbreviations(product: Product) -> Iterator[str]:
+    return (text for _, end, text in _runs(product) if text.isupper() and not product.factors[end - 1].args)
 
 
 @restates(Stage.NAMES)
@@ -62,15 +91,16 @@ def _with_change_named(pair: Product, statement: Node) -> Node:
 
 
 def _stated_run(given: Node) -> str:
+    """Two small letters are as often a product, and so are two capitals that make the identity."""
+    text = _whole_run(given)
+    return text if len(text) > 2 or text.isupper() and c.names(c.value_of(given)) - {"I", "Ibold"} else ""
+
+
+def _whole_run(given: Node) -> str:
     link, side = c.core(given), c.subject_of(given)
     if not isinstance(side, Product) or not c.is_link(link, "=", ":=", "~"):
         return ""
-    whole = [text for start, end, text in _runs(side) if end - start == len(side.factors)]
-    return (
-        whole[0]
-        if whole and (len(whole[0]) > 2 or whole[0].isupper() and c.names(link.right) - {"I", "Ibold"})
-        else ""
-    )
+    return next((text for start, end, text in _runs(side) if end - start == len(side.factors)), "")
 
 
 def _first_letter(factor: Node) -> Node:

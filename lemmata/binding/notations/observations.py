@@ -67,7 +67,18 @@ def _observed_in(model: t.Model, fact: Any) -> set[Any]:
     if not model.draws or isinstance(subject, sp.Eq) and name_of(subject.lhs) in model.recurrences:
         return set()
     whole = unfolded(model, fact)
-    return set() if t.contains(whole, t.Conditional) else set(values_in(whole)) & model.random
+    if t.contains(whole, t.Conditional) or _is_about_a_start(model, whole):
+        return set()
+    return set(values_in(whole)) & model.random
+
+
+def _is_about_a_start(model: t.Model, fact: Any) -> bool:
+    """Whether it is like X_0 = 2 for a chain whose laws begin at X_1, so that nothing was drawn."""
+    members = fact.atoms(t.Entry)
+    if not members or fact.free_symbols & model.random != {each.family for each in members}:
+        return False
+    spans = ((each, getattr(model.draw_of(each), "ranges", ())) for each in members)
+    return all(len(ranges) == 1 and (each.indices[0] - ranges[0][1]).is_negative for each, ranges in spans)
 
 
 def _shown(term: Any) -> Iterator[Any]:

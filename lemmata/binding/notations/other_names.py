@@ -16,6 +16,7 @@ from lemmata.syntax.tree import (
     Product,
     Sub,
     Sup,
+    Word,
     is_a,
     items,
     label,
@@ -43,6 +44,10 @@ def customary_law(law: Node, defined: set[Node]) -> Node:
     head, parameters = (call.head, c.parameters_of(call)) if isinstance(call, Apply) else (call, [])
     if head in defined:
         return law
+    if isinstance(head, Sup) and is_a(stem(head), Name, "chi") and label(head.script) == "-2":
+        prefix, head = Word("Inv"), head.with_args(head.base, head.script.args[0])
+    if prefix and isinstance(head, Sup) and isinstance(degrees := head.base, Sub):
+        head, parameters = head.with_args(degrees.base, head.script), [degrees.script, *parameters]
     name = (prefix.text if prefix else "") + label(head).removesuffix("cal")
     if template := _LAWS.get((name, len(parameters))):
         return filled(template, law, **dict(zip("ab", parameters, strict=False)))

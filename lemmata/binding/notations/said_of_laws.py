@@ -10,26 +10,16 @@ from lemmata.syntax import customs
 from lemmata.syntax.templates import filled, replaced
 from lemmata.syntax.tree import EMPTY, Apply, Label, Listing, Node, Sign, Word, gathered, items, label, stem
 
-_SAMPLE = "(iid|independent (and )?identically distributed|(iid |random )sample)( random variables| draws)?"
-
-
-_DRAWN = "from|follows?|distributed( as| according to)?|"
-
-
-_DRAWN += "(with )?(common )?(law|distribution|density|pdf|pmf|mass function)"
-
-
+_SAMPLE = "(iid|independent (and )?identically distributed|(iid |random )?sample)( random variables| draws)?"
+_DRAWN = (
+    "from|follows?|distributed( as| according to)?"
+    "|(with )?(common )?(law|distribution|density|pdf|pmf|mass function)"
+)
 _FROM = f"({_SAMPLE} )?(({_DRAWN}) )*"
-
-
 _LAW_NAMES = "|".join(
     sorted({name.replace("'s", "") for law in LAWS for name in law.names if name.isascii()}, key=len)[::-1]
 )
-
-
 _PARAMETERS = "( (with |and )*([a-z]+ ){0,2}$( degrees of freedom)?)*"
-
-
 _LABELS = {"deviation": "sd", "parameter": "", "parameters": "", "": ""}
 
 

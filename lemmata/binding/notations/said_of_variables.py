@@ -75,6 +75,18 @@ def _alike(said: Said) -> list[Node] | None:
     return _of_pairs(said, r"x \overset{d}{=} y")
 
 
+@phrase("(equal )?in (distribution|law)")
+def _equal_in_law(said: Said) -> list[Node] | None:
+    if c.is_link(said.statement, "="):
+        return said.state(r"x \overset{d}{=} y", x=said.statement.left, y=said.statement.right)
+    return _alike(said) if "equal" in said.words else None
+
+
+@phrase("(mutually |pairwise )?(exclusive|disjoint)( events)?")
+def _disjoint(said: Said) -> list[Node] | None:
+    return _of_pairs(said, r"x \cap y = \emptyset")
+
+
 @phrase("uncorrelated")
 def _uncorrelated(said: Said) -> list[Node] | None:
     return _of_pairs(said, r"\mathrm{Cov}(x, y) = 0")

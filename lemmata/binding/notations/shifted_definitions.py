@@ -8,7 +8,7 @@ from lemmata.binding.draft import Draft
 from lemmata.binding.notation import Stage, restates
 from lemmata.syntax import clauses as c
 from lemmata.syntax.templates import filled, replaced
-from lemmata.syntax.tree import Name, Node, Sub, Sum, gathered, stem, walk
+from lemmata.syntax.tree import Name, Node, Sub, Sum, bracketed, gathered, stem, walk
 
 
 @restates(Stage.ALIASES)
@@ -36,5 +36,7 @@ def _unshifted(draft: Draft, given: Node) -> list[Node] | None:
     stating = [each for each in draft.givens if side.base in map(stem, c.introduced_variables(each))]
     if len(members) < 2 or len(stating) > 1 or index not in walk(c.value_of(given)):
         return None
-    earlier = filled("(n - (k))", side, n=index, k=gathered(Sum, shift))
-    return [replaced(given, {side: side.with_args(side.base, index), index: earlier})]
+    earlier = filled("n - (k)", side, n=index, k=gathered(Sum, shift))
+    # A subscript in brackets would be a rank.
+    moved = {x: x.with_args(x.base, earlier) for x in walk(given) if isinstance(x, Sub) and x.script == index}
+    return [replaced(given, {**moved, side: side.with_args(side.base, index), index: bracketed(earlier)})]

@@ -31,6 +31,8 @@ from lemmata.syntax.tree import (
 _NAMING = re.compile(
     r"\(?(?:is |are )?the(?: (?!(?:under|if|when|given|assuming|with|for|after|at|on|to)\b)[\w'-]+){1,6}\)?"
 )
+# Such words go on about the thing defined. Others, as "on average", may weaken the equation itself.
+_DESCRIBING = re.compile(r"\(|(is|are|be|denotes?|which|the|an?)\b", re.I)
 
 
 @restates(Stage.WORDS)
@@ -71,6 +73,11 @@ def _given(draft: Draft, given: Node) -> list[Node] | None:
     sentence = _as_sentence(c.core(given))
     if not isinstance(sentence, Sentence) and not remarks:
         return None
+    for remark in [each for each in remarks if each.parts[0] in c.running_letters(given)]:
+        narrowing = phrases.understood(remark)  # as in a_k = 0 for k odd
+        if narrowing and not any(c.is_link(each, "to") for each in narrowing):
+            ranges += narrowing
+            remarks.remove(remark)
     meant = [sentence]
     if isinstance(sentence, Sentence):
         said = phrases.understood(sentence, draft)
@@ -136,7 +143,7 @@ def set_aside_if_not_understood(draft: Draft, given: Node) -> list[Node] | None:
     known = draft.known.union(*(c.variables(each) for each in draft.laws)) - parameters
     if rest == [prose] and _NAMING.fullmatch(prose.text) and names and names[0] in known:
         draft.notes.append(Unused(_quoted(prose), Idle.NAMING))
-    elif isinstance(first, Relation) and (first in stating and first not in draft.laws):
+    elif first in stating and first not in draft.laws and _DESCRIBING.match(prose.text):
         draft.notes.append(doubt(Cause.REMARK, _quoted(prose)))
     else:
         draft.notes.append(doubt(Cause.NOT_UNDERSTOOD, _quoted(given)))

@@ -51,13 +51,13 @@ from lemmata.syntax.tree import (
 _SCRIPT_LETTERS = {"Pcal": "poisson", "Ecal": "exp", "Gcal": "gamma", "Ccal": "cauchy"}
 
 
-_OTHER_LABELS = {"size": "n", "prob": "p", "var": "variance"}
+_OTHER_LABELS = {"size": "n", "prob": "p", "var": "variance", "min": "a", "max": "b"}
 _NONCENTRAL = {"chi2": "noncentralchi2", "t": "noncentralt", "f": "noncentralf"}
 
 
 def _spelling(head: Node) -> str:
     base = stem(head)
-    if base.text == "chi" and isinstance(head, Sup) and label(head.script).endswith("2"):
+    if base.text == "chi" and isinstance(head, Sup) and label(head.script) in ("2", "(2)"):
         return "chi2"
     if base.text == "Gamma" and isinstance(head, Sup) and label(head.script) == "-1":
         return "invgamma"
