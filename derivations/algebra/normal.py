@@ -16,9 +16,13 @@ from derivations.terms import (
     Binder,
     Call,
     Conditional,
+    Each,
     IntegralOver,
+    MaxOver,
+    MinOver,
     Norm,
     NormalCdf,
+    OrderStatistic,
     ProductOver,
     SumOver,
     Whole,
@@ -72,6 +76,9 @@ def to_form(term: Any, context: Context) -> Form:
         return functions.power(form(term.base), form(term.exp), context)
     if isinstance(term, OfLaw) or isinstance(term, NormalCdf) and context.model.unfold(term).has(OfLaw):
         return extensions.law_form(term, context)
+    is_ranked = isinstance(term, OrderStatistic) and isinstance(term.sample, Each)
+    if is_ranked and term.rank in (1, term.sample.upper - term.sample.lower + 1):
+        return form((MinOver if term.rank == 1 else MaxOver)(*term.sample.args))
     if isinstance(term, sp.Piecewise):
         return _cases(term, context)
     if isinstance(term, sp.Function | sp.Max | sp.Min) and (known := _function(term, context)) is not None:

@@ -23,6 +23,7 @@ from derivations.terms import (
     Independent,
     IntegralOver,
     LimitOf,
+    MaxOver,
     MinOver,
     Model,
     Optimum,
@@ -151,6 +152,12 @@ def _ranges(term: Any, context: Context) -> list[sp.Basic]:
             sp.Gt(instance(fact.lhs, term.variable), fact.rhs, evaluate=False)
             for fact in least
             if fact.lhs.outer == term.outer and term.variable not in fact.free_symbols
+        ]
+        extremes = (x for x in subterms(context.model.unfold(term.body)) if isinstance(x, MinOver | MaxOver))
+        each_one += [
+            (sp.Ge if isinstance(x, MinOver) else sp.Le)(instance(x, term.variable), x, evaluate=False)
+            for x in extremes
+            if x.outer == term.outer and term.variable not in x.free_symbols
         ]
         return integers(term.lower, term.upper).conditions(term.variable) + each_one
     if isinstance(term, LimitOf) and term.point is sp.oo:  # a whole number grows through whole numbers

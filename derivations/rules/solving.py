@@ -13,8 +13,21 @@ from derivations.kernel.derivation import Derivation
 from derivations.kernel.guard import require_defined
 from derivations.kernel.lemmas import conclusion
 from derivations.kernel.rule import need, rule
-from derivations.terms import Conditional, Domain, Formula, Order, compared, contains, is_matrix, substitute
+from derivations.laws import ChiSquare, FisherF, Normal, StudentT
+from derivations.terms import (
+    OPEN_UNIT,
+    Conditional,
+    Domain,
+    Formula,
+    NormalCdf,
+    Order,
+    compared,
+    contains,
+    is_matrix,
+    substitute,
+)
 from derivations.terms.estimates import Rank, Solution
+from derivations.terms.quantiles import Cdf, Quantile
 from derivations.theories.derivatives import direction
 
 
@@ -45,10 +58,26 @@ def without(equations: Sequence[Any], context: Context) -> Context:
     return context.with_facts(tuple(each for each in context.facts if each not in equations))
 
 
+def inverted(gap: sp.Expr, x: sp.Expr, context: Context) -> sp.Expr:
+    """For F(u) = p, the gap between u and the quantile. These laws have a density all over their support."""
+    chances = [each for each in context.normal(gap).atoms(Cdf, NormalCdf) if each.has(x)]
+    if len(chances) != 1:
+        return gap
+    law, point = chances[0].args if isinstance(chances[0], Cdf) else (Normal(0, 1), chances[0].args[0])
+    low, high = (context.normal(gap).xreplace({chances[0]: sp.S(each)}) for each in (0, 1))
+    level = (context.form(low) / context.form(low - high)).expr
+    is_linear = context.equal(gap, low + (high - low) * chances[0]) and not sp.Tuple(low, high, law).has(x)
+    if not is_linear or not isinstance(law, Normal | StudentT | ChiSquare | FisherF):
+        return gap
+    context.require(compared(high - low, "!=", 0), *OPEN_UNIT.conditions(level))
+    return point - Quantile(law, level)
+
+
 def require_only_root(gap: sp.Expr, x: sp.Expr, root: sp.Expr, unknowns: Any, context: Context) -> None:
     """The gap is a nonzero multiple of x - root, or is monotone in x and zero at the root."""
     need(not root.has(x) and not contains(gap, Conditional))
     require_defined(root, context)
+    gap = inverted(gap, x, context)
     ratio = context.form(gap) / context.form(x - root)
     if 0 not in context.signs.of_form(ratio):
         return

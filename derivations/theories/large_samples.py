@@ -254,7 +254,10 @@ class LargeSample:
             mean, variance = (x.applyfunc(self.context.normal) for x in (centre, slopes * spread * slopes.T))
             is_vector = len(found) > 1
             law = laws.MultivariateNormal(mean, variance) if is_vector else laws.Normal(mean[0], variance[0])
-            self.context.require(*law.conditions())
+            written = (slopes * spread * slopes.T)[0]  # a sum of squares may show a sign that its form hides
+            self.context.require(
+                *(() if not is_vector and self.context.holds(written > 0) else law.conditions())
+            )
             return law
         # The eigenvalues of a quadratic form times the covariance must all be 0 or one positive number.
         curved = slopes[0, :].jacobian(noises) * spread / 2

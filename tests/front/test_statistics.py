@@ -117,3 +117,9 @@ def test_what_lacks_a_condition_is_not_accepted(claim, given):
         return
     assert prove(reading.claims[0], reading.model) is None
     assert judge(reading.claims[0], reading.model, effort=Effort.QUICK).status != "supported"
+
+
+def test_a_chance_that_is_zero_in_small_samples_is_not_taken_to_stay_so():
+    given = [r"X_1,\dots,X_n \text{ iid with } F(x)=1-x^{-2},\ x>1", r"M_n=\max(X_1,\dots,X_n)"]
+    reading = read_claim(r"P(M_n/\sqrt{n} \le 1/40) \to \exp(-1600)", given)
+    assert judge(reading.claims[0], reading.model, effort=Effort.QUICK).status != "refuted"

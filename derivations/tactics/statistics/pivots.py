@@ -6,9 +6,9 @@ from typing import Any
 
 import sympy as sp
 
+from derivations import laws
 from derivations.algebra import Context
 from derivations.kernel.guard import of_operations
-from derivations.laws import ChiSquare, Normal
 from derivations.rules import Derivation
 from derivations.rules.pivots import (
     comparisons,
@@ -26,6 +26,18 @@ from derivations.terms import LawOf, LimitOf, Probability, is_matrix, subterms
 from derivations.terms.asymptotics import LimitInProbability, LimitLaw
 from derivations.terms.quantiles import Quantile
 from derivations.theories.dependence import is_drawn, unknowns
+
+_TABLED = (
+    laws.Normal,
+    laws.ChiSquare,
+    laws.Gamma,
+    laws.Exponential,
+    laws.StudentT,
+    laws.FisherF,
+    laws.NoncentralChiSquare,
+    laws.NoncentralT,
+    laws.NoncentralF,
+)
 
 
 def _solved_for_mark(test: Any, given: sp.Tuple, context: Context) -> tuple[sp.Expr, sp.Expr] | None:
@@ -73,7 +85,11 @@ def _laws_behind(chain: Chain, subject: sp.Expr, term: Any, context: Context) ->
         side = chain.lemma(LawOf(found.scale * found.bare, term.given), context)
         return [found.below, side.derivation()] if found.show(side, found.scale) else []
     lemma = solved(chain, LawOf(subject, term.given), context)
-    return [lemma] if lemma else []
+    return (
+        [lemma]
+        if lemma and (isinstance(lemma.result, _TABLED) or context.model.unfold(term).has(Quantile))
+        else []
+    )
 
 
 def _borders(chance: Any, inside: Context) -> dict[Any, tuple[sp.Expr, sp.Expr]]:
@@ -99,10 +115,14 @@ def _witnesses(pivot: sp.Expr, borders: dict[Any, Any], given: sp.Tuple, inside:
 
 
 @rewrites(Probability)
-def by_pivot(chain: Chain, term: Any, context: Context) -> bool:
+def with_a_quantile(chain: Chain, term: Any, context: Context) -> bool:
+    asked = sp.Tuple(term) if chain.goal is None else sp.Tuple(term, chain.goal)
+    return context.model.unfold(asked).has(Quantile) and through_a_pivot(chain, term, context)
+
+
+def through_a_pivot(chain: Chain, term: Any, context: Context) -> bool:
     inside = context.inside(term, 0)
-    is_tabled = context.model.unfold(sp.Tuple(term, *[chain.goal] * (chain.goal is not None))).has(Quantile)
-    if not is_tabled or not is_drawn(term, context.model) or not (borders := _borders(term, inside)):
+    if not is_drawn(term, context.model) or not (borders := _borders(term, inside)):
         return False
     if not (lemmas := _laws_behind(chain, next(iter(borders.values()))[0], term, context)):
         return False
@@ -129,7 +149,9 @@ def by_limit_law(chain: Chain, term: Any, context: Context) -> bool:
         pivot = (pivot - rest) / smallest
         borders = {test: ((x - rest) / smallest, (y - rest) / smallest) for test, (x, y) in borders.items()}
     lemma = solved(chain, LimitLaw(pivot, n), outer)
-    if lemma is None or not isinstance(lemma.result, Normal | ChiSquare):  # others have closed forms
+    if lemma is None or not isinstance(
+        lemma.result, laws.Normal | laws.ChiSquare
+    ):  # others have closed forms
         return False
     inside = inside.assuming(*(each for each in of_operations(pivot, inside) if each.is_Relational))
     found = _witnesses(pivot, borders, chance.given, inside)

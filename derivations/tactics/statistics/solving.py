@@ -12,31 +12,33 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.algebra import Context, NoForm, Unmet
 from derivations.kernel.rule import Misfit
-from derivations.laws import Normal
 from derivations.rules import Derivation
 from derivations.rules import solving as rules
 from derivations.tactics.calculus.equations import roots_of
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, rewrites, solved, solves
-from derivations.terms import Entry, NormalCdf, substitute
+from derivations.tactics.statistics.pivots import through_a_pivot
+from derivations.terms import Entry, Probability, substitute
 from derivations.terms.estimates import Rank, Solution
-from derivations.terms.quantiles import Quantile
+
+
+def _worked_out(chain: Chain, side: sp.Expr, context: Context) -> Derivation | None:
+    """A chance is best left as a distribution function, which has an inverse."""
+    lemma = chain.lemma(side, context)
+    if isinstance(side, Probability) and lemma.attempt(through_a_pivot, lemma, side, context):
+        return lemma.derivation()
+    return solved(chain, side, context)
 
 
 def _worked_sides(chain: Chain, equations: list[Any], context: Context) -> list[Derivation] | None:
     sides = (side for each in equations for side in each.args if open_parts(side, context))
-    lemmas = [solved(chain, each, context) for each in sides]
+    lemmas = [_worked_out(chain, each, context) for each in sides]
     return None if None in lemmas else [each for each in lemmas if each]
 
 
 def _roots(gap: sp.Expr, unknown: sp.Expr, context: Context) -> list[sp.Expr]:
     x = unknown if unknown.is_Symbol else context.fresh("x", gap)
-    gap = context.normal(gap).xreplace({unknown: x})
-    if len(chances := [each for each in gap.atoms(NormalCdf) if each.has(x)]) == 1:
-        u = context.fresh("u", gap)
-        levels = roots_of(gap.xreplace({chances[0]: u}), u, context)
-        gap = chances[0].args[0] - Quantile(Normal(0, 1), levels[0]) if levels else gap
-    return roots_of(gap, x, context)
+    return roots_of(context.normal(rules.inverted(gap, unknown, context)).xreplace({unknown: x}), x, context)
 
 
 def _steps(gaps: list[sp.Expr], unknowns: list[sp.Expr], context: Context) -> list[Any]:

@@ -124,6 +124,12 @@ def _is_law(node: Node) -> bool:
     )
 
 
+def _is_surely_a_law(node: Node) -> bool:
+    """After a plain arrow, exp(x) and Γ(x) are numbers."""
+    is_function = c.head_of(node).text == "Gamma" and len(c.parameters_of(node)) == 1
+    return spells_law(node) and not is_function
+
+
 def _standardised(left: Node, right: Node) -> tuple[Node, Node]:
     """T → c χ² + d says that (T - d) / c → χ²."""
     right = ungrouped(right)
@@ -155,7 +161,7 @@ def name_limits(draft: Draft) -> None:
     """Before other passes take a plain arrow to a law, or a marked tilde, for something else."""
 
     def named(claim: Node) -> list[Node] | None:
-        if c.is_link(claim, "to") and not mode_of(claim) and _is_law(claim.right):
+        if c.is_link(claim, "to") and not mode_of(claim) and draft.givens and _is_surely_a_law(claim.right):
             return [_arrow(claim.left, "law", claim.right, *claim.sign.notes)]
         is_of_sample = c.is_link(claim, "to") and draft.givens and "n" in c.names(claim.left)
         if (

@@ -11,7 +11,7 @@ from derivations.terms.estimates import Rank, Solution
 from lemmata.binding.draft import Draft
 from lemmata.binding.expressions import arithmetic as a
 from lemmata.binding.expressions import variables
-from lemmata.binding.notation import Stage, reads, restates, restates_given, shorthand
+from lemmata.binding.notation import Stage, finishes, reads, restates, restates_given, shorthand, states
 from lemmata.binding.notes import Convention, Idle, Unused
 from lemmata.binding.phrases import Said, phrase
 from lemmata.binding.scope import Scope
@@ -27,9 +27,11 @@ from lemmata.syntax.tree import (
     Node,
     Number,
     Prefix,
+    Relation,
     Sub,
     Sup,
     Word,
+    bracketed,
     gathered,
     is_a,
     items,
@@ -236,6 +238,65 @@ def _rank(scope: Scope, node: Apply | Prefix) -> Any:
     if not t.is_matrix(matrix := scope.read(node.argument)):
         raise node.argument.unreadable("a matrix of stated shape")
     return Rank(matrix)
+
+
+@states
+def _rank_of_projection(scope: Scope, given: Node) -> bool:
+    """The rank of an idempotent matrix is its trace."""
+    if (
+        not c.is_link(given, "=")
+        or not isinstance(given.left, Apply | Prefix)
+        or not is_a(given.left.head, Word, "rank", "rk")
+    ):
+        return False
+    name = ungrouped(given.left.argument)
+    said = (each for each in map(c.core, scope.symbols.givens) if c.is_link(each, "is", "="))
+    squares = [filled(each, name, A=name) for each in ("A^2 = A", "A A = A")]
+    if not any(
+        x in squares or x.left == name and x.right.text in ("idempotent", "orthogonal projection")
+        for x in said
+    ):
+        return False
+    if not t.is_matrix(matrix := scope.read(name)):
+        return False
+    rank = scope.read(given.right)
+    scope.facts += [
+        sp.Eq(sp.Trace(matrix), rank, evaluate=False),
+        *t.integers(0, matrix.shape[0]).conditions(rank),
+    ]
+    return True
+
+
+@finishes
+def _positive_draws(scope: Scope, terms: list[Any]) -> list[Any]:
+    """A search over the lower end of a support would forget that the data are positive."""
+    searched = {x for each in scope.definitions for y in each.value.atoms(t.ArgMax) for x in y.bound}
+    for draw in (each for each in scope.draws if each.ranges and not each.law.shape):
+        if (end := draw.law.support.lower) in searched:
+            facts = [x for x in (*scope.facts, *draw.law.conditions()) if x.free_symbols == {end}]
+            if scope.bounds_in(facts, end)[0] == 0:
+                scope.facts.append(t.Every(sp.Gt(draw.variable, 0, evaluate=False), draw.ranges[0][0]))
+    return terms
+
+
+@restates(Stage.SHORTHAND)
+def keep_critical_values(draft: Draft) -> None:
+    """Where c is asked for, P(T > c) = α is an equation for it, and no definition of α."""
+    asked = {each.left if isinstance(each, Relation) else each for each in draft.claims}
+
+    def kept(given: Node) -> list[Node] | None:
+        if (
+            not c.is_link(given, "=")
+            or not isinstance(given.left, Apply)
+            or not isinstance(given.right, Name)
+        ):
+            return None
+        is_cut = isinstance(event := given.left.inner, Relation) and asked & {
+            x for x in event.sides if isinstance(x, Name)
+        }
+        return [given.with_args(*given.args[:2], bracketed(given.right))] if is_cut else None
+
+    draft.change_givens(kept)
 
 
 @phrase("non ?central chi squared? (law|distribution) with mean $")

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import sympy as sp
 from flint import arb, arb_mat, ctx, fmpq
 
 from derivations import terms as t
+from derivations.laws import Bernoulli, Binomial
 from numeric.evidence.asymptotics.huge_sample import METHOD, Outline, settled
 from numeric.evidence.points.point import Point, Scope
 from numeric.evidence.search.comparison import Comparison, compare
@@ -25,10 +27,14 @@ class Remainder(Question):
     """The limit of an error over its rate is compared with 0 or ∞, so an infinite one is an answer."""
 
     def __init__(self, claim: t.Claim, model: t.Model) -> None:
+        try:
+            self.averages: _Averages | None = _Averages(
+                claim.lhs, summed := _as_totals(model, claim.lhs.variable)
+            )
+            model = summed
+        except Unevaluable:
+            self.averages = None
         super().__init__(claim, model)
-        self.averages = None
-        with suppress(Unevaluable):
-            self.averages = _Averages(claim.lhs, model)
 
     def ask(self, point: Point) -> Comparison:
         scope = Scope(point)
@@ -47,6 +53,17 @@ class Remainder(Question):
         if isinstance(self.claim.lhs.body, sp.Abs):
             result.note = "the left side is the limit of the error over its rate"
         return result
+
+
+def _as_totals(model: t.Model, size: sp.Symbol) -> t.Model:
+    """A binomial count of a growing number of trials is the total of those trials."""
+    for draw in model.draws:
+        if isinstance(draw.law, Binomial) and draw.variable.is_Symbol and draw.law.args[0].has(size):
+            (count, chance), trial, i = draw.law.args, t.Family(f"#trial of {draw.variable}"), t.symbol("#i")
+            trials = t.Draw(trial[i], Bernoulli(chance), ((i, sp.S.One, count),))
+            model = replace(model, draws=tuple(trials if each == draw else each for each in model.draws))
+            model += t.Model.of(t.Definition(draw.variable, t.SumOver(trial[i], i, 1, count)))
+    return model
 
 
 class _Averages:

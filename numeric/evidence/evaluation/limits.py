@@ -72,6 +72,10 @@ def _as_n_grows(function: Function, whole: bool) -> Value | Matrix:
             raise
     near = scattered(n + (5 if work.careful else 0) for n in range(8, 30))
     work.methods.add("extrapolation")
+    if all(map(g.is_zero, entries_of(function(near[-1])))) and all(
+        map(g.is_zero, entries_of(function(near[-2])))
+    ):
+        raise Unevaluable("a sequence is zero for as far as it can be followed, and may only start later")
     with ctx.workprec(4 * ctx.prec):
         with suppress(Unevaluable):
             return _entrywise(function, near, lambda values: _extrapolated(near, values))
