@@ -15,6 +15,11 @@ def on_counts(masses):
     return stats.rv_discrete(values=(np.arange(len(masses)), masses))
 
 
+def zero_inflated_negative_binomial(zero, r, p):
+    counts = np.arange(300)
+    return on_counts(zero * (counts == 0) + (1 - zero) * stats.nbinom.pmf(counts, r, p))
+
+
 def zero_inflated_poisson(p, rate):
     counts = np.arange(80)
     return on_counts(p * (counts == 0) + (1 - p) * stats.poisson.pmf(counts, rate))
@@ -154,6 +159,7 @@ ORACLES: dict[str, Any] = {
     "Weibull": (lambda k, s: stats.weibull_min(k, scale=s), (1.5, 2)),
     "Wishart": (stats.wishart, (4.5, COV)),
     "YuleSimon": (stats.yulesimon, (2.5,)),
+    "ZeroInflatedNegativeBinomial": (zero_inflated_negative_binomial, (0.25, 2.5, 0.375)),
     "ZeroInflatedPoisson": (zero_inflated_poisson, (0.25, 2.5)),
     "ZeroTruncatedPoisson": (zero_truncated_poisson, (1.5,)),
     "Zipf": (stats.zipf, (3.5,)),
