@@ -38,6 +38,7 @@ _CONCLUDING = _words(
 _DENYING = _words(
     r"wrong\w*|incorrect\w*|(?:is|or) false|erroneous\w*|mistakes?|typo\w*|fallacy|(?:should|must) read"
     r"|not (?:true|hold|equal|valid|correct|imply|follow|the case|necessarily|generally|always|in general)"
+    r"|impossible|absurd|nonsens\w+"
     r"|tempt\w+|na[iï]vely|contradict\w+|by symmetry|which of|disprove|(?:find|spot) the (?:error|flaw)"
     r"|(?:student|someone|friend)s? (?:\w+ )?(?:writes?|wrote|claims?|says?|argues?)",
     "错误(?![率分])|有误|笔误|不成立|不等于|矛盾|由对称性|下列哪",
