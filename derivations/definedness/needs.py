@@ -63,7 +63,7 @@ Facts = tuple[sp.Basic, ...]
 # Each is found by a passage to the limit, which may fail though every part of the term has a value.
 LIMITS = (
     *(IntegralOver, LimitOf, Optimum, ExpectUnder, Expect, Variance, Covariance),
-    *(Entropy, MutualInformation, Divergence, CrossEntropy, OverValues),
+    *(Entropy, MutualInformation, Divergence, CrossEntropy),
 )
 _EVERYWHERE = (
     *(sp.exp, sp.sin, sp.cos, sp.atan, sp.sinh, sp.cosh, sp.tanh, sp.asinh, sp.erf, sp.erfc, NormalCdf),
@@ -93,6 +93,8 @@ def core(fact: sp.Basic) -> Any:
 
 
 def is_limit(term: sp.Basic) -> bool:
+    if isinstance(term, OverValues):
+        return not term.is_finite_sum
     return isinstance(term, LIMITS) or isinstance(term, OverIndex) and any(map(is_infinite, term.outer))
 
 

@@ -13,7 +13,7 @@ from typing import Any
 from sympy import Basic, Symbol, Tuple
 from sympy.core.sympify import _sympify as strict_sympify
 
-from derivations.terms.binders import Binder, Each
+from derivations.terms.binders import Binder, Each, is_infinite
 from derivations.terms.operator import Operator, Shape, argument
 
 _A_SLOT = Symbol("#slot")  # stands among the free symbols of a formula, which is no constant if it has a slot
@@ -31,6 +31,11 @@ class Space(_Part):
 
     lower = argument(0)
     upper = argument(1)
+
+    @property
+    def is_listable(self) -> bool:
+        """Whether it has finitely many values."""
+        return isinstance(self, Span | Listed) and not any(map(is_infinite, self.args))
 
 
 class Span(Space):
@@ -154,6 +159,11 @@ class OverValues(Binder):
     """
 
     places = argument(2)
+
+    @property
+    def is_finite_sum(self) -> bool:
+        slots = [self.places] if isinstance(self.places, Slot) else [member(x).slot for x in self.places]
+        return all(each.space.is_listable for each in slots)
 
     @property
     def free_symbols(self) -> set[Basic]:

@@ -7,7 +7,13 @@ import json
 from pathlib import Path
 
 import pytest
+import sympy as sp
 
+from derivations import terms as t
+from derivations.algebra import Context
+from derivations.rules import take_step
+from derivations.rules.distributions import by_factors
+from derivations.rules.theorems.distributions import by_derivatives_of_factors
 from derivations.tactics import find_proof
 from derivations.terms import contains
 from derivations.terms.distributions import Mass
@@ -99,3 +105,21 @@ def test_one_plain_distribution_keeps_its_plain_reading():
 def test_what_the_givens_leave_open_is_refused(givens, claim):
     with pytest.raises(ReadingError):
         read_claim(claim, givens)
+
+
+def test_no_step_exchanges_signed_integrals_or_moves_a_jump():
+    reading = read_claim(r"p(a \mid b, c) = p(a \mid c)", FORK)
+    mass, context, (u, v, w) = reading.claims[0].lhs, Context.of(reading.model), t.symbols("u v w")
+
+    def takes(rule, term, other):
+        return take_step(rule, term, term, (other,), context, ()) is not None
+
+    def twice(body, inner, outer):
+        return t.IntegralOver(t.IntegralOver(mass * body, inner, 0, 1), outer, 0, 1)
+
+    assert takes(by_factors, twice(sp.exp(u * v), u, v), twice(sp.exp(u * v), v, u))
+    signed = (u - v) / (u + v) ** 3
+    assert not takes(by_factors, twice(signed, u, v), twice(signed, v, u))
+    step = t.indicator(u < w)
+    slope = t.Deriv(t.IntegralOver(mass * step, u, 0, 1), w)
+    assert not takes(by_derivatives_of_factors, slope, t.IntegralOver(mass * t.Deriv(step, w), u, 0, 1))

@@ -21,6 +21,7 @@ def first_step(term: Stopped, context: Context, value: Formula) -> sp.Expr:
     need(context.is_new(k, term))
     context.require(Whole(lower), Whole(upper), *integers(lower, upper).conditions(term.start))
     context.require(compared(upper, ">", lower), compared(term.up, ">", 0), compared(term.down, ">", 0))
+    context.require(compared(term.up + term.down, "<=", 1))
     require_defined(value.body, inside := context.assuming(*integers(lower, upper).conditions(k)))
     need(context.equal(instance(value, lower), term.lower_prize))
     need(context.equal(instance(value, upper), term.upper_prize))

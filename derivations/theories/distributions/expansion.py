@@ -12,6 +12,7 @@ from sympy.core.symbol import Str
 
 from derivations import terms as t
 from derivations.algebra import Context, NoForm
+from derivations.algebra.scope import may_jump
 from derivations.terms import distributions as d
 from derivations.theories.distributions.joints import whole_values
 from derivations.theories.distributions.networks import Group, Network, Node, span_of
@@ -155,6 +156,9 @@ class Expansion:
             and not self.context.depends(sp.Tuple(*term.outer), x)
             and x not in term.bound
         ):
+            densities = (each for each in t.subterms(term) if isinstance(each, t.DensityOf) and each.has(x))
+            if may_jump(term.body, [x], self.context) or not all(map(is_everywhere, densities)):
+                raise NoForm("a step moves under an integral")
             y = self.totals.fresh(t.shape_of(term.variable))
             if found := opened(term):
                 return self.totals.total(self._slope(t.instance(term, y), x), {y: found[1]})

@@ -58,8 +58,7 @@ class Network:
         self.slots = {x.label.name: x for each in own for x in map(d.member, (*each.parents, *each.subjects))}
         if any(len(list(d.runs_of(each))) > 1 for each in factors):
             raise NoForm("a product runs over several indices")
-        ranges = [self._range(each, x) for each in factors for x in d.member(each).subjects]
-        ranges = [each for each in ranges if each]
+        ranges = [span for each in factors for x in d.member(each).subjects if (span := self._range(each, x))]
         # The stretches before and after the cuts reach as far as any factor does.
         self.stretches = list(pairwise([-sp.oo, *self._ordered(cuts), sp.oo]))
         self.stretches = [

@@ -106,6 +106,7 @@ class Totals:
             else:
                 factors.append(factor)
         factors = list(sp.Mul.make_args(sp.Mul(*factors)))
+        self._require_free_order(factors, {x for x, space in variables.items() if not space.is_listable})
         for factor in factors:
             if (
                 result := self._eliminated(
@@ -119,6 +120,15 @@ class Totals:
             for names, own in _components(factors, variables)
         ]
         return sp.Mul(*constant, *parts)
+
+    def _require_free_order(self, factors: Sequence[Any], endless: set[Any]) -> None:
+        """What ties two endless sums must be positive, or arbitrary and so taken to be integrable."""
+        if len(endless) < 2:
+            return
+        shared = [each for each in factors if len(each.free_symbols & endless) > 1]
+        if not all(t.contains(each, Kernel, t.Call) or self.is_positive(each) for each in shared):
+            raise NoForm("the order of two endless sums may matter")
+        self.context.cite("Fubini's theorem")
 
     def _eliminated(self, factor: Any, rest: Any, variables: Variables) -> Any:
         """The total, if this factor alone settles that over some of the variables."""
@@ -135,8 +145,10 @@ class Totals:
         if isinstance(test, sp.Eq) and factor == t.indicator(test):
             for x, value in (test.args, test.args[::-1]):
                 space, others = variables.get(x), {y: each for y, each in variables.items() if y != x}
-                is_single = isinstance(space, d.Span) and value.free_symbols.isdisjoint(variables)
-                if is_single and all(map(self.context.holds, t.integers(*space.args).conditions(value))):
+                inside = (
+                    t.integers(*space.args).conditions(value) if isinstance(space, d.Span) else [sp.false]
+                )
+                if value.free_symbols.isdisjoint(variables) and all(map(self.context.holds, inside)):
                     return self.total(t.substitute(rest, {x: value}), others)
         return None
 

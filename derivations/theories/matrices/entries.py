@@ -37,7 +37,9 @@ class Entries:
         places = [sp.S.One if length == 1 else self.index() for length in shapes[0]]
         ranges = (t.integers(1, n).conditions(x) for x, n in zip(places, shapes[0], strict=True) if n != 1)
         here = self.context.assuming(*(fact for each in ranges for fact in each))
-        return here.equal(*(self.entry(self.model.unfold(x), *places, here) for x in (left, right)))
+        return here.equal(
+            *(self.entry(self.model.unfold(x), places[0], places[1], here) for x in (left, right))
+        )
 
     def _summed(self, length: Any, body: Any, context: Context) -> Any:
         """`body` takes an index and its context."""

@@ -181,4 +181,5 @@ def _stopped(scope: Scope, node: _Stopped) -> Any:
     scope.facts += [
         x for x in t.integers(lower, upper).conditions(start) if x.free_symbols and not isinstance(x, t.Whole)
     ]
+    scope.facts += [x for x in [t.compared(rest[0] + rest[1], "<=", 1)] if x.free_symbols]
     return Stopped(start, lower, upper, *rest)

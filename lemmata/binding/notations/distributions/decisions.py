@@ -243,7 +243,7 @@ class _Path:
 
     def _weights(self, values: dict[Moment, Node], wanted: set[Moment]) -> list[Node]:
         """The densities of what must be drawn to reach the wanted moments. Its letters go into `values`."""
-        dynamics, weights = self.dynamics, []
+        dynamics, weights = self.dynamics, list[Node]()
         if (dynamics.state, 0) not in values and not values:
             values[dynamics.state, 0] = self._fresh(dynamics.state)
             weights.append(

@@ -183,14 +183,10 @@ class Distribution:
             if is_new and (is_start or not {x.name for x in use.subjects} <= owned):
                 uses.append(Factor(use).running())
         found = list(stated)
-        for use in uses:
-            if (
-                any(_overlap(use, each) for each in found)
-                or _closes_circle(use, found)
-                or _is_wide(use, found)
-            ):
+        for new in uses:
+            if any(_overlap(new, x) for x in found) or _closes_circle(new, found) or _is_wide(new, found):
                 return self._dense(stated, owned)
-            found.append(use)
+            found.append(new)
         is_whole = not stated or all(
             x.name in owned | self.roots or x.indices for x in self._conditions(found)
         )

@@ -102,8 +102,10 @@ class Prepared:
         inside = [x for _, formula, _ in stated for x in walk(formula) if _is_plain_call(x)]
         has_energy = any(stem(each.head).text == "E" for each in inside)
         nodes = [each for tree in (*self.givens, *self.claims) for each in walk(tree)]
-        heads = (x.head for x in nodes if is_call(x, self.names) and isinstance(x.head, Sub))
-        parameters = {letter_of(x) for each in heads for x in items(each.script) if isinstance(stem(x), Name)}
+        heads = (x.args[0] for x in nodes if is_call(x, self.names) and isinstance(x.args[0], Sub))
+        parameters = {
+            letter_of(x) for each in heads for x in items(each.args[1]) if isinstance(stem(x), Name)
+        }
         parameters = {each for each in parameters if len(each) > 1} - self.names
 
         def change(node: Node) -> Node | None:
@@ -117,7 +119,7 @@ class Prepared:
                 and isinstance(head, Sub)
                 and set(map(letter_of, items(head.script))) <= parameters
             ):
-                head, arguments = head.base, [*arguments, *items(head.script)]
+                head, arguments = head.args[0], [*arguments, *items(head.args[1])]
             head = replaced(head, {Name("E"): Name("E@").at(head)}) if is_energy else head
             return None if head == node.head else calls.called(head, arguments)
 

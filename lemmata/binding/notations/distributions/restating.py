@@ -48,6 +48,8 @@ class Restating:
         names = self.survey.names
         if is_call(node, names):
             stated = self._formula(node)
+            if stated and self._update(node):
+                return self._normalised(stated.signature, stated.formula)
             return (
                 _factor(self.restated(stated.formula))
                 if stated and not stated.is_proportional
@@ -265,7 +267,7 @@ class Restating:
         ]
 
     def _normalised(self, signature: Signature, formula: Node) -> Node:
-        """Members of a family cannot move alone, so the factor that is left open is written out."""
+        """With the factor that a proportionality leaves open written out."""
         formula = self.restated(formula)
         return filled(r"\frac{a}{b}", formula, a=formula, b=self._over("sum", signature.subjects, formula))
 

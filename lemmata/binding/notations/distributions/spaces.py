@@ -175,7 +175,8 @@ class Spaces:
             if is_concrete and not all(each.is_proportional for each in own):
                 raise Unfit(f"a given that says which values {letter} takes")
             return "discrete"
-        slopes = [x.variables if isinstance(x, Derivative) else [x.below] for x in self.nodes if _is_slope(x)]
+        slopes = [x.variables for x in self.nodes if isinstance(x, Derivative)]
+        slopes += [(x.below,) for x in bigs if x.text == "nabla"]
         integrals = [x for x in self.nodes if isinstance(x, Integral) and has(x.variables)]
         is_moved = any(map(has, slopes)) and (letter in self.totalled or bool(integrals))
         return "line" if is_concrete or is_moved or any(x.below for x in integrals) else "any"
@@ -193,10 +194,6 @@ class Spaces:
             return False
         is_known = name in self.defined or name.text in _KNOWN and not node.head.args or name.text in but
         return not is_known and all(map(c.is_variable, c.parameters_of(node))) and node.argument.text == "()"
-
-
-def _is_slope(node: Node) -> bool:
-    return isinstance(node, Derivative) or is_a(node, Big, "nabla")
 
 
 def summed_variables(node: Big) -> list[Node]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
 
 from lemmata.binding.notations.distributions import calls, factors, spaces
@@ -122,7 +122,7 @@ class Survey:
         is_table = {x.value for x in call.arguments} == indices and letters_of_indices(link.right) - indices
         return (link.right, link.left, False) if is_table else None  # type: ignore[return-value]
 
-    def _forced(self, vectors: dict[str, object]) -> set[tuple[str, str]]:
+    def _forced(self, vectors: Container[str]) -> set[tuple[str, str]]:
         """The families of a product, of a formula for any member, and the components of finite vectors."""
         found = {(x.name, letter_of(y.variable)) for x in self.calls.values() for y in x.arguments}
         found = {(name, letter) for name, letter in found if letter in vectors}

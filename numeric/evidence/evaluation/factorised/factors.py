@@ -198,7 +198,7 @@ class Network:
     def ancestry(self, sites: Sequence[Site]) -> list[Instance]:
         """The factors of these slots and of their ancestors. All others add up to 1."""
         found: list[Instance] = []
-        seen, pending = set(), list(sites)
+        seen, pending = set[Site](), list(sites)
         while pending:
             work.spend(30)
             if (site := pending.pop()) not in seen and (owner := self.owner(site)):

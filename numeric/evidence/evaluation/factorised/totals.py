@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 from flint import fmpq
@@ -34,7 +35,7 @@ def _positions(term: d.OverValues, scope: Scope) -> dict[Site, Any]:
             raise Unevaluable("a sum runs over a part of a variable that has been replaced")
         place = inner.integer(value.i) if isinstance(value, MatrixElement) else inner.cell(value).indices
         site = site_of(takes.slot, inner)
-        found[Site(site.name, place if type(place) is tuple else (place,), site.space, site.shape)] = place
+        found[replace(site, indices=place if isinstance(place, tuple) else (place,))] = place
     return found
 
 
