@@ -1,4 +1,4 @@
-"""From a term to the facts that make it defined. No other code says what a term needs."""
+"""From a term to the facts that make it defined. The kernel asks for these, and for no others."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Any
 import sympy as sp
 
 from derivations.algebra import Context
-from derivations.algebra.scope import is_about_averages
+from derivations.algebra.scope import Facts, is_about_averages
 from derivations.laws import Law
 from derivations.terms import (
     At,
@@ -51,14 +51,13 @@ from derivations.terms import (
     is_matrix,
     rename,
     substitute,
+    subterms,
 )
 from derivations.terms.asymptotics import Asymptotic
 from derivations.terms.distributions import Discounted, Mass, OverValues
 from derivations.terms.matrices import invertible
 from derivations.terms.operator import argument
 from derivations.terms.quantiles import Quantile
-
-Facts = tuple[sp.Basic, ...]
 
 # Each is found by a passage to the limit, which may fail though every part of the term has a value.
 LIMITS = (
@@ -284,6 +283,7 @@ def _own(term: Any, moving: Facts, context: Context) -> Iterator[sp.Basic]:
         yield from (fact for gap in _kinks(term) if moves(gap) for fact in nonzero(evaluated(gap)))
     elif isinstance(term, sp.Piecewise):
         yield sp.Or(*(condition for _, condition in term.args))
+        yield from (fact for gap in _kinks(term) if moves(gap) for fact in nonzero(gap)) if moving else ()
     elif isinstance(term, sp.Function) and not isinstance(term, _EVERYWHERE):
         yield from _of_function(term, moves(term))
 
@@ -292,6 +292,9 @@ def _kinks(term: Any) -> list[sp.Expr]:
     """Terms that are zero wherever a function has a corner or a jump."""
     if isinstance(term, sp.Max | sp.Min):
         return [a - b for a, b in combinations(term.args, 2)]
+    if isinstance(term, sp.Piecewise):
+        tests = (each for case in term.args[:-1] for each in subterms(case.cond) if each.is_Relational)
+        return [each.lhs - each.rhs for each in tests if not any(map(is_matrix, each.args))]
     if isinstance(term, sp.floor | sp.ceiling):
         return [sp.sin(sp.pi * term.args[0])]
     return [term if isinstance(term, Norm) else term.args[0]]

@@ -10,6 +10,7 @@ from typing import Any
 import sympy as sp
 
 from derivations.algebra import Context
+from derivations.algebra.scope import Facts
 from derivations.definedness import (
     Site,
     Throughout,
@@ -21,7 +22,7 @@ from derivations.definedness import (
     sufficient,
 )
 from derivations.kernel.derivation import Derivation
-from derivations.kernel.guard import Facts, of_operations, restricts_a_search
+from derivations.kernel.guard import of_operations, restricts_a_search
 from derivations.terms import (
     Call,
     Defined,

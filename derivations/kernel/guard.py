@@ -16,12 +16,11 @@ from typing import Any
 import sympy as sp
 
 from derivations.algebra import Context
+from derivations.algebra.scope import Facts
 from derivations.definedness import Site, Throughout, core, is_existence, needs
 from derivations.definedness.needs import within
 from derivations.kernel.rule import Rule
 from derivations.terms import Binder, Conditional, Defined, Deriv, Formula, Optimum, evaluated, substitute
-
-Facts = tuple[sp.Basic, ...]
 
 
 def of_operations(term: sp.Basic, context: Context) -> Facts:

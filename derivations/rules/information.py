@@ -23,15 +23,10 @@ from derivations.terms import (
 from derivations.theories.dependence import is_counted, is_event
 
 
-def _subject(term: Entropy) -> sp.Expr:
-    need(len(term.body) == 1 and isinstance(term.body[0], sp.Expr))
-    return term.body[0]
-
-
 @rule("by its law", r"X \sim q \implies H(X) = H(q)", minor=True, defines=True)
 def entropy_by_law(term: Entropy, context: Context, lemma: Derivation) -> sp.Expr:
     need(not any(isinstance(each, sp.Expr) for each in term.given))
-    return Entropy(law_of(_subject(term), term.given, lemma, context))
+    return Entropy(law_of(need(term.single), term.given, lemma, context))
 
 
 @rule(

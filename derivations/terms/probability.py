@@ -91,6 +91,11 @@ class Entropy(Conditional):
 
     listed = True
 
+    @property
+    def single(self) -> Basic | None:
+        """The variable, unless the entropy is a joint one or that of a law."""
+        return self.body[0] if len(self.body) == 1 and isinstance(self.body[0], Expr) else None
+
 
 class MutualInformation(Conditional):
     """Between two tuples of variables. `given` is read as for `Entropy`."""

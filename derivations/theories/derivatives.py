@@ -167,10 +167,8 @@ def _of_binder(term: Any, x: Any, dx: Any, context: Context) -> Any:
     if isinstance(term, IntegralOver):  # only the limits may move: nothing here dominates an integrand
         if is_matrix(term) or is_matrix(term.variable) or context.depends(term.body, x):
             return None
-        if may_jump(
-            term.body, term.bound, context
-        ):  # the slope is the integrand only where that is continuous
-            return None
+        if may_jump(term.body, term.bound, context):
+            return None  # the slope is the integrand only where that is continuous
         ends = (each for each in ((term.upper, 1), (term.lower, -1)) if context.depends(each[0], x))
         return sp.Add(*(side * instance(term, end) * differential(end, x, dx, context) for end, side in ends))
     if not context.has_fixed_range(term, x):

@@ -189,6 +189,13 @@ STEPS = {  # a rule, a term, a witness, givens under which the step is false, an
         [],
         [x > 0],
     ),
+    "a jump that linearity would uncover": (
+        simplify,
+        Deriv(x, x),
+        [Deriv(written(sp.Add, x, less_itself(indicator(x > a))), x)],
+        [],
+        [x > a],
+    ),
     "an equation of continuous variables": (
         condition_on_event,
         Expect(X, [sp.Eq(X, Y)]),

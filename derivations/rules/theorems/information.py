@@ -9,15 +9,10 @@ from derivations.terms import Divergence, Entropy, MutualInformation, compared, 
 from derivations.theories.dependence import continuous_law, is_counted
 
 
-def _subject(term: Entropy) -> sp.Expr:
-    need(len(term.body) == 1 and isinstance(term.body[0], sp.Expr))
-    return term.body[0]
-
-
 @rule("stretching spreads the density", r"H(aX + c) = H(X) + \log |a|", theorem="the substitution rule")
 def affine_entropy(term: Entropy, context: Context, x: sp.Expr, a: sp.Expr) -> sp.Expr:
     """Only of a variable that is known to have a density: a discrete entropy would not change."""
-    need(not is_matrix(image := _subject(term)) and not term.given and continuous_law(x, (), context))
+    need(not is_matrix(image := need(term.single)) and not term.given and continuous_law(x, (), context))
     need(not context.model.is_random(sp.Tuple(a, context.inside(term, 0).normal(image - a * x))))
     context.require(compared(a, "!=", 0))
     return Entropy(x) + sp.log(abs(a))
@@ -35,5 +30,5 @@ def never_negative(term: Entropy | MutualInformation | Divergence, context: Cont
 @rule("the uniform law has most entropy", r"H(X) \le \log K", relation="<=", theorem="Gibbs' inequality")
 def most_entropy(term: Entropy, context: Context, lower: sp.Expr, upper: sp.Expr) -> sp.Expr:
     need(not context.model.is_random(sp.Tuple(lower, upper)))
-    context.inside(term, 0).require(*integers(lower, upper).conditions(_subject(term)))
+    context.inside(term, 0).require(*integers(lower, upper).conditions(need(term.single)))
     return sp.log(upper - lower + 1)

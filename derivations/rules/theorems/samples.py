@@ -34,12 +34,12 @@ from derivations.theories.dependence import (
     are_independent,
     are_independent_across,
     continuous_law,
-    has_known_range,
     observed,
     stated_law,
     unknowns,
 )
 from derivations.theories.derivatives import is_smooth
+from derivations.theories.normal_samples import common_law, scatter_of
 
 
 @rule(
@@ -127,14 +127,6 @@ def mean_by_density(term: Expect, context: Context, statistic: sp.Expr, y: sp.Sy
     return IntegralOver(body * density, y, -sp.oo, sp.oo)
 
 
-def _common_law(sample: Each, given: sp.Tuple, context: Context) -> Law:
-    """The one law of a list of independent draws."""
-    need(isinstance(sample.body, Entry) and has_known_range(sample, given, context))
-    law = need(stated_law(sample.body, given, context.inside(sample, 0)))
-    need(are_independent_across(sample, given, context) and not context.depends(law, sample.variable))
-    return law
-
-
 @rule(
     "the deviations span one dimension less than the draws",
     r"X_i \sim \mathcal{N}(\mu, \sigma^2) \implies \sum_{i=1}^n (X_i - \bar{X})^2 / \sigma^2"
@@ -143,10 +135,10 @@ def _common_law(sample: Each, given: sp.Tuple, context: Context) -> Law:
 )
 def normal_scatter(term: LawOf, context: Context, sample: Each, c: sp.Expr) -> Law:
     """The subject is c times the sum of the squared deviations from the sample mean."""
-    need(isinstance(law := _common_law(sample, term.given, context), Normal))
-    n, total = sample.upper - sample.lower + 1, SumOver(*sample.args)
+    need(isinstance(law := common_law(sample, term.given, context), Normal))
+    n = sample.upper - sample.lower + 1
     need(not unknowns(c, term.given, context))
-    need(context.inside(term, 0).equal(term.body, c * (total.with_body(sample.body**2) - total**2 / n)))
+    need(context.inside(term, 0).equal(term.body, c * scatter_of(sample)))
     context.require(compared(n, ">", 1), compared(c, ">", 0))
     scale = context.normal(c * law.args[1])
     return ChiSquare(n - 1) if scale == 1 else Gamma((n - 1) / 2, 1 / (2 * scale))
@@ -166,7 +158,7 @@ def equal_shares(
     statistic, value = need(observed(term.given[0], context.model))
     inside = context.inside(term, 0)
     if isinstance(draws, Each):
-        _common_law(draws, sp.Tuple(), inside)
+        need(common_law(draws, sp.Tuple(), inside))
         need(isinstance(term.body, Entry) and instance(draws, term.body.indices[0]) == term.body)
         need(not context.model.is_random(term.body.indices[0]))
         context.require(*integers(*draws.outer).conditions(term.body.indices[0]))
