@@ -17,7 +17,7 @@ from derivations.rules import Derivation, ReplayError, replay
 from derivations.rules.theorems.samples import ranked
 from derivations.tactics import NoClosedForm, solve
 from derivations.tactics.exposition import explain
-from derivations.typeset.unicode import is_known_math
+from derivations.typeset.vetting import is_known_math
 from lemmata.answer import Answer
 from lemmata.diagnosis.rivals import answer_doubt
 from lemmata.reading import Reading, ReadingError

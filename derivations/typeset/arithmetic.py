@@ -267,7 +267,8 @@ def _turned(factors: Sequence[Basic]) -> dict[Basic, Basic]:
             and sum(map(is_negative, factor.args)) == 1
         ):
             leader = min(factor.args, key=term_key)
-            backwards = S.NegativeOne in factor.args or is_negative(leader) and S.One not in factor.args
+            is_remainder = any(each.is_Number and each > 0 for each in factor.args)  # 1 - p, or 2 - 2p
+            backwards = S.NegativeOne in factor.args or is_negative(leader) and not is_remainder
             if backwards and not _is_count(leader):
                 return {factor: -factor}
     return {}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from itertools import takewhile
@@ -14,6 +14,8 @@ import sympy as sp
 from sympy import Basic
 
 from derivations import terms as t
+from derivations.algebra import NoForm, Unmet
+from derivations.kernel.derivation import ReplayError, follow
 from derivations.laws import Law, Written
 from derivations.typeset.moves import MOST_LINES, Line, Move, edited, joined, visible
 from derivations.typeset.objectives import Objectives
@@ -134,7 +136,7 @@ class _Draft(Objectives):
         self.page = page
         self.lines: list[Line] = []
         self.uses = [lemma.start for lemma in lemmas_of(derivation)]
-        self.model = derivation.model
+        self.model, self.hypotheses = derivation.model, derivation.hypotheses
         self.polished = Polisher(derivation)
         self.is_full = page.detail == "full"
         self.skips_repeats = False  # whether a chain may say "as in (a)", which saves room and shows less
@@ -292,22 +294,27 @@ class _Draft(Objectives):
             elif major and depth > 0:
                 first, known = len(self.lines), len(self.page.known)
                 yield self.show(lemma, depth - 1, is_lemma=True)
-                del self.page.known[known:]
-                self.qualify(
-                    first, f"if ${latex(sp.Basic.__new__(sp.And, *within) if within[1:] else case)}$"
-                )
+                general = [each for each in self.page.known[known:-1] if self.holds_anywhere(each[0])]
+                self.page.known[known:] = general
+                words = f"if ${latex(sp.Basic.__new__(sp.And, *within) if within[1:] else case)}$"
+                self.qualify(first, words, save={label for _, label in general})
 
-    def qualify(self, first: int, words: str, only_about: str = "") -> None:
-        """Say of each chain from line `first` on where it holds."""
-        for at, line in enumerate(self.lines):
-            if (
-                at >= first
-                and re.search(rf"(?<![a-z\\]){re.escape(only_about)}", line.left)
-                and line.left
-                and words
-                and words not in line.reason
-            ):
-                self.lines[at] = replace(line, reason=f"{words}; {line.reason}".rstrip("; "))
+    def holds_anywhere(self, lemma: Derivation) -> bool:
+        """Whether a lemma of one case replays without the condition of that case."""
+        try:
+            follow(lemma, self.polished.context.assuming(*self.hypotheses))
+        except (ReplayError, Unmet, NoForm):
+            return False
+        return True
+
+    def qualify(self, first: int, words: str, only_about: str = "", save: Container[str] = ()) -> None:
+        """Say where it holds of each chain from line `first` on, save those with the labels in `save`."""
+        for chain in chains(self.lines[first:]) if words else ():
+            head = chain[0]
+            is_about = re.search(rf"(?<![a-z\\]){re.escape(only_about)}", head.left)
+            if is_about and chain[-1].label not in save and words not in head.reason:
+                self.lines[first] = replace(head, reason=f"{words}; {head.reason}".rstrip("; "))
+            first += len(chain)
 
     def cite(self, lemma: Derivation, depth: int, where: str = "") -> str:
         """Show a lemma, unless it has been shown or goes without saying, and give the words that cite it."""

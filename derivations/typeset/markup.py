@@ -6,7 +6,11 @@ import re
 from typing import NamedTuple
 
 _TOKEN = re.compile(r"\\(?:begin|end)\{[A-Za-z*]+\}|\\operatorname\*|\\[A-Za-z]+|\\.|\s+|.", re.DOTALL)
-_MATH = re.compile(r"(?<!\\)\$((?:\\.|[^$\\])+)\$", re.DOTALL)
+_INSIDE = r"((?:\\.|[^$\\])+?)"
+# A dollar before a digit closes nothing, so that "$5 or $6" stays as it is.
+_MATH = re.compile(
+    rf"(?<!\\)(?:\$\${_INSIDE}\$\$|\${_INSIDE}\$(?!\d)|\\\({_INSIDE}\\\)|\\\[{_INSIDE}\\\])", re.DOTALL
+)
 FRACTIONS = {r"\frac", r"\tfrac", r"\dfrac"}
 WORDS = {r"\mathrm", r"\text", r"\textrm", r"\operatorname", r"\operatorname*"}
 FONTS = {r"\mathbf", r"\boldsymbol", r"\mathcal", r"\mathbb", r"\mathsf", r"\mathit"}
@@ -34,6 +38,7 @@ class Node(NamedTuple):
     arguments: tuple[list[Node], ...]
     start: int
     end: int
+    is_bare: bool = False  # it is an argument with no braces round it
 
 
 def parse(tex: str) -> list[Node]:
@@ -60,8 +65,8 @@ def _node(tokens: list[tuple[str, int]]) -> Node:
     for _ in range(_ARITY.get(token, 0)):
         while tokens and tokens[-1][0].isspace():
             tokens.pop()
-        argument = _node(tokens) if tokens else Node("{", ([],), end, end)
-        arguments.append(argument.arguments[0] if argument.head == "{" else [argument])
+        argument = _node(tokens) if tokens else Node("", (), end, end)
+        arguments.append(argument.arguments[0] if argument.head == "{" else [argument._replace(is_bare=True)])
         end = argument.end
     return Node(" " if token.isspace() else token, tuple(arguments), start, end)
 
@@ -81,7 +86,9 @@ def cells(nodes: list[Node]) -> list[list[list[Node]]]:
 
 def split_prose(prose: str) -> list[tuple[str, bool]]:
     """The stretches of a text with `$math$` in it, each with whether it is mathematics."""
-    parts = _MATH.split(prose)
+    stride = _MATH.groups + 1
     return [
-        (part, True) if at % 2 else (part.replace(r"\$", "$"), False) for at, part in enumerate(parts) if part
+        (part, True) if at % stride else (part.replace(r"\$", "$"), False)
+        for at, part in enumerate(_MATH.split(prose))
+        if part
     ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from derivations.typeset.names import GREEK, parse_name
-from derivations.typeset.unicode import is_known_math
+from derivations.typeset.vetting import is_known_math
 
 _TYPED = r"[^\s$]*[\\^{][^\s$]*"
 _SIGNS = r"(?:\s+(?:[^\sA-Za-z$]+|[A-Za-z](?:_\w+)?))*"  # what may stand between two parts of one formula

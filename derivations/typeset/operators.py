@@ -31,6 +31,12 @@ class Between(t.Ranged):
     """An antiderivative, taken between the limits of its integral. It is only ever printed."""
 
 
+class InverseCdf(sp.Expr):
+    """The quantile of a variable at a level. It is only ever printed."""
+
+    is_commutative = True
+
+
 class Deviation(sp.Expr):
     """A variable less its centre, kept that way round under an even power. It is only ever printed."""
 
@@ -208,6 +214,10 @@ class Operators(Functions):
         named = list(map(self.name_of, term.variables)) == list(map(self.name_of, term.values))
         name = "p" if named else "p" + script("_", ",".join(map(self.in_script, variables)))
         return self.applied(name, self.conditioned(self.listed(values), term.given))
+
+    def set_InverseCdf(self, term: Any) -> str:
+        variable, level = term.args
+        return self.applied(f"F{script('_', self.in_script(variable))}^{{-1}}", self.text(level))
 
     def set_LawOf(self, term: Any) -> str:
         return self.applied(r"\operatorname{Law}", self.subject(term))

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import sympy as sp
 
+from derivations.laws import Written
 from derivations.rules import Derivation, Need, Theorem
 from derivations.terms import (
     SIZES,
@@ -15,20 +16,23 @@ from derivations.terms import (
     Call,
     Defined,
     Definition,
+    Density,
     Draw,
     Each,
     Entry,
+    IntegralOver,
     LawOf,
     Model,
     SumOver,
     Variable,
     Whole,
     evaluated,
+    rename,
     shape_of,
     subterms,
     symbol,
 )
-from derivations.typeset.lines import Detail, Line, chains, lines
+from derivations.typeset.lines import Detail, Line, chains, lemmas_of, lines
 from derivations.typeset.ordering import is_negative
 from derivations.typeset.polish import Polisher, put
 from derivations.typeset.printer import latex
@@ -55,7 +59,16 @@ def passage(derivation: Derivation, detail: Detail = "normal") -> list[Block]:
 def working(derivation: Derivation, detail: Detail = "normal") -> list[Block]:
     """The displays, after the abbreviations that they use."""
     shown = lines(derivation, detail)
-    return [*filter(None, [sentence("Write", abbreviations(derivation, shown))]), *displays(shown)]
+    remarks = sentence("Write", abbreviations(derivation, shown)), _on_two_pis(derivation, shown)
+    return [*filter(None, [" ".join(filter(None, remarks))]), *displays(shown)]
+
+
+def _on_two_pis(derivation: Derivation, shown: Iterable[Line]) -> str:
+    """A mixing weight is often called π, and a normal density then has the same letter for another thing."""
+    terms = sp.Tuple(*(step.after for each in (derivation, *lemmas_of(derivation)) for step in each.steps))
+    is_shared = terms.has(sp.pi) and any(latex(each) == latex(sp.pi) for each in terms.free_symbols)
+    is_seen = is_shared and any(re.search(r"[{(]2?\\pi", line.right) for line in shown)
+    return r"In the normalising constant of a density, $\pi$ is the number 3.14159." if is_seen else ""
 
 
 def abbreviations(derivation: Derivation, shown: Iterable[Line]) -> list[str]:
@@ -107,8 +120,18 @@ def _phrases(derivation: Derivation, facts: Sequence[sp.Basic]) -> list[str]:
         if isinstance(fact, sp.Ne) and fact.rhs == 0 and fact.lhs.is_Add and len(fact.lhs.args) == 2:
             first, second = sorted(fact.lhs.args, key=lambda x: (x.is_number, is_negative(x)))
             fact = sp.Ne(*((-first, second) if is_negative(first) else (first, -second)), evaluate=False)
+        fact = _with_stated_variables(fact, model)
         written.append(polished(fact) if fact.has(SumOver, At) else fact)
-    return formulas(written)
+    return formulas(written, as_clauses=True)
+
+
+def _with_stated_variables(fact: sp.Basic, model: Model) -> sp.Basic:
+    """The normal form calls the variable of an integral i. The givens have a better name for it."""
+    stated = {each.outer: each.variable for draw in model.draws for each in draw.law.atoms(IntegralOver)}
+    for each in fact.atoms(IntegralOver):
+        if (x := stated.get(each.outer)) is not None and not fact.has(x):
+            fact = put(fact, each, rename(each, {each.variable: x}))
+    return fact
 
 
 def conclusion(derivation: Derivation, asked: str = "") -> str:
@@ -152,7 +175,11 @@ def _drawn(draw: Draw, model: Model) -> str:
     indices = {index for index, _, _ in draw.ranges}
     varies = not indices.isdisjoint(draw.law.free_symbols)
     phrase = f"${latex(replace(draw, ranges=()) if varies else draw)}$"
-    if held := _parents(draw, model):
+    held = _parents(draw, model)
+    if held and isinstance(draw.law, Written):
+        subject = Density(draw.variable, draw.law.args[0].variable)
+        phrase = phrase.replace(latex(subject), latex(Density(*subject.args[:2], held)), 1)
+    elif held:
         phrase = re.sub(
             r" (?=\\overset|\\sim)", lambda _: rf" \mid {', '.join(map(latex, held))} ", phrase, count=1
         )
@@ -174,11 +201,13 @@ def _parents(draw: Draw, model: Model) -> list[sp.Basic]:
     return list(dict.fromkeys(each if each.free_symbols <= running else each.family for each in named))
 
 
-def formulas(facts: Sequence[sp.Basic]) -> list[str]:
+def formulas(facts: Sequence[sp.Basic], as_clauses: bool = False) -> list[str]:
     """Facts as phrases, with those on one variable together: $0 < p < 1$, or a whole $N \\geq 2$."""
     bounds: dict[sp.Basic, list[sp.Basic]] = {}
     for fact in dict.fromkeys(facts):
         is_bound = isinstance(fact, sp.Lt | sp.Le | sp.Gt | sp.Ge)
+        if is_bound and fact.lhs.is_Number:
+            fact = type(fact.reversed)(fact.rhs, fact.lhs, evaluate=False)
         bounds.setdefault(fact.args[0] if is_bound or isinstance(fact, Whole) else fact, []).append(fact)
     phrases = []
     for subject, group in bounds.items():
@@ -189,7 +218,9 @@ def formulas(facts: Sequence[sp.Basic]) -> list[str]:
         is_range = len(limits) == 2 and sum(isinstance(fact, sp.Gt | sp.Ge) for fact in limits) == 1
         texts = [latex(sp.Basic.__new__(sp.And, *limits))] if is_range else list(map(latex, limits))
         first, *rest = (f"${text}$" for text in texts or [latex(subject)])
-        phrases += [f"an integer {first}" if Whole(subject) in group else first, *rest]
+        if Whole(subject) in group:
+            first = f"{first} is an integer" if as_clauses else f"an integer {first}"
+        phrases += [first, *rest]
     return phrases
 
 

@@ -10,9 +10,10 @@ from sympy import Basic
 from derivations import terms as t
 from derivations.algebra import Context
 from derivations.laws import Law, Written
+from derivations.rules.transforms import quantile_of
 from derivations.terms.matrices import factors_of, is_zero, plus, times
 from derivations.theories.dependence import is_discrete
-from derivations.typeset.operators import Between, Deviation
+from derivations.typeset.operators import Between, Deviation, InverseCdf
 from derivations.typeset.ordering import is_canonical, is_negative, size
 from derivations.typeset.printer import latex
 
@@ -28,7 +29,9 @@ class Polisher:
         model, hypotheses = derivation.model, derivation.hypotheses
         self.context = Context.of(model)
         self.usual: dict[Basic, list[Basic]] = {}  # the user's indices, by their upper limit
-        for each in t.subterms(sp.Tuple(model.unfold(derivation.start), *(x.whole for x in model.draws))):
+        # The index of a list y_1, ..., y_N in the question is the reader's choice, and not the user's.
+        asked = (x for x in t.subterms(model.unfold(derivation.start)) if not isinstance(x, t.Each))
+        for each in (*asked, *t.subterms(sp.Tuple(*(x.whole for x in model.draws)))):
             if isinstance(each, t.OverIndex) and not each.variable.name.startswith("_"):
                 self.usual.setdefault(each.upper, []).append(each.variable)
         self.objectives: dict[Basic, Basic] = {}  # the name of each function that is optimised
@@ -164,6 +167,8 @@ def _as_usually_written(term: Any) -> Any:
         debts = [each for each in factors if each.is_Add and all(map(is_negative, each.args))]
         if debts:
             return sp.exp(sp.Mul(-1, -debts[0], *(each for each in factors if each != debts[0])))
+    if term.is_Pow and term.exp == -sp.S.Half and term.base.is_Pow and term.base.exp == -1:
+        return sp.sqrt(term.base.base)  # as in a normal density that is given by its precision
     if isinstance(term, sp.Abs) and term.args[0].is_Number:
         return abs(term.args[0])
     if isinstance(term, t.At) and isinstance(density := term.body, t.Density):
@@ -172,6 +177,8 @@ def _as_usually_written(term: Any) -> Any:
         )
     if isinstance(term, t.At) and not t.contains(term.body, t.Deriv, t.Conditional, t.Call):
         return t.instance(term, term.value) if term.body.has(t.DensityOf) else term
+    if (found := quantile_of(term)) is not None and not found[1] and found[0].is_Symbol:
+        return InverseCdf(found[0], found[2])
     if isinstance(term, sp.binomial) and term.args[0] == term.args[1]:
         return sp.S.One
     if isinstance(term, sp.MatMul) and any(isinstance(x, sp.Identity | sp.ZeroMatrix) for x in term.args[1:]):

@@ -10,6 +10,7 @@ from sympy import Basic
 from derivations import terms as t
 from derivations.kernel.lemmas import by_lemma
 from derivations.laws import Law, MultivariateNormal, Normal, Written
+from derivations.rules.theorems.samples import ranked
 from derivations.typeset.moves import Move
 from derivations.typeset.operators import Between
 from derivations.typeset.ordering import size
@@ -29,11 +30,12 @@ def is_quoted(step: Step) -> bool:
 
 
 def asides_of(step: Step) -> list[Derivation]:
-    """What a quoted step rests on that the reader does not know: a posterior, or a normal law's moments."""
+    """What a quoted step rests on that the reader does not know: a derived law, or its moments."""
     (lemma,) = step.lemmas
     if isinstance(lemma.start, t.LawOf):
         return [each for each in lemma.existence if each.start.args == lemma.start.args]
-    return [x for each in lemma.steps if each.rule.name == "average" for x in each.lemmas if x.start.given]
+    laws = (x for each in lemma.steps if each.rule.name == "average" for x in each.lemmas)
+    return [x for x in laws if x.start.given or ranked(x.start.body)]
 
 
 def asks_for_moment(term: Basic, model: t.Model) -> bool:

@@ -13,7 +13,8 @@ from derivations.typeset.lines import Line
 from derivations.typeset.markup import split_prose
 from derivations.typeset.names import upright
 from derivations.typeset.passage import Block, passage
-from derivations.typeset.unicode import is_known_math, plain_math, plain_prose
+from derivations.typeset.unicode import plain_math, plain_prose
+from derivations.typeset.vetting import is_known_math
 
 if TYPE_CHECKING:
     from derivations.rules import Derivation

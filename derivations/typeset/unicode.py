@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from itertools import accumulate
 from typing import Any
 
 from derivations.typeset.markup import ACCENTS, FONTS, FRACTIONS, WORDS, Node, cells, parse, split_prose
@@ -17,22 +16,18 @@ iff ⇔ implies ⇒ Rightarrow ⇒ equiv ≡ forall ∀ lvert | rvert | lVert �
 langle ⟨ rangle ⟩ subset ⊂ rightarrow → div ÷ Leftrightarrow ⇔ succcurlyeq ≽ preceq ⪯ prec ≺ notin ∉
 subseteq ⊆ setminus ∖ emptyset ∅ otimes ⊗ exists ∃ vdots ⋮ ddots ⋱ iint ∬ colon : vert | parallel ‖
 leftarrow ← simeq ≃ dagger † intercal ⊤ { { } } % % # # & & _ _ $ $"""
-_OPERATORS = """log ln exp det max min sup inf lim arg sin cos tan cot sec csc sinh cosh tanh coth
+OPERATORS = """log ln exp det max min sup inf lim arg sin cos tan cot sec csc sinh cosh tanh coth
 arcsin arccos arctan dim Pr"""
-_ENVIRONMENTS = {rf"\begin{{{name}}}" for name in ("pmatrix", "bmatrix", "smallmatrix", "cases")}
 SIGNS = (
     {"\\" + name: sign for name, sign in [*GREEK.items(), *re.findall(r"(\S+)\s(\S+)", _COMMANDS)]}
     | dict.fromkeys([r"\,", r"\;", r"\:", "\\ ", "~", r"\quad", r"\qquad"], " ")
     | dict.fromkeys([r"\!", r"\limits", r"\displaystyle", r"\middle"], "")
     | {rf"\{size}{side}": "" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r")}
-    | {"\\" + name: name for name in _OPERATORS.split()}
+    | {"\\" + name: name for name in OPERATORS.split()}
     | {"'": "′"}
 )
 _RAISED = dict(zip("0123456789+-()⊤nikNKT*′", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵀⁿⁱᵏᴺᴷᵀ*′", strict=True))
 _LOWERED = dict(zip("0123456789+-=()aehijklmnoprstuvx*", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ*", strict=True))
-_FENCES = {*"()[]|./<>", r"\{", r"\}", r"\|", r"\vert", r"\Vert"} | {
-    rf"\{side}{name}" for side in "lr" for name in ("floor", "ceil", "angle", "vert", "Vert")
-}
 _BLACKBOARD = {"R": "ℝ", "Z": "ℤ", "N": "ℕ"}
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}")
 # What needs no brackets on either side of a slash, once the insides of its own brackets are taken out.
@@ -57,52 +52,11 @@ def plain_prose(prose: str) -> str:
     return "".join(plain_math(part) if is_math else part for part, is_math in split_prose(prose))
 
 
-def is_known_math(tex: str) -> bool:
-    """Whether a formula is only mathematics, and so can be handed to TeX whoever wrote it."""
-    bare = re.sub(r"\\.", "", tex)
-    nested = list(accumulate((sign == "{") - (sign == "}") for sign in bare)) or [0]
-    return tex.isascii() and "^^" not in tex and min(nested) >= 0 == nested[-1] and _known(parse(tex))
-
-
-def _is_well_formed(nodes: list[Node]) -> bool:
-    """TeX stops at a second superscript, an unmatched \\left, or a command that lacks its argument."""
-    heads = [node.head for node in nodes if node.head != " "]
-    depths = list(accumulate((head == r"\left") - (head == r"\right") for head in heads)) or [0]
-    scripts = "".join(head if head in ("^", "_", "'") else "." for head in heads)
-    is_doubled = re.search(r"\^_?[\^']|_['^]*_|'_['^]", scripts)
-    fences = (node.arguments[0] for node in nodes if node.head in (r"\left", r"\right"))
-    takers = (
-        node for node in nodes if node.arguments and node.head != "{" and not node.head.startswith(r"\begin")
-    )
-    return (
-        min(depths) >= 0 == depths[-1]
-        and not is_doubled
-        and all(len(each) == 1 and each[0].head in _FENCES for each in fences)
-        and all(
-            node.end > node.start + len(node.head)
-            and all(not x or x[0].head not in ("}", "^", "_") for x in node.arguments)
-            for node in takers
-        )
-    )
-
-
-def _known(nodes: list[Node]) -> bool:
-    return _is_well_formed(nodes) and all(
-        all(_known(cell) for row in cells(node.arguments[0]) for cell in row)
-        if node.head in _ENVIRONMENTS
-        else node.head not in ("%", "#", "&", "$")
-        and not node.head.startswith(r"\begin")
-        and (len(node.head) == 1 or node.head in SIGNS or bool(node.arguments))
-        and all(map(_known, node.arguments))
-        for node in nodes
-    )
-
-
 def _text(nodes: list[Node]) -> str:
     text = ""
     for at, node in enumerate(nodes):
         part = _node(node)
-        if node.head in FRACTIONS and at and nodes[at - 1].head[1:] in _OPERATORS.split():
+        if node.head in FRACTIONS and at and nodes[at - 1].head[1:] in OPERATORS.split():
             text = f"{text.rstrip()}({part})"
             continue
         if node.head in FRACTIONS and _runs_on(nodes[at + 1 :]):

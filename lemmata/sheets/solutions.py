@@ -23,7 +23,7 @@ from derivations.typeset.passage import (
     sentence,
     working,
 )
-from derivations.typeset.unicode import is_known_math
+from derivations.typeset.vetting import is_known_math
 from lemmata.deciding import examine
 from lemmata.deriving import answers
 from lemmata.explaining import proofs_to_read

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +17,7 @@ from derivations.rules import Derivation
 from derivations.theories.dependence import is_discrete
 from derivations.typeset import latex, plain
 from reports.figures.canvas import DOTS, GREY, INK, Picture, histogram, painted, pictured
-from reports.figures.draws import NoFigure, Values, allows, drawn, setting_for, value
+from reports.figures.draws import NoFigure, Unsteady, Values, allows, drawn, setting_for, value
 
 _DRAWS = 40_000
 _MOST_BARS = 40
@@ -137,12 +138,14 @@ class _Subject:
         letter = min(letters, key=lambda each: t.Whole(each) not in self.facts)  # a sample size, if any
         is_whole, middle = t.Whole(letter) in self.facts, self.setting[letter]
         tried = np.arange(4, 21, 2) if is_whole else middle * np.linspace(0.4, 1.6, 9)
-        places = [x for x in tried if allows(self.facts, self.setting | {letter: x})]
+        places, marks = [], []
+        for x in tried:
+            with suppress(Unsteady):
+                if allows(self.facts, setting := self.setting | {letter: x}):
+                    marks.append(value(asked, drawn(self.model, setting, _DRAWS, self.rng)))
+                    places.append(x)
         if len(places) < 4:
             raise NoFigure
-        marks = [
-            value(asked, drawn(self.model, self.setting | {letter: x}, _DRAWS, self.rng)) for x in places
-        ]
         fine = np.arange(places[0], places[-1] + 1) if is_whole else np.linspace(places[0], places[-1], 60)
         curve = [float(value(self.result, self.setting | {letter: x})) for x in fine]
         if not np.isfinite([*marks, *curve]).all():

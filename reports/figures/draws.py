@@ -17,6 +17,7 @@ from derivations import terms as t
 Values = dict[sp.Basic, Any]  # of symbols, and of entries with whole indices
 _LONGEST_SUM = 200
 _MOST_SETTINGS = 3000
+_LARGEST_SHARE = 0.01  # of a mean, that one draw may make up
 _COUNTS = (8, 3, 2, 1, 12)
 _NUMBERS = (2.0, 3.0, 1.5, 0.6, 0.3, 1.0, 5.0, 0.1, -1.0)
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
@@ -51,6 +52,10 @@ class NoFigure(Exception):
     """The model or the question is not one that a figure can show."""
 
 
+class Unsteady(NoFigure):
+    """A mean rests on a few large draws, so its simulated value would say little."""
+
+
 def value(term: Any, values: Values) -> Any:
     """A mean is taken over the draws in `values`. Defined names must have been written out."""
     if isinstance(term, t.Entry):
@@ -78,12 +83,21 @@ def value(term: Any, values: Values) -> Any:
 
 
 def _moment(term: Any, values: Values) -> float:
-    if isinstance(term, t.Expect | t.Probability):
+    if isinstance(term, t.Probability):
         return float(np.mean(value(term.body, values)))
+    if isinstance(term, t.Expect):
+        return _steady_mean(value(term.body, values))
     if isinstance(term, t.Variance | t.Covariance):
         first, second = (value(each, values) for each in (term.args[0], term.args[-2]))
-        return float(np.mean((first - np.mean(first)) * (second - np.mean(second))))
+        return _steady_mean((first - np.mean(first)) * (second - np.mean(second)))
     raise NoFigure
+
+
+def _steady_mean(draws: Any) -> float:
+    sizes = np.abs(draws)
+    if np.ndim(draws) and np.max(sizes) > _LARGEST_SHARE * np.sum(sizes):
+        raise Unsteady
+    return float(np.mean(draws))
 
 
 def _places(lower: sp.Basic, upper: sp.Basic, values: Values) -> range:

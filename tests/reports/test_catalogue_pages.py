@@ -9,7 +9,7 @@ import pytest
 
 from derivations.results import CATALOGUE
 from derivations.typeset.markup import split_prose
-from derivations.typeset.unicode import is_known_math
+from derivations.typeset.vetting import is_known_math
 from reports.documents import html_document, tex_document
 
 

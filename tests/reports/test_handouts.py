@@ -11,14 +11,15 @@ from derivations.tactics.exposition.writer import move, restate
 from derivations.terms import Expect
 from derivations.typeset import derivation_text, lines, plain
 from derivations.typeset.effort import cost_of_reading
-from derivations.typeset.unicode import is_known_math
+from derivations.typeset.vetting import is_known_math
 from lemmata import verify
 from lemmata.reading import read_claim, read_query
 from tests.reports.reading_back import EXERCISES, printed_claims, solution, status_of
 
 SAMPLE = EXERCISES[::16]
-NORMAL, UNIFORM = (
-    rf"X_1,\dots,X_n \overset{{iid}}{{\sim}} {law}" for law in (r"N(\mu,\sigma^2)", r"U(0,\theta)")
+NORMAL, UNIFORM, EXPONENTIAL = (
+    rf"X_1,\dots,X_n \overset{{iid}}{{\sim}} {law}"
+    for law in (r"N(\mu,\sigma^2)", r"U(0,\theta)", r"\mathrm{Exp}(\lambda)")
 )
 POISSON = r"X \sim \mathrm{Poisson}(\lambda)"
 solved = cache(solution)
@@ -56,6 +57,53 @@ def text_of(query, *given):
             ["total variance"],
             ["∫"],
         ),
+        (r"P(\bar X > c + z\sigma/\sqrt{n})", [NORMAL], ["standardise"], ["1{", "∫"]),
+        (r"\mathrm{Cov}(X_1 - \bar X, \bar X)", [NORMAL], ["Var(X̄)"], ["Var(Σ"]),
+        (r"\mathrm{Var}(n X_{(1)})", [EXPONENTIAL], ["X₍₁₎ ~ Exp(nλ)"], ["∫"]),
+        ("E[X_{(1)}]", [EXPONENTIAL], ["∫"], []),
+        (r"E[(W - \sigma^2)^2]", [NORMAL, r"W = \sum_{i=1}^n (X_i - \bar X)^2"], ["Cochran"], ["E[Xᵢ²]"]),
+        ("f_Y(y)", [r"X \sim \mathrm{Beta}(a, 1)", r"Y = -\log X"], ["with X = e^(-y)"], ["|-"]),
+        ("h(X)", [r"X \sim \mathrm{Laplace}(m, b)"], ["mean absolute deviation"], ["∫"]),
+        ("E[|X|]", [r"X \sim N(0, 1)"], ["∫"], ["mean absolute deviation"]),
+        ("I(X; Y)", [r"X \sim N(0, 1)", r"Y \mid X \sim N(X, v)"], ["entropy of the normal"], ["E[XY]"]),
+        (r"\mathrm{median}(X)", [r"X \sim \mathrm{Exp}(a)"], ["F_X⁻¹(1/2)"], ["inf"]),
+        (
+            r"\arg\max_b p(y_1,\dots,y_n)",
+            [r"y_i \sim \mathrm{Poisson}(b x_i), \quad i = 1,\dots,n", "x_i > 0", "b > 0"],
+            ["ȳ/x̄"],
+            [],
+        ),
+        (
+            r"\arg\max_{\theta} p(\theta \mid k)",
+            [r"\theta \sim \mathrm{Beta}(2, 2)", r"k \mid \theta \sim \mathrm{Bin}(n, \theta)"],
+            ["the mode of the Beta law"],
+            ["log"],
+        ),
+        (
+            r"p(w \mid y_1,\dots,y_N)",
+            [r"w \sim N(0, 1)", r"y_n \mid w \sim N(w x_n, 1/\beta), \quad n = 1,\dots,N"],
+            ["√β"],
+            ["yᵢ"],
+        ),
+        (
+            r"P(X = k \mid X + Y = m)",
+            [POISSON, r"Y \sim \mathrm{Poisson}(\mu)"],
+            ["if k ≤ m; conditional probability", "m ≥ 0 is an integer"],
+            ["if k ≤ m; a sum"],
+        ),
+        (
+            r"E[Y \mid X = x]",
+            [r"f_{X,Y}(x,y) = x + y, \quad 0 < x < 1, 0 < y < 1"],
+            ["p_Y(y | X) ="],
+            ["p_Y(y) =", " di"],
+        ),
+        (
+            r"P(z = 1 \mid x)",
+            [r"z \sim \mathrm{Bernoulli}(\pi)", r"x \mid z \sim N(z, 1)", r"0 < \pi < 1"],
+            ["π is the number", "0 < π < 1"],
+            [],
+        ),
+        ("p(y)", [r"x \sim N(0, 1)", r"y \mid x \sim N(0, 1 - a)", "a < 1"], ["exp(-y²/(2 - 2a))"], []),
     ],
 )
 def test_the_idea_is_shown_and_the_routine_is_not(query, given, seen, unseen):

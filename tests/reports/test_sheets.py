@@ -5,13 +5,17 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from derivations.typeset.unicode import is_known_math
+from derivations.terms import Expect, symbol
+from derivations.typeset.markup import split_prose
+from derivations.typeset.vetting import is_known_math
 from lemmata import derive
 from lemmata.cli import main
 from lemmata.sheets import SheetError, report_sheet
 from lemmata.sheets.sheet import read_sheet
+from reports.figures.draws import Unsteady, value
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "sheet.toml"
 needs_tex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
@@ -96,9 +100,43 @@ def test_a_sheet_reads_the_same_however_it_is_saved(tmp_path):
     assert escaped.problems[0].formula == "\\nu +\nx"
 
 
-@pytest.mark.parametrize("tex", ["x^2^3", "x_1_2", r"\left( x", r"\left x \right)", "x^", r"\frac", "x^2'"])
-def test_mathematics_that_would_stop_tex_stays_text(tex):
-    assert not is_known_math(tex)
+STOPS_TEX = [
+    *("x^2^3", "x_1_2", r"\left( x", r"\left x \right)", "x^", r"\frac", r"\frac x", "x^2'", r"x^\hat y"),
+    *(r"\text{learning_rate}", r"\text{\alpha}", r"x\limits^2", r"a \middle| b", r"\big x", r"\sqrt["),
+    *(r"\begin{cases}1&2&3\end{cases}", r"\begin{pmatrix}1\end{cases}", r"x \end{a} \input{y}", "a\n\nb"),
+]
+SETS_WELL = [
+    *(r"\text{50\% of it}", r"\sum\limits_i x^\frac12", r"\hat\theta_\mathrm{ML}"),
+    *(
+        r"\left( a \middle| b \right)",
+        r"\big(\sqrt[3]{x}\big)",
+        r"\begin{cases}1&x>0\\0&\text{else}\end{cases}",
+    ),
+]
+
+
+def test_mathematics_that_would_stop_tex_stays_text():
+    assert list(filter(is_known_math, STOPS_TEX + SETS_WELL)) == SETS_WELL
+
+
+@needs_tex
+def test_no_prose_stops_tex(tmp_path):
+    prose = " and ".join(f"${each}$" for each in STOPS_TEX + SETS_WELL)
+    path = sheet(tmp_path, f"text = {json.dumps(prose)}\n[[problem]]\nderive = 'x'")
+    assert tmp_path / "report.pdf" in report_sheet(path, tmp_path, questions_only=True, timeout=300).files
+
+
+def test_prose_has_mathematics_between_any_usual_delimiters():
+    parts = split_prose(r"$a$, $$b$$, \(c\) and \[d\] cost $5 or $6, or \$7")
+    assert [part for part, is_math in parts if is_math] == list("abcd")
+    assert parts[-1] == (" cost $5 or $6, or $7", False)
+
+
+def test_a_figure_leaves_out_a_mean_that_rests_on_a_few_draws():
+    x, rng = symbol("x"), np.random.default_rng(0)
+    assert value(Expect(1 / x), {x: rng.chisquare(10, 40_000)}) == pytest.approx(1 / 8, rel=0.02)
+    with pytest.raises(Unsteady):
+        value(Expect(1 / x), {x: rng.chisquare(2.1, 40_000)})
 
 
 def test_an_answer_shows_its_figure_in_a_notebook():

@@ -14,7 +14,7 @@ from derivations import terms as t
 from derivations.typeset import latex, plain, plain_prose
 from derivations.typeset.breaking import broken, width
 from derivations.typeset.styles import Latex
-from derivations.typeset.unicode import is_known_math
+from derivations.typeset.vetting import is_known_math
 from reports.mathml import mathml
 
 a, b, x, y, i, j, k, n, N = t.symbols("a b x y i j k n N")

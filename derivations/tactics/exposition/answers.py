@@ -12,6 +12,7 @@ from derivations.algebra import Context
 from derivations.kernel.algebraic import simplify
 from derivations.laws import Beta, Cauchy, Exponential, Gamma, Normal, StudentT, Uniform
 from derivations.rules.densities import same_law
+from derivations.rules.theorems.samples import ranked
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import sites
 from derivations.tactics.exposition.slopes import logarithm_apart
@@ -38,7 +39,8 @@ def abbreviations(term: sp.Basic, model: t.Model) -> t.Model:
     taken = {str(getattr(each, "name", "")) for each in t.subterms(stated)}
     values = [model.unfold(each.value) for each in model.definitions]
     found = []
-    for each in t.subterms(whole) if _wants_means(whole, model) else ():
+    laws = (t.Each(draw.law, *draw.ranges[0]) for draw in model.draws if len(draw.ranges) == 1)
+    for each in (*t.subterms(whole), *laws) if _wants_means(whole, model) else ():
         if isinstance(each, t.OverIndex) and each.lower == 1 and each.upper.is_Symbol:
             weights = each.body.args if each.body.is_Mul else ()
             for x in t.subterms(each.body):
@@ -72,10 +74,8 @@ def finish(chain: Chain) -> bool:
     """Spell the answer to the question, or a derivative on the way to it."""
     if chain.start != writer_of(chain).question:
         return finish_lemma(chain)
-    if isinstance(chain.term, Gamma) and chain.term.args[0] == 1:
-        return chain.apply(same_law, Exponential(chain.term.args[1]))
-    if chain.term in _BETTER_KNOWN:
-        return chain.apply(same_law, _BETTER_KNOWN[chain.term])
+    if _renamed(chain):
+        return True
     if chain.term.has(sp.Piecewise) or not _spelled(chain):
         return False
     if (average := _as_weighted_average(chain)) is not None:
@@ -84,7 +84,16 @@ def finish(chain: Chain) -> bool:
     return True
 
 
+def _renamed(chain: Chain) -> bool:
+    """Give a law its better-known name."""
+    if isinstance(chain.term, Gamma) and chain.term.args[0] == 1:
+        return chain.apply(same_law, Exponential(chain.term.args[1]))
+    return chain.term in _BETTER_KNOWN and chain.apply(same_law, _BETTER_KNOWN[chain.term])
+
+
 def finish_lemma(chain: Chain) -> bool:
+    if isinstance(chain.start, t.LawOf) and ranked(chain.start.body):
+        return _renamed(chain)
     return isinstance(chain.start, t.Deriv) and _spelled(chain)
 
 

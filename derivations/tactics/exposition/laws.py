@@ -17,6 +17,7 @@ from derivations.rules.theorems import samples
 from derivations.rules.theorems.changes_of_variable import change_of_variable
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import solved, work_out
+from derivations.tactics.exposition.means import named_law
 from derivations.tactics.exposition.writer import (
     affine,
     cite_as,
@@ -32,6 +33,7 @@ from derivations.tactics.probability import density, pushforward
 from derivations.tactics.probability.samples import is_sum, of_scatter
 from derivations.terms.matrices import factors_of, inverted, plus, times, transposed
 from derivations.theories.dependence import observed, parents, stated_law, unknowns, with_observed
+from derivations.theories.derivatives import derivative
 from derivations.theories.normal_vectors import are_jointly_normal
 from derivations.typeset import latex
 
@@ -186,11 +188,26 @@ def through_inverse(chain: Chain, term: Any, context: Context) -> bool:
             return False
     (source, _, _, inverses, *_), y = side.steps[0].witness, term.single[1]
     points = [tidy(t.instance(each, y), context) for each in inverses]
-    if not y.is_Symbol or y in context.model.random or context.normal(side.term).has(sp.Piecewise):
+    if not y.is_Symbol or y in context.model.random:
         return False
     terms = (t.Density(source, x, term.given) * sp.Abs(t.Deriv(x, y), evaluate=False) for x in points)
     reason = f"change of variables, with ${latex(source)} = {', '.join(map(latex, points))}$"
-    return restate(chain, term, context, sp.Add(*terms), reason)
+    formula = sp.Add(*terms)
+    if not context.normal(side.term).has(sp.Piecewise):
+        return restate(chain, term, context, formula, reason)
+    for support in pushforward.support_of(side.term, y, context):
+        inside = support.conditions(y)
+        if restate(chain, term, context, t.zero_unless(formula, inside), reason):
+            if (law := stated_law(source, term.given, context)) is not None:
+                here = context.assuming(*inside)
+                slopes = (tidy(abs(derivative(x, y, here)), here) for x in points)
+                parts = (
+                    sp.Mul(law.density(x), dx, evaluate=False) for x, dx in zip(points, slopes, strict=True)
+                )
+                written = t.zero_unless(sp.Add(*parts), inside)
+                restate(chain, chain.term, context, written, "write out the density, and differentiate")
+            return True
+    return False
 
 
 @move(t.Density, whole=True)
@@ -235,19 +252,22 @@ def of_shifted_variable(chain: Chain, term: Any, context: Context) -> bool:
 
 
 @move(t.ArgMax, whole=True)
-def mode_of_normal(chain: Chain, term: Any, context: Context) -> bool:
+def mode_of_law(chain: Chain, term: Any, context: Context) -> bool:
+    """The mode of a named law is quoted, unless it is what was asked for."""
     body = term.body
-    if not isinstance(body, t.DensityOf) or not isinstance(body.law, Normal | MultivariateNormal):
+    if not isinstance(body, t.DensityOf) or body.point != term.variable or body.law.has(term.variable):
         return False
-    is_mode = body.point == term.variable and not body.law.has(term.variable)
-    return is_mode and restate(
-        chain, term, context, body.law.args[0], "a normal density is largest at its mean"
+    if isinstance(body.law, Normal | MultivariateNormal):
+        return restate(chain, term, context, body.law.args[0], "a normal density is largest at its mean")
+    is_posterior = any(step.rule is densities.density_by_law for step in chain.steps)
+    return is_posterior and cite_as(
+        chain, known(chain, term, context), f"the mode of the {body.law.title} law"
     )
 
 
 @move(t.ArgMax, whole=True)
 def mode_of_posterior(chain: Chain, term: Any, context: Context) -> bool:
-    """Name the posterior first, so that a normal one is seen to be so."""
+    """Name the posterior first, so that its mode can be quoted."""
     body = term.body
     if (
         not isinstance(body, t.Density)
@@ -257,15 +277,24 @@ def mode_of_posterior(chain: Chain, term: Any, context: Context) -> bool:
     ):
         return False
     law = solved(chain, t.LawOf(body.single[0], body.given), context.inside(term, 0))
-    is_normal = law is not None and isinstance(law.result, Normal | MultivariateNormal)
-    return is_normal and chain.apply(densities.density_by_law, law, at=body)
+    is_named = law is not None and bool(law.result.title)
+    return is_named and chain.apply(densities.density_by_law, law, at=body)
 
 
 @move(t.Entropy)
 def entropy_of_law(chain: Chain, term: Any, context: Context) -> bool:
     """The entropy of a named law is quoted on the way to something else."""
-    if isinstance(writer_of(chain).question, t.Entropy) or not isinstance(law := term.body[0], Law):
+    if isinstance(writer_of(chain).question, t.Entropy) or len(term.body) != 1:
         return False
-    return bool(law.title) and cite_as(
-        chain, known(chain, term, context), f"the entropy of the {law.title} law"
-    )
+    law = term.body[0]
+    if not isinstance(law, Law):
+        law = named_law(law, term.given, context) if term.given else None
+    if law is None or not law.title or (lemma := known(chain, term, context)) is None:
+        return False
+    # Under a condition it is a table's entry only if there is nothing left to average over.
+    if term.given and (
+        (entry := known(chain, t.Entropy((law,)), context)) is None
+        or not context.equal(entry.result, lemma.result)
+    ):
+        return False
+    return cite_as(chain, lemma, f"the entropy of the {law.title} law")

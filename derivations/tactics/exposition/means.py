@@ -25,6 +25,7 @@ from derivations.theories.dependence import parents, stated_law, unknowns
 from derivations.typeset.steps import asks_for_moment
 
 _HIGHEST_DEGREE = 6
+_DEVIATION = "mean absolute deviation"
 
 
 def named_law(x: Any, given: Any, context: Context) -> Law | None:
@@ -194,6 +195,8 @@ def _kind_of(body: Any, x: Any) -> str:
     """What a table of laws would call the mean of `body`, if it would list it."""
     if isinstance(body, sp.exp) and degree(body.exp, x) == 1:
         return "generating function"
+    if isinstance(body, sp.Abs) and degree(body.args[0], x) == 1:
+        return _DEVIATION
     if body.is_Mul and not all(each.has(x) for each in body.args):
         return ""  # the constant comes out first
     return "mean" if body == x else "moments" if degree(body, x) or body == sp.log(x) else ""
@@ -246,6 +249,10 @@ def _listed(chain: Chain, term: Any, context: Context) -> tuple[str, Law] | None
         return None if is_asked and not question.body.has(t.SumOver) else (kind, law)
     if not kind or not knows_moments(chain) or term.body.is_Add:
         return None
+    if kind == _DEVIATION:
+        is_asked = isinstance(question, t.Expect | t.ExpectUnder | t.Variance)
+        mean = None if is_asked else _mean_of(chain, term, x, context)
+        return (kind, law) if mean is not None and context.equal(term.body, abs(x - mean)) else None
     if kind == "moments" and term.body.is_Pow and term.body.exp == 2:
         mean = _mean_of(chain, term, x, context)
         kind = "variance" if mean is not None and context.equal(term.body, (x - mean) ** 2) else kind

@@ -17,7 +17,16 @@ from derivations.rules.transforms import quantile_of
 from derivations.tactics.calculus.cases import distinguish
 from derivations.tactics.chain import Chain
 from derivations.tactics.exposition.means import named_law
-from derivations.tactics.exposition.writer import affine, cite_as, is_ready, known, move, restate, writer_of
+from derivations.tactics.exposition.writer import (
+    affine,
+    cite_as,
+    is_ready,
+    known,
+    move,
+    restate,
+    tried,
+    writer_of,
+)
 from derivations.tactics.presentation.tidy import tidy
 from derivations.tactics.probability.expectation import value_for
 from derivations.tactics.probability.samples import is_sum
@@ -162,15 +171,22 @@ def _of_normal(chain: Chain, term: Any, context: Context, found: _Interval) -> b
     ]
     below, above = (sp.Integer(side) if t.is_infinite(x) else t.NormalCdf(x) for side, x in enumerate(ends))
     score = sp.Mul(found.subject - mean, 1 / scale, evaluate=bool(scale == 1 or not scale.is_number))
-    standard = _Interval(score, replace(found.within, lower=ends[0], upper=ends[1])).chance(term.given)
     reason = f"standardise, as ${latex(lemma.claim)}$"
-    direct = known(chain, term, context)
-    if law != Normal(0, 1) and direct and restate(chain, term, context, standard, reason):
+    direct = known(chain, term, context) if law != Normal(0, 1) else None
+
+    def standardised(lower: Any, upper: Any) -> bool:
+        standard = _Interval(score, replace(found.within, lower=lower, upper=upper)).chance(term.given)
+        if not direct or not restate(chain, term, context, standard, reason):
+            return False
         side = chain.lemma(standard, context)  # back to the event as it was, whose chance has been found
         is_found = restate(side, standard, context, term, reason) and side.cite(direct)
         is_found = is_found and side.apply(simplify, above - below)
         return is_found and cite_as(chain, side.derivation(), "the standard normal distribution function")
-    return restate(chain, term, context, above - below, f"since ${latex(lemma.claim)}$")
+
+    spellings = dict.fromkeys([tuple(ends), tuple(map(sp.together, ends))])
+    return any(tried(chain, standardised, *each) for each in spellings) or restate(
+        chain, term, context, above - below, f"since ${latex(lemma.claim)}$"
+    )
 
 
 def _of_extreme(chain: Chain, term: Any, context: Context, found: _Interval) -> bool:

@@ -22,9 +22,11 @@ from derivations.tactics.exposition.writer import (
     cite_as,
     is_ready,
     joined,
+    known,
     move,
     out_of_sight,
     restate,
+    writer_of,
 )
 from derivations.tactics.presentation.tidy import tidy
 from derivations.tactics.probability.density import data_about
@@ -66,6 +68,27 @@ def variance_of_posterior(chain: Chain, term: Any, context: Context) -> bool:
     )
 
 
+@move(t.Expect | t.Variance)
+def of_named_order_statistic(chain: Chain, term: Any, context: Context) -> bool:
+    """An order statistic whose law has a name, as the least of exponential draws does, has known moments."""
+    if term.given or not samples.ranked(statistic := term.body):
+        return False
+    if getattr(writer_of(chain).question, "body", None) == statistic:
+        return False  # these moments are what was asked for
+    law = known(chain, t.LawOf(statistic), context)
+    if law is None or not law.result.title or not (law := solved(chain, law.start, context)):
+        return False
+    x, side = value_for(statistic, context, term), chain.lemma(term, context)
+    if isinstance(term, t.Variance):
+        is_found = _variance_under(side, statistic, x, law) is not None
+    else:
+        with out_of_sight(side):
+            mean = t.ExpectUnder(x, x, law.result)
+            is_found = side.apply(expectations.average, mean, statistic, law) and work_out(side)
+    kind = "variance" if isinstance(term, t.Variance) else "mean"
+    return is_found and cite_as(chain, side.derivation(), f"the {kind} of the {law.result.title} law")
+
+
 def scatter_in(term: Any, context: Context) -> Any:
     """The chi-square variable that a term depends on, if that is all it takes from a normal sample."""
     for part in t.subterms(term):
@@ -105,8 +128,11 @@ def _over_scatter(chain: Chain, term: Any, body: Any, scatter: Any, variance: An
     context, pivot = chain.context, scatter / variance
     x = context.fresh(t.value_of(t.symbol("q")), term, spare="u@ v@")
     value = t.substitute(body, {scatter: variance * x})
-    if context.model.is_random(value) or isinstance(term, t.Expect) and degree(value, x) == 1:
-        return False  # its mean needs no normality
+    is_known = any(start == t.LawOf(pivot) for start, *_ in chain.search.solved)
+    if context.model.is_random(value):
+        return False
+    if isinstance(term, t.Expect) and degree(value, x) == 1 and not is_known:
+        return False  # its mean needs no normality, so Cochran's theorem is not brought in for that alone
     if (law := solved(chain, t.LawOf(pivot))) is None:
         return False
     if isinstance(term, t.Expect):

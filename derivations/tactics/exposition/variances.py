@@ -55,21 +55,22 @@ def by_linearity(chain: Chain, term: Any, context: Context) -> bool:
 
 def _of_covariance(chain: Chain, term: Any, context: Context) -> bool:
     if term.args[0] == term.args[1]:
-        return restate(chain, term, context, t.Variance(term.body, term.given), "by definition", from_moments)
+        reason = r"$\operatorname{Cov}(T, T) = \operatorname{Var}(T)$"
+        return restate(chain, term, context, t.Variance(term.body, term.given), reason, from_moments)
     if chain.apply(uncorrelated, at=term):
         return True
     if not t.contains(context.model.unfold(term), t.SumOver) and context.model.unfold(term) == term:
         return chain.apply(bilinearity, at=term)
     given, inside, sides = term.given, context.inside(term, 0), term.args[:2]
-    if any(context.model.meaning(each) is not None for each in sides):
-        named = (each if (meaning := context.model.meaning(each)) is None else meaning for each in sides)
-        return restate(chain, term, context, t.Covariance(*named, given), definition.reason, definition)
     (a, u, _), (b, v, _) = (affine(each, given, inside) for each in sides)
     if (u, v) != sides or u.is_Add or v.is_Add:
         pairs = product(*((a * b * each for each in sp.Add.make_args(u)), sp.Add.make_args(v)))
         parts = ((affine(x, given, inside), affine(y, given, inside)) for x, y in pairs)
         apart = sp.Add(*(c * d * t.Covariance(x, y, given) for (c, x, _), (d, y, _) in parts))
         return restate(chain, term, context, apart, bilinearity.reason, bilinearity)
+    if any(context.model.meaning(each) is not None for each in sides):
+        named = (each if (meaning := context.model.meaning(each)) is None else meaning for each in sides)
+        return restate(chain, term, context, t.Covariance(*named, given), definition.reason, definition)
     total, other = (u, v) if isinstance(u, t.SumOver) else (v, u)
     if isinstance(total, t.SumOver) and isinstance(other, t.SumOver):
         total, other = (

@@ -58,7 +58,7 @@ class Writer:
                 key = each, term, context.facts, term == before
                 if isinstance(term, each.kind) and key not in self.failed and not _is_circling(chain, term):
                     self.failed.add(key)  # and so it is not tried within itself
-                    if chain.attempt(_changes, each, chain, term, context):
+                    if tried(chain, _changes, each, chain, term, context):
                         self.failed.remove(key)
                         self.last = None if each.is_whole else (chain.term, each)
                         return True
@@ -67,9 +67,18 @@ class Writer:
 
 def _changes(move: Move, chain: Chain, term: sp.Basic, context: Context) -> bool:
     before = chain.term
-    with suppress(RecursionError):  # SymPy loops for ever on the condition of some cases
-        return move.act(chain, term, context) and chain.term != before
-    return False
+    return move.act(chain, term, context) and chain.term != before
+
+
+def tried(chain: Chain, action: Callable[..., bool], *arguments: Any) -> bool:
+    """`chain.attempt`, which also survives a condition that SymPy's `Piecewise` turns round without end."""
+
+    def guarded() -> bool:
+        with suppress(RecursionError):
+            return action(*arguments)
+        return False
+
+    return chain.attempt(guarded)
 
 
 def _is_circling(chain: Chain, term: sp.Basic) -> bool:
