@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 _TOKEN = re.compile(r"\\(?:begin|end)\{[A-Za-z*]+\}|\\operatorname\*|\\[A-Za-z]+|\\.|\s+|.", re.DOTALL)
 _INSIDE = r"((?:\\.|[^$\\])+?)"
-# A dollar before a digit closes nothing, so that "$5 or $6" stays as it is.
+# Prices stay text: "$5 or $x$" has one formula, and "$5-$6" has none.
 _MATH = re.compile(
-    rf"(?<!\\)(?:\$\${_INSIDE}\$\$|\${_INSIDE}\$(?!\d)|\\\({_INSIDE}\\\)|\\\[{_INSIDE}\\\])", re.DOTALL
+    rf"(?<!\\)(?:\$\${_INSIDE}\$\$|\$(?!\d[^$]*\s\$){_INSIDE}\$(?!\d)|\\\({_INSIDE}\\\)|\\\[{_INSIDE}\\\])",
+    re.DOTALL,
 )
 FRACTIONS = {r"\frac", r"\tfrac", r"\dfrac"}
 WORDS = {r"\mathrm", r"\text", r"\textrm", r"\operatorname", r"\operatorname*"}

@@ -20,8 +20,8 @@ _BIG_OPERATORS = {rf"\{name}" for name in f"sum prod int iint operatorname opera
 _IN_WORDS = {rf"\{sign}" for sign in "%_&#${},;:! "} | {r"\quad", r"\qquad"}
 # These expand to several tokens, so as a script or an argument they need braces.
 _COMPOUND = _SIZERS | _BIG_OPERATORS | {rf"\{sign}" for sign in ",;:! "} | {"~", "'"}
-_MACROS = """middle limits displaystyle quad qquad dots ldots cdots vdots ddots ne neq notin mapsto iff implies
-colon"""
+_MACROS = """middle limits displaystyle quad qquad dots ldots cdots vdots ddots ne neq notin mapsto iff
+implies colon"""
 _COMPOUND |= {rf"\{name}" for name in _MACROS.split()}
 _BARE_SCRIPTS = {rf"\{name}" for name in ("frac", "text", "mathrm", "mathbf", "mathcal", "mathbb", "mathsf")}
 

@@ -14,6 +14,14 @@ MOST_PROBLEMS = 500
 _SHEET_KEYS = ("title", "text", "problem")
 _PROBLEM_KEYS = ("title", "text", "derive", "verify", "given")
 _QUOTES = "put LaTeX in single quotes, since TOML reads a backslash in double quotes as an escape"
+# What a line that is not TOML may show, and the advice for it.
+_CAUSES = {
+    r"'[^']*\w'+\(": "put a formula that has a prime between triple quotes, as in '''f'(x)'''",
+    r'(^|[=\[,])\s*"[^"]*\\': _QUOTES,
+    r"(^|[=\[,])\s*[‘’“”]": "use straight quotes in place of curly ones",
+    r"^[^'\"]*\xa0": "the line has a no-break space",
+    r"^\s*```": "take away the Markdown fence",
+}
 
 
 class SheetError(Exception):
@@ -76,9 +84,7 @@ def _syntax_error(path: Any, source: str, error: tomllib.TOMLDecodeError) -> She
     rows, found = source.split("\n"), re.search(r" \(at line (\d+), column \d+\)$", str(error))
     line = int(found[1]) if found else len(source.rstrip().split("\n"))
     message = str(error)[: found.start()] if found else str(error)
-    hint = f"; {_QUOTES}" if re.search(r'(^|[=\[,])\s*"[^"]*\\', rows[line - 1]) else ""
-    if re.search(r"'[^']*\w'+\(", rows[line - 1]):
-        hint = "; put a formula that has a prime between triple quotes, as in '''f'(x)'''"
+    hint = next((f"; {advice}" for sign, advice in _CAUSES.items() if re.search(sign, rows[line - 1])), "")
     return SheetError(f"{path}:{line}: {message}{hint}")
 
 

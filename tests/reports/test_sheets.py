@@ -83,6 +83,8 @@ def test_questions_only_gives_nothing_away(tmp_path):
         ('[[problem]]\nderive = "\\nu + \\theta"', ":2: .*single quotes"),
         ('[[problem]]\nderive = "x"\ntitle = "Of $\\beta$"', ":3: .*single quotes"),
         ("[[problem]]\nderive = 'f'(x)'", ":2: .*triple quotes"),
+        ("[[problem]]\nderive = ‘x’", ":2: .*straight quotes"),
+        ("[[problem]]\nderive =\xa0'x'", ":2: .*no-break space"),
         ("title = 'a'\n[problem]\nderive = 'x'", r":2: .*\[\[problem\]\]"),
         (b"title = 'a'\ntext = '\xe9'", ":2: .*UTF-8"),
     ],
@@ -122,12 +124,12 @@ def test_mathematics_that_would_stop_tex_stays_text():
 @needs_tex
 def test_no_prose_stops_tex(tmp_path):
     prose = " and ".join(f"${each}$" for each in STOPS_TEX + SETS_WELL)
-    path = sheet(tmp_path, f"text = {json.dumps(prose)}\n[[problem]]\nderive = 'x'")
+    path = sheet(tmp_path, f"text = '''{prose}'''\n[[problem]]\nderive = 'x'")
     assert tmp_path / "report.pdf" in report_sheet(path, tmp_path, questions_only=True, timeout=300).files
 
 
 def test_prose_has_mathematics_between_any_usual_delimiters():
-    parts = split_prose(r"$a$, $$b$$, \(c\) and \[d\] cost $5 or $6, or \$7")
+    parts = split_prose(r"At $3, $a$, $$b$$, \(c\) and \[d\] cost $5 or $6, or \$7")
     assert [part for part, is_math in parts if is_math] == list("abcd")
     assert parts[-1] == (" cost $5 or $6, or $7", False)
 

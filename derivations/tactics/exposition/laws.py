@@ -288,7 +288,10 @@ def entropy_of_law(chain: Chain, term: Any, context: Context) -> bool:
         return False
     law = term.body[0]
     if not isinstance(law, Law):
-        law = named_law(law, term.given, context) if term.given else None
+        if not term.given or t.is_matrix(law) or isinstance(law, t.Each):
+            return False
+        c, noise, _ = affine(context.model.unfold(law), term.given, context)  # the Z of H(X + Z | X)
+        law = named_law(noise, term.given, context) if c == 1 else None
     if law is None or not law.title or (lemma := known(chain, term, context)) is None:
         return False
     # Under a condition it is a table's entry only if there is nothing left to average over.
