@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from derivations.rules import Derivation
 
 _TEX_TEXT = (
-    {sign: "\\" + sign for sign in "#$%&_{}"}
+    {sign: "\\" + sign for sign in "#%&_{}"}
     | {
         "\\": r"$\backslash$",
         "^": r"\^{}",
@@ -28,7 +28,9 @@ _TEX_TEXT = (
         "<": "$<$",
         ">": "$>$",
         "|": "$|$",
-        "§": r"\S ",
+        # In text, these two come from a bitmap font on a small TeX, and microtype then stops.
+        "$": r"$\$$",
+        "§": r"$\S$",
         "–": "--",
         "—": "---",
         "−": "$-$",

@@ -123,7 +123,7 @@ def test_mathematics_that_would_stop_tex_stays_text():
 
 @needs_tex
 def test_no_prose_stops_tex(tmp_path):
-    prose = " and ".join(f"${each}$" for each in STOPS_TEX + SETS_WELL)
+    prose = " and ".join(f"${each}$" for each in STOPS_TEX + SETS_WELL) + r" § \$ and" * 40
     path = sheet(tmp_path, f"text = '''{prose}'''\n[[problem]]\nderive = 'x'")
     assert tmp_path / "report.pdf" in report_sheet(path, tmp_path, questions_only=True, timeout=300).files
 
