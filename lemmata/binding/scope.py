@@ -60,6 +60,7 @@ class Scope:
         self.holes: list[Node] = []
         self.is_complete = False  # whether every given has been added
         self.reminders: set[frozenset[str]] = set()
+        self.subscripts: dict[Basic, bool] = {}  # names under an E, and whether a law stands with them
         self.statement = EMPTY
         self._parts: tuple[tuple[Any, ...], ...] = ((), (), ())
         self._model = Model()

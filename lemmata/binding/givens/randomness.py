@@ -97,6 +97,7 @@ class _Uses:
         # Beside a random X, an x is one of its values.
         if not has_law and not any(each.name[0].isupper() for each in found | new):
             new |= {each for each in hidden if _letter(each) in customs.OBSERVED}
+        new |= {each for each in names - self.parameters if self.scope.subscripts.get(each)}
         if has_law or names & (found | new):
             return new
         capitals = {each for each in names if a.is_capital(each.name) and not _is_wide(each)}
@@ -122,10 +123,19 @@ class _Uses:
             each for each in added if each is not None and unmarked(each.name) not in values | customs.SHIFT
         }
         found = {each for each in averaged - self.parameters if self._may_be_noise(each, each in added)}
+        for _, subject in self.subjects:
+            if subject.free_symbols.isdisjoint(random | self.model.random):
+                found |= self._would_make_random(subject)
         if any(subject.free_symbols & self.model.random for _, subject in self.subjects):
             held = set(self.scope.conditioners) - self.fixed
             found |= {each for each in held if _letter(each) in customs.RANDOM}
         return found - self.said(Kind.CONSTANT)
+
+    def _would_make_random(self, subject: Any) -> set[Any]:
+        """Few write the mean of a constant, so one that has nothing random in it may have been misread."""
+        names = self.open_names(subject) - self.parameters
+        hidden = {each for each in names - self.outside if _letter(each) not in customs.CONSTANT}
+        return names.intersection(self.scope.subscripts) or hidden
 
     def _may_be_noise(self, name: Any, is_added: bool) -> bool:
         letter, is_hidden = _letter(name), name not in self.outside - self.bounded

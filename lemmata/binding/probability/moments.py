@@ -10,6 +10,7 @@ from sympy import S
 
 from derivations import terms as t
 from lemmata.binding.expressions import arithmetic as a
+from lemmata.binding.givens.randomness import name_of
 from lemmata.binding.probability import laws
 from lemmata.binding.probability.conditioning import (
     conditioned,
@@ -54,6 +55,8 @@ def _averaged(scope: Scope, node: Apply, build: Callable[..., Any], count: int) 
     if settings := subscripted_settings(scope, head):
         script, condition = EMPTY, gathered(Listing, [*items(condition), *settings], ",")
     held = _held_fixed(scope, script, terms) if script else []
+    if script:
+        _note_subscript(scope, script)
     return conditioned(scope, lambda found: build(*terms, given=list(dict.fromkeys(held + found))), condition)
 
 
@@ -76,6 +79,14 @@ def _stated_law(scope: Scope, script: Node, body: Node) -> tuple[Any, Any] | Non
             raise variable.unreadable("a single variable")
         return term, law
     return None
+
+
+def _note_subscript(scope: Scope, script: Node) -> None:
+    """E_{s ~ p} and E_{p(s)} average over s. A bare E_s may too, or s may be a parameter."""
+    has_law = c.is_link(script, "~") or isinstance(script, Apply)
+    script = script.left if c.is_link(script, "~") else script.inner if isinstance(script, Apply) else script
+    for each in filter(c.is_variable, c.leaves(items(items(script, "|")[0], ";")[0])):
+        scope.subscripts = {name_of(unbound(scope, each)): has_law} | scope.subscripts
 
 
 def _held_fixed(scope: Scope, script: Node, terms: list[Any]) -> list[Any]:
