@@ -33,6 +33,7 @@ from derivations.terms import (
     PositiveSemidefinite,
     Probability,
     ProductOver,
+    Skewness,
     Variance,
     Whole,
     children,
@@ -93,7 +94,7 @@ def facts_inside(term: Any, position: int, context: Context) -> tuple[Facts, lis
 
 def is_about_averages(term: sp.Basic, model: Model) -> bool:
     """Whether a term is the same at every outcome."""
-    if isinstance(term, Expect | Variance | Covariance | Probability) and not term.given:
+    if isinstance(term, Expect | Variance | Covariance | Skewness | Probability) and not term.given:
         return True
     parts = children(term)
     return all(is_about_averages(part, model) for part in parts) if parts else not model.is_random(term)

@@ -39,6 +39,7 @@ from derivations.terms import (
     PositiveDefinite,
     PositiveSemidefinite,
     Probability,
+    Skewness,
     SumOver,
     Supremum,
     Variance,
@@ -61,7 +62,7 @@ from derivations.terms.quantiles import Quantile
 
 # Each is found by a passage to the limit, which may fail though every part of the term has a value.
 LIMITS = (
-    *(IntegralOver, LimitOf, Optimum, ExpectUnder, Expect, Variance, Covariance),
+    *(IntegralOver, LimitOf, Optimum, ExpectUnder, Expect, Variance, Covariance, Skewness),
     *(Entropy, MutualInformation, Divergence, CrossEntropy),
 )
 _EVERYWHERE = (
@@ -267,6 +268,7 @@ def _own(term: Any, moving: Facts, context: Context) -> Iterator[sp.Basic]:
         yield from (fact for end in term.outer for fact in _whole(evaluated(end)))
     if isinstance(term, Conditional):
         yield from _of_conditions(term, context)
+        yield from nonzero(Variance(*term.args)) if isinstance(term, Skewness) else ()
     elif isinstance(term, Law):
         yield from evaluated(term).conditions()
     elif isinstance(term, Quantile):

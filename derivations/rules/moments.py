@@ -5,7 +5,7 @@ import sympy as sp
 from derivations.algebra import Context
 from derivations.kernel.guard import require_existence
 from derivations.kernel.rule import need, rule
-from derivations.terms import Covariance, Expect, Variance, contains, is_matrix
+from derivations.terms import Covariance, Expect, Skewness, Variance, contains, is_matrix
 from derivations.terms.matrices import (
     covariance,
     extent,
@@ -75,3 +75,11 @@ def product_mean(term: Expect, context: Context, u: sp.Expr, v: sp.Expr) -> sp.E
         product, spread = (lambda a, b: times(transposed(a), b)), traced(covariance(v, u, given))
     need(context.inside(term, 0).equal(term.body, like(product(u, v), term)))
     return like(plus(spread, product(Expect(u, given), Expect(v, given))), term)
+
+
+@rule(
+    "the definition of skewness", r"\operatorname{Skew}(X) = \mathbb{E}[(X - \mu)^3]/\sigma^3", defines=True
+)
+def standardised(term: Skewness, context: Context) -> sp.Expr:
+    x, given = term.body, term.given
+    return Expect((x - Expect(x, given)) ** 3, given) / Variance(x, given) ** sp.Rational(3, 2)

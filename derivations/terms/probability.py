@@ -62,6 +62,10 @@ class Covariance(Conditional):
         return (left[0] if left else S.One, right[0] if right else S.One) if left or right else None
 
 
+class Skewness(Conditional):
+    """The third standardised moment of a scalar."""
+
+
 class Probability(Conditional):
     """Of an event: relations joined by And, Or and Not. A bare symbol there is an arbitrary event."""
 

@@ -203,6 +203,9 @@ class Operators(Functions):
         name = r"\operatorname{Cov}" if t.is_matrix(term) else r"\operatorname{Var}"
         return self.applied(name, self.conditioned(self.text(term.body), term.given))
 
+    def set_Skewness(self, term: Any) -> str:
+        return self.applied(r"\operatorname{Skew}", self.conditioned(self.text(term.body), term.given))
+
     def set_Covariance(self, term: Any) -> str:
         return self.applied(r"\operatorname{Cov}", self.conditioned(self.listed(term.args[:2]), term.given))
 

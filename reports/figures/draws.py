@@ -90,6 +90,9 @@ def _moment(term: Any, values: Values) -> float:
     if isinstance(term, t.Variance | t.Covariance):
         first, second = (value(each, values) for each in (term.args[0], term.args[-2]))
         return _steady_mean((first - np.mean(first)) * (second - np.mean(second)))
+    if isinstance(term, t.Skewness):
+        sample = value(term.body, values)
+        return _steady_mean((sample - np.mean(sample)) ** 3) / float(np.std(sample)) ** 3
     raise NoFigure
 
 

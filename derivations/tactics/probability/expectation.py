@@ -12,7 +12,7 @@ from derivations.algebra.sums import separated
 from derivations.kernel.algebraic import definition
 from derivations.rules import expectations as rules
 from derivations.rules.densities import forget_condition, point_mass
-from derivations.rules.moments import from_moments
+from derivations.rules.moments import from_moments, standardised
 from derivations.rules.theorems.means import coinciding_indices, collapse_tower, tower
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import rewrites, solved, solves
@@ -27,6 +27,7 @@ from derivations.terms import (
     LawOf,
     Probability,
     ProductOver,
+    Skewness,
     SumOver,
     Variance,
     instance,
@@ -42,6 +43,11 @@ from derivations.theories.dependence import assignments, is_drawn, overlap, pare
 @rewrites(Variance | Covariance)
 def to_moments(chain: Chain, term: Any, context: Context) -> bool:
     return chain.apply(from_moments, at=term)
+
+
+@rewrites(Skewness)
+def to_third_moment(chain: Chain, term: Any, context: Context) -> bool:
+    return chain.apply(standardised, at=term)
 
 
 @rewrites(Probability)

@@ -72,7 +72,8 @@ class _Uses:
         if name is None or name not in self.free or name in self.model.random:
             return None
         is_moment = (
-            isinstance(operator, t.Expect | t.Variance | t.Covariance) and subject not in operator.given
+            isinstance(operator, t.Expect | t.Variance | t.Covariance | t.Skewness)
+            and subject not in operator.given
         )
         is_constant = _letter(name) in customs.CONSTANT or name in self.parameters and _letter(name).islower()
         if name in self.fixed:  # a size is random only if its own mean or variance is taken

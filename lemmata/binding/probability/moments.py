@@ -165,7 +165,7 @@ def _standardised(scope: Scope, node: Apply, order: int) -> Any:
 
 
 def read_skewness(scope: Scope, node: Apply) -> Any:
-    return _standardised(scope, node, 3)
+    return _averaged(scope, node, lambda x, given: t.Skewness(a.scalar(scope, node, x), given=given), 1)
 
 
 def read_kurtosis(scope: Scope, node: Apply) -> Any:

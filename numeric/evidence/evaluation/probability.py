@@ -121,6 +121,13 @@ def _covariance(term: t.Conditional, scope: Scope) -> Value | Matrix:
     return result if Matrix in map(type, sides) else result.entries[0]
 
 
+@meaning(t.Skewness, remember=True)
+def _skewness(term: t.Skewness, scope: Scope) -> Value:
+    x, given = term.body, term.given
+    third = t.Expect((x - t.Expect(x, given)) ** 3, given)
+    return scope.scalar(third / t.Variance(x, given) ** sp.Rational(3, 2))
+
+
 @meaning(t.Probability, remember=True)
 @deferrable
 @_by_random_size

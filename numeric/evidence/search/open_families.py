@@ -22,7 +22,8 @@ def without_open_families(claim: t.Claim, model: t.Model) -> t.Model:
             continue
         named = {each.name for each in sides.atoms(t.Call)}
         is_open = of_point and named & of_parameters and claim.relation != "="
-        if is_open or t.contains(sides, t.Expect, t.Variance, t.Covariance) and model.is_random(sides):
+        has_moments = t.contains(sides, t.Expect, t.Variance, t.Covariance, t.Skewness)
+        if is_open or has_moments and model.is_random(sides):
             raise Unevaluable("the judge cannot make up functions that keep a family of densities normalised")
         if of_point and not named & of_point and not model.is_random(sides) and len(model.draws) == 1:
             return replace(model, draws=())
