@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from derivations.algebra.context import Context
 
 # Functions that are defined by others.
-_SPELLED_OUT: dict[type, Any] = {
+SPELLED_OUT: dict[type, Any] = {
     sp.factorial: lambda n: sp.gamma(n + 1, evaluate=False),
     sp.beta: lambda a, b: sp.gamma(a) * sp.gamma(b) / sp.gamma(a + b),
     sp.loggamma: lambda z: sp.log(sp.gamma(z)),
@@ -100,8 +100,8 @@ def to_form(term: Any, context: Context) -> Form:
 
 
 def _function(term: Any, context: Context) -> Form | None:
-    if term.func in _SPELLED_OUT:
-        return context.form(_SPELLED_OUT[term.func](*map(context.normal, term.args)))
+    if term.func in SPELLED_OUT:
+        return context.form(SPELLED_OUT[term.func](*map(context.normal, term.args)))
     forms = [context.form(each) for each in term.args]
     z = forms[-1]
     match term:

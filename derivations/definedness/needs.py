@@ -139,7 +139,9 @@ def _of_parts(term: Any, moving: Facts, context: Context) -> Iterator[sp.Basic]:
             yield from of(*term.outer)
             yield from within(term, of(term.body), context)
         case Asymptotic():
-            pass  # its rules check that the body comes to have a value
+            # Its rules check that what is random, or moves with the size, comes to have a value.
+            fixed = (x for x in of(term.body) if x.is_Relational and not context.model.is_random(x))
+            yield from (each for each in fixed if not each.has(term.size))
         case Conditional():
             subjects = term.args[: 1 if isinstance(term, Density) else -1]
             # A variable has a law if it has a value almost surely, whatever is then observed.

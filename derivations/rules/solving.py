@@ -10,7 +10,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from derivations.algebra import Context
 from derivations.algebra.forms import base_expr
 from derivations.kernel.derivation import Derivation
-from derivations.kernel.guard import require_defined
+from derivations.kernel.guard import require_defined, require_defined_at
 from derivations.kernel.lemmas import conclusion
 from derivations.kernel.rule import need, rule
 from derivations.laws import ChiSquare, FisherF, Normal, StudentT
@@ -121,6 +121,9 @@ def by_elimination(
     need(steps and all(each in context.facts for each in equations) and not context.model.is_random(term))
     free = without(equations, context)
     values = eliminated(gaps_of(equations, lemmas, free), steps, free)
+    require_defined_at(
+        sp.Tuple(*(x for each in equations for x in each.args if not is_matrix(x))), values, free
+    )
     need(all(each in values for each in entries(term, free)))
     found = [free.normal(values[each]) for each in entries(term, free)]
     return sp.ImmutableMatrix(*term.shape, found) if is_matrix(term) else found[0]
@@ -136,6 +139,7 @@ def only_solution(term: Solution, context: Context, steps: sp.Tuple, *lemmas: De
     for x, *ends in term.ranges:
         require_defined(values[x], context)
         context.require(*Domain(*ends).conditions(values[x]))
+    require_defined_at(sp.Tuple(*(x for each in term.equations for x in each.args)), values, context)
     need(not any(context.form(substitute(each, values)) for each in gaps))
     return values[term.wanted]
 

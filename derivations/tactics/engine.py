@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import Any
@@ -68,8 +69,6 @@ def _tactics_for(head: Any) -> list[list[Any]]:
 
 def sites(term: sp.Basic, context: Context) -> Iterator[tuple[Any, Context]]:
     """Every subterm with its context, innermost first."""
-    if isinstance(term, Asymptotic) or isinstance(term, LimitOf) and isinstance(term.body, Probability):
-        yield term, context  # a limit theorem fits the body as it is written, and not once it is worked on
     # A quantile is found from how it is written, so its probability is left as it stands.
     # So is a mass, from its factors.
     for position, part in enumerate(() if quantile_of(term) or isinstance(term, Mass) else children(term)):
@@ -107,7 +106,11 @@ def work_out(chain: Chain) -> bool:
 
 def _rewrite(chain: Chain) -> bool:
     before = chain.term
-    for term, context in sites(before, chain.context):
+    # A limit theorem fits the body as it is written, and not once it is worked on.
+    is_limit = (
+        isinstance(before, Asymptotic) or isinstance(before, LimitOf) and isinstance(before.body, Probability)
+    )
+    for term, context in itertools.chain([(before, chain.context)] * is_limit, sites(before, chain.context)):
         if _must_unfold(term, context) or context.conceals(term):
             names = (each for each in subterms(term) if context.model.meaning(each) is not None)
             if isinstance(term, Deriv) or hasattr(term, "bound"):

@@ -14,6 +14,7 @@ import sympy as sp
 
 from derivations.algebra.context import Context, Unmet
 from derivations.algebra.forms import ONE, ZERO, Form, NoForm, as_form
+from derivations.algebra.normal import SPELLED_OUT
 from derivations.algebra.sums import separated
 from derivations.terms import (
     At,
@@ -36,16 +37,9 @@ Scale = tuple[tuple[Fraction, Form], ...]  # the powers in the exponent of a fac
 EXACT = math.inf
 DEPTHS = (Fraction(1, 2), Fraction(1), Fraction(2), Fraction(3), Fraction(5), Fraction(8))
 _LEVEL, _MOST_POWERS = Fraction(0), 40
-_SPELLED_OUT: dict[type, Callable[..., sp.Expr]] = {
-    sp.factorial: lambda n: sp.gamma(n + 1, evaluate=False),
+_SPELLED_OUT: dict[type, Callable[..., sp.Expr]] = SPELLED_OUT | {
     sp.binomial: lambda n, k: sp.factorial(n) / sp.factorial(k) / sp.factorial(n - k),
-    sp.beta: lambda a, b: sp.gamma(a) * sp.gamma(b) / sp.gamma(a + b),
-    sp.RisingFactorial: lambda a, n: sp.gamma(a + n) / sp.gamma(a),
     sp.harmonic: lambda n: sp.polygamma(0, n + 1) + sp.EulerGamma,
-    sp.loggamma: lambda z: sp.log(sp.gamma(z)),
-    sp.erf: lambda z: 2 * NormalCdf(sp.sqrt(2) * z) - 1,
-    sp.erfc: lambda z: 2 * NormalCdf(-sp.sqrt(2) * z),
-    sp.tan: lambda z: sp.sin(z) / sp.cos(z),
 }
 
 
@@ -384,6 +378,7 @@ class Expansion:
 
     def _stirling(self, z: sp.Expr, derivatives: int) -> Value:
         """log Γ(z) at -1, and from 0 on its derivatives."""
+        self.context.cite("Stirling's series")
         x, growth = sp.Dummy(positive=True), -self._plain(self.of(z)).start
         terms = math.ceil(self.depth / growth / 2) + 1
         known = (x - sp.S.Half) * sp.log(x) - x + sp.log(2 * sp.pi) / 2

@@ -60,6 +60,7 @@ class LargeSample:
         self.size, self.context, self.ask = size, context, ask
         self.t = sp.Symbol("the size", real=True)
         self.statistics: dict[sp.Basic, Statistic] = {}
+        self.uses_spread = False  # whether a limit rests on how fast a total nears its mean
         self._ranks: dict[tuple[sp.Basic, sp.Expr], sp.Symbol] = {}
         entries = list(body) if isinstance(body, sp.MatrixBase) else [body]
         self.bodies = [self._outline(context.model.unfold(each)) for each in entries]
@@ -180,7 +181,9 @@ class LargeSample:
 
     def limits(self, sharp: Collection[Statistic]) -> list[sp.Expr]:
         """In terms of the noises. Of a total that is not `sharp`, only the law of large numbers is used."""
-        values, bounded, vanishing = {}, [], []
+        values: dict[sp.Expr, sp.Expr] = {}
+        bounded: list[sp.Symbol] = []
+        vanishing: list[sp.Symbol] = []
         for at, each in enumerate(self.statistics.values()):
             rest = sp.Symbol(f"rest {at}", real=True)
             if each.unit is not None and each not in sharp:
@@ -215,7 +218,7 @@ class LargeSample:
         try:
             return self.limits(())
         except NoForm:
-            found = self.limits(totals)
+            found, self.uses_spread = self.limits(totals), True
         if len(sharp := [each for each in totals if sp.Tuple(*found).has(each.noise)]) < len(totals):
             with suppress(NoForm):
                 found, totals = self.limits(sharp), sharp

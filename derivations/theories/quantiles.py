@@ -36,7 +36,8 @@ def level_of(point: Form, law: Law, context: Context) -> Form | None:
     """The p for which `point` is the quantile at p of a standard law with a density."""
     for each in sorted(point.expr.atoms(Quantile), key=sp.default_sort_key):
         for level in (each.level, 1 - each.level, 2 * each.level - 1):
-            if not context.form(Quantile(law, level)) - point:
+            is_level = level != 2 * each.level - 1 or context.holds(compared(level, ">", 0))
+            if is_level and not context.form(Quantile(law, level)) - point:
                 return context.form(level)
     return None
 

@@ -107,6 +107,14 @@ def test_the_judge_tells_a_limit_from_its_twin(pair):
         (r"\frac{1}{\log n} = o(1/\log n)", []),
         (r"e^x \approx \frac{1}{1+x} \text{ for small } x", []),
         (r"|x| = x + o(x)", []),
+        ("x = 1", [r"\frac{x^2 - 1}{x - 1} = 2"]),
+        (r"E[X^4] = 0", [r"f_X(x) = \frac{1}{Z} e^{-\beta x^4}", r"\beta > 0"]),
+        (r"E[X] = 0", [r"f_X(x) = c\, h(x) e^{\theta x}", "c > 0"]),
+        (r"P(U \le z_\alpha^2) = 1 - 2\alpha", [r"U \sim \chi^2_1", r"\Phi(z_\alpha) = 1 - \alpha"]),
+        (r"\exp(\log \bar X) \xrightarrow{p} -1", [SAMPLE + "N(-1,1)"]),
+        (r"\lim_{n\to\infty} P(\bar X > 0) = 0", [SAMPLE + "N(0,1)"]),
+        (r"\lim_{n\to\infty} E[e^{\bar X_n^4}] = 1", [SAMPLE + "N(0,1)"]),
+        (r"\sqrt{n}(|\bar X_n| - |\mu|) \xrightarrow{d} N(0,1)", [SAMPLE + r"N(\mu,1)"]),
         (r"E[\theta] = 1", [r"X \mid \theta \sim N(\theta,1)", r"p(\theta) \propto 1"]),
     ],
 )
@@ -117,6 +125,11 @@ def test_what_lacks_a_condition_is_not_accepted(claim, given):
         return
     assert prove(reading.claims[0], reading.model) is None
     assert judge(reading.claims[0], reading.model, effort=Effort.QUICK).status != "supported"
+
+
+def test_a_limit_that_is_a_law_only_for_some_parameters_is_conditional():
+    claim = r"\sqrt{n}\bar X_n \xrightarrow{d} N(0,\nu/(\nu-2))"
+    assert lemmata.verify(claim, [SAMPLE + r"t_\nu", r"\nu > 1"], timeout=60).status == "conditional"
 
 
 def test_a_chance_that_is_zero_in_small_samples_is_not_taken_to_stay_so():

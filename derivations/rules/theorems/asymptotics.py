@@ -41,6 +41,7 @@ def limit_of(body: sp.Expr, facts: Sequence[Any], term: LimitOf, context: Contex
     whole = context.model.unfold(sp.Tuple(body, *facts))
     need(not contains(whole, Conditional) and not context.model.is_random(whole) and not term.point.has(x))
     need(not body.is_Matrix and not any(each.has(x) for each in whole.atoms(Binder)))
+    need(x not in context.model.behind_recurrences(whole))
     t, values = context.fresh("t", whole, term), []
     for side in [int(term.side)] if term.side or is_infinite(term.point) else [1, -1]:
         near, *conditions = substitute(whole, {x: approaching(t, term.point, side)}, evaluate=False)
@@ -59,7 +60,7 @@ def limit_of(body: sp.Expr, facts: Sequence[Any], term: LimitOf, context: Contex
 @rule(
     "expand, and keep the leading term",
     r"f(a + h) = f(a) + f'(a)\, h + O(h^2), \quad n! = \sqrt{2\pi n}\, (n / e)^n \big(1 + O(1 / n)\big)",
-    theorem="Taylor's theorem and Stirling's series",
+    theorem="Taylor's theorem",
     method=True,
     cites=True,
     unfolds=True,
@@ -113,6 +114,8 @@ def constant_limit(
     if isinstance(term, AlmostSureLimit):
         return sample.by_large_numbers()
     found = sample.leading()
+    if sample.uses_spread:
+        context.cite("the central limit theorem")
     need(isinstance(term, Tightness) or not sample.noises_in(found))
     return sp.S.One if isinstance(term, Tightness) else found[0]
 

@@ -35,7 +35,9 @@ def _share(term: Any, member: Entry, context: Context) -> tuple[laws.Law, sp.Exp
     law, n = need(common_law(sample, sp.Tuple(), inside)), sample.upper - sample.lower + 1
     c = (inside.form(statistic) / inside.form(SumOver(*sample.args))).expr
     need(not context.model.is_random(c))
-    context.require(*integers(*sample.outer).conditions(member.indices[0]), compared(n, ">", 1))
+    context.require(
+        *integers(*sample.outer).conditions(member.indices[0]), compared(n, ">", 1), compared(c, "!=", 0)
+    )
     total = context.normal(value / c) if c != 1 else value
     match law:
         case laws.Poisson():

@@ -162,5 +162,5 @@ def _quadratic_form(chain: Chain, term: LawOf) -> tuple[Any, Any, Any, Derivatio
 
 @solves(LawOf)
 def as_quadratic_form(chain: Chain) -> bool:
-    found = _is_of_normal_theory(chain.term, chain.context) and _quadratic_form(chain, chain.term)
-    return bool(found) and chain.apply(rules.shifted_quadratic_form, *found)
+    found = _quadratic_form(chain, chain.term) if _is_of_normal_theory(chain.term, chain.context) else None
+    return found is not None and chain.apply(rules.shifted_quadratic_form, *found)

@@ -9,6 +9,7 @@ from typing import Any
 import sympy as sp
 
 from derivations import terms as t
+from derivations.algebra import Context
 from derivations.laws import Normal
 from derivations.terms.asymptotics import AlmostSureLimit, LimitInProbability, LimitLaw
 from lemmata.binding.declarations import Kind, Symbol
@@ -219,9 +220,24 @@ def size_in(scope: Scope, sign: Sign) -> sp.Symbol:
     return size
 
 
+def _require_no_cancelling(scope: Scope, at: Node, statistic: Any) -> None:
+    """Arithmetic turns exp(log x) into x, before anything could check that x comes to be positive."""
+    model, context = scope.model, Context.of(scope.model)
+
+    def count(term: Any) -> int:
+        partial = (x for x in t.subterms(term) if isinstance(x, sp.log) or x.is_Pow and not x.exp.is_Integer)
+        bases = {t.evaluated(x.args[0]) for x in partial if model.is_random(x.args[0])}
+        return sum(-1 in context.sign(each) for each in bases if not t.is_matrix(each))
+
+    written = unfolded(model, statistic)
+    if count(written) > count(t.evaluated(written)):
+        raise at.unreadable("a statistic in which no root or logarithm cancels")
+
+
 def require_sequence(scope: Scope, at: Node, statistic: Any, size: sp.Symbol) -> None:
     """Of an X_n that no given describes, a limit says nothing that could be judged."""
     model = scope.model
+    _require_no_cancelling(scope, at, statistic)
     samples = (each for each in t.subterms(model.unfold(statistic)) if isinstance(each, t.OverIndex))
     laws = (x.law for x in model.draws if x.names & model.mentions(statistic))
     if not any(size in model.mentions(each) for each in (*samples, *laws)):

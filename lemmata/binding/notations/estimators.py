@@ -200,6 +200,11 @@ def _digamma(draft: Draft, given: Node) -> list[Node] | None:
     return []
 
 
+@phrase("denotes?|stands for")
+def _is(said: Said) -> list[Node]:
+    return []
+
+
 @phrase("(di|tri)gamma( function)?")
 def _named_function(said: Said) -> list[Node] | None:
     return [] if stem(c.head_of(said.subject)).text == "psi" and not said.statement else None
@@ -285,16 +290,11 @@ def keep_critical_values(draft: Draft) -> None:
     asked = {each.left if isinstance(each, Relation) else each for each in draft.claims}
 
     def kept(given: Node) -> list[Node] | None:
-        if (
-            not c.is_link(given, "=")
-            or not isinstance(given.left, Apply)
-            or not isinstance(given.right, Name)
-        ):
+        if not c.is_link(given, "=") or c.is_variable(given.left) or not isinstance(given.right, Name):
             return None
-        is_cut = isinstance(event := given.left.inner, Relation) and asked & {
-            x for x in event.sides if isinstance(x, Name)
-        }
-        return [given.with_args(*given.args[:2], bracketed(given.right))] if is_cut else None
+        is_for_it = any(isinstance(each, Name) and each in asked for each in c.variables(given.left))
+        is_for_it = is_for_it and given.right not in asked and given.right not in draft.known
+        return [given.with_args(*given.args[:2], bracketed(given.right))] if is_for_it else None
 
     draft.change_givens(kept)
 

@@ -135,6 +135,7 @@ def _near(scope: Scope, approach: Node, node: Node, subject: Node | None = None)
 def _with_remainder(scope: Scope, link: Relation, approach: Node, remainder: Apply) -> t.Claim:
     """a = b + c O(r) says that (a - b) / (c r) stays bounded."""
     without, with_one = (replaced(link.right, {remainder: each}) for each in (ZERO, remainder.argument))
+    rate: Node
     summands = link.right.terms if isinstance(link.right, Sum) else (link.right,)
     rest = [each for each in summands if each not in (remainder, Unary("-", (remainder,)))]
     if len(rest) < len(summands):

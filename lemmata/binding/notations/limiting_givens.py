@@ -5,9 +5,10 @@ from __future__ import annotations
 from functools import partial
 
 from lemmata.binding.draft import Draft
-from lemmata.binding.notation import Stage, restates
+from lemmata.binding.notation import Stage, restates, states
 from lemmata.binding.notations.convergence import mode_of
 from lemmata.binding.notes import Convention
+from lemmata.binding.scope import Scope
 from lemmata.syntax import clauses as c
 from lemmata.syntax import customs
 from lemmata.syntax.templates import filled, replaced
@@ -84,6 +85,16 @@ def _rare_events(draft: Draft, given: Node) -> list[Node] | None:
         return None
     draft.notes.append(Convention(f"{chance.written} is taken to be {given.right.written} / n"))
     return [filled(r"p = \frac{l}{n}", given, p=chance, l=given.right)]
+
+
+@states
+def _other_limit(scope: Scope, given: Node) -> bool:
+    if mode_of(given):
+        raise given.unreadable(
+            r"a law. A limit is read as a given only like \sqrt{n}(T - \theta) \to N(0, v),"
+            " alone, and for a claim about a limit"
+        )
+    return False
 
 
 @restates(Stage.NAMES)

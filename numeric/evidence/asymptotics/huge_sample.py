@@ -45,6 +45,11 @@ class Outline:
             raise Unevaluable("the samples have different sizes")
         self.is_joint_law_known = all(len(kinds) == 1 for kinds in self._sources.values())
 
+    @property
+    def has_kinks(self) -> bool:
+        kinds = (sp.Abs, sp.sign, sp.Max, sp.Min, sp.Piecewise, sp.floor, sp.ceiling)
+        return any(each.atoms(sp.Dummy) for each in sp.Tuple(*self.terms).atoms(*kinds))
+
     def _outlined(self, term: Any) -> Any:
         if not self.model.is_random(term):
             return term
@@ -164,7 +169,7 @@ class Outline:
 
     def _draw(self, name: sp.Symbol) -> sp.Expr:
         draw = self.model.draw_of(name)
-        law = draw and self.model.unfold(draw.law)
+        law = self.model.unfold(draw.law) if draw else None
         if law is None or self.model.is_random(law) or type(law) not in _MOMENTS:
             raise Unevaluable("the judge does not know this law in large samples")
         mean, variance, spread = _MOMENTS[type(law)](*law.args)

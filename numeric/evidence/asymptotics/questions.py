@@ -19,11 +19,12 @@ from numeric.evidence.asymptotics.huge_sample import HugeSample, Outline, settle
 from numeric.evidence.asymptotics.remainders import Remainder, is_about_a_remainder
 from numeric.evidence.points.point import Point, Scope
 from numeric.evidence.search.comparison import Comparison, compare
-from numeric.evidence.search.questions import Question, checked
+from numeric.evidence.search.questions import OneSided, Question, checked
 from numeric.evidence.values import graph as g
 from numeric.evidence.values.matrices import Matrix
 from numeric.evidence.values.scalars import ONE, ZERO
-from numeric.evidence.values.work import Divergent, Unevaluable
+from numeric.evidence.values.work import Divergent, OutsideDomain, Unevaluable
+from numeric.evidence.verdict import Cause
 
 _X, _MARK = t.symbol("#x"), t.symbol("#place")
 _MOMENTS = ("means", "variances", "third central moments", "fourth central moments")
@@ -54,6 +55,13 @@ def _worst(comparisons: Iterator[Comparison]) -> Comparison:
     return worst
 
 
+def _unless_kinked(result: Comparison, sample: HugeSample) -> Comparison:
+    """|x̄| has another limit law where the mean is 0, which points drawn at random do not meet."""
+    if result.finding != "fails" and sample.outline.has_kinks:
+        raise Unevaluable("it holds away from the kinks of the statistic, but those were not tried")
+    return result
+
+
 def _noted(lhs: Any, rhs: Any, note: str) -> Comparison:
     result = compare(lhs, "=", rhs)
     result.note = note
@@ -70,7 +78,10 @@ class SameLimitLaw(Question):
     def ask(self, point: Point) -> Comparison:
         scope, (body, size, _) = Scope(point), self.limit.args
         if not body.is_Matrix:
-            self._below(scope, ONE)  # the law must be one, whatever the statistic does
+            try:
+                self._below(scope, ONE)
+            except OutsideDomain as error:  # the claim needs a condition that makes its limit a law
+                raise OneSided(1, Cause.DOMAIN, error) from None
         try:
             entries = list(body) if isinstance(body, sp.MatrixBase) else [body]
             sample = HugeSample(Outline(entries, size, self.setting.model), scope)
@@ -88,7 +99,7 @@ class SameLimitLaw(Question):
                 if body.is_Matrix
                 else self._by_moments
             )
-            return _worst(route(sample))
+            return _unless_kinked(_worst(route(sample)), sample)
         except _Unbounded:
             return Comparison(
                 "fails", math.inf, ZERO, note="the statistic grows without bound, so it has no limit law"
@@ -217,6 +228,10 @@ class ConstantLimit(Question):
         result = _worst(
             _noted(each, claimed, "the left side is a typical value in a huge sample") for each in values
         )
+        has_jumps = sp.Tuple(*self.outline.terms).has(sp.sign, sp.Piecewise) or self.claim.lhs.body.has(
+            sp.floor, sp.ceiling
+        )
+        result = _unless_kinked(result, sample) if has_jumps else result
         is_of_totals = not self.outline.normals and not self.outline.exponentials
         if isinstance(self.claim.lhs, AlmostSureLimit) and result.finding != "fails" and not is_of_totals:
             raise Unevaluable("it converges in probability; whether it does so almost surely was not judged")
@@ -248,12 +263,13 @@ class LimitingChance(Question):
             return super().ask(point)
 
     def _chance(self, sample: HugeSample) -> arb:
-        direction, cuts = _unit(sample.normals), []
+        direction = _unit(sample.normals)
+        cuts: list[arb] = []
         for gap in self.gaps:
             with suppress(Divergent):  # then it holds, or fails, for all the noise
                 level, *slopes = _standardised(sample, gap)
                 direction = direction if cuts else slopes
-                along = sum(a * b for a, b in zip(slopes, direction, strict=True))
+                along = sum((a * b for a, b in zip(slopes, direction, strict=True)), arb(0))
                 if not abs(along).overlaps(arb(1)):
                     raise Unevaluable("the event is about several normal variables")
                 cuts.append(-level / along)

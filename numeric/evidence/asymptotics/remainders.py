@@ -80,12 +80,14 @@ class _Averages:
         self.outline = Outline([each.body for each in self.means], self.size, model)
         if len(self.outline.totals) != 1 or self.outline.normals or self.outline.exponentials:
             raise Unevaluable("not a function of one total")
-        if t.contains(
-            sp.Tuple(*self.outline.terms), sp.Piecewise, sp.Abs, sp.floor, sp.ceiling, sp.Max, sp.Min, t.Entry
-        ):
+        if self.outline.has_kinks or t.contains(sp.Tuple(*self.outline.terms), t.Entry):
             raise Unevaluable("not a smooth function of the total")
         # A mean may have an expansion and yet not exist, as that of 1/X does for a normal X.
-        self.doubtful = [x for x, term in zip(self.means, self.outline.terms, strict=True) if _poles(term)]
+        self.doubtful = [
+            x
+            for x, term in zip(self.means, self.outline.terms, strict=True)
+            if _poles(term) or _exponents(term)
+        ]
         self.letters = [sp.Dummy(real=True) for _ in self.means]
         self.body = body.xreplace(dict(zip(self.means, self.letters, strict=True)))
         ((self.total, (self.summand, self.count)),) = self.outline.totals.items()
@@ -110,9 +112,24 @@ class _Averages:
             sizes = (fmpq(10) ** (k * digits) for k in (2, 3, 4))
             return settled([self._at(scope.bind({self.size: size}), cumulants) for size in sizes])
 
+    def _is_tame(self, exponent: sp.Expr, scope: Scope) -> bool:
+        """Whether it rises no faster than the total, so that a small sample tells if the mean exists."""
+        for total in (fmpq(10**9), fmpq(-(10**9))):
+            with suppress(Undefined):
+                if (
+                    not g.number(scope.bind({self.size: fmpq(1000), self.total: total}).scalar(exponent))
+                    < 10**8
+                ):
+                    return False
+        return True
+
     def _exists(self, mean: sp.Expr, scope: Scope) -> bool:
         statistic = self.outline.terms[self.means.index(mean)]
-        if all(not (each / self.total).has(self.total) for each in _poles(statistic)):
+        if not all(self._is_tame(each, scope) for each in _exponents(statistic)):
+            return False
+        if not _exponents(statistic) and all(
+            not (each / self.total).has(self.total) for each in _poles(statistic)
+        ):
             with suppress(NoValue):  # a total of many positive draws is seldom near zero
                 if arb(g.number(scope.scalar(t.Probability(self.summand <= 0)))).is_zero():
                     return True
@@ -140,6 +157,19 @@ class _Averages:
                 values = [(each - centre) * (each - centre) for each in values]
             found.append(_weighted(weights, values))
         return arb(g.number(scope.bind(dict(zip(self.letters, found, strict=True))).scalar(self.body)))
+
+
+def _exponents(term: sp.Expr) -> list[sp.Expr]:
+    """The logarithms of the random parts that may outgrow the moments that are checked."""
+    fast = (
+        x
+        for x in term.atoms(sp.Function)
+        if not isinstance(x, sp.log | sp.sin | sp.cos | sp.atan | t.NormalCdf)
+    )
+    powers = (x for x in term.atoms(sp.Pow) if not (x.exp.is_number and x.exp < _DEGREE / 2))
+    return [
+        x.args[0] if isinstance(x, sp.exp) else sp.log(abs(x)) for x in (*fast, *powers) if x.atoms(sp.Dummy)
+    ]
 
 
 def _poles(term: sp.Expr) -> list[sp.Expr]:
