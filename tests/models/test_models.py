@@ -123,3 +123,23 @@ def test_no_step_exchanges_signed_integrals_or_moves_a_jump():
     step = t.indicator(u < w)
     slope = t.Deriv(t.IntegralOver(mass * step, u, 0, 1), w)
     assert not takes(by_derivatives_of_factors, slope, t.IntegralOver(mass * t.Deriv(step, w), u, 0, 1))
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        r"p(x_{1:T}) = p(x_1) p(x_2 \mid x_1) p(x_3 \mid x_{1:2}) \prod_{t=4}^T p(x_t \mid x_{t-3:t-1})",
+        r"p(x_6 \mid x_{1:5}) = p(x_6 \mid x_{2:5})",
+    ],
+)
+def test_an_arbitrary_sequence_is_markov_of_no_order(claim):
+    assert status(claim, [], Effort.FULL) == "refuted"
+
+
+def test_the_letter_in_the_subscript_of_a_mean_is_averaged_over():
+    claim = r"\max_a E_{p(s)}[Q(s, a)] = E_{p(s)}[\max_a Q(s, a)]"
+    assert status(claim, []) != "supported" and not is_proved(claim, [])
+
+
+def test_a_marginal_density_may_be_above_one():
+    assert status(r"\log p(x) \le 0", [r"p(x) = \int p(x \mid z) p(z) \, dz"], Effort.FULL) == "refuted"

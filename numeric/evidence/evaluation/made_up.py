@@ -131,7 +131,10 @@ def _parents(point: Point, cell: Cell) -> list[Cell]:
                     network[child].pop()
     if cell not in network:  # no statement mentions it, so as a last child it can break none
         known = [each for each in network if _can_be_parent(each, point)]
-        network[cell] = known[-2:] if cell.indices and len(known) > 3 else known[-3:]
+        # The first is always a parent, or the law would be Markov of some order.
+        network[cell] = (
+            known if len(known) <= 3 else [known[0], point.rng.choice(known[1:-1][-4:]), known[-1]]
+        )
     return network[cell]
 
 
@@ -211,7 +214,9 @@ def made_up_site(scope: Scope, cell: Cell, shape: Shape, site_of: Callable[[Cell
     work.methods.add("made-up laws")
     # Now and then all are independent, which is where a strict inequality turns into an equality.
     is_alike = cell.name in point.setting.originals
-    stands_alone = is_alike and not isinstance(cell.name, sp.Symbol) or point.seed % 9 == 4
+    # An equation may be tried on only one long sequence, which must then not be that one.
+    are_apart = point.seed % 9 == 4 and (point.setting.is_bound or not cell.indices)
+    stands_alone = is_alike and not isinstance(cell.name, sp.Symbol) or are_apart
     parents = [] if stands_alone else _parents(point, cell)
     cell = _owner(point, cell)
     values = [scope.space.value(parent, _shape(parent, scope)) for parent in parents]

@@ -13,11 +13,13 @@ from lemmata.binding.notations.distributions.indices import Unfit, letters_of_in
 from lemmata.binding.notations.distributions.operators import MEANS, Divergence, Mean, sources
 from lemmata.binding.notations.distributions.signatures import Signature, Slots
 from lemmata.syntax import clauses as c
+from lemmata.syntax import customs
 from lemmata.syntax.naming import spelling
 from lemmata.syntax.templates import filled
 from lemmata.syntax.tree import (
     EMPTY,
     Apply,
+    Integral,
     Listing,
     Name,
     Node,
@@ -214,7 +216,7 @@ class Survey:
             is_large = any(len(x.subjects) > 2 or any(each.run for each in x.subjects) for x in stated)
             return is_large or has_parameters or bool(own.formulas)
         if not stated:
-            return has_parameters or self._has_two_values(own)
+            return has_parameters or self._has_two_values(own) or self._has_own_measure(own)
         subjects = [x for each in stated for x in each.subjects]
         is_of_vector = any(x.run and x.letter in self.spaces.sets for x in subjects)
         is_mixture = len(stated) > 1 and any(
@@ -228,6 +230,12 @@ class Survey:
             "bold" in x.signature.subjects[0].value.text and not calls.is_law(x.formula) for x in own.formulas
         )
         return is_chain or is_of_vector or is_mixture or has_any_prior or is_written_out
+
+    def _has_own_measure(self, own: Distribution) -> bool:
+        """Whether a mean is over a letter that is not random by custom, or a given is a marginal."""
+        averaged = {x.letter for each in own.uses for x in each.subjects} & self.spaces.totalled
+        marginals = (x for x in self.givens if self._stated(x) and isinstance(c.value_of(x), Integral))
+        return any(each.islower() for each in averaged - customs.OBSERVED) or any(marginals)
 
     def _has_two_values(self, own: Distribution) -> bool:
         """Whether one condition has a value with a mark and one without, as in p(x | a) and p(x | a')."""
