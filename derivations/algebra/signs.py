@@ -210,8 +210,8 @@ class Signs:
                 return reduce(lambda a, b: frozenset(pick(x, y) for x in a for y in b), sets)
             case Variance() | Probability() | Density() | DensityOf() | Norm():
                 return NONNEGATIVE
-            case Mass() if term.is_a_factor:  # a factor with no formula is any positive one
-                return POSITIVE
+            case Mass():
+                return NONNEGATIVE
             case OrderStatistic():
                 return context.inside(term.sample, 0).sign(term.sample.body)
             case Expect() | MaxOver() | MinOver():

@@ -55,7 +55,7 @@ from derivations.terms import (
     subterms,
 )
 from derivations.terms.asymptotics import Asymptotic
-from derivations.terms.distributions import Discounted, Mass, OverValues
+from derivations.terms.distributions import Discounted, Listed, Mass, OverValues, Span, member
 from derivations.terms.matrices import invertible
 from derivations.terms.operator import argument
 from derivations.terms.quantiles import Quantile
@@ -131,6 +131,7 @@ def _of_parts(term: Any, moving: Facts, context: Context) -> Iterator[sp.Basic]:
             yield from (put(fact, term.variable, term.value) for fact in of(term.body))
         case Mass():  # a given says that its factors are densities
             yield from of(term.values)
+            yield from (sp.false for each in (*term.subjects, *term.given) if _is_outside(each, context))
         case Discounted():
             yield from (*of(term.state, term.discount), _sign(1 - term.discount**2, ">"))
         case OverValues():
@@ -167,6 +168,17 @@ def _of_parts(term: Any, moving: Facts, context: Context) -> Iterator[sp.Basic]:
                 yield from of(*factor.args) if isinstance(factor, sp.gamma | sp.factorial) else of(factor)
         case _:
             yield from of(*children(term))
+
+
+def _is_outside(setting: Any, context: Context) -> bool:
+    """Whether a slot is given a value that it plainly cannot take."""
+    slot, value = member(setting).args
+    if isinstance(slot.space, Listed):
+        return all(context.holds(compared(value, "!=", each)) for each in slot.space.args)
+    if not isinstance(slot.space, Span) or is_matrix(value):
+        return False
+    ends = ((sign, end) for sign, end in zip("<>", slot.space.args, strict=True) if not is_infinite(end))
+    return value.is_integer is False or any(context.holds(compared(value, *each)) for each in ends)
 
 
 def _factors(term: sp.Expr) -> list[sp.Expr]:

@@ -10,6 +10,8 @@ from derivations.tactics.questions import NoClosedForm, find_proof, prove, solve
 # A module registers its tactics when it is imported, and they are tried in this order.
 _MODULES = [
     "models.waves",
+    "models.chains",
+    "models.factors",
     "statistics.pivots",
     "statistics.solving",
     "statistics.sufficiency",
@@ -32,8 +34,6 @@ _MODULES = [
     "probability.generic",
     "probability.markov",
     "matrices.written",
-    "models.chains",
-    "models.factors",
     "models.weights",
     "models.layers",
     "models.walks",

@@ -143,3 +143,8 @@ def test_the_letter_in_the_subscript_of_a_mean_is_averaged_over():
 
 def test_a_marginal_density_may_be_above_one():
     assert status(r"\log p(x) \le 0", [r"p(x) = \int p(x \mid z) p(z) \, dz"], Effort.FULL) == "refuted"
+
+
+def test_that_a_factor_is_positive_is_no_theorem():
+    assert not is_proved(r"p(a \mid c) > 0", FORK)
+    assert not is_proved(r"p(c = 3) \ge 0", [*FORK, r"c \in \{1, 2\}"])

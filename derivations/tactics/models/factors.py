@@ -17,7 +17,7 @@ from derivations.tactics.chain import Chain
 from derivations.tactics.engine import rewrites
 from derivations.terms.distributions import Mass, Takes, Total
 from derivations.theories.distributions import Expansion
-from derivations.theories.distributions.totals import Kernel, opened
+from derivations.theories.distributions.totals import Entrywise, Kernel, opened
 
 _MOST_PAIRS = 8
 _MARGINAL = by_factors.saying("the sum rule")
@@ -129,3 +129,10 @@ def write_out(chain: Chain, term: Any, context: Context) -> bool:
         and (isinstance(term, Mass) or not isinstance(found, Total))
         and chain.apply(by_factors, found, at=term)
     )
+
+
+@rewrites(t.Deriv)
+def differentiate_factors(chain: Chain, term: Any, context: Context) -> bool:
+    found = in_factors(term, context) if t.contains(term, t.ProductOver) and term.has(Mass) else None
+    is_plainer = found is not None and not t.contains(found, t.ProductOver, Entrywise)
+    return is_plainer and chain.apply(by_derivatives_of_factors, found, at=term)
