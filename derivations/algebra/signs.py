@@ -208,6 +208,8 @@ class Signs:
             case sp.Max() | sp.Min():
                 sets, pick = [self.of(each) for each in term.args], max if isinstance(term, sp.Max) else min
                 return reduce(lambda a, b: frozenset(pick(x, y) for x in a for y in b), sets)
+            case Variance() if not term.given and self._is_spread_out(term.body):
+                return POSITIVE
             case Variance() | Probability() | Density() | DensityOf() | Norm():
                 return NONNEGATIVE
             case Mass():
@@ -230,6 +232,11 @@ class Signs:
             case sp.Trace() | sp.Determinant():
                 return extensions.scalar_signs(term, context)
         return ANY
+
+    def _is_spread_out(self, term: Any) -> bool:
+        """Whether this is a draw from a law with a density, and so is no constant."""
+        draw = self.context.model.draw_of(term) if term.is_Symbol else None
+        return draw is not None and draw.variable == term and not draw.law.support.integer
 
     def _of_case(self, value: sp.Basic, condition: sp.Basic) -> SignSet:
         signs = self.of(value)

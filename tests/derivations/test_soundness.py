@@ -37,6 +37,7 @@ from derivations.terms import (
     Model,
     Probability,
     SumOver,
+    Variance,
     Whole,
     indicator,
     integers,
@@ -475,6 +476,13 @@ def test_a_limit_names_the_theorem_that_it_rests_on(claim, theorems):
 def test_a_largest_value_at_a_jump_is_found_if_it_is_attained():
     reading = read_claim(r"\max_{\theta > 0} \frac{1}{\theta} \mathbf{1}\{\theta \ge 1\} = 1", [])
     assert find_proof(reading.claims[0], reading.model).conditions == ()
+
+
+def test_only_a_variable_with_a_density_is_known_to_vary():
+    def varies(law):
+        return Context.of(Model.of(Draw(X, law))).holds(sp.Ne(Variance(X), 0, evaluate=False))
+
+    assert varies(Exponential(a)) and not varies(Binomial(n, a))
 
 
 def test_only_replay_makes_a_theorem():
