@@ -184,7 +184,8 @@ class _Parser(AtomParser):
             return self.attempt(self.annotated_sign)
         if self.accept("xto"):
             notes = [self.atom().args[0]] if self.kind == "[" else []
-            notes += [self.argument()] if self.kind == "{" else []
+            if self.kind == "{":
+                notes.append(self.attempt(self.argument) or self.node(Label, self.raw_argument(), start))
             return self.node(Sign, "to", start, *notes)
         braced = self.is_braced_sign()
         if not braced and self.kind not in v.RELATIONS:

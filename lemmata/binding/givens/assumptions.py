@@ -99,7 +99,8 @@ def _about_counts(scope: Scope, term: Any, free: set[Any]) -> list[Any]:
     pairs = [each.args for each in (term.body, *term.given) if isinstance(each, sp.Eq)]
     if isinstance(term, t.Density) and len(term.values) == 1:
         pairs.append((term.variables[0], term.values[0]))
-    facts = [fact for pair in pairs for fact in _about_count(scope, pair[0], pair[1], free)]
+    held = [each.args for each in term.given]
+    facts = [fact for pair in pairs for fact in _about_value(scope, pair[0], pair[1], free, pair in held)]
     runs = [
         each.body.args for each in term.given if isinstance(each, t.Each) and isinstance(each.body, sp.Eq)
     ]
@@ -124,13 +125,14 @@ def _about_sample(scope: Scope, member: Any, value: Any) -> list[Any]:
     return [t.Every(each, *sp.Tuple(*value.indices).free_symbols) for each in held]
 
 
-def _about_count(scope: Scope, variable: Any, value: Any, free: set[Any]) -> list[Any]:
+def _about_value(scope: Scope, variable: Any, value: Any, free: set[Any], is_held: bool) -> list[Any]:
+    """A density may be asked for off its support, but nothing can be given a value that it cannot take."""
     draw = next((each for each in scope.draws if each.variable == variable), None)
     if (
         draw is None
         or value not in free
         or value.name in scope.symbols.in_givens
-        or not draw.law.support.integer
+        or not (is_held or draw.law.support.integer)
     ):
         return []
     scope.notes.append(Convention(f"{value} is a value that {variable} can take"))

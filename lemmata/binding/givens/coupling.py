@@ -19,7 +19,7 @@ from lemmata.binding.scope import Scope
 from lemmata.syntax import clauses as c
 from lemmata.syntax import customs
 from lemmata.syntax.naming import spelling, unmarked
-from lemmata.syntax.tree import EMPTY, Listing, Node, Relation, is_a, walk
+from lemmata.syntax.tree import EMPTY, Listing, Node, Relation, Sub, is_a, walk
 
 
 def check(scope: Scope, model: t.Model, terms: Sequence[Any]) -> None:
@@ -56,21 +56,24 @@ def check(scope: Scope, model: t.Model, terms: Sequence[Any]) -> None:
 
 
 class _Stated:
-    """The letters of each independence that is given outright, or only conditionally."""
+    """The letters of each independence that is given outright, and of each given that hints at a tie."""
 
     def __init__(self, givens: Sequence[Node]) -> None:
         self.outright: list[set[str]] = []
-        self.conditional: list[set[str]] = []
+        self.linked: list[set[str]] = []
+        # A name that is labelled with two variables, as r_{XY} and f_{X,Y} are, says how they vary together.
+        labels = (c.head_of(c.subject_of(each)) for each in givens if c.classify(each) == "definition")
+        self.linked += [c.names(each.script) for each in labels if isinstance(each, Sub)]
         for given in (each for each in givens if c.classify(each) == "independence"):
             has_bar = any(is_a(each, Listing, "|") for each in walk(given))
             names = {name for each in map(spelling, c.variables(given)) for name in (each.plain, each.family)}
-            (self.conditional if has_bar else self.outright).append(names)
+            (self.linked if has_bar else self.outright).append(names)
 
     def are_independent(self, names: Iterable[Any]) -> bool:
         return any({each.name for each in names} <= stated for stated in self.outright)
 
     def are_linked(self, names: Iterable[Any]) -> bool:
-        return any({each.name for each in names} <= stated for stated in self.conditional)
+        return any({each.name for each in names} <= stated for stated in self.linked)
 
 
 def _may_be_statistic(draw: t.Draw, other: t.Draw) -> bool:

@@ -76,8 +76,11 @@ def name_the_correlated_pair(draft: Draft) -> None:
     """Beside just two variables, a value for a rho that nothing else uses is their correlation."""
     uses = [each for each in draft.givens if "rho" in c.names(each)]
     pair = _drawn(draft.givens) if len(uses) == 1 else []
-    if len(pair) == 2 and c.is_link(uses[0], "=") and uses[0].left == Name("rho"):
-        draft.givens.append(filled(r"\mathrm{Corr}(X, Y) = \rho", uses[0], X=pair[0], Y=pair[1]))
+    if len(pair) != 2 or not c.is_link(given := uses[0], "="):
+        return
+    is_about_pair = c.names(given.left) - c.names(pair[0]) - c.names(pair[1]) == {"rho"}
+    if is_about_pair and stem(c.head_of(given.left)).text == "rho":
+        draft.givens.append(filled("Corr(X, Y) = v", given, X=pair[0], Y=pair[1], v=given.right))
 
 
 def _is_determined(law: Node, others: Sequence[Node]) -> bool:

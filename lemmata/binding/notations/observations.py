@@ -20,6 +20,7 @@ from lemmata.binding.notation import finishes
 from lemmata.binding.notes import Cause, Choice, Convention, doubt
 from lemmata.binding.scope import Scope
 from lemmata.syntax import customs
+from lemmata.syntax.naming import twin, unmarked
 
 
 @finishes
@@ -58,6 +59,23 @@ def conditioned_on_observations(scope: Scope, terms: list[Any]) -> list[Any]:
         scope.facts = [each for each in scope.facts if each != fact]
         scope.notes.append(Convention(f"means and probabilities are taken given {written}"))
         terms = [_in_operators(model, each, change) for each in terms]
+    return terms
+
+
+@finishes
+def doubt_values_that_nothing_uses(scope: Scope, terms: list[Any]) -> list[Any]:
+    """Beside X | theta ~ ..., a given x = 2 that has no other use may be meant as what was seen of X."""
+    model = scope.model
+    uses = [*terms, *model.facts, *(x.value for x in model.definitions), *(x.law for x in model.draws)]
+    for definition in (x for x in model.definitions if isinstance(x.name, sp.Symbol)):
+        variable = twin(unmarked(definition.name.name).removesuffix("bar"))
+        observed = {each for each in model.random if each.name == variable}
+        if observed and not any(each.has(definition.name) for each in uses):
+            whole = [unfolded(model, each) for each in terms]
+            is_asked = any(t.contains(each, t.Conditional) for each in whole)
+            if is_asked and _asks_for_a_posterior(model, whole, observed):
+                stated = sp.Eq(definition.name, definition.value, evaluate=False)
+                scope.notes.append(doubt(Cause.OBSERVATION, plain(stated)))
     return terms
 
 

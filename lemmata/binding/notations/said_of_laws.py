@@ -119,6 +119,20 @@ def _labelled_parameter(said: Said) -> list[Node] | None:
     return [] if changed else None
 
 
+@phrase(
+    "(number of|counts( number of)?) (failures( before first success)?|trials( (until|to) first success)?)"
+)
+def _counted(said: Said) -> list[Node] | None:
+    """A waiting time starts at 0 if it counts failures, and at 1 if it counts trials to one success."""
+    if not said.subject or said.draft is None:
+        return None
+    if "failures" in said.words:
+        return said.of_each(r"x \in \{0, 1, \dots\}")
+    laws = [each for each in (said.statement, *said.draft.laws) if c.subject_of(each) == said.subject]
+    is_plain = all(len(c.parameters_of(c.value_of(each))) == 1 for each in laws)
+    return said.of_each(r"x \in \{1, 2, \dots\}") if is_plain else None
+
+
 @phrase("(truncated|restricted|conditioned) (to|on) $")
 def _truncated(said: Said) -> list[Node] | None:
     if not c.is_link(said.statement, "~") or not c.is_variable(said.subject):

@@ -6,6 +6,7 @@ import re
 from functools import partial
 
 from derivations.laws import spelled
+from derivations.terms import Domain
 from lemmata.binding import phrases
 from lemmata.binding.draft import Draft
 from lemmata.binding.notation import Stage, restates
@@ -32,7 +33,7 @@ _NAMING = re.compile(
     r"\(?(?:is |are )?the(?: (?!(?:under|if|when|given|assuming|with|for|after|at|on|to)\b)[\w'-]+){1,6}\)?"
 )
 # Such words go on about the thing defined. Others, as "on average", may weaken the equation itself.
-_DESCRIBING = re.compile(r"\(|(is|are|be|denotes?|which|the|an?)\b", re.I)
+_DESCRIBING = re.compile(r"\(?(is|are|be|denotes?|which|the|an?|by)\b", re.I)
 
 
 @restates(Stage.WORDS)
@@ -136,23 +137,29 @@ def set_aside_if_not_understood(draft: Draft, given: Node) -> list[Node] | None:
     prose = next(each for each in given.parts if isinstance(each, Prose))
     names = c.variables(c.subject_of(first) if isinstance(first, Relation) else first)
     stating = [each for each in draft.givens if c.classify(each) in ("law", "definition")]
-    # A name for a law's parameter may say which convention is meant.
-    parameters = {
-        x for each in draft.laws if _has_rivals(c.value_of(each)) for x in c.parameters_of(c.value_of(each))
-    }
-    known = draft.known.union(*(c.variables(each) for each in draft.laws)) - parameters
+    known = draft.known.union(*map(c.variables, draft.laws)).difference(*map(_telling_names, draft.laws))
     if rest == [prose] and _NAMING.fullmatch(prose.text) and names and names[0] in known:
         draft.notes.append(Unused(_quoted(prose), Idle.NAMING))
-    elif first in stating and first not in draft.laws and _DESCRIBING.match(prose.text):
+    elif (
+        first in stating
+        and first not in draft.laws
+        and _DESCRIBING.match(prose.text)
+        and not any(map(c.signs, rest))
+    ):
         draft.notes.append(doubt(Cause.REMARK, _quoted(prose)))
     else:
         draft.notes.append(doubt(Cause.NOT_UNDERSTOOD, _quoted(given)))
     return []
 
 
-def _has_rivals(law: Node) -> bool:
+def _telling_names(given: Node) -> list[Node]:
+    """What a parameter is called may say which convention a law follows, and so may what a count counts."""
+    law = c.value_of(given)
     families = spelled(stem(c.head_of(law)).text.removesuffix("cal").lower(), after_tilde=True)
-    return any(rival.unlabelled for family in families for rival in family.rivals)
+    ambiguous = [family for family in families if any(rival.unlabelled for rival in family.rivals)]
+    parameters = [c.left_of(each) or each for each in c.parameters_of(law)] if ambiguous else []
+    is_count = any(isinstance(each.support, Domain) and each.support.integer for each in ambiguous)
+    return parameters + c.introduced_variables(given) * is_count
 
 
 def _quoted(node: Node) -> str:

@@ -14,7 +14,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 from lemmata.documents.formats import directives, scanning
 from lemmata.documents.formats.formula import BlockKind
-from lemmata.documents.formats.pieces import Dialect, Kind, Piece, block_kind, reference
+from lemmata.documents.formats.pieces import Dialect, Kind, Piece, block, block_kind, reference
 from lemmata.documents.formats.scanning import Mark, Rule, Scanner
 from lemmata.documents.formats.text import DocumentError, Excerpt
 
@@ -23,6 +23,10 @@ _FRONT_MATTER = re.compile(
     r"\s*---[ \t]*\n(?=[\w#\n\"'-]*+[^\n]*:)(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL
 )
 _TITLE = re.compile(r"""(?m)^title: *["']?([^\n"]*)""")
+_VALUE = r"""(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|(.*(?:\n+[ \t]+\S.*)*))"""
+_SHOWN_METADATA = re.compile(rf"(?m)^(?:title|subtitle|abstract|description): *{_VALUE}")
+_CAPTION = re.compile(rf"(?m)(?:^#\| *(?:fig|tbl)[-.]cap: *|\bfig\.cap *= *(?=[\"'])){_VALUE}")
+_PANDOC_ITEM = re.compile(r"(?:\(?(?:[a-z]|[ivx]+|[A-Z]|\d+|#|@[\w-]*)\)|(?:[a-z]|[ivx]+|#)\.|[A-Z]\. ) ")
 _FENCE_INFO = re.compile(r"[ \t]*\{([\w:=-]+)([^}]*)\}[ \t]*")
 _OPTIONS = re.compile(r"(?:[ \t]*:[\w-]+:(?:[ \t].*)?(?:\n|\Z))+|---\n(?:.*\n){0,20}?---\n")
 _OPTION = re.compile(r"([\w-]+)[ \t]*[:=][ \t]*[\"']?([^\n\"']*)")
@@ -46,6 +50,7 @@ _LABEL_AFTER = re.compile(
 _ESCAPE = re.compile(r"\\\\\\\\?(?![A-Za-z])|\\\\([,;!])|\\\\|\\([_*])|\(\\?#(eq:[\w:/.-]+)\)")
 _ESCAPED_BRACE = re.compile(r"\\\\\\\\|\\(\\[{}])")
 _ESCAPED_BACKSLASH = re.compile(r"\\(\\[A-Za-z{}|])")
+_DOUBLED_BACKSLASH = re.compile(r"\\(\\)")
 
 
 def read_markdown(page: Excerpt, dialect: Dialect, flavour: str = "markdown") -> Iterator[Piece]:
@@ -57,8 +62,18 @@ def read_markdown(page: Excerpt, dialect: Dialect, flavour: str = "markdown") ->
         yield Piece("metadata", page.group(front, 1))
         if title := _TITLE.search(page.text, *front.span(1)):
             yield Piece("heading", page.group(title, 1), key=0)
+        yield from _in_values(page.group(front, 1), _SHOWN_METADATA, dialect)
         page = page[front.end() :]
     yield from _Page(page, dialect, flavour, 0).read()
+
+
+def _in_values(options: Excerpt, pattern: re.Pattern[str], dialect: Dialect) -> Iterator[Piece]:
+    """The formulas of a title, an abstract or a caption. Within double quotes a backslash is doubled."""
+    for found in pattern.finditer(options.text):
+        value = options.group(found, found.lastindex or 0)
+        value = value.sub(_DOUBLED_BACKSLASH, r"\1") if found[1] else value
+        if "$" in value.text or "\\" in value.text:
+            yield from block("aside", value[:0], _Page(value, dialect, "plain", 0).read())
 
 
 @cache
@@ -88,6 +103,7 @@ class _Page(Scanner):
 
     def blocks(self, tokens: Sequence[Token]) -> Iterator[Mark]:
         ends: list[Mark] = []
+        is_in_item = False  # of a list that Pandoc knows and CommonMark does not, such as a) or (i)
         for number, token in enumerate(tokens, 1):
             name = token.type.rpartition("_")[0]
             is_block = name in _BLOCKS or name in ("admonition", "footnote_reference")
@@ -96,6 +112,8 @@ class _Page(Scanner):
             if not token.map:
                 continue
             start, end = (self.lines[min(each, len(self.lines) - 1)] for each in token.map)
+            if not token.level and token.type != "code_block":
+                is_in_item = self.flavour == "pandoc" and bool(_PANDOC_ITEM.match(self.text, start))
             if is_block:
                 words = re.findall(r"\w+", token.info)[:2]
                 kind = _BLOCKS.get(name) or block_kind(*words) or "aside"
@@ -108,7 +126,7 @@ class _Page(Scanner):
                 yield Mark(start, start, [Piece("heading", title, key=int(token.tag[1]))])
             elif token.type == "fence" and self.text.find(token.markup, start, end) >= 0:
                 yield Mark(start, end, self.fence(token, start, end))
-            elif token.type == "code_block" and not _INDENTED_FORMULA.match(token.content):
+            elif token.type == "code_block" and not is_in_item and not _INDENTED_FORMULA.match(token.content):
                 yield Mark(start, end, [self.gap(start)])
 
     def headings(self) -> Iterator[Mark]:
@@ -149,6 +167,8 @@ class _Page(Scanner):
         elif found and name in _CODE:
             child = re.search(r"""\bchild\s*=\s*["']([^"']+)""", info.text)
             yield from [Piece("include", info.group(child, 1))] if child else ()
+            for part in (info, body):
+                yield from _in_values(part, _CAPTION, self.dialect)
         elif found:
             options |= {key: value for key, value in _OPTION.findall(found[2]) if key == "label"}
             yield from directives.directive(

@@ -34,6 +34,7 @@ def _documentation(code: Excerpt) -> Iterator[tuple[int, Excerpt]]:
     """The comments, and each string that is a whole statement."""
     lines = [0, *(each.end() for each in re.finditer("\n", code.text)), len(code.text)]
     statement: list[Excerpt | None] = []
+    is_header, depth = False, 0
     try:
         for token in tokenize.generate_tokens(io.StringIO(code.text).readline):
             start, end = (
@@ -45,8 +46,12 @@ def _documentation(code: Excerpt) -> Iterator[tuple[int, Excerpt]]:
                 if len(statement) == 1 and statement[0] and (opener := _STRING.match(statement[0].text)):
                     text = statement[0][opener.end() : -len(opener[2])]
                     yield tokenize.STRING, text if opener[1] in ("r", "R") else text.sub(_ESCAPE, _unescaped)
-                statement = []
+                statement, is_header = [], False
+            elif token.string == ":" and is_header and not depth:  # the body may go on in the same line
+                statement, is_header = [], False
             elif token.type not in (tokenize.NL, tokenize.INDENT, tokenize.DEDENT):
+                is_header |= token.string in ("def", "class")
+                depth += (token.string in ("(", "[", "{")) - (token.string in (")", "]", "}"))
                 statement.append(code[start:end] if token.type == tokenize.STRING else None)
     except (tokenize.TokenError, SyntaxError) as error:
         raise DocumentError(f"it is not Python ({error.args[0]})") from None

@@ -8,6 +8,7 @@ from lemmata.documents.formats.finding_files import documents_at
 from lemmata.documents.formats.loading import load
 from lemmata.documents.formats.project import MacroError, expand, macros_near
 from lemmata.documents.formats.settings import settings_for
+from lemmata.documents.formats.text import DocumentError
 from lemmata.documents.formats.unknown_macros import unknown_macros
 
 TEX = r"\newcommand{\sq}[1]{#1^2}"
@@ -147,3 +148,10 @@ def test_unsaved_text_is_read_in_place_of_an_included_file(project):
     main, part = Path(project("a.tex", r"\input{b}")), Path(project("b.tex", "$1$"))
     document = load(main, settings_for(main), Cache(None), unsaved={part.resolve(): "$2$"})
     assert [each.formula.text for each in document.placed] == ["2"]
+
+
+def test_a_macro_file_that_is_not_yaml_is_named(project):
+    project("lemmata.toml", 'macro-files = ["m.yml"]')
+    project("m.yml", "macros: [")
+    with pytest.raises(DocumentError, match=r"m\.yml.*not YAML"):
+        macros_near()
