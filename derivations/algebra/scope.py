@@ -12,13 +12,11 @@ from derivations.terms import (
     Binder,
     Call,
     Conditional,
-    Covariance,
     Deriv,
     Domain,
     Draw,
     Entry,
     Every,
-    Expect,
     ExpectUnder,
     Independent,
     IntegralOver,
@@ -26,6 +24,7 @@ from derivations.terms import (
     MaxOver,
     MinOver,
     Model,
+    Moment,
     Optimum,
     Order,
     OverIndex,
@@ -33,8 +32,6 @@ from derivations.terms import (
     PositiveSemidefinite,
     Probability,
     ProductOver,
-    Skewness,
-    Variance,
     Whole,
     children,
     instance,
@@ -94,7 +91,7 @@ def facts_inside(term: Any, position: int, context: Context) -> tuple[Facts, lis
 
 def is_about_averages(term: sp.Basic, model: Model) -> bool:
     """Whether a term is the same at every outcome."""
-    if isinstance(term, Expect | Variance | Covariance | Skewness | Probability) and not term.given:
+    if isinstance(term, Moment | Probability) and not term.given:
         return True
     parts = children(term)
     return all(is_about_averages(part, model) for part in parts) if parts else not model.is_random(term)

@@ -15,7 +15,6 @@ from derivations.terms import (
     At,
     Binder,
     Conditional,
-    Covariance,
     CrossEntropy,
     Defined,
     Density,
@@ -31,6 +30,7 @@ from derivations.terms import (
     LimitOf,
     MaxOver,
     MinOver,
+    Moment,
     MutualInformation,
     Norm,
     NormalCdf,
@@ -62,7 +62,7 @@ from derivations.terms.quantiles import Quantile
 
 # Each is found by a passage to the limit, which may fail though every part of the term has a value.
 LIMITS = (
-    *(IntegralOver, LimitOf, Optimum, ExpectUnder, Expect, Variance, Covariance, Skewness),
+    *(IntegralOver, LimitOf, Optimum, ExpectUnder, Moment),
     *(Entropy, MutualInformation, Divergence, CrossEntropy),
 )
 _EVERYWHERE = (

@@ -38,13 +38,17 @@ class Conditional(Operator):
         return None
 
 
-class Expect(Conditional):
+class Moment(Conditional):
+    """A mean of some function of its arguments. It may not exist."""
+
+
+class Expect(Moment):
     @classmethod
     def value_shape(cls, *args: Any) -> Shape | None:
         return shape_of(args[0])
 
 
-class Variance(Conditional):
+class Variance(Moment):
     """Of a vector, its covariance matrix."""
 
     @classmethod
@@ -53,7 +57,7 @@ class Variance(Conditional):
         return shape and (shape[0], shape[0])
 
 
-class Covariance(Conditional):
+class Covariance(Moment):
     arity = 2
 
     @classmethod
@@ -62,7 +66,7 @@ class Covariance(Conditional):
         return (left[0] if left else S.One, right[0] if right else S.One) if left or right else None
 
 
-class Skewness(Conditional):
+class Skewness(Moment):
     """The third standardised moment of a scalar."""
 
 

@@ -241,7 +241,7 @@ def _varying(scope: Scope, statement: Relation) -> tuple[Any, ...]:
 
 
 def _outside_means(term: Any) -> list[Any]:
-    inner = () if isinstance(term, t.Expect | t.Variance | t.Covariance | t.Skewness) else t.children(term)
+    inner = () if isinstance(term, t.Moment) else t.children(term)
     return [term, *(each for part in inner for each in _outside_means(part))]
 
 

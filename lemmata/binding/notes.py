@@ -54,6 +54,7 @@ class Cause(Enum):
     STRANGER = "no given mentions {}, which may be meant as a function of a variable that has a law"
     UNUSED_DENSITY = "{} has no stated law, and {} may be meant to give it one"
     HIDDEN_FUNCTION = "{} may be meant to depend on {}"
+    UNSTATED_DEPENDENCE = "no given says how {} depends on {}"
     EVERY_VALUE = "a given may be meant for every value of {}"
     SET_OF_VALUES = "{} may be the set of the values of {}"
     SPECIAL_MATRIX = "{} may be a particular matrix, such as that of ones"
@@ -75,6 +76,7 @@ class Cause(Enum):
 # More givens cannot make a true claim false, but these may change what the claim says.
 _CHANGING_THE_MODEL = (
     Cause.NOT_UNDERSTOOD,
+    Cause.UNSTATED_DEPENDENCE,
     Cause.JOINT_LAW,
     Cause.OUT_OF_RANGE,
     Cause.ONE_CASE,

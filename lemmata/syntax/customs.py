@@ -27,7 +27,7 @@ RANDOM = Custom("U V W X Y Z", "A random variable, inside a mean or a probabilit
 OBSERVED = Custom("x y z epsilon", "A random variable, if no capital beside it is one")
 NOISE = Custom("epsilon xi eta e u", "Noise or a constant, inside a mean: both readings are judged")
 LATENT = Custom("xi eta u v w e", "A random variable, if nothing else in its mean could be one")
-CONSTANT = Custom("a b c k alpha beta mu C", "A constant, even alone in a mean")
+CONSTANT = Custom("a b c k alpha beta mu C", "A constant, in a mean beside random variables")
 SHIFT = Custom(
     "d m t x theta lambda gamma", "A constant, where it is added inside a mean. Any other may be noise"
 )

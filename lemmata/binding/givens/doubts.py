@@ -28,6 +28,7 @@ def doubts(scope: Scope, model: t.Model, trees: Sequence[Node], terms: Sequence[
         *_strangers(scope, model, terms),
         *_unused_densities(model, terms),
         *_constant_slopes(scope, model, terms),
+        *_moving_subscripts(scope, model, terms),
         *_pointwise_givens(model, terms),
         *_transforms(model, terms),
         *_names(scope),
@@ -72,6 +73,20 @@ def _constant_slopes(scope: Scope, model: t.Model, terms: Sequence[Any]) -> Iter
         if body.free_symbols.isdisjoint(slope.variable.free_symbols) and not t.contains(body, t.Conditional):
             for name in sorted(body.free_symbols, key=str)[:1]:
                 yield doubt(Cause.HIDDEN_FUNCTION, name, slope.variable)
+
+
+def _moving_subscripts(scope: Scope, model: t.Model, terms: Sequence[Any]) -> Iterator[Doubt]:
+    """The a_n of a limit in n, and the E_θ of a derivative in θ, vary in a way that the model lacks."""
+    in_laws = set().union(*(unfolded(model, each.law).free_symbols for each in model.draws))
+    for each in (x for term in terms for x in t.subterms(term) if isinstance(x, t.LimitOf | t.Deriv)):
+        body, letter = unfolded(model, each.body), a.key_of_term(each.variable)
+        if isinstance(each, t.LimitOf):
+            for name in sorted(body.free_symbols - model.random, key=str):
+                if letter in name.name.split("_")[1:]:
+                    yield doubt(Cause.UNSTATED_DEPENDENCE, name, letter)
+        elif any(letter in labels for labels in scope.reminders) and each.variable not in in_laws:
+            for name in sorted(body.free_symbols.intersection(model.arbitrary), key=str):
+                yield doubt(Cause.UNSTATED_DEPENDENCE, f"the law of {name}", letter)
 
 
 def _pointwise_givens(model: t.Model, terms: Sequence[Any]) -> Iterator[Doubt]:

@@ -71,10 +71,7 @@ class _Uses:
         name = name_of(subject.lhs if isinstance(subject, sp.Eq) else subject)
         if name is None or name not in self.free or name in self.model.random:
             return None
-        is_moment = (
-            isinstance(operator, t.Expect | t.Variance | t.Covariance | t.Skewness)
-            and subject not in operator.given
-        )
+        is_moment = isinstance(operator, t.Moment) and subject not in operator.given
         is_constant = _letter(name) in customs.CONSTANT or name in self.parameters and _letter(name).islower()
         if name in self.fixed:  # a size is random only if its own mean or variance is taken
             return name if is_moment and not is_constant else None
@@ -124,19 +121,24 @@ class _Uses:
             each for each in added if each is not None and unmarked(each.name) not in values | customs.SHIFT
         }
         found = {each for each in averaged - self.parameters if self._may_be_noise(each, each in added)}
-        for _, subject in self.subjects:
-            if subject.free_symbols.isdisjoint(random | self.model.random):
-                found |= self._would_make_random(subject)
+        found |= self._in_idle_means(random | self.model.random)
         if any(subject.free_symbols & self.model.random for _, subject in self.subjects):
             held = set(self.scope.conditioners) - self.fixed
             found |= {each for each in held if _letter(each) in customs.RANDOM}
         return found - self.said(Kind.CONSTANT)
 
-    def _would_make_random(self, subject: Any) -> set[Any]:
+    def _in_idle_means(self, random: set[Any]) -> set[Any]:
         """Few write the mean of a constant, so one that has nothing random in it may have been misread."""
-        names = self.open_names(subject) - self.parameters
-        hidden = {each for each in names - self.outside if _letter(each) not in customs.CONSTANT}
-        return names.intersection(self.scope.subscripts) or hidden
+        bodies = [subject for mean, subject in self.subjects if subject not in getattr(mean, "given", ())]
+        idle = [each for each in bodies if each.free_symbols.isdisjoint(random)]
+        names = set().union(*map(self.open_names, idle)) - self.parameters
+        if subscripted := names.intersection(self.scope.subscripts):
+            return subscripted
+        if len(idle) < len(bodies):
+            return {each for each in names - self.outside if _letter(each) not in customs.CONSTANT}
+        # With nothing random anywhere, only the likes of E[c] = c are surely about a constant.
+        is_plain = len(names) == 1 and all(len(x.name) == 1 and x.name in customs.CONSTANT for x in names)
+        return set() if is_plain else names
 
     def _may_be_noise(self, name: Any, is_added: bool) -> bool:
         letter, is_hidden = _letter(name), name not in self.outside - self.bounded

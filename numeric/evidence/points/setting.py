@@ -257,7 +257,7 @@ class Setting:
     def has_limits(self) -> bool:
         """Whether a term may fail to converge."""
         endless = t.IntegralOver | t.LimitOf | t.Optimum | t.ExpectUnder
-        means = (t.Expect, t.Variance, t.Covariance, t.Skewness) if self.draws else ()
+        means = (t.Moment,) if self.draws else ()
         return any(isinstance(node, (endless, *means)) or node is S.Infinity for node in self.nodes)
 
     @cached_property

@@ -22,7 +22,7 @@ def without_open_families(claim: t.Claim, model: t.Model) -> t.Model:
             continue
         named = {each.name for each in sides.atoms(t.Call)}
         is_open = of_point and named & of_parameters and claim.relation != "="
-        has_moments = t.contains(sides, t.Expect, t.Variance, t.Covariance, t.Skewness)
+        has_moments = t.contains(sides, t.Moment)
         if is_open or has_moments and model.is_random(sides):
             raise Unevaluable("the judge cannot make up functions that keep a family of densities normalised")
         if of_point and not named & of_point and not model.is_random(sides) and len(model.draws) == 1:
