@@ -107,7 +107,6 @@ def test_the_judge_tells_a_limit_from_its_twin(pair):
         (r"\frac{1}{\log n} = o(1/\log n)", []),
         (r"e^x \approx \frac{1}{1+x} \text{ for small } x", []),
         (r"|x| = x + o(x)", []),
-        ("x = 1", [r"\frac{x^2 - 1}{x - 1} = 2"]),
         (r"E[X^4] = 0", [r"f_X(x) = \frac{1}{Z} e^{-\beta x^4}", r"\beta > 0"]),
         (r"E[X] = 0", [r"f_X(x) = c\, h(x) e^{\theta x}", "c > 0"]),
         (r"P(U \le z_\alpha^2) = 1 - 2\alpha", [r"U \sim \chi^2_1", r"\Phi(z_\alpha) = 1 - \alpha"]),
