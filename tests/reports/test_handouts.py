@@ -72,6 +72,7 @@ def text_of(query, *given):
         ("E[|X|]", [r"X \sim N(0, 1)"], ["∫"], ["mean absolute deviation"]),
         ("I(X; Y)", [r"X \sim N(0, 1)", r"Y \mid X \sim N(X, v)"], ["entropy of the normal"], ["E[XY]"]),
         ("I(X; Y)", [r"X \sim N(0, 1)", r"Z \sim N(0, v)", "Y = X + Z"], ["entropy of the normal"], ["Cov"]),
+        (r"\log p(X_1,\dots,X_n)", [NORMAL], ["n log σ"], ["(-log"]),
         (r"\mathrm{median}(X)", [r"X \sim \mathrm{Exp}(a)"], ["F_X⁻¹(1/2)"], ["inf"]),
         (
             r"\arg\max_b p(y_1,\dots,y_n)",

@@ -22,6 +22,7 @@ from derivations.tactics.presentation.tidy import tidy
 from derivations.terms.matrices import factors_of, times
 from derivations.typeset import latex
 from derivations.typeset.names import parse_name
+from derivations.typeset.ordering import is_negative
 from derivations.typeset.passage import Abbreviation
 from derivations.typeset.polish import with_totals
 
@@ -142,16 +143,20 @@ def _ink(term: sp.Basic) -> float:
 
 def _is_worth_a_line(plainer: Any, chain: Chain) -> bool:
     """A spelling that is hardly shorter only hides where the result came from."""
+    is_shorter = cost(plainer) < _WORTH_RESPELLING * cost(chain.term)
+    if _has_negative_bracket(plainer) and not _has_negative_bracket(chain.term):
+        return is_shorter
     is_raw = any(x.name.startswith("_") for x in chain.term.atoms(sp.Symbol)) or t.contains(
         chain.term, t.OverIndex, sp.gamma, t.NormalCdf
     )
     is_raw = is_raw or plainer.count(sp.log) < chain.term.count(sp.log)
-    return (
-        is_raw
-        or not isinstance(plainer, sp.Expr)
-        or t.is_matrix(plainer)
-        or cost(plainer) < _WORTH_RESPELLING * cost(chain.term)
-    )
+    return is_raw or not isinstance(plainer, sp.Expr) or t.is_matrix(plainer) or is_shorter
+
+
+def _has_negative_bracket(term: Any) -> bool:
+    """As in n (-a - b), which nobody writes."""
+    factors = (each for part in sp.Add.make_args(term) if part.is_Mul for each in part.args)
+    return any(each.is_Add and all(map(is_negative, each.args)) for each in factors)
 
 
 def _naming(term: Any, context: Context) -> str:
