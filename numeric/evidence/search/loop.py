@@ -27,6 +27,7 @@ from numeric.evidence.search.tally import TIE, Tally
 from numeric.evidence.search.tightening import downhill, outwards, to_zero
 from numeric.evidence.search.trials import Bench, Plan, Trial, Unsatisfied
 from numeric.evidence.search.undefined_names import excuse
+from numeric.evidence.search.whole_numbers import along_whole_numbers
 from numeric.evidence.values.matrices import Matrix, entries_of
 from numeric.evidence.values.work import RIGOROUS, OutOfWork, work
 from numeric.evidence.verdict import Counterexample, Evidence, Gap
@@ -115,7 +116,9 @@ class Search:
             yield from across_corners(self.bench, self.tally.held)
         for near in (where_equal, crossings, at_extremes):
             yield from near(self.bench, self.tally.held)
-        searches = [longer_sums, many_values, to_zero] + [singular_matrices] * (not self._is_analytic)
+        searches = [longer_sums, many_values, to_zero]
+        if not self._is_analytic:
+            searches += [singular_matrices, along_whole_numbers]
         if self.bench.question.claim.relation != "!=":
             searches += [downhill, outwards, large_deviations, large_counts]
         for search in searches:

@@ -23,6 +23,7 @@ from numeric.evidence.values.scalars import HALF, ONE, ZERO, Number, rounded
 from numeric.evidence.values.work import NoValue, OutOfWork, ShapeClash, work
 
 _CORNERS = (Piecewise, Abs, Max, Min, sign, KroneckerDelta)
+_ROUND_SIZES = (5, 10, 50, 100, 1000, 10_000)
 
 
 # Which states have weight, given those of the parents: all, only a parent's own, or only the first.
@@ -226,5 +227,8 @@ def _simpler(point: Point, cell: Cell) -> list[object]:
     if point.setting.traits[cell.name].size:
         return [fmpq(size) for size in order if size < value]
     options = [fmpq(x) for x in order]
+    if type(value) is fmpq:
+        options += [fmpq(size if value > 0 else -size) for size in _ROUND_SIZES if size < abs(value)]
+        options += [fmpq((value * unit).round(), unit) for unit in (1, 10, 100) if unit < value.q]
     interval = point.interval(cell)
     return [x for x in options[: options.index(value) if value in options else None] if interval.holds(x)]

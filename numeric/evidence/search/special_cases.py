@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import combinations, product
+from typing import Any
 
 from flint import fmpq
 
 from derivations import terms as t
-from numeric.evidence.points.drawing import Style
+from numeric.evidence.points.drawing import Cell, Style
 from numeric.evidence.points.point import Point
 from numeric.evidence.search.tally import Tally
 from numeric.evidence.search.trials import Bench, Trial, Unsatisfied
@@ -21,20 +23,33 @@ _MANY_VALUES = 40
 
 
 def singular_matrices(bench: Bench, tally: Tally) -> Iterator[Trial]:
-    """Each matrix that need not be definite, with a row and a column of zeros, and then as zero."""
+    """Each matrix in each degenerate form, and then two at a time: a rank may drop only for a pair."""
     start = next((each for each in tally.held if each.is_typical), tally.held[0])
-    point, stop = start.point, work.spent + bench.plan.cheap + 4 * start.cost
+    point, stop = start.point, work.spent + 2 * bench.plan.cheap + 8 * start.cost
     cells = [x for x in start.cells if type(point.cells.get(x)) is Matrix and not x.part]
-    for cell in (each for each in cells if not bench.setting.traits[each.name].definite):
-        value = point.cells[cell]
-        for changed in (_without_first(value), value.map(lambda _: ZERO)):
-            if work.spent < stop and point.interval(cell).holds(ZERO):
-                yield bench.run(point.copy({cell: changed}), repair=False)
+    forms = {cell: _degenerate(point, cell) for cell in cells}
+    for group in (*combinations(cells, 1), *combinations(cells, 2)):
+        for values in product(*(forms[cell] for cell in group)):
+            if work.spent > stop:
+                return
+            yield bench.run(point.copy(dict(zip(group, values, strict=True))), repair=False)
 
 
-def _without_first(matrix: Matrix) -> Matrix:
-    is_wide, is_tall = matrix.columns > 1, matrix.rows > 1
-    return Matrix.of(*matrix.shape, lambda i, j: ZERO if is_tall > i or is_wide > j else matrix[i, j])
+def _degenerate(point: Point, cell: Cell) -> list[Matrix]:
+    """Special matrices of the cell's shape, as far as its traits and its range allow them."""
+    value, traits, interval = point.cells[cell], point.setting.traits[cell.name], point.interval(cell)
+    is_wide, is_tall = value.columns > 1, value.rows > 1
+    patterns: list[Callable[[int, int], Any]] = [
+        lambda i, j: ZERO if is_tall > i or is_wide > j else value[i, j],  # without the first row and column
+        lambda i, j: ZERO,
+        lambda i, j: fmpq(j == i + 1),  # nilpotent: the rank falls with each power
+        lambda i, j: fmpq(i == 0),  # an oblique projection: its rows and columns span different spaces
+        lambda i, j: fmpq(i == j == 0),
+    ]
+    found = [Matrix.of(*value.shape, each) for each in patterns if not traits.definite]
+    found.append(Matrix.of(*value.shape, lambda i, j: fmpq(i == j)))
+    allowed = (each for each in found if not traits.symmetric or each.is_symmetric())
+    return [each for each in allowed if all(map(interval.holds, each.entries))]
 
 
 def longer_sums(bench: Bench, tally: Tally) -> Iterator[Trial]:
