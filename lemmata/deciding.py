@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
+import sympy as sp
+
 from derivations.algebra import Context
 from derivations.rules import Theorem
 from derivations.tactics import prove
@@ -24,6 +26,7 @@ from lemmata.diagnosis.rounding import as_rounded
 from lemmata.reading import Link, Reading, ReadingError, ShapeMismatch
 from lemmata.stating import Unsuitable, read
 from lemmata.verdict import Counterexample, Explanation, Status, Verdict
+from numeric.evidence import Counterexample as Failure
 from numeric.evidence import Evidence, judge
 
 _WORST_FIRST = (Status.REFUTED, Status.UNDECIDED, Status.CONDITIONAL, Status.SUPPORTED, Status.PROVED)
@@ -31,6 +34,7 @@ _UNTRIED = "the other readings were not tried"
 _NOT_TRIED = Evidence("undecided", "")
 _SECOND_OPINION_SHARE = 0.25  # of the time limit, for trying to prove what the judge has refuted
 _EXACT_METHODS = {"Gaussian algebra", "densities"}  # besides arithmetic; any other estimates or makes up
+_HIDDEN_SHARE = 1e-5  # of a value, which is shown to six digits
 _JUDGE_SHARE = 0.6  # of the time that is left, so that a slow evaluation does not starve the prover
 
 
@@ -84,7 +88,11 @@ class Case:
         if self.proof and not evidence.vetoes_proof:
             check = "as a check," if verdict else "not confirmed by numbers:"
             known = self.proof.known_result
-            grounds = f"it is a known result ({known})" if known else "every step follows by a rule"
+            grounds = (
+                f"it follows directly from a known result ({known})"
+                if known
+                else "every step follows by a rule"
+            )
             reason = f"{grounds}; {check} {verdict.reason}"
             verdict = replace(verdict, status=Status.PROVED, reason=reason, theorems=self.proof.theorems)
         if verdict and self.reservation:
@@ -103,7 +111,7 @@ class Case:
             return verdict
         sides = [None if side is None else latex(side) for side in (found.lhs, found.rhs)]
         point = {latex(name): latex(value) for name, value in (found.point | found.formulas).items()}
-        example = Counterexample(point, sides[0], sides[1], found.note)
+        example = Counterexample(point, sides[0], sides[1], _with_difference(found))
         return replace(verdict, reason=example.sentence, counterexample=example)
 
     def _accepted(self, verdict: Verdict) -> Verdict:
@@ -172,19 +180,28 @@ def misread(error: ReadingError | Unsuitable) -> Verdict:
     return replace(verdict, status=Status.REFUTED, reason=example.sentence, counterexample=example)
 
 
+def _with_difference(found: Failure) -> str:
+    """A counterexample's note, with how far apart the sides are if the digits shown would hide that."""
+    sides = (found.lhs, found.rhs)
+    if not all(isinstance(side, sp.Rational | sp.Float) for side in sides):
+        return found.note
+    gap = abs(sp.Rational(found.lhs) - sp.Rational(found.rhs))
+    if all(side.is_Rational for side in sides) or not 0 < gap < abs(found.lhs) * _HIDDEN_SHARE:
+        return found.note
+    return "; ".join(filter(None, [found.note, f"they differ by about ${latex(sp.Float(gap, 2))}$"]))
+
+
 def _note_fault(case: Case, part: str, error: Exception) -> None:
     case.faults += (f"internal error in the {part} ({type(error).__name__})",)
 
 
 def _ask_the_judge(case: Case, model: Model, written: Any, deadline: float) -> None:
     claim = case.link.claim
-    evidence = judge(claim, model, deadline=deadline)
-    if evidence.status == "refuted" and isinstance(written, str):
-        rounded = as_rounded(claim, model, written, case.link.position, deadline)
-        evidence, case.is_rounded = rounded or evidence, rounded is not None
-    case.found = (
-        Assessment(claim, model, evidence) if case.is_rounded else assess(claim, model, evidence, deadline)
-    )
+    case.found = assess(claim, model, judge(claim, model, deadline=deadline), deadline)
+    if isinstance(written, str) and (
+        rounded := as_rounded(case.found, written, case.link.position, deadline)
+    ):
+        case.found, case.is_rounded = rounded, True
 
 
 def _try_other_readings(case: Case, reading: Reading, number: int, deadline: float) -> None:

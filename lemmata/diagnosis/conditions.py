@@ -75,13 +75,20 @@ class Assessment:
         return f"at {place} {text}" if place else text
 
 
-def assess(claim: t.Claim, model: t.Model, evidence: Evidence, deadline: float | None = None) -> Assessment:
+def assess(
+    claim: t.Claim,
+    model: t.Model,
+    evidence: Evidence,
+    deadline: float | None = None,
+    is_formula: bool = False,
+) -> Assessment:
     """Close the gaps in the judge's evidence, if it has any.
 
     Candidates are screened at the points already tried, and only the best are given to the judge. A gap that
     it finds joins those points. So a condition that is named is sufficient, as far as the judge can see.
+    `is_formula` says that an inequality stands for an equation, so need hold only on a density's support.
     """
-    if evidence.status == "refuted":
+    if evidence.status == "refuted" and (is_formula or claim.relation == "="):
         return _within_supports(claim, model, evidence, deadline)
     if not evidence.gaps:
         return Assessment(claim, model, evidence)
@@ -106,7 +113,7 @@ def _within_supports(
     claim: t.Claim, model: t.Model, evidence: Evidence, deadline: float | None
 ) -> Assessment:
     """A counterexample inside every support, if there is one. A density's formula need hold only there."""
-    example, facts = evidence.counterexample, supports(claim, model) if claim.relation == "=" else []
+    example, facts = evidence.counterexample, supports(claim, model)
     rows = truths(facts, [example.point], model) if example and facts else []
     if not example or [False] not in rows:
         return Assessment(claim, model, evidence)

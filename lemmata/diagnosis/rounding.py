@@ -9,33 +9,60 @@ from decimal import Decimal
 import sympy as sp
 
 from derivations import terms as t
-from numeric.evidence import Evidence, judge
+from lemmata.diagnosis.conditions import Assessment, assess
+from numeric.evidence import Counterexample, Evidence, judge
 
 _NUMBER = re.compile(r"(\d*\.\d+|\d+)(\s*\\?%)?")
 _DIGITS_OF_A_FACTOR = 3  # 0.3989 exp(-x²/2) is rounded, but 0.5 x is exact
+_DRIFT, _LEAST_BITS = sp.Rational(1, 10**6), 26  # a move of the ratio, and the accuracy that can show it
+_TOO_ROUGH = "a simulation is too rough to check the digits shown"
 
 
-def as_rounded(
-    claim: t.Claim, model: t.Model, text: str, sign: int, deadline: float | None
-) -> Evidence | None:
-    """The evidence for an equation that fails exactly, if one side is a decimal and rounding may explain it.
+def as_rounded(exact: Assessment, text: str, sign: int, deadline: float | None) -> Assessment | None:
+    """What is found of an equation that fails exactly, if one side is a decimal and rounding may explain it.
 
     `sign` is the position of the equals sign in `text`. Any other decimal, as in Φ(1.96), is exact.
     """
+    claim, model, failure = exact.claim, exact.model, exact.evidence.counterexample
+    if claim.relation != "=" or not failure:
+        return None
     after, before = _NUMBER.search(text, sign), [None, *_NUMBER.finditer(text, 0, sign)][-1]
     for side, other, number in ((claim.rhs, claim.lhs, after), (claim.lhs, claim.rhs, before)):
-        if claim.relation == "=" and number and (slack := _half_a_unit(side, number)) is not None:
-            gap = sp.Abs(sp.Add(other, -side, evaluate=False), evaluate=False)
-            evidence = judge(t.Claim(gap, "<=", slack), model, deadline=deadline)
-            if evidence.status == "refuted":
+        if number and (slack := _half_a_unit(side, number)) is not None:
+            near = _within(other, side, slack)
+            found = assess(near, model, judge(near, model, deadline=deadline), deadline, is_formula=True)
+            evidence = found.evidence
+            if evidence.status == "refuted" or _varies(claim, found.model, failure, deadline):
                 return None
             if "simulation" in evidence.methods:
-                return Evidence(
-                    "undecided", "a simulation is too rough to check the digits shown", "unevaluable"
-                )
-            reason = f"it holds when rounded to the digits of {number[1]}, though not exactly"
-            return replace(evidence, reason=reason) if evidence.status == "supported" else evidence
+                evidence = Evidence("undecided", _TOO_ROUGH, "unevaluable")
+            elif evidence.status == "supported":
+                reason = f"it holds when rounded to the digits of {number[1]}, though not exactly"
+                evidence = replace(evidence, reason=reason)
+            gap = found.gap and replace(found.gap, side=int(other is claim.rhs))
+            return replace(found, claim=claim, evidence=evidence, gap=gap)
     return None
+
+
+def _within(first: sp.Basic, second: sp.Basic, slack: sp.Basic) -> t.Claim:
+    return t.Claim(sp.Abs(sp.Add(first, -second, evaluate=False), evaluate=False), "<=", slack)
+
+
+def _varies(claim: t.Claim, model: t.Model, failure: Counterexample, deadline: float | None) -> bool:
+    """A decimal stands for one number, so the ratio of the sides may not move: a/(2a + 1) is never 0.5."""
+    values = (failure.lhs, failure.rhs)
+    if not failure.point or not all(map(_is_accurate, values)):
+        return False
+    lhs, rhs = map(sp.Rational, values)
+    if not lhs * rhs:  # 0.000 stands for anything small enough
+        return False
+    scaled = sp.Mul(lhs / rhs, claim.rhs, evaluate=False)
+    same_ratio = _within(claim.lhs, scaled, sp.Abs(scaled, evaluate=False) * _DRIFT)
+    return judge(same_ratio, model, deadline=deadline).status == "refuted"
+
+
+def _is_accurate(value: object) -> bool:
+    return isinstance(value, sp.Rational) or isinstance(value, sp.Float) and value._prec >= _LEAST_BITS
 
 
 def _half_a_unit(side: sp.Basic, number: re.Match[str]) -> sp.Basic | None:

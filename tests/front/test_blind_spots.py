@@ -6,6 +6,7 @@ from lemmata.deciding import examine
 
 MIXTURE = [r"\tau \sim \mathrm{Gamma}(a,b)", r"X \mid \tau \sim N(\mu, 1/\tau)"]
 SQUARE = r"A \in \mathbb{R}^{n\times n}"
+WHOLE = r"n \in \mathbb{N}"
 COINS = r"x_1,\dots,x_n \overset{iid}{\sim} \mathrm{Bernoulli}(\theta)"
 
 
@@ -24,6 +25,19 @@ COINS = r"x_1,\dots,x_n \overset{iid}{\sim} \mathrm{Bernoulli}(\theta)"
         (r"\sum_{k=1}^n k^{-1.001} \le 500", [], "refuted undecided"),
         (r"\mathrm{tr}(A)^2 \le 50\, \mathrm{tr}(A^T A)", [SQUARE], "refuted undecided"),
         (r"\min_{x \ge 0,\, y \ge 0} ((x-a)^2 + (y-b)^2) = 0", [], "refuted undecided"),
+        (r"\mathrm{rank}(AB) = \mathrm{rank}(BA)", [SQUARE, SQUARE.replace("A", "B")], "refuted"),
+        (r"\mathrm{rank}(A^2) = \mathrm{rank}(A)", [SQUARE], "refuted"),
+        (r"\mathrm{rank}(A^2) = \mathrm{rank}(A)", [SQUARE, r"A = A^\top"], "proved supported"),
+        (r"(A^2)^+ = (A^+)^2", [SQUARE], "refuted"),
+        (r"n^2 - 30n + 221 \ne 0", [WHOLE], "refuted"),
+        (r"n^2 - 1400n + 489999 \ge 0", [WHOLE], "refuted"),
+        (r"n^2 - 1401n + 490700 \ge 0", [WHOLE], "proved supported"),  # negative only between 700 and 701
+        (r"E[X] = 0.5", [r"X \sim \mathrm{Beta}(a, a+1)", "a > 20"], "refuted"),
+        (r"P(X > \mu + 1.96) = 0.025", [r"X \sim N(\mu, 1)"], "supported"),
+        (r"f_X(x) = 0.333", [r"X \sim U(0,3)"], "conditional"),
+        (r"f_X(x) = 0.334", [r"X \sim U(0,3)"], "refuted"),
+        (r"\frac{1-r}{3}\sum_{k=0}^\infty r^k = 0.333", [], "conditional"),
+        (r"f_X(x) \le 1", [], "refuted"),
         (r"\sum_{k=1}^n k^{-2} \le 2", [], "proved supported"),
         (r"\lim_{n\to\infty}\frac{\log\log n}{\log n} = 0", [], "proved supported"),
     ],

@@ -93,6 +93,14 @@ def test_a_decimal_answer_is_rounded_to_the_digits_shown(claim, status):
     assert verdict_of(claim).status == status
 
 
+def test_a_counterexample_has_round_numbers():
+    assert verdict_of(r"\frac{|x-40|}{40-x} = 1").counterexample.point == {"x": "50"}
+
+
+def test_a_counterexample_says_how_far_apart_sides_are_that_print_alike():
+    assert r"differ by about $2.7 \times 10^{-7}$" in verdict_of(r"\pi = \frac{355}{113}").reason
+
+
 def test_a_counterexample_lies_in_the_support_if_one_does():
     example = verdict_of(r"P(X \le x) = 1 - e^{-x/\lambda}", EXPONENTIAL).counterexample
     assert not example.point["x"].startswith("-")
