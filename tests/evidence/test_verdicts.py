@@ -163,7 +163,7 @@ def test_another_process_agrees_and_loads_no_array_library():
 
 ROOT = Path(numeric.evidence.__file__).parent
 SOURCES = [path for path in ROOT.rglob("*.py") if path.parent.name != "experiments"]
-LAYERS = ["values", "integration", "points", "evaluation", "search"]
+LAYERS = ["values", "integration", "points", "evaluation", "search", "asymptotics"]
 
 
 def test_imports_go_down_the_folders_and_never_in_a_circle():

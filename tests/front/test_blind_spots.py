@@ -7,6 +7,8 @@ from lemmata.deciding import examine
 MIXTURE = [r"\tau \sim \mathrm{Gamma}(a,b)", r"X \mid \tau \sim N(\mu, 1/\tau)"]
 SQUARE = r"A \in \mathbb{R}^{n\times n}"
 WHOLE = r"n \in \mathbb{N}"
+STATIONARY = r"\pi \text{ is the stationary distribution of } P"
+UNIFORMS = r"x_1,\dots,x_n \overset{iid}{\sim} U(0,\theta)"
 COINS = r"x_1,\dots,x_n \overset{iid}{\sim} \mathrm{Bernoulli}(\theta)"
 
 
@@ -37,6 +39,8 @@ COINS = r"x_1,\dots,x_n \overset{iid}{\sim} \mathrm{Bernoulli}(\theta)"
         (r"f_X(x) = 0.333", [r"X \sim U(0,3)"], "conditional"),
         (r"f_X(x) = 0.334", [r"X \sim U(0,3)"], "refuted"),
         (r"\frac{1-r}{3}\sum_{k=0}^\infty r^k = 0.333", [], "conditional"),
+        (r"\lim_{n\to\infty} (P^n)_{ij} = \pi_j", [STATIONARY], "refuted"),
+        (r"\prod_{i=1}^n p(x_i) = \theta^{-n}", [UNIFORMS], "conditional"),
         (r"f_X(x) \le 1", [], "refuted"),
         (r"\sum_{k=1}^n k^{-2} \le 2", [], "proved supported"),
         (r"\lim_{n\to\infty}\frac{\log\log n}{\log n} = 0", [], "proved supported"),

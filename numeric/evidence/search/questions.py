@@ -150,7 +150,10 @@ def _in_a_huge_sample(term: t.Probability, scope: Scope, size: sp.Symbol, count:
 
 
 def _places(term: sp.Basic) -> list[sp.Basic]:
-    """Where a density or a mass is taken. Any other term has none."""
+    """Where a density, a mass or a product of them is taken. Any other term has none."""
+    if isinstance(term, t.ProductOver | sp.Mul):
+        factors = [_places(each) for each in ([term.body] if isinstance(term, t.ProductOver) else term.args)]
+        return [place for each in factors for place in each] if all(factors) else []
     if isinstance(term, t.Probability):
         events = clauses(term.body)
         return [each.rhs for each in events] if all(each.is_Equality for each in events) else []

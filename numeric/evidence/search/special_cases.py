@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations, product
 from typing import Any
 
 from flint import fmpq
+from sympy import Eq
 
 from derivations import terms as t
 from numeric.evidence.points.drawing import Cell, Style
 from numeric.evidence.points.point import Point
+from numeric.evidence.points.setting import core_of
+from numeric.evidence.search.satisfying import settle
 from numeric.evidence.search.tally import Tally
 from numeric.evidence.search.trials import Bench, Trial, Unsatisfied
 from numeric.evidence.values.matrices import Matrix
 from numeric.evidence.values.scalars import ZERO
-from numeric.evidence.values.work import Undefined, work
+from numeric.evidence.values.work import NoValue, OutOfWork, ShapeClash, Undefined, work
 
 _ENOUGH_TERMS = 3
 _MANY_VALUES = 40
@@ -27,12 +31,18 @@ def singular_matrices(bench: Bench, tally: Tally) -> Iterator[Trial]:
     start = next((each for each in tally.held if each.is_typical), tally.held[0])
     point, stop = start.point, work.spent + 2 * bench.plan.cheap + 8 * start.cost
     cells = [x for x in start.cells if type(point.cells.get(x)) is Matrix and not x.part]
+    sizes = [cell for cell in start.cells if bench.setting.traits[cell.name].size]
     forms = {cell: _degenerate(point, cell) for cell in cells}
+    has_equations = any(isinstance(core_of(fact), Eq) for fact in bench.setting.facts)
     for group in (*combinations(cells, 1), *combinations(cells, 2)):
         for values in product(*(forms[cell] for cell in group)):
             if work.spent > stop:
                 return
-            yield bench.run(point.copy(dict(zip(group, values, strict=True))), repair=False)
+            changed = point.copy(dict(zip(group, values, strict=True)))
+            if has_equations and len(group) == 1:  # what depends on the matrix has to follow it
+                with suppress(NoValue, ShapeClash, OutOfWork), work.allowance(bench.plan.cheap // 4):
+                    settle(changed, frozen=[*group, *sizes])
+            yield bench.run(changed, repair=False)
 
 
 def _degenerate(point: Point, cell: Cell) -> list[Matrix]:
@@ -45,6 +55,7 @@ def _degenerate(point: Point, cell: Cell) -> list[Matrix]:
         lambda i, j: fmpq(j == i + 1),  # nilpotent: the rank falls with each power
         lambda i, j: fmpq(i == 0),  # an oblique projection: its rows and columns span different spaces
         lambda i, j: fmpq(i == j == 0),
+        lambda i, j: fmpq(j == (i + 1) % value.columns),  # a cycle: its powers never settle
     ]
     found = [Matrix.of(*value.shape, each) for each in patterns if not traits.definite]
     found.append(Matrix.of(*value.shape, lambda i, j: fmpq(i == j)))
