@@ -31,7 +31,8 @@ def derive(
     query, givens = Project().question(checked(query), listed(given))
     outcome = run("lemmata.deriving:answers", query, givens, timeout, limits=limits)
     answer = Answer(Status.UNDECIDED, outcome.problem) if outcome.value is None else outcome.value
-    return replace(answer, detail=detail)
+    faults = (*answer.faults, outcome.problem) if outcome.limit == "crash" else answer.faults
+    return replace(answer, detail=detail, faults=faults)
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,6 +47,7 @@ class Answer:
     slopes: tuple[Derivation, ...] = ()  # derivatives that vanish at an optimum with no closed form
     asked: str = ""  # the query as it was typed, if that is LaTeX that can be printed
     detail: Detail = "normal"
+    faults: tuple[str, ...] = ()  # internal errors
 
     def __bool__(self) -> bool:
         return self.status == Status.PROVED
@@ -151,6 +153,7 @@ class Answer:
             "equations": [f"{latex(slope.result)} = 0" for slope in self.slopes],
             "notes": list(self.notes),
             "caret": self.caret,
+            "faults": list(self.faults),
         }
 
     def __str__(self) -> str:

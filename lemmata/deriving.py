@@ -13,17 +13,18 @@ import sympy as sp
 from derivations import terms as t
 from derivations.algebra import Context
 from derivations.laws import Law, Written
-from derivations.rules import Derivation, ReplayError, replay
+from derivations.rules import Derivation, Need, ReplayError, Theorem, replay
 from derivations.rules.theorems.samples import ranked
 from derivations.tactics import NoClosedForm, solve
 from derivations.tactics.exposition import explain
 from derivations.typeset.vetting import is_known_math
 from lemmata.answer import Answer
+from lemmata.diagnosis.conditions import assess
 from lemmata.diagnosis.rivals import answer_doubt
 from lemmata.reading import Reading, ReadingError
 from lemmata.stating import Unsuitable, read
 from lemmata.verdict import Status
-from numeric.evidence import Effort, judge
+from numeric.evidence import Cause, Effort, judge
 
 
 def answers(query: Any, givens: tuple[Any, ...], seconds: float) -> Iterator[Answer]:
@@ -109,14 +110,31 @@ def checked_answer(term: Any, model: t.Model, deadline: float, search: Any = sol
     except OverflowError as error:
         return Answer(Status.UNDECIDED, str(error))
     except ReplayError as error:
-        return Answer(Status.UNDECIDED, f"internal error: {error}")
-    assumed = derivation.model + t.Model.of(*derivation.hypotheses)
+        return _faulty(str(error))
+    assumed = derivation.model + t.Model.of(*derivation.hypotheses, *_ranges(derivation))
     evidence = judge(derivation.claim, assumed, effort=Effort.QUICK, deadline=deadline)
     if evidence.status == "undecided":
         evidence = judge(derivation.claim, assumed, deadline=deadline)
     if evidence.status == "refuted":
-        return Answer(Status.UNDECIDED, "internal error: the judge rejects the formula that was derived")
+        return _faulty("the judge rejects the formula that was derived")
     if evidence.vetoes_proof:
         return Answer(Status.UNDECIDED, evidence.reason)
+    if any(gap.cause is Cause.SUPPORT for gap in evidence.gaps):
+        # The prover takes a drawn value to lie in its support, but a likelihood is wanted for every θ.
+        found = assess(derivation.claim, assumed, evidence, deadline)
+        if not found.facts:
+            return Answer(Status.UNDECIDED, "the formula that was derived holds only on a density's support")
+        derivation = replay(replace(derivation, hypotheses=(*derivation.hypotheses, *found.facts)))
     check = "as a check," if evidence.status == "supported" else "not confirmed by numbers:"
     return Answer(Status.PROVED, f"every step follows by a rule; {check} {evidence.reason}", derivation)
+
+
+def _ranges(theorem: Theorem) -> list[sp.Basic]:
+    """What the question presupposes of its plain numbers, such as that the end of a sum is whole."""
+    facts = (each.fact for each in theorem.conditions if each.kind is Need.DOMAIN)
+    return [x for x in facts if isinstance(x, t.Whole | t.Order) and not theorem.model.is_random(x)]
+
+
+def _faulty(problem: str) -> Answer:
+    reason = f"internal error: {problem}"
+    return Answer(Status.UNDECIDED, reason, faults=(reason,))

@@ -49,7 +49,7 @@ def run(args: Namespace) -> int:
             if args.format == "json"
             else answer.shown(args.format, columns())
         )
-    return 2 if answer.reason.startswith("internal error") else EXIT.get(answer.status, 0)
+    return 2 if answer.faults and not answer else EXIT.get(answer.status, 0)
 
 
 def _module(answer: Any, target: str) -> str:

@@ -1,6 +1,7 @@
 import pytest
 
 import lemmata
+from derivations.workers import Outcome
 from lemmata import deriving
 from lemmata.cli import main
 from numeric.evidence import Evidence
@@ -51,7 +52,25 @@ def test_no_closed_form():
 def test_an_answer_that_the_judge_rejects_is_not_shown(monkeypatch):
     monkeypatch.setattr(deriving, "judge", lambda *_, **__: Evidence("refuted", ""))
     (answer,) = deriving.answers("E[x_1]", (POISSON,), 10)
-    assert answer.result is None and not answer.steps
+    assert answer.result is None and not answer.steps and answer.record()["faults"] == [answer.reason]
+
+
+@pytest.mark.parametrize("limit, status", [("crash", 2), ("time", 0)])
+def test_only_a_fault_makes_an_undecided_answer_fail(monkeypatch, limit, status):
+    monkeypatch.setattr("lemmata.answer.run", lambda *_, **__: Outcome(None, limit, "it stopped"))
+    assert main(["derive", "x"]) == status
+
+
+@pytest.mark.parametrize(
+    "query, givens, condition",
+    [
+        (r"\prod_{i=1}^n p(x_i)", (r"x_1,\dots,x_n \overset{iid}{\sim} U(0,\theta)",), r"x_i \leq \theta"),
+        (r"\max_{a \le x \le b} x", (), "b"),
+    ],
+)
+def test_an_answer_lists_what_it_needs(query, givens, condition):
+    *_, answer = deriving.answers(query, givens, 120)
+    assert answer and any(condition in each for each in answer.conditions), answer.reason
 
 
 def test_module(capsys):
