@@ -15,8 +15,9 @@ from lemmata.documents.page import EQUAL, Entry, Given, Page
 from lemmata.documents.passages import Passage
 from lemmata.documents.statements import CHECKED
 from lemmata.documents.steps import slips
-from lemmata.documents.steps.cases import Meter
-from lemmata.documents.steps.policy import Examination, examined, refutation, refuted, unsettled
+from lemmata.documents.steps.cases import Meter, cited
+from lemmata.documents.steps.examining import Examination, examined
+from lemmata.documents.steps.policy import refutation, refuted, unsettled
 from lemmata.documents.steps.roles import Role, editable_sides, is_plain_condition, role_of
 from lemmata.documents.steps.signs import Sign
 from lemmata.documents.steps.step import Step
@@ -117,7 +118,7 @@ class _Decider:
         step = Step.at(self.page, entry, (lhs, rhs), sign)
         outcome = self.judged(step, at)
         if outcome.status == "refuted" and (
-            self.rests_on_a_slip(outcome, entry) or self.is_set_right(step, at, outcome)
+            self.rests_on_a_slip(outcome, step) or self.is_set_right(step, at, outcome)
         ):
             return Outcome("undecided", "it fails by way of a slip that is reported above")
         is_open = step.is_first and entry.is_conclusion and outcome.status not in (*CONFIRMED, "refuted")
@@ -137,8 +138,8 @@ class _Decider:
             if role is Role.CLAIM and sides:
                 self.blame(found)
         if step.restated:
-            cited = step.restated.entry.statement
-            said = [(cited.formula, cited.offsets[0] if cited.offsets else 0, "the same relation")]
+            first = step.restated.entry.statement
+            said = [(first.formula, first.offsets[0] if first.offsets else 0, "the same relation")]
             return Outcome("assumed", "it repeats what the page has said", assumptions=said)
         return (
             unsettled(found)
@@ -150,11 +151,16 @@ class _Decider:
         outcomes = (self.decided.get((entry, at)) for at in range(len(entry.statement.signs)))
         return any(each and each.status == "refuted" for each in outcomes)
 
-    def rests_on_a_slip(self, outcome: Outcome, entry: Entry) -> bool:
-        cited = {(formula, offset) for formula, offset, _ in outcome.assumptions}
-        earlier = (each for each in self.page.entries[: entry.order] if each.statement.offsets)
+    def rests_on_a_slip(self, outcome: Outcome, step: Step) -> bool:
+        used = {(formula, offset) for formula, offset, _ in outcome.assumptions}
+        # A slip in a law's density leaves standing that the variable has the law.
+        naming = {
+            cited(x)[:2] for x in step.of_kind("law") if not x.sides and cited(x) in outcome.assumptions
+        }
+        earlier = (each for each in self.page.entries[: step.entry.order] if each.statement.offsets)
         return any(
-            (x.statement.formula, x.statement.offsets[-1]) in cited and self.has_slip(x) for x in earlier
+            (x.statement.formula, x.statement.offsets[-1]) in used - naming and self.has_slip(x)
+            for x in earlier
         )
 
     def is_set_right(self, step: Step, at: int, outcome: Outcome) -> bool:
@@ -299,5 +305,5 @@ class _Decider:
 
 
 def _citing(outcome: Outcome, entry: Entry, text: str = "the proof") -> Outcome:
-    cited = entry.statement.formula, entry.statement.offsets[-1], text
-    return replace(outcome, assumptions=[*outcome.assumptions, cited])
+    where = entry.statement.formula, entry.statement.offsets[-1], text
+    return replace(outcome, assumptions=[*outcome.assumptions, where])

@@ -280,7 +280,12 @@ def exact_cases(step: Step, meter: Meter, hints: Sequence[Sequence[Given]]) -> I
 
 def _unfoldings(step: Step) -> Iterator[list[Given]]:
     """No given, those that change one side only, and all."""
-    said = [each for each in step.of_kind("definition", "equation") if each.is_near(step.entry)]
+    section = step.entry.cues.section
+    said = [
+        x
+        for x in step.of_kind("definition", "equation")
+        if x.is_near(step.entry) or x.entry.cues.section == section
+    ]
     yield []
     for is_thorough in (False, True):
         pair, chosen = step.pair, list[Given]()
