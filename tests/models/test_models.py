@@ -148,3 +148,9 @@ def test_a_marginal_density_may_be_above_one():
 def test_that_a_factor_is_positive_is_no_theorem():
     assert not is_proved(r"p(a \mid c) > 0", FORK)
     assert not is_proved(r"p(c = 3) \ge 0", [*FORK, r"c \in \{1, 2\}"])
+
+
+def test_a_given_that_ties_densities_at_every_value_is_doubted():
+    claim = r"E_{q(z \mid x)}[z] = E_{q(z \mid x)}[p(y \mid z)]"
+    assert read_claim(claim, [r"p(y \mid x) = \int p(y \mid z) p(z \mid x) \, dz"]).doubts
+    assert not read_claim(claim, [r"p(y) = \int p(y \mid z) p(z) \, dz"]).doubts

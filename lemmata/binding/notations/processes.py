@@ -18,6 +18,7 @@ from lemmata.binding import binder
 from lemmata.binding.declarations import Kind, Symbol
 from lemmata.binding.draft import Draft
 from lemmata.binding.notation import Stage, restates
+from lemmata.binding.notations.distributions.indices import Unfit, substituted
 from lemmata.binding.notations.gaussian_processes import as_name, joint_normal, with_joint_laws
 from lemmata.binding.notations.paths import Functionals
 from lemmata.binding.notes import Cause, Convention, doubt
@@ -55,7 +56,11 @@ _MOST_TIMES = 6
 
 @phrase("(homogeneous )?poisson process (with |of )?(rate|intensity|parameter) $")
 def _poisson_process(said: Said) -> list[Node] | None:
-    return _stated(said, r"x(t) \sim \mathrm{Poisson}(a \cdot t)")
+    bound = said.formulas[0]  # as in "with rate r > 0"
+    found = _stated(
+        replace(said, formulas=(c.left_of(bound) or bound,)), r"x(t) \sim \mathrm{Poisson}(a \cdot t)"
+    )
+    return found and found + [bound] * bool(c.signs(bound))
 
 
 @phrase("(standard )?(brownian ?motion|wiener ?process)( with drift $)?")
@@ -147,6 +152,7 @@ def _has_increments(process: _Process) -> bool:
 
 
 def _replace_by_values(draft: Draft, process: _Process) -> None:
+    _write_out_other_processes(draft, process)
     has_increments = _has_increments(process)
     functionals = Functionals(draft, process) if has_increments else None
     values = {
@@ -181,6 +187,23 @@ def _replace_by_values(draft: Draft, process: _Process) -> None:
         draft.givens += [filled(r"x \sim f", at, x=name, f=process.law_at(at)) for at, name in names.items()]
         draft.notes += [doubt(Cause.JOINT_LAW, *(x.text for x in names.values()))] * (len(names) > 1)
     draft.change_all(partial(replaced, parts={x: names[order.first_like(at)] for x, at in values.items()}))
+
+
+def _write_out_other_processes(draft: Draft, process: _Process) -> None:
+    """X(t) = W(t) - t W(1) holds at every time, so X(s) needs W at s."""
+    for left in [c.left_of(each) for each in draft.givens if c.classify(each) == "definition"]:
+        given = next(each for each in draft.givens if c.left_of(each) == left)
+        other = replace(process, letter=left.args[0] if left.args else EMPTY)
+        time, value = other.time_of(left), c.value_of(given)
+        times = (at for each in walk(value) if (at := process.time_of(each)) is not None)
+        uses = {x: at for y in draft.statements for x in walk(y) if (at := other.time_of(x)) is not None}
+        if isinstance(time, Name) and len(uses) > 1 and any(time in walk(each) for each in times):
+            draft.givens.remove(given)
+            try:
+                values = {x: trees.grouped(substituted(value, {time: at})) for x, at in uses.items()}
+            except Unfit as unfit:
+                raise left.unreadable(unfit.args[0]) from None
+            draft.change_all(partial(replaced, parts=values))
 
 
 def _variables_of(node: Big | Integral | Derivative) -> Sequence[Node]:

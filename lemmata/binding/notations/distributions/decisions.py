@@ -49,6 +49,12 @@ def _process(said: Said) -> list[Node] | None:
     return []
 
 
+@phrase("(transitions?( probabilities| kernel| model)?|dynamics|(stationary |stochastic )?policy) $")
+def _kernel(said: Said) -> list[Node] | None:
+    is_conditional = isinstance(call := said.formulas[0], Apply) and calls.has_point(call)
+    return said.state("a > 0") if is_conditional else None
+
+
 @dataclass(frozen=True)
 class _Dynamics:
     head: Node

@@ -108,7 +108,7 @@ def _given(restating: Restating, given: Node, notes: list[Note]) -> list[Node]:
     if masses and _goes_without_saying(statement, survey.names):
         notes.append(Unused(given.written, Idle.ASSUMED))
         return []
-    if masses and c.classify(changed) != "definition" and not _follows(statement, survey.names):
+    if masses and c.classify(changed) != "definition" and not _follows(statement, survey):
         notes.append(doubt(Cause.EVERY_VALUE, "the variables of a density"))
     return [_for_every_time(changed, restating)]
 
@@ -140,10 +140,18 @@ def _goes_without_saying(statement: Node, names: set[str]) -> bool:
     return {x.value for x in calls.parsed(total.body).subjects} == set(trees.bound_by(total))  # type: ignore[arg-type]
 
 
-def _follows(statement: Node, names: set[str]) -> bool:
-    """Whether it has the form of a marginal or of Bayes' rule, which the judge then finds to hold."""
-    right = c.value_of(statement)
-    return is_call(c.left_of(statement), names) and isinstance(right, Frac | Big | Integral)
+def _follows(statement: Node, survey: Survey) -> bool:
+    """Whether it is a marginal or Bayes' rule, and so holds at every value."""
+    left, right = c.left_of(statement), c.value_of(statement)
+    found = [left, *calls.calls_in(right, survey.names)]
+    if not isinstance(right, Frac | Big | Integral) or not all(each in survey.calls for each in found):
+        return False
+    own, *others = map(survey.signature, found)
+    if any(each.name != own.name for each in others) or any(is_a(x, Big, "prod") for x in walk(right)):
+        return False
+    # With no independence in it, some density on the right has every variable on the left.
+    slots = [{(x.name, x.indices) for x in (*each.subjects, *each.conditions)} for each in (own, *others)]
+    return any(slots[0] <= each for each in slots[1:])
 
 
 def _for_every_time(given: Node, restating: Restating) -> Node:
@@ -235,7 +243,7 @@ def _shape(use: Signature) -> tuple[frozenset[str], ...]:
 
 def _is_loose(own: Distribution) -> bool:
     """Whether q(z) may be short for q(z | x), or q(x | y) be q(y | x) with its arguments exchanged."""
-    if own.products or own.formulas or own.name == "p":
+    if own.products or own.formulas or own.name.partition("#")[0] == "p":
         return False
     shapes = set(map(_shape, own.uses))
     return any(x != y and (x[0] == y[0] or x == y[::-1]) for x in shapes for y in shapes)

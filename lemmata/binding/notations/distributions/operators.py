@@ -14,11 +14,13 @@ from lemmata.syntax.templates import filled, replaced, rewritten
 from lemmata.syntax.tree import (
     EMPTY,
     Apply,
+    Big,
     Group,
     Label,
     Listing,
     Name,
     Node,
+    Prefix,
     Product,
     Sub,
     factors,
@@ -90,6 +92,9 @@ class Operators:
                 operand = joined(Group, [gathered(Product, node.factors[at + 1 :])], "[]")
                 mean = joined(Apply, [node.factors[at], operand])
                 return self.restated(gathered(Product, [*node.factors[:at], mean]))
+        if is_a(node, Big, "nabla") and (parts := self._score_and_rest(node.body)):
+            score = trees.grouped(node.with_args(node.below, node.above, parts[0]))
+            return self.restated(joined(Product, [score, *parts[1:]]))
         if not isinstance(node, Apply):
             return None
         if operands := divergence_operands(node):
@@ -106,6 +111,14 @@ class Operators:
             density = self._applied(other[0], weight) if other else weight
             return filled("(-a)", node, a=self._mean([weight], filled(r"\log(a)", node, a=density)))
         return self._moment(node) if name in (*MEANS, *_VARIANCES) and not is_call(node, self.names) else None
+
+    def _score_and_rest(self, body: Node) -> list[Node]:
+        """A gradient before log p(x) f(x) is of the logarithm alone."""
+        first, *rest = factors(body)
+        density, *more = factors(calls.logged(first))
+        if more and isinstance(first, Prefix) and not is_call(more[0], self.names):
+            first, rest = first.with_args(first.head, density), more + rest
+        return [first, *rest] if rest and is_call(calls.logged(first), self.names) else []
 
     def _is_distribution(self, node: Node) -> bool:
         return is_call(node, self.names) or c.is_variable(node) and name_of(node) in self.names

@@ -10,7 +10,7 @@ from lemmata.binding.notations.distributions import calls, decisions, one_hot
 from lemmata.binding.notations.distributions.calls import is_call, letter_of, name_of
 from lemmata.binding.notations.distributions.indices import Unfit, letters_of_indices, matched, substituted
 from lemmata.binding.notations.distributions.operators import MEANS
-from lemmata.binding.notations.distributions.survey import stated_density
+from lemmata.binding.notations.distributions.survey import BY_CUSTOM, stated_density
 from lemmata.binding.notes import Note
 from lemmata.binding.phrases import Said, phrase
 from lemmata.syntax import clauses as c
@@ -165,7 +165,8 @@ class Prepared:
         parameters = c.parameters_of(side)
         is_functional = any(isinstance(x, Name) and x.text in self.names for x in parameters)
         if not is_functional and not (
-            calls.calls_in(value, self.names) and letters_of_indices(side.argument)
+            calls.calls_in(value, self.names)
+            and any(isinstance(x, Sub) and letters_of_indices(x) for x in parameters)
         ):
             return None
 
@@ -277,3 +278,24 @@ def _free_of(said: Said) -> list[Node] | None:
         if all(isinstance(x, Apply) or x.text in customs.FUNCTION for x in members)
         else None
     )
+
+
+@phrase("(probability )?(density|distribution|mass function|pdf|pmf)|(stochastic )?policy")
+def _density(said: Said) -> list[Node] | None:
+    is_generic = all(is_call(each, BY_CUSTOM) for each in said.members) and said.draft is not None
+    return (
+        []
+        if said.subject and is_generic and not said.statement and stem(c.head_of(said.members[0])).text != "p"
+        else None
+    )
+
+
+@phrase("(random )?variables (discrete|binary|finite)")
+def _all_discrete(said: Said) -> list[Node] | None:
+    """Of every variable of a joint density that a given is about."""
+    sides = [c.left_of(each) for each in said.draft.givens] if said.draft and not said.subject else []
+    variables = dict.fromkeys(x for each in sides if is_call(each, BY_CUSTOM) for x in c.parameters_of(each))
+    if not variables or not all(isinstance(each, Name) for each in variables):
+        return None
+    values = r"\{0, 1\}" if "binary" in said.words else r"\mathbb{Z}"
+    return [y for x in variables for y in said.state(rf"x \in {values}", x=x)]
