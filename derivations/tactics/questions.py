@@ -75,7 +75,8 @@ def solve(
     with suppress(OutOfEffort, NoForm):
         if not preferred:
             chain.apply(definition)
-        by_given_equations(chain)
+        if by_given_equations(chain):
+            chain.search.preferred = None  # respelling under the equations would undo the solving
         if is_solved := work_out(chain) and chain.settle():  # the rest is spelling
             gather_cases(chain)
             chain.tidy()

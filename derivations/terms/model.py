@@ -187,7 +187,10 @@ class Model:
                 sizes = (
                     each for each in S(upper).free_symbols if each not in indices and each not in self.random
                 )
-                facts += [fact for size in sizes for fact in SIZES.conditions(size)]
+                plain = (
+                    each for each in sizes if not isinstance(each, Family)
+                )  # n_i is a size, and n is not
+                facts += [fact for size in plain for fact in SIZES.conditions(size)]
         return tuple(dict.fromkeys(facts))
 
     @cached_property

@@ -135,3 +135,18 @@ def test_a_chance_that_is_zero_in_small_samples_is_not_taken_to_stay_so():
     given = [r"X_1,\dots,X_n \text{ iid with } F(x)=1-x^{-2},\ x>1", r"M_n=\max(X_1,\dots,X_n)"]
     reading = read_claim(r"P(M_n/\sqrt{n} \le 1/40) \to \exp(-1600)", given)
     assert judge(reading.claims[0], reading.model, effort=Effort.QUICK).status != "refuted"
+
+
+def test_an_equation_that_the_algebra_absorbs_is_still_solved():
+    answer = lemmata.derive("n", [r"2 \sigma / \sqrt{n} = w", r"w > 0, \quad \sigma > 0, \quad n > 0"])
+    assert answer.function()(sigma=3, w=2) == pytest.approx(9)
+
+
+def test_groups_may_have_unequal_sizes():
+    law = r"Y_{ij} \overset{ind}{\sim} N(0, 1), \quad i = 1, \dots, k, \quad j = 1, \dots, n_i"
+    true, false = (
+        read_claim(rf"E[\sum_{{i=1}}^k \sum_{{j=1}}^{{n_i}} Y_{{ij}}^2] = {each}", [law])
+        for each in (r"\sum_{i=1}^k n_i", "k n_1")
+    )
+    assert judge(true.claims[0], true.model).status == "supported"
+    assert judge(false.claims[0], false.model).status == "refuted"

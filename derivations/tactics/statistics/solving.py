@@ -11,12 +11,14 @@ import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from derivations.algebra import Context, NoForm, Unmet
+from derivations.kernel.algebraic import simplify
 from derivations.kernel.rule import Misfit
 from derivations.rules import Derivation
 from derivations.rules import solving as rules
 from derivations.tactics.calculus.equations import roots_of
 from derivations.tactics.chain import Chain
 from derivations.tactics.engine import open_parts, rewrites, solved, solves
+from derivations.tactics.presentation.tidy import tidy
 from derivations.tactics.statistics.pivots import through_a_pivot
 from derivations.terms import Entry, Probability, substitute
 from derivations.terms.estimates import Rank, Solution
@@ -106,9 +108,12 @@ def _solved(chain: Chain, equations: list[Any], letters: set[str]) -> bool:
             gaps = rules.gaps_of(equations, lemmas, free.assuming(*(x for y in lemmas for x in y.hypotheses)))
             unknowns = dict.fromkeys(x for gap in gaps for x in _unknowns_in(gap) if _stem(x) in letters)
             steps = _steps(gaps, list(unknowns), free)
-            return len(steps) == len(unknowns) > 0 and chain.apply(
+            if len(steps) == len(unknowns) > 0 and chain.apply(
                 rules.by_elimination, equations, steps, *lemmas
-            )
+            ):
+                chain.apply(simplify, tidy(chain.term, free))  # the equations would undo the solving
+                chain.keep_spelling()
+                return True
     return False
 
 
