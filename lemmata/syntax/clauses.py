@@ -41,7 +41,7 @@ from lemmata.syntax.tree import (
     ungrouped,
     walk,
 )
-from lemmata.syntax.vocabulary import PREFIXES
+from lemmata.syntax.vocabulary import OPERATOR_NAMES, PREFIXES
 
 Role = Literal["law", "definition", "domain", "independence", "constraint", "expression"]
 
@@ -363,18 +363,18 @@ def _is_about_values(call: Apply, value: Node, ranges: Sequence[Node]) -> bool:
     if is_a(call.head, Name, "p", "P"):
         return any(isinstance(each, Apply) and each.head == call.head for each in walk(value))
     is_constant = not names(call.inner) & names(value) and not ranges
-    return is_constant and stem(call.head).text in (
-        "Phi",
-        "F",
-        "S",
-        "psi",
-        "Gamma",
-        "sigma",
-        "erf",
-        *PREFIXES,
-    )
+    return is_constant and (stem(call.head).text in _KNOWN_FUNCTIONS or _is_summary(call, value))
 
 
+def _is_summary(call: Apply, value: Node) -> bool:
+    """Whether it is like sd(X) = 2 or V(X) = v. A sum may define MSE(w) through names that depend on w."""
+    name = stem(call.head)
+    is_of_variable = isinstance(name, Word) or stem(parameters_of(call)[0]).text in customs.RANDOM
+    is_known = name.text in OPERATOR_NAMES or name.text.lower() in ("median", "mode", "prob")
+    return is_known and is_of_variable and not any(isinstance(each, Big) for each in walk(value))
+
+
+_KNOWN_FUNCTIONS = PREFIXES | {"Phi", "F", "S", "psi", "Gamma", "sigma", "erf"}
 _OPERATORS = ("E", "Ebb", "Var", "var", "Vbb", "Cov", "cov", "Corr", "det", "tr", "log", "ln", "exp")
 
 

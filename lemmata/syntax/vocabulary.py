@@ -195,6 +195,22 @@ PREFIXES = words(
     """log ln lg exp sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan artanh arctanh
     det tr Tr trace logit sgn sign rank"""
 )
+OPERATOR_NAMES = spelled(
+    {
+        "mean": "E Ebb Ebold Ecal",
+        "variance": "Var var VAR Vbb Variance V D Dbb",
+        "covariance": "Cov cov COV Cbb",
+        "correlation": "Corr corr Cor cor rho",
+        "deviation": "sd SD Sd std Std se SE",
+        "bias": "Bias bias",
+        "error": "MSE mse",
+        "skewness": "Skew skew",
+        "kurtosis": "Kurt kurt",
+        "entropy": "H Hbb Hcal h",
+        "information": "I Ibb Ical MI",
+        "divergence": "KL KLD Dcal DKL",
+    }
+)
 EXTREMA = words("max min sup inf argmax argmin lim")
 # Runs of letters that are one word even with no backslash or upright font.
 PLAIN_WORDS = words(

@@ -10,6 +10,19 @@ from numeric.evidence import Effort, judge
 
 LINES = Path(__file__).with_name("notations.txt").read_text(encoding="utf-8").splitlines()
 PAIRS = {number: line for number, line in enumerate(LINES, 1) if line and not line.startswith("#")}
+# True claims that the judge cannot settle at its quickest effort
+LEFT_OPEN = {
+    r"\sum_{i=1}^n X_i^2 \sim \sigma^2\chi^2_n",
+    r"\|A\|_2 \le \|A\|_F",
+    r"\mathrm{Cov}(\hat\beta) = \sigma^2(X^TX)^{-1}",
+    r"E\left[\sum_{i=1}^n X_iY_i\right] = n\rho",
+    r"\max_{k \in \{1, \dots, n\}} k = n",
+    r"E[x] = \sum_{k=1}^K \pi_k \mu_k",
+    r"E[\min_i x_i] = \frac{n a x_m}{na - 1}",
+    r"E[X] = \sum_{k=1}^K \pi_k\mu_k",
+    r"\mathrm{Var}(\hat\beta) = \sigma^2(X^TX)^{-1}",
+    r"E[X \log q + (1-X)\log(1-q)] = p \log q + (1-p)\log(1-q)",
+}
 
 
 def statuses(claim, givens):
@@ -22,7 +35,7 @@ def test_notation(number):
     listed, true, false = f" {PAIRS[number]}".split(" || ")
     givens = [each for each in listed.split(" @ ") if each.strip()]
     assert "refuted" in statuses(false, givens)
-    assert "refuted" not in statuses(true, givens)
+    assert statuses(true, givens) <= ({"supported", "undecided"} if true in LEFT_OPEN else {"supported"})
 
 
 @pytest.mark.parametrize(

@@ -153,6 +153,9 @@ def is_call(scope: Scope, node: Apply) -> bool:
         if label(marks[0].script) == "-1" and (key == "sigma" or stem(name).text == "F"):
             return True
         return key in customs.FUNCTION or key in _SPECIAL_LETTERS - {"sigma"}
+    is_member = any(isinstance(x, Sup) and label(x.script)[1:-1] in customs.RUNNING for x in marks)
+    if is_member and isinstance(inner, Sum) and stem(name).text not in customs.FUNCTION:
+        return False  # w^{(i)} (a + b) is no derivative
     if key == "sigma" and isinstance(inner, Sum):
         return scope.prefers(node, "the logistic function", "a product")
     if stem(name).text in customs.FUNCTION or key in _SPECIAL_LETTERS or marks:

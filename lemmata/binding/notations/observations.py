@@ -95,8 +95,10 @@ def _is_about_a_start(model: t.Model, fact: Any) -> bool:
     members = fact.atoms(t.Entry)
     if not members or fact.free_symbols & model.random != {each.family for each in members}:
         return False
-    spans = ((each, getattr(model.draw_of(each), "ranges", ())) for each in members)
-    return all(len(ranges) == 1 and (each.indices[0] - ranges[0][1]).is_negative for each, ranges in spans)
+    draws = ((each, model.draw_of(each)) for each in members)
+    return all(
+        x and len(x.ranges) == 1 and (each.indices[0] - x.ranges[0][1]).is_negative for each, x in draws
+    )
 
 
 def _shown(term: Any) -> Iterator[Any]:

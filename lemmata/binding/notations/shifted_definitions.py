@@ -38,5 +38,7 @@ def _unshifted(draft: Draft, given: Node) -> list[Node] | None:
         return None
     earlier = filled("n - (k)", side, n=index, k=gathered(Sum, shift))
     # A subscript in brackets would be a rank.
-    moved = {x: x.with_args(x.base, earlier) for x in walk(given) if isinstance(x, Sub) and x.script == index}
+    moved: dict[Node, Node] = {
+        x: x.with_args(x.base, earlier) for x in walk(given) if isinstance(x, Sub) and x.script == index
+    }
     return [replaced(given, {**moved, side: side.with_args(side.base, index), index: bracketed(earlier)})]

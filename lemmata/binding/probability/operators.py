@@ -44,24 +44,8 @@ from lemmata.syntax.tree import (
     label,
     stem,
 )
-from lemmata.syntax.vocabulary import spelled
+from lemmata.syntax.vocabulary import OPERATOR_NAMES
 
-_NAMES = spelled(
-    {
-        "mean": "E Ebb Ebold Ecal",
-        "variance": "Var var VAR Vbb Variance V D Dbb",
-        "covariance": "Cov cov COV Cbb",
-        "correlation": "Corr corr Cor cor rho",
-        "deviation": "sd SD Sd std Std se SE",
-        "bias": "Bias bias",
-        "error": "MSE mse",
-        "skewness": "Skew skew",
-        "kurtosis": "Kurt kurt",
-        "entropy": "H Hbb Hcal h",
-        "information": "I Ibb Ical MI",
-        "divergence": "KL KLD Dcal DKL",
-    }
-)
 _LETTERS = ("V", "D", "rho", "H", "h", "Hcal", "Dcal", "Ecal", "I", "Ical", "Ibb")
 
 
@@ -77,10 +61,10 @@ def operator(scope: Scope, node: Apply) -> Reader | None:
         return read_probability
     if is_taken and not (name in customs.DENSITY and _is_point(inner)):
         return None
-    if is_a(inner, Listing, "||") and (name == "D" or _NAMES.get(name) == "divergence"):
+    if is_a(inner, Listing, "||") and (name == "D" or OPERATOR_NAMES.get(name) == "divergence"):
         return read_divergence
-    if name in _NAMES and (name not in _LETTERS or _is_about_variables(scope, name, head, inner)):
-        return _READERS[_NAMES[name]] if name != "D" or isinstance(head, Name) else read_divergence
+    if name in OPERATOR_NAMES and (name not in _LETTERS or _is_about_variables(scope, name, head, inner)):
+        return _READERS[OPERATOR_NAMES[name]] if name != "D" or isinstance(head, Name) else read_divergence
     if isinstance(head, Sub) and name in OF_VARIABLE and names_variable(scope, head.script):
         return OF_VARIABLE[name]
     is_one_of_many = isinstance(head, Sub) and not c.names(head.script) & symbols.in_givens - customs.INDEX
