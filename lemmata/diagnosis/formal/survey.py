@@ -201,10 +201,10 @@ class Survey:
 
     @cached_property
     def summed(self) -> dict[Family, tuple[int, t.Big]]:
-        """For each indexed name in a sum, the place of the sum's index among its own, and the sum."""
+        """For each indexed name in a sum or a product, the place of its index among the name's, and it."""
         found: dict[Family, tuple[int, t.Big]] = {}
         for part in self.parts:
-            if is_a(part, t.Big, "sum") and len(names := bound_variables(part)) == 1:
+            if is_a(part, t.Big, "sum", "prod") and len(names := bound_variables(part)) == 1:
                 for each in variables(part.body):
                     if names[0] in (indices := spelling(each).indices):
                         found.setdefault(family(each), (indices.index(names[0]), part))

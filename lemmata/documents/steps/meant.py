@@ -93,7 +93,12 @@ def is_earnest(edit: Edit, case: Case) -> bool:
     if (t.Dots("dots") in t.walk(edit.part)) != (t.Dots("dots") in t.walk(edit.new)):
         return False
     # In 0 = a = b either side may have been scaled.
-    if case.step.entry.subject == t.ZERO and not case.step.is_first and not edit.path:
+    is_scaled = (
+        case.step.entry.subject == t.ZERO
+        or edit.slip is Slip.FACTOR
+        and t.ZERO in case.step.entry.statement.sides
+    )
+    if is_scaled and not case.step.is_first and not edit.path:
         return False
     # Books lay gradients out both ways, and a sum that has lost its index is only a multiple.
     if (
@@ -127,7 +132,11 @@ def _primes_functions(case: FormalCase) -> bool:
 
 def _leans_on_a_guess(edit: Edit, case: FormalCase) -> bool:
     choices = case.least_for(edit.mended).choices
-    is_stated = case.step.entry.cues.independence and not any(map(is_density, case.bench.survey.parts))
+    is_stated = (
+        edit.slip is not Slip.FACTOR
+        and case.step.entry.cues.independence
+        and not any(map(is_density, case.bench.survey.parts))
+    )
     return any(
         x.kind.standing is Standing.SILENT and not (is_stated and x.kind is Kind.INDEPENDENT) for x in choices
     )
@@ -135,7 +144,7 @@ def _leans_on_a_guess(edit: Edit, case: FormalCase) -> bool:
 
 def _holds_when_oblong(edit: Edit, case: FormalCase) -> bool:
     exact = ExactCase(case.step, case.meter, with_setting(case.step, case.written))
-    return exact.glance(edit.mended) is Result.HOLDS
+    return edit.slip is not Slip.POWER and exact.glance(edit.mended) is Result.HOLDS
 
 
 def _idle_parts(pair: Pair) -> int:
