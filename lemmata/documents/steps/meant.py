@@ -100,11 +100,12 @@ def is_earnest(edit: Edit, case: Case) -> bool:
     )
     if is_scaled and not case.step.is_first and not edit.path:
         return False
+    is_renaming = edit.slip in (Slip.LETTER, Slip.INDEX)
     # Books lay gradients out both ways, and a sum that has lost its index is only a multiple.
     if (
         edit.slip is Slip.ORDER
         and has_slope(t.joined(t.Listing, edit.pair))
-        or _idle_parts(edit.mended) > _idle_parts(edit.pair)
+        or _idle_parts(edit.mended, is_renaming) > _idle_parts(edit.pair, is_renaming)
     ):
         return False
     if (
@@ -147,10 +148,10 @@ def _holds_when_oblong(edit: Edit, case: FormalCase) -> bool:
     return edit.slip is not Slip.POWER and exact.glance(edit.mended) is Result.HOLDS
 
 
-def _idle_parts(pair: Pair) -> int:
+def _idle_parts(pair: Pair, with_terms: bool) -> int:
     """How many sums lack their index or hide an outer one, and how many parts cancel a neighbour."""
     totals = [each.terms for side in pair for each in t.walk(side) if isinstance(each, t.Sum)]
-    cancelled = sum(t.Unary("-", (term,)) in terms for terms in totals for term in terms)
+    cancelled = sum(t.Unary("-", (term,)) in terms for terms in totals for term in terms if with_terms)
     sums = (each for side in pair for each in t.walk(side) if t.is_a(each, t.Big, "sum", "prod"))
     products = [each.factors for side in pair for each in t.walk(side) if isinstance(each, t.Product)]
     inverted = (
