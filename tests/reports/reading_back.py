@@ -94,3 +94,4 @@ if __name__ == "__main__":
             if status != "supported":
                 print(f"{status}: {claim}", flush=True)
     print(dict(counts))
+    sys.exit(bool(counts["refuted"]))
