@@ -101,6 +101,10 @@ def test_a_counterexample_says_how_far_apart_sides_are_that_print_alike():
     assert r"differ by about $2.7 \times 10^{-7}$" in verdict_of(r"\pi = \frac{355}{113}").reason
 
 
+def test_a_counterexample_shows_what_the_givens_need():
+    assert verdict_of("b = c", "ab = ac").counterexample.point["a"] == "0"
+
+
 def test_a_counterexample_lies_in_the_support_if_one_does():
     example = verdict_of(r"P(X \le x) = 1 - e^{-x/\lambda}", EXPONENTIAL).counterexample
     assert not example.point["x"].startswith("-")

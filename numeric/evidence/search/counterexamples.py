@@ -17,6 +17,8 @@ from numeric.evidence.evaluation.space import Space
 from numeric.evidence.points.conversion import to_sympy
 from numeric.evidence.points.drawing import Cell
 from numeric.evidence.points.point import Point, Scope
+from numeric.evidence.points.setting import core_of
+from numeric.evidence.search.trials import Trial
 from numeric.evidence.values import graph as g
 from numeric.evidence.values.graph import Node, Value
 from numeric.evidence.values.matrices import Matrix
@@ -25,6 +27,14 @@ from numeric.evidence.values.work import NoValue, OutOfWork
 _MOST_ROWS = 40
 _BUILDERS = {"add": sp.Add, "mul": sp.Mul, "product": sp.Mul, "pow": sp.Pow, "abs": sp.Abs}
 _BUILDERS |= {"exp": sp.exp, "sin": sp.sin, "tanh": sp.tanh}
+
+
+def with_tied(trial: Trial) -> list[Cell]:
+    """The cells that the claim read, and those that an equation ties to them: ab = ac needs its a = 0."""
+    setting, read = trial.point.setting, {cell.name for cell in trial.cells}
+    equations = (setting.mentions(fact) for fact in setting.facts if isinstance(core_of(fact), sp.Eq))
+    tied = {name for names in equations if names & read for name in names} - read - setting.random
+    return [*trial.cells, *(cell for cell in trial.point.cells if cell.name in tied and not cell.part)]
 
 
 def described(point: Point) -> tuple[dict[Any, Any], str]:

@@ -23,11 +23,13 @@ def crossings(bench: Bench, held: list[Trial]) -> Iterator[Trial]:
     if bench.question.claim.relation != "!=":
         return
     stop = work.spent + bench.plan.patient
-    for start in [each for each in held if each.point.style.is_ordinary and _gap(each) is not None][:4]:
+    for start in [each for each in held if each.point.style.is_ordinary and signed_gap(each) is not None][:4]:
         point = start.point
         cells = [x for x in start.cells if type(point.cells.get(x)) is fmpq and x.part != ("state",)]
         for cell in cells[:8]:
-            line = [(value, _gap(_at(bench, point, cell, value))) for value in _spread(point, cell, stop)]
+            line = [
+                (value, signed_gap(_at(bench, point, cell, value))) for value in _spread(point, cell, stop)
+            ]
             for (low, before), (high, after) in pairwise((x, gap) for x, gap in line if gap is not None):
                 if before * after < 0 and (
                     root := _root(
@@ -54,7 +56,7 @@ def _at(bench: Bench, point: Point, cell: Cell, value: fmpq) -> Trial:
     return bench.run(point.copy({cell: value}), repair=False)
 
 
-def _gap(trial: Trial) -> arb | None:
+def signed_gap(trial: Trial) -> arb | None:
     found = trial.comparison
     is_plain = (
         found and {type(found.lhs), type(found.rhs)} <= {fmpq, arb} and "simulation" not in trial.methods
@@ -64,7 +66,7 @@ def _gap(trial: Trial) -> arb | None:
 
 def root_between(bench: Bench, start: Trial, end: Trial) -> Trial | None:
     """A failure on the line between two points, if the gap has one sign at each."""
-    before, after = _gap(start), _gap(end)
+    before, after = signed_gap(start), signed_gap(end)
     if before is None or after is None or not before * after < 0:
         return None
     moved = [
@@ -91,7 +93,7 @@ def _root(
         if middle == low or work.spent > stop:
             return None
         trial = at(middle)
-        if trial.fails or (gap := _gap(trial)) is None:
+        if trial.fails or (gap := signed_gap(trial)) is None:
             return trial if trial.fails else None
         low, high = (middle, high) if gap * first > 0 else (low, middle)
         sizes.append(abs(gap).abs_upper())

@@ -14,7 +14,7 @@ from flint import arb, fmpq
 from numeric.evidence.points.conversion import shown, to_sympy
 from numeric.evidence.points.drawing import Style
 from numeric.evidence.points.point import Point
-from numeric.evidence.search.counterexamples import described
+from numeric.evidence.search.counterexamples import described, with_tied
 from numeric.evidence.search.crossings import crossings
 from numeric.evidence.search.gaps import across_poles, as_edge, beyond_supports, reported
 from numeric.evidence.search.large_counts import large_counts
@@ -280,7 +280,7 @@ class Search:
                 break
         formulas, made_up = described(best.point)
         note = "; ".join(filter(None, [best.comparison.note, made_up]))
-        example = Counterexample(shown(best.point, best.cells), left, right, note, formulas)
+        example = Counterexample(shown(best.point, with_tied(best)), left, right, note, formulas)
         reason = "the claim fails at a point where every given holds"
         return Evidence("refuted", reason, counterexample=example, methods=tuple(sorted(best.methods)))
 

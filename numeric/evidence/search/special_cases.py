@@ -28,13 +28,22 @@ _MANY_VALUES = 40
 
 def singular_matrices(bench: Bench, tally: Tally) -> Iterator[Trial]:
     """Each matrix in each degenerate form, and then two at a time: a rank may drop only for a pair."""
-    start = next((each for each in tally.held if each.is_typical), tally.held[0])
-    point, stop = start.point, work.spent + 2 * bench.plan.cheap + 8 * start.cost
+    typical = [each for each in tally.held if each.is_typical] or tally.held[:1]
+    yield from _degenerated(bench, typical[0], most=2)
+    # A nilpotent matrix shows one more power for each of its rows.
+    affordable = (each for each in typical if each.cost < bench.plan.cheap // 4)
+    largest = max(affordable, key=lambda each: sorted(each.sizes.values()), default=typical[0])
+    if largest is not typical[0]:
+        yield from _degenerated(bench, largest, most=1)
+
+
+def _degenerated(bench: Bench, start: Trial, most: int) -> Iterator[Trial]:
+    point, stop = start.point, work.spent + most * bench.plan.cheap + 8 * start.cost
     cells = [x for x in start.cells if type(point.cells.get(x)) is Matrix and not x.part]
     sizes = [cell for cell in start.cells if bench.setting.traits[cell.name].size]
     forms = {cell: _degenerate(point, cell) for cell in cells}
     has_equations = any(isinstance(core_of(fact), Eq) for fact in bench.setting.facts)
-    for group in (*combinations(cells, 1), *combinations(cells, 2)):
+    for group in (each for count in range(1, most + 1) for each in combinations(cells, count)):
         for values in product(*(forms[cell] for cell in group)):
             if work.spent > stop:
                 return
@@ -48,17 +57,18 @@ def singular_matrices(bench: Bench, tally: Tally) -> Iterator[Trial]:
 def _degenerate(point: Point, cell: Cell) -> list[Matrix]:
     """Special matrices of the cell's shape, as far as its traits and its range allow them."""
     value, traits, interval = point.cells[cell], point.setting.traits[cell.name], point.interval(cell)
-    is_wide, is_tall = value.columns > 1, value.rows > 1
+    rows, columns = value.shape
+    is_wide, is_tall = columns > 1, rows > 1
     patterns: list[Callable[[int, int], Any]] = [
         lambda i, j: ZERO if is_tall > i or is_wide > j else value[i, j],  # without the first row and column
         lambda i, j: ZERO,
         lambda i, j: fmpq(j == i + 1),  # nilpotent: the rank falls with each power
         lambda i, j: fmpq(i == 0),  # an oblique projection: its rows and columns span different spaces
         lambda i, j: fmpq(i == j == 0),
-        lambda i, j: fmpq(j == (i + 1) % value.columns),  # a cycle: its powers never settle
+        lambda i, j: fmpq(j == (i + 1) % columns),  # a cycle: its powers never settle
     ]
-    found = [Matrix.of(*value.shape, each) for each in patterns if not traits.definite]
-    found.append(Matrix.of(*value.shape, lambda i, j: fmpq(i == j)))
+    found = [Matrix.of(rows, columns, each) for each in patterns if not traits.definite]
+    found.append(Matrix.of(rows, columns, lambda i, j: fmpq(i == j)))
     allowed = (each for each in found if not traits.symmetric or each.is_symmetric())
     return [each for each in allowed if all(map(interval.holds, each.entries))]
 

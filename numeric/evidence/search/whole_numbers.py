@@ -5,24 +5,44 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
-from flint import arb, fmpq
+import sympy as sp
+from flint import fmpq
 
 from numeric.evidence.points.drawing import Cell
+from numeric.evidence.search.crossings import signed_gap
 from numeric.evidence.search.tally import Tally
 from numeric.evidence.search.trials import Bench, Trial
 from numeric.evidence.values.work import RIGOROUS, work
 
-_IN_A_ROW = 32
+_DRAWN_ANYWAY, _IN_A_ROW = 4, 32
 _GRID = [*range(_IN_A_ROW), *(round(_IN_A_ROW * 1.3**k) for k in range(23))]  # up to 10,000
 
 
 def along_whole_numbers(bench: Bench, tally: Tally) -> Iterator[Trial]:
     """Each small value of a whole number, larger ones ever more thinly, and each dip of the slack."""
     start = next((each for each in tally.held if each.is_typical), tally.held[0])
-    if start.methods <= RIGOROUS:
-        cells = [cell for cell in start.numbers if start.point.is_whole(cell) and not cell.indices]
-        for cell in cells[:3]:
+    cells = [cell for cell in start.numbers if start.point.is_whole(cell) and not cell.indices]
+    for cell in cells[:3]:
+        if start.methods <= RIGOROUS:
             yield from _Line(bench, start, cell).failures()
+        elif "simulation" not in start.methods:
+            yield from _at_written_numbers(bench, start, cell)
+    if bench.question.claim.relation == "!=" and len(cells) > 1 and _changes_sign(tally.held):
+        tally.doubt = tally.doubt or "the sides cross, and may meet at whole numbers that were not tried"
+
+
+def _at_written_numbers(bench: Bench, start: Trial, cell: Cell) -> Iterator[Trial]:
+    """Where each trial is costly, the likeliest exception is a value that the claim itself shows."""
+    claim, stop = bench.question.claim, work.spent + bench.plan.patient // 2
+    written = {int(number) for side in (claim.lhs, claim.rhs) for number in side.atoms(sp.Integer)}
+    for value in map(fmpq, sorted(each for each in written if each > _DRAWN_ANYWAY)):
+        if work.spent < stop and start.point.interval(cell).holds(value):
+            yield bench.run(start.point.copy({cell: value}), repair=False)
+
+
+def _changes_sign(held: list[Trial]) -> bool:
+    gaps = [gap for gap in map(signed_gap, held) if gap is not None]
+    return any(gap > 0 for gap in gaps) and any(gap < 0 for gap in gaps)
 
 
 class _Line:
@@ -57,7 +77,5 @@ class _Line:
         if value not in self.trials and work.spent < self.stop:
             with work.allowance(self.bench.plan.cheap // 2):
                 self.trials[value] = self.bench.run(self.point.copy({self.cell: fmpq(value)}), repair=False)
-        found = value in self.trials and self.trials[value].comparison
-        if not found or not {type(found.lhs), type(found.rhs)} <= {fmpq, arb}:
-            return math.inf
-        return float(abs(arb(found.lhs - found.rhs)))
+        gap = signed_gap(self.trials[value]) if value in self.trials else None
+        return math.inf if gap is None else float(abs(gap))
