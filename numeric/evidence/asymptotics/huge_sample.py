@@ -158,7 +158,7 @@ class Outline:
             noise = self.exponentials.setdefault((sample.body.family, rank), sp.Dummy(real=True))
             self._note(sample, noise)
             return Quantile(law, 1 - sp.exp(-noise / count) if rank == 1 else sp.exp(-noise / count))
-        share = (rank / count).xreplace({self.size: sp.Integer(10**60)}).evalf(30)
+        share = (rank / count).xreplace({self.size: sp.Integer(10**60)})
         if not share.is_Number or not 0.001 < share < 0.999:
             raise Unevaluable("an order statistic whose place in the sample is not known")
         noise = self.normals.setdefault((sample.body.family, round(float(share), 12)), sp.Dummy(real=True))
