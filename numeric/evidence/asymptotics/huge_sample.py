@@ -65,6 +65,8 @@ class Outline:
             return self._ranked(t.Each(*term.args), term.upper if isinstance(term, t.MaxOver) else sp.S.One)
         if isinstance(term, sp.Symbol):
             return self._draw(term)
+        if isinstance(term, t.Deriv) and self._is_of_members(term.args[0]):
+            return term  # a score, which is just another function of one draw
         if isinstance(term, t.Operator) and not isinstance(term, t.Call | t.Entry):
             raise Unevaluable("the judge does not know this statistic in large samples")
         return (
@@ -72,6 +74,11 @@ class Outline:
             if isinstance(term, t.Entry)
             else t.with_children(term, list(map(self._outlined, t.children(term))))
         )
+
+    def _is_of_members(self, term: Any) -> bool:
+        """Whether all that is random in it is single members of samples."""
+        random = (each for each in t.subterms(term) if self.model.is_random(each))
+        return not any(isinstance(x, sp.Symbol | t.Operator) and not isinstance(x, t.Entry) for x in random)
 
     def _note(self, term: Any, kind: Any) -> None:
         for name in self.model.mentions(term) & self.model.random:
@@ -142,7 +149,7 @@ class Outline:
             or log.has(sp.Abs, sp.Piecewise, t.Operator)
         ):
             raise Unevaluable("the likelihood is not a regular one")
-        scores = sp.Matrix([sp.expand_log(log, force=True).diff(each) for each in parameters])
+        scores = sp.Matrix([t.Deriv(log, each) for each in parameters])
         information = sp.Matrix(
             [[t.ExpectUnder((a * b).xreplace({x: _DRAW}), _DRAW, law) for a in scores] for b in scores]
         )
