@@ -83,10 +83,23 @@ def opening(model: Model, sides: Facts) -> Opening:
 
 
 def _opened(root: Context, sides: Facts) -> Opening:
+    _refuse_empty_equations(root)
     givens, of_laws = _granted(root, _needs_of_laws(root))
     of_sides = tuple(_granted(givens, of_operations(side, givens))[1] for side in sides)
     _last_opened.clear()
     return _last_opened.setdefault((root.model, sides), Opening(of_laws, of_sides, tuple(root.presumed)))
+
+
+def _refuse_empty_equations(context: Context) -> None:
+    """The algebra cancels x - 1 from (x² - 1)/(x - 1) = 2, and so finds a root at which it has no value."""
+    for equation in (each for each in context.model.facts if isinstance(each, sp.Eq)):
+        for fact in of_operations(equation, context):
+            if _is_false(fact, context):
+                raise Undefined(fact, context)
+
+
+def _is_false(fact: Any, context: Context) -> bool:
+    return fact.is_Relational and not is_matrix(fact.lhs) and context.holds(fact.negated)
 
 
 def _needs_of_laws(context: Context) -> Iterator[sp.Basic]:
@@ -107,8 +120,7 @@ def _granted(context: Context, facts: Iterable[sp.Basic]) -> tuple[Context, Fact
             context.presumed[fact] = None
         elif not Site(context).shows(fact):
             fact = sufficient(fact, context)
-            is_false = fact.is_Relational and not is_matrix(fact.lhs) and context.holds(fact.negated)
-            if is_false or not (fact.free_symbols or fact.has(Call)):
+            if _is_false(fact, context) or not (fact.free_symbols or fact.has(Call)):
                 raise Undefined(fact, context)
             own.append(fact)
             context = context.assuming(_for_every_index(fact) or fact)

@@ -428,6 +428,7 @@ def test_the_binomial_coefficient_has_one_value():
         (r"\min_{x \ge 0} (x^2 - x + \mathbf{1}\{x > 0\}) = \frac34", []),
         (r"\max_{0 \le x \le 1} (x (1 - x) + \mathbf{1}\{x = 1\}) = \frac14", []),
         (r"\arg\max_{0 \le x \le 1} (x - x^2 - 1) \mathbf{1}\{x > 0\} = \frac12", []),
+        ("x = 1", [r"\frac{x^2 - 1}{x - 1} = 2"]),
         (r"\min_x x^2 = 0", [r"x^2 \ge 4"]),
         (r"\max_k k (3 - k) = \frac94", [r"k \in \mathbb{Z}"]),
         (r"\log x + \log(-x) = 5", []),
