@@ -105,7 +105,7 @@ def is_existence(fact: sp.Basic) -> bool:
 
 def needs(term: sp.Basic, context: Context) -> Facts:
     """The facts which together say that `term` has a value. They depend on the model alone."""
-    return _needs(context.model.unfold(term), (), context)
+    return _needs(context.model.unfold(term, evaluate=False), (), context)
 
 
 def _needs(term: Any, moving: Facts, context: Context) -> Facts:

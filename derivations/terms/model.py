@@ -261,25 +261,25 @@ class Model:
         ]
         return Piecewise(*own, (value, True)) if own else value
 
-    def unfold(self, term: Basic) -> Any:
-        """`term` with every defined name written out."""
+    def unfold(self, term: Basic, evaluate: bool = True) -> Any:
+        """`term` with every defined name written out. Unless `evaluate` is set, y/y does not become 1."""
         if not self.definitions:
             return term
-        if term not in self._unfolded:
-            self._unfolded[term] = self._unfold(term)
-        return self._unfolded[term]
+        if (term, evaluate) not in self._unfolded:
+            self._unfolded[term, evaluate] = self._unfold(term, evaluate)
+        return self._unfolded[term, evaluate]
 
     @cached_property
-    def _unfolded(self) -> dict[Basic, Basic]:
+    def _unfolded(self) -> dict[tuple[Basic, bool], Basic]:
         return {}
 
-    def _unfold(self, term: Basic) -> Basic:
+    def _unfold(self, term: Basic, evaluate: bool) -> Basic:
         parts = children(term)
-        changed = [self.unfold(part) for part in parts]
+        changed = [self.unfold(part, evaluate) for part in parts]
         if changed != list(parts):
-            term = with_children(term, changed)
+            term = with_children(term, changed, evaluate)
         meaning = self.meaning(term)
-        return term if meaning is None else self.unfold(meaning)
+        return term if meaning is None else self.unfold(meaning, evaluate)
 
     def is_random(self, term: Basic) -> bool:
         """Whether `term` mentions a random variable, even through a name or inside an expectation."""

@@ -18,6 +18,7 @@ from derivations.rules.gaussian import normal_covariance, normal_mean
 from derivations.rules.inequalities import from_bounds
 from derivations.rules.integrals import extend_range, termwise
 from derivations.rules.moments import bilinearity, uncorrelated
+from derivations.rules.theorems.asymptotics import constant_limit
 from derivations.rules.theorems.integration import antiderivative, substitution, total_mass
 from derivations.rules.theorems.means import tower
 from derivations.tactics import find_proof
@@ -27,6 +28,7 @@ from derivations.terms import (
     Claim,
     Covariance,
     Defined,
+    Definition,
     Deriv,
     Draw,
     Every,
@@ -39,13 +41,14 @@ from derivations.terms import (
     SumOver,
     Variance,
     Whole,
+    evaluated,
     indicator,
     integers,
     symbols,
 )
 from lemmata.reading import read_claim
 
-X, Y, a, k, n, x = symbols("X Y a k n x")
+X, Y, a, b, k, n, x = symbols("X Y a b k n x")
 p, A = Family("p"), sp.MatrixSymbol("A", n, n)
 DIVERGENT = IntegralOver(1 / x, x, 1, sp.oo)
 
@@ -101,6 +104,7 @@ def total(body, start=1):
 
 GAINS = {  # a term, an equal that needs more, givens that are too weak for it, and givens that suffice
     "a logarithm": (x, exp_log(x), [x >= 0], [x > 0]),
+    "a logarithm of a name": (b, exp_log(b), [Definition(b, x + 1)], [Definition(b, x + 1), x > 0]),
     "a quotient": (sp.S.One, over_itself(x), [x >= 0], [sp.Ne(x, 0)]),
     "a root": (x, written(sp.Pow, sp.sqrt(x), 2), [x > -1], [x >= 0]),
     "a negative root": (sp.S.Zero, less_itself(1 / sp.sqrt(x)), [x >= 0], [x > 0]),
@@ -484,6 +488,23 @@ def test_only_a_variable_with_a_density_is_known_to_vary():
         return Context.of(Model.of(Draw(X, law))).holds(sp.Ne(Variance(X), 0, evaluate=False))
 
     assert varies(Exponential(a)) and not varies(Binomial(n, a))
+
+
+@pytest.mark.parametrize("mean", [1, -1])
+def test_a_statistic_must_come_to_have_a_value(mean):
+    reading = read_claim(
+        rf"\bar X \xrightarrow{{p}} {mean}", [rf"X_1, \dots, X_n \overset{{iid}}{{\sim}} N({mean}, 1)"]
+    )
+    limit = reading.claims[0].lhs
+    limit = limit.func(exp_log(limit.body), *limit.args[1:])
+    lemmas = [chain(limit.body, (arithmetic, evaluated(limit.body))), *_moments_in(reading)]
+    context = Context.of(reading.model)
+    assert (take_step(constant_limit, limit, limit, tuple(lemmas), context) is not None) == (mean > 0)
+
+
+def _moments_in(reading):
+    steps = find_proof(reading.claims[0], reading.model)._all_steps()
+    return next(each for each in steps if each.rule is constant_limit).lemmas[1:]
 
 
 def test_only_replay_makes_a_theorem():

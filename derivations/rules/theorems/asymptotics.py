@@ -8,6 +8,7 @@ import sympy as sp
 
 from derivations.algebra import Context
 from derivations.kernel.derivation import Derivation, open_limits
+from derivations.kernel.guard import of_operations
 from derivations.kernel.lemmas import conclusion, rewritten
 from derivations.kernel.rule import need, rule
 from derivations.laws import Law, Written
@@ -17,6 +18,8 @@ from derivations.terms import (
     Density,
     Infimum,
     LimitOf,
+    Optimum,
+    Order,
     contains,
     is_infinite,
     substitute,
@@ -82,7 +85,12 @@ def _sample(
     """`body` writes out any estimator. The other lemmas find moments and quantiles of one draw."""
     need(not term.given)
     statistic, inside = _worked_out(term, body, context), context.inside(term, 0)
-    return LargeSample(statistic, term.size, body.hypotheses, inside, partial(_shown, lemmas))
+    # The lemma may have cancelled a root or a logarithm, whose argument must still come to be in range.
+    ranges = (
+        x for x in of_operations(term.body, inside) if isinstance(x, Order) and not contains(x, Optimum)
+    )
+    facts = (*body.hypotheses, *(each for each in ranges if not inside.holds(each)))
+    return LargeSample(statistic, term.size, facts, inside, partial(_shown, lemmas))
 
 
 @rule(
