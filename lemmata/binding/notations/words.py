@@ -32,8 +32,10 @@ from lemmata.syntax.tree import (
 _NAMING = re.compile(
     r"\(?(?:is |are )?the(?: (?!(?:under|if|when|given|assuming|with|for|after|at|on|to)\b)[\w'-]+){1,6}\)?"
 )
-# Such words go on about the thing defined. Others, as "on average", may weaken the equation itself.
-_DESCRIBING = re.compile(r"\(?(is|are|be|denotes?|which|the|an?|by)\b", re.I)
+# Such words go on about the thing defined. Others, as "on average" or "is false", are about the equation.
+_DESCRIBING = re.compile(
+    r"(?!.*\b(hypothesis|event)\b)\(?((is |are |be )?(the|an?|called)|denotes?|which|by)\b", re.I
+)
 
 
 @restates(Stage.WORDS)

@@ -261,18 +261,18 @@ def refuted(sign: Sign, case: Case, edit: Edit | None) -> Outcome | None:
     example = case.counterexample()
     if not example and case.result is not Result.CLASH:
         return None
-    if (
-        isinstance(case, FormalCase)
-        and example
-        and not case.choices
-        and not case.follows
-        and not case.constraints
-    ):
-        # The judge has the last word on what it can read, and finds plainer numbers.
-        exact = ExactCase(step, case.meter, with_setting(step, case.written))
-        if exact.holds and exact.is_telling and exact.confirms(step.pair):
-            return None
-        example = exact.result is Result.FAILS and exact.counterexample() or example
+    if isinstance(case, FormalCase) and example and not case.follows:
+        is_as_written = not case.choices and not case.constraints
+        # A first sign may state something new about a name, so what was said of it before may not apply.
+        needs_both = sign is Sign.DIFFERS and step.is_first and bool(case.written or case.ambiguous)
+        if is_as_written or needs_both:
+            # The judge has the last word on what it can read, and finds plainer numbers.
+            exact = ExactCase(step, case.meter, with_setting(step, case.written))
+            if is_as_written and exact.holds and exact.is_telling and exact.confirms(step.pair):
+                return None
+            if needs_both and not (exact.result is Result.FAILS and exact.is_telling):
+                return None
+            example = is_as_written and exact.result is Result.FAILS and exact.counterexample() or example
     outcome = case.outcome("refuted", sign.message, code=sign.code, counterexample=example)
     if edit:
         statement = step.entry.statement
