@@ -17,7 +17,7 @@ from derivations.typeset import latex
 from derivations.typeset.passage import formulas
 from lemmata.deriving import checked_answer
 from lemmata.diagnosis import repairs
-from lemmata.hypotheses import strengthened
+from lemmata.diagnosis.hypotheses import strengthened
 from lemmata.reading import Link, Node, ReadingError, parse
 from lemmata.stating import read
 from lemmata.syntax.templates import replaced

@@ -117,6 +117,8 @@ def finishes(rule: Finishing) -> Finishing:
 def load() -> None:
     """Import the notations. This waits for the first reading, so that they may use the binder themselves."""
     package = import_module("lemmata.binding.notations")
-    for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-        import_module(module.name)
+    names = [each.name for each in pkgutil.walk_packages(package.__path__, f"{package.__name__}.")]
+    # Rules are tried in the order of their files' names, whichever folder a file is in.
+    for name in sorted(names, key=lambda each: each.rpartition(".")[2]):
+        import_module(name)
     PASSES.sort(key=lambda each: each[0])

@@ -7,7 +7,7 @@ from functools import partial
 
 from lemmata.binding.draft import Draft
 from lemmata.binding.notation import Stage, restates
-from lemmata.binding.notations import words
+from lemmata.binding.notations.sentences import words
 from lemmata.binding.notes import Idle, Unused
 from lemmata.syntax import clauses as c
 from lemmata.syntax import customs, trees

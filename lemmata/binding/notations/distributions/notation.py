@@ -8,7 +8,6 @@ from contextlib import suppress
 from lemmata.binding.declarations import Kind
 from lemmata.binding.draft import Draft
 from lemmata.binding.notation import Stage, restates
-from lemmata.binding.notations import tables
 from lemmata.binding.notations.distributions import calls, nodes, preparing
 from lemmata.binding.notations.distributions.calls import is_call
 from lemmata.binding.notations.distributions.factors import Distribution
@@ -17,6 +16,7 @@ from lemmata.binding.notations.distributions.operators import Operators
 from lemmata.binding.notations.distributions.restating import Restating
 from lemmata.binding.notations.distributions.signatures import Signature
 from lemmata.binding.notations.distributions.survey import Survey, distribution_letters
+from lemmata.binding.notations.laws import tables
 from lemmata.binding.notes import Cause, Guess, Idle, Note, Unused, doubt
 from lemmata.syntax import clauses as c
 from lemmata.syntax import trees

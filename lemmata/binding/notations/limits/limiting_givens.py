@@ -6,7 +6,7 @@ from functools import partial
 
 from lemmata.binding.draft import Draft
 from lemmata.binding.notation import Stage, restates, states
-from lemmata.binding.notations.convergence import mode_of
+from lemmata.binding.notations.limits.convergence import mode_of
 from lemmata.binding.notes import Convention
 from lemmata.binding.scope import Scope
 from lemmata.syntax import clauses as c

@@ -6,7 +6,7 @@ from typing import Any
 
 from lemmata.binding.declarations import Kind
 from lemmata.binding.notation import reads
-from lemmata.binding.notations.said_of_numbers import declare
+from lemmata.binding.notations.sentences.said_of_numbers import declare
 from lemmata.binding.phrases import Said, phrase
 from lemmata.binding.probability import operators
 from lemmata.binding.probability.densities import read_likelihood

@@ -8,7 +8,7 @@ from functools import partial
 from lemmata.binding.declarations import Kind, Symbol
 from lemmata.binding.draft import Draft
 from lemmata.binding.notation import Stage, restates
-from lemmata.binding.notations.transformed import claim_of_function
+from lemmata.binding.notations.laws.transformed import claim_of_function
 from lemmata.syntax import clauses as c
 from lemmata.syntax import customs, trees
 from lemmata.syntax.naming import spelling

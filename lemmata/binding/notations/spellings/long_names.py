@@ -8,7 +8,7 @@ from typing import Any
 
 from lemmata.binding.draft import Draft
 from lemmata.binding.notation import Stage, reads, restates
-from lemmata.binding.notations.gaussian_processes import as_name
+from lemmata.binding.notations.dynamics.gaussian_processes import as_name
 from lemmata.binding.notes import Cause, Choice, doubt
 from lemmata.binding.scope import Scope
 from lemmata.syntax import clauses as c

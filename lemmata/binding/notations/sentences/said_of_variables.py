@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import combinations
 
 from lemmata.binding.declarations import Kind
-from lemmata.binding.notations.said_of_numbers import declare
+from lemmata.binding.notations.sentences.said_of_numbers import declare
 from lemmata.binding.phrases import Said, phrase
 from lemmata.syntax import clauses as c
 from lemmata.syntax import customs

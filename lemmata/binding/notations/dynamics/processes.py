@@ -19,8 +19,8 @@ from lemmata.binding.declarations import Kind, Symbol
 from lemmata.binding.draft import Draft
 from lemmata.binding.notation import Stage, restates
 from lemmata.binding.notations.distributions.indices import Unfit, substituted
-from lemmata.binding.notations.gaussian_processes import as_name, joint_normal, with_joint_laws
-from lemmata.binding.notations.paths import Functionals
+from lemmata.binding.notations.dynamics.gaussian_processes import as_name, joint_normal, with_joint_laws
+from lemmata.binding.notations.dynamics.paths import Functionals
 from lemmata.binding.notes import Cause, Convention, doubt
 from lemmata.binding.phrases import Said, phrase
 from lemmata.syntax import clauses as c

@@ -6,8 +6,8 @@ from functools import partial
 
 from lemmata.binding.draft import Draft
 from lemmata.binding.notation import Stage, restates
-from lemmata.binding.notations.aliases import is_sample
-from lemmata.binding.notations.other_names import customary_law
+from lemmata.binding.notations.spellings.aliases import is_sample
+from lemmata.binding.notations.spellings.other_names import customary_law
 from lemmata.syntax import clauses as c
 from lemmata.syntax import customs
 from lemmata.syntax.naming import spelling

@@ -17,7 +17,7 @@ from lemmata.binding.expressions import conditions
 from lemmata.binding.expressions.matrices import equal, gram, symmetric
 from lemmata.binding.givens.facts import add_general
 from lemmata.binding.notation import states
-from lemmata.binding.notations.said_of_numbers import declare
+from lemmata.binding.notations.sentences.said_of_numbers import declare
 from lemmata.binding.phrases import Said, phrase
 from lemmata.binding.scope import Scope
 from lemmata.syntax import clauses as c

@@ -15,7 +15,7 @@ from lemmata.binding.draft import Draft
 from lemmata.binding.expressions import arithmetic as a
 from lemmata.binding.expressions.calls import number
 from lemmata.binding.notation import asserts, restates_claim
-from lemmata.binding.notations.convergence import approaches, growing, require_sequence, size_in
+from lemmata.binding.notations.limits.convergence import approaches, growing, require_sequence, size_in
 from lemmata.binding.notes import Convention, Guess
 from lemmata.binding.probability.laws import spells_law
 from lemmata.binding.scope import Scope

@@ -1,0 +1,1 @@
+"""Processes, chains and flows."""

@@ -1,0 +1,1 @@
+"""Limits, convergence and expansions."""

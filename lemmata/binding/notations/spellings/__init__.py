@@ -1,0 +1,1 @@
+"""Names and symbols that stand for something longer."""

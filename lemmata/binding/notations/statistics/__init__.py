@@ -1,0 +1,1 @@
+"""Estimates, priors and quantiles."""
