@@ -87,7 +87,8 @@ def __getattr__(name: str) -> Any:
         from numeric.laws import function, offered
 
         if name in offered():
-            return globals().setdefault(name, function(*offered()[name]))
+            law: tuple[Any, str] = offered()[name]
+            return globals().setdefault(name, function(*law))
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

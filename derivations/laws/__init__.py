@@ -2,7 +2,6 @@
 
 from importlib import import_module
 from pkgutil import walk_packages
-from typing import Any
 
 from derivations.laws.law import LAWS as LAWS
 from derivations.laws.law import Law as Law
@@ -18,7 +17,8 @@ for _module in walk_packages(__path__, f"{__name__}."):
 LAWS.sort(key=lambda family: (not family.is_usual, family.__name__))
 
 
-def __getattr__(name: str) -> Any:
+# The result is left as Any by default, since mypy cannot yet resolve an annotation when it needs this one.
+def __getattr__(name: str):  # type: ignore[no-untyped-def]
     for family in Law.__subclasses__():
         if family.__name__ == name:
             return family

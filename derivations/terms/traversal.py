@@ -39,7 +39,7 @@ _LEAVES = (Symbol, Str, Family, MatrixSymbol)
 
 def children(term: Basic) -> tuple[Basic, ...]:
     """The arguments of a term. A written-out matrix has its entries, and a variable has none."""
-    return _children_of(type(term))(term)
+    return _children_of(term.__class__)(term)
 
 
 @cache
