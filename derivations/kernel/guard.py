@@ -78,11 +78,12 @@ class Guard:
         rule, before, after = self.rule, of_operations(term, here), of_limits(result, here)
         for fact, context in deferred:
             self._require([fact], before if context is here else (), context)
-        if rule.cites:
-            return
         offered = [
             fact for each in witness if each is not result for fact in _of_witness(each, term, rule, here)
         ]
+        if rule.cites:
+            self._require(filter(is_existence, offered), of_limits(term, here), here)
+            return
         gained = [] if rule.keeps_defined else of_operations(result, here)
         is_about_search = rule.works_out(term) and isinstance(term, Optimum)
         wanted = (x for x in (*offered, *gained) if not (is_about_search and restricts_a_search(x)))

@@ -25,7 +25,7 @@ def test_no_rule_takes_a_witness_that_may_have_no_value():
         offers = list(without_a_value(step))
         for spoiler, witness in random.Random(name).sample(offers, min(10, len(offers))):
             taken += [(name, spoiler, witness)] if hides_a_need(step, witness, model) else []
-    assert taken == []
+    assert [(name, spoiler) for name, spoiler, _ in taken] == []
 
 
 def test_the_judge_finds_nothing_against_what_replays():

@@ -8,7 +8,7 @@ import sympy as sp
 
 from derivations.algebra import Context
 from derivations.kernel.derivation import Derivation, open_limits
-from derivations.kernel.guard import of_operations
+from derivations.kernel.guard import of_operations, require_defined
 from derivations.kernel.lemmas import conclusion, rewritten
 from derivations.kernel.rule import need, rule
 from derivations.laws import Law, Written
@@ -139,6 +139,7 @@ def limit_of_densities(term: LimitLaw, context: Context, x: sp.Symbol, law: Law,
     need(not term.given and context.is_new(x, term, law) and not isinstance(law, Written) and not law.shape)
     need(not context.model.is_random(law) and not context.depends(law, term.size))
     need(law.support.integer == is_discrete(term.body, context) and holds_for_large(term.size, context))
+    require_defined(law, context)
     context.require(*law.conditions())
     inside = context.assuming(*law.support.interior.conditions(x))
     found = rewritten(lemma, LimitOf(Density(term.body, x), term.size, sp.oo, 0), inside)

@@ -33,9 +33,8 @@ _NAMING = re.compile(
     r"\(?(?:is |are )?the(?: (?!(?:under|if|when|given|assuming|with|for|after|at|on|to)\b)[\w'-]+){1,6}\)?"
 )
 # Such words go on about the thing defined. Others, as "on average" or "is false", are about the equation.
-_DESCRIBING = re.compile(
-    r"(?!.*\b(hypothesis|event)\b)\(?((is |are |be )?(the|an?|called)|denotes?|which|by)\b", re.I
-)
+_DESCRIBING = re.compile(r"\(?((is |are |be )?(the|an?|called)|denotes?|which|by)\b", re.I)
+_OF_A_STATEMENT = re.compile(r"\b(hypothesis|event)\b", re.I)  # which need not hold
 
 
 @restates(Stage.WORDS)
@@ -140,7 +139,9 @@ def set_aside_if_not_understood(draft: Draft, given: Node) -> list[Node] | None:
     names = c.variables(c.subject_of(first) if isinstance(first, Relation) else first)
     stating = [each for each in draft.givens if c.classify(each) in ("law", "definition")]
     known = draft.known.union(*map(c.variables, draft.laws)).difference(*map(_telling_names, draft.laws))
-    if rest == [prose] and _NAMING.fullmatch(prose.text) and names and names[0] in known:
+    if isinstance(first, Relation) and _OF_A_STATEMENT.search(prose.text):
+        draft.notes.append(doubt(Cause.NOT_UNDERSTOOD, _quoted(given)))
+    elif rest == [prose] and _NAMING.fullmatch(prose.text) and names and names[0] in known:
         draft.notes.append(Unused(_quoted(prose), Idle.NAMING))
     elif (
         first in stating
