@@ -97,6 +97,15 @@ class Edit:
     def part(self) -> Node:
         return at_path(self.pair[self.at], self.path)
 
+    @property
+    def wording(self) -> str:
+        """The advice, and its place as the page has it: a term with its sign, and a number in its setting."""
+        around = at_path(self.pair[self.at], self.path[:-1])
+        if self.slip is Slip.NUMBER and isinstance(self.part, Number):
+            return self.advice + f" in {shown(around)}" * bool(self.path)
+        is_added = isinstance(around, Sum) and self.path[-1:] > (0,) and not isinstance(self.part, Unary)
+        return f"{self.advice}: {'+ ' * (is_added and self.slip is Slip.SIGN)}{shown(self.part)}"
+
     @cached_property
     def mended(self) -> Pair:
         side = _with(self.pair[self.at], self.path, self.new)

@@ -135,7 +135,9 @@ def unused_variables(side: Node, others: Sequence[Node]) -> Iterator[Fault]:
                 if isinstance(part, t.Integral)
                 for x in part.variables
             }
-            loose = free_letters(body) - known - outer if isinstance(node, t.Integral) else ()
+            # In "u dv" the u is a function of v.
+            is_open = isinstance(node, t.Integral) and not isinstance(body, t.Name)
+            loose = free_letters(body) - known - outer if is_open else ()
             strays = strays or [x for x in parts if x in siblings and x.text in loose]
         else:  # the optimum is named for its variable, as w* is
             named = _loosely(stem(each).text for each in others[:1] if c.is_variable(each))

@@ -38,7 +38,8 @@ _CONCLUDING = _words(
 _DENYING = _words(
     r"wrong\w*|incorrect\w*|(?:is|or) false|erroneous\w*|mistakes?|typo\w*|fallacy|(?:should|must) read"
     r"|not (?:true|hold|equal|valid|correct|imply|follow|the case|necessarily|generally|always|in general)"
-    r"|impossible|absurd|nonsens\w+"
+    r"|impossible|absurd|nonsens\w+|inconsistent|misconceptions?|counter-?examples?|(?:why|that) no"
+    r"|(?:common|frequent|classic) errors?|correct (?:the following|each)"
     r"|tempt\w+|na[iï]vely|contradict\w+|by symmetry|which of|disprove|(?:find|spot) the (?:error|flaw)"
     r"|(?:student|someone|friend)s? (?:\w+ )?(?:writes?|wrote|claims?|says?|argues?)",
     "错误(?![率分])|有误|笔误|不成立|不等于|矛盾|由对称性|下列哪",
@@ -49,13 +50,18 @@ _DOUBTING = _words(
     r"|whether|fails?|for (?:which|what)",
     "不是|并不|不能|是否",
 )
+# These govern each item of the list under them.
+_QUIZ = _words(
+    r"true or false|which of|(?:find|spot|correct) (?:the|each) (?:error|flaw|mistake)s?", "判断|下列哪"
+)
 _LOOSE = _words(
     r"approximat\w+|up to|ignor\w+|neglect\w*|drop(?:s|ped|ping)?|omit\w*"
+    r"|(?:un|non|not )-?normali[sz]ed"
     r"|discard\w*|absorb\w*|roughly|asymptotic\w*|abus\w+|negligible|(?:keep|retain)\w* only"
     r"|(?:first|second|leading|lowest)[- ]order(?! (?:cond|deriv|partial|moment|stat))|in the limit"
     r"|(?:for|when|if) (?:\w+ )?(?:large|small)|⟧ is (?:\w+ )?(?:large|small)"
     r"|modulo|(?:binary|finite) field|GF(?=\()|integer division|in (?:hundred|thousand|[mb]illion)s",
-    "近似|忽略|去掉|省略|略去|舍去|很[大小]|充分[大小]|足够[大小]|只保留",
+    "近似|未归一化|忽略|去掉|省略|略去|舍去|很[大小]|充分[大小]|足够[大小]|只保留",
 )
 # A phrase such as "after centring," or "for a fair coin," may change what the page's letters stand for.
 _VARIED = _words(
@@ -189,7 +195,7 @@ class Prose:
 
     def _find_cues(self) -> None:
         section = theorem = 0
-        independence = False
+        independence = is_quiz = False
         symmetry, special = bool(_SYMMETRY.search(self.text)), bool(_SPECIAL.search(self.text))
         for number, sentence in enumerate(self.sentences):
             if _EXAMPLE.match(sentence):
@@ -211,7 +217,9 @@ class Prose:
                 ),
                 bool(_LOOSE.search(around)),
             )
-            is_doubted = bool(_DOUBTING.search(sentence + following[:60]))
+            is_doubted = bool(_DOUBTING.search(sentence + following[:60])) or sentence.rstrip().endswith("?")
+            is_listed = all(any(x.kind == "item" for x in self.formulas[k].blocks) for k in _marks(sentence))
+            is_quiz = bool(_QUIZ.search(sentence)) or is_quiz and is_listed and not earlier.endswith("\f")
             ranges = (self.formulas[int(k)].text for k in re.findall(r"[Ff]or (?:all )?⟦(\d+)⟧", sentence))
             cased = bool(_CASED.search(sentence)) or any(
                 re.search(r"[<>=]|\\(?:[lgn]eq?|in)\b", each) for each in ranges
@@ -237,6 +245,7 @@ class Prose:
                     trailing,
                     conditional,
                     denied
+                    or is_quiz
                     or is_doubted
                     and self.formulas[int(found[1])].text.count("=") < 2
                     or bool(_UNIT.match(sentence, found.end())),
@@ -404,4 +413,6 @@ def _stop(formula: Formula) -> str:
     ending = re.sub(r"\\(?:end|label|tag)\{[^{}]*\}|\\\\|\s", "", formula.text[-200:])
     if formula.kind == "given" or ending.endswith((r"\right.", r"\,")):
         return ""
+    if ending.endswith(("?", "？")):
+        return "? "
     return ". " if ending.endswith((".", "。")) else "," * ending.endswith(",")

@@ -52,7 +52,7 @@ def test_an_identity_holds_and_its_twin_fails(text, right, wrong):
         (r"\mathbf{x}^\top \mathbf{S} \mathbf{y} = \mathbf{y}^\top \mathbf{S} \mathbf{x}", Kind.SYMMETRIC),
         (r"E[A X] = A E[X]", Kind.NOT_RANDOM),
         (r"\int f(x) dx = \int f(y) dy", Kind.ONE_RANGE),
-        (r"\sum_{i=1}^n a_i = \sum_{i=1}^m a_i", Kind.ONE_SIZE),
+        (r"\sum_{i=1}^n a_i = \sum_{i=1}^m a_i", Kind.EQUAL_LIMITS),
     ],
 )
 def test_nothing_is_taken_for_granted_unless_it_is_chosen(text, kind):

@@ -33,7 +33,7 @@ def test_a_documents_text_stays_text(run):
     report = run(text=page, name="a,b:\n::error::<s>.md")
     assert not re.search("<(script|img|i|u|s)[ >]", render(report, "html"))
     assert "\x1b" not in render(report, "full")
-    annotation, _ = render(report, "github").splitlines()
+    _, annotation, _ = render(report, "github").splitlines()  # the first is about the unknown macro
     assert annotation.startswith("::error file=a%2Cb%3A%0A%3A%3Aerror%3A%3A<s>.md,line=1,col=11,")
 
 
@@ -94,3 +94,9 @@ def test_the_refuted_come_first_and_only_the_failing_link_is_marked(run, sign):
     assert mark.text == "=" and "".join(mark.find_all_next(string=True)).startswith("=")
     assert "=" in "".join(each for each in mark.find_all_previous(string=True) if first in each.parents)
     assert not second.select(".wrong")
+
+
+def test_a_missing_input_is_annotated(run, tmp_path):
+    (tmp_path / "main.tex").write_text("Notes\n\\input{lost}\n")
+    first = render(run(tmp_path / "main.tex"), "github").splitlines()[0]
+    assert first.startswith("::warning file=") and "line=2" in first and "lost" in first

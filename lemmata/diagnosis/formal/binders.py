@@ -86,14 +86,9 @@ def _counting(scope: Scope, names: Sequence[Node], start: Node, end: Node) -> It
         return
     listed = t.items(start)
     start, end = (listed[0], listed[-1]) if len(listed) > 1 else (start, end)
-    low = -_TERMS_OF_A_SERIES if "infty" in free_letters(start) else scope.whole(start)
-    high = (
-        scope.whole(end)
-        if end and end.text != "infty"
-        else _TERMS_OF_A_SERIES
-        if end
-        else scope.point.dimension
-    )
+    infinity = max(_TERMS_OF_A_SERIES, scope.survey.last_limit + 2)
+    low = -infinity if "infty" in free_letters(start) else scope.whole(start)
+    high = scope.whole(end) if end and end.text != "infty" else infinity if end else scope.point.dimension
     scope.point.choices.has_made_up |= not end or "infty" in free_letters(start) | free_letters(end)
     if high - low > _MOST_TERMS:
         raise NoValue("a sum has too many terms")
@@ -144,7 +139,12 @@ def _big(scope: Scope, node: t.Big) -> Value:
             {scope.cells(names[0])[0]: scope.point.dimension + 1 if is_whole else place}
         ).value(node.body)
     pick = max if node.text.endswith(("max", "sup")) else min
-    values = [inner.scalar(node.body) for inner in over(scope, names)]
+    scopes = list(over(scope, names))
+    for condition in (each for each in c.conditions(node.below) if c.is_link(each, "in")):
+        sets = sorted({repr(x) for each in free_letters(condition.left) for x in scope.survey.ranges[each]})
+        if len(sets) > 1 and len(scopes) > 1 and repr(condition.right) in sets:
+            del scopes[sets.index(repr(condition.right)) % len(scopes)]  # each set lacks a value of its own
+    values = [inner.scalar(node.body) for inner in scopes]
     if node.text.startswith("arg"):  # only the same objective is known to have the same optimum
         return scope.point.smooth("optimum", [each if pick is max else -each for each in values])
     return pick(values)

@@ -39,6 +39,7 @@ class Kind(Enum):
     RIVAL_LAW = "a law's parameters are read by {}", Standing.CUSTOM
     INDEPENDENT = "its variables are independent", Standing.SILENT
     SYMMETRIC = "its matrices are symmetric", Standing.SILENT
+    EQUAL_LIMITS = "the limits of its sums are equal", Standing.SILENT
     WEIGHTS = "the {} sum to 1", Standing.SILENT
     NOT_RANDOM = "what stands outside a mean is not random", Standing.SILENT
     BINARY = "{} is 0 or 1", Standing.SILENT

@@ -100,7 +100,9 @@ class Point:
         sizes, indices = self.survey.sizes, self.survey.indices
         # Different letters get different values, at this point or at the next.
         self.whole = {name: 1 + (k + self.seed // 2) % self.dimension for k, name in enumerate(indices)}
-        is_one = len(sizes) > 1 and self.choices.take(Kind.ONE_SIZE)
+        is_one = len(sizes) > 1 and self.choices.take(
+            Kind.EQUAL_LIMITS if self.survey.changes_size else Kind.ONE_SIZE
+        )
         for k, name in enumerate(sizes):
             self.whole[name] = self.dimension + (0 if is_one else k * (1 + self.seed % 2) % 3)
 

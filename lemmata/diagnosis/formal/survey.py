@@ -21,6 +21,7 @@ Family = tuple[str, int]  # a name, and how many indices it has
 Shape = tuple[bool, bool]  # whether it has several rows, and several columns
 SCALAR, COLUMN, MATRIX = (False, False), (True, False), (True, True)
 OF_MATRICES = ("tr", "Tr", "trace", "det")
+_OF_ARRAYS = ("top", "T", "‖‖", "⟨⟩", *OF_MATRICES)
 
 
 @dataclass(frozen=True)
@@ -182,7 +183,26 @@ class Survey:
                     if c.is_link(each, "in"):
                         for name in free_letters(each.left):
                             found[name].add(each.right)
+        if self.renames:  # one letter may stand for the other
+            renamed = [primed(each) for each in self._bound[0] ^ self._bound[1]]
+            found |= dict.fromkeys(renamed, set[object]().union(*(found[each] for each in renamed)))
         return found
+
+    @cached_property
+    def last_limit(self) -> int:
+        """The largest number that is written as a limit of a sum or a product."""
+        limits = (x for each in self.parts if is_a(each, t.Big, "sum", "prod") for x in each.args[:2])
+        return max((int(x.text) for each in limits for x in walk(each) if x.text.isdecimal()), default=0)
+
+    @cached_property
+    def changes_size(self) -> bool:
+        """Whether each side has a size that the other lacks."""
+        left, right = (free_letters(side).intersection(self.sizes) for side in self.sides[:2])
+        return bool(left - right and right - left)
+
+    @cached_property
+    def _bound(self) -> list[set[Node]]:
+        return [{x for part in walk(side) for x in bound_variables(part)} for side in self.sides[:2]]
 
     @cached_property
     def dependents(self) -> dict[Node, set[Node]]:
@@ -216,7 +236,7 @@ class Survey:
         is_flat = not any(
             self.facts.ranks.get(family(x)) or plain(family(x)[0]) != family(x)[0] for x in self.variables
         )
-        if is_flat and not any(x.text in ("top", "T", *OF_MATRICES) or "bold" in x.text for x in self.parts):
+        if is_flat and not any(x.text in _OF_ARRAYS or "bold" in x.text for x in self.parts):
             return {}
         used = {family(each) for each in self.parts if c.is_variable(each)}
         used |= {(name, 0) for name, _ in used}
@@ -256,7 +276,7 @@ class Survey:
     @cached_property
     def renames(self) -> bool:
         """Whether each side binds a variable that the other does not."""
-        left, right = ({x for part in walk(side) for x in bound_variables(part)} for side in self.sides[:2])
+        left, right = self._bound
         return bool(left - right and right - left)
 
     @cached_property
@@ -312,6 +332,9 @@ class _Ranks:
                 return [self.shape(each) for each in node.args][0]
             case t.Big() | t.Integral():
                 return self.shape(node.body)
+            case t.Group() if (node.text, len(t.items(node.body))) in (("‖‖", 1), ("⟨⟩", 2)):
+                for each in t.items(node.body):
+                    self.expect_array(each, is_sure=False)
         for each in node.args:
             self.shape(each)
         return SCALAR

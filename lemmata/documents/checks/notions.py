@@ -44,6 +44,9 @@ class Notion:
             and words[found[-1].end() :].count("⟦") < 3
         )
 
+    def is_subject(self, side: Node) -> bool:
+        return bool(re.fullmatch(self.subject, t.label(side)))
+
     def forms_in(self, value: Node) -> Iterator[Node]:
         """Each form, with the formula's letters in each order."""
         bound = {each for part in t.walk(value) for each in bound_variables(part)}

@@ -72,7 +72,7 @@ class Site:
         return outcome
 
     def repairing(self, edit: Edit, message: str) -> Outcome:
-        return self.refuting(Fault(edit.part, message, edit.new), f"{edit.advice}: {shown(edit.part)}")
+        return self.refuting(Fault(edit.part, message, edit.new), edit.wording)
 
     @property
     def values(self) -> list[Node]:

@@ -23,6 +23,7 @@ from lemmata.diagnosis.formal.calls import compiled_density
 from lemmata.diagnosis.formal.choices import AMBIGUITIES
 from lemmata.diagnosis.formal.survey import is_average, is_density, split_at_bar
 from lemmata.diagnosis.repairs import Edit, Slip
+from lemmata.documents.checks.naming import introduces
 from lemmata.documents.page import EQUAL, Entry, Page, is_law, spelled_laws
 from lemmata.documents.prose import laws_named
 from lemmata.syntax import clauses as c
@@ -31,7 +32,8 @@ from lemmata.syntax import trees
 from lemmata.syntax.tree import Node, is_a, stem
 from numeric.evidence import Undefined, Unevaluable, evaluate
 
-_DENSITY = re.compile(r"(?i)densit|mass function|\bp\.?[dm]\.?f\b|密度|分布律|分布列")
+DENSITY = r"densit\w+|mass function|\bp\.?[dm]\.?f\b\.?|密度|分布律|分布列"
+_DENSITY = re.compile(DENSITY, re.IGNORECASE)
 _MEAN, _VARIANCE = re.compile(r"(?i)\bmean\b|expectation|均值|期望"), re.compile(r"(?i)\bvariance\b|方差")
 _NEAR = 3  # sentences from a law's name to its formula
 _MOST_LETTERS = 4
@@ -336,10 +338,22 @@ def near_miss(offer: Offer, members: Sequence[Member]) -> tuple[Edit, Member] | 
             is_kept = set(trees.variables(edit.mended[1])) >= set(offer.letters)
             if not is_kept:
                 continue
-            if offer.quantity is not Quantity.DENSITY or not _may_have_mass_one(offer, member):
-                return edit, member
-            return None
+            is_meant = offer.quantity is Quantity.DENSITY and (
+                _may_have_mass_one(offer, member) or _may_be_weighted(offer, edit.mended[1])
+            )
+            return None if is_meant else (edit, member)
     return None
+
+
+def _may_be_weighted(offer: Offer, density: Node) -> bool:
+    """Whether it is a share of a density, as a part of a mixture is, and is not itself called one."""
+    assert offer.point
+    lead = offer.entry.cues.lead
+    if introduces(lead, rf"(?:\w+ )?(?:{DENSITY}|distribution|分布)"):
+        return False
+    points = ({**dict.fromkeys(offer.letters, 0.6), offer.point: x} for x in (0.3, 0.5))
+    a, b, x, y = (offer.bench.value_at(each, at) or 0 for at in points for each in (offer.formula, density))
+    return 0 < a < b and math.isclose(a * y, b * x)
 
 
 def _may_have_mass_one(offer: Offer, member: Member) -> bool:
@@ -353,6 +367,7 @@ def _may_have_mass_one(offer: Offer, member: Member) -> bool:
         for end in dict.fromkeys([high, math.inf, 0, 1])
         if start < end
     ]
+    supports = [(*offer.support[:2], is_whole)] if offer.support and not is_whole else supports
     masses = (
         mass(way, values, each, math.inf)
         for way in offer.readings

@@ -6,7 +6,7 @@ import json
 from collections.abc import Sequence
 
 from lemmata.documents.findings import Finding, Report
-from lemmata.documents.output.github import annotation
+from lemmata.documents.output.github import annotation, problem_annotation
 from lemmata.documents.output.text import concise, full
 from lemmata.documents.output.wording import printable
 from lemmata.terminal import paint
@@ -37,4 +37,7 @@ def render(
         status = paint(finding.status, finding.status) if coloured and style != "github" else finding.status
         return write(finding).replace(f": {finding.status}: ", f": {status}: ", 1)
 
-    return "\n".join([*(written(each) for each in report if each.status in shown), report.summary()])
+    problems = map(problem_annotation, report.problems if style == "github" else ())
+    return "\n".join(
+        [*problems, *(written(each) for each in report if each.status in shown), report.summary()]
+    )

@@ -1,4 +1,5 @@
-r"""A line copied from the one above, with a letter changed everywhere but in one place.
+r"""A line copied from the one above, with a letter changed everywhere but in a mean, or in one of three
+or more subscripts.
 
 Wrong: $$V_x = \sum_i (x_i - \bar{x})^2 \\ V_y = \sum_i (y_i - \bar{x})^2$$
 Right: $$V_x = \sum_i (x_i - \bar{x})^2 \\ V_y = \sum_i (y_i - \bar{y})^2$$
@@ -34,13 +35,22 @@ def findings(site: Site) -> Iterator[Outcome]:
         kept = [b for a, b in right if _letter(a) == _letter(b) == old]
         # A line that swaps two letters, or that already has the new one, is about both.
         is_new = all(a != new for a, _ in changes) and all(b in (old, new) for a, b in changes if a == old)
-        is_changed = any((_letter(a), _letter(b)) == (old, new) for a, b in right)
-        if is_new and is_changed and len(kept) == 1 == changes[old, old]:
+        changed = [b for a, b in right if (_letter(a), _letter(b)) == (old, new)]
+        if is_new and len(kept) == 1 == changes[old, old] and _belongs_with(kept[0], changed, site.sides[1]):
             model = next(b for a, b in left + right if _letter(b) == new)
             accents = "".join(_ACCENTS.findall(stem(kept[0]).text))
             mended = model if not accents else t.Name(new + accents)
             message = f"the line above has {old} wherever this one has {new}, except here"
-            yield site.refuting(Fault(kept[0], message, mended), f"write {new} for {old} in {shown(kept[0])}")
+            advice = f"write {new} for {old}" + f" in {shown(kept[0])}" * bool(accents)
+            yield site.refuting(Fault(kept[0], message, mended), advice)
+
+
+def _belongs_with(kept: Node, changed: list[Node], side: Node) -> bool:
+    """Two lines may well share a part. They seldom share a mean, or one of three like subscripts."""
+    if any(_ACCENTS.findall(t.label(each)) != _ACCENTS.findall(t.label(kept)) for each in changed):
+        return True
+    scripts = [each.script for each in t.walk(side) if isinstance(each, t.Sub)]
+    return len(changed) > 1 and all(any(leaf is x for x in scripts) for leaf in (kept, *changed))
 
 
 def _letter(leaf: Node) -> str:

@@ -1,4 +1,5 @@
-r"""A probability outside [0, 1], a negative variance or a correlation outside [-1, 1], stated as a number.
+r"""A probability outside [0, 1], a negative variance or a correlation outside [-1, 1], stated as a number at
+the end of a sentence.
 
 Wrong: The spread is $$\mathrm{Var}(X) = -0.25$$
 Right: The spread is $$\mathrm{Var}(X) = 0.25$$
@@ -21,8 +22,11 @@ def findings(site: Site) -> Iterator[Outcome]:
     # What is supposed, or follows from it, may be on its way to a contradiction.
     if not site.is_equation or cues.denied or cues.assumed or cues.conditional or cues.rough:
         return
-    is_asked = any(each.rstrip().endswith("?") for each in site.page.prose.sentences[cues.sentence :][:1])
-    if is_asked or "refuted" in site.statuses or not (limits := _limits(site.sides[0])):
+    # One whose sentence goes on may be giving it a unit, or remarking on it.
+    rest = "".join(site.page.prose.sentences[cues.sentence :][:1]).partition(
+        f"⟦{site.entry.statement.formula}⟧"
+    )[2]
+    if any(map(str.isalpha, rest)) or "refuted" in site.statuses or not (limits := _limits(site.sides[0])):
         return
     lowest, highest, rule = limits
     last = site.entry.statement.sides[-1]

@@ -14,10 +14,12 @@ from lemmata.diagnosis.scope import Fault, free_letters
 from lemmata.documents.checks.site import Site
 from lemmata.documents.findings import Outcome
 from lemmata.syntax import clauses as c
+from lemmata.syntax import customs, trees
 from lemmata.syntax import tree as t
-from lemmata.syntax import trees
 from lemmata.syntax.tree import is_a
 from lemmata.syntax.trees import shown
+
+_ARGUMENTS = customs.OBSERVED | customs.TIME
 
 
 def findings(site: Site) -> Iterator[Outcome]:
@@ -65,7 +67,9 @@ def findings(site: Site) -> Iterator[Outcome]:
     }
     said |= free_letters(subject).union(*map(free_letters, site.entry.statement.qualifiers))
     strays = [each for each in trees.variables(value) if each.text not in said and each.text.islower()]
-    if len(strays) == 1 and site.entry.statement.sides[2:] == []:
+    # A function may be constant, so the stray letter must look like an argument and not like a parameter.
+    is_alike = len(strays) == 1 and (strays[0].text in _ARGUMENTS) == (lost[0].text in _ARGUMENTS)
+    if is_alike and site.entry.statement.sides[2:] == []:
         part = next(each for each in t.walk(value) if each == strays[0])
         yield site.refuting(
             Fault(
