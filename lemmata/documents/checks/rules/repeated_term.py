@@ -19,6 +19,8 @@ _LEAST = 8  # nodes
 
 
 def findings(site: Site) -> Iterator[Outcome]:
+    if not site.entry.statement.signs:  # a lone expression may be a factor of 1 that the prose points to
+        return
     for side, _ in site.open_sides():
         if isinstance(side, t.Frac) and side.above == side.below and trees.size(side.below) > 4:
             yield site.refuting(Fault(side.below, "this denominator is a copy of its numerator"))
