@@ -14,6 +14,7 @@ from lemmata.syntax import customs, trees
 from lemmata.syntax.naming import spelling
 from lemmata.syntax.templates import filled
 from lemmata.syntax.tree import (
+    EMPTY,
     Apply,
     Group,
     Listing,
@@ -34,6 +35,7 @@ from lemmata.syntax.tree import (
 def set_consequences_apart(draft: Draft) -> None:
     draft.change_givens(partial(_definition_and_law, draft))
     draft.change_givens(partial(_joint_moment, draft))
+    draft.change_givens(partial(_distribution_function, draft))
     for law in reversed(draft.laws):
         others = [each for each in draft.givens if each is not law]
         if c.is_link(c.core(law), "~") and _is_determined(law, others):
@@ -58,6 +60,24 @@ def _definition_and_law(draft: Draft, given: Node) -> list[Node] | None:
         c.relation(chain.left, chain.signs[-1], chain.last),
     )
     return [c.qualified(each, c.qualifiers(given)) for each in parts]
+
+
+def _distribution_function(draft: Draft, given: Node) -> list[Node] | None:
+    """Beside a named law for X, P(X <= z) = ... over a stated range of z only says that law again."""
+    link, ranges = c.core(given), list(c.qualifiers(given))
+    chance = link.left if ranges and c.is_link(link, "=") else EMPTY
+    if not isinstance(chance, Apply) or chance.head.text not in customs.DENSITY:
+        return None
+    if not c.is_link(chance.inner, *c.ORDERS):
+        return None
+    others = [each for each in draft.statements if each is not given]
+    named = _drawn([each for each in draft.givens if c.is_link(c.core(each), "~")])
+    asked = set(c.variables(chance.inner))
+    points = asked.difference(*map(c.variables, others))
+    if not points or not points <= set(c.variables(link.right)) or not set() < asked - points <= set(named):
+        return None
+    draft.consequences.append(link)
+    return ranges
 
 
 def _joint_moment(draft: Draft, given: Node) -> list[Node] | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from itertools import combinations
 
 from lemmata.binding.declarations import Kind
@@ -10,7 +11,7 @@ from lemmata.binding.phrases import Said, phrase
 from lemmata.syntax import clauses as c
 from lemmata.syntax import customs
 from lemmata.syntax.templates import filled
-from lemmata.syntax.tree import EMPTY, Listing, Name, Node, Sub, Word, stem
+from lemmata.syntax.tree import EMPTY, Apply, Listing, Name, Node, Sub, Word, stem
 
 _MOMENTS = {
     "(mean|expectation|expected value)( vector)? $": "E[x] = a",
@@ -33,6 +34,19 @@ def _moment(said: Said, template: str) -> list[Node] | None:
 @phrase("random( variables?| vectors?)?|(measurement |observation |random )?(noise|errors?)( terms?)?")
 def _random(said: Said) -> list[Node] | None:
     return declare(said, Kind.RANDOM)
+
+
+@phrase("function of( (?!random)[a-z]+){0,3} $|function of random( [a-z]+){0,3} $")
+def _function_of(said: Said) -> list[Node] | None:
+    """A call that shows the argument says so already."""
+    (argument,) = said.formulas
+    if (
+        said.statement
+        or not isinstance(said.subject, Apply)
+        or argument not in c.variables(said.subject.inner)
+    ):
+        return None
+    return declare(replace(said, subject=argument), Kind.RANDOM) if "random" in said.words else []
 
 
 @phrase("(continuous|discrete)( random variables?)?")
