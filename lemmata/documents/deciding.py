@@ -21,7 +21,6 @@ from lemmata.documents.steps.policy import refutation, refuted, unsettled
 from lemmata.documents.steps.roles import Role, editable_sides, is_plain_condition, role_of
 from lemmata.documents.steps.signs import Sign
 from lemmata.documents.steps.step import Step
-from lemmata.syntax.trees import shown
 
 SECONDS_A_RELATION = 10.0  # of processor time
 _PATIENCE = 6  # how much longer the wall clock allows, on a busy machine
@@ -198,10 +197,7 @@ class _Decider:
             given, repair = blamed
             if outcome := refuted(Sign.NEEDED_OTHERWISE, repair.case, None):
                 statement, edit = given.entry.statement, repair.edit
-                outcome.repair, outcome.span = (
-                    f"{edit.advice}: {shown(edit.part)}",
-                    place(statement, edit.part),
-                )
+                outcome.repair, outcome.span = (edit.wording, place(statement, edit.part))
                 outcome.mended = mended(self.passage.formulas[statement.formula].text, statement, edit)
                 self.blamed.setdefault(
                     given.entry, _citing(outcome, found.step.entry, "the step that needs it")

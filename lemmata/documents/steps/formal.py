@@ -31,6 +31,7 @@ _FURTHEST = 7  # unexplained letters, givens and choices together
 # Under these nothing that holds comes to fail, so they are all made at once, and then taken back one by one.
 _WIDENING = {
     Kind.ONE_SIZE,
+    Kind.EQUAL_LIMITS,
     Kind.DIMENSION,
     Kind.SAMPLE_MEAN,
     Kind.LOGISTIC,
@@ -75,7 +76,7 @@ class FormalCase(Case):
     def _thoroughly(self, pair: Pair) -> Result:
         """Values between 0 and 1 hide a kink, so a formula that may have one is tried on the whole line."""
         is_kinked = any(map(_may_have_kink, self.bench.survey.parts))
-        result = self._compared(pair, 8 if is_kinked else 4)
+        result = self._compared(pair, 8 if is_kinked or self.has_branch else 4)
         if (
             result is Result.HOLDS
             and is_kinked
@@ -153,6 +154,11 @@ class FormalCase(Case):
         return self.bench.survey.has_slope
 
     @property
+    def has_branch(self) -> bool:
+        """Whether it takes a root or an inverse function, which undoes another on part of the line only."""
+        return any(isinstance(x, t.Root) or x.text.startswith("arc") for x in self.bench.survey.parts)
+
+    @property
     def is_exact(self) -> bool:
         """Whether nothing in it had to be made up but the values of its letters."""
         return not self.bench.choices.has_made_up
@@ -175,7 +181,13 @@ class FormalCase(Case):
     @property
     def notes(self) -> list[str]:
         conditions = {each.text for each in self.conditions}
-        return sorted(str(each) for each in self.choices if str(each) not in conditions)
+        notes = sorted(str(each) for each in self.choices if str(each) not in conditions)
+        is_partial = (
+            self.holds
+            and self.has_branch
+            and self._compared(self.pair, 8, True) in (Result.FAILS, Result.MIXED)
+        )
+        return notes + ["its letters are positive"] * is_partial
 
     def counterexample(self) -> dict[str, Any] | None:
         if self.result is Result.UNDEFINED:
@@ -198,7 +210,7 @@ def _shown(value: Any) -> str | None:
 
 
 def _may_have_kink(node: t.Node) -> bool:
-    return t.is_a(node, t.Group, "||") or node.text in ("max", "min", "sign", "sgn", "abs", "cases")
+    return t.is_a(node, t.Group, "||", "‖‖") or node.text in ("max", "min", "sign", "sgn", "abs", "cases")
 
 
 @lru_cache(maxsize=4096)

@@ -23,7 +23,6 @@ from lemmata.syntax import clauses as c
 from lemmata.syntax import tree as t
 from lemmata.syntax import trees
 from lemmata.syntax.double_signs import has_double_sign
-from lemmata.syntax.trees import shown
 
 _NEAR = 3  # sentences between a law and a formula that is refuted by that law alone
 
@@ -276,7 +275,7 @@ def refuted(sign: Sign, case: Case, edit: Edit | None) -> Outcome | None:
     outcome = case.outcome("refuted", sign.message, code=sign.code, counterexample=example)
     if edit:
         statement = step.entry.statement
-        outcome.repair = f"{edit.advice}: {shown(edit.part)}, on the {('left', 'right')[edit.at]}"
+        outcome.repair = f"{edit.wording}, on the {('left', 'right')[edit.at]}"
         outcome.mended = mended(step.page.passage.formulas[statement.formula].text, statement, edit)
         outcome.span = place(statement, edit.part)
     return outcome

@@ -74,7 +74,11 @@ def _distribution_function(draft: Draft, given: Node) -> list[Node] | None:
     named = _drawn([each for each in draft.givens if c.is_link(c.core(each), "~")])
     asked = set(c.variables(chance.inner))
     points = asked.difference(*map(c.variables, others))
-    if not points or not points <= set(c.variables(link.right)) or not set() < asked - points <= set(named):
+    if (
+        not points
+        or not points <= set(c.variables(c.value_of(link)))
+        or not set() < asked - points <= set(named)
+    ):
         return None
     draft.consequences.append(link)
     return ranges
