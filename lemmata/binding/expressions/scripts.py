@@ -185,6 +185,9 @@ def subscript(scope: Scope, node: Sub) -> Any:
 def norm(scope: Scope, group: Group, script: Node | None = None) -> Any:
     body, name = scope.read(group.body), label(script) if script else "2"
     if not is_matrix(body):
+        is_unstated = c.is_variable(group.body) and a.key_of_term(body) not in scope.symbols.in_givens
+        if is_unstated and scope.shapes.guessed:  # it is a number only to fit a guess
+            raise group.unreadable("a given that says which letters are vectors and which are matrices")
         return sp.Abs(body, evaluate=False)
     if 1 not in body.shape and script and name in ("2", "op") and not scope.shapes.guessed:
         is_told_apart = any(isinstance(x, Sub) and x.script.text == "F" for x in walk(scope.statement))

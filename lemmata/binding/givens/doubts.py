@@ -82,7 +82,9 @@ def _moving_subscripts(scope: Scope, model: t.Model, terms: Sequence[Any]) -> It
         body, letter = unfolded(model, each.body), a.key_of_term(each.variable)
         if isinstance(each, t.LimitOf):
             for name in sorted(body.free_symbols - model.random, key=str):
-                if letter in name.name.split("_")[1:]:
+                family, _, script = name.name.partition("_")
+                indices = (x for each in scope.symbols.subscripts.get(family, ()) for x in each)
+                if letter in script and any(letter in c.names(x) for x in indices):
                     yield doubt(Cause.UNSTATED_DEPENDENCE, name, letter)
         elif any(letter in labels for labels in scope.reminders) and each.variable not in in_laws:
             for name in sorted(body.free_symbols.intersection(model.arbitrary), key=str):

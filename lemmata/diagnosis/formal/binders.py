@@ -131,6 +131,8 @@ def _big(scope: Scope, node: t.Big) -> Value:
     if not names or node.text.startswith("big"):
         return scope.opaque(node)
     if node.text == "lim":  # like a value at a point, a limit goes through sums, products and functions
+        if t.is_a(node.body, t.Big, "lim") and not scope.take(Kind.LIMITS_COMMUTE):
+            return scope.opaque(node)
         place = scope.point.smooth(
             "limit", [scope.opaque(node.below.args[-1] if node.below.args else node.below)]
         )

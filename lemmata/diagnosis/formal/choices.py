@@ -44,6 +44,8 @@ class Kind(Enum):
     NOT_RANDOM = "what stands outside a mean is not random", Standing.SILENT
     BINARY = "{} is 0 or 1", Standing.SILENT
     SAME_OPTIMUM = "its sides are taken as problems with one solution, and not as values", Standing.SILENT
+    NOT_NEGATIVE = "the objective that is squared is never negative", Standing.SILENT
+    LIMITS_COMMUTE = "its limits may be taken in either order", Standing.SILENT
     NUMBERS = "its letters are read as numbers, which leaves order and transposition unchecked", Standing.WEAK
     CHAIN = "each quantity depends on the next through the one between alone", Standing.WEAK
 

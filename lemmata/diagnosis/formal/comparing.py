@@ -19,6 +19,7 @@ from lemmata.diagnosis.formal.survey import Facts, Survey, family, plain, variab
 from lemmata.diagnosis.scope import bound_variables, free_letters
 from lemmata.syntax import clauses as c
 from lemmata.syntax import tree as t
+from lemmata.syntax import trees
 from lemmata.syntax.tree import Node, is_a
 from lemmata.syntax.trees import Pair
 
@@ -218,7 +219,13 @@ class Bench:
         if len(set(first)) == 1 and len(set(second)) == 1:
             raise NoValue("its objectives do not vary")
         direction = 1 if left.text == right.text else -1
-        for change in (lambda x: x, math.log, lambda x: x * abs(x)):
+        changes: list[Callable[[float], float]] = [lambda x: x, math.log]
+        # Made-up functions are positive, so a square would always seem to rise.
+        bodies = (trees.bare(each.args[2]) for each in (left, right))
+        is_size = any(isinstance(x, t.Root) or t.is_a(t.stem(x), t.Group, "||", "‖‖") for x in bodies)
+        if is_size or self.choices.take(Kind.NOT_NEGATIVE):
+            changes.append(lambda x: x * abs(x))
+        for change in changes:
             for one, other in ((first, second), (second, first)):
                 if change is not math.log or min(one) > 0:
                     a, b = np.diff([change(x) for x in one]), direction * np.diff(other)

@@ -65,6 +65,8 @@ class ExactCase(Case):
         return self.variant.change(found) if self.variant else found
 
     def _looked(self, question: Question) -> Result:
+        if Cause.UNSTATED_DEPENDENCE in question.doubts:  # as read it would hold or fail by accident
+            return Result.NO_VALUE
         found = _look(question.claim, question.model)
         self.meter.spent += found.steps
         self.reason = self.reason or found.obstacle
