@@ -87,6 +87,12 @@ def is_earnest(edit: Edit, case: Case) -> bool:
         and not _holds_when_oblong(edit, case)
     ):
         return False
+    # Any side that comes to 1 is mended by multiplying it by the other.
+    if edit.slip is Slip.FACTOR and edit.pair[1 - edit.at] in t.walk(edit.new) and not edit.path:
+        return False
+    # A density that is altered escapes its definition, and is then free to be anything.
+    if is_density(edit.part) and is_density(edit.new) and any(x.subject == edit.part for x in case.givens):
+        return False
     # A side that has no value is mended by a mark, and not by cutting out what could not be evaluated.
     if case.result is Result.UNDEFINED and edit.slip in (Slip.FACTOR, Slip.COPY, Slip.BRACKETS, Slip.ORDER):
         return False
