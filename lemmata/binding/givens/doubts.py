@@ -77,7 +77,6 @@ def _constant_slopes(scope: Scope, model: t.Model, terms: Sequence[Any]) -> Iter
 
 def _moving_subscripts(scope: Scope, model: t.Model, terms: Sequence[Any]) -> Iterator[Doubt]:
     """The a_n of a limit in n, and the E_θ of a derivative in θ, vary in a way that the model lacks."""
-    in_laws = set().union(*(unfolded(model, each.law).free_symbols for each in model.draws))
     for each in (x for term in terms for x in t.subterms(term) if isinstance(x, t.LimitOf | t.Deriv)):
         body, letter = unfolded(model, each.body), a.key_of_term(each.variable)
         if isinstance(each, t.LimitOf):
@@ -86,7 +85,9 @@ def _moving_subscripts(scope: Scope, model: t.Model, terms: Sequence[Any]) -> It
                 indices = (x for each in scope.symbols.subscripts.get(family, ()) for x in each)
                 if letter in script and any(letter in c.names(x) for x in indices):
                     yield doubt(Cause.UNSTATED_DEPENDENCE, name, letter)
-        elif any(letter in labels for labels in scope.reminders) and each.variable not in in_laws:
+        elif any(letter in labels for labels in scope.reminders):
+            if any(each.variable in unfolded(model, draw.law).free_symbols for draw in model.draws):
+                continue
             for name in sorted(body.free_symbols.intersection(model.arbitrary), key=str):
                 yield doubt(Cause.UNSTATED_DEPENDENCE, f"the law of {name}", letter)
 

@@ -95,7 +95,7 @@ def _lognormal(node: Node) -> Apply | None:
     return None
 
 
-def has_point(node: Apply) -> bool:
+def has_point(node: Node) -> bool:
     """Whether it is like N(x; m, v), and not N(m, v)."""
     return isinstance(node, Apply) and is_a(node.inner, Listing, "|", ";")
 

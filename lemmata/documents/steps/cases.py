@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from lemmata.diagnosis.formal import Result
@@ -49,9 +49,9 @@ class Case(ABC):
     def confirms(self, pair: Pair) -> bool:
         """Whether it holds at every point tried."""
 
-    @abstractmethod
     def revised(self, given: Given, new: Given) -> Case:
         """The case with one of its givens changed."""
+        return replace(self, givens=tuple(new if each is given else each for each in self.givens))
 
     @abstractmethod
     def counterexample(self) -> dict[str, Any] | None:

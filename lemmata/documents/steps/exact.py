@@ -135,9 +135,6 @@ class ExactCase(Case):
             else self.outcome("proved", "a chain of checked rules joins its sides", steps=list(steps))
         )
 
-    def revised(self, given: Given, new: Given) -> Case:
-        return replace(self, givens=tuple(new if each is given else each for each in self.givens))
-
     def holds_in_part(self) -> bool:
         """Whether it holds at more points than chance explains, as when two letters are drawn equal."""
         assert self.question

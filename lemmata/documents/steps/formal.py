@@ -103,9 +103,6 @@ class FormalCase(Case):
             self.result is Result.HOLDS or self.result is Result.EMPTY and is_meant and self.bench.sign == "="
         )
 
-    def revised(self, given: Given, new: Given) -> Case:
-        return replace(self, givens=tuple(new if each is given else each for each in self.givens))
-
     def choosing(self, *choices: Choice) -> FormalCase:
         return replace(self, choices=self.choices | set(choices))
 

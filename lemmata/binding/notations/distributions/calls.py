@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from lemmata.binding.notations.distributions.indices import Unfit, shifted, substituted
-from lemmata.binding.probability.laws import spells_law
+from lemmata.binding.probability.laws import has_point, spells_law
 from lemmata.syntax import clauses as c
 from lemmata.syntax import customs
 from lemmata.syntax.naming import spelling
@@ -77,10 +77,6 @@ def is_law(node: Node) -> bool:
     return isinstance(node, Apply) and (
         spells_law(node) or has_point(node) and stem(node.head).text == "Gamma"
     )
-
-
-def has_point(node: Node) -> bool:
-    return isinstance(node, Apply) and is_a(node.inner, Listing, "|", ";")
 
 
 def with_point(law: Node, point: Node) -> Node:

@@ -12,6 +12,7 @@ from lemmata.binding.notations.distributions.indices import Unfit, matched, offs
 from lemmata.binding.notations.distributions.operators import MEANS, Mean
 from lemmata.binding.notes import Convention
 from lemmata.binding.phrases import Said, phrase
+from lemmata.binding.probability.laws import has_point
 from lemmata.syntax import clauses as c
 from lemmata.syntax import trees
 from lemmata.syntax.naming import spelling
@@ -51,7 +52,7 @@ def _process(said: Said) -> list[Node] | None:
 
 @phrase("(transitions?( probabilities| kernel| model)?|dynamics|(stationary |stochastic )?policy) $")
 def _kernel(said: Said) -> list[Node] | None:
-    is_conditional = isinstance(call := said.formulas[0], Apply) and calls.has_point(call)
+    is_conditional = isinstance(call := said.formulas[0], Apply) and has_point(call)
     return said.state("a > 0") if is_conditional else None
 
 

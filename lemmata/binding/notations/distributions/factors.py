@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from lemmata.binding.notations.distributions import calls
 from lemmata.binding.notations.distributions.indices import Unfit, letters_of_indices, offset, substituted
 from lemmata.binding.notations.distributions.signatures import Place, Signature
+from lemmata.binding.probability.laws import has_point
 from lemmata.syntax import clauses as c
 from lemmata.syntax import trees
 from lemmata.syntax.naming import bound_names
@@ -57,7 +58,7 @@ def is_factorisation(left: Node, right: Node, names: set[str]) -> bool:
     """Whether the right side is a product of densities, and has the subjects of the left as its own."""
     try:
         parts = list(leaves(right))
-        if not all(calls.is_call(x, names) or calls.is_law(x) and calls.has_point(x) for x, _ in parts):
+        if not all(calls.is_call(x, names) or calls.is_law(x) and has_point(x) for x, _ in parts):
             return False
         wanted = {calls.letter_of(x.variable).lower() for x in calls.parsed(left).subjects}  # type: ignore[arg-type]
         found = [(x, runs) for each, runs in parts for x in calls.arguments(calls.sides(each)[0])]  # type: ignore[arg-type]

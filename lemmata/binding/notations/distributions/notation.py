@@ -18,6 +18,7 @@ from lemmata.binding.notations.distributions.signatures import Signature
 from lemmata.binding.notations.distributions.survey import Survey, distribution_letters
 from lemmata.binding.notations.laws import tables
 from lemmata.binding.notes import Cause, Guess, Idle, Note, Unused, doubt
+from lemmata.binding.probability.laws import has_point
 from lemmata.syntax import clauses as c
 from lemmata.syntax import trees
 from lemmata.syntax.naming import spelling
@@ -178,7 +179,7 @@ def _implied(restating: Restating, givens: Sequence[Node]) -> list[Node]:
             found.append(nodes.indexed(member, running, survey.slots.ranges.get(place.letter)))
     for factor in survey.spaces.formulas:
         formula, subjects = factor.formula, factor.signature.subjects
-        if calls.is_law(formula) and calls.has_point(formula):
+        if calls.is_law(formula) and has_point(formula):
             found.append(joined(nodes.Supported, [restating.restated(formula)]))
         for letter in letters_of_indices(formula) & {
             y for x in factor.signature.places for z in (x.value, *x.indices) for y in walk(z)

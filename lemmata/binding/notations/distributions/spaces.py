@@ -9,6 +9,7 @@ from lemmata.binding.notations.distributions.calls import Call, letter_of
 from lemmata.binding.notations.distributions.factors import Factor
 from lemmata.binding.notations.distributions.indices import Unfit, letters_of_indices, offset, shifted
 from lemmata.binding.notations.distributions.signatures import Ends, Place, Slots
+from lemmata.binding.probability.laws import has_point
 from lemmata.syntax import clauses as c
 from lemmata.syntax.naming import spelling
 from lemmata.syntax.templates import filled
@@ -119,7 +120,7 @@ class Spaces:
         stated = self.sets.get(letter) or self.sets.get(letter.partition("_")[0], EMPTY)
         if is_a(finite := stated.base if isinstance(stated, Sup) else stated, Group, "{}"):
             return "set", finite
-        laws = (x for x in self.nodes if calls.is_law(x) and calls.has_point(x))
+        laws = (x for x in self.nodes if calls.is_law(x) and has_point(x))
         laws_of = [
             x for x in (*laws, *(each.formula for each in self.formulas)) if self._is_law_of(x, letter)
         ]
@@ -134,7 +135,7 @@ class Spaces:
         return self._kind(letter, values, stem(stated).text in ("Zbb", "Nbb")), Name(letter)
 
     def _is_law_of(self, node: Node, letter: str) -> bool:
-        point = c.parameters_of(node)[0] if calls.is_law(node) and calls.has_point(node) else EMPTY
+        point = c.parameters_of(node)[0] if calls.is_law(node) and has_point(node) else EMPTY
         return c.is_variable(point) and self.slots.letter(point) == letter
 
     def _summed_between(self, letter: str, values: set[Node]) -> Ends | None:

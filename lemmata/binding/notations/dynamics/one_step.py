@@ -15,6 +15,7 @@ from lemmata.binding.notations.distributions import calls
 from lemmata.binding.notations.distributions.indices import Unfit, offset, shifted
 from lemmata.binding.notations.distributions.operators import MEANS
 from lemmata.binding.notes import Convention
+from lemmata.binding.probability.laws import has_point
 from lemmata.syntax import clauses as c
 from lemmata.syntax import trees
 from lemmata.syntax.templates import rewritten
@@ -74,7 +75,7 @@ def _as_law(given: Node) -> Node:
     ):
         return given
     subject = link.left.args[1].args[0]
-    if isinstance(law, Apply) and calls.has_point(law):
+    if isinstance(law, Apply) and has_point(law):
         point, *rest = law.inner.args
         if point != items(subject, "|")[0]:
             return given

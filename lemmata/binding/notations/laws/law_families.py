@@ -7,6 +7,7 @@ from collections import Counter
 from lemmata.binding.draft import Draft
 from lemmata.binding.notation import Stage, restates
 from lemmata.binding.notations.distributions import calls
+from lemmata.binding.probability.laws import has_point
 from lemmata.syntax import clauses as c
 from lemmata.syntax.templates import replaced, rewritten
 from lemmata.syntax.tree import Apply, Listing, Name, Node, Sub, bracketed, is_a, stem
@@ -43,8 +44,8 @@ def _law_in(left: Node, right: Node) -> Node | None:
     if not isinstance(right, Apply) or not calls.is_law(right):
         return None
     if not isinstance(left, Apply):
-        return None if calls.has_point(right) else right
-    if not isinstance(left.inner, Name) or not calls.has_point(right):
+        return None if has_point(right) else right
+    if not isinstance(left.inner, Name) or not has_point(right):
         return None
     point, *parameters = right.inner.args
     is_plain = point == left.inner and len(parameters) == 1
